@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
+import type { Writable } from 'node:stream';
+import type { RequestInfo } from '../machinery/request-info.js';
+import type { UserInfo } from '../machinery/user.js';
+
+export type HttpRequest = IncomingMessage | Http2ServerRequest;
+export type HttpResponse = ServerResponse | Http2ServerResponse;
+
+/** One step of the handler chain. It refuses a request by throwing, or ends the chain by answering. */
+export type Filter = (exchange: Exchange) => void | Promise<void>;
+
+/** One request and its response, alike on HTTP/1.1 and HTTP/2, with what the filters have found out so far. */
+export class Exchange {
+  readonly request: HttpRequest;
+  readonly response: HttpResponse;
+  readonly #body: Writable;
+  readonly #abort = new AbortController();
+  #info: RequestInfo | undefined;
+  #user: UserInfo | undefined;
+  #ended = false;
+
+  constructor(request: HttpRequest, response: HttpResponse) {
+    this.request = request;
+    this.response = response;
+    this.#body = response;
+    // The response's close is the only sign of a departed client that both protocols give.
+    response.once('close', () => this.abort(CLOSED));
+  }
+
+  /** Aborts when nobody waits for the answer any more. */
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get info(): RequestInfo {
+    if (this.#info === undefined) throw new Error('the request has not been parsed yet');
+    return this.#info;
+  }
+
+  set info(info: RequestInfo) {
+    this.#info = info;
+  }
+
+  /** Throws before authentication, so that a chain in the wrong order fails closed. */
+  get user(): UserInfo {
+    if (this.#user === undefined) throw new Error('the request has not been authenticated yet');
+    return this.#user;
+  }
+
+  set user(user: UserInfo) {
+    this.#user = user;
+  }
+
+  /** Whether the response has ended, or its client has gone. Writes are ignored from then on. */
+  get isOver(): boolean {
+    return this.#ended;
+  }
+
+  /** Stops the work and breaks the response, so that the client cannot mistake a part for the whole. */
+  abort(reason: Error): void {
+    const wasOver = this.#ended;
+    this.#ended = true;
+    this.#abort.abort(reason);
+    if (!wasOver && reason !== CLOSED) this.#body.destroy(reason);
+  }
+
+  /** Sends a whole response. */
+  send(code: number, headers: OutgoingHttpHeaders, body: Buffer | string = ''): void {
+    this.begin(code, { ...headers, 'content-length': Buffer.byteLength(body) });
+    this.end(body);
+  }
+
+  /** Starts a response whose body follows through `write` and `end`. */
+  begin(code: number, headers: OutgoingHttpHeaders): void {
+    if (this.#ended) return;
+    const response: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = this.response;
+    response.writeHead(code, headers);
+  }
+
+  /** Resolves when the client can take more. Rejects when the exchange is over. */
+  async write(chunk: Buffer | string): Promise<void> {
+    this.signal.throwIfAborted();
+    if (this.#ended) throw CLOSED;
+    if (!this.#body.write(chunk)) await once(this.#body, 'drain', { signal: this.signal });
+  }
+
+  end(chunk: Buffer | string = ''): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#body.end(chunk);
+  }
+}
+
+// One shared value: every request ends this way, and a stack trace for each would be wasted work.
+const CLOSED = new Error('the response is closed');

@@ -1,0 +1,32 @@
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const isList = (value: unknown): value is unknown[] => Array.isArray(value);
+
+/** A plain look-up would find `constructor` on every object. */
+export const ownValue = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+  record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+
+/** A plain assignment to `__proto__` would change the object's prototype. */
+export function setOwn<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function deleteOwn(record: object, key: string): void {
+  Reflect.deleteProperty(record, key);
+}
+
+export const valueAt = (value: unknown, path: readonly string[]): unknown =>
+  path.reduce((parent, key) => (isRecord(parent) ? ownValue(parent, key) : undefined), value);
+
+/** Whether two values have the same JSON, but for the order of keys. */
+export function jsonEqual(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => jsonEqual(item, b[index]));
+  if (!isRecord(a) || !isRecord(b)) return false;
+  return (
+    Object.keys(a).every((key) => jsonEqual(a[key], ownValue(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  );
+}

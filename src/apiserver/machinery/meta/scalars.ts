@@ -1,0 +1,30 @@
+/**
+ * A whole number that fits in 32 bits.
+ * @integer
+ * @format int32
+ */
+export type Int32 = number;
+
+/**
+ * A whole number. Beyond 2^53 it is refused, because JavaScript would round it.
+ * @integer
+ * @format int64
+ */
+export type Int64 = number;
+
+/**
+ * A moment in RFC 3339 form, such as `2026-01-31T12:00:00Z`.
+ * @format date-time
+ */
+export type Time = string;
+
+/** Free-form data, stored as it was sent. */
+export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
+
+/** A free-form object, stored as it was sent. */
+export interface JsonObject {
+  [key: string]: JsonValue;
+}
+
+/** Kubernetes keeps whole seconds. */
+export const toTime = (date: Date): Time => `${date.toISOString().slice(0, 19)}Z`;

@@ -1,0 +1,56 @@
+import type { HubObject, VersionedObject } from '../meta/types.js';
+import type { SchemaDocument } from './schema.js';
+
+/** Everything that the generator knows about a kind. `Hub` is the form that server-side code works on. */
+export interface Kind<Hub extends HubObject = HubObject> {
+  readonly group: string;
+  /** As in an object's `kind` field. */
+  readonly name: string;
+  readonly plural: string;
+  readonly singular: string;
+  readonly namespaced: boolean;
+  readonly shortNames: readonly string[];
+  readonly categories: readonly string[];
+  /** Whether the type has a `status` field, and so the status subresource. */
+  readonly hasStatus: boolean;
+  readonly hubSchema: SchemaDocument;
+  /** The preferred version first. */
+  readonly versions: readonly KindVersion<Hub>[];
+  /** The name of the version that objects are stored in. */
+  readonly storageVersion: string;
+  copy(object: Hub): Hub;
+}
+
+/** A kind in one API version. Conversions and copies share no memory with their input. */
+export interface KindVersion<Hub extends HubObject = HubObject, Wire extends VersionedObject = VersionedObject> {
+  /** Such as `v1beta1`. */
+  readonly name: string;
+  /** The group and the name, as in an object's `apiVersion` field. */
+  readonly apiVersion: string;
+  readonly schema: SchemaDocument;
+  /** Present on a deprecated version: what its callers are told. */
+  readonly deprecationWarning?: string;
+  readonly columns: readonly FieldColumn[];
+  /** Dotted paths that field selectors may name, beyond the name and the namespace. */
+  readonly selectableFields: readonly string[];
+  /** Fills in what the object leaves out, in place. */
+  setDefaults(object: Wire): void;
+  /** Takes an object that has been through `setDefaults`. */
+  toHub(object: Wire): Hub;
+  fromHub(object: Hub): Wire;
+  copy(object: Wire): Wire;
+}
+
+/** How `kubectl get` heads a column. */
+export interface ColumnDefinition {
+  readonly name: string;
+  readonly type: 'string' | 'number' | 'integer' | 'boolean' | 'date';
+  readonly description: string;
+  /** Above 0, the column shows only with `-o wide`. */
+  readonly priority?: number;
+}
+
+/** A column that shows one field of the versioned object. */
+export interface FieldColumn extends ColumnDefinition {
+  readonly path: readonly string[];
+}

@@ -1,0 +1,56 @@
+import type { JsonValue } from '../meta/scalars.js';
+
+/**
+ * The part of JSON Schema that Kubernetes uses, with its extensions. Decoding, validation, patches, OpenAPI and the
+ * fuzzer all read this one model.
+ */
+export interface Schema {
+  /** `#/definitions/NAME`. Only named object types are referred to; keywords beside it describe the field. */
+  readonly $ref?: string;
+  /** Absent on a reference and on a value that may have several types. */
+  readonly type?: 'object' | 'array' | 'string' | 'number' | 'integer' | 'boolean';
+  readonly description?: string;
+  readonly format?: string;
+  readonly default?: JsonValue;
+
+  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly required?: readonly string[];
+  /** The values of a map. */
+  readonly additionalProperties?: Schema;
+  readonly items?: Schema;
+
+  readonly enum?: readonly (string | number)[];
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  readonly pattern?: string;
+  readonly minItems?: number;
+  readonly maxItems?: number;
+  readonly minProperties?: number;
+  readonly maxProperties?: number;
+
+  /** A list without one is atomic. */
+  readonly 'x-kubernetes-list-type'?: 'atomic' | 'set' | 'map';
+  readonly 'x-kubernetes-list-map-keys'?: readonly string[];
+  /** An object or a map without one is granular. */
+  readonly 'x-kubernetes-map-type'?: 'atomic' | 'granular';
+  /** `merge`, `retainKeys` or both, joined by a comma. */
+  readonly 'x-kubernetes-patch-strategy'?: string;
+  readonly 'x-kubernetes-patch-merge-key'?: string;
+  readonly 'x-kubernetes-preserve-unknown-fields'?: true;
+  readonly 'x-kubernetes-int-or-string'?: true;
+}
+
+/** Named types, by their OpenAPI name: `com.example.group.v1.Thing`. */
+export type Definitions = Readonly<Record<string, Schema>>;
+
+/** One type, with every type that it refers to. */
+export interface SchemaDocument {
+  /** A key of `definitions`. */
+  readonly root: string;
+  readonly definitions: Definitions;
+}
+
+export const REF_PREFIX = '#/definitions/';
+export const META_PREFIX = 'io.k8s.apimachinery.pkg.apis.meta.v1.';
