@@ -1,0 +1,55 @@
+import { mkdir } from 'node:fs/promises';
+import { Level } from 'level';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { isRecord } from '../../machinery/json.js';
+import type { Position } from '../backend.js';
+import { firstPosition } from '../position.js';
+import { decodeHead, encodeHead, FORMAT_KEY, FORMAT_VERSION, HEAD_KEY } from './level-format.js';
+
+export type Database = Level<string, Buffer>;
+
+export interface OpenDirectory {
+  readonly db: Database;
+  head: Position;
+}
+
+/** Takes the directory's lock and checks its format. With `create`, a missing or empty directory becomes a store. */
+export async function openDirectory(directory: string, { create }: { create: boolean }): Promise<OpenDirectory> {
+  let db: Database | undefined;
+  try {
+    // Objects may hold secrets.
+    if (create) await mkdir(directory, { recursive: true, mode: 0o700 });
+    db = new Level<string, Buffer>(directory, { valueEncoding: 'buffer', createIfMissing: create });
+    await db.open();
+    if (create && (await db.keys({ limit: 1 }).all()).length === 0) await initialize(db);
+    return { db, head: await readHead(db) };
+  } catch (error) {
+    await db?.close();
+    throw new Error(`cannot open the store in ${directory}: ${explain(error)}`, { cause: error });
+  }
+}
+
+function initialize(db: Database): Promise<void> {
+  return db
+    .batch()
+    .put(FORMAT_KEY, Buffer.from(String(FORMAT_VERSION)))
+    .put(HEAD_KEY, encodeHead(firstPosition()))
+    .write({ sync: true });
+}
+
+async function readHead(db: Database): Promise<Position> {
+  const [format, head]: (Buffer | undefined)[] = await db.getMany([FORMAT_KEY, HEAD_KEY]);
+  const version = Number(format?.toString());
+  if (version > FORMAT_VERSION) {
+    throw new Error(`it has format version ${version}, and this release reads ${FORMAT_VERSION}; run a newer release`);
+  }
+  if (version !== FORMAT_VERSION || !head) throw new Error('it holds a LevelDB database that is not a store');
+  return decodeHead(head);
+}
+
+/** Level says only that opening failed, and keeps the reason in `cause`. */
+function explain(error: unknown): string {
+  const reason = error instanceof Error && error.cause !== undefined ? error.cause : error;
+  if (!isRecord(reason) || reason.code !== 'LEVEL_LOCKED') return messageOf(reason);
+  return 'it is locked by another process; a level store can be used by one server at a time';
+}

@@ -1,0 +1,135 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { tooManyRequests } from '../machinery/errors/status.js';
+import type { Logger } from '../machinery/logger.js';
+import type { Backend, Batch } from './backend.js';
+import { Draft } from './draft.js';
+import { backendUnavailable, cancelled, outcomeUnknown } from './errors.js';
+import type { Follower } from './follower.js';
+import type { StoreLimits } from './limits.js';
+import { samePosition } from './position.js';
+import type { StoreCodec, Transaction } from './types.js';
+
+interface LaneOptions {
+  readonly backend: Backend;
+  readonly follower: Follower;
+  readonly codec: StoreCodec;
+  readonly limits: StoreLimits;
+  readonly log: Logger;
+}
+
+interface Waiting {
+  /** Runs the transaction, and gives the function that tells its caller how it went. */
+  runIn(draft: Draft): () => void;
+  fail(error: unknown): void;
+}
+
+/** A batch that has been built, and the answers that are held back until it is durable. */
+interface Proposal {
+  readonly draft: Draft;
+  readonly batch: Batch | undefined;
+  readonly members: readonly { waiting: Waiting; answer: () => void; wrote: boolean }[];
+}
+
+/** Commits one batch at a time, each with the transactions that gathered during the last. */
+export class CommitLane {
+  readonly #options: LaneOptions;
+  readonly #queue = new Set<Waiting>();
+  #draining: Promise<void> | undefined;
+
+  constructor(options: LaneOptions) {
+    this.#options = options;
+  }
+
+  submit<T>(run: (tx: Transaction) => T, signal: AbortSignal): Promise<T> {
+    if (signal.aborted) return Promise.reject(cancelled(signal));
+    if (this.#queue.size >= this.#options.limits.maxQueuedTransactions) {
+      return Promise.reject(tooManyRequests('too many writes are waiting for the storage backend'));
+    }
+    return new Promise((resolve, reject: (error: unknown) => void) => {
+      const leaveQueue = (): void => {
+        this.#queue.delete(waiting);
+        signal.removeEventListener('abort', abandon);
+      };
+      const abandon = (): void => waiting.fail(cancelled(signal));
+      const waiting: Waiting = {
+        runIn(draft) {
+          leaveQueue();
+          try {
+            const result = draft.run(run);
+            return () => resolve(result);
+          } catch (refusal) {
+            return () => reject(refusal);
+          }
+        },
+        fail(error) {
+          leaveQueue();
+          reject(error);
+        },
+      };
+      signal.addEventListener('abort', abandon);
+      this.#queue.add(waiting);
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  /** Resolves when every transaction submitted has been answered. */
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      // Requests that have already arrived get to join this batch.
+      await nextTurn();
+      if (this.#queue.size > 0) await this.#commit();
+    } while (this.#queue.size > 0);
+    this.#draining = undefined;
+  }
+
+  async #commit(): Promise<void> {
+    const { backend, follower, log } = this.#options;
+    const attempt: { proposal?: Proposal } = {};
+    try {
+      await backend.append(follower.cache.position.revision, (missed) => {
+        follower.cache.absorb(missed.batches);
+        if (samePosition(follower.cache.position, missed.head)) attempt.proposal = this.#propose();
+        return attempt.proposal?.batch;
+      });
+    } catch (err) {
+      log.error({ err }, 'cannot write to the storage backend');
+      follower.doubt();
+      // A refusal or a no-op may rest on a write of the same batch, so it is not given either.
+      if (!attempt.proposal) this.#failQueue(backendUnavailable(err));
+      for (const { waiting, wrote } of attempt.proposal?.members ?? []) {
+        waiting.fail(wrote ? outcomeUnknown() : backendUnavailable(err));
+      }
+      return;
+    }
+
+    if (attempt.proposal) {
+      const { draft, batch, members } = attempt.proposal;
+      if (batch) draft.publishTo(follower.cache, batch.position);
+      for (const { answer } of members) answer();
+    } else {
+      // The cache is far behind, or on a lost history. Putting that right takes too long to hold the lock for.
+      await follower.catchUp().catch((error: unknown) => this.#failQueue(error));
+    }
+  }
+
+  #propose(): Proposal {
+    const { follower, codec, limits } = this.#options;
+    const draft = new Draft(follower.cache, codec);
+    const members = [];
+    for (const waiting of this.#queue) {
+      const bytesBefore = draft.bytes;
+      const answer = waiting.runIn(draft);
+      members.push({ waiting, answer, wrote: draft.bytes > bytesBefore });
+      if (members.length >= limits.maxBatchTransactions || draft.bytes >= limits.maxBatchBytes) break;
+    }
+    return { draft, batch: draft.toBatch(), members };
+  }
+
+  #failQueue(error: unknown): void {
+    for (const waiting of this.#queue) waiting.fail(error);
+  }
+}

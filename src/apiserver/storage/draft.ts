@@ -1,0 +1,98 @@
+import type { VersionedObject } from '../machinery/meta/types.js';
+import type { Batch, Position } from './backend.js';
+import type { Cache } from './cache.js';
+import type { ObjectIndex } from './object-index.js';
+import { newPosition, samePosition } from './position.js';
+import { ownKey, storedObject, weightOf } from './stored-object.js';
+import type { Change, StoreCodec, StoredObject, Transaction } from './types.js';
+
+/** The next batch, built on a clone of the cache's objects, where nobody else can see it. */
+export class Draft {
+  readonly #codec: StoreCodec;
+  readonly #dryRun: boolean;
+  readonly #parent: Position;
+  readonly #index: ObjectIndex;
+  readonly #changes: Change[] = [];
+  #bytes = 0;
+
+  constructor(cache: Cache, codec: StoreCodec, { dryRun = false } = {}) {
+    this.#codec = codec;
+    this.#dryRun = dryRun;
+    this.#parent = cache.position;
+    this.#index = cache.index.clone();
+  }
+
+  /** Grows with every change, so it also tells whether a transaction wrote. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Adds a transaction's writes, or none of them if it throws. */
+  run<T>(transaction: (tx: Transaction) => T): T {
+    const kept = this.#changes.length;
+    let running = true;
+    const whileRunning = (): this => {
+      if (!running) throw new Error('a transaction was used after it ended; it must be synchronous');
+      return this;
+    };
+    try {
+      return transaction({
+        get: (key) => whileRunning().#index.get(key),
+        count: (prefix) => whileRunning().#index.count({ prefix }),
+        put: (key, object) => whileRunning().#put(key, object),
+        delete: (key) => whileRunning().#delete(key),
+      });
+    } catch (error) {
+      for (const change of this.#changes.splice(kept).reverse()) {
+        this.#index.set(change.key, change.before);
+        this.#bytes -= weightOf(change);
+      }
+      throw error;
+    } finally {
+      running = false;
+    }
+  }
+
+  /** What the backend must commit, if anything. */
+  toBatch(): Batch | undefined {
+    const last = this.#changes.at(-1);
+    if (!last) return undefined;
+    const changes = this.#changes.map(({ key, revision, before, after }) => ({
+      key,
+      revision,
+      before: before && { revision: before.revision, bytes: before.bytes },
+      after: after?.bytes,
+    }));
+    return { parent: this.#parent, position: newPosition(last.revision), changes };
+  }
+
+  /** A read of the log may have found the batch before its own append returned. Then there is nothing left to do. */
+  publishTo(cache: Cache, position: Position): void {
+    if (samePosition(cache.position, this.#parent)) cache.publish(position, this.#index, this.#changes);
+  }
+
+  get #nextRevision(): number {
+    return this.#parent.revision + this.#changes.length + 1;
+  }
+
+  #put(givenKey: string, object: VersionedObject): StoredObject {
+    const before = this.#index.get(givenKey);
+    const key = before?.key ?? ownKey(givenKey);
+    const revision = this.#dryRun ? undefined : this.#nextRevision;
+    const after = storedObject(key, revision ?? before?.revision ?? 0, this.#codec.encode(key, object, revision));
+    this.#record(key, before, after);
+    return after;
+  }
+
+  #delete(key: string): void {
+    const before = this.#index.get(key);
+    if (before) this.#record(before.key, before, undefined);
+  }
+
+  #record(key: string, before: StoredObject | undefined, after: StoredObject | undefined): void {
+    const change = { key, revision: this.#nextRevision, before, after };
+    this.#index.set(key, after);
+    this.#changes.push(change);
+    this.#bytes += weightOf(change);
+  }
+}

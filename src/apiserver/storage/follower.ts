@@ -1,0 +1,119 @@
+import type { Logger } from '../machinery/logger.js';
+import type { Backend } from './backend.js';
+import type { Cache } from './cache.js';
+import { disownRevisions } from './epoch.js';
+import { backendUnavailable, revisionTooOld } from './errors.js';
+import { samePosition, startOf } from './position.js';
+
+interface FollowerOptions {
+  readonly backend: Backend;
+  readonly log: Logger;
+  readonly pollIntervalMs: number;
+  readonly load: () => Promise<Cache>;
+  readonly onReload: () => void;
+}
+
+const ignore = (): void => undefined;
+
+/** Keeps a cache in step with what others wrote, and with a write of its own whose outcome is unknown. */
+export class Follower {
+  readonly #options: FollowerOptions;
+  readonly #poll: NodeJS.Timeout;
+  #cache: Cache;
+  /** Resolves when the last query asked for has ended, either way. */
+  #idle = Promise.resolve();
+  #nextQuery: Promise<void> | undefined;
+  #doubtsRaised = 0;
+  #doubtsSettled = 0;
+  #failing = false;
+  #stopped = false;
+
+  constructor(cache: Cache, options: FollowerOptions) {
+    this.#cache = cache;
+    this.#options = options;
+    this.#poll = setInterval(() => this.wake(), options.pollIntervalMs).unref();
+    options.backend.onAdvance?.(() => this.wake());
+  }
+
+  get cache(): Cache {
+    return this.#cache;
+  }
+
+  get mayBeBehind(): boolean {
+    return this.#options.backend.shared || this.#doubtsSettled < this.#doubtsRaised;
+  }
+
+  /** Resolves when the cache holds all that was committed before the call. */
+  catchUp(): Promise<void> {
+    // A query in flight may have read the head before a write that the caller already knows of.
+    if (!this.#nextQuery) {
+      this.#nextQuery = this.#idle.then(() => {
+        this.#nextQuery = undefined;
+        return this.#query();
+      });
+      this.#idle = this.#nextQuery.catch(ignore);
+    }
+    return this.#nextQuery;
+  }
+
+  /** Catches up in the background, if there may be a need. */
+  wake(): void {
+    if (this.mayBeBehind && !this.#stopped) this.catchUp().catch(ignore);
+  }
+
+  /** After a failed append, only the log can tell what the state is. */
+  doubt(): void {
+    this.#doubtsRaised++;
+    this.wake();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearInterval(this.#poll);
+    await this.#idle;
+  }
+
+  async #query(): Promise<void> {
+    const { log } = this.#options;
+    const doubts = this.#doubtsRaised;
+    try {
+      await this.#readToHead();
+    } catch (err) {
+      if (!this.#failing) log.error({ err }, 'cannot read from the storage backend');
+      this.#failing = true;
+      throw backendUnavailable(err);
+    }
+    if (this.#failing) log.info({}, 'the storage backend is back');
+    this.#failing = false;
+    this.#doubtsSettled = doubts;
+  }
+
+  // The commit lane moves the cache too, while a read is in flight.
+  async #readToHead(): Promise<void> {
+    for (;;) {
+      const cache = this.#cache;
+      const asked = cache.position;
+      const page = await this.#options.backend.read(asked.revision);
+      const start = startOf(page);
+      if (samePosition(start, asked)) {
+        cache.absorb(page.batches);
+        if (samePosition(cache.position, page.head) || cache.position.revision > page.head.revision) return;
+      } else if (samePosition(cache.position, asked)) {
+        const fields = { cached: asked, head: page.head };
+        if (start.revision > asked.revision) this.#options.log.warn(fields, 'fell behind the storage log; reloading');
+        else this.#options.log.error(fields, 'the storage backend lost writes that it had committed; reloading');
+        await this.#reload();
+      }
+    }
+  }
+
+  /** The new cache is shown only when it is ahead of the old, so that revisions never go back. */
+  async #reload(): Promise<void> {
+    const stale = this.#cache;
+    const fresh = await this.#options.load();
+    await disownRevisions(this.#options.backend, fresh, stale.position.revision);
+    this.#cache = fresh;
+    stale.endWatches((revision) => revisionTooOld(revision, fresh.oldestRevision));
+    this.#options.onReload();
+  }
+}

@@ -1,0 +1,67 @@
+import sortedBtree from 'sorted-btree';
+import { boundsOf } from './key-range.js';
+import type { KeyRange, StoredObject } from './types.js';
+
+const BTree = sortedBtree.default;
+type Tree = InstanceType<typeof BTree<string, StoredObject>>;
+
+/** A branch's `keys` are the highest key of each child. */
+interface TreeNode {
+  readonly keys: readonly string[];
+  readonly children?: readonly TreeNode[];
+  size(): number;
+}
+
+const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 : 1);
+
+/** Objects in key order. A clone costs O(1), and shares whatever neither side changes. */
+export class ObjectIndex {
+  readonly #tree: Tree;
+
+  constructor(tree: Tree = new BTree(undefined, compareKeys)) {
+    this.#tree = tree;
+  }
+
+  clone(): ObjectIndex {
+    return new ObjectIndex(this.#tree.clone());
+  }
+
+  get(key: string): StoredObject | undefined {
+    return this.#tree.get(key);
+  }
+
+  /** Setting no object deletes the key. */
+  set(key: string, object: StoredObject | undefined): void {
+    if (object) this.#tree.set(object.key, object);
+    else this.#tree.delete(key);
+  }
+
+  *scan(range: KeyRange, afterKey?: string): Iterable<StoredObject> {
+    const [low, high] = remainderOf(range, afterKey);
+    for (const object of this.#tree.values(low)) {
+      if (object.key >= high) return;
+      yield object;
+    }
+  }
+
+  count(range: KeyRange, afterKey?: string): number {
+    const [low, high] = remainderOf(range, afterKey);
+    // The tree knows the size of each subtree, but its public API counts leaf by leaf. Its version is pinned for this.
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion
+    const root = (this.#tree as unknown as { _root: TreeNode })._root;
+    return Math.max(0, countBelow(root, high) - countBelow(root, low));
+  }
+}
+
+function remainderOf(range: KeyRange, afterKey: string | undefined): [low: string, high: string] {
+  const [low, high] = boundsOf(range);
+  return [afterKey !== undefined && afterKey >= low ? `${afterKey}\0` : low, high];
+}
+
+function countBelow(node: TreeNode, key: string): number {
+  const edge = node.keys.findIndex((candidate) => candidate >= key);
+  if (edge === -1) return node.size();
+  const straddling = node.children?.[edge];
+  if (!node.children || !straddling) return edge;
+  return node.children.slice(0, edge).reduce((sum, child) => sum + child.size(), countBelow(straddling, key));
+}

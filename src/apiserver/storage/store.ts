@@ -1,0 +1,143 @@
+import type { Logger } from '../machinery/logger.js';
+import type { Backend } from './backend.js';
+import type { Cache } from './cache.js';
+import { CommitLane } from './commit-lane.js';
+import { Compactor } from './compactor.js';
+import { Draft } from './draft.js';
+import { cancelled, storeClosed } from './errors.js';
+import { Follower } from './follower.js';
+import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
+import { loadCache } from './load-cache.js';
+import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
+import { WaitList } from './wait-list.js';
+
+export interface StoreOptions {
+  readonly backend: Backend;
+  readonly codec: StoreCodec;
+  readonly log: Logger;
+  readonly limits?: Partial<StoreLimits>;
+}
+
+interface Parts {
+  readonly follower: Follower;
+  readonly lane: CommitLane;
+  readonly compactor: Compactor;
+  /** Woken whenever the revision moves. */
+  readonly advanced: WaitList;
+}
+
+/** Revisions, transactions, snapshots and watches over a backend. Reads come from memory, and show only what is durable. */
+export class Store {
+  readonly #options: StoreOptions;
+  readonly #parts: Parts;
+  #closing: Promise<void> | undefined;
+
+  /** Loads everything. The backend is the Store's from here on, and is closed if loading fails. */
+  static async open(options: StoreOptions): Promise<Store> {
+    const { backend, codec, log } = options;
+    const limits = { ...DEFAULT_LIMITS, ...options.limits };
+    const { windowBytes, pollIntervalMs } = limits;
+    const advanced = new WaitList();
+    const compactor = new Compactor({ backend, log, windowBytes });
+    const load = (): Promise<Cache> =>
+      loadCache(backend, {
+        codec,
+        windowBytes,
+        onPublish(dropped) {
+          compactor.noteDropped(dropped);
+          advanced.wakeAll();
+        },
+      });
+
+    const cache = await load().catch(async (error: unknown) => {
+      await backend.close();
+      throw error;
+    });
+    compactor.start(cache.oldestRevision);
+    const follower = new Follower(cache, { backend, log, pollIntervalMs, load, onReload: () => advanced.wakeAll() });
+    const lane = new CommitLane({ backend, follower, codec, limits, log });
+    return new Store(options, { follower, lane, compactor, advanced });
+  }
+
+  private constructor(options: StoreOptions, parts: Parts) {
+    this.#options = options;
+    this.#parts = parts;
+  }
+
+  /** At least 1, and it never goes back. */
+  get revision(): number {
+    return this.#cache.position.revision;
+  }
+
+  /** After this, reads show every write that any server acknowledged before the call. 503 if that cannot be known. */
+  async refresh(signal: AbortSignal): Promise<void> {
+    if (this.#closing) throw storeClosed();
+    const { follower } = this.#parts;
+    if (follower.mayBeBehind) await unlessAborted(follower.catchUp(), signal);
+  }
+
+  /** Waits until the Store is at a revision or past it. False once `signal` aborts. */
+  async reach(revision: number, signal: AbortSignal): Promise<boolean> {
+    if (this.revision < revision) this.#parts.follower.wake();
+    while (this.revision < revision) {
+      if (signal.aborted) return false;
+      if (this.#closing) throw storeClosed();
+      await this.#parts.advanced.wait(signal);
+    }
+    return true;
+  }
+
+  get(key: string): StoredObject | undefined {
+    return this.#cache.index.get(key);
+  }
+
+  /** Throws 410 for a revision that has left the window, and 504 for one that has not been reached. */
+  snapshot(revision = this.revision): Snapshot {
+    return this.#cache.snapshot(revision);
+  }
+
+  watch(range: KeyRange, afterRevision: number): Watcher {
+    return this.#cache.watch(range, afterRevision);
+  }
+
+  /**
+   * Calls `run` at most once, on the latest state, and gives its result or its error when all that it wrote or saw is
+   * durable. Once `run` has been called, `signal` no longer matters.
+   */
+  async transact<T>(run: (tx: Transaction) => T, options: { signal: AbortSignal; dryRun?: boolean }): Promise<T> {
+    const { signal, dryRun = false } = options;
+    if (this.#closing) throw storeClosed();
+    if (!dryRun) return this.#parts.lane.submit(run, signal);
+    await this.refresh(signal);
+    if (signal.aborted) throw cancelled(signal);
+    return new Draft(this.#cache, this.#options.codec, { dryRun }).run(run);
+  }
+
+  /** Finishes the queued writes, ends watches with 503, and closes the backend. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#shutDown());
+  }
+
+  get #cache(): Cache {
+    return this.#parts.follower.cache;
+  }
+
+  async #shutDown(): Promise<void> {
+    const { lane, follower, compactor, advanced } = this.#parts;
+    await lane.idle();
+    await follower.stop();
+    this.#cache.endWatches(storeClosed);
+    advanced.wakeAll();
+    await compactor.stop();
+    await this.#options.backend.close();
+  }
+}
+
+function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abandon = (): void => reject(cancelled(signal));
+    if (signal.aborted) abandon();
+    signal.addEventListener('abort', abandon);
+    work.finally(() => signal.removeEventListener('abort', abandon)).then(resolve, reject);
+  });
+}

@@ -1,0 +1,101 @@
+import type { StatusError } from '../machinery/errors/status.js';
+import { ChangeQueue } from './change-queue.js';
+import type { ChangeWindow } from './change-window.js';
+import { revisionTooOld } from './errors.js';
+import { boundsOf, nameOf, rangesHolding } from './key-range.js';
+import { RangeWatcher, type Feed } from './range-watcher.js';
+import type { Change, KeyRange, Watcher } from './types.js';
+import { WaitList } from './wait-list.js';
+
+/**
+ * Sorts changes into one feed for each watched range. A write touches only the few ranges that hold its key, and a
+ * feed loses history only when a change of its own leaves the window.
+ */
+export class WatchHub {
+  readonly #window: ChangeWindow;
+  // Watchers are never closed, only dropped, so a feed lives for as long as one of them holds it.
+  readonly #feeds = new Map<string, WeakRef<Feed>>();
+  readonly #unwatched = new FinalizationRegistry<string>((name) => {
+    if (!this.#feeds.get(name)?.deref()) this.#feeds.delete(name);
+  });
+  // A sleeping watcher may be held by nothing but its own feed.
+  readonly #sleeping = new Set<{ readonly feed: Feed }>();
+  #revision: number;
+  #failure: ((revision: number) => StatusError) | undefined;
+
+  constructor(window: ChangeWindow, revision: number) {
+    this.#window = window;
+    this.#revision = revision;
+  }
+
+  get revision(): number {
+    return this.#revision;
+  }
+
+  watch(range: KeyRange, afterRevision: number): Watcher {
+    const oldest = this.#window.oldestRevision;
+    if (afterRevision < oldest) {
+      return { revision: afterRevision, next: () => Promise.reject(revisionTooOld(afterRevision, oldest)) };
+    }
+    const [low, high] = boundsOf(range);
+    const feed = this.#feedOf(nameOf(range));
+    if (afterRevision < feed.changes.floor) {
+      const earlier: Change[] = [];
+      for (const change of this.#window.after(afterRevision)) {
+        if (change.revision > feed.changes.floor) break;
+        if (change.key >= low && change.key < high) earlier.push(change);
+      }
+      feed.changes.extendBack(afterRevision, earlier);
+    }
+    return new RangeWatcher(this, feed, afterRevision);
+  }
+
+  /** Follows the window, which has gained `added` and lost `dropped`. */
+  publish(added: readonly Change[], dropped: readonly Change[]): void {
+    this.#revision = added.at(-1)?.revision ?? this.#revision;
+    if (this.#feeds.size === 0) return;
+    for (const change of added) {
+      for (const feed of this.#feedsHolding(change.key)) {
+        feed.changes.push(change);
+        feed.waiters.wakeAll();
+      }
+    }
+    for (const change of dropped) {
+      for (const feed of this.#feedsHolding(change.key)) feed.changes.dropThrough(change.revision);
+    }
+  }
+
+  /** From now on, every watcher fails. */
+  end(failure: (revision: number) => StatusError): void {
+    this.#failure = failure;
+    for (const { feed } of this.#sleeping) feed.waiters.wakeAll();
+  }
+
+  /** Why a watcher that stands at `revision` cannot go on, if it cannot. */
+  failureAt(feed: Feed, revision: number): StatusError | undefined {
+    if (this.#failure) return this.#failure(revision);
+    return revision < feed.changes.floor ? revisionTooOld(revision, this.#window.oldestRevision) : undefined;
+  }
+
+  async wait(feed: Feed, signal: AbortSignal): Promise<void> {
+    const sleeper = { feed };
+    this.#sleeping.add(sleeper);
+    await feed.waiters.wait(signal);
+    this.#sleeping.delete(sleeper);
+  }
+
+  #feedOf(name: string): Feed {
+    const known = this.#feeds.get(name)?.deref();
+    if (known) return known;
+    const feed = { changes: new ChangeQueue(this.#revision), waiters: new WaitList() };
+    this.#feeds.set(name, new WeakRef(feed));
+    this.#unwatched.register(feed, name);
+    return feed;
+  }
+
+  #feedsHolding(key: string): Feed[] {
+    return rangesHolding(key)
+      .map((name) => this.#feeds.get(name)?.deref())
+      .filter((feed) => feed !== undefined);
+  }
+}
