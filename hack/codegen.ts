@@ -1,0 +1,17 @@
+// What update-codegen and verify-codegen run, from the repository's root.
+import { resolve } from 'node:path';
+import { generateApi, generateMeta } from '../src/codegen/generate.js';
+import { runGenerator } from '../src/codegen/run.js';
+
+const runtime = resolve('src/apiserver/runtime.ts');
+const targets = [
+  () => generateMeta('src/apiserver/machinery/meta'),
+  () => generateApi({ folder: 'src/restaurant/apis', runtime }),
+  () => generateApi({ folder: 'test/fixtures/apis', runtime }),
+];
+
+const mode = process.argv[2] === 'update' ? 'update' : 'verify';
+if (!(await runGenerator({ mode, targets, print: console.error }))) {
+  if (mode === 'verify') console.error('Generated code is not up to date: run hack/update-codegen.');
+  process.exitCode = 1;
+}

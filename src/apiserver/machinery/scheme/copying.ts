@@ -1,0 +1,25 @@
+import { setOwn } from '../json.js';
+import type { JsonObject, JsonValue } from '../meta/scalars.js';
+
+export function mapValues<From, To>(
+  map: Readonly<Record<string, From>>,
+  convert: (value: From) => To,
+): Record<string, To> {
+  const converted: Record<string, To> = {};
+  for (const key of Object.keys(map)) {
+    const value = map[key];
+    if (value !== undefined) setOwn(converted, key, convert(value));
+  }
+  return converted;
+}
+
+export function copyJsonValue(value: JsonValue): JsonValue {
+  if (typeof value !== 'object' || value === null) return value;
+  return Array.isArray(value) ? value.map(copyJsonValue) : copyJsonObject(value);
+}
+
+export const copyJsonObject = (object: JsonObject): JsonObject => mapValues(object, copyJsonValue);
+
+/** Starts an object that has a required field after an optional one. Keys keep their order only if set in it. */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set every required field
+export const unfinished = <T>(start: Partial<T>): T => start as T;

@@ -1,0 +1,84 @@
+import { isKind, objectWithin, type Counterparts, type FieldSource, type TypeSet, type Version } from '../model.js';
+import { conversionName, type Direction } from '../names.js';
+import {
+  addRebuildFunction,
+  carriedOver,
+  metadataCarriedOver,
+  rebuilt,
+  type Assignment,
+  type Rebuilder,
+} from './rebuild.js';
+import type { SourceFile } from './source-file.js';
+import { access, literal } from './syntax.js';
+
+interface Sides {
+  readonly hub: TypeSet;
+  readonly version: Version;
+}
+
+/** Exports both conversions of each kind in a version. */
+export function emitConversions(file: SourceFile, sides: Sides): void {
+  const { counterparts } = sides.version;
+  const called = { ToHub: calledIn(counterparts, 'ToHub'), FromHub: calledIn(counterparts, 'FromHub') };
+  for (const pair of counterparts) {
+    for (const direction of ['ToHub', 'FromHub'] as const) {
+      if (called[direction].has(pair.hub.name)) emitConversion(file, sides, pair, direction);
+    }
+  }
+}
+
+/** A field may be generated one way and hand-written the other, so its type may need only one conversion. */
+function calledIn(counterparts: readonly Counterparts[], direction: Direction): Set<string> {
+  const called = new Set(counterparts.filter(({ hub }) => isKind(hub)).map(({ hub }) => hub.name));
+  for (const name of called) {
+    const pair = counterparts.find(({ hub }) => hub.name === name);
+    for (const { kind, target } of (direction === 'ToHub' ? pair?.toHub : pair?.fromHub)?.fields ?? []) {
+      const inner = objectWithin(target.value);
+      if (inner && kind === 'generated') called.add(inner.name);
+    }
+  }
+  return called;
+}
+
+function emitConversion(file: SourceFile, { hub, version }: Sides, pair: Counterparts, direction: Direction): void {
+  const { name, handWritten, fields } = direction === 'ToHub' ? pair.toHub : pair.fromHub;
+  const [hubType, versionedType] = [file.typeName(hub, pair.hub), file.typeName(version, pair.versioned)];
+  const rebuilder: Rebuilder = { file, functionFor: (type) => conversionName(type.name, direction) };
+
+  const typeMeta = [
+    { name: 'apiVersion', expression: literal(version.apiVersion) },
+    { name: 'kind', expression: literal(pair.hub.name) },
+  ];
+  const envelope = isKind(pair.hub) ? [...(direction === 'FromHub' ? typeMeta : []), metadataCarriedOver(file)] : [];
+  const call =
+    handWritten &&
+    `${file.import('handWritten', version.conversionsFile)}.${name}(${handWritten.takesSource ? 'from' : ''});`;
+
+  addRebuildFunction(file, {
+    name,
+    exported: isKind(pair.hub),
+    sourceType: direction === 'ToHub' ? versionedType : hubType,
+    targetType: direction === 'ToHub' ? hubType : versionedType,
+    usesSource:
+      isKind(pair.hub) || handWritten?.takesSource === true || fields.some(({ kind }) => kind === 'generated'),
+    firstStatement: call && fields.some(({ kind }) => kind === 'hand-written') ? `const byHand = ${call}` : call,
+    assignments: [...envelope, ...fields.map((field) => assignment(field, rebuilder))],
+  });
+}
+
+function assignment(field: FieldSource, rebuilder: Rebuilder): Assignment {
+  const { name, optional } = field.target;
+  if (field.kind === 'hand-written') {
+    const expression = access('byHand', name);
+    return { name, expression, ifDefined: optional ? expression : undefined };
+  }
+  const { source, fallback } = field;
+  if (fallback === undefined) return carriedOver(source, rebuilder);
+  const given = access('from', name);
+  // In free-form data null is a value, which `??` would replace.
+  const present =
+    source.value.shape.kind === 'JsonValue'
+      ? `(${given} === undefined ? ${literal(fallback)} : ${given})`
+      : `(${given} ?? ${literal(fallback)})`;
+  return { name, expression: rebuilt(present, source.value, rebuilder) };
+}

@@ -1,0 +1,58 @@
+import { dirname, join } from 'node:path';
+import { fieldNamed, type Api, type ApiKind, type KindInVersion, type TypeSet } from '../model.js';
+import { camelCase, conversionName, pascalCase } from '../names.js';
+import { copierName } from './copies.js';
+import { defaulterName } from './defaulters.js';
+import { schemaName } from './schemas.js';
+import type { SourceFile } from './source-file.js';
+import { braces, entries } from './syntax.js';
+
+/** A generated file of the hub or of a version. */
+export type Part = 'schemas' | 'copy' | 'defaults' | 'conversions';
+
+export const partPath = (folder: string, set: TypeSet, part: Part): string => join(folder, set.name, `${part}.ts`);
+
+const importPart = (file: SourceFile, set: TypeSet, part: Part): string =>
+  file.import(set.name + pascalCase(part), partPath(dirname(file.path), set, part));
+
+/** Exports `kinds` and `scheme`, which tie the other generated files together. */
+export function emitKinds(file: SourceFile, api: Api): void {
+  for (const kind of api.kinds) addKind(file, api, kind);
+  file.add(
+    `export const kinds = ${braces(api.kinds.map((kind) => `${kind.hub.name}: ${constantOf(kind)}`))} as const;`,
+  );
+  file.add(`export const scheme = new ${file.runtime('Scheme')}(Object.values(kinds));`);
+}
+
+const constantOf = ({ hub }: ApiKind): string => `${camelCase(hub.name)}Kind`;
+
+function addKind(file: SourceFile, api: Api, kind: ApiKind): void {
+  const { hub, plural, singular, namespaced, shortNames, categories, storageVersion } = kind;
+  const hubType = file.typeName(api.hub, hub);
+  const versions = kind.versions.map((version) => addVersion(file, hubType, version));
+  const hasStatus = fieldNamed(hub, 'status') !== undefined;
+  const members = [
+    ...entries({ group: api.group, name: hub.name, plural, singular, namespaced, shortNames, categories, hasStatus }),
+    `hubSchema: ${importPart(file, api.hub, 'schemas')}.${schemaName(hub)}`,
+    `versions: [${versions.join(', ')}]`,
+    ...entries({ storageVersion }),
+    `copy: ${importPart(file, api.hub, 'copy')}.${copierName(hub)}`,
+  ];
+  file.add(`const ${constantOf(kind)}: ${file.runtimeType('Kind')}<${hubType}> = ${braces(members)};`);
+}
+
+/** Gives the name of the constant that it adds. */
+function addVersion(file: SourceFile, hubType: string, { version, type, ...facts }: KindInVersion): string {
+  const constant = camelCase(type.name) + pascalCase(version.name);
+  const members = [
+    ...entries({ name: version.name, apiVersion: version.apiVersion, ...facts }),
+    `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
+    `setDefaults: ${importPart(file, version, 'defaults')}.${defaulterName(type)}`,
+    `toHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'ToHub')}`,
+    `fromHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'FromHub')}`,
+    `copy: ${importPart(file, version, 'copy')}.${copierName(type)}`,
+  ];
+  const declaredType = `${file.runtimeType('KindVersion')}<${hubType}, ${file.typeName(version, type)}>`;
+  file.add(`const ${constant}: ${declaredType} = ${braces(members)};`);
+  return constant;
+}

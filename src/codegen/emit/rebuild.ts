@@ -1,0 +1,84 @@
+import { isScalar, type Field, type ObjectType, type Value } from '../model.js';
+import type { SourceFile } from './source-file.js';
+import { access, braces, key } from './syntax.js';
+
+// A copy and a conversion are the same code: a new object, built field by field from `from`.
+
+export interface Rebuilder {
+  readonly file: SourceFile;
+  /** The function that rebuilds an object of this type. */
+  readonly functionFor: (type: ObjectType) => string;
+}
+
+export interface Assignment {
+  readonly name: string;
+  readonly expression: string;
+  /** The assignment is skipped if this is undefined. */
+  readonly ifDefined?: string;
+}
+
+/** An expression for a value that equals `source` and shares no memory with it. */
+export function rebuilt(source: string, value: Value, rebuilder: Rebuilder): string {
+  const { shape } = value;
+  if (!('element' in shape)) return isScalar(value) ? source : `${callback(value, rebuilder)}(${source})`;
+  // A spread, unlike an assignment, treats `__proto__` as any other key.
+  if (isScalar(shape.element)) return shape.kind === 'list' ? `[...${source}]` : `{ ...${source} }`;
+  const each = callback(shape.element, rebuilder);
+  return shape.kind === 'list'
+    ? `${source}.map(${each})`
+    : `${rebuilder.file.runtime('mapValues')}(${source}, ${each})`;
+}
+
+function callback(value: Value, rebuilder: Rebuilder): string {
+  const { shape } = value;
+  if (shape.kind === 'object') return rebuilder.functionFor(shape.type);
+  if ('element' in shape) return `(inner) => (${rebuilt('inner', value, rebuilder)})`;
+  return rebuilder.file.runtime(`copy${shape.kind}`);
+}
+
+export function carriedOver({ name, optional, value }: Field, rebuilder: Rebuilder): Assignment {
+  const source = access('from', name);
+  return { name, expression: rebuilt(source, value, rebuilder), ifDefined: optional ? source : undefined };
+}
+
+export const metadataCarriedOver = (file: SourceFile): Assignment => ({
+  name: 'metadata',
+  expression: `${file.runtime('copyMetadataOf')}(from)`,
+});
+
+export interface RebuildFunction {
+  readonly name: string;
+  readonly exported: boolean;
+  readonly sourceType: string;
+  readonly targetType: string;
+  readonly usesSource: boolean;
+  readonly firstStatement?: string;
+  /** In the order that the keys are to have. */
+  readonly assignments: readonly Assignment[];
+}
+
+export function addRebuildFunction(file: SourceFile, definition: RebuildFunction): void {
+  const { name, exported, sourceType, targetType, usesSource, firstStatement } = definition;
+  const head = `${exported ? 'export ' : ''}function ${name}(${usesSource ? 'from' : '_from'}: ${sourceType}): ${targetType}`;
+  const statements = [...(firstStatement ? [firstStatement] : []), ...building(file, definition)];
+  file.add(`${head} {\n${statements.join('\n')}\n}`);
+}
+
+/** One literal for as long as the fields are sure to be there, which is fastest, and then one statement a field. */
+function building(file: SourceFile, { assignments, targetType }: RebuildFunction): string[] {
+  const firstOptional = assignments.findIndex(({ ifDefined }) => ifDefined);
+  const sure = firstOptional === -1 ? assignments : assignments.slice(0, firstOptional);
+  const rest = assignments.slice(sure.length);
+  const start = braces(sure.map(({ name, expression }) => `${key(name)}: ${expression}`));
+  if (rest.length === 0) return [`return ${start};`];
+  return [
+    rest.every(({ ifDefined }) => ifDefined)
+      ? `const to: ${targetType} = ${start};`
+      : `const to = ${file.runtime('unfinished')}<${targetType}>(${start});`,
+    ...rest.map(
+      ({ name, expression, ifDefined }) =>
+        `${ifDefined ? `if (${ifDefined} !== undefined) ` : ''}${access('to', name)} = ${expression};`,
+    ),
+    'return to;',
+  ];
+}

@@ -1,0 +1,65 @@
+import { join, resolve } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { emitConversions } from './emit/conversions.js';
+import { emitCopies } from './emit/copies.js';
+import { emitDefaulters } from './emit/defaulters.js';
+import { emitKinds, partPath } from './emit/kinds.js';
+import { emitMetaDefinitions, emitSchemas } from './emit/schemas.js';
+import { SourceFile } from './emit/source-file.js';
+import { isKind } from './model.js';
+import type { Output } from './output.js';
+import { readApi } from './read/api.js';
+import { readMeta } from './read/meta.js';
+
+export interface ApiOptions {
+  /** Holds `hub` and a folder for each version. The output belongs in its `generated` folder. */
+  readonly folder: string;
+  /** How generated code imports the library's runtime: a package's specifier, or the absolute path of runtime.ts. */
+  readonly runtime: string;
+}
+
+/** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
+export async function generateApi({ folder, runtime }: ApiOptions): Promise<Output> {
+  const api = readApi(resolve(folder));
+  const generated = resolve(folder, 'generated');
+  const files: SourceFile[] = [];
+  const open = (path: string): SourceFile => {
+    const file = new SourceFile(path, runtime);
+    files.push(file);
+    return file;
+  };
+
+  emitKinds(open(join(generated, 'index.ts')), api);
+  for (const set of [api.hub, ...api.versions]) {
+    emitSchemas(open(partPath(generated, set, 'schemas')), set);
+    emitCopies(open(partPath(generated, set, 'copy')), set, set.types.filter(isKind));
+  }
+  for (const version of api.versions) {
+    emitDefaulters(open(partPath(generated, version, 'defaults')), version);
+    emitConversions(open(partPath(generated, version, 'conversions')), { hub: api.hub, version });
+  }
+  return formatted(generated, files);
+}
+
+/** The same for the library's machinery/meta folder. The runtime is made from this, so it imports the parts directly. */
+export async function generateMeta(folder: string): Promise<Output> {
+  const meta = readMeta(resolve(folder));
+  const generated = resolve(folder, 'generated');
+  const schemas = new SourceFile(join(generated, 'schemas.ts'), resolve(folder, '../scheme/schema.ts'));
+  const copy = new SourceFile(join(generated, 'copy.ts'), resolve(folder, '../scheme/copying.ts'));
+  emitMetaDefinitions(schemas, meta);
+  emitCopies(
+    copy,
+    meta,
+    meta.types.filter(({ name }) => name === 'ObjectMeta'),
+  );
+  return formatted(generated, [schemas, copy]);
+}
+
+async function formatted(folder: string, sources: readonly SourceFile[]): Promise<Output> {
+  const files = new Map<string, string>();
+  for (const { path, text } of sources) {
+    files.set(path, await format(text, { ...(await resolveConfig(path, { editorconfig: true })), filepath: path }));
+  }
+  return { folder, files };
+}

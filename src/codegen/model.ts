@@ -1,0 +1,161 @@
+import type { JsonValue } from '../apiserver/machinery/meta/scalars.js';
+import type { FieldColumn } from '../apiserver/machinery/scheme/kind.js';
+import type { Place } from './problems.js';
+
+/** What markers say about a value. */
+export interface Rules {
+  default?: JsonValue;
+  minimum?: number;
+  maximum?: number;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  minItems?: number;
+  maxItems?: number;
+  minProperties?: number;
+  maxProperties?: number;
+  format?: string;
+  integer?: true;
+  listType?: 'atomic' | 'set' | 'map';
+  listMapKeys?: readonly string[];
+  mapType?: 'atomic' | 'granular';
+  patchStrategy?: 'retainKeys';
+}
+
+export type Shape =
+  | { readonly kind: 'string' | 'number' | 'boolean'; readonly choices?: readonly (string | number)[] }
+  | { readonly kind: 'list' | 'map'; readonly element: Value }
+  | { readonly kind: 'object'; readonly type: ObjectType }
+  | { readonly kind: 'ObjectMeta' | 'JsonValue' | 'JsonObject' }
+  /** Stands in for a type that was reported, so that it causes no further reports. No emitter meets one. */
+  | { readonly kind: 'unreadable' };
+
+/** One use of a type, with its aliases dissolved into it. */
+export interface Value {
+  readonly shape: Shape;
+  rules: Rules;
+  description?: string;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly place: Place;
+  readonly optional: boolean;
+  readonly value: Value;
+  description?: string;
+  default?: JsonValue;
+  column?: { readonly name: string; readonly wide: boolean };
+  selectable?: true;
+}
+
+export interface ObjectType {
+  /** An inline type is named after where it stands: `Lamp.spec` is `LampSpec`. */
+  readonly name: string;
+  readonly place: Place;
+  readonly inline: boolean;
+  /** The TypeScript for this type, given the namespace that its types.ts is imported as. */
+  readonly spell: (namespace: string) => string;
+  /** On a kind, the fields that it has from HubObject or VersionedObject. Otherwise empty. */
+  readonly envelope: Field[];
+  readonly fields: Field[];
+  rules: Rules;
+  description?: string;
+}
+
+/** The types of one types.ts: the hub's, a version's or the library's own. */
+export interface TypeSet {
+  /** `hub`, `meta`, or such as `v1beta1`. */
+  readonly name: string;
+  readonly file: string;
+  /** What its types' OpenAPI names start with. */
+  readonly definitionPrefix: string;
+  /** Whether it holds a kind marked `@deprecated`. */
+  readonly hasDeprecated: boolean;
+  readonly types: readonly ObjectType[];
+}
+
+/** How one field of a conversion's target gets its value. */
+export type FieldSource =
+  | { readonly kind: 'hand-written'; readonly target: Field }
+  | { readonly kind: 'generated'; readonly target: Field; readonly source: Field; readonly fallback?: JsonValue };
+
+export interface Conversion {
+  /** Such as `lampToHub`: the name of the generated function, and of the hand-written one if there is one. */
+  readonly name: string;
+  readonly handWritten?: { readonly takesSource: boolean };
+  /** In the target's order. */
+  readonly fields: readonly FieldSource[];
+}
+
+/** A version's type and the hub's type of the same name. */
+export interface Counterparts {
+  readonly versioned: ObjectType;
+  readonly hub: ObjectType;
+  readonly toHub: Conversion;
+  readonly fromHub: Conversion;
+}
+
+export interface Version extends TypeSet {
+  readonly apiVersion: string;
+  readonly counterparts: readonly Counterparts[];
+  readonly handDefaulted: ReadonlySet<ObjectType>;
+  readonly conversionsFile: string;
+  readonly defaultsFile: string;
+}
+
+export interface KindInVersion {
+  readonly version: Version;
+  readonly type: ObjectType;
+  readonly deprecationWarning?: string;
+  readonly columns: readonly FieldColumn[];
+  readonly selectableFields: readonly string[];
+}
+
+export interface KindNames {
+  readonly plural: string;
+  readonly singular: string;
+  readonly shortNames: readonly string[];
+  readonly categories: readonly string[];
+}
+
+export interface ApiKind extends KindNames {
+  readonly hub: ObjectType;
+  readonly namespaced: boolean;
+  readonly storageVersion: string;
+  /** The preferred version first. */
+  readonly versions: readonly KindInVersion[];
+}
+
+/** All that the reader finds in an API folder, and all that an emitter may know. */
+export interface Api {
+  readonly group: string;
+  readonly hub: TypeSet;
+  readonly versions: readonly Version[];
+  readonly kinds: readonly ApiKind[];
+}
+
+export const isKind = (type: ObjectType): boolean => type.envelope.length > 0;
+
+export const isScalar = ({ shape }: Value): boolean => ['string', 'number', 'boolean'].includes(shape.kind);
+
+export const fieldNamed = (type: ObjectType, name: string): Field | undefined =>
+  type.fields.find((field) => field.name === name);
+
+/** The value itself, then the elements of each list or map, inwards. */
+export const layersOf = (value: Value): Value[] =>
+  'element' in value.shape ? [value, ...layersOf(value.shape.element)] : [value];
+
+/** The object type that a value is or, through any lists and maps, holds. */
+export function objectWithin({ shape }: Value): ObjectType | undefined {
+  if ('element' in shape) return objectWithin(shape.element);
+  return shape.kind === 'object' ? shape.type : undefined;
+}
+
+/** The type itself, then every type that it holds at any depth. */
+export function reachableFrom(root: ObjectType): ObjectType[] {
+  const found = new Set([root]);
+  for (const type of found) {
+    for (const { value } of type.fields) found.add(objectWithin(value) ?? root);
+  }
+  return [...found];
+}

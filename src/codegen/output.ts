@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { GENERATED_MARK } from './emit/source-file.js';
+
+/** What a `generated` folder should hold: each file's text, by its absolute path. */
+export interface Output {
+  readonly folder: string;
+  readonly files: ReadonlyMap<string, string>;
+}
+
+export interface Difference {
+  /** An orphan was generated once and no longer is. A foreign file lacks the generator's mark: somebody wrote it. */
+  readonly kind: 'missing' | 'stale' | 'orphaned' | 'foreign';
+  readonly path: string;
+}
+
+/** How the folder on disk differs from what it should hold. */
+export function differences({ folder, files }: Output): Difference[] {
+  const found: Difference[] = [];
+  for (const [path, text] of files) {
+    if (!existsSync(path)) found.push({ kind: 'missing', path });
+    else if (readFileSync(path, 'utf8') !== text) found.push({ kind: 'stale', path });
+  }
+  for (const path of filesUnder(folder).filter((present) => !files.has(present))) {
+    found.push({ kind: readFileSync(path, 'utf8').startsWith(GENERATED_MARK) ? 'orphaned' : 'foreign', path });
+  }
+  return found;
+}
+
+/** Mends every difference but a foreign file, which is never deleted. Gives the differences that it found. */
+export function write(output: Output): Difference[] {
+  const found = differences(output);
+  for (const { kind, path } of found) {
+    const text = output.files.get(path);
+    if (text !== undefined) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+    } else if (kind === 'orphaned') {
+      rmSync(path);
+      if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+    }
+  }
+  return found;
+}
+
+/** Without hidden files, such as those that editors and file browsers leave. */
+function filesUnder(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith('.'))
+    .sort()
+    .map((name) => join(folder, name))
+    .flatMap((path) => (statSync(path).isDirectory() ? filesUnder(path) : path));
+}

@@ -1,0 +1,133 @@
+import ts from 'typescript';
+import type { Api, ObjectType, TypeSet, Version } from '../model.js';
+import { handDefaulterName } from '../names.js';
+import { refusingProblems, type Report } from '../problems.js';
+import { reportBadDefaults, reportIdleDefaults } from './check-defaults.js';
+import { reportContradictions } from './check-rules.js';
+import { readDoc } from './doc-comment.js';
+import { readHandWritten } from './hand-written.js';
+import { inheritFromHub } from './inherit.js';
+import { assembleKinds, type VersionedKind } from './kinds.js';
+import { readLayout, type VersionFolder } from './layout.js';
+import { reportUnfitMarkedFields } from './marked-fields.js';
+import type { Site } from './markers.js';
+import { planConversions } from './plan-conversions.js';
+import { Sources } from './sources.js';
+import { TypeReader, type DeclaredKind } from './type-reader.js';
+
+interface Context {
+  readonly sources: Sources;
+  readonly group: string;
+  readonly hubKinds: readonly DeclaredKind[];
+  readonly report: Report;
+}
+
+/** Reads an API folder, or throws GenerationFailed with all that is wrong in it. */
+export function readApi(folder: string): Api {
+  // What is missing or does not parse would only cause false reports further on.
+  const { layout, sources } = refusingProblems((report) => {
+    const layout = readLayout(folder, report);
+    const files = layout.versions.flatMap(({ file, conversionsFile, defaultsFile }) => [
+      file,
+      conversionsFile,
+      defaultsFile,
+    ]);
+    return { layout, sources: new Sources(folder, [layout.hubFile, ...files], report) };
+  });
+
+  return refusingProblems((report) => {
+    const { hubFile: file } = layout;
+    const group = groupIn(sources.file(file), 'the top of hub/types.ts', report) ?? '';
+    if (!group) report({ file, line: 1 }, 'name the API group above the imports: /** @group example.com */');
+
+    const reader = new TypeReader(sources, file, report);
+    const hubKinds = reader.readKinds('HubObject');
+    if (hubKinds.length === 0)
+      report({ file, line: 1 }, 'there is no kind: export an interface that extends HubObject');
+    const hub = {
+      name: 'hub',
+      file,
+      definitionPrefix: prefixOf(group, 'hub'),
+      hasDeprecated: false,
+      types: reader.types,
+    };
+    reportUnfitMarkedFields(hub, report);
+
+    const read = layout.versions.map((version) => readVersion(version, { sources, group, hubKinds, report }));
+    const versions = read.map(({ version }) => version);
+    checkInheritedRules(hub, versions, report);
+    return {
+      group,
+      hub,
+      versions,
+      kinds: assembleKinds(
+        hubKinds,
+        read.flatMap(({ kinds }) => kinds),
+        report,
+      ),
+    };
+  });
+}
+
+const prefixOf = (group: string, version: string): string => `${group.split('.').reverse().join('.')}.${version}.`;
+
+function groupIn(file: ts.SourceFile | undefined, site: Site | undefined, report: Report): string | undefined {
+  const imports = file?.statements.filter(ts.isImportDeclaration) ?? [];
+  return imports.map((node, index) => readDoc(node, index === 0 ? site : undefined, report))[0]?.markers.group;
+}
+
+function readVersion(folder: VersionFolder, context: Context): { version: Version; kinds: VersionedKind[] } {
+  const { sources, group, hubKinds, report } = context;
+  groupIn(sources.file(folder.file), undefined, report);
+  const reader = new TypeReader(sources, folder.file, report);
+  const kinds = reader.readKinds('VersionedObject');
+  if (kinds.length === 0) {
+    report({ file: folder.file, line: 1 }, 'there is no kind: export an interface that extends VersionedObject');
+  }
+  reportUnfitMarkedFields(reader, report);
+  reportIdleDefaults(reader, report);
+
+  const pairs = kinds.flatMap(({ type }) => {
+    const hub = hubKinds.find((kind) => kind.type.name === type.name);
+    if (!hub) report(type.place, `the hub has no kind ${type.name}`);
+    return hub ? { versioned: type, hub: hub.type } : [];
+  });
+  const handWritten = readHandWritten(sources, folder.conversionsFile);
+  const counterparts = planConversions(pairs, { version: folder.name, handWritten, report });
+  counterparts.forEach(inheritFromHub);
+
+  const version: Version = {
+    ...folder,
+    apiVersion: `${group}/${folder.name}`,
+    definitionPrefix: prefixOf(group, folder.name),
+    hasDeprecated: kinds.some(({ markers }) => markers.deprecated !== undefined),
+    types: reader.types,
+    counterparts,
+    handDefaulted: handDefaultedTypes(folder, reader.types, context),
+  };
+  return { version, kinds: kinds.map((kind) => ({ ...kind, version })) };
+}
+
+function handDefaultedTypes(folder: VersionFolder, types: readonly ObjectType[], context: Context): Set<ObjectType> {
+  const defaulted = new Set<ObjectType>();
+  for (const [name, { place, takesSource }] of readHandWritten(context.sources, folder.defaultsFile)) {
+    const type = types.find((candidate) => handDefaulterName(candidate.name) === name);
+    if (!type) context.report(place, `${name} matches nothing: expected default<Type>, for a type that a kind uses`);
+    else if (!takesSource) context.report(place, `${name} must take the ${type.name} to fill in`);
+    else defaulted.add(type);
+  }
+  return defaulted;
+}
+
+/** A fault that a version merely inherits is reported on the hub alone. */
+function checkInheritedRules(hub: TypeSet, versions: readonly TypeSet[], report: Report): void {
+  const hubFaults = new Set<string>();
+  for (const types of [hub, ...versions]) {
+    const reportOnce: Report = (place, message) => {
+      if (!hubFaults.has(message)) report(place, message);
+      if (types === hub) hubFaults.add(message);
+    };
+    reportContradictions(types, reportOnce);
+    reportBadDefaults(types, reportOnce);
+  }
+}

@@ -1,0 +1,45 @@
+import ts from 'typescript';
+import type { Report } from '../problems.js';
+import { isFromLibrary, placeOf, type Sources } from './sources.js';
+
+/** An interface, or an alias of an object literal type, which counts as one. */
+export type NamedObject = ts.InterfaceDeclaration | (ts.TypeAliasDeclaration & { readonly type: ts.TypeLiteralNode });
+
+export type KindBase = 'HubObject' | 'VersionedObject';
+
+export const isNamedObject = (node: ts.Node): node is NamedObject =>
+  ts.isInterfaceDeclaration(node) ||
+  (ts.isTypeAliasDeclaration(node) && ts.isTypeLiteralNode(node.type) && mapElementOf(node.type) === undefined);
+
+/** The `T` of `{ [key: string]: T }`. */
+export function mapElementOf({ members }: ts.TypeLiteralNode): ts.TypeNode | undefined {
+  const [only] = members;
+  if (members.length !== 1 || only === undefined || !ts.isIndexSignatureDeclaration(only)) return undefined;
+  return only.parameters[0]?.type?.kind === ts.SyntaxKind.StringKeyword ? only.type : undefined;
+}
+
+export const membersOf = (node: NamedObject): readonly ts.TypeElement[] =>
+  ts.isInterfaceDeclaration(node) ? node.members : node.type.members;
+
+export const isKindBase = (node: NamedObject): boolean =>
+  isFromLibrary(node) && ['HubObject', 'VersionedObject'].includes(node.name.text);
+
+/** What a type extends, furthest first, and then the type itself. */
+export function lineageOf(node: NamedObject, sources: Sources, report: Report): NamedObject[] {
+  const seen = new Set<NamedObject>();
+  const visit = (current: NamedObject): NamedObject[] => {
+    if (seen.has(current)) return [];
+    seen.add(current);
+    const clauses = ts.isInterfaceDeclaration(current) ? (current.heritageClauses ?? []) : [];
+    const bases = clauses
+      .flatMap(({ types }) => types)
+      .flatMap((base) => {
+        const [declaration] = sources.declarationsOf(base.expression);
+        if (declaration && isNamedObject(declaration) && !base.typeArguments) return visit(declaration);
+        report(placeOf(base), `cannot extend ${base.getText()}: it is not a plain interface, or cannot be found`);
+        return [];
+      });
+    return [...bases, current];
+  };
+  return visit(node);
+}

@@ -1,0 +1,116 @@
+import type { JsonValue } from '../../apiserver/machinery/meta/scalars.js';
+import type { Field, KindNames, Rules } from '../model.js';
+
+export interface Markers extends Rules, Partial<KindNames>, Pick<Field, 'column' | 'selectable'> {
+  group?: string;
+  scope?: 'Namespaced' | 'Cluster';
+  storageVersion?: true;
+  deprecated?: string;
+}
+
+/** What a comment stands on, as an error message names it. */
+export type Site = 'the top of hub/types.ts' | 'a hub kind' | "a version's kind" | 'a type' | 'a field';
+
+interface Syntax<T> {
+  readonly sites: readonly Site[];
+  readonly expects: string;
+  /** Undefined for an argument that is not what the marker expects. */
+  readonly parse: (argument: string) => T | undefined;
+}
+type Argument<T> = Omit<Syntax<T>, 'sites'>;
+
+const LABEL = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
+const DOMAIN = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$/;
+/** It travels in a Warning header. The length is what a CRD allows. */
+const WARNING = /^\P{C}{0,256}$/u;
+
+const matching = (pattern: RegExp, expects: string): Argument<string> => ({
+  expects,
+  parse: (text) => (pattern.test(text) ? text : undefined),
+});
+
+const oneOf = <const T extends string>(...choices: T[]): Argument<T> => ({
+  expects: choices.join(' or '),
+  parse: (text) => choices.find((choice) => choice === text),
+});
+
+const several = (pattern: RegExp, expects: string): Argument<string[]> => ({
+  expects,
+  parse(text) {
+    const words = text.split(/[\s,]+/);
+    return words.every((word) => pattern.test(word)) && new Set(words).size === words.length ? words : undefined;
+  },
+});
+
+const numeric = (accept: (value: number) => boolean, expects: string): Argument<number> => ({
+  expects,
+  parse: (text) => (text !== '' && accept(Number(text)) ? Number(text) : undefined),
+});
+
+function unlessThrown<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}
+
+const flag: Argument<true> = { expects: 'nothing after it', parse: (text) => text === '' || undefined };
+const number = numeric(Number.isFinite, 'a number');
+const count = numeric((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more');
+const label = matching(LABEL, 'a name of lower-case letters, digits and dashes');
+const labels = several(LABEL, 'distinct names of lower-case letters, digits and dashes');
+
+const json: Argument<JsonValue> = {
+  expects: 'JSON, with strings in double quotes',
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- JSON.parse returns nothing else
+  parse: (text) => unlessThrown(() => JSON.parse(text) as JsonValue),
+};
+
+const regularExpression: Argument<string> = {
+  expects: 'a regular expression',
+  parse: (text) => (text !== '' && unlessThrown(() => new RegExp(text, 'u')) ? text : undefined),
+};
+
+const column: Argument<Field['column']> = {
+  expects: 'a heading, then optionally the word wide',
+  parse: (text) => (text === '' ? undefined : { name: text.replace(/ wide$/, ''), wide: text.endsWith(' wide') }),
+};
+
+const on = <T>(site: Site, argument: Argument<T>): Syntax<T> => ({ sites: [site], ...argument });
+const rule = <T>(argument: Argument<T>): Syntax<T> => ({ sites: ['a field', 'a type'], ...argument });
+
+export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Markers[Name]> } = {
+  group: on('the top of hub/types.ts', matching(DOMAIN, 'a lower-case domain name with a dot in it')),
+
+  scope: on('a hub kind', oneOf('Namespaced', 'Cluster')),
+  plural: on('a hub kind', label),
+  singular: on('a hub kind', label),
+  shortNames: on('a hub kind', labels),
+  categories: on('a hub kind', labels),
+
+  storageVersion: on("a version's kind", flag),
+  deprecated: on("a version's kind", matching(WARNING, 'at most 256 printable characters')),
+
+  column: on('a field', column),
+  selectable: on('a field', flag),
+
+  default: rule(json),
+  minimum: rule(number),
+  maximum: rule(number),
+  minLength: rule(count),
+  maxLength: rule(count),
+  pattern: rule(regularExpression),
+  minItems: rule(count),
+  maxItems: rule(count),
+  minProperties: rule(count),
+  maxProperties: rule(count),
+  format: rule(matching(/^[\w-]+$/, 'the name of a format')),
+  integer: rule(flag),
+  listType: rule(oneOf('atomic', 'set', 'map')),
+  listMapKeys: rule(several(/./, 'distinct field names')),
+  mapType: rule(oneOf('atomic', 'granular')),
+  patchStrategy: rule(oneOf('retainKeys')),
+};
+
+export const isMarkerName = (name: string): name is keyof Markers => Object.hasOwn(MARKERS, name);

@@ -1,0 +1,76 @@
+import { sep } from 'node:path';
+import ts from 'typescript';
+import type { Place, Report } from '../problems.js';
+
+const OPTIONS: ts.CompilerOptions = {
+  target: ts.ScriptTarget.ES2023,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  // Names are resolved but nothing is type-checked, so generated files may be absent or stale.
+  noLib: true,
+  types: [],
+};
+
+/** Where the library declares HubObject, JsonValue and the like, in its source or as published. */
+const LIBRARY_TYPES = /\/apiserver\/machinery\/meta\/(types|scalars)(\.d)?\.ts$/;
+
+export function placeAt(file: ts.SourceFile, position: number): Place {
+  return { file: file.fileName, line: file.getLineAndCharacterOfPosition(position).line + 1 };
+}
+
+export const placeOf = (node: ts.Node): Place => placeAt(node.getSourceFile(), node.getStart());
+
+export const isFromLibrary = (node: ts.Node): boolean => LIBRARY_TYPES.test(node.getSourceFile().fileName);
+
+/** The parsed files of one folder, and what their names refer to. */
+export class Sources {
+  readonly checker: ts.TypeChecker;
+  readonly #program: ts.Program;
+
+  constructor(folder: string, files: readonly string[], report: Report) {
+    const host = ts.createCompilerHost(OPTIONS, true);
+    // Following the packages that the library itself imports would take seconds, and they hold no API types.
+    host.resolveModuleNameLiterals = (names, importer) =>
+      names.map(({ text }) =>
+        text.startsWith('.') || importer.startsWith(folder + sep)
+          ? ts.resolveModuleName(text, importer, OPTIONS, host)
+          : { resolvedModule: undefined },
+      );
+    this.#program = ts.createProgram(files, OPTIONS, host);
+    this.checker = this.#program.getTypeChecker();
+
+    for (const file of files.flatMap((path) => this.file(path) ?? [])) {
+      for (const { start, messageText } of this.#program.getSyntacticDiagnostics(file)) {
+        report(placeAt(file, start), ts.flattenDiagnosticMessageText(messageText, ' '));
+      }
+    }
+  }
+
+  file(path: string): ts.SourceFile | undefined {
+    return this.#program.getSourceFile(path);
+  }
+
+  /** By exported name, with re-exports followed. A file that does not exist exports nothing. */
+  exportsOf(path: string): Map<string, ts.Symbol> {
+    const file = this.file(path);
+    const module = file && this.checker.getSymbolAtLocation(file);
+    const symbols = module ? this.checker.getExportsOfModule(module) : [];
+    return new Map(symbols.map((symbol) => [symbol.name, this.#original(symbol)]));
+  }
+
+  /** What a type's name refers to: nothing, for a built-in such as Record. */
+  declarationsOf(name: ts.Node): ts.Declaration[] {
+    const symbol = this.checker.getSymbolAtLocation(name);
+    return symbol ? typeDeclarations(this.#original(symbol)) : [];
+  }
+
+  #original(symbol: ts.Symbol): ts.Symbol {
+    return symbol.flags & ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
+  }
+}
+
+/** A constant may share its name with a type. */
+export const typeDeclarations = ({ declarations = [] }: ts.Symbol): ts.Declaration[] =>
+  declarations.filter(
+    (declaration) => !ts.isVariableDeclaration(declaration) && !ts.isFunctionDeclaration(declaration),
+  );

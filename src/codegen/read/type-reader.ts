@@ -1,0 +1,143 @@
+import ts from 'typescript';
+import { isKind, type Field, type ObjectType, type Shape } from '../model.js';
+import { pascalCase } from '../names.js';
+import type { Place, Report } from '../problems.js';
+import { reportUnfitRules } from './check-rules.js';
+import { readDoc } from './doc-comment.js';
+import { isKindBase, isNamedObject, lineageOf, membersOf, type KindBase, type NamedObject } from './interfaces.js';
+import type { Markers } from './markers.js';
+import { placeOf, typeDeclarations, type Sources } from './sources.js';
+import { ValueReader, type ObjectReader, type Position } from './value-reader.js';
+
+export interface DeclaredKind {
+  readonly type: ObjectType;
+  readonly markers: Markers;
+}
+
+const ENVELOPE_FIELDS = ['apiVersion', 'kind', 'metadata'];
+
+/** Reads the object types that one types.ts exports, and those that they hold. */
+export class TypeReader implements ObjectReader {
+  /** In the order that they were met. */
+  readonly types: ObjectType[] = [];
+  readonly #sources: Sources;
+  readonly #report: Report;
+  readonly #values: ValueReader;
+  readonly #exportedAs = new Map<NamedObject, string>();
+  readonly #read = new Map<NamedObject, ObjectType>();
+
+  constructor(sources: Sources, file: string, report: Report) {
+    this.#sources = sources;
+    this.#report = report;
+    this.#values = new ValueReader(sources, this, report);
+    for (const [name, symbol] of sources.exportsOf(file)) {
+      for (const declaration of typeDeclarations(symbol).filter(isNamedObject)) this.#exportedAs.set(declaration, name);
+    }
+  }
+
+  readKinds(base: KindBase): DeclaredKind[] {
+    const site = base === 'HubObject' ? 'a hub kind' : "a version's kind";
+    return [...this.#exportedAs].flatMap(([declaration, name]) => {
+      const found = this.#kindBaseOf(declaration);
+      if (found === base) {
+        const { description, markers } = readDoc(declaration, site, this.#report);
+        return { type: this.#namedType(declaration, { name, description, rules: {} }), markers };
+      }
+      // Even if no kind uses the type: a kind's markers on it show that an `extends` was forgotten.
+      if (found === undefined) readDoc(declaration, 'a type', this.#report);
+      else this.#report(placeOf(declaration), `${name} extends ${found}, but ${site} extends ${base}`);
+      return [];
+    });
+  }
+
+  readAllButKindBases(): void {
+    for (const declaration of this.#exportedAs.keys()) {
+      if (!isKindBase(declaration)) this.named(declaration, placeOf(declaration));
+    }
+  }
+
+  named(declaration: NamedObject, usedAt: Place): Shape {
+    const name = this.#exportedAs.get(declaration);
+    if (name === undefined || this.#kindBaseOf(declaration)) {
+      const why = name ? 'is a kind, so it cannot be part of another type' : 'must be exported from this types.ts';
+      this.#report(usedAt, `${declaration.name.text} ${why}`);
+      return { kind: 'unreadable' };
+    }
+    const known = this.#read.get(declaration);
+    if (known) return { kind: 'object', type: known };
+
+    const { description, markers: rules } = readDoc(declaration, 'a type', this.#report);
+    const shape: Shape = { kind: 'object', type: this.#namedType(declaration, { name, description, rules }) };
+    reportUnfitRules(rules, shape, placeOf(declaration), this.#report);
+    return shape;
+  }
+
+  inline(node: ts.TypeLiteralNode, { name, spell, aliases }: Position): Shape {
+    const type = this.#add({ name, spell, place: placeOf(node), inline: true, envelope: [], fields: [], rules: {} });
+    type.fields.push(...node.members.flatMap((member) => this.#field(member, type, aliases) ?? []));
+    return { kind: 'object', type };
+  }
+
+  #kindBaseOf(declaration: NamedObject): string | undefined {
+    return lineageOf(declaration, this.#sources, this.#report).find(isKindBase)?.name.text;
+  }
+
+  #namedType(declaration: NamedObject, known: Pick<ObjectType, 'name' | 'description' | 'rules'>): ObjectType {
+    const spell = (namespace: string) => `${namespace}.${known.name}`;
+    const type = this.#add({ ...known, spell, place: placeOf(declaration), inline: false, envelope: [], fields: [] });
+    // Before its fields are read, as they may lead back to it.
+    this.#read.set(declaration, type);
+
+    const fields = new Map<string, Field>();
+    for (const ancestor of lineageOf(declaration, this.#sources, this.#report)) {
+      const declared = membersOf(ancestor).flatMap((member) => this.#field(member, type, []) ?? []);
+      if (isKindBase(ancestor)) type.envelope.push(...declared);
+      else for (const field of declared) fields.set(field.name, field);
+    }
+    for (const field of fields.values()) {
+      if (!isKind(type) || !ENVELOPE_FIELDS.includes(field.name)) type.fields.push(field);
+      else this.#report(field.place, `a kind cannot declare ${field.name}: the library does`);
+    }
+    return type;
+  }
+
+  #add(type: ObjectType): ObjectType {
+    // Generated functions are named after their types, with the first letters in either case.
+    const rival = this.types.find(({ name }) => name.toLowerCase() === type.name.toLowerCase());
+    if (rival) {
+      const advice =
+        type.inline || rival.inline ? 'make the inline type an interface with a name of its own' : 'rename one';
+      this.#report(type.place, `${type.name} is also the name of the type on line ${rival.place.line}: ${advice}`);
+    }
+    this.types.push(type);
+    return type;
+  }
+
+  #field(member: ts.TypeElement, owner: ObjectType, aliases: Position['aliases']): Field | undefined {
+    const place = placeOf(member);
+    if (!ts.isPropertySignature(member) || !member.type || ts.isComputedPropertyName(member.name)) {
+      this.#report(place, `${owner.name} may hold only fields with a plain name and a type; for a map, use Record`);
+      return undefined;
+    }
+    const name = member.name.text;
+    const optional = member.questionToken !== undefined;
+    if (name in Object.prototype) this.#report(place, `a field cannot be named ${name}: every object inherits one`);
+    if (member.modifiers?.length)
+      this.#report(place, `${owner.name}.${name} cannot be readonly: generated code sets it`);
+
+    const spell = (namespace: string) => {
+      const indexed = `${owner.spell(namespace)}[${JSON.stringify(name)}]`;
+      return optional ? `NonNullable<${indexed}>` : indexed;
+    };
+    const declared = this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases });
+    const { description, markers } = readDoc(member, 'a field', this.#report);
+    const { column, selectable, default: ownDefault, ...rules } = markers;
+    reportUnfitRules(rules, declared.shape, place, this.#report);
+
+    const typeRules = declared.shape.kind === 'object' ? declared.shape.type.rules : {};
+    const typeDefault = optional ? { ...typeRules, ...declared.rules }.default : undefined;
+    const value = { ...declared, rules: { ...declared.rules, ...rules } };
+    const fallback = ownDefault === undefined ? typeDefault : ownDefault;
+    return { name, place, optional, value, description, column, selectable, default: fallback };
+  }
+}

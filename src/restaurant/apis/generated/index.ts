@@ -1,0 +1,100 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../apiserver/runtime.js';
+import type * as hub from '../hub/types.js';
+import type * as v1alpha1 from '../v1alpha1/types.js';
+import type * as v1beta1 from '../v1beta1/types.js';
+import * as hubCopy from './hub/copy.js';
+import * as hubSchemas from './hub/schemas.js';
+import * as v1alpha1Conversions from './v1alpha1/conversions.js';
+import * as v1alpha1Copy from './v1alpha1/copy.js';
+import * as v1alpha1Defaults from './v1alpha1/defaults.js';
+import * as v1alpha1Schemas from './v1alpha1/schemas.js';
+import * as v1beta1Conversions from './v1beta1/conversions.js';
+import * as v1beta1Copy from './v1beta1/copy.js';
+import * as v1beta1Defaults from './v1beta1/defaults.js';
+import * as v1beta1Schemas from './v1beta1/schemas.js';
+
+const pizzaV1beta1: runtime.KindVersion<hub.Pizza, v1beta1.Pizza> = {
+  name: 'v1beta1',
+  apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+  columns: [
+    {
+      name: 'Cost',
+      type: 'number',
+      description: "The sum of each topping's cost times its quantity.",
+      path: ['status', 'cost'],
+    },
+  ],
+  selectableFields: [],
+  schema: v1beta1Schemas.pizzaSchema,
+  setDefaults: v1beta1Defaults.setPizzaDefaults,
+  toHub: v1beta1Conversions.pizzaToHub,
+  fromHub: v1beta1Conversions.pizzaFromHub,
+  copy: v1beta1Copy.copyPizza,
+};
+
+const pizzaV1alpha1: runtime.KindVersion<hub.Pizza, v1alpha1.Pizza> = {
+  name: 'v1alpha1',
+  apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+  columns: [
+    {
+      name: 'Cost',
+      type: 'number',
+      description: "The sum of each topping's cost times its quantity.",
+      path: ['status', 'cost'],
+    },
+  ],
+  selectableFields: [],
+  schema: v1alpha1Schemas.pizzaSchema,
+  setDefaults: v1alpha1Defaults.setPizzaDefaults,
+  toHub: v1alpha1Conversions.pizzaToHub,
+  fromHub: v1alpha1Conversions.pizzaFromHub,
+  copy: v1alpha1Copy.copyPizza,
+};
+
+const pizzaKind: runtime.Kind<hub.Pizza> = {
+  group: 'restaurant.programming-kubernetes.info',
+  name: 'Pizza',
+  plural: 'pizzas',
+  singular: 'pizza',
+  namespaced: true,
+  shortNames: ['pz'],
+  categories: ['restaurant'],
+  hasStatus: true,
+  hubSchema: hubSchemas.pizzaSchema,
+  versions: [pizzaV1beta1, pizzaV1alpha1],
+  storageVersion: 'v1beta1',
+  copy: hubCopy.copyPizza,
+};
+
+const toppingV1alpha1: runtime.KindVersion<hub.Topping, v1alpha1.Topping> = {
+  name: 'v1alpha1',
+  apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+  columns: [{ name: 'Cost', type: 'number', description: 'The cost of one portion.', path: ['spec', 'cost'] }],
+  selectableFields: [],
+  schema: v1alpha1Schemas.toppingSchema,
+  setDefaults: v1alpha1Defaults.setToppingDefaults,
+  toHub: v1alpha1Conversions.toppingToHub,
+  fromHub: v1alpha1Conversions.toppingFromHub,
+  copy: v1alpha1Copy.copyTopping,
+};
+
+const toppingKind: runtime.Kind<hub.Topping> = {
+  group: 'restaurant.programming-kubernetes.info',
+  name: 'Topping',
+  plural: 'toppings',
+  singular: 'topping',
+  namespaced: false,
+  shortNames: [],
+  categories: ['restaurant'],
+  hasStatus: false,
+  hubSchema: hubSchemas.toppingSchema,
+  versions: [toppingV1alpha1],
+  storageVersion: 'v1alpha1',
+  copy: hubCopy.copyTopping,
+};
+
+export const kinds = { Pizza: pizzaKind, Topping: toppingKind } as const;
+
+export const scheme = new runtime.Scheme(Object.values(kinds));

@@ -1,0 +1,68 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+import * as handWritten from '../../v1alpha1/conversions.js';
+import type * as v1alpha1 from '../../v1alpha1/types.js';
+
+export function pizzaToHub(from: v1alpha1.Pizza): hub.Pizza {
+  const to: hub.Pizza = { metadata: runtime.copyMetadataOf(from), spec: pizzaSpecToHub(from.spec ?? {}) };
+  if (from.status !== undefined) to.status = pizzaStatusToHub(from.status);
+  return to;
+}
+
+export function pizzaFromHub(from: hub.Pizza): v1alpha1.Pizza {
+  const to: v1alpha1.Pizza = {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+    kind: 'Pizza',
+    metadata: runtime.copyMetadataOf(from),
+    spec: pizzaSpecFromHub(from.spec),
+  };
+  if (from.status !== undefined) to.status = pizzaStatusFromHub(from.status);
+  return to;
+}
+
+export function toppingToHub(from: v1alpha1.Topping): hub.Topping {
+  return { metadata: runtime.copyMetadataOf(from), spec: toppingSpecToHub(from.spec) };
+}
+
+export function toppingFromHub(from: hub.Topping): v1alpha1.Topping {
+  return {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+    kind: 'Topping',
+    metadata: runtime.copyMetadataOf(from),
+    spec: toppingSpecFromHub(from.spec),
+  };
+}
+
+function pizzaSpecToHub(from: v1alpha1.PizzaSpec): hub.PizzaSpec {
+  const byHand = handWritten.pizzaSpecToHub(from);
+  return { toppings: byHand.toppings };
+}
+
+function pizzaSpecFromHub(from: hub.PizzaSpec): v1alpha1.PizzaSpec {
+  const byHand = handWritten.pizzaSpecFromHub(from);
+  const to: v1alpha1.PizzaSpec = {};
+  if (byHand.toppings !== undefined) to.toppings = byHand.toppings;
+  return to;
+}
+
+function pizzaStatusToHub(from: v1alpha1.PizzaStatus): hub.PizzaStatus {
+  const to: hub.PizzaStatus = {};
+  if (from.cost !== undefined) to.cost = from.cost;
+  return to;
+}
+
+function pizzaStatusFromHub(from: hub.PizzaStatus): v1alpha1.PizzaStatus {
+  const to: v1alpha1.PizzaStatus = {};
+  if (from.cost !== undefined) to.cost = from.cost;
+  return to;
+}
+
+function toppingSpecToHub(from: v1alpha1.ToppingSpec): hub.ToppingSpec {
+  return { cost: from.cost };
+}
+
+function toppingSpecFromHub(from: hub.ToppingSpec): v1alpha1.ToppingSpec {
+  return { cost: from.cost };
+}

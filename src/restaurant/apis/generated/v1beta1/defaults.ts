@@ -1,0 +1,21 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../apiserver/runtime.js';
+import * as handWritten from '../../v1beta1/defaults.js';
+import type * as v1beta1 from '../../v1beta1/types.js';
+
+export function setPizzaDefaults(object: v1beta1.Pizza): void {
+  runtime.defaultMetadata(object);
+  object.spec ??= {};
+  setPizzaSpecDefaults(object.spec);
+}
+
+function setPizzaSpecDefaults(object: v1beta1.PizzaSpec): void {
+  handWritten.defaultPizzaSpec(object);
+  if (object.toppings !== undefined) for (const item of object.toppings) setPizzaToppingDefaults(item);
+}
+
+function setPizzaToppingDefaults(object: v1beta1.PizzaTopping): void {
+  object.quantity ??= 1;
+  handWritten.defaultPizzaTopping(object);
+}
