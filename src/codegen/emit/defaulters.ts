@@ -22,28 +22,20 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
     reachableFrom(type).some((held) => version.handDefaulted.has(held) || held.fields.some(hasDefault));
 
   for (const type of version.types.filter((candidate) => isKind(candidate) || needsDefaults(candidate))) {
-    const declare = (name: string, statements: readonly string[]) =>
-      `function ${name}(object: ${file.typeName(version, type)}): void {\n${statements.join('\n')}\n}`;
-    const filling = type.fields.filter(hasDefault).map(fill);
-    const nested = type.fields.filter(({ value }) => needsDefaults(objectWithin(value)));
-    const byHand = version.handDefaulted.has(type);
-    // A hand-written defaulter may remove a field that was just filled. TypeScript allows for that only across functions.
-    const fillApart = byHand && nested.some(hasDefault);
-
+    const byHand = version.handDefaulted.has(type) && file.import('handWritten', version.defaultsFile);
     const statements = [
       ...(isKind(type) ? [`${file.runtime('defaultMetadata')}(object);`] : []),
-      ...(fillApart ? [`fill${type.name}(object);`] : filling),
-      ...(byHand
-        ? [`${file.import('handWritten', version.defaultsFile)}.${handDefaulterName(type.name)}(object);`]
-        : []),
-      ...nested.map((field) => {
-        const held = access('object', field.name);
-        const mayBeAbsent = field.optional && (fillApart || !hasDefault(field));
-        return (mayBeAbsent ? `if (${held} !== undefined) ` : '') + descend(held, field.value);
-      }),
+      ...type.fields.filter(hasDefault).map(fill),
+      ...(byHand ? [`${byHand}.${handDefaulterName(type.name)}(object);`] : []),
+      ...type.fields
+        .filter(({ value }) => needsDefaults(objectWithin(value)))
+        .map(({ name, value }) => {
+          const held = access('object', name);
+          return `if (${file.runtime('isPresent')}(${held})) ${descend(held, value)}`;
+        }),
     ];
-    file.add((isKind(type) ? 'export ' : '') + declare(defaulterName(type), statements));
-    if (fillApart) file.add(declare(`fill${type.name}`, filling));
+    const head = `${isKind(type) ? 'export ' : ''}function ${defaulterName(type)}`;
+    file.add(`${head}(object: ${file.typeName(version, type)}): void {\n${statements.join('\n')}\n}`);
   }
 }
 

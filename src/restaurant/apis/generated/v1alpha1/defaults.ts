@@ -7,7 +7,7 @@ import type * as v1alpha1 from '../../v1alpha1/types.js';
 export function setPizzaDefaults(object: v1alpha1.Pizza): void {
   runtime.defaultMetadata(object);
   object.spec ??= {};
-  setPizzaSpecDefaults(object.spec);
+  if (runtime.isPresent(object.spec)) setPizzaSpecDefaults(object.spec);
 }
 
 function setPizzaSpecDefaults(object: v1alpha1.PizzaSpec): void {

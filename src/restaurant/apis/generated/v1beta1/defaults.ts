@@ -7,12 +7,12 @@ import type * as v1beta1 from '../../v1beta1/types.js';
 export function setPizzaDefaults(object: v1beta1.Pizza): void {
   runtime.defaultMetadata(object);
   object.spec ??= {};
-  setPizzaSpecDefaults(object.spec);
+  if (runtime.isPresent(object.spec)) setPizzaSpecDefaults(object.spec);
 }
 
 function setPizzaSpecDefaults(object: v1beta1.PizzaSpec): void {
   handWritten.defaultPizzaSpec(object);
-  if (object.toppings !== undefined) for (const item of object.toppings) setPizzaToppingDefaults(item);
+  if (runtime.isPresent(object.toppings)) for (const item of object.toppings) setPizzaToppingDefaults(item);
 }
 
 function setPizzaToppingDefaults(object: v1beta1.PizzaTopping): void {
