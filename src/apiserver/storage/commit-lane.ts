@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { tooManyRequests } from '../machinery/errors/status.js';
+import { tooManyRequests, type StatusError } from '../machinery/errors/status.js';
 import type { Logger } from '../machinery/logger.js';
 import type { Backend, Batch } from './backend.js';
 import { Draft } from './draft.js';
@@ -17,10 +17,12 @@ interface LaneOptions {
   readonly log: Logger;
 }
 
+type Outcome<T> = { readonly result: T } | { readonly refusal: unknown };
+
 interface Waiting {
   /** Runs the transaction, and gives the function that tells its caller how it went. */
   runIn(draft: Draft): () => void;
-  fail(error: unknown): void;
+  fail(error: StatusError): void;
 }
 
 /** A batch that has been built, and the answers that are held back until it is durable. */
@@ -40,12 +42,12 @@ export class CommitLane {
     this.#options = options;
   }
 
-  submit<T>(run: (tx: Transaction) => T, signal: AbortSignal): Promise<T> {
-    if (signal.aborted) return Promise.reject(cancelled(signal));
+  async submit<T>(run: (tx: Transaction) => T, signal: AbortSignal): Promise<T> {
+    if (signal.aborted) throw cancelled(signal);
     if (this.#queue.size >= this.#options.limits.maxQueuedTransactions) {
-      return Promise.reject(tooManyRequests('too many writes are waiting for the storage backend'));
+      throw tooManyRequests('too many writes are waiting for the storage backend');
     }
-    return new Promise((resolve, reject: (error: unknown) => void) => {
+    const outcome = await new Promise<Outcome<T>>((resolve, reject) => {
       const leaveQueue = (): void => {
         this.#queue.delete(waiting);
         signal.removeEventListener('abort', abandon);
@@ -56,9 +58,9 @@ export class CommitLane {
           leaveQueue();
           try {
             const result = draft.run(run);
-            return () => resolve(result);
+            return () => resolve({ result });
           } catch (refusal) {
-            return () => reject(refusal);
+            return () => resolve({ refusal });
           }
         },
         fail(error) {
@@ -70,6 +72,8 @@ export class CommitLane {
       this.#queue.add(waiting);
       this.#draining ??= this.#drain();
     });
+    if ('refusal' in outcome) throw outcome.refusal;
+    return outcome.result;
   }
 
   /** Resolves when every transaction submitted has been answered. */
@@ -112,7 +116,7 @@ export class CommitLane {
       for (const { answer } of members) answer();
     } else {
       // The cache is far behind, or on a lost history. Putting that right takes too long to hold the lock for.
-      await follower.catchUp().catch((error: unknown) => this.#failQueue(error));
+      await follower.catchUp().catch((error: unknown) => this.#failQueue(backendUnavailable(error)));
     }
   }
 
@@ -129,7 +133,7 @@ export class CommitLane {
     return { draft, batch: draft.toBatch(), members };
   }
 
-  #failQueue(error: unknown): void {
+  #failQueue(error: StatusError): void {
     for (const waiting of this.#queue) waiting.fail(error);
   }
 }

@@ -1,9 +1,9 @@
-import sortedBtree from 'sorted-btree';
+// The plain tree is only a CommonJS default export, which loaders unwrap in different ways.
+import { BTreeEx } from 'sorted-btree/extended/index.js';
 import { boundsOf } from './key-range.js';
 import type { KeyRange, StoredObject } from './types.js';
 
-const BTree = sortedBtree.default;
-type Tree = InstanceType<typeof BTree<string, StoredObject>>;
+type Tree = BTreeEx<string, StoredObject>;
 
 /** A branch's `keys` are the highest key of each child. */
 interface TreeNode {
@@ -18,7 +18,7 @@ const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 
 export class ObjectIndex {
   readonly #tree: Tree;
 
-  constructor(tree: Tree = new BTree(undefined, compareKeys)) {
+  constructor(tree: Tree = new BTreeEx(undefined, compareKeys)) {
     this.#tree = tree;
   }
 
