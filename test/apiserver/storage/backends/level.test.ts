@@ -1,8 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mock } from 'node:test';
+import { promisify } from 'node:util';
 import { expect } from 'chai';
 import { Level } from 'level';
 import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
@@ -60,6 +61,18 @@ describe('the level backend', () => {
     await put(store, 'k/b', 'two');
     expect(failed.mock.calls[0].this.status).to.equal('closed');
     expect(listed(store.snapshot())).to.deep.equal(['two@2']);
+  });
+
+  it('loses no acknowledged write, and goes on, when a limit on file size tears its writes', async () => {
+    const path = await directory();
+    const writer = [process.execPath, '--import=tsx', 'test/apiserver/storage/support/write-and-exit.ts', path];
+    // The limit must not tear the loader's cache too.
+    const limited = 'ulimit -f 200 && TSX_DISABLE_CACHE=1 exec "$@"';
+    const { stdout } = await promisify(execFile)('sh', ['-c', limited, 'sh', ...writer]);
+    const acknowledged = JSON.parse(stdout);
+    const store = await open(await openBackend(`level:${path}`));
+    expect(acknowledged.length).to.be.within(280, 299);
+    expect(acknowledged.filter((key) => !store.get(key))).to.deep.equal([]);
   });
 
   it('answers 503 for as long as it cannot reopen after a failed write', async () => {

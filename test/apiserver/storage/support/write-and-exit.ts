@@ -1,0 +1,15 @@
+// Makes 300 writes to the level store in argv, prints the keys of those that were acknowledged, and does not close it.
+import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
+import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { Store } from '../../../../src/apiserver/storage/store.js';
+import { codec, put } from './stores.js';
+
+const store = await Store.open({ backend: await openBackend(`level:${process.argv[2]}`), codec, log: silentLogger });
+const acknowledged = [];
+for (let index = 0; index < 300; index++) {
+  await put(store, `k/${index}`, 'x'.repeat(1000)).then(
+    ({ key }) => acknowledged.push(key),
+    () => undefined,
+  );
+}
+console.log(JSON.stringify(acknowledged));
