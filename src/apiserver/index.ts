@@ -4,3 +4,4 @@ export type { HubObject, ObjectMeta, VersionedObject } from './machinery/meta/ty
 export type { Kind, KindVersion } from './machinery/scheme/kind.js';
 export type { Definitions } from './machinery/scheme/schema.js';
 export { Scheme } from './machinery/scheme/scheme.js';
+export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';
