@@ -32,7 +32,10 @@ export async function generateApi({ folder, runtime }: ApiOptions): Promise<Outp
   emitKinds(open(join(generated, 'index.ts')), api);
   for (const set of [api.hub, ...api.versions]) {
     emitSchemas(open(partPath(generated, set, 'schemas')), set);
-    emitCopies(open(partPath(generated, set, 'copy')), set, set.types.filter(isKind));
+    emitCopies(open(partPath(generated, set, 'copy')), set, {
+      roots: set.types.filter(isKind),
+      unvalidated: set !== api.hub,
+    });
   }
   for (const version of api.versions) {
     emitDefaulters(open(partPath(generated, version, 'defaults')), version);
@@ -48,11 +51,7 @@ export async function generateMeta(folder: string): Promise<Output> {
   const schemas = new SourceFile(join(generated, 'schemas.ts'), resolve(folder, '../scheme/schema.ts'));
   const copy = new SourceFile(join(generated, 'copy.ts'), resolve(folder, '../scheme/copying.ts'));
   emitMetaDefinitions(schemas, meta);
-  emitCopies(
-    copy,
-    meta,
-    meta.types.filter(({ name }) => name === 'ObjectMeta'),
-  );
+  emitCopies(copy, meta, { roots: meta.types.filter(({ name }) => name === 'ObjectMeta') });
   return formatted(generated, [schemas, copy]);
 }
 

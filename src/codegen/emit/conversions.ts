@@ -70,10 +70,10 @@ function assignment(field: FieldSource, rebuilder: Rebuilder): Assignment {
   const { name, optional } = field.target;
   if (field.kind === 'hand-written') {
     const expression = access('byHand', name);
-    return { name, expression, ifDefined: optional ? expression : undefined };
+    return { name, expression, condition: optional ? `${expression} !== undefined` : undefined, optional };
   }
   const { source, fallback } = field;
-  if (fallback === undefined) return carriedOver(source, rebuilder);
+  if (fallback === undefined) return { ...carriedOver(source, rebuilder), optional };
   const given = access('from', name);
   // In free-form data null is a value, which `??` would replace.
   const present =

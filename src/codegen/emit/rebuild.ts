@@ -13,8 +13,10 @@ export interface Rebuilder {
 export interface Assignment {
   readonly name: string;
   readonly expression: string;
-  /** The assignment is skipped if this is undefined. */
-  readonly ifDefined?: string;
+  /** The assignment is made only if this holds. */
+  readonly condition?: string;
+  /** Whether the target's type lets the field be absent. */
+  readonly optional?: boolean;
 }
 
 /** An expression for a value that equals `source` and shares no memory with it. */
@@ -38,7 +40,8 @@ function callback(value: Value, rebuilder: Rebuilder): string {
 
 export function carriedOver({ name, optional, value }: Field, rebuilder: Rebuilder): Assignment {
   const source = access('from', name);
-  return { name, expression: rebuilt(source, value, rebuilder), ifDefined: optional ? source : undefined };
+  const condition = optional ? `${source} !== undefined` : undefined;
+  return { name, expression: rebuilt(source, value, rebuilder), condition, optional };
 }
 
 export const metadataCarriedOver = (file: SourceFile): Assignment => ({
@@ -66,18 +69,18 @@ export function addRebuildFunction(file: SourceFile, definition: RebuildFunction
 
 /** One literal for as long as the fields are sure to be there, which is fastest, and then one statement a field. */
 function building(file: SourceFile, { assignments, targetType }: RebuildFunction): string[] {
-  const firstOptional = assignments.findIndex(({ ifDefined }) => ifDefined);
-  const sure = firstOptional === -1 ? assignments : assignments.slice(0, firstOptional);
+  const firstUnsure = assignments.findIndex(({ condition }) => condition);
+  const sure = firstUnsure === -1 ? assignments : assignments.slice(0, firstUnsure);
   const rest = assignments.slice(sure.length);
   const start = braces(sure.map(({ name, expression }) => `${key(name)}: ${expression}`));
   if (rest.length === 0) return [`return ${start};`];
   return [
-    rest.every(({ ifDefined }) => ifDefined)
+    rest.every(({ optional }) => optional)
       ? `const to: ${targetType} = ${start};`
       : `const to = ${file.runtime('unfinished')}<${targetType}>(${start});`,
     ...rest.map(
-      ({ name, expression, ifDefined }) =>
-        `${ifDefined ? `if (${ifDefined} !== undefined) ` : ''}${access('to', name)} = ${expression};`,
+      ({ name, expression, condition }) =>
+        `${condition ? `if (${condition}) ` : ''}${access('to', name)} = ${expression};`,
     ),
     'return to;',
   ];

@@ -20,6 +20,6 @@ export function copyJsonValue(value: JsonValue): JsonValue {
 
 export const copyJsonObject = (object: JsonObject): JsonObject => mapValues(object, copyJsonValue);
 
-/** Starts an object that has a required field after an optional one. Keys keep their order only if set in it. */
-// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set every required field
+/** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set the rest
 export const unfinished = <T>(start: Partial<T>): T => start as T;

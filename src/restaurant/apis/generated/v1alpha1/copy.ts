@@ -23,14 +23,17 @@ function copyPizzaStatus(from: v1alpha1.PizzaStatus): v1alpha1.PizzaStatus {
 }
 
 export function copyTopping(from: v1alpha1.Topping): v1alpha1.Topping {
-  return {
+  const to = runtime.unfinished<v1alpha1.Topping>({
     apiVersion: from.apiVersion,
     kind: from.kind,
     metadata: runtime.copyMetadataOf(from),
-    spec: copyToppingSpec(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = copyToppingSpec(from.spec);
+  return to;
 }
 
 function copyToppingSpec(from: v1alpha1.ToppingSpec): v1alpha1.ToppingSpec {
-  return { cost: from.cost };
+  const to = runtime.unfinished<v1alpha1.ToppingSpec>({});
+  if (runtime.isPresent(from.cost)) to.cost = from.cost;
+  return to;
 }

@@ -23,7 +23,8 @@ function copyPizzaStatus(from: v1beta1.PizzaStatus): v1beta1.PizzaStatus {
 }
 
 function copyPizzaTopping(from: v1beta1.PizzaTopping): v1beta1.PizzaTopping {
-  const to: v1beta1.PizzaTopping = { name: from.name };
+  const to = runtime.unfinished<v1beta1.PizzaTopping>({});
+  if (runtime.isPresent(from.name)) to.name = from.name;
   if (from.quantity !== undefined) to.quantity = from.quantity;
   return to;
 }

@@ -1,0 +1,94 @@
+import { expect } from 'chai';
+import { lampApi, useScratchApis } from './scratch-api.js';
+
+describe('generating from bad markers', () => {
+  const { problemsIn } = useScratchApis();
+  const bulb = 'export interface Bulb { id: string; note?: string; parts: string[] }';
+
+  // The version restates nothing, so each case also shows that an inherited fault is reported once.
+  const cases = [
+    ['@maxlength 3', 'string', 'unknown marker @maxlength; did you mean @maxLength?'],
+    ['@constructor', 'string', 'unknown marker @constructor'],
+    ['@plural lamps', 'string', '@plural belongs on a hub kind'],
+    ['@deprecated', 'string', "@deprecated belongs on a version's kind"],
+    ['Text @minLength 1', 'string', '@minLength must start its own line; as plain text, put it in backticks'],
+    ['@minimum', 'number', '@minimum expects a number, not ""'],
+    ['@maxItems -1', 'string[]', '@maxItems expects a whole number, 0 or more, not "-1"'],
+    ['@pattern (', 'string', '@pattern expects a regular expression, not "("'],
+    ['@integer yes', 'number', '@integer expects nothing after it, not "yes"'],
+    ['@listType bag', 'string[]', '@listType expects atomic or set or map, not "bag"'],
+    ['@default on', 'string', '@default expects JSON, with strings in double quotes, not "on"'],
+    ['@minimum 1', 'string', '@minimum applies only to a number'],
+    ['@maxLength 1', 'string[]', '@maxLength applies only to a string'],
+    ['@mapType atomic', 'string[]', '@mapType applies only to a map or an object'],
+    ['@minimum 2\n@maximum 1', 'number', 'LampSpec.a: @minimum is above @maximum'],
+    ['@listType map', 'Bulb[]', 'LampSpec.a: @listType map needs @listMapKeys'],
+    ['@listMapKeys id', 'Bulb[]', 'LampSpec.a: @listMapKeys needs @listType map'],
+    ['@listType map', 'string[]', 'LampSpec.a: @listType map needs items that are objects'],
+    ['@listType set', 'Bulb[]', 'LampSpec.a: @listType set needs items that are scalar or atomic'],
+    ['@listType map\n@listMapKeys name', 'Bulb[]', 'LampSpec.a: the key name is not a field of Bulb'],
+    ['@listType map\n@listMapKeys note', 'Bulb[]', 'LampSpec.a: the key note must be required or have a @default'],
+    [
+      '@listType map\n@listMapKeys parts',
+      'Bulb[]',
+      'LampSpec.a: the key parts must be a string, a number or a boolean',
+    ],
+    ['@column Bulb', 'Bulb', '@column applies only to a string, a number or a boolean'],
+    ['@selectable', 'number', '@selectable applies only to a string, an integer or a boolean'],
+  ];
+  const misfits = [
+    ['@default "1"', 'number', 'it must be a number'],
+    ['@default null', 'boolean', 'it must be true or false'],
+    ['@default 1.5', 'Int32', 'it must be a whole number'],
+    ['@default 3000000000', 'Int32', 'it must fit in 32 bits'],
+    ['@default 0\n@minimum 1', 'number', 'it must meet @minimum 1'],
+    ['@default "B"\n@pattern ^a', 'string', 'it must match ^a'],
+    ['@default "today"', 'Time', 'it must be an RFC 3339 time'],
+    ['@default "c"', "'a' | 'b'", 'it must be one of ["a","b"]'],
+    ['@default ["a", "a"]\n@listType set', 'string[]', 'it must hold no duplicates'],
+    ['@default {"x": 1}', 'Record<string, string>', 'it.x must be a string'],
+    ['@default []', 'JsonObject', 'it must be an object'],
+    ['@default [{"id": "a"}]', 'Bulb[]', 'it[0].parts is required'],
+    ['@default {"id": "a", "parts": [], "x": 1}', 'Bulb', 'it.x is not a field of Bulb'],
+    ['@default {}', 'LampSpec', 'it.a would be defaulted again, without end'],
+  ].map(([markers, type, fault]) => [markers, type, `the @default of LampSpec.a does not fit: ${fault}`]);
+
+  for (const [markers, type, message] of [...cases, ...misfits]) {
+    it(`refuses ${markers.replace('\n', ' and ')} on ${type}`, () => {
+      const problems = problemsIn(lampApi(`/** ${markers} */ a?: ${type}`, `a?: ${type}`, { hub: bulb }));
+      expect(problems).to.deep.equal([`hub/types.ts:${1 + markers.split('\n').length}: ${message}`]);
+    });
+  }
+
+  it("points at a marker's own line", () => {
+    expect(problemsIn(lampApi('/**\n * @minimum 1\n * @minimum 2\n */\na: number', 'a: number'))).to.deep.equal([
+      'hub/types.ts:4: @minimum is given twice',
+    ]);
+  });
+
+  it("checks a version's default against the bounds that it inherits", () => {
+    expect(problemsIn(lampApi('/** @maximum 9 */ a: number', '/** @default 10 */ a?: number'))).to.deep.equal([
+      'v1/types.ts:2: the @default of LampSpec.a does not fit: it must meet @maximum 9',
+    ]);
+  });
+
+  it("refuses a default on a version's required field", () => {
+    expect(problemsIn(lampApi('a: number', '/** @default 1 */ a: number'))).to.deep.equal([
+      'v1/types.ts:2: LampSpec.a is required, so its @default would never apply: make it optional',
+    ]);
+  });
+
+  it("notices a kind's marker on an interface that forgot to extend HubObject", () => {
+    expect(problemsIn(lampApi('', '', { hub: '/** @scope Cluster */ export interface Fan {}', v1: '' }))).to.deep.equal(
+      ['hub/types.ts:5: @scope belongs on a hub kind'],
+    );
+  });
+
+  it('refuses a column inside a list, and a heading that is taken', () => {
+    const fields = 'a: { /** @column Watts */ watts: number }[];\n/** @column AGE */ age: number';
+    expect(problemsIn(lampApi('a: { watts: number }[]; age: number', fields))).to.deep.equal([
+      'v1/types.ts:2: @column cannot be inside a list or a map',
+      'v1/types.ts:3: Lamp already has a column AGE',
+    ]);
+  });
+});

@@ -1,0 +1,85 @@
+import { expect } from 'chai';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { generateApi } from '../../src/codegen/generate.js';
+import { runGenerator } from '../../src/codegen/run.js';
+import { lampApi, runtime, useScratchApis, writeFiles } from './scratch-api.js';
+
+describe('running the generator', () => {
+  const { create } = useScratchApis();
+
+  async function run(mode, ...folders) {
+    const lines = [];
+    const succeeded = await runGenerator({
+      mode,
+      targets: folders.map((folder) => () => generateApi({ folder, runtime })),
+      print: (line) =>
+        lines.push(folders.reduce((text, folder) => text.replaceAll(`${relative('.', folder)}/`, ''), line)),
+    });
+    return { succeeded, lines };
+  }
+
+  async function generatedFolder() {
+    const folder = create(lampApi('a: string'));
+    await run('update', folder);
+    return folder;
+  }
+
+  it('names stale, missing and orphaned files, which verify leaves and update mends', async () => {
+    const folder = await generatedFolder();
+    const index = readFileSync(join(folder, 'generated/index.ts'), 'utf8');
+    writeFiles(folder, { 'generated/index.ts': 'not even TypeScript {', 'generated/v0/copy.ts': index });
+    rmSync(join(folder, 'generated/v1/copy.ts'));
+
+    expect(await run('verify', folder)).to.deep.equal({
+      succeeded: false,
+      lines: ['stale: generated/index.ts', 'missing: generated/v1/copy.ts', 'orphaned: generated/v0/copy.ts'],
+    });
+    expect(await run('update', folder)).to.deep.equal({
+      succeeded: true,
+      lines: ['updated: generated/index.ts', 'created: generated/v1/copy.ts', 'removed: generated/v0/copy.ts'],
+    });
+    expect(await run('verify', folder)).to.deep.equal({ succeeded: true, lines: [] });
+    expect(existsSync(join(folder, 'generated/v0'))).to.equal(false);
+  });
+
+  it('notices a change to a comment in the types', async () => {
+    const folder = await generatedFolder();
+    writeFiles(folder, lampApi('/** New. */ a: string', 'a: string'));
+    expect((await run('verify', folder)).lines).to.deep.equal([
+      'stale: generated/hub/schemas.ts',
+      'stale: generated/v1/schemas.ts',
+    ]);
+  });
+
+  it('fails on a hand-written file among the generated ones, and does not delete it', async () => {
+    const folder = await generatedFolder();
+    writeFiles(folder, { 'generated/notes.ts': '// Mine.' });
+    expect(await run('update', folder)).to.deep.equal({
+      succeeded: false,
+      lines: ['not generated, so move it out of the generated folder: generated/notes.ts'],
+    });
+    expect(readFileSync(join(folder, 'generated/notes.ts'), 'utf8')).to.equal('// Mine.');
+  });
+
+  it('writes nothing for an API with a problem, and still runs the other targets', async () => {
+    const [bad, good] = [create(lampApi('a: Date', 'a: Time')), create(lampApi(''))];
+    const { succeeded, lines } = await run('update', bad, good);
+    expect([succeeded, lines[0]]).to.deep.equal([false, 'hub/types.ts:2: unsupported type Date: use Time']);
+    expect([bad, good].map((folder) => existsSync(join(folder, 'generated')))).to.deep.equal([false, true]);
+  });
+
+  it("imports the runtime by a package's name when told to", async () => {
+    const { folder, files } = await generateApi({ folder: create(lampApi('')), runtime: 'some-library/runtime' });
+    expect(files.get(join(folder, 'v1/copy.ts'))).to.include('import * as runtime from "some-library/runtime";');
+  });
+
+  it('finds the committed code up to date, from any working directory', () => {
+    const script = fileURLToPath(new URL('../../hack/verify-codegen', import.meta.url));
+    const { status, stderr } = spawnSync(script, { cwd: tmpdir(), encoding: 'utf8' });
+    expect({ status, stderr }).to.deep.equal({ status: 0, stderr: '' });
+  });
+});
