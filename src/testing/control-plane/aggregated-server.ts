@@ -1,0 +1,77 @@
+import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import { register, servedVersions, unregister } from './api-services.js';
+import type { Daemon } from './daemon.js';
+import { HttpsClient } from './https-client.js';
+import type { Authorities } from './pki.js';
+import { LOOPBACK } from './ports.js';
+import { createServerIdentity } from './server-identity.js';
+import { flags, type Site } from './site.js';
+import type { User, Users } from './users.js';
+
+const SERVICE = 'api';
+
+export interface AggregatedServerOptions {
+  /** Names its namespace, its log and its data folder. */
+  readonly name: string;
+  readonly scheme: Scheme;
+  /** Runs the server's command line, as in `['node', 'dist/main.js']`. `serve` and its flags are appended. */
+  readonly command: readonly string[];
+}
+
+/** A server process behind the aggregator, on level. Its port and its data last across restarts. */
+export interface AggregatedServer {
+  readonly port: number;
+  /** Requests straight to the server, past the aggregator. */
+  readonly client: HttpsClient;
+  /** The ServiceAccount that it runs as. */
+  readonly account: User;
+  /** The process: its log, and ways to stop, kill and pause it. */
+  readonly process: Daemon;
+  /** Stops it if it runs, and starts it with these flags after the usual ones. Resolves once it is served again. */
+  restart(extraArgs?: readonly string[]): Promise<void>;
+}
+
+export async function startAggregatedServer(
+  site: Site,
+  plane: { client: HttpsClient; authorities: Authorities; users: Users; admin: User },
+  { name, scheme, command }: AggregatedServerOptions,
+): Promise<AggregatedServer> {
+  const versions = servedVersions(scheme);
+  await unregister(plane.client, versions);
+  const account = await createServerIdentity(plane.client, plane.users, name);
+
+  const ca = plane.authorities.serving;
+  const hosts = [`${SERVICE}.${name}.svc`, 'localhost', LOOPBACK];
+  const serving = await site.state.writeKeyPair(`servers/${name}`, await ca.issue({ commonName: name, hosts }));
+  const port = await site.port();
+  const client = new HttpsClient({ port, ca: ca.cert, admin: plane.admin });
+  const args = flags({
+    'bind-address': LOOPBACK,
+    'secure-port': port,
+    'tls-cert-file': serving.certFile,
+    'tls-private-key-file': serving.keyFile,
+    storage: `level:${site.state.path(`servers/${name}`)}`,
+    kubeconfig: account.kubeconfig,
+  });
+  const probe = { client, path: '/readyz' };
+  const daemon = site.daemon({
+    name,
+    command: [...command, 'serve', ...args],
+    env: process.env,
+    probe,
+    holdsData: true,
+  });
+
+  async function restart(extraArgs: readonly string[] = []): Promise<void> {
+    await daemon.stop();
+    await daemon.start(extraArgs);
+    try {
+      await register(plane.client, versions, { namespace: name, name: SERVICE, port, ca: ca.cert });
+    } catch (error) {
+      throw daemon.failure(`is not served through the aggregator: ${messageOf(error)}`);
+    }
+  }
+  await restart();
+  return { port, client, account, process: daemon, restart };
+}

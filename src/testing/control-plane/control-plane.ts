@@ -1,0 +1,108 @@
+import { acquireProgram } from '../programs/acquire.js';
+import { programs } from '../programs/catalog.js';
+import { Child, type Outcome } from '../programs/child.js';
+import type { Progress } from '../programs/source.js';
+import { startAggregatedServer, type AggregatedServer, type AggregatedServerOptions } from './aggregated-server.js';
+import { startControllerManager } from './controller-manager.js';
+import type { Daemon } from './daemon.js';
+import { startEtcd } from './etcd.js';
+import type { HttpsClient } from './https-client.js';
+import { startKubeApiserver } from './kube-apiserver.js';
+import type { Authorities } from './pki.js';
+import { Site } from './site.js';
+import { Users, type User } from './users.js';
+
+/** Longer than the 60 s after which kube-apiserver itself gives up. */
+const KUBECTL_TIMEOUT_MS = 120_000;
+
+export interface ControlPlaneOptions {
+  /** Holds the data, keys and logs. A later start in the same folder finds them again. */
+  readonly dir: string;
+  readonly progress?: Progress;
+  /** Hears of a process that ends unasked. By default that is a process warning. */
+  readonly onCrash?: (error: Error) => void;
+}
+
+export interface KubectlOptions {
+  readonly input?: string;
+  /** The admin's, unless given. */
+  readonly kubeconfig?: string;
+  /** Added to this process's environment. */
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+/** etcd and kube-apiserver on loopback, with RBAC and the aggregator. */
+export interface ControlPlane {
+  /** A member of `system:masters`. */
+  readonly admin: User;
+  readonly users: Users;
+  readonly authorities: Authorities;
+  /** Requests to kube-apiserver. */
+  readonly client: HttpsClient;
+  /** The process: its log, and ways to stop and pause it. */
+  readonly kubeApiserver: Daemon;
+  readonly kubectlPath: string;
+  /** Runs kubectl to its end. A failure is an outcome, not an error. */
+  kubectl(args: readonly string[], options?: KubectlOptions): Promise<Outcome>;
+  /** For commands that go on, such as `get --watch`. */
+  spawnKubectl(args: readonly string[], options?: KubectlOptions): Child;
+  /** Runs a server built on this library, and resolves once the aggregator serves its kinds. */
+  startServer(options: AggregatedServerOptions): Promise<AggregatedServer>;
+  /** Adds the namespace, garbage collector and resource quota controllers, if they are not running yet. */
+  startControllerManager(): Promise<Daemon>;
+  /** Ends every process that was started here. The folder stays. */
+  stop(): Promise<void>;
+}
+
+/** Installs the programs that are missing, and resolves when kube-apiserver is ready. */
+export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
+  const { dir, progress, onCrash = (error) => process.emitWarning(error) } = options;
+  const site = new Site(dir, onCrash);
+  const { state, teardown } = site;
+  return teardown.ifFails(async () => {
+    teardown.add(await state.lock());
+    const etcdPath = await acquireProgram(programs.etcd, { progress });
+    const apiserverPath = await acquireProgram(programs.kubeApiserver, { progress });
+    const kubectlPath = await acquireProgram(programs.kubectl, { progress });
+
+    progress?.('Starting etcd and kube-apiserver');
+    const apiserver = await startKubeApiserver(site, apiserverPath, await startEtcd(site, etcdPath));
+    const { client, authorities } = apiserver;
+    const users = new Users(state, apiserver);
+    const admin = await users.admin();
+
+    const running = new Set<Child>();
+    teardown.add(() => Promise.all([...running].map((child) => child.stop('SIGKILL'))));
+    const spawnKubectl = (
+      args: readonly string[],
+      { input, kubeconfig, env }: KubectlOptions = {},
+      timeoutMs?: number,
+    ) => {
+      // The user's own cluster, cache and preferences stay out of it.
+      const own = { KUBECONFIG: kubeconfig ?? admin.kubeconfig, KUBECACHEDIR: state.path('kubectl'), KUBERC: 'off' };
+      const child = new Child([kubectlPath, ...args], { input, timeoutMs, env: { ...process.env, ...own, ...env } });
+      const forget = () => running.delete(child);
+      running.add(child);
+      child.ended.then(forget, forget);
+      return child;
+    };
+
+    let controllerManager: Promise<Daemon> | undefined;
+    return {
+      admin,
+      users,
+      authorities,
+      client,
+      kubeApiserver: apiserver.daemon,
+      kubectlPath,
+      kubectl: (args, options) => spawnKubectl(args, options, KUBECTL_TIMEOUT_MS).ended,
+      spawnKubectl,
+      startServer: (options) => startAggregatedServer(site, { client, authorities, users, admin }, options),
+      startControllerManager: () =>
+        (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then((program) =>
+          startControllerManager(site, { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving }),
+        )),
+      stop: () => teardown.run(),
+    };
+  });
+}

@@ -1,0 +1,30 @@
+import type { Authority } from './authority.js';
+import type { Daemon } from './daemon.js';
+import { HttpsClient } from './https-client.js';
+import { LOOPBACK } from './ports.js';
+import { flags, type Site } from './site.js';
+
+export async function startControllerManager(
+  site: Site,
+  { program, kubeconfig, servingCa }: { program: string; kubeconfig: string; servingCa: Authority },
+): Promise<Daemon> {
+  const name = 'kube-controller-manager';
+  const serving = await site.state.writeKeyPair(name, await servingCa.issue({ commonName: name, hosts: [LOOPBACK] }));
+  const port = await site.port();
+  const args = flags({
+    kubeconfig,
+    controllers: 'namespace-controller,garbage-collector-controller,resourcequota-controller',
+    'leader-elect': false,
+    'bind-address': LOOPBACK,
+    'secure-port': port,
+    'tls-cert-file': serving.certFile,
+    'tls-private-key-file': serving.keyFile,
+    // At the default of 20 a second, listing every resource once takes seconds.
+    'kube-api-qps': 1000,
+    'kube-api-burst': 1000,
+  });
+  const probe = { client: new HttpsClient({ port, ca: servingCa.cert, admin: {} }), path: '/healthz' };
+  const daemon = site.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
+  await daemon.start();
+  return daemon;
+}

@@ -1,0 +1,44 @@
+import { HttpsClient } from './https-client.js';
+import { keepAuthority } from './pki.js';
+import { LOOPBACK } from './ports.js';
+import { flags, type Site } from './site.js';
+
+/** What a client needs to reach etcd. */
+export interface EtcdAccess {
+  readonly url: string;
+  readonly caFile: string;
+  readonly certFile: string;
+  readonly keyFile: string;
+}
+
+/** Both ports ask for a certificate: loopback is open to every user of the machine. */
+export async function startEtcd(site: Site, program: string): Promise<EtcdAccess> {
+  const { state } = site;
+  const { authority, certFile: caFile } = await keepAuthority(state, 'etcd-ca');
+  const serving = await state.writeKeyPair('etcd', await authority.issue({ commonName: 'etcd', hosts: [LOOPBACK] }));
+  const admin = await authority.issue({ commonName: 'etcd-client' });
+  const client = new HttpsClient({ port: await site.port(), ca: authority.cert, admin });
+  const peerUrl = `https://${LOOPBACK}:${await site.port()}`;
+
+  const args = flags({
+    'data-dir': state.path('etcd'),
+    'listen-client-urls': client.url,
+    'advertise-client-urls': client.url,
+    'cert-file': serving.certFile,
+    'key-file': serving.keyFile,
+    'trusted-ca-file': caFile,
+    'client-cert-auth': true,
+    'enable-grpc-gateway': false,
+    'listen-peer-urls': peerUrl,
+    'initial-advertise-peer-urls': peerUrl,
+    'initial-cluster': `default=${peerUrl}`,
+    'peer-cert-file': serving.certFile,
+    'peer-key-file': serving.keyFile,
+    'peer-trusted-ca-file': caFile,
+    'peer-client-cert-auth': true,
+  });
+  // No environment: etcd refuses to start if an ETCD_ variable and a flag set the same thing.
+  const probe = { client, path: '/health' };
+  await site.daemon({ name: 'etcd', command: [program, ...args], env: {}, probe, holdsData: true }).start();
+  return { url: client.url, caFile, ...(await state.writeKeyPair('etcd-client', admin)) };
+}

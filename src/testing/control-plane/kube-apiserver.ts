@@ -1,0 +1,74 @@
+import type { Daemon } from './daemon.js';
+import type { EtcdAccess } from './etcd.js';
+import { eventually } from './eventually.js';
+import { HttpsClient, type Credentials } from './https-client.js';
+import { FRONT_PROXY_NAME, keepAuthority, type Authorities } from './pki.js';
+import { LOOPBACK } from './ports.js';
+import { flags, type Site } from './site.js';
+
+export const ADMIN_NAME = 'admin';
+
+/** Where aggregated servers learn whose certificates to believe. */
+export const TRUST_PATH = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
+
+// kube-apiserver makes these in the background, and may call itself ready first.
+const FIRST_OBJECTS = ['/api/v1/namespaces/default', TRUST_PATH];
+
+export interface KubeApiserver {
+  readonly daemon: Daemon;
+  readonly client: HttpsClient;
+  readonly authorities: Authorities;
+  readonly admin: Credentials;
+}
+
+export async function startKubeApiserver(site: Site, program: string, etcd: EtcdAccess): Promise<KubeApiserver> {
+  const { state } = site;
+  const servingCa = await keepAuthority(state, 'serving-ca');
+  const clientCa = await keepAuthority(state, 'client-ca');
+  const frontProxyCa = await keepAuthority(state, 'front-proxy-ca');
+  const tokenSigner = await keepAuthority(state, 'token-signer');
+  const authorities = { serving: servingCa.authority, client: clientCa.authority, frontProxy: frontProxyCa.authority };
+
+  const name = 'kube-apiserver';
+  const hosts = [LOOPBACK, 'localhost'];
+  const serving = await state.writeKeyPair(name, await authorities.serving.issue({ commonName: name, hosts }));
+  const proxy = await state.writeKeyPair('proxy', await authorities.frontProxy.issue({ commonName: FRONT_PROXY_NAME }));
+  const admin = await authorities.client.issue({ commonName: ADMIN_NAME, organizations: ['system:masters'] });
+  const port = await site.port();
+  const client = new HttpsClient({ port, ca: authorities.serving.cert, admin });
+
+  const args = flags({
+    'etcd-servers': etcd.url,
+    'etcd-cafile': etcd.caFile,
+    'etcd-certfile': etcd.certFile,
+    'etcd-keyfile': etcd.keyFile,
+    'bind-address': LOOPBACK,
+    'advertise-address': LOOPBACK,
+    'secure-port': port,
+    'tls-cert-file': serving.certFile,
+    'tls-private-key-file': serving.keyFile,
+    // An Endpoints object may not hold a loopback address.
+    'endpoint-reconciler-type': 'none',
+    // Whatever it dials for a Service stays on this machine.
+    'service-cluster-ip-range': '127.1.0.0/16',
+    'authorization-mode': 'RBAC',
+    'client-ca-file': clientCa.certFile,
+    'service-account-issuer': 'https://kubernetes.default.svc',
+    'service-account-key-file': tokenSigner.certFile,
+    'service-account-signing-key-file': tokenSigner.keyFile,
+    'requestheader-client-ca-file': frontProxyCa.certFile,
+    'requestheader-allowed-names': FRONT_PROXY_NAME,
+    'requestheader-username-headers': 'X-Remote-User',
+    'requestheader-group-headers': 'X-Remote-Group',
+    'requestheader-extra-headers-prefix': 'X-Remote-Extra-',
+    'proxy-client-cert-file': proxy.certFile,
+    'proxy-client-key-file': proxy.keyFile,
+    // Without it, an open watch holds up a graceful stop for a minute.
+    'shutdown-send-retry-after': true,
+  });
+  const probe = { client, path: '/readyz' };
+  const daemon = site.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
+  await daemon.start();
+  for (const path of FIRST_OBJECTS) await eventually(() => client.requestOk(path));
+  return { daemon, client, authorities, admin };
+}

@@ -1,0 +1,5 @@
+export type { AggregatedServer } from './control-plane/aggregated-server.js';
+export { Authority } from './control-plane/authority.js';
+export { startControlPlane, type ControlPlane } from './control-plane/control-plane.js';
+export { eventually } from './control-plane/eventually.js';
+export { backendContract, type BackendContractOptions, type DatabaseUnderTest } from './backend-contract/suite.js';

@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { inCheckout } from '../../../hack/checkout.js';
+import { compile } from '../../../hack/compile.js';
+import type { AggregatedServer } from '../../../src/testing/control-plane/aggregated-server.js';
+import { startControlPlane, type ControlPlane } from '../../../src/testing/control-plane/control-plane.js';
+import { Teardown } from '../../../src/testing/control-plane/teardown.js';
+import { CONTROL_PLANE_PROGRAMS, progress, usePrograms } from './programs.js';
+
+/** Shared by every file in a run. Both are set before the tests of a `describe` that calls `useCluster()`. */
+export let plane: ControlPlane;
+export let server: AggregatedServer;
+
+const teardown = new Teardown();
+const crashes = [];
+let planeStarted;
+let serverStarted;
+
+async function startPlane() {
+  const dir = await mkdtemp(join(tmpdir(), 'e2e-'));
+  teardown.add(() => rm(dir, { recursive: true, force: true }));
+  plane = await startControlPlane({ dir, onCrash: (error) => crashes.push(error) });
+  teardown.add(() => plane.stop());
+}
+
+async function startServer() {
+  await compile(progress);
+  const { scheme } = await import('../../../src/restaurant/apis/generated/index.js');
+  const command = [process.execPath, inCheckout('dist/main.js')];
+  server = await plane.startServer({ name: 'pizza-apiserver', scheme, command });
+}
+
+/** Call it in a `describe` that needs only `plane`. */
+export function useControlPlane() {
+  usePrograms(...CONTROL_PLANE_PROGRAMS);
+  before('start the control plane', function () {
+    // The kit's own limits give a better message, with the log.
+    this.timeout(0);
+    return (planeStarted ??= startPlane());
+  });
+  afterEach('no process has crashed', () => {
+    if (crashes.length > 0) throw crashes.shift();
+  });
+}
+
+/** Call it in a `describe` that needs `plane` and `server`. */
+export function useCluster() {
+  useControlPlane();
+  before('start the server', async function () {
+    this.timeout(0);
+    await (serverStarted ??= startServer());
+    // An earlier suite may have failed with the server down.
+    if (server.process.pid === undefined) await server.restart();
+  });
+}
+
+/** Creates a namespace that no other test uses, and gives its name. */
+export async function freshNamespace(prefix = 'test') {
+  const name = `${prefix}-${randomBytes(4).toString('hex')}`;
+  await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name } } });
+  return name;
+}
+
+// Outside any `describe`, so it runs once, after the last file.
+after('stop the cluster', function () {
+  this.timeout(0);
+  return teardown.run();
+});
