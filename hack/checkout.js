@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** A path in this checkout, wherever the script was run from. */
-export const inCheckout = (...names) => join(import.meta.dirname, '..', ...names);
+export const inCheckout = (...names) => join(fileURLToPath(new URL('..', import.meta.url)), ...names);

@@ -56,7 +56,7 @@ export interface ControlPlane {
 
 /** Installs the programs that are missing, and resolves when kube-apiserver is ready. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { dir, progress, onCrash = (error) => process.emitWarning(error) } = options;
+  const { dir, progress, onCrash = (error: Error) => process.emitWarning(error) } = options;
   const site = new Site(dir, onCrash);
   const { state, teardown } = site;
   return teardown.ifFails(async () => {

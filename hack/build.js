@@ -1,0 +1,3 @@
+import { runScript } from './script.js';
+
+await runScript();
