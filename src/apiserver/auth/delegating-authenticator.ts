@@ -1,0 +1,60 @@
+import type { Socket } from 'node:net';
+import type { Reviewer } from '../cluster/reviewer.js';
+import type { TokenAnswer } from '../cluster/token-review.js';
+import type { HttpRequest } from '../endpoints/exchange.js';
+import { unauthorized } from '../machinery/errors/status.js';
+import type { Logger } from '../machinery/logger.js';
+import type { UserInfo } from '../machinery/user.js';
+import type { Authenticator } from './authenticator.js';
+import { userFromHeaders } from './front-proxy-headers.js';
+import type { Trust } from './trust.js';
+
+const AUTHENTICATED = 'system:authenticated';
+const UNAUTHENTICATED = 'system:unauthenticated';
+const ANONYMOUS: UserInfo = { username: 'system:anonymous', groups: [UNAUTHENTICATED], extra: {} };
+
+/**
+ * Tries the front proxy's headers, the client certificate and the bearer token, in that order. The first success wins.
+ * A caller is anonymous only if nothing that it presented was refused.
+ */
+export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnswer>, log: Logger): Authenticator {
+  function refuse(why: string): never {
+    log.debug({ why }, 'refused a credential');
+    throw unauthorized();
+  }
+
+  const tokenUser = (answer: TokenAnswer): UserInfo =>
+    answer.kind === 'authenticated' ? authenticated(answer.user) : refuse(answer.error || 'invalid bearer token');
+
+  return {
+    authenticate(request, signal) {
+      const peer = trust.peerOf(connectionOf(request) ?? refuse('the connection is closed'));
+      const user = (peer.identityHeaders && userFromHeaders(request.rawHeaders, peer.identityHeaders)) ?? peer.user;
+      if (user !== undefined) return authenticated(user);
+
+      const token = bearerToken(request);
+      if (token) {
+        const answer = tokens.review({ token }, signal);
+        return answer instanceof Promise ? answer.then(tokenUser) : tokenUser(answer);
+      }
+      return peer.refusal === undefined ? ANONYMOUS : refuse(peer.refusal);
+    },
+  };
+}
+
+/** On HTTP/2 `request.socket` is a new object for each request, while the session's stays the same. */
+const connectionOf = (request: HttpRequest): Socket | undefined =>
+  'stream' in request ? request.stream.session?.socket : request.socket;
+
+function bearerToken(request: HttpRequest): string | undefined {
+  const [scheme, token] = request.headers.authorization?.split(' ', 2) ?? [];
+  return scheme?.toLowerCase() === 'bearer' ? token : undefined;
+}
+
+/** The aggregator fetches OpenAPI with no groups at all, and only this one lets it. */
+function authenticated(user: UserInfo): UserInfo {
+  const { username, groups } = user;
+  if (username === ANONYMOUS.username || groups.includes(AUTHENTICATED) || groups.includes(UNAUTHENTICATED))
+    return user;
+  return { ...user, groups: [...groups, AUTHENTICATED] };
+}

@@ -1,0 +1,97 @@
+import { createHash, X509Certificate } from 'node:crypto';
+import type { Socket } from 'node:net';
+import { TLSSocket, type DetailedPeerCertificate } from 'node:tls';
+import type { AuthenticationConfig, IdentityHeaders } from '../cluster/authentication-config.js';
+import { isList, valueAt } from '../machinery/json.js';
+import type { UserInfo } from '../machinery/user.js';
+import { chainProblem } from './certificate-chain.js';
+
+/** What a connection's certificate proves. Where one CA serves both purposes, it can prove both. */
+export interface Peer {
+  /** Set for a front proxy: where it names the user. */
+  readonly identityHeaders?: IdentityHeaders;
+  /** Set for a holder of a client certificate. */
+  readonly user?: UserInfo;
+  /** Set if either check failed. Such a caller is never taken for an anonymous one. */
+  readonly refusal?: string;
+}
+
+/** Real chains have two or three links. */
+const MAX_CHAIN_LENGTH = 10;
+const UID_ATTRIBUTE = '1.3.6.1.4.1.57683.2';
+const CREDENTIAL_ID = 'authentication.kubernetes.io/credential-id';
+
+/** The certificates that the client sent, leaf first. None of them has been checked. */
+export function presentedChain(socket: Socket): X509Certificate[] {
+  const chain: X509Certificate[] = [];
+  // getPeerX509Certificate() would give the issuers once, and then lose them for every later reader.
+  let link: Partial<DetailedPeerCertificate> | null | undefined =
+    socket instanceof TLSSocket ? socket.getPeerCertificate(true) : undefined;
+  while (link?.raw && chain.length < MAX_CHAIN_LENGTH) {
+    chain.push(new X509Certificate(link.raw));
+    link = link.issuerCertificate === link ? undefined : link.issuerCertificate;
+  }
+  return chain;
+}
+
+export function judgePeer(
+  chain: readonly X509Certificate[],
+  config: AuthenticationConfig | undefined,
+  nowMs: number,
+): Peer {
+  const [leaf] = chain;
+  if (leaf === undefined) return {};
+  if (config === undefined) return { refusal: "the cluster's client CAs are not loaded yet" };
+
+  const subject = subjectOf(leaf);
+  const asProxy = judgeAsProxy(chain, subject, config, nowMs);
+  const asClient = judgeAsClient(chain, subject, config, nowMs);
+  const refusals = [
+    ...(asProxy.refusal ? [`as a front proxy, ${asProxy.refusal}`] : []),
+    ...(asClient.refusal ? [`as a client, ${asClient.refusal}`] : []),
+  ];
+  return { identityHeaders: asProxy.identityHeaders, user: asClient.user, refusal: refusals.join('; ') || undefined };
+}
+
+interface Subject {
+  readonly commonName: string;
+  readonly organizations: string[];
+  readonly uids: string[];
+  readonly sha256: string;
+}
+
+type Judge = (chain: readonly X509Certificate[], subject: Subject, config: AuthenticationConfig, nowMs: number) => Peer;
+
+const judgeAsProxy: Judge = (chain, { commonName }, { frontProxyCas, frontProxyNames, headers }, nowMs) => {
+  if (frontProxyCas.length === 0) return {};
+  const refusal = chainProblem(chain, frontProxyCas, nowMs);
+  if (refusal !== undefined) return { refusal };
+  if (frontProxyNames.length === 0 || frontProxyNames.includes(commonName)) return { identityHeaders: headers };
+  return { refusal: `the name ${JSON.stringify(commonName)} is not allowed` };
+};
+
+const judgeAsClient: Judge = (chain, { commonName, organizations, uids, sha256 }, { clientCas }, nowMs) => {
+  if (clientCas.length === 0) return {};
+  const refusal = chainProblem(chain, clientCas, nowMs);
+  if (refusal !== undefined) return { refusal };
+  if (!commonName) return {};
+  if (uids.length > 1 || uids[0] === '') return { refusal: 'the certificate has an empty UID, or several' };
+  const extra = { [CREDENTIAL_ID]: [`X509SHA256=${sha256}`] };
+  return { user: { username: commonName, uid: uids[0], groups: organizations, extra } };
+};
+
+function subjectOf(certificate: X509Certificate): Subject {
+  const { subject } = certificate.toLegacyObject();
+  // An attribute is a string when it has one value, and a list when it has several.
+  const valuesOf = (attribute: string): string[] => {
+    const found = valueAt(subject, [attribute]);
+    return (isList(found) ? found : [found]).filter((value) => typeof value === 'string');
+  };
+  return {
+    // Of several, kube-apiserver takes the last.
+    commonName: valuesOf('CN').at(-1) ?? '',
+    organizations: valuesOf('O'),
+    uids: valuesOf(UID_ATTRIBUTE),
+    sha256: createHash('sha256').update(certificate.raw).digest('hex'),
+  };
+}

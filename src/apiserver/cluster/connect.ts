@@ -1,0 +1,17 @@
+import { ClusterClient } from '../../client/cluster-client.js';
+import { inClusterConfig, readKubeconfig } from '../../client/cluster-config.js';
+import { messageOf } from '../machinery/errors/message-of.js';
+
+export type { ClusterClient };
+
+/** A client for the kubeconfig's current context or, with no path, for the pod's own cluster. Nothing is sent yet. */
+export async function connectToCluster(kubeconfigPath: string | undefined): Promise<ClusterClient> {
+  const config = kubeconfigPath === undefined ? inClusterConfig(process.env) : await readKubeconfig(kubeconfigPath);
+  try {
+    return await ClusterClient.open(config);
+  } catch (error) {
+    const source = kubeconfigPath === undefined ? "the pod's service account" : `the kubeconfig ${kubeconfigPath}`;
+    const why = messageOf(error).trim().replace(/\s+/g, ' ');
+    throw new Error(`cannot read the credentials of ${source}: ${why}`, { cause: error });
+  }
+}

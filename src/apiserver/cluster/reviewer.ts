@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { abortable } from '../../client/abortable.js';
+import { ApiError, hasCode, TimeoutError } from '../../client/api-error.js';
+import { delayMs, type Backoff } from '../../client/backoff.js';
+import type { ClusterClient } from '../../client/cluster-client.js';
+import { tooManyRequests } from '../machinery/errors/status.js';
+import { isRecord, valueAt } from '../machinery/json.js';
+import type { Logger } from '../machinery/logger.js';
+
+/** One kind of question that kube-apiserver answers in the status of an object that it does not store. */
+export interface ReviewType<Answer> {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  /** Distinct questions that may await their answers at once. Any more get 429. */
+  readonly maxPending: number;
+  /** Whether a spec is a credential, of which the cache may keep only a digest. */
+  readonly isSecret: boolean;
+  /** Throws if the status makes no sense. */
+  readonly readStatus: (status: unknown) => Answer;
+  readonly mayCache: (answer: Answer) => boolean;
+}
+
+export interface ReviewerOptions {
+  readonly client: ClusterClient;
+  readonly log: Logger;
+  /** Stops every review in progress. */
+  readonly signal: AbortSignal;
+  readonly timing?: ReviewTiming;
+}
+
+export interface ReviewTiming {
+  readonly attemptTimeoutMs: number;
+  readonly backoff: Backoff;
+  readonly clock: { now(): number };
+}
+
+// The times, attempts and entries are those of a Go extension server, so a revoked role lapses here as it does there.
+const DEFAULT_TIMING: ReviewTiming = {
+  attemptTimeoutMs: 10_000,
+  backoff: { firstDelayMs: 500, factor: 1.5, maxDelayMs: 5000 },
+  clock: performance,
+};
+const MAX_ATTEMPTS = 5;
+const CACHE_TTL_MS = 10_000;
+const MAX_CACHE_ENTRIES = 8192;
+/** Keys and answers together. Only tokens with hundreds of groups come near it. */
+const MAX_CACHE_CHARACTERS = 32 << 20;
+/** A longer spec is kept as its digest, so that long names, selectors and lists of groups cannot fill the memory. */
+const MAX_PLAIN_KEY_CHARACTERS = 2048;
+/** While the cluster is down every request fails alike, and one line says it all. */
+const COMPLAINT_INTERVAL_MS = 10_000;
+
+/** Asks for reviews of one type: each distinct question once at a time, with retries, and its answer cached. */
+export class Reviewer<Answer extends object> {
+  readonly #type: ReviewType<Answer>;
+  readonly #options: ReviewerOptions;
+  readonly #timing: ReviewTiming;
+  readonly #answers: LRUCache<string, Answer>;
+  readonly #pending = new Map<string, Promise<Answer>>();
+  #quietUntilMs = 0;
+
+  constructor(type: ReviewType<Answer>, options: ReviewerOptions) {
+    this.#type = type;
+    this.#options = options;
+    this.#timing = options.timing ?? DEFAULT_TIMING;
+    this.#answers = new LRUCache({
+      max: MAX_CACHE_ENTRIES,
+      maxSize: MAX_CACHE_CHARACTERS,
+      sizeCalculation: (answer, key) => key.length + JSON.stringify(answer).length,
+      ttl: CACHE_TTL_MS,
+      // Any other resolution sets a timer on look-ups.
+      ttlResolution: 0,
+      perf: this.#timing.clock,
+    });
+    setMaxListeners(0, options.signal);
+  }
+
+  /** A cached answer comes with no promise. `signal` ends this caller's wait, and not the call that others share. */
+  review(spec: object, signal: AbortSignal): Answer | Promise<Answer> {
+    const key = this.#keyOf(spec);
+    return this.#answers.get(key) ?? abortable(this.#pending.get(key) ?? this.#begin(key, spec), signal);
+  }
+
+  #keyOf(spec: object): string {
+    const json = JSON.stringify(spec);
+    if (!this.#type.isSecret && json.length <= MAX_PLAIN_KEY_CHARACTERS) return json;
+    return createHash('sha256').update(json).digest('base64');
+  }
+
+  #begin(key: string, spec: object): Promise<Answer> {
+    if (this.#pending.size >= this.#type.maxPending) {
+      return Promise.reject(tooManyRequests(`too many ${this.#type.kind}s are in progress, please try again later`));
+    }
+    const answer = this.#ask(key, spec).finally(() => this.#pending.delete(key));
+    this.#pending.set(key, answer);
+    return answer;
+  }
+
+  async #ask(key: string, spec: object): Promise<Answer> {
+    try {
+      const status = valueAt(await this.#post(spec), ['status']);
+      if (!isRecord(status)) throw new Error(`the ${this.#type.kind} came back with no status`);
+      const answer = this.#type.readStatus(status);
+      if (this.#type.mayCache(answer)) this.#answers.set(key, answer);
+      return answer;
+    } catch (error) {
+      this.#complain(error);
+      throw error;
+    }
+  }
+
+  async #post(spec: object): Promise<unknown> {
+    const { apiVersion, kind, plural } = this.#type;
+    const { client, signal } = this.#options;
+    const { attemptTimeoutMs: timeoutMs, backoff } = this.#timing;
+    const path = `/apis/${apiVersion}/${plural}`;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await client.send({ method: 'POST', path, body: { apiVersion, kind, spec }, timeoutMs, signal });
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS || !isTransient(error)) throw error;
+        const askedMs = error instanceof ApiError ? (error.retryAfterSeconds ?? 0) * 1000 : 0;
+        await sleep(Math.max(delayMs(backoff, attempt), Math.min(askedMs, backoff.maxDelayMs)), undefined, { signal });
+      }
+    }
+  }
+
+  #complain(err: unknown): void {
+    const { log, signal } = this.#options;
+    const nowMs = this.#timing.clock.now();
+    if (signal.aborted || nowMs < this.#quietUntilMs) return;
+    this.#quietUntilMs = nowMs + COMPLAINT_INTERVAL_MS;
+    log.error(
+      { err, review: this.#type.kind },
+      hasCode(err, 403)
+        ? 'this server may not ask for reviews: kubectl create clusterrolebinding NAME --clusterrole=system:auth-delegator --serviceaccount=NAMESPACE:ACCOUNT'
+        : 'a review failed, so the requests that need one are refused',
+    );
+  }
+}
+
+function isTransient(error: unknown): boolean {
+  if (error instanceof ApiError) return [429, 500, 504].includes(error.code) || error.retryAfterSeconds !== undefined;
+  const code = valueAt(error, ['code']);
+  return error instanceof TimeoutError || code === 'ECONNRESET' || code === 'EPIPE';
+}

@@ -1,0 +1,116 @@
+import { createServer as createHttp1Server } from 'node:http';
+import { createServer as createHttp2Server, type ServerHttp2Session } from 'node:http2';
+import type { TLSSocket } from 'node:tls';
+import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
+import { Http2Health } from './http2-health.js';
+import type { ConnectionLimits, ListenerLimits } from './limits.js';
+
+export type RequestHandler = (request: HttpRequest, response: HttpResponse) => void;
+
+export interface ConnectionOptions {
+  readonly isFrontProxy: boolean;
+  readonly limits: ListenerLimits;
+  readonly handle: RequestHandler;
+}
+
+/**
+ * Speaks HTTP on one TLS connection. Node fixes most limits for a whole server, and ours depend on the client's
+ * certificate, so each connection is handed to a server object of its own, which listens on no port.
+ */
+export class Connection {
+  readonly socket: TLSSocket;
+  /** Whether it got the front proxy's limits. They cannot change while it is open. */
+  readonly isFrontProxy: boolean;
+  readonly #limits: ConnectionLimits;
+  readonly #handle: RequestHandler;
+  #session: ServerHttp2Session | undefined;
+  #health: Http2Health | undefined;
+  #openRequests = 0;
+  #idleSinceMs = performance.now();
+  #isRetired = false;
+
+  constructor(socket: TLSSocket, { isFrontProxy, limits, handle }: ConnectionOptions) {
+    this.socket = socket;
+    this.isFrontProxy = isFrontProxy;
+    this.#limits = isFrontProxy ? limits.frontProxy : limits.direct;
+    this.#handle = handle;
+    if (socket.alpnProtocol === 'h2') this.#serveHttp2(limits);
+    else this.#serveHttp1();
+  }
+
+  get isIdle(): boolean {
+    return this.#openRequests === 0;
+  }
+
+  /** Says why the connection should be destroyed, if it should. Call it regularly. */
+  check(nowMs: number): string | undefined {
+    if (this.isIdle && nowMs - this.#idleSinceMs >= this.#limits.idleMs) {
+      // Still here a check later: the peer is not reading our goodbye.
+      if (this.#isRetired) this.destroy();
+      else this.retire();
+    }
+    return this.#health?.check(nowMs);
+  }
+
+  /** Closes it once the requests in progress have finished. */
+  retire(): void {
+    this.#isRetired = true;
+    if (this.#session) this.#session.close();
+    else if (this.isIdle) this.socket.destroySoon();
+  }
+
+  destroy(): void {
+    this.#session?.destroy();
+    this.socket.destroy();
+  }
+
+  #serveHttp2(listenerLimits: ListenerLimits): void {
+    const limits = this.#limits;
+    const options = {
+      maxSessionMemory: limits.maxSessionMegabytes,
+      maxHeaderListPairs: limits.maxHeaderPairs,
+      streamResetBurst: limits.resetBurst,
+      streamResetRate: limits.resetsPerSecond,
+      settings: {
+        maxConcurrentStreams: limits.maxStreams,
+        maxHeaderListSize: limits.maxHeaderBytes,
+        initialWindowSize: limits.streamWindowBytes,
+      },
+    };
+    const server = createHttp2Server(options, this.#onRequest);
+    server.once('session', (session) => {
+      this.#session = session;
+      this.#health = new Http2Health(session, listenerLimits);
+      session.setLocalWindowSize(limits.connectionWindowBytes);
+    });
+    server.emit('connection', this.socket);
+  }
+
+  #serveHttp1(): void {
+    const { maxHeaderBytes, idleMs } = this.#limits;
+    const server = createHttp1Server({ maxHeaderSize: maxHeaderBytes, keepAliveTimeout: idleMs }, this.#onRequest);
+    // Node silently drops the headers beyond any other count.
+    server.maxHeadersCount = 0;
+    // This starts the timer behind Node's limits on receiving a request's headers and body, and close() stops it.
+    server.emit('listening');
+    this.socket.once('close', () => server.close());
+    server.emit('connection', this.socket);
+  }
+
+  readonly #onRequest: RequestHandler = (request, response) => {
+    // HTTP/2 has its own count. On HTTP/1.1 only pipelining can get this far, and Node sets no limit on it.
+    if (!this.#session && this.#openRequests >= this.#limits.maxStreams) {
+      this.destroy();
+      return;
+    }
+    this.#openRequests++;
+    response.on('close', this.#onResponseClose);
+    this.#handle(request, response);
+  };
+
+  readonly #onResponseClose = (): void => {
+    if (--this.#openRequests > 0) return;
+    this.#idleSinceMs = performance.now();
+    if (this.#isRetired) this.retire();
+  };
+}

@@ -1,0 +1,84 @@
+import type { Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import type { Logger } from '../../machinery/logger.js';
+import { Connection, type RequestHandler } from './connection.js';
+import type { ListenerLimits } from './limits.js';
+
+/** What the listener needs to know of the cluster's CAs. */
+export interface FrontProxyTrust {
+  isFrontProxy(socket: Socket): boolean;
+  /** Returns the function that ends the subscription. */
+  onChange(listener: () => void): () => void;
+}
+
+interface ConnectionsOptions {
+  readonly trust: FrontProxyTrust;
+  readonly limits: ListenerLimits;
+  readonly log: Logger;
+  readonly handle: RequestHandler;
+}
+
+/** A listener's open connections. It gives each the limits that its certificate earns, and weeds out the dead. */
+export class Connections {
+  readonly #options: ConnectionsOptions;
+  readonly #frontProxy = new Set<Connection>();
+  readonly #direct = new Set<Connection>();
+  readonly #timer: NodeJS.Timeout;
+  readonly #unsubscribe: () => void;
+  #isClosed = false;
+
+  constructor(options: ConnectionsOptions) {
+    this.#options = options;
+    this.#timer = setInterval(() => this.#check(), options.limits.checkIntervalMs).unref();
+    this.#unsubscribe = options.trust.onChange(() => this.#retireNewlyTrusted());
+  }
+
+  accept(socket: TLSSocket): void {
+    if (this.#isClosed) return void socket.destroy();
+    const { trust, limits, handle } = this.#options;
+    const isFrontProxy = trust.isFrontProxy(socket);
+    if (!isFrontProxy && this.#direct.size >= limits.maxDirectConnections) this.#evictOne();
+    const group = isFrontProxy ? this.#frontProxy : this.#direct;
+    const connection = new Connection(socket, { isFrontProxy, limits, handle });
+    group.add(connection);
+    socket.once('close', () => group.delete(connection));
+  }
+
+  /** Accepts no more, and closes each once its requests have finished. */
+  close(): void {
+    this.#isClosed = true;
+    clearInterval(this.#timer);
+    this.#unsubscribe();
+    for (const connection of this.#all()) connection.retire();
+  }
+
+  #all(): Connection[] {
+    return [...this.#frontProxy, ...this.#direct];
+  }
+
+  #check(): void {
+    const { trust, log } = this.#options;
+    const nowMs = performance.now();
+    for (const connection of this.#frontProxy) if (!trust.isFrontProxy(connection.socket)) connection.retire();
+    for (const connection of this.#all()) {
+      const why = connection.check(nowMs);
+      if (why === undefined) continue;
+      const level = connection.isFrontProxy ? 'warn' : 'debug';
+      log[level]({ why, peer: connection.socket.remoteAddress }, 'dropped a connection');
+      connection.destroy();
+    }
+  }
+
+  /** An aggregator that connected before its CA was known would otherwise keep the small limits for good. */
+  #retireNewlyTrusted(): void {
+    for (const connection of this.#direct) if (this.#options.trust.isFrontProxy(connection.socket)) connection.retire();
+  }
+
+  #evictOne(): void {
+    const oldestFirst = [...this.#direct];
+    const evicted = oldestFirst.find((connection) => connection.isIdle) ?? oldestFirst[0];
+    if (evicted === undefined) return;
+    this.#direct.delete(evicted);
+    evicted.destroy();
+  }
+}

@@ -1,0 +1,132 @@
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { Agent, request } from 'node:https';
+import { abortable } from './abortable.js';
+import { ApiError, TimeoutError } from './api-error.js';
+import type { ClusterConfig } from './cluster-config.js';
+import { RotatingCredentials, type Credentials } from './credentials.js';
+import { readLines, readText } from './response-body.js';
+
+export interface Call {
+  readonly method: 'GET' | 'POST';
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string>>;
+  readonly body?: object;
+  /** For the whole call, from the wait for a connection to the answer's last byte. */
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal;
+}
+
+/** Further calls wait for a free connection, within their own time limit. */
+export const MAX_CONNECTIONS = 256;
+/** kube-apiserver closes an idle connection after 90 s. Closing first keeps a request from meeting that. */
+const IDLE_CONNECTION_MS = 60_000;
+/** A page of 500 objects of 128 KiB each. */
+const MAX_ANSWER_BYTES = 64 << 20;
+/** Several times the largest object that etcd holds. */
+const MAX_EVENT_BYTES = 16 << 20;
+
+/** JSON over kept-alive connections to one kube-apiserver. A new connection costs some twenty times a review. */
+export class ClusterClient {
+  readonly #config: ClusterConfig;
+  readonly #credentials: RotatingCredentials;
+  readonly #agent = new Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS });
+  readonly #closing = new AbortController();
+
+  /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
+  static async open(config: ClusterConfig): Promise<ClusterClient> {
+    const credentials = new RotatingCredentials(config.readCredentials);
+    await credentials.current();
+    return new ClusterClient(config, credentials);
+  }
+
+  private constructor(config: ClusterConfig, credentials: RotatingCredentials) {
+    this.#config = config;
+    this.#credentials = credentials;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Resolves to the answer's JSON, unchecked. Any answer but a 2xx is an ApiError. */
+  async send(call: Call): Promise<unknown> {
+    const { signal, release } = this.#limit(call);
+    try {
+      return JSON.parse(await readText(await this.#start(call, signal), MAX_ANSWER_BYTES));
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error;
+    } finally {
+      release();
+    }
+  }
+
+  /** Yields the JSON on each line of the answer, as it arrives. */
+  async *stream(call: Call): AsyncGenerator<unknown, void> {
+    const { signal, release } = this.#limit(call);
+    try {
+      for await (const line of readLines(await this.#start(call, signal), MAX_EVENT_BYTES)) yield JSON.parse(line);
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error;
+    } finally {
+      release();
+    }
+  }
+
+  /** Fails the calls in progress and all later ones. */
+  close(): void {
+    this.#closing.abort(new Error('the cluster client is closed'));
+    this.#agent.destroy();
+  }
+
+  // On Node 20, AbortSignal.any() leaves an entry on a long-lived signal for each call.
+  #limit({ timeoutMs, signal }: Call): { signal: AbortSignal; release: () => void } {
+    const limit = new AbortController();
+    const sources = signal ? [this.#closing.signal, signal] : [this.#closing.signal];
+    for (const source of sources) source.throwIfAborted();
+    const follow = () => limit.abort(sources.find((source) => source.aborted)?.reason);
+    for (const source of sources) source.addEventListener('abort', follow);
+    const timer = setTimeout(() => limit.abort(new TimeoutError(timeoutMs)), timeoutMs);
+    const release = () => {
+      clearTimeout(timer);
+      for (const source of sources) source.removeEventListener('abort', follow);
+    };
+    return { signal: limit.signal, release };
+  }
+
+  async #start(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
+    const credentials = await abortable(this.#credentials.current(), signal);
+    // A request that is still waiting for a connection does not report its own abort until it gets one.
+    const response = await abortable(this.#request(call, credentials, signal), signal);
+    const code = response.statusCode ?? 0;
+    if (code >= 200 && code < 300) return response;
+    if (code === 401) this.#credentials.markStale();
+    const status = jsonOrText(await readText(response, MAX_ANSWER_BYTES));
+    throw new ApiError(code, status, response.headers['retry-after']);
+  }
+
+  #request(call: Call, { token, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+    const { server, serverName, skipTlsVerify } = this.#config;
+    const url = new URL(server);
+    url.pathname = server.pathname.replace(/\/$/, '') + call.path;
+    url.search = new URLSearchParams(call.query).toString();
+    const headers = {
+      accept: 'application/json',
+      ...(call.body ? { 'content-type': 'application/json' } : {}),
+      ...(token ? { authorization: `Bearer ${token}` } : {}),
+    };
+    const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
+    return new Promise((resolve, reject) => {
+      request(url, { ...connection, method: call.method, headers, signal }, resolve)
+        .on('error', reject)
+        .end(call.body && JSON.stringify(call.body));
+    });
+  }
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,165 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../apiserver/machinery/errors/message-of.js';
+import { ApiError, TimeoutError } from './api-error.js';
+import { delayMs, type Backoff } from './backoff.js';
+import { stringAt } from './fields.js';
+import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
+
+export interface InformerOptions<T> extends Collection {
+  /** Checks an object and keeps what is needed of it. If it throws, that is reported and the previous value stays. */
+  readonly parse: (object: unknown) => T;
+  /** `before` is undefined for a new object, and `after` for a deleted one. The informer already shows the change. */
+  readonly onChange?: (change: Change<T>) => void;
+  /** After each complete list, once its changes have been told. */
+  readonly onSync?: () => void;
+  /** The informer carries on after any error. */
+  readonly onError: (error: unknown) => void;
+  readonly timing?: InformerTiming;
+}
+
+export interface Change<T> {
+  readonly before: T | undefined;
+  readonly after: T | undefined;
+}
+
+export interface InformerTiming {
+  readonly backoff: Backoff;
+  /** With `graceMs`, the longest that a silent connection goes unnoticed. */
+  readonly watchSeconds: number;
+  readonly graceMs: number;
+}
+
+interface Entry<T> {
+  readonly value: T;
+  readonly resourceVersion: string;
+}
+
+/** Resuming a watch costs one cheap request, so short watches are a low price for noticing silence within a minute. */
+const DEFAULT_TIMING: InformerTiming = {
+  backoff: { firstDelayMs: 100, factor: 2, maxDelayMs: 5000 },
+  watchSeconds: 45,
+  graceMs: 15_000,
+};
+/** A watch that ends sooner counts as a failure, so that a server that ends each at once is not called in a loop. */
+const HEALTHY_WATCH_MS = 1000;
+
+/** A local copy of a collection, kept current by list and watch from its construction until `close()`. */
+export class Informer<T> {
+  readonly #options: InformerOptions<T>;
+  readonly #timing: InformerTiming;
+  readonly #closing = new AbortController();
+  #entries = new Map<string, Entry<T>>();
+  /** Undefined when the next step is a list. */
+  #resumeAfter: string | undefined;
+  #hasSynced = false;
+
+  constructor(options: InformerOptions<T>) {
+    this.#options = options;
+    this.#timing = options.timing ?? DEFAULT_TIMING;
+    void this.#run(this.#closing.signal);
+  }
+
+  /** Whether the first list has arrived. Until then, a missing object means nothing. */
+  get hasSynced(): boolean {
+    return this.#hasSynced;
+  }
+
+  get(name: string, namespace = ''): T | undefined {
+    return this.#entries.get(keyFor(name, namespace))?.value;
+  }
+
+  values(): T[] {
+    return Array.from(this.#entries.values(), (entry) => entry.value);
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #run(signal: AbortSignal): Promise<void> {
+    for (let failures = 0; !signal.aborted;) {
+      failures = (await this.#follow(signal)) ? 0 : failures + 1;
+      if (failures > 0) await sleep(delayMs(this.#timing.backoff, failures), undefined, { signal }).catch(() => null);
+    }
+  }
+
+  /** One watch, after a list if need be. Resolves to whether the watch lasted. */
+  async #follow(signal: AbortSignal): Promise<boolean> {
+    let watchStartMs = Infinity;
+    try {
+      const after = (this.#resumeAfter ??= await this.#relist(signal));
+      const { watchSeconds: seconds, graceMs } = this.#timing;
+      watchStartMs = performance.now();
+      for await (const event of watch(this.#options, { after, seconds, graceMs, signal })) {
+        signal.throwIfAborted();
+        if (event.type !== 'BOOKMARK') this.#apply(event);
+        this.#resumeAfter = event.resourceVersion;
+      }
+    } catch (error) {
+      if (!canResumeAfter(error)) this.#resumeAfter = undefined;
+      if (!signal.aborted) this.#options.onError(error);
+    }
+    return performance.now() - watchStartMs >= HEALTHY_WATCH_MS;
+  }
+
+  async #relist(signal: AbortSignal): Promise<string> {
+    const { items, resourceVersion } = await list(this.#options, signal);
+    const before = this.#entries;
+    const after = new Map<string, Entry<T>>();
+    for (const item of items) {
+      const key = keyOf(item);
+      const entry = this.#entryFor(key, item);
+      if (entry !== undefined) after.set(key, entry);
+    }
+    this.#entries = after;
+    this.#hasSynced = true;
+    for (const key of new Set([...before.keys(), ...after.keys()])) this.#tell(before.get(key), after.get(key));
+    this.#options.onSync?.();
+    return resourceVersion;
+  }
+
+  #apply({ type, object }: WatchEvent): void {
+    const key = keyOf(object);
+    const before = this.#entries.get(key);
+    const after = type === 'DELETED' ? undefined : this.#entryFor(key, object);
+    if (after === undefined) this.#entries.delete(key);
+    else this.#entries.set(key, after);
+    this.#tell(before, after);
+  }
+
+  /** The entry in hand, if the object has not changed or cannot be read. */
+  #entryFor(key: string, object: unknown): Entry<T> | undefined {
+    const known = this.#entries.get(key);
+    const resourceVersion = stringAt(object, 'metadata', 'resourceVersion');
+    if (resourceVersion && known?.resourceVersion === resourceVersion) return known;
+    try {
+      return { value: this.#options.parse(object), resourceVersion };
+    } catch (error) {
+      this.#options.onError(new Error(`cannot use ${key}: ${messageOf(error)}`, { cause: error }));
+      return known;
+    }
+  }
+
+  #tell(before: Entry<T> | undefined, after: Entry<T> | undefined): void {
+    try {
+      if (before !== after) this.#options.onChange?.({ before: before?.value, after: after?.value });
+    } catch (error) {
+      this.#options.onError(error);
+    }
+  }
+}
+
+const keyFor = (name: string, namespace: string): string => (namespace ? `${namespace}/${name}` : name);
+
+function keyOf(object: unknown): string {
+  const name = stringAt(object, 'metadata', 'name');
+  if (!name) throw new Error('metadata.name is missing');
+  return keyFor(name, stringAt(object, 'metadata', 'namespace'));
+}
+
+/** Not when the server no longer knows the revision, nor after an event that would be just as unreadable next time. */
+function canResumeAfter(error: unknown): boolean {
+  if (error instanceof ApiError) return error.code !== 410 && !error.causes.includes('ResourceVersionTooLarge');
+  const isNetworkError = error instanceof Error && 'code' in error;
+  return isNetworkError || error instanceof TimeoutError;
+}

@@ -1,0 +1,81 @@
+import { valueAt } from '../apiserver/machinery/json.js';
+import { ApiError } from './api-error.js';
+import type { ClusterClient } from './cluster-client.js';
+import { listAt, stringAt } from './fields.js';
+
+/** The objects under one path, such as `/api/v1/namespaces`, that match the selectors. */
+export interface Collection {
+  readonly client: ClusterClient;
+  readonly path: string;
+  readonly selectors?: { readonly labelSelector?: string; readonly fieldSelector?: string };
+}
+
+export interface WatchEvent {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: unknown;
+  readonly resourceVersion: string;
+}
+
+/** As kubectl and client-go page. */
+const PAGE_SIZE = 500;
+/** kube-apiserver's own limit for a request. */
+const PAGE_TIMEOUT_MS = 60_000;
+
+/** The latest state, and the revision to watch from. */
+export async function list(
+  { client, path, selectors }: Collection,
+  signal: AbortSignal,
+): Promise<{ items: unknown[]; resourceVersion: string }> {
+  const pages: unknown[][] = [];
+  for (let token = ''; ;) {
+    const query = { ...selectors, limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };
+    const page = await client.send({ method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
+    // Some other JSON, taken for an empty list, would read as the deletion of everything.
+    if (valueAt(page, ['items']) === undefined) throw new Error('the answer to a list has no items');
+    pages.push(listAt(page, 'items'));
+    token = stringAt(page, 'metadata', 'continue');
+    if (!token) return { items: pages.flat(), resourceVersion: resourceVersionOf(page) };
+  }
+}
+
+/**
+ * The changes after a revision. The server is asked to end the watch after `seconds`: bookmarks are never promised, so
+ * an end that is `graceMs` overdue is the only sure sign of a connection that has gone silent.
+ */
+export async function* watch(
+  { client, path, selectors }: Collection,
+  { after, seconds, graceMs, signal }: { after: string; seconds: number; graceMs: number; signal: AbortSignal },
+): AsyncGenerator<WatchEvent> {
+  const query = {
+    ...selectors,
+    watch: 'true',
+    resourceVersion: after,
+    allowWatchBookmarks: 'true',
+    timeoutSeconds: String(seconds),
+  };
+  for await (const event of client.stream({
+    method: 'GET',
+    path,
+    query,
+    timeoutMs: seconds * 1000 + graceMs,
+    signal,
+  })) {
+    yield readEvent(event);
+  }
+}
+
+function readEvent(event: unknown): WatchEvent {
+  const type = stringAt(event, 'type');
+  const object = valueAt(event, ['object']);
+  if (type === 'ERROR') throw new ApiError(Number(valueAt(object, ['code']) ?? 500), object);
+  if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED' && type !== 'BOOKMARK') {
+    throw new Error(`a watch event has the unknown type ${JSON.stringify(type)}`);
+  }
+  return { type, object, resourceVersion: resourceVersionOf(object) };
+}
+
+function resourceVersionOf(value: unknown): string {
+  const resourceVersion = stringAt(value, 'metadata', 'resourceVersion');
+  if (!resourceVersion) throw new Error('metadata.resourceVersion is missing');
+  return resourceVersion;
+}

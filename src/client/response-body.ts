@@ -1,0 +1,34 @@
+const NEWLINE = 0x0a;
+
+const tooLarge = (what: string, maxBytes: number): Error =>
+  new Error(`the cluster sent ${what} of more than ${maxBytes} bytes`);
+
+export async function readText(body: AsyncIterable<Buffer>, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw tooLarge('an answer', maxBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** Lines are cut as bytes, since a chunk may end inside a character. */
+export async function* readLines(body: AsyncIterable<Buffer>, maxLineBytes: number): AsyncGenerator<string> {
+  let parts: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    for (let start = 0; start < chunk.length;) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline === -1 ? chunk.length : newline;
+      parts.push(chunk.subarray(start, end));
+      bytes += end - start;
+      if (bytes > maxLineBytes) throw tooLarge('a line', maxLineBytes);
+      if (newline === -1) break;
+      if (bytes > 0) yield Buffer.concat(parts).toString();
+      [parts, bytes, start] = [[], 0, end + 1];
+    }
+  }
+  if (bytes > 0) yield Buffer.concat(parts).toString();
+}
