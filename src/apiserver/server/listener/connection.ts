@@ -1,4 +1,4 @@
-import { createServer as createHttp1Server } from 'node:http';
+import { createServer as createHttp1Server, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer as createHttp2Server, type ServerHttp2Session } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
@@ -26,6 +26,7 @@ export class Connection {
   #session: ServerHttp2Session | undefined;
   #health: Http2Health | undefined;
   #openRequests = 0;
+  #queuedRequests = 0;
   #idleSinceMs = performance.now();
   #isRetired = false;
 
@@ -39,7 +40,7 @@ export class Connection {
   }
 
   get isIdle(): boolean {
-    return this.#openRequests === 0;
+    return this.#openRequests + this.#queuedRequests === 0;
   }
 
   /** Says why the connection should be destroyed, if it should. Call it regularly. */
@@ -88,7 +89,7 @@ export class Connection {
 
   #serveHttp1(): void {
     const { maxHeaderBytes, idleMs } = this.#limits;
-    const server = createHttp1Server({ maxHeaderSize: maxHeaderBytes, keepAliveTimeout: idleMs }, this.#onRequest);
+    const server = createHttp1Server({ maxHeaderSize: maxHeaderBytes, keepAliveTimeout: idleMs }, this.#onHttp1Request);
     // Node silently drops the headers beyond any other count.
     server.maxHeadersCount = 0;
     // This starts the timer behind Node's limits on receiving a request's headers and body, and close() stops it.
@@ -97,12 +98,23 @@ export class Connection {
     server.emit('connection', this.socket);
   }
 
-  readonly #onRequest: RequestHandler = (request, response) => {
-    // HTTP/2 has its own count. On HTTP/1.1 only pipelining can get this far, and Node sets no limit on it.
-    if (!this.#session && this.#openRequests >= this.#limits.maxStreams) {
+  /** Pipelined requests take turns: a response that is still queued would never hear that its client has gone. */
+  readonly #onHttp1Request = (request: IncomingMessage, response: ServerResponse): void => {
+    if (response.socket) {
+      this.#onRequest(request, response);
+    } else if (++this.#queuedRequests >= this.#limits.maxStreams) {
       this.destroy();
-      return;
+    } else {
+      const start = () => {
+        this.#queuedRequests--;
+        this.#onRequest(request, response);
+      };
+      // At this event Node is still in the middle of handing the socket over.
+      response.once('socket', () => process.nextTick(start));
     }
+  };
+
+  readonly #onRequest: RequestHandler = (request, response) => {
     this.#openRequests++;
     response.on('close', this.#onResponseClose);
     this.#handle(request, response);
