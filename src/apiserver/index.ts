@@ -1,7 +1,17 @@
+export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
+export { runCommandLine } from './commands/command-line.js';
 export { ConversionRefused, fieldError, type FieldError } from './machinery/errors/field-errors.js';
 export type { Int32, Int64, JsonObject, JsonValue, Time } from './machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, VersionedObject } from './machinery/meta/types.js';
 export type { Kind, KindVersion } from './machinery/scheme/kind.js';
-export type { Definitions } from './machinery/scheme/schema.js';
 export { Scheme } from './machinery/scheme/scheme.js';
+export type { AdmissionRequest } from './registry/admission.js';
+export {
+  defineResource,
+  type ObjectReader,
+  type Resource,
+  type Strategy,
+  type WriteContext,
+} from './registry/resource.js';
+export type { ApiDefinition } from './server/api-definition.js';
 export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';

@@ -8,6 +8,9 @@ import type { UserInfo } from '../machinery/user.js';
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
 
+/** A client that takes nothing for this long is cut off, and what was kept for it is let go. */
+const MAX_STALL_MS = 60_000;
+
 /** One step of the handler chain. It refuses a request by throwing, or ends the chain by answering. */
 export type Filter = (exchange: Exchange) => void | Promise<void>;
 
@@ -68,28 +71,38 @@ export class Exchange {
 
   /** Sends a whole response. */
   send(code: number, headers: OutgoingHttpHeaders, body: Buffer | string = ''): void {
-    this.begin(code, { ...headers, 'content-length': Buffer.byteLength(body) });
+    this.#writeHead(code, { ...headers, 'content-length': Buffer.byteLength(body) });
     this.end(body);
   }
 
-  /** Starts a response whose body follows through `write` and `end`. */
+  /** Starts a response whose body follows through `write` and `end`. The client gets the headers at once. */
   begin(code: number, headers: OutgoingHttpHeaders): void {
-    if (this.#ended) return;
-    const response: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = this.response;
-    response.writeHead(code, headers);
+    this.#writeHead(code, headers);
+    if (!this.#ended && !('stream' in this.response)) this.response.flushHeaders();
   }
 
   /** Resolves when the client can take more. Rejects when the exchange is over. */
   async write(chunk: Buffer | string): Promise<void> {
     this.signal.throwIfAborted();
     if (this.#ended) throw CLOSED;
-    if (!this.#body.write(chunk)) await once(this.#body, 'drain', { signal: this.signal });
+    if (this.#body.write(chunk)) return;
+    const stalled = setTimeout(() => this.abort(new Error('the client stopped reading')), MAX_STALL_MS);
+    try {
+      await once(this.#body, 'drain', { signal: this.signal });
+    } finally {
+      clearTimeout(stalled);
+    }
   }
 
   end(chunk: Buffer | string = ''): void {
     if (this.#ended) return;
     this.#ended = true;
     this.#body.end(chunk);
+  }
+
+  #writeHead(code: number, headers: OutgoingHttpHeaders): void {
+    const response: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = this.response;
+    if (!this.#ended) response.writeHead(code, headers);
   }
 }
 

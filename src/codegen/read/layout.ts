@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { compareVersions, VERSION_NAME } from '../../apiserver/machinery/scheme/version-order.js';
 import type { Report } from '../problems.js';
 
 export interface VersionFolder {
@@ -15,8 +16,6 @@ export interface Layout {
   readonly versions: readonly VersionFolder[];
 }
 
-const VERSION = /^v([1-9]\d*)(?:(alpha|beta)([1-9]\d*))?$/;
-
 export function readLayout(folder: string, report: Report): Layout {
   const hubFile = join(folder, 'hub', 'types.ts');
   if (!existsSync(hubFile)) {
@@ -26,29 +25,18 @@ export function readLayout(folder: string, report: Report): Layout {
 
   const names = readdirSync(folder).filter((name) => {
     const file = join(folder, name, 'types.ts');
-    const [isVersion, hasTypes] = [VERSION.test(name), existsSync(file)];
+    const [isVersion, hasTypes] = [VERSION_NAME.test(name), existsSync(file)];
     if (isVersion && !hasTypes) report({ file, line: 1 }, 'this file is missing: every version has types');
     if (hasTypes && !isVersion && name !== 'hub') {
       report({ file, line: 1 }, `${name} is not a version's name, such as v1, v2beta1 or v1alpha3`);
     }
     return isVersion && hasTypes;
   });
-  const versions = names.sort(byPriority).map((name) => ({
+  const versions = names.sort(compareVersions).map((name) => ({
     name,
     file: join(folder, name, 'types.ts'),
     conversionsFile: join(folder, name, 'conversions.ts'),
     defaultsFile: join(folder, name, 'defaults.ts'),
   }));
   return { hubFile, versions };
-}
-
-/** Stable before beta before alpha; within each, the higher numbers first. */
-function byPriority(a: string, b: string): number {
-  const [first, second] = [priorityOf(a), priorityOf(b)];
-  return second.stability - first.stability || second.major - first.major || second.minor - first.minor;
-}
-
-function priorityOf(version: string): { stability: number; major: number; minor: number } {
-  const [, major, stage = 'stable', minor = 0] = VERSION.exec(version) ?? [];
-  return { stability: ['alpha', 'beta', 'stable'].indexOf(stage), major: Number(major), minor: Number(minor) };
 }

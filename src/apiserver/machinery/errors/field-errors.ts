@@ -13,7 +13,7 @@ const MAX_QUOTED_CHARACTERS = 512;
 /** A body of a million bad list items must not earn a reply a hundred times its size. */
 export const MAX_CAUSES = 1000;
 
-function quote(value: unknown): string {
+export function quote(value: unknown): string {
   const text = value === undefined ? 'null' : JSON.stringify(value);
   return text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}...` : text;
 }
@@ -29,6 +29,8 @@ export const fieldError = {
   required: (field: string, why?: string) => cause('FieldValueRequired', field, 'Required value', why),
   invalid: (field: string, value: unknown, why: string) =>
     cause('FieldValueInvalid', field, 'Invalid value', quote(value), why),
+  wrongType: (field: string, value: unknown, type: string) =>
+    cause('FieldValueTypeInvalid', field, 'Invalid value', quote(value), `${field} in body must be of type ${type}`),
   duplicate: (field: string, value: unknown) => cause('FieldValueDuplicate', field, 'Duplicate value', quote(value)),
   forbidden: (field: string, why: string) => cause('FieldValueForbidden', field, 'Forbidden', why),
   notSupported: (field: string, value: unknown, supported: readonly unknown[]) =>

@@ -1,3 +1,5 @@
+import { badRequest } from '../errors/status.js';
+
 export type Operator = 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
 
 /** One term of a label or field selector. `a=b` is `In` with one value, and `a!=b` is `NotIn`. */
@@ -9,6 +11,15 @@ export interface Requirement {
 
 /** All of its requirements must hold, so an empty one selects everything. */
 export type Selector = readonly Requirement[];
+
+/** Room for a set of a thousand values of full length. */
+const MAX_SELECTOR_LENGTH = 64 * 1024;
+
+export function refuseLongSelector(text: string): void {
+  if (text.length > MAX_SELECTOR_LENGTH) {
+    throw badRequest(`a selector may have at most ${MAX_SELECTOR_LENGTH} characters, and this one has ${text.length}`);
+  }
+}
 
 const INTEGER = /^[+-]?\d{1,19}$/;
 

@@ -44,10 +44,7 @@ export interface PizzaTopping {
 
 /** What the restaurant has worked out about a pizza. */
 export interface PizzaStatus {
-  /**
-   * The sum of each topping's cost times its quantity.
-   * @minimum 0
-   */
+  /** The sum of each topping's cost times its quantity. */
   cost?: number;
 }
 

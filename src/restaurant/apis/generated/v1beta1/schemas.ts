@@ -62,9 +62,7 @@ const pizzaToppingDefinition: runtime.Schema = {
 const pizzaStatusDefinition: runtime.Schema = {
   type: 'object',
   description: 'What the restaurant has worked out about a pizza.',
-  properties: {
-    cost: { type: 'number', description: "The sum of each topping's cost times its quantity.", minimum: 0 },
-  },
+  properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
 export const pizzaSchema: runtime.SchemaDocument = {

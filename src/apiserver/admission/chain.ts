@@ -1,0 +1,18 @@
+import type { HubObject } from '../machinery/meta/types.js';
+import type { Admission } from '../registry/admission.js';
+import type { AdmissionPlugin } from './plugin.js';
+
+/** Asks the plugins in their order. Each mutation sees those before it, and the first refusal ends the write. */
+export const admissionChain = (plugins: readonly AdmissionPlugin[]): Admission => ({
+  async mutate(request) {
+    let changed: HubObject | undefined;
+    for (const plugin of plugins) {
+      changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
+    }
+    return changed;
+  },
+
+  async validate(request) {
+    for (const plugin of plugins) await plugin.validate?.(request);
+  },
+});

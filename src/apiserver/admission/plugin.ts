@@ -1,0 +1,31 @@
+import { forbidden } from '../machinery/errors/status.js';
+import type { HubObject } from '../machinery/meta/types.js';
+import type { Kind } from '../machinery/scheme/kind.js';
+import type { AdmissionRequest } from '../registry/admission.js';
+
+/** A rule about writes. It refuses one by throwing what `refuse` makes. */
+export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
+  /** What flags and logs call it. */
+  readonly name: string;
+  /** Runs before validation. To change the object, return a changed copy. */
+  mutate?(request: AdmissionRequest<Hub>): Hub | undefined | Promise<Hub | undefined>;
+  /** Runs last, on the valid object that is about to be stored. */
+  validate?(request: AdmissionRequest<Hub>): void | Promise<void>;
+}
+
+/** Declares a plugin that is asked about one kind only, and so sees its hub type. */
+export function defineAdmissionPlugin<Hub extends HubObject>(
+  kind: Kind<Hub>,
+  plugin: AdmissionPlugin<Hub>,
+): AdmissionPlugin {
+  const concerns = (request: AdmissionRequest): request is AdmissionRequest<Hub> => request.kind === kind;
+  return {
+    name: plugin.name,
+    mutate: (request) => (concerns(request) ? plugin.mutate?.(request) : undefined),
+    validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined),
+  };
+}
+
+/** The 403 with which a plugin turns a write down. */
+export const refuse = ({ kind, name, object }: AdmissionRequest, why: string): Error =>
+  forbidden(kind, name || (object?.metadata.generateName ?? ''), why);

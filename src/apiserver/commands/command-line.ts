@@ -1,0 +1,15 @@
+import { Command } from 'commander';
+import { messageOf } from '../machinery/errors/message-of.js';
+import type { ApiDefinition } from '../server/api-definition.js';
+import { serveCommand } from './serve.js';
+
+/** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
+export async function runCommandLine(api: ApiDefinition): Promise<void> {
+  const program = new Command(api.name).version(api.version).addCommand(serveCommand(api), { isDefault: true });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.stderr.write(`error: ${messageOf(error)}\n`);
+    process.exitCode = 1;
+  }
+}

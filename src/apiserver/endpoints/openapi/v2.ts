@@ -1,0 +1,45 @@
+import { STATUS_CODES } from 'node:http';
+import { REF_PREFIX } from '../../machinery/scheme/schema.js';
+import type { ServedVersion } from '../catalog.js';
+import { FORMATS } from '../response/formats.js';
+import { definitionsOf } from './definitions.js';
+import { pathItemsOf, type Operation } from './operations.js';
+import type { Parameter } from './parameters.js';
+import type { ApiInfo } from './v3.js';
+
+/**
+ * All versions as Swagger 2.0. The aggregator merges it into the whole cluster's document, where a keyword from a
+ * later OpenAPI or a dangling reference would break other people's commands.
+ */
+export const openApiV2 = (versions: readonly ServedVersion[], info: ApiInfo) => ({
+  swagger: '2.0',
+  info,
+  paths: Object.fromEntries(
+    versions.flatMap(pathItemsOf).map(({ path, parameters, operations }) => [
+      path,
+      {
+        parameters: parameters.map(parameter),
+        ...Object.fromEntries(operations.map((each) => [each.method, operation(each)])),
+      },
+    ]),
+  ),
+  definitions: definitionsOf(versions),
+});
+
+const reference = (name: string) => ({ $ref: REF_PREFIX + name });
+
+const parameter = (each: Parameter) => ({ ...each, ...(each.in === 'path' && { required: true }) });
+
+const operation = ({ common, query, body, reply, codes }: Operation): object => ({
+  ...common,
+  schemes: ['https'],
+  ...(body && { consumes: body.mediaTypes }),
+  produces: FORMATS.map(({ mediaType }) => mediaType),
+  parameters: [
+    ...(body ? [{ name: 'body', in: 'body', required: body.required, schema: reference(body.type) }] : []),
+    ...query.map(parameter),
+  ],
+  responses: Object.fromEntries(
+    codes.map((code) => [code, { description: STATUS_CODES[code], schema: reference(reply) }]),
+  ),
+});

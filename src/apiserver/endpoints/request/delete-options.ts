@@ -1,0 +1,54 @@
+import { refusingMalformed } from '../../machinery/codec/malformed.js';
+import { Shape } from '../../machinery/codec/shape.js';
+import { fieldError, refuseInvalidOptions, type FieldError } from '../../machinery/errors/field-errors.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
+import type { DeleteOptions } from '../../machinery/meta/types.js';
+import { META_PREFIX } from '../../machinery/scheme/schema.js';
+import type { Exchange } from '../exchange.js';
+import { BODY_PARSERS, byContentType } from './body-formats.js';
+import { readBody } from './body.js';
+import { booleanParameter, integerParameter } from './query.js';
+import { validateDryRun } from './write-options.js';
+
+const POLICIES = ['Foreground', 'Background', 'Orphan'];
+const shape = new Shape<DeleteOptions>({ root: `${META_PREFIX}DeleteOptions`, definitions: metaDefinitions });
+
+/** From the body if there is one, else from the query. As in Kubernetes, the two are never merged. */
+export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptions> {
+  const body = await readBody(exchange);
+  const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
+  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateDryRun(options.dryRun ?? [])]);
+  return options;
+}
+
+function fromBody(exchange: Exchange, body: Buffer): DeleteOptions {
+  const parse = byContentType(exchange, BODY_PARSERS);
+  const refuse = (why: string) => badRequest(`the body cannot be handled as DeleteOptions: ${why}`);
+  const options = refusingMalformed(() => shape.read(parse(body).value ?? {}).value, refuse);
+  if (options.kind && options.kind !== 'DeleteOptions') throw refuse(`its kind is ${JSON.stringify(options.kind)}`);
+  return options;
+}
+
+function fromQuery(query: URLSearchParams): DeleteOptions {
+  const uid = query.get('uid') ?? undefined;
+  const resourceVersion = query.get('resourceVersion') ?? undefined;
+  return {
+    gracePeriodSeconds: integerParameter(query, 'gracePeriodSeconds'),
+    preconditions: (uid ?? resourceVersion) === undefined ? undefined : { uid, resourceVersion },
+    orphanDependents: booleanParameter(query, 'orphanDependents'),
+    propagationPolicy: query.get('propagationPolicy') ?? undefined,
+    dryRun: query.has('dryRun') ? query.getAll('dryRun') : undefined,
+  };
+}
+
+function validatePolicy({ propagationPolicy: policy, orphanDependents }: DeleteOptions): FieldError[] {
+  if (policy === undefined) return [];
+  const field = 'propagationPolicy';
+  return [
+    ...(orphanDependents === undefined
+      ? []
+      : [fieldError.invalid(field, policy, 'orphanDependents and deletionPropagation cannot be both set')]),
+    ...(POLICIES.includes(policy) ? [] : [fieldError.notSupported(field, policy, [...POLICIES, 'nil'])]),
+  ];
+}

@@ -1,0 +1,22 @@
+import { quote } from '../../machinery/errors/field-errors.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import { isSwitchedOn } from '../../machinery/parse-request-info.js';
+import { isInteger } from '../../machinery/selectors/requirement.js';
+
+export const booleanParameter = (query: URLSearchParams, name: string): boolean | undefined =>
+  query.has(name) ? isSwitchedOn(query, name) : undefined;
+
+export function integerParameter(query: URLSearchParams, name: string): number | undefined {
+  const text = query.get(name);
+  if (!text) return undefined;
+  if (!isInteger(text)) throw badRequest(`${name} must be an integer, and is ${quote(text)}`);
+  return Number(text);
+}
+
+/** Undefined when the request gives none. */
+export function revisionParameter(query: URLSearchParams): number | undefined {
+  const text = query.get('resourceVersion');
+  if (!text) return undefined;
+  if (!/^\d{1,20}$/.test(text)) throw badRequest(`invalid resource version: ${quote(text)} is not a number`);
+  return Number(text);
+}

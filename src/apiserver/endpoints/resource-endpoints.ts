@@ -1,0 +1,46 @@
+import { methodNotAllowed, pathNotFound } from '../machinery/errors/status.js';
+import type { ResourceRequestInfo } from '../machinery/request-info.js';
+import type { ResourceInVersion, ServedGroup } from './catalog.js';
+import type { Filter } from './exchange.js';
+import { warningsFor } from './response/warnings.js';
+import type { EndpointServices } from './verbs/resource-request.js';
+import { VERBS, type VerbEntry } from './verbs/verb-table.js';
+
+/** Serves resource requests, and passes the others on. It goes by the RequestInfo that was authorized, never the URL. */
+export function resourceEndpoints(catalog: readonly ServedGroup[], services: EndpointServices): Filter {
+  const routes = new Map<string, ResourceInVersion>();
+  for (const { apiVersion, resources } of catalog.flatMap(({ versions }) => versions)) {
+    for (const served of resources) {
+      const route = `${apiVersion}/${served.codec.kind.plural}`;
+      if (routes.has(route)) throw new Error(`two resources claim the path /apis/${route}`);
+      routes.set(route, served);
+    }
+  }
+
+  return (exchange) => {
+    const { info } = exchange;
+    if (info.kind !== 'resource') return undefined;
+    const served = routes.get(`${info.group}/${info.version}/${info.resource}`);
+    if (served === undefined || info.rest.length > 0) throw pathNotFound();
+    const { resource, codec } = served;
+    const { namespace, name, subresource } = info;
+    const verbs = subresource ? resource.subresources.get(subresource) : resource.verbs;
+    if (verbs === undefined || (namespace !== '' && !codec.kind.namespaced)) throw pathNotFound();
+
+    const verb = VERBS.find((entry) => entry.name === info.verb);
+    if (verb === undefined || exchange.request.method === 'HEAD') throw methodNotAllowed();
+    checkTarget(verb, info, codec.kind.namespaced);
+
+    const warn = warningsFor(exchange);
+    if (codec.version.deprecationWarning !== undefined) warn(codec.version.deprecationWarning);
+    const call = { codec, namespace, name, subresource, user: exchange.user, signal: exchange.signal, warn };
+    return verb.handle({ exchange, info, resource, verbs, call, services });
+  };
+}
+
+function checkTarget({ on }: VerbEntry, { namespace, name }: ResourceRequestInfo, namespaced: boolean): void {
+  if (on === 'anywhere') return;
+  const lacksNamespace = namespaced && namespace === '';
+  if (lacksNamespace && name !== '') throw pathNotFound();
+  if (lacksNamespace || (on === 'object') !== (name !== '')) throw methodNotAllowed();
+}

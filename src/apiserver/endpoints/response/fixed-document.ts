@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import { toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { notAcceptable } from '../../machinery/errors/status.js';
+import type { Exchange } from '../exchange.js';
+import { acceptedFormat, FORMATS } from './formats.js';
+import { sendBody } from './send.js';
+
+/** Answers a GET of one path that is not a resource. */
+export type PathHandler = (exchange: Exchange) => void | Promise<void>;
+
+/** Content that stays the same while the server runs, and that clients can revalidate. */
+export interface FixedDocument {
+  readonly hash: string;
+  readonly send: PathHandler;
+}
+
+/** `typeParameters` is added to the Content-Type. */
+export function fixedDocument(content: object, typeParameters = ''): FixedDocument {
+  const json = toJsonBytes(content);
+  const hash = createHash('sha256').update(json).digest('hex').toUpperCase();
+  return {
+    hash,
+    send(exchange) {
+      const { request, response } = exchange;
+      const format = acceptedFormat(request.headers.accept);
+      if (format === undefined) throw notAcceptable(FORMATS.map(({ mediaType }) => mediaType));
+      response.setHeader('etag', `"${hash}"`);
+      response.setHeader('vary', 'Accept');
+      if (request.headers['if-none-match']?.includes(`"${hash}"`)) return exchange.send(304, {});
+      return sendBody(exchange, 200, format.mediaType + typeParameters, [format.document(json)]);
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { internalError, StatusError } from '../../machinery/errors/status.js';
+import type { Exchange } from '../exchange.js';
+import { acceptedFormat, JSON_FORMAT } from './formats.js';
+
+export const asStatusError = (error: unknown): StatusError =>
+  error instanceof StatusError ? error : internalError(messageOf(error), { cause: error });
+
+/** The one place where a failure becomes HTTP. */
+export function sendError(exchange: Exchange, error: StatusError): void {
+  if (exchange.response.headersSent) return exchange.abort(error);
+  const format = acceptedFormat(exchange.request.headers.accept) ?? JSON_FORMAT;
+  const retryAfterSeconds = error.status.details?.retryAfterSeconds;
+  exchange.send(
+    error.code,
+    {
+      'content-type': format.mediaType,
+      ...(retryAfterSeconds !== undefined && { 'retry-after': String(retryAfterSeconds) }),
+    },
+    format.document(toJsonBytes(error.status)),
+  );
+}

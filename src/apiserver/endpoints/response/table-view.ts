@@ -1,0 +1,107 @@
+import { formatAge } from '../../machinery/age.js';
+import { toJsonBytes } from '../../machinery/codec/stored-json.js';
+import type { VersionCodec } from '../../machinery/codec/version-codec.js';
+import { quote } from '../../machinery/errors/field-errors.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import { valueAt } from '../../machinery/json.js';
+import type { HubObject, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
+import type { ColumnDefinition, FieldColumn } from '../../machinery/scheme/kind.js';
+import { itemInVersion } from '../../registry/items.js';
+import type { ComputedColumn } from '../../registry/resource.js';
+import type { Item } from '../../registry/verbs.js';
+import { eachAs, type View } from './view.js';
+
+const NAME: FieldColumn = {
+  name: 'Name',
+  type: 'string',
+  description: "The object's name.",
+  path: ['metadata', 'name'],
+};
+const AGE: FieldColumn = {
+  name: 'Age',
+  type: 'date',
+  description: 'How long ago the object was created.',
+  path: ['metadata', 'creationTimestamp'],
+};
+
+interface TableOptions {
+  readonly codec: VersionCodec;
+  readonly computedColumns: readonly ComputedColumn<HubObject>[];
+  /** Of the Table. */
+  readonly apiVersion: string;
+  readonly includeObject: string | null;
+  readonly now: () => Date;
+}
+
+/** What `kubectl get` prints. Throws 400 for an unknown `includeObject`. */
+export function tableView({ codec, computedColumns, apiVersion, includeObject, now }: TableOptions): View {
+  const { kind, version } = codec;
+  const columns = [NAME, ...computedColumns, ...version.columns, AGE];
+  const attachment = attachmentFor(includeObject || 'Metadata', apiVersion);
+  let hasSentHeadings = false;
+
+  /** In a watch, only the first event names the columns. */
+  function head(metadata: ListMeta): object {
+    const columnDefinitions = hasSentHeadings ? null : columns.map(heading);
+    hasSentHeadings = true;
+    return { kind: 'Table', apiVersion, metadata, columnDefinitions };
+  }
+
+  function row(object: VersionedObject): object {
+    let hub: HubObject | undefined;
+    const cells = columns.map((column) => {
+      const value = 'path' in column ? valueAt(object, column.path) : column.cell((hub ??= version.toHub(object)));
+      return cell(column, value, now);
+    });
+    return { cells, object: attachment(object) };
+  }
+
+  const decode = (item: Item) => itemInVersion(kind, version, item);
+  const single = ({ metadata: { resourceVersion } }: VersionedObject, only: object) =>
+    toJsonBytes({ ...head({ resourceVersion }), rows: [only] });
+  return {
+    one(item) {
+      const object = decode(item);
+      return single(object, row(object));
+    },
+    many: ({ metadata, items }) => ({
+      head: head(metadata),
+      field: 'rows',
+      members: eachAs(items, (item) => toJsonBytes(row(decode(item)))),
+    }),
+    bookmark(metadata) {
+      const object = { kind: kind.name, apiVersion: version.apiVersion, metadata };
+      return single(object, {
+        cells: columns.map((column) => (column === NAME ? '' : null)),
+        object: attachment(object),
+      });
+    },
+  };
+}
+
+const heading = (column: ColumnDefinition) => ({
+  name: column.name,
+  type: column.type,
+  format: column === NAME ? 'name' : '',
+  description: column.description,
+  priority: column.priority ?? 0,
+});
+
+function cell({ type }: ColumnDefinition, value: unknown, now: () => Date): unknown {
+  if (value === undefined) return null;
+  if (type === 'date' && typeof value === 'string') return formatAge(now().getTime() - Date.parse(value));
+  return type === 'string' && typeof value !== 'string' ? JSON.stringify(value) : value;
+}
+
+function attachmentFor(includeObject: string, apiVersion: string): (object: VersionedObject) => object | null {
+  switch (includeObject) {
+    case 'Metadata':
+      return ({ metadata }) => ({ kind: 'PartialObjectMetadata', apiVersion, metadata });
+    case 'Object':
+      return (object) => object;
+    case 'None':
+      return () => null;
+    default:
+      throw badRequest(`includeObject must be 'Metadata', 'Object', 'None' or empty, and is ${quote(includeObject)}`);
+  }
+}

@@ -1,0 +1,34 @@
+import { methodNotAllowed } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
+import type { ResourceRequestInfo } from '../../machinery/request-info.js';
+import type { Call, ServedResource, Verbs } from '../../registry/verbs.js';
+import type { Exchange } from '../exchange.js';
+import type { OpenWatches } from '../open-watches.js';
+import type { EncodingCache } from '../response/encoding-cache.js';
+
+/** What all requests share. */
+export interface EndpointServices {
+  readonly encodings: EncodingCache;
+  readonly watches: OpenWatches;
+  readonly now: () => Date;
+  readonly log: Logger;
+}
+
+/** A request that has found its resource. */
+export interface ResourceRequest {
+  readonly exchange: Exchange;
+  readonly info: ResourceRequestInfo;
+  readonly resource: ServedResource;
+  /** Those of the subresource, if the request names one. */
+  readonly verbs: Verbs;
+  readonly call: Call;
+  readonly services: EndpointServices;
+}
+
+export type VerbHandler = (request: ResourceRequest) => Promise<void>;
+
+/** Throws 405 for a verb that the resource does not have. */
+export function offered<T>(verb: T | undefined): T {
+  if (verb === undefined) throw methodNotAllowed();
+  return verb;
+}

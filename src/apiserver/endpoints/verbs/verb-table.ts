@@ -1,0 +1,32 @@
+import type { Verbs } from '../../registry/verbs.js';
+import { handleDelete, handleDeleteCollection } from './delete.js';
+import { handlePatch } from './patch.js';
+import { handleGet, handleList } from './read.js';
+import type { VerbHandler } from './resource-request.js';
+import { handleWatch } from './watch.js';
+import { handleCreate, handleUpdate } from './write.js';
+
+interface Verb {
+  readonly name: string;
+  /** What the resource must have to offer it. */
+  readonly needs: keyof Verbs;
+  /** `anywhere` is a collection that may also span all namespaces. */
+  readonly on: 'object' | 'collection' | 'anywhere';
+  readonly handle: VerbHandler;
+}
+
+/** Routing, discovery and OpenAPI all read this table. */
+export const VERBS = [
+  { name: 'create', needs: 'create', on: 'collection', handle: handleCreate },
+  { name: 'delete', needs: 'delete', on: 'object', handle: handleDelete },
+  { name: 'deletecollection', needs: 'deleteCollection', on: 'collection', handle: handleDeleteCollection },
+  { name: 'get', needs: 'get', on: 'object', handle: handleGet },
+  { name: 'list', needs: 'list', on: 'anywhere', handle: handleList },
+  { name: 'patch', needs: 'update', on: 'object', handle: handlePatch },
+  { name: 'update', needs: 'update', on: 'object', handle: handleUpdate },
+  { name: 'watch', needs: 'watch', on: 'anywhere', handle: handleWatch },
+] as const satisfies readonly Verb[];
+
+export type VerbEntry = (typeof VERBS)[number];
+
+export const verbsOf = (verbs: Verbs): VerbEntry[] => VERBS.filter(({ needs }) => verbs[needs] !== undefined);

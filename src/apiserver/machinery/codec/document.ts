@@ -1,0 +1,31 @@
+import { Malformed } from './malformed.js';
+
+/** A request's body, parsed but not yet checked against a type. */
+export interface ParsedDocument {
+  readonly value: unknown;
+  /** One complaint for each key that was given twice. The last value won. */
+  readonly duplicates: readonly string[];
+}
+
+/** How deep an object may nest: far beyond any real one, and far below what would overflow the stack. */
+export const MAX_OBJECT_DEPTH = 200;
+/** A body may go deeper, because managedFields and patches wrap what they describe. */
+export const MAX_BODY_DEPTH = 256;
+/** No more unknown or duplicate fields than this are named. */
+export const MAX_COMPLAINTS = 100;
+
+export type FieldPath = readonly (string | number)[];
+
+/** Such as `spec.ports[0].name`. */
+export const formatPath = (path: FieldPath): string =>
+  path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index === 0 ? step : `.${step}`)).join('');
+
+export const tooDeep = (limit: number): Malformed => new Malformed(`the data is nested more than ${limit} levels deep`);
+
+/** Refuses a number that would come back as another. Past 64 bits Kubernetes rounds too. */
+export function refuseLossyNumber(literal: string, path: FieldPath): void {
+  const value = Number(literal);
+  const isRounded = /^-?\d{16,19}$/.test(literal) && String(value) !== literal;
+  if (Number.isFinite(value) && !isRounded) return;
+  throw new Malformed(`${formatPath(path)}: the number ${literal.slice(0, 40)} is too large to be kept exactly`);
+}

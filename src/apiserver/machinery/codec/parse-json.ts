@@ -1,0 +1,78 @@
+import { quote } from '../errors/field-errors.js';
+import { messageOf } from '../errors/message-of.js';
+import {
+  formatPath,
+  MAX_BODY_DEPTH,
+  MAX_COMPLAINTS,
+  refuseLossyNumber,
+  tooDeep,
+  type ParsedDocument,
+} from './document.js';
+import { Malformed } from './malformed.js';
+
+/** `JSON.parse`, plus what it hides: duplicate keys, rounded numbers and depth. Throws Malformed. */
+export function parseJson(text: string): ParsedDocument {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new Malformed(`invalid JSON: ${messageOf(error)}`);
+  }
+  return { value, duplicates: inspect(text) };
+}
+
+const NUMBER = /[-+.\deE]+/y;
+
+/** The text is known to be valid, so it is enough to follow its brackets, commas and strings. */
+function inspect(text: string): string[] {
+  const duplicates = new Set<string>();
+  const path: (string | number)[] = [];
+  /** For each open bracket: the keys met so far, or undefined in a list. */
+  const open: (Set<string> | undefined)[] = [];
+  let atKey = false;
+
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charAt(at);
+    const top = open.length - 1;
+    if (char === '"') {
+      const end = closingQuote(text, at);
+      const keys = open[top];
+      if (atKey && keys !== undefined) {
+        const key = stringBetween(text, at, end);
+        path[top] = key;
+        if (keys.has(key) && duplicates.size < MAX_COMPLAINTS)
+          duplicates.add(`duplicate field ${quote(formatPath(path))}`);
+        keys.add(key);
+      }
+      atKey = false;
+      at = end;
+    } else if (char === '{' || char === '[') {
+      if (open.push(char === '{' ? new Set() : undefined) > MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
+      path.push(0);
+      atKey = true;
+    } else if (char === '}' || char === ']') {
+      open.pop();
+      path.pop();
+    } else if (char === ',') {
+      if (open[top] === undefined) path[top] = Number(path[top]) + 1;
+      atKey = true;
+    } else if (char === '-' || (char >= '0' && char <= '9')) {
+      NUMBER.lastIndex = at;
+      NUMBER.test(text);
+      refuseLossyNumber(text.slice(at, NUMBER.lastIndex), path);
+      at = NUMBER.lastIndex - 1;
+    }
+  }
+  return [...duplicates];
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = opening + 1;
+  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}
+
+function stringBetween(text: string, opening: number, closing: number): string {
+  const raw = text.slice(opening + 1, closing);
+  return raw.includes('\\') ? String(JSON.parse(`"${raw}"`)) : raw;
+}

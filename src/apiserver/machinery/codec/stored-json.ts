@@ -1,0 +1,14 @@
+import { isRecord } from '../json.js';
+import type { VersionedObject } from '../meta/types.js';
+
+const isVersionedObject = (value: unknown): value is VersionedObject =>
+  isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
+
+/** For bytes that this library wrote, and checked then. Each call gives a fresh object. */
+export function parseStored(bytes: Buffer): VersionedObject {
+  const value: unknown = JSON.parse(bytes.toString());
+  if (!isVersionedObject(value)) throw new Error('the stored bytes are not a Kubernetes object');
+  return value;
+}
+
+export const toJsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));

@@ -1,0 +1,28 @@
+import type { DeleteOptions, HubObject } from '../machinery/meta/types.js';
+import type { Kind, KindVersion } from '../machinery/scheme/kind.js';
+import type { WriteContext } from './resource.js';
+import type { WriteOptions } from './verbs.js';
+
+/** A write that is up for admission. */
+export interface AdmissionRequest<Hub extends HubObject = HubObject> extends WriteContext<Hub> {
+  readonly operation: 'CREATE' | 'UPDATE' | 'DELETE';
+  readonly kind: Kind<Hub>;
+  /** The version that the client wrote in. */
+  readonly version: KindVersion<Hub>;
+  readonly namespace: string;
+  /** Empty while a generated name is still to be chosen. */
+  readonly name: string;
+  /** Undefined on a delete. */
+  readonly object: Hub | undefined;
+  readonly dryRun: boolean;
+  readonly options: WriteOptions | DeleteOptions;
+  /** Sends the client a Warning header. */
+  readonly warn: (message: string) => void;
+}
+
+/** What the registry asks before it commits. Both steps refuse by throwing. */
+export interface Admission {
+  /** Gives a new object to go on with, or undefined for no change. */
+  mutate(request: AdmissionRequest): Promise<HubObject | undefined>;
+  validate(request: AdmissionRequest): Promise<void>;
+}

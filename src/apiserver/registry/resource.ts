@@ -1,0 +1,48 @@
+import type { FieldError } from '../machinery/errors/field-errors.js';
+import type { HubObject } from '../machinery/meta/types.js';
+import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
+import type { UserInfo } from '../machinery/user.js';
+
+/** Looks up stored objects of any kind that this server serves. */
+export interface ObjectReader {
+  /** The object's latest state, or undefined if there is none. A write acknowledged before this request shows. */
+  get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace?: string): Promise<Hub | undefined>;
+}
+
+/** What a strategy knows about the write in hand. */
+export interface WriteContext<Hub extends HubObject> {
+  /** The stored object, or undefined on a create. */
+  readonly old: Hub | undefined;
+  /** `status`, or empty for the object itself. */
+  readonly subresource: string;
+  readonly user: UserInfo;
+  readonly objects: ObjectReader;
+  readonly signal: AbortSignal;
+}
+
+/** A column of `kubectl get` that is worked out from the object. */
+export interface ComputedColumn<Hub extends HubObject> extends ColumnDefinition {
+  cell(object: Hub): string | number | boolean | undefined;
+}
+
+/** What sets one kind apart. A hook can run more than once for one request, and runs for a dry run too. */
+export interface Strategy<Hub extends HubObject> {
+  /** Sets what the server decides, in place, on every create and update. The object is not validated yet. */
+  prepare?(object: Hub, context: WriteContext<Hub>): void | Promise<void>;
+  /** The rules that markers cannot state. */
+  validate?(object: Hub, context: WriteContext<Hub>): readonly FieldError[];
+  /** They come after the name, and before the `@column` fields and the age. */
+  readonly columns?: readonly ComputedColumn<Hub>[];
+}
+
+/** A kind, and how the server treats it. */
+export interface Resource {
+  readonly kind: Kind;
+  readonly strategy: Strategy<HubObject>;
+}
+
+/** Declares a kind whose objects are kept in the server's store, with all the verbs of a built-in kind. */
+export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => ({
+  kind,
+  strategy,
+});

@@ -1,0 +1,20 @@
+import type { VersionedObject } from '../machinery/meta/types.js';
+import type { Call, Item } from './verbs.js';
+
+export interface Commit {
+  /** The state that the write was worked out from. Undefined on a create. */
+  readonly before: Item | undefined;
+  /** In the storage version. Undefined on a deletion. */
+  readonly after: VersionedObject | undefined;
+  readonly dryRun: boolean;
+}
+
+/** `item` is the new state or, after a deletion, the last one. */
+export type CommitResult = { readonly kind: 'committed'; readonly item: Item } | { readonly kind: 'lost-race' };
+
+/** Where the write path finds an object and leaves it. It knows nothing else about where objects live. */
+export interface Source {
+  readLatest(call: Call): Promise<Item | undefined>;
+  /** Writes only if the object is still in the state `before`. */
+  commit(call: Call, commit: Commit): Promise<CommitResult>;
+}

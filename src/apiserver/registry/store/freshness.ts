@@ -1,0 +1,22 @@
+import { deadline } from '../../machinery/deadline.js';
+import { timeout } from '../../machinery/errors/status.js';
+import type { Store } from '../../storage/store.js';
+import type { Freshness } from '../verbs.js';
+
+/** How long a read waits for a revision that this server has not seen yet. */
+const MAX_CATCH_UP_MS = 3000;
+
+/** Resolves once the store is recent enough for the read. */
+export async function catchUp(store: Store, freshness: Freshness, signal: AbortSignal): Promise<void> {
+  if (freshness.kind === 'any') return;
+  if (freshness.kind === 'latest') return store.refresh(signal);
+  if (store.revision >= freshness.revision) return;
+
+  const wait = deadline(signal, MAX_CATCH_UP_MS);
+  const reached = await store.reach(freshness.revision, wait.signal).finally(() => wait.end());
+  if (reached) return;
+  throw timeout(`Too large resource version: ${freshness.revision}, current: ${store.revision}`, {
+    causes: [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }],
+    retryAfterSeconds: 1,
+  });
+}

@@ -1,0 +1,53 @@
+import { expired, hasReason } from '../../machinery/errors/status.js';
+import type { Store } from '../../storage/store.js';
+import type { Snapshot, StoredObject } from '../../storage/types.js';
+import type { Call, Freshness, ListQuery, Page } from '../verbs.js';
+import { decodeContinueToken, encodeContinueToken, type ContinueToken } from './continue-token.js';
+import { catchUp } from './freshness.js';
+import { prefixOf } from './keys.js';
+import { scanInTurns } from './scan.js';
+import { selectInStore } from './selection.js';
+
+export async function listFromStore(store: Store, call: Call, query: ListQuery): Promise<Page> {
+  const { range, matches } = selectInStore(call, query);
+  const prefix = prefixOf(call.codec.kind, call.namespace);
+  const token = query.continue === undefined ? undefined : decodeContinueToken(query.continue);
+  const freshness = token === undefined ? query.freshness : freshnessOf(token);
+  await catchUp(store, freshness, call.signal);
+  const snapshot = freshness.kind === 'exact' ? snapshotAt(store, freshness.revision, token) : store.snapshot();
+
+  const items: StoredObject[] = [];
+  for await (const batch of scanInTurns(snapshot.scan(range, token && prefix + token.after), matches, call.signal)) {
+    if (items.push(...batch) > query.limit) break;
+  }
+
+  const resourceVersion = String(snapshot.revision);
+  const last = items.length > query.limit ? items[query.limit - 1] : undefined;
+  if (last === undefined) return { metadata: { resourceVersion }, items };
+  const hasSelector = query.labelSelector.length > 0 || query.fieldSelector.length > 0;
+  return {
+    metadata: {
+      resourceVersion,
+      continue: encodeContinueToken({ revision: snapshot.revision, after: last.key.slice(prefix.length) }),
+      remainingItemCount: hasSelector ? undefined : snapshot.count(range, last.key),
+    },
+    items: items.slice(0, query.limit),
+  };
+}
+
+const freshnessOf = ({ revision }: ContinueToken): Freshness =>
+  revision === undefined ? { kind: 'latest' } : { kind: 'exact', revision };
+
+function snapshotAt(store: Store, revision: number, token: ContinueToken | undefined): Snapshot {
+  try {
+    return store.snapshot(revision);
+  } catch (error) {
+    if (!hasReason(error, 'Expired')) throw error;
+    if (token === undefined) throw expired('The resourceVersion for the provided list is too old.');
+    throw expired(
+      'The provided continue parameter is too old. List again from the start, or use the token in this reply to ' +
+        'get the remaining objects as they are now.',
+      { continue: encodeContinueToken({ revision: undefined, after: token.after }) },
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import type { EncodedObject, StoreCodec } from '../../storage/types.js';
+import { prefixOf } from './keys.js';
+
+/** Keeps each object as JSON in its kind's storage version. */
+export function storeCodec(kinds: readonly Kind[]): StoreCodec {
+  const prefixes = kinds.map((kind) => ({ kind, prefix: prefixOf(kind) }));
+  return {
+    encode: (_key, object, revision) => encoded(revision === undefined ? object : atRevision(object, revision)),
+    revive(key, bytes) {
+      const kind = prefixes.find(({ prefix }) => key.startsWith(prefix))?.kind;
+      // A kind that only another release serves is kept as it is.
+      if (kind === undefined) return { bytes, labels: undefined };
+      try {
+        return encoded(underTodaysTypes(kind, parseStored(bytes)));
+      } catch (error) {
+        throw new Error(`cannot read the stored object ${key}: ${messageOf(error)}`, { cause: error });
+      }
+    },
+  };
+}
+
+const encoded = (object: VersionedObject): EncodedObject => ({
+  bytes: toJsonBytes(object),
+  labels: object.metadata.labels,
+});
+
+export const atRevision = (object: VersionedObject, revision: number): VersionedObject => ({
+  ...object,
+  metadata: { ...object.metadata, resourceVersion: String(revision) },
+});
+
+function underTodaysTypes(kind: Kind, object: VersionedObject): VersionedObject {
+  const written = kind.versions.find(({ apiVersion }) => apiVersion === object.apiVersion);
+  if (written === undefined) throw new Error(`it is stored as ${object.apiVersion}, which this server does not have`);
+  written.setDefaults(object);
+  const storage = storageVersionOf(kind);
+  if (written === storage) return object;
+  const converted = storage.fromHub(written.toHub(object));
+  storage.setDefaults(converted);
+  return converted;
+}

@@ -1,0 +1,69 @@
+import { notFound, tooLarge } from '../../machinery/errors/status.js';
+import type { Store } from '../../storage/store.js';
+import type { StoredObject } from '../../storage/types.js';
+import { hubOf } from '../items.js';
+import type { ObjectReader } from '../resource.js';
+import type { CommitResult, Source } from '../source.js';
+import type { Call, Freshness, Item } from '../verbs.js';
+import { catchUp } from './freshness.js';
+import { keyOf } from './keys.js';
+
+/** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
+const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
+/** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
+const DELETION_ALLOWANCE_BYTES = 1024;
+
+const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
+
+export const storeSource = (store: Store): Source => ({
+  async readLatest(call) {
+    await store.refresh(call.signal);
+    return store.get(keyFor(call));
+  },
+
+  commit: (call, { before, after, dryRun }) =>
+    store.transact(
+      (tx): CommitResult => {
+        const key = keyFor(call);
+        const current = tx.get(key);
+        if (!isSameState(current, before)) return { kind: 'lost-race' };
+        if (after === undefined) {
+          if (current === undefined) return { kind: 'lost-race' };
+          tx.delete(key);
+          return { kind: 'committed', item: current };
+        }
+        const item = tx.put(key, after);
+        const allowance = after.metadata.deletionTimestamp === undefined ? 0 : DELETION_ALLOWANCE_BYTES;
+        if (item.bytes.length > MAX_OBJECT_BYTES + allowance) {
+          throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
+        }
+        return { kind: 'committed', item };
+      },
+      { signal: call.signal, dryRun },
+    ),
+});
+
+// The bytes hold the revision, and a store that was reloaded has the same states under new identities.
+const isSameState = (current: StoredObject | undefined, before: Item | undefined): boolean =>
+  current === before || (current !== undefined && before !== undefined && current.bytes.equals(before.bytes));
+
+export async function getFromStore(store: Store, call: Call, freshness: Freshness): Promise<Item> {
+  await catchUp(store, freshness, call.signal);
+  const cached = store.get(keyFor(call));
+  if (cached !== undefined) return cached;
+  // The garbage collector acts on a 404, so one never comes from a cache that may be behind.
+  if (freshness.kind !== 'latest') return getFromStore(store, call, { kind: 'latest' });
+  throw notFound(call.codec.kind, call.name);
+}
+
+/** A reader for one request. Its look-ups share one refresh. */
+export function storeReader(store: Store, signal: AbortSignal): ObjectReader {
+  let refreshed: Promise<void> | undefined;
+  return {
+    async get(kind, name, namespace = '') {
+      await (refreshed ??= store.refresh(signal));
+      const found = store.get(keyOf(kind, namespace, name));
+      return found && hubOf(kind, found);
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import type { VersionCodec } from '../machinery/codec/version-codec.js';
+import type { DeleteOptions, ListMeta, VersionedObject } from '../machinery/meta/types.js';
+import type { Selector } from '../machinery/selectors/requirement.js';
+import type { UserInfo } from '../machinery/user.js';
+import type { Resource } from './resource.js';
+
+/** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
+export interface Item {
+  readonly bytes: Buffer;
+}
+
+/** Who asks, and about what. Parts that the request does not have are empty. */
+export interface Call {
+  /** The kind, in the version that the client speaks. */
+  readonly codec: VersionCodec;
+  readonly namespace: string;
+  readonly name: string;
+  readonly subresource: string;
+  readonly user: UserInfo;
+  readonly signal: AbortSignal;
+  readonly warn: (message: string) => void;
+}
+
+/** Which state a read wants. */
+export type Freshness =
+  | { readonly kind: 'latest' }
+  | { readonly kind: 'any' }
+  | { readonly kind: 'not-older-than' | 'exact'; readonly revision: number };
+
+export interface Selection {
+  readonly labelSelector: Selector;
+  readonly fieldSelector: Selector;
+}
+
+export interface ListQuery extends Selection {
+  readonly freshness: Freshness;
+  /** Infinity for no limit. */
+  readonly limit: number;
+  /** A token from an earlier page, which then decides the state that is shown. */
+  readonly continue: string | undefined;
+}
+
+export interface Page {
+  readonly metadata: ListMeta;
+  readonly items: readonly Item[];
+}
+
+export interface WatchQuery extends Selection {
+  /** `exact` starts after that revision. The others start from a state. */
+  readonly freshness: Freshness;
+  /** Whether to begin with an ADDED for each object of that state. */
+  readonly sendInitialEvents: boolean;
+  readonly allowBookmarks: boolean;
+}
+
+export type WatchEvent =
+  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED'; readonly item: Item }
+  | { readonly type: 'BOOKMARK'; readonly resourceVersion: string; readonly endsInitialEvents: boolean };
+
+export interface WriteOptions {
+  readonly dryRun: boolean;
+  readonly fieldManager: string;
+}
+
+/** How an update arrives at its object. The function runs again whenever the write loses a race. */
+export type Edit =
+  | { readonly kind: 'replace'; readonly object: VersionedObject }
+  | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject };
+
+export interface Written {
+  readonly item: Item;
+  readonly created: boolean;
+}
+
+export type Deletion =
+  { readonly kind: 'gone'; readonly uid: string | undefined } | { readonly kind: 'pending'; readonly item: Item };
+
+/** All that the endpoints ask of a resource. Discovery lists the verbs that are present, and the rest get 405. */
+export interface Verbs {
+  readonly get?: (call: Call, freshness: Freshness) => Promise<Item>;
+  readonly list?: (call: Call, query: ListQuery) => Promise<Page>;
+  /** Events in batches, until the call's signal aborts. A query that cannot be served throws at once. */
+  readonly watch?: (call: Call, query: WatchQuery) => AsyncIterable<readonly WatchEvent[]>;
+  readonly create?: (call: Call, object: VersionedObject, options: WriteOptions) => Promise<Written>;
+  readonly update?: (call: Call, edit: Edit, options: WriteOptions) => Promise<Written>;
+  readonly delete?: (call: Call, options: DeleteOptions) => Promise<Deletion>;
+  readonly deleteCollection?: (call: Call, query: ListQuery, options: DeleteOptions) => Promise<Page>;
+}
+
+/** A resource, ready for the endpoints. */
+export interface ServedResource extends Resource {
+  /** One for each version. */
+  readonly codecs: readonly VersionCodec[];
+  readonly verbs: Verbs;
+  readonly subresources: ReadonlyMap<string, Verbs>;
+}

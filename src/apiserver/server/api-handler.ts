@@ -1,0 +1,41 @@
+import { admissionChain } from '../admission/chain.js';
+import { catalogOf } from '../endpoints/catalog.js';
+import { discoveryPaths } from '../endpoints/discovery/paths.js';
+import type { OpenWatches } from '../endpoints/open-watches.js';
+import { openApiPaths } from '../endpoints/openapi/paths.js';
+import { pathEndpoints } from '../endpoints/path-endpoints.js';
+import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
+import { EncodingCache } from '../endpoints/response/encoding-cache.js';
+import { fixedDocument } from '../endpoints/response/fixed-document.js';
+import { serveFromStore } from '../registry/store/stored-resource.js';
+import type { Store } from '../storage/store.js';
+import type { ApiDefinition } from './api-definition.js';
+import { handlerChain, type ChainDependencies } from './handler-chain.js';
+import { healthPaths, type HealthCheck } from './health.js';
+import type { RequestHandler } from './listener/connection.js';
+import { routeRequests } from './router.js';
+import { versionInfo } from './version.js';
+
+export interface HandlerDependencies extends ChainDependencies {
+  readonly store: Store;
+  readonly watches: OpenWatches;
+  readonly readiness: readonly HealthCheck[];
+  readonly now: () => Date;
+}
+
+/** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
+export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
+  const { store, watches, now, log } = deps;
+  const admission = admissionChain(api.admission ?? []);
+  const catalog = catalogOf(api.resources.map((resource) => serveFromStore(resource, { store, admission, now })));
+  const paths = new Map([
+    ...discoveryPaths(catalog),
+    ...openApiPaths(catalog, { title: api.name, version: api.version }),
+    ...healthPaths(deps.readiness),
+    ['/version', fixedDocument(versionInfo(api)).send],
+  ]);
+  return routeRequests(handlerChain(deps), [
+    resourceEndpoints(catalog, { encodings: new EncodingCache(), watches, now, log }),
+    pathEndpoints(paths),
+  ]);
+}
