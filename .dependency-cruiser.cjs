@@ -3,10 +3,10 @@ const LIBRARY = {
   machinery: [],
   storage: [],
   registry: ['storage'],
-  admission: ['storage', 'registry', 'cluster', 'auth'],
+  admission: ['storage', 'registry', 'cluster'],
   cluster: [],
-  auth: ['cluster'],
-  endpoints: ['storage', 'registry', 'admission', 'auth'],
+  endpoints: ['storage', 'registry', 'admission'],
+  auth: ['cluster', 'endpoints'],
   server: ['storage', 'registry', 'admission', 'cluster', 'auth', 'endpoints'],
   commands: ['storage', 'registry', 'admission', 'cluster', 'auth', 'endpoints', 'server'],
 };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isList, valueAt } from '../../apiserver/machinery/json.js';
 import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import { compareVersions } from '../../apiserver/machinery/scheme/version-order.js';
 import { apply } from './apply.js';
 import { eventually } from './eventually.js';
 import type { HttpsClient } from './https-client.js';
@@ -32,12 +33,8 @@ export interface ServiceAddress {
 export function servedVersions({ kinds }: Pick<Scheme, 'kinds'>): ServedVersion[] {
   return [...new Set(kinds.map(({ group }) => group))].flatMap((group) => {
     const members = kinds.filter((kind) => kind.group === group);
-    const places = (version: string) =>
-      members.map(({ versions }) => versions.findIndex(({ name }) => name === version));
-    // A version counts by its lowest place: a kind that has only an old version does not make that one preferred.
-    const versions = [...new Set(members.flatMap(({ versions }) => versions.map(({ name }) => name)))].sort(
-      (a, b) => Math.max(...places(a)) - Math.max(...places(b)),
-    );
+    const names = members.flatMap(({ versions }) => versions.map(({ name }) => name));
+    const versions = [...new Set(names)].sort(compareVersions);
     return versions.map((version, index) => ({
       group,
       version,

@@ -66,8 +66,7 @@ export class HttpsClient {
     const response = await this.#send(path, { ...options, signal });
     const { statusCode = 0, headers } = response;
     const text = await readText(response);
-    const isJson = text !== '' && /^application\/json\b/.test(headers['content-type'] ?? '');
-    return { status: statusCode, headers, text, body: isJson ? parseOrUndefined(text) : undefined };
+    return { status: statusCode, headers, text, body: parseOrUndefined(text) };
   }
 
   /** As `request`, for set-up: anything but a 2xx throws. Gives the body. */
@@ -127,7 +126,7 @@ export class HttpsClient {
   }
 }
 
-/** A watch that has ended is labelled JSON, but holds a value on each line. */
+/** Content-Type is no guide: kube-apiserver labels its OpenAPI index as plain text, and a watch's lines as JSON. */
 function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
