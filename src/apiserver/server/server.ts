@@ -35,9 +35,6 @@ async function start(api: ApiDefinition, options: ServerOptions, log: Logger, cl
   const connect = async (path = kubeconfig) => closers.add(await connectToCluster(path));
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
-  const { authenticator, authorizer, trust } = closers.add(
-    startDelegation({ authenticationCluster, authorizationCluster, log }),
-  );
 
   const files = { certFile: options.tlsCertFile, keyFile: options.tlsPrivateKeyFile };
   const certificate = await loadServingCertificate({ ...files, certDir, bindAddress });
@@ -45,6 +42,9 @@ async function start(api: ApiDefinition, options: ServerOptions, log: Logger, cl
   const codec = storeCodec(api.resources.map(({ kind }) => kind));
   const store = closers.add(await Store.open({ backend: await openBackend(options.storage), codec, log }));
 
+  const { authenticator, authorizer, trust } = closers.add(
+    startDelegation({ authenticationCluster, authorizationCluster, log }),
+  );
   const watches = new OpenWatches();
   const readiness = [{ name: 'client-ca', passes: () => trust.isLoaded }];
   const handle = apiHandler(api, { store, watches, authenticator, authorizer, readiness, log, now: () => new Date() });

@@ -1,0 +1,85 @@
+import { expect } from 'chai';
+import { Authority, eventually, FRONT_PROXY_NAME, plane, server } from './support/index.js';
+import { GROUP, pizza, useRestaurant } from './support/restaurant.js';
+
+describe('access', () => {
+  const here = useRestaurant();
+  beforeEach(() => here.create(pizza('house')));
+
+  async function grantList(user) {
+    await here.kubectl(['create', 'role', 'diner', '--verb=list', '--resource=pizzas']);
+    await here.kubectl(['create', 'rolebinding', 'diner', '--role=diner', `--user=${user.name}`]);
+  }
+  const refusal = (user) =>
+    `pizzas.${GROUP} is forbidden: User "${user.name}" cannot list resource "pizzas" in API group "${GROUP}" in the namespace "${here.namespace}"`;
+
+  it('needs a RoleBinding through the aggregator', async () => {
+    const user = await plane.users.withCertificate('zoë', ['cn=a, system:masters']);
+    const list = () => here.tryKubectl(['get', 'pizzas', '-o', 'name'], { kubeconfig: user.kubeconfig });
+    expect(await list()).to.include({ code: 1, stderr: `Error from server (Forbidden): ${refusal(user)}\n` });
+    await grantList(user);
+    await eventually(async () => expect(await list()).to.include({ code: 0, stdout: `pizza.${GROUP}/house\n` }));
+  });
+
+  const callers = {
+    'a token': (name) => plane.users.serviceAccount(here.namespace, name),
+    'a client certificate': (name) => plane.users.withCertificate(name),
+  };
+  for (const [credential, makeUser] of Object.entries(callers)) {
+    it(`needs a RoleBinding when called directly with ${credential}`, async () => {
+      const [stranger, diner] = [await makeUser('stranger'), await makeUser('diner')];
+      await grantList(diner);
+      // Once kube-apiserver knows the binding, so that the server has no refusal to cache.
+      await eventually(() => plane.client.requestOk(here.pizzas, { as: diner }));
+
+      expect((await server.client.request(here.pizzas, { as: stranger })).body).to.include({
+        code: 403,
+        message: refusal(stranger),
+      });
+      expect((await server.client.requestOk(here.pizzas, { as: diner })).items).to.have.length(1);
+      expect((await server.client.request(`${here.pizzas}/house`, { as: diner, method: 'DELETE' })).status).to.equal(
+        403,
+      );
+    });
+  }
+
+  it('answers a bad token with 401', async () => {
+    const { body } = await server.client.request(here.pizzas, { as: { token: 'made-up' } });
+    expect(body).to.include({ kind: 'Status', code: 401, reason: 'Unauthorized' });
+  });
+
+  describe('with identity headers', () => {
+    const headers = { 'x-remote-user': 'boss', 'x-remote-group': 'system:masters' };
+    const cases = {
+      "the front proxy's certificate": [
+        200,
+        () => plane.authorities.frontProxy.issue({ commonName: FRONT_PROXY_NAME }),
+      ],
+      'no certificate': [403, () => ({})],
+      "the front proxy's name from the users' CA": [
+        403,
+        () => plane.authorities.client.issue({ commonName: FRONT_PROXY_NAME }),
+      ],
+      "the front proxy's name from an unknown CA": [
+        401,
+        async () => (await Authority.create('unknown')).issue({ commonName: FRONT_PROXY_NAME }),
+      ],
+      "another name from the front proxy's CA": [
+        401,
+        () => plane.authorities.frontProxy.issue({ commonName: 'other' }),
+      ],
+    };
+    for (const [name, [status, credentials]] of Object.entries(cases)) {
+      it(`is ${status} for ${name}`, async () => {
+        const reply = await server.client.request(here.pizzas, { as: await credentials(), headers });
+        expect(reply.status).to.equal(status);
+      });
+    }
+  });
+
+  it('is open to anyone for health and version, and not for discovery', async () => {
+    const statusOf = async (path) => (await server.client.request(path, { as: {} })).status;
+    const paths = ['/healthz', '/livez', '/readyz', '/version', '/apis'];
+    expect(await Promise.all(paths.map(statusOf))).to.deep.equal([200, 200, 200, 200, 403]);
+  });
+});
