@@ -3,3 +3,6 @@ export { Authority } from './control-plane/authority.js';
 export { startControlPlane, type ControlPlane } from './control-plane/control-plane.js';
 export { eventually } from './control-plane/eventually.js';
 export { backendContract, type BackendContractOptions, type DatabaseUnderTest } from './backend-contract/suite.js';
+export { narrow, type Narrowing } from './roundtrip/generators/narrowing.js';
+export { hubObjects, versionedObjects } from './roundtrip/generators/objects.js';
+export { roundtripFuzz, type RoundtripFuzzOptions } from './roundtrip/suite.js';

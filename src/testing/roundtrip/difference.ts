@@ -1,0 +1,45 @@
+import { formatPath, type FieldPath } from '../../apiserver/machinery/codec/document.js';
+import { isList, isRecord, ownValue } from '../../apiserver/machinery/json.js';
+import type { SchemaNode } from '../../apiserver/machinery/scheme/schema-node.js';
+
+/**
+ * Says where two objects first differ. With a schema, a list or a map that it declares counts as absent when empty, as
+ * in Kubernetes: a version that requires one could not tell the two apart. Free-form data is always compared exactly.
+ */
+export function firstDifference(
+  before: unknown,
+  after: unknown,
+  node?: SchemaNode,
+  path: FieldPath = [],
+): string | undefined {
+  if (before === after) return undefined;
+  if (isList(before) && isList(after)) {
+    const indexes = (before.length > after.length ? before : after).keys();
+    return firstOf(indexes, (index) => firstDifference(before[index], after[index], node?.items, [...path, index]));
+  }
+  if (isRecord(before) && isRecord(after)) {
+    return firstOf(new Set([...Object.keys(before), ...Object.keys(after)]), (key) => {
+      const [was, is, child] = [ownValue(before, key), ownValue(after, key), node?.child(key)];
+      const isField = node?.schema.properties !== undefined;
+      if (isField && holdsNothing(was, child) && holdsNothing(is, child)) return undefined;
+      return firstDifference(was, is, child, [...path, key]);
+    });
+  }
+  return `${formatPath(path) || 'the object'} was ${show(before)} and became ${show(after)}`;
+}
+
+function firstOf<T>(steps: Iterable<T>, compare: (step: T) => string | undefined): string | undefined {
+  for (const step of steps) {
+    const difference = compare(step);
+    if (difference !== undefined) return difference;
+  }
+  return undefined;
+}
+
+function holdsNothing(value: unknown, node: SchemaNode | undefined): boolean {
+  if (value === undefined) return true;
+  if (isList(value)) return value.length === 0 && node?.schema.items !== undefined;
+  return isRecord(value) && Object.keys(value).length === 0 && node?.schema.additionalProperties !== undefined;
+}
+
+const show = (value: unknown): string => (value === undefined ? 'absent' : JSON.stringify(value));

@@ -1,0 +1,57 @@
+import type fc from 'fast-check';
+import { ConversionRefused } from '../../../apiserver/machinery/errors/field-errors.js';
+import type { HubObject, VersionedObject } from '../../../apiserver/machinery/meta/types.js';
+import type { Kind, KindVersion } from '../../../apiserver/machinery/scheme/kind.js';
+import { SchemaNode } from '../../../apiserver/machinery/scheme/schema-node.js';
+import { validateObjectMeta } from '../../../apiserver/machinery/validation/object-meta.js';
+import { validateBounds } from '../../../apiserver/machinery/validation/schema-bounds.js';
+import { withEnvelope } from './envelope.js';
+import type { Narrowing } from './narrowing.js';
+import { satisfying } from './satisfying.js';
+import { slotsOf, type Slot } from './slots.js';
+import { valuesFor, type Strictness } from './values.js';
+
+/** Without a version, those of the hub. */
+export const slotsOfKind = (kind: Kind, version?: KindVersion): Slot => slotsOf(withEnvelope(kind, version));
+
+function objectsFor<T extends HubObject>(root: Slot, strictness: Strictness): fc.Arbitrary<T> {
+  // By way of JSON, so that no two places share an object.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- it is built from the type's own schema
+  const objects = valuesFor(root, strictness).map((value) => JSON.parse(JSON.stringify(value)) as T);
+  return satisfying(objects, 'metadata', ({ metadata }) => validateObjectMeta(metadata, undefined).length === 0);
+}
+
+/** Valid hub objects, with every field of their metadata, also those that only the server sets. */
+export function hubObjects<Hub extends HubObject>(kind: Kind<Hub>, narrowing?: Narrowing<Hub>): fc.Arbitrary<Hub> {
+  const root = SchemaNode.of(kind.hubSchema);
+  return objectsFor<Hub>(slotsOfKind(kind), 'valid').map((object) => {
+    narrowing?.repair?.(object);
+    const [error] = validateBounds(root, object, undefined);
+    if (error !== undefined) throw new Error(`a generated ${kind.name} is not valid: ${error.field}: ${error.message}`);
+    return object;
+  });
+}
+
+/** Objects as a client might send them, drawn from the version's schema alone. They have no defaults yet. */
+export const sentObjects = (kind: Kind, version: KindVersion, strictness: Strictness): fc.Arbitrary<VersionedObject> =>
+  objectsFor(slotsOfKind(kind, version), strictness);
+
+/** Whether an object passes its version's markers once it has its defaults, and then the hub's. */
+export function acceptance(kind: Kind, version: KindVersion): (object: VersionedObject) => boolean {
+  const [root, hubRoot] = [SchemaNode.of(version.schema), SchemaNode.of(kind.hubSchema)];
+  return (object) => {
+    const defaulted = structuredClone(object);
+    version.setDefaults(defaulted);
+    if (validateBounds(root, defaulted, undefined).length > 0) return false;
+    try {
+      return validateBounds(hubRoot, version.toHub(defaulted), undefined).length === 0;
+    } catch (error) {
+      if (error instanceof ConversionRefused) return false;
+      throw error;
+    }
+  };
+}
+
+/** Valid objects in a version, as a client might send them: fields that have defaults may be left out. */
+export const versionedObjects = (kind: Kind, version: KindVersion): fc.Arbitrary<VersionedObject> =>
+  satisfying(sentObjects(kind, version, 'valid'), `a ${version.name} ${kind.name}`, acceptance(kind, version));

@@ -1,0 +1,100 @@
+import fc from 'fast-check';
+import { valueAt } from '../../../apiserver/machinery/json.js';
+import { isInEnvelope, METADATA_KEYS } from './envelope.js';
+import { freeFormValues } from './free-form.js';
+import { integers, numbers } from './numbers.js';
+import { satisfying } from './satisfying.js';
+import { sequences } from './sequences.js';
+import type { Slot } from './slots.js';
+import { mapKeys, strings } from './strings.js';
+
+/** `unvalidated` values have the right types, but now and then are zero or missing where the schema forbids it. */
+export type Strictness = 'valid' | 'unvalidated';
+
+const USUAL_EXTRA_ITEMS = 3;
+const ABSENT_ONE_IN = 3;
+const BROKEN_ONE_IN = 8;
+const ZERO_VALUES = { string: '', number: 0, integer: 0, boolean: false, array: [], object: {} };
+
+/** Values for a slot. They may share parts with each other. */
+export function valuesFor(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+  const values = valuesOfType(slot, strictness);
+  const { type } = slot.schema;
+  if (type === undefined || !mayBreak(slot, strictness)) return values;
+  return fc.oneof({ arbitrary: values, weight: BROKEN_ONE_IN - 1 }, fc.constant(ZERO_VALUES[type]));
+}
+
+const mayBreak = ({ path }: Slot, strictness: Strictness): boolean =>
+  strictness === 'unvalidated' && path !== '' && !isInEnvelope(path);
+
+function valuesOfType(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+  const { schema, path } = slot;
+  if (schema.enum !== undefined) return fc.constantFrom(...schema.enum);
+  switch (schema.type) {
+    case 'string':
+      return strings(schema, path);
+    case 'integer':
+      return integers(schema);
+    case 'number':
+      return numbers(schema);
+    case 'boolean':
+      return fc.boolean();
+    case 'array':
+      return lists(slot, strictness);
+    case 'object':
+      return schema.properties === undefined ? maps(slot, strictness) : structs(slot, strictness);
+    case undefined:
+      return schema['x-kubernetes-int-or-string'] ? fc.oneof(integers(schema), strings(schema, path)) : freeFormValues;
+  }
+}
+
+function lists({ schema, path, element }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+  if (element === undefined) return fc.constant([]);
+  const { minItems: min = 0, maxItems: max } = schema;
+  const drawn = sequences(valuesFor(element, strictness), { min, max, usualExtra: USUAL_EXTRA_ITEMS });
+  const listType = schema['x-kubernetes-list-type'] ?? 'atomic';
+  if (listType === 'atomic') return fc.tuple(drawn, fc.boolean()).map(([items, repeat]) => withRepeat(items, repeat));
+
+  // A key that is left out will get its default, and may then clash.
+  const keys = schema['x-kubernetes-list-map-keys'];
+  const identity = (item: unknown): string =>
+    JSON.stringify(keys?.map((key) => valueAt(item, [key]) ?? element.fields.get(key)?.schema.default) ?? item);
+  const distinct = drawn.map((items) => [...new Map(items.map((item) => [identity(item), item])).values()]);
+  return satisfying(distinct, path, ({ length }) => length >= min);
+}
+
+/** Chance alone would hardly ever put an item in a list twice. */
+const withRepeat = (items: unknown[], repeat: boolean): unknown[] =>
+  repeat && items.length > 1 ? items.with(-1, items[0]) : items;
+
+function maps({ schema, path, element }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+  if (element === undefined && !schema['x-kubernetes-preserve-unknown-fields']) return fc.constant({});
+  const { minProperties: min = 0, maxProperties: max } = schema;
+  const keySchema = METADATA_KEYS.get(path);
+  const entry = fc.tuple(
+    keySchema === undefined ? mapKeys : strings(keySchema, `a key of ${path}`),
+    element === undefined ? freeFormValues : valuesFor(element, strictness),
+  );
+  const drawn = sequences(entry, { min, max, usualExtra: USUAL_EXTRA_ITEMS });
+  const distinct = drawn.map((entries) => Object.fromEntries<unknown>(entries));
+  return satisfying(distinct, path, (map) => Object.keys(map).length >= min);
+}
+
+function structs({ schema, path, fields }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+  const { minProperties = 0, maxProperties = Infinity } = schema;
+  const entries = [...fields].map(([name, field]) => {
+    const entry = valuesFor(field, strictness).map((value) => ({ name, value, optional: field.optional }));
+    if (field.optional) return fc.option(entry, { freq: ABSENT_ONE_IN });
+    return mayBreak(field, strictness) ? fc.option(entry, { freq: BROKEN_ONE_IN }) : entry;
+  });
+  const drawn = fc.tuple(fc.nat(), ...entries).map(([pick, ...maybeEntries]) => {
+    let present = maybeEntries.filter((entry) => entry !== null);
+    // Waiting for a draw with few enough would take too long for one field out of twenty.
+    for (let excess = present.length - maxProperties; excess > 0; excess--) {
+      const spare = present.filter(({ optional }) => optional);
+      present = present.filter((entry) => entry !== spare[pick % spare.length]);
+    }
+    return Object.fromEntries(present.map(({ name, value }) => [name, value]));
+  });
+  return satisfying(drawn, path, (struct) => Object.keys(struct).length >= minProperties);
+}

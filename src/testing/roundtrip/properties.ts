@@ -1,0 +1,128 @@
+import type fc from 'fast-check';
+import { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
+import type { HubObject, VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { Kind, KindVersion } from '../../apiserver/machinery/scheme/kind.js';
+import { SchemaNode } from '../../apiserver/machinery/scheme/schema-node.js';
+import { storageVersionOf } from '../../apiserver/machinery/scheme/scheme.js';
+import { firstDifference } from './difference.js';
+import type { Narrowing } from './generators/narrowing.js';
+import { acceptance, hubObjects, sentObjects, slotsOfKind } from './generators/objects.js';
+import type { Slot } from './generators/slots.js';
+import { firstSharedPart } from './shared-memory.js';
+import { receive, throughVersion } from './wire.js';
+
+export interface Inputs<T> {
+  readonly objects: fc.Arbitrary<T>;
+  /** What must vary among the objects. */
+  readonly slots: Slot;
+  readonly pinned: readonly string[];
+  /** Passes over an object that the server would refuse. */
+  accepts?(object: T): boolean;
+}
+
+export interface Property<T extends HubObject = HubObject> {
+  /** `KIND/VERSION/PROPERTY`. */
+  readonly id: string;
+  readonly claim: string;
+  /** Made on demand, so that a schema that defeats the generators fails its own tests and no others. */
+  inputs(): Inputs<T>;
+  /** What is wrong, if anything. It may change the object. */
+  check(object: T): string | undefined;
+}
+
+export function propertiesOf(kind: Kind, narrowing: Narrowing | undefined): Property[] {
+  const hubCopy: Property = {
+    id: `${kind.name}/hub/copy`,
+    claim: 'a copy equals its original and shares no memory with it',
+    inputs: () => hubInputs(kind, narrowing),
+    check: (hub) => checkCopy(hub, (object) => kind.copy(object)),
+  };
+  return [hubCopy, ...kind.versions.flatMap((version) => propertiesOfVersion(kind, version, narrowing))];
+}
+
+const hubInputs = (kind: Kind, narrowing: Narrowing | undefined): Inputs<HubObject> => ({
+  objects: hubObjects(kind, narrowing),
+  slots: slotsOfKind(kind),
+  pinned: narrowing?.pinned ?? [],
+});
+
+function propertiesOfVersion(kind: Kind, version: KindVersion, narrowing: Narrowing | undefined): Property[] {
+  const id = (name: string): string => `${kind.name}/${version.name}/${name}`;
+  const codec = new VersionCodec(kind, version);
+  const storageCodec = new VersionCodec(kind, storageVersionOf(kind));
+  const hubRoot = SchemaNode.of(kind.hubSchema);
+  const storedAndRead = (hub: HubObject): VersionedObject => version.fromHub(throughVersion(storageCodec, hub));
+  const validInputs = (): Inputs<VersionedObject> => ({
+    objects: sentObjects(kind, version, 'valid'),
+    slots: slotsOfKind(kind, version),
+    pinned: narrowing?.pinned ?? [],
+    accepts: acceptance(kind, version),
+  });
+  const defaulted = (object: VersionedObject): VersionedObject => {
+    const copy = structuredClone(object);
+    version.setDefaults(copy);
+    return copy;
+  };
+
+  const fromHub: Property[] = [
+    {
+      id: id('lossless'),
+      claim: 'hub -> version -> bytes -> hub loses nothing',
+      inputs: () => hubInputs(kind, narrowing),
+      check: (hub) => firstDifference(hub, throughVersion(codec, structuredClone(hub)), hubRoot),
+    },
+    {
+      id: id('from-hub'),
+      claim: 'conversion from the hub shares no memory with its input',
+      inputs: () => hubInputs(kind, narrowing),
+      check: (hub) => checkIsolation(hub, (object) => version.fromHub(object)),
+    },
+  ];
+  const fromVersion: Property<VersionedObject>[] = [
+    {
+      id: id('to-hub'),
+      claim: 'conversion to the hub shares no memory with its input',
+      inputs: validInputs,
+      check: (sent) => checkIsolation(defaulted(sent), (object) => version.toHub(object)),
+    },
+    {
+      id: id('copy'),
+      claim: 'a copy equals its original and shares no memory with it',
+      inputs: validInputs,
+      check: (sent) => checkCopy(sent, (object) => version.copy(object)),
+    },
+    {
+      id: id('fixed-point'),
+      claim: 'one trip through storage reaches a fixed point',
+      inputs: validInputs,
+      check(sent) {
+        const hub = receive(codec, sent);
+        narrowing?.repair?.(hub);
+        const read = storedAndRead(hub);
+        return firstDifference(read, storedAndRead(receive(codec, read)));
+      },
+    },
+    {
+      id: id('defaults'),
+      claim: 'defaulting is idempotent, and gives each object defaults of its own',
+      // Defaulters run before validation.
+      inputs: () => ({ ...validInputs(), objects: sentObjects(kind, version, 'unvalidated'), accepts: undefined }),
+      check: (sent) => firstDifference(defaulted(sent), defaulted(defaulted(sent))) ?? checkIsolation(sent, defaulted),
+    },
+  ];
+  return [...fromHub, ...fromVersion];
+}
+
+const checkCopy = <T>(original: T, copy: (object: T) => T): string | undefined =>
+  checkIsolation(original, copy) ?? firstDifference(original, copy(original));
+
+function checkIsolation<T>(input: T, make: (object: T) => unknown): string | undefined {
+  const before = structuredClone(input);
+  const output = make(input);
+  const change = firstDifference(before, input);
+  if (change !== undefined) return `the input was changed: ${change}`;
+  const fromInput = firstSharedPart(output, input);
+  if (fromInput !== undefined) return `${fromInput} is shared with the input`;
+  const fromConstant = firstSharedPart(output, make(input));
+  return fromConstant && `${fromConstant} is shared between two results`;
+}
