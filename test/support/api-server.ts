@@ -1,0 +1,67 @@
+import { Trust } from '../../src/apiserver/auth/trust.js';
+import { OpenWatches } from '../../src/apiserver/endpoints/open-watches.js';
+import { silentLogger } from '../../src/apiserver/machinery/logger.js';
+import { storeCodec } from '../../src/apiserver/registry/store/store-codec.js';
+import { apiHandler } from '../../src/apiserver/server/api-handler.js';
+import { listen } from '../../src/apiserver/server/listener/listen.js';
+import { MemoryBackend } from '../../src/apiserver/storage/backends/memory.js';
+import { Store } from '../../src/apiserver/storage/store.js';
+import { libraryApi } from '../fixtures/library-api.js';
+import { loopback } from './certificates.js';
+import { httpClient } from './http-client.js';
+
+export { PROTOCOLS } from './http-client.js';
+
+/** What the clock says, unless a test brings its own. */
+export const NOW = '2030-01-02T03:04:05Z';
+
+const LETS_ANYONE_IN = {
+  authenticator: { authenticate: () => ({ username: 'tester', groups: ['system:authenticated'], extra: {} }) },
+  authorizer: { authorize: () => ({ kind: 'allow' }) },
+};
+
+/**
+ * Serves an API in this process, with no cluster, and returns a client of it (see `httpClient`). `limits` are the
+ * Store's. Any other option replaces that dependency of `apiHandler`: `now`, `authorizer`, `readiness` and so on.
+ */
+export async function startApiServer(options = {}) {
+  const { api = libraryApi, backend = new MemoryBackend(), limits, protocol, ...overrides } = options;
+  const loggedErrors = [];
+  const log = { ...silentLogger, error: (fields, message) => loggedErrors.push({ ...fields, message }) };
+  const store = await Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log, limits });
+  const watches = new OpenWatches();
+  const now = () => new Date(NOW);
+  const handle = apiHandler(api, { ...LETS_ANYONE_IN, store, watches, readiness: [], log, now, ...overrides });
+  const listener = await listen({
+    bindAddress: '127.0.0.1',
+    port: 0,
+    certificate: loopback,
+    trust: new Trust(),
+    log,
+    handle,
+  });
+  const client = httpClient(listener.port, protocol);
+  return {
+    ...client,
+    port: listener.port,
+    store,
+    watches,
+    loggedErrors,
+    async close() {
+      client.close();
+      await listener.close();
+      await store.close();
+    },
+  };
+}
+
+/** Gives a `startApiServer` whose servers are closed after each test. */
+export function useApiServers() {
+  const servers = [];
+  afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
+  return async (options = {}) => {
+    const server = await startApiServer(options);
+    servers.push(server);
+    return server;
+  };
+}
