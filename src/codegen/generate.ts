@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { emitConversions } from './emit/conversions.js';
 import { emitCopies } from './emit/copies.js';
+import { emitCrds } from './emit/crds.js';
 import { emitDefaulters } from './emit/defaulters.js';
 import { emitKinds, partPath } from './emit/kinds.js';
 import { emitMetaDefinitions, emitSchemas } from './emit/schemas.js';
@@ -41,7 +42,7 @@ export async function generateApi({ folder, runtime }: ApiOptions): Promise<Outp
     emitDefaulters(open(partPath(generated, version, 'defaults')), version);
     emitConversions(open(partPath(generated, version, 'conversions')), { hub: api.hub, version });
   }
-  return formatted(generated, files);
+  return formatted(generated, [...files, { path: join(generated, 'crds.yaml'), text: emitCrds(api) }]);
 }
 
 /** The same for the library's machinery/meta folder. The runtime is made from this, so it imports the parts directly. */
@@ -55,7 +56,7 @@ export async function generateMeta(folder: string): Promise<Output> {
   return formatted(generated, [schemas, copy]);
 }
 
-async function formatted(folder: string, sources: readonly SourceFile[]): Promise<Output> {
+async function formatted(folder: string, sources: readonly Pick<SourceFile, 'path' | 'text'>[]): Promise<Output> {
   const files = new Map<string, string>();
   for (const { path, text } of sources) {
     files.set(path, await format(text, { ...(await resolveConfig(path, { editorconfig: true })), filepath: path }));

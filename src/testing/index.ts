@@ -6,3 +6,4 @@ export { backendContract, type BackendContractOptions, type DatabaseUnderTest } 
 export { narrow, type Narrowing } from './roundtrip/generators/narrowing.js';
 export { hubObjects, versionedObjects } from './roundtrip/generators/objects.js';
 export { roundtripFuzz, type RoundtripFuzzOptions } from './roundtrip/suite.js';
+export { startTwin, type Twin, type TwinOptions } from './twin/twin.js';

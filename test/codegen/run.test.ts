@@ -52,6 +52,7 @@ describe('running the generator', () => {
     expect((await run('verify', folder)).lines).to.deep.equal([
       'stale: generated/hub/schemas.ts',
       'stale: generated/v1/schemas.ts',
+      'stale: generated/crds.yaml',
     ]);
   });
 

@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { json } from 'node:stream/consumers';
+import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import type { Authority } from '../control-plane/authority.js';
+import { LOOPBACK } from '../control-plane/ports.js';
+import { fromTwin, toTwin } from './group.js';
+
+interface ConversionRequest {
+  readonly uid: string;
+  readonly desiredAPIVersion: string;
+  readonly objects: readonly VersionedObject[];
+}
+
+export interface ConversionWebhook {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+/** Answers kube-apiserver's ConversionReviews for the twin's group, in this process. */
+export async function serveConversions(scheme: Scheme, authority: Authority): Promise<ConversionWebhook> {
+  const keyPair = await authority.issue({ commonName: 'twin', hosts: [LOOPBACK] });
+  // kube-apiserver reuses an idle connection for longer than Node would keep it.
+  const server = createServer({ ...keyPair, keepAliveTimeout: 0 }, (incoming, outgoing) => {
+    json(incoming)
+      .then((review) => outgoing.setHeader('content-type', 'application/json').end(answer(scheme, review)))
+      .catch((error: unknown) => outgoing.writeHead(400).end(messageOf(error)));
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+  const address = server.address();
+  if (address === null || typeof address === 'string') throw new Error('the conversion webhook has no port');
+  return {
+    url: `https://${LOOPBACK}:${address.port}/`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+function answer(scheme: Scheme, review: unknown): string {
+  if (!isReview(review)) throw new Error('expected a ConversionReview with a request');
+  const response = { uid: review.request.uid, ...convertAll(scheme, review.request) };
+  return JSON.stringify({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview', response });
+}
+
+const isReview = (value: unknown): value is { request: ConversionRequest } =>
+  value instanceof Object && 'request' in value && value.request instanceof Object;
+
+function convertAll(scheme: Scheme, { objects, desiredAPIVersion }: ConversionRequest): object {
+  try {
+    const convertedObjects = objects.map((object) => {
+      // Server-side apply sends parts of objects, which may have no metadata.
+      const whole = Object.assign({ metadata: {} }, object, { apiVersion: fromTwin(object.apiVersion) });
+      const converted = scheme.convert(whole, fromTwin(desiredAPIVersion));
+      return { ...converted, apiVersion: toTwin(converted.apiVersion), metadata: object.metadata };
+    });
+    return { result: { status: 'Success' }, convertedObjects };
+  } catch (error) {
+    return { result: { status: 'Failure', message: messageOf(error) } };
+  }
+}
