@@ -1,5 +1,7 @@
 import type { ParsedDocument } from '../../machinery/codec/document.js';
+import { Malformed } from '../../machinery/codec/malformed.js';
 import { parseJson } from '../../machinery/codec/parse-json.js';
+import { parseYaml } from '../../machinery/codec/parse-yaml.js';
 import { unsupportedMediaType } from '../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { parseMediaType } from './media-types.js';
@@ -12,7 +14,38 @@ const utf8 = new TextDecoder();
 
 export const parseJsonBody: BodyParser = (body) => parseJson(utf8.decode(body));
 
-export const BODY_PARSERS: ReadonlyMap<string, BodyParser> = new Map([['application/json', parseJsonBody]]);
+export const parseYamlBody: BodyParser = (body) => {
+  const text = decodeYaml(body);
+  return asCleanJson(text) ?? parseYaml(text);
+};
+
+/** Windows saves "Unicode" as UTF-16 with a byte order mark. */
+function decodeYaml(body: Buffer): string {
+  const mark = body.toString('hex', 0, 2);
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(body);
+  } catch {
+    throw new Malformed(`the body is not valid ${encoding.toUpperCase()}: save the file as UTF-8`);
+  }
+}
+
+/** Most YAML that clients send is JSON, which is far quicker to read. Any complaint is left to the YAML parser. */
+function asCleanJson(text: string): ParsedDocument | undefined {
+  if (!/^\s*\{/.test(text)) return undefined;
+  try {
+    const document = parseJson(text);
+    return document.duplicates.length === 0 ? document : undefined;
+  } catch (error) {
+    if (error instanceof Malformed) return undefined;
+    throw error;
+  }
+}
+
+export const BODY_PARSERS: ReadonlyMap<string, BodyParser> = new Map([
+  ['application/json', parseJsonBody],
+  ['application/yaml', parseYamlBody],
+]);
 
 /** What `choices` has for the request's Content-Type, which is JSON if it gives none. Throws 415. */
 export function byContentType<T>({ request }: Exchange, choices: ReadonlyMap<string, T>): T {

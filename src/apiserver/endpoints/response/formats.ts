@@ -1,3 +1,4 @@
+import { writeYaml } from '../../machinery/codec/write-yaml.js';
 import { covers, parseAccept } from '../request/media-types.js';
 
 /** A list, before it is put into a format: its own fields, and its members as JSON. */
@@ -49,7 +50,21 @@ export const PRETTY_JSON_FORMAT: Format = {
   },
 };
 
-export const FORMATS: readonly Format[] = [JSON_FORMAT];
+const YAML_FORMAT: Format = {
+  mediaType: 'application/yaml',
+  document: (json) => Buffer.from(writeYaml(JSON.parse(json.toString()))),
+  *list({ head, field, members }) {
+    yield Buffer.from(`${writeYaml(JSON.parse(JSON.stringify(head)))}${field}:`);
+    let isFirst = true;
+    for (const member of members) {
+      yield Buffer.from((isFirst ? '\n' : '') + writeYaml([JSON.parse(member.toString())]));
+      isFirst = false;
+    }
+    if (isFirst) yield Buffer.from(' []\n');
+  },
+};
+
+export const FORMATS: readonly Format[] = [JSON_FORMAT, YAML_FORMAT];
 
 /** The format that an Accept header likes best, whatever form it asks for. */
 export const acceptedFormat = (header: string | undefined): Format | undefined =>

@@ -1,0 +1,89 @@
+import { quote } from '../errors/field-errors.js';
+import { formatPath, refuseLossyNumber, type FieldPath } from './document.js';
+import { Malformed } from './malformed.js';
+
+const CORE = 'tag:yaml.org,2002:';
+export const STRING_TAG = `${CORE}str`;
+/** The tag of a scalar that has none, and no quotes either. */
+export const PLAIN = '?';
+
+export type ScalarValue = string | number | boolean | null;
+
+/** A scalar as it was written. */
+export class YamlScalar {
+  readonly text: string;
+  readonly tag: string;
+
+  constructor(text: string, tag: string) {
+    this.text = text;
+    this.tag = tag;
+  }
+}
+
+const spellings = (words: string[], value: ScalarValue): [string, ScalarValue][] =>
+  words
+    .flatMap((word) => [word, word.toUpperCase(), word.replace(/[a-z]/, (first) => first.toUpperCase())])
+    .map((spelling) => [spelling, value]);
+
+const WORDS = new Map([
+  ...spellings(['y', 'yes', 'on', 'true'], true),
+  ...spellings(['n', 'no', 'off', 'false'], false),
+  ...spellings(['', '~', 'null'], null),
+]);
+
+const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
+const INTEGER = /^([-+]?)(?:(0x[\da-f]+|0o[0-7]+|0b[01]+|[1-9]\d*)|0([0-7]*))$/i;
+const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+
+/** What a scalar must read as, if it has one of these tags. */
+const TAG_CHECKS = new Map<string, (value: ScalarValue) => boolean>([
+  [`${CORE}null`, (value) => value === null],
+  [`${CORE}bool`, (value) => typeof value === 'boolean'],
+  [`${CORE}int`, Number.isInteger],
+  [`${CORE}float`, (value) => typeof value === 'number'],
+]);
+
+export const isMergeKey = ({ text, tag }: YamlScalar): boolean =>
+  text === '<<' && (tag === PLAIN || tag === `${CORE}merge`);
+
+/** Reads a scalar as Kubernetes does: as YAML 1.1, less dates and base 60, plus `0o7` and `1e3`. Throws Malformed. */
+export function readScalar({ text, tag }: YamlScalar, path: FieldPath): ScalarValue {
+  if (tag === PLAIN) return readPlain(text, path);
+  if (tag === `${CORE}binary`) return readBinary(text, path);
+  const fits = TAG_CHECKS.get(tag);
+  if (fits === undefined) return text;
+  const value = readPlain(text, path);
+  if (fits(value)) return value;
+  throw new Malformed(`${formatPath(path)}: ${quote(text)} is not a !!${tag.slice(CORE.length)}`);
+}
+
+function readPlain(text: string, path: FieldPath): ScalarValue {
+  const word = WORDS.get(text);
+  if (word !== undefined) return word;
+  if (!/^[-+.\d]/.test(text)) return text;
+  if (NOT_FINITE.test(text)) throw new Malformed(`${formatPath(path)}: ${text} is not a number that JSON can hold`);
+
+  const digits = text.replaceAll('_', '');
+  const integer = readInteger(digits);
+  if (integer !== undefined) {
+    refuseLossyNumber(String(integer), path);
+    return Number(integer);
+  }
+  return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text;
+}
+
+/** Undefined unless it is an integer of at most 64 bits. */
+function readInteger(text: string): bigint | undefined {
+  const [whole, sign, literal, octal = ''] = INTEGER.exec(text) ?? [];
+  if (whole === undefined) return undefined;
+  const magnitude = literal ?? `0o0${octal}`;
+  if (Number(magnitude) > 2 ** 64) return undefined;
+  return sign === '-' ? -BigInt(magnitude) : BigInt(magnitude);
+}
+
+function readBinary(text: string, path: FieldPath): string {
+  const base64 = text.replaceAll('\n', '');
+  if (base64.length % 4 === 0 && BASE64.test(base64)) return Buffer.from(base64, 'base64').toString();
+  throw new Malformed(`${formatPath(path)}: a !!binary value must be base64`);
+}
