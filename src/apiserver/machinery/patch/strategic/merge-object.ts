@@ -17,7 +17,7 @@ export function mergeObject(live: Fields, patch: Fields, place: Place): Fields {
   function update(key: string, change: (value: unknown, place: Place) => unknown): void {
     const changed = change(ownValue(live, key), inside(place, key));
     if (changed === undefined) deleteOwn(live, key);
-    else setOwn(live, key, changed);
+    else setOwn<unknown>(live, key, changed);
   }
   for (const [key, order] of orders) update(key, (list, at) => mergeInOrder(list, values.get(key), order, at));
   for (const [key, value] of values) if (!orders.has(key)) update(key, (old, at) => mergeValue(old, value, at));
