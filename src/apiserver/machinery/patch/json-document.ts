@@ -48,7 +48,10 @@ export class JsonDocument {
 
   add(pointer: string, value: unknown): void {
     const [parent, key] = this.#locate(pointer);
-    if (!isList(parent)) return setOwn(parent, key, value);
+    if (!isList(parent)) {
+      setOwn(parent, key, value);
+      return;
+    }
     const index = key === '-' ? parent.length : indexAmong(parent.length + 1, key);
     this.#shifts.spend(parent.length - index);
     parent.splice(index, 0, value);

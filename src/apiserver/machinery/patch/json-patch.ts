@@ -59,16 +59,20 @@ function perform(document: JsonDocument, operation: Operation): void {
   };
   switch (operation.op) {
     case 'add':
-      return document.add(pointer('path'), structuredClone(operation.value));
+      document.add(pointer('path'), structuredClone(operation.value));
+      return;
     case 'replace':
-      return document.replace(pointer('path'), structuredClone(operation.value));
+      document.replace(pointer('path'), structuredClone(operation.value));
+      return;
     case 'remove':
       document.remove(pointer('path'));
       return;
     case 'move':
-      return document.add(pointer('path'), document.remove(pointer('from')));
+      document.add(pointer('path'), document.remove(pointer('from')));
+      return;
     case 'copy':
-      return document.add(pointer('path'), document.copyOf(pointer('from')));
+      document.add(pointer('path'), document.copyOf(pointer('from')));
+      return;
     case 'test':
       if (!jsonEqual(operation.value, document.get(pointer('path')))) throw new Malformed('the value differs');
       return;

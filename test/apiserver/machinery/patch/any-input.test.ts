@@ -25,7 +25,12 @@ const tree = fc
   .map(([items, tags, fields]) => ({ items: items.map((item) => ({ name: 'a', ...item })), tags, ...fields }));
 
 const step = fc.constantFrom(...FIELDS, '0', '-1', '-', 'length', '');
-const pointer = fc.array(step, { maxLength: 3 }).map((steps) => ['', ...steps].join('/'));
+const parent = fc.oneof(
+  fc.constantFrom('', '/items', '/items/0', '/tags'),
+  step.map((name) => `/${name}`),
+  fc.constant(''),
+);
+const pointer = fc.tuple(parent, step).map((parts) => parts.join('/'));
 const op = fc.constantFrom('add', 'remove', 'replace', 'move', 'copy', 'test');
 const operations = fc.array(fc.record({ op, path: pointer, from: pointer, value }), { minLength: 1, maxLength: 3 });
 
