@@ -25,8 +25,15 @@ export function routeRequests({ onError, filters }: HandlerChain, endpoints: rea
       const proceed = () => {
         if (!exchange.isOver) next();
       };
-      const pending = step(exchange);
-      return pending instanceof Promise ? pending.then(proceed) : proceed();
+      // Not through the Router, which takes a thrown 'route' for "carry on", even from a filter that meant to refuse.
+      const fail = (error: unknown) => onError(exchange, error);
+      try {
+        const pending = step(exchange);
+        if (pending instanceof Promise) pending.then(proceed).catch(fail);
+        else proceed();
+      } catch (error) {
+        fail(error);
+      }
     });
   }
 

@@ -19,7 +19,10 @@ export async function sendBody(
   const headers = { 'content-type': contentType };
   const source = pieces[Symbol.iterator]();
   const first = gather(source, LARGE_REPLY_BYTES);
-  if (first.length < LARGE_REPLY_BYTES) return exchange.send(code, headers, first);
+  if (first.length < LARGE_REPLY_BYTES) {
+    exchange.send(code, headers, first);
+    return;
+  }
 
   async function* whole(): AsyncGenerator<Buffer> {
     yield first;
@@ -27,7 +30,7 @@ export async function sendBody(
   }
   const drain = (chunks: AsyncIterable<Buffer>) => writeAll(exchange, chunks);
   if (parseAccept(exchange.request.headers['accept-encoding']).some(({ type }) => type === 'gzip')) {
-    exchange.begin(code, { ...headers, 'content-encoding': 'gzip', vary: 'Accept-Encoding' });
+    exchange.begin(code, { ...headers, 'content-encoding': 'gzip', vary: 'Accept, Accept-Encoding' });
     await pipeline(whole, createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }), drain);
   } else {
     exchange.begin(code, headers);
