@@ -1,5 +1,5 @@
 import { forbidden } from '../machinery/errors/status.js';
-import type { HubObject } from '../machinery/meta/types.js';
+import type { HubObject, StatusCause } from '../machinery/meta/types.js';
 import type { Kind } from '../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 
@@ -27,5 +27,5 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
 }
 
 /** The 403 with which a plugin turns a write down. */
-export const refuse = ({ kind, name, object }: AdmissionRequest, why: string): Error =>
-  forbidden(kind, name || (object?.metadata.generateName ?? ''), why);
+export const refuse = ({ kind, name, object }: AdmissionRequest, why: string, causes?: StatusCause[]): Error =>
+  forbidden(kind, name || (object?.metadata.generateName ?? ''), why, causes);

@@ -1,4 +1,5 @@
 import type { VersionCodec } from '../machinery/codec/version-codec.js';
+import type { Application } from '../machinery/managed-fields/apply.js';
 import type { DeleteOptions, ListMeta, VersionedObject } from '../machinery/meta/types.js';
 import type { Selector } from '../machinery/selectors/requirement.js';
 import type { UserInfo } from '../machinery/user.js';
@@ -62,10 +63,11 @@ export interface WriteOptions {
   readonly fieldManager: string;
 }
 
-/** How an update arrives at its object. The function runs again whenever the write loses a race. */
+/** How an update arrives at its object. It is worked out again whenever the write loses a race. Only an apply can create. */
 export type Edit =
   | { readonly kind: 'replace'; readonly object: VersionedObject }
-  | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject };
+  | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject }
+  | ({ readonly kind: 'apply'; readonly authorizeCreate: () => Promise<void> | undefined } & Application);
 
 export interface Written {
   readonly item: Item;

@@ -1,4 +1,5 @@
 import { admissionChain } from '../admission/chain.js';
+import { requireAccess } from '../auth/require-access.js';
 import { catalogOf } from '../endpoints/catalog.js';
 import { discoveryPaths } from '../endpoints/discovery/paths.js';
 import type { OpenWatches } from '../endpoints/open-watches.js';
@@ -35,7 +36,13 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
     ['/version', fixedDocument(versionInfo(api)).send],
   ]);
   return routeRequests(handlerChain(deps), [
-    resourceEndpoints(catalog, { encodings: new EncodingCache(), watches, now, log }),
+    resourceEndpoints(catalog, {
+      encodings: new EncodingCache(),
+      watches,
+      now,
+      log,
+      requireAccess: (question) => requireAccess(deps.authorizer, question),
+    }),
     pathEndpoints(paths),
   ]);
 }

@@ -1,5 +1,7 @@
+import { namespaceLifecycle } from '../admission/plugins/namespace-lifecycle.js';
 import { startDelegation } from '../auth/delegation.js';
 import { connectToCluster } from '../cluster/connect.js';
+import { Namespaces } from '../cluster/namespaces.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import type { Logger } from '../machinery/logger.js';
 import { storeCodec } from '../registry/store/store-codec.js';
@@ -33,6 +35,7 @@ export async function startServer(api: ApiDefinition, options: ServerOptions, lo
 async function start(api: ApiDefinition, options: ServerOptions, log: Logger, closers: Closers): Promise<number> {
   const { bindAddress, certDir, kubeconfig } = options;
   const connect = async (path = kubeconfig) => closers.add(await connectToCluster(path));
+  const client = await connect();
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
@@ -46,8 +49,16 @@ async function start(api: ApiDefinition, options: ServerOptions, log: Logger, cl
     startDelegation({ authenticationCluster, authorizationCluster, log }),
   );
   const watches = new OpenWatches();
-  const readiness = [{ name: 'client-ca', passes: () => trust.isLoaded }];
-  const handle = apiHandler(api, { store, watches, authenticator, authorizer, readiness, log, now: () => new Date() });
+  const namespaces = closers.add(new Namespaces({ client, log }));
+  const admission = [namespaceLifecycle(namespaces), ...(api.admission ?? [])];
+  const readiness = [
+    { name: 'client-ca', passes: () => trust.isLoaded },
+    { name: 'informer-sync', passes: () => namespaces.hasSynced },
+  ];
+  const handle = apiHandler(
+    { ...api, admission },
+    { store, watches, authenticator, authorizer, readiness, log, now: () => new Date() },
+  );
   const listener = closers.add(
     await listen({ bindAddress, port: options.securePort, certificate, trust, log, handle }),
   );

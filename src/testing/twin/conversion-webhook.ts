@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
+import { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
 import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { convertPartial } from '../../apiserver/machinery/managed-fields/convert-partial.js';
 import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { KindVersion } from '../../apiserver/machinery/scheme/kind.js';
 import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
 import type { Authority } from '../control-plane/authority.js';
 import { LOOPBACK } from '../control-plane/ports.js';
@@ -21,11 +24,12 @@ export interface ConversionWebhook {
 
 /** Answers kube-apiserver's ConversionReviews for the twin's group, in this process. */
 export async function serveConversions(scheme: Scheme, authority: Authority): Promise<ConversionWebhook> {
+  const codecFor = codecsOf(scheme);
   const keyPair = await authority.issue({ commonName: 'twin', hosts: [LOOPBACK] });
   // kube-apiserver reuses an idle connection for longer than Node would keep it.
   const server = createServer({ ...keyPair, keepAliveTimeout: 0 }, (incoming, outgoing) => {
     json(incoming)
-      .then((review) => outgoing.setHeader('content-type', 'application/json').end(answer(scheme, review)))
+      .then((review) => outgoing.setHeader('content-type', 'application/json').end(answer(codecFor, review)))
       .catch((error: unknown) => outgoing.writeHead(400).end(messageOf(error)));
   });
   await once(server.listen(0, LOOPBACK), 'listening');
@@ -40,21 +44,37 @@ export async function serveConversions(scheme: Scheme, authority: Authority): Pr
   };
 }
 
-function answer(scheme: Scheme, review: unknown): string {
+type CodecFor = (apiVersion: string, kind: string) => VersionCodec;
+
+function codecsOf(scheme: Scheme): CodecFor {
+  const codecs = new Map<KindVersion, VersionCodec>();
+  return (apiVersion, kindName) => {
+    const { kind, version } = scheme.lookUp(apiVersion, kindName);
+    const codec = codecs.get(version) ?? new VersionCodec(kind, version);
+    codecs.set(version, codec);
+    return codec;
+  };
+}
+
+function answer(codecFor: CodecFor, review: unknown): string {
   if (!isReview(review)) throw new Error('expected a ConversionReview with a request');
-  const response = { uid: review.request.uid, ...convertAll(scheme, review.request) };
+  const response = { uid: review.request.uid, ...convertAll(codecFor, review.request) };
   return JSON.stringify({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview', response });
 }
 
 const isReview = (value: unknown): value is { request: ConversionRequest } =>
   value instanceof Object && 'request' in value && value.request instanceof Object;
 
-function convertAll(scheme: Scheme, { objects, desiredAPIVersion }: ConversionRequest): object {
+function convertAll(codecFor: CodecFor, { objects, desiredAPIVersion }: ConversionRequest): object {
   try {
     const convertedObjects = objects.map((object) => {
-      // Server-side apply sends parts of objects, which may have no metadata.
-      const whole = Object.assign({ metadata: {} }, object, { apiVersion: fromTwin(object.apiVersion) });
-      const converted = scheme.convert(whole, fromTwin(desiredAPIVersion));
+      const own = { ...object, apiVersion: fromTwin(object.apiVersion) };
+      // Server-side apply sends parts of objects, and takes a default that appears in them for a field that stays.
+      const converted = convertPartial(
+        own,
+        codecFor(own.apiVersion, own.kind),
+        codecFor(fromTwin(desiredAPIVersion), own.kind),
+      );
       return { ...converted, apiVersion: toTwin(converted.apiVersion), metadata: object.metadata };
     });
     return { result: { status: 'Success' }, convertedObjects };

@@ -2,7 +2,7 @@ import { META_PREFIX } from '../../machinery/scheme/schema.js';
 import type { Verbs } from '../../registry/verbs.js';
 import type { ResourceInVersion, ServedVersion } from '../catalog.js';
 import { BODY_PARSERS } from '../request/body-formats.js';
-import { PATCH_TYPES } from '../verbs/patch.js';
+import { PATCH_TYPES } from '../request/patch-types.js';
 import { verbsOf, type VerbEntry } from '../verbs/verb-table.js';
 import { groupVersionKind, PATCH_DEFINITION } from './definitions.js';
 import * as parameters from './parameters.js';

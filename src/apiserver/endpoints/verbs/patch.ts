@@ -1,46 +1,62 @@
-import { Malformed, refusingMalformed } from '../../machinery/codec/malformed.js';
-import { fieldError, invalid } from '../../machinery/errors/field-errors.js';
+import { refusingMalformed } from '../../machinery/codec/malformed.js';
+import { fieldError, invalid, type FieldError } from '../../machinery/errors/field-errors.js';
 import { badRequest } from '../../machinery/errors/status.js';
-import { isRecord } from '../../machinery/json.js';
-import type { VersionedObject } from '../../machinery/meta/types.js';
-import { applyMergePatch } from '../../machinery/patch/merge-patch.js';
-import { byContentType, parseJsonBody } from '../request/body-formats.js';
+import { readConfiguration } from '../../machinery/managed-fields/configuration.js';
+import { isSwitchedOn } from '../../machinery/parse-request-info.js';
+import type { Edit } from '../../registry/verbs.js';
+import { byContentType, parseJsonBody, parseYamlBody } from '../request/body-formats.js';
 import { readBody } from '../request/body.js';
+import { PATCH_TYPES, type PatchParser } from '../request/patch-types.js';
 import { settleComplaints, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
-import { offered, type VerbHandler } from './resource-request.js';
-
-/** Checks a patch's own form, throwing Malformed, and returns the function that applies it. */
-type PatchType = (patch: unknown) => (live: VersionedObject) => unknown;
-
-const mergePatch: PatchType = (patch) => {
-  if (!isRecord(patch)) throw new Malformed('a merge patch must be an object');
-  return (live) => applyMergePatch(live, structuredClone(patch));
-};
-
-export const PATCH_TYPES: ReadonlyMap<string, PatchType> = new Map([['application/merge-patch+json', mergePatch]]);
+import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
 
 export const handlePatch: VerbHandler = async (request) => {
   const { exchange, info, call } = request;
   const update = offered(request.verbs.update);
-  const patchType = byContentType(exchange, PATCH_TYPES);
+  const type = byContentType(exchange, PATCH_TYPES);
   const reply = prepareReply(request, 'object');
-  const misplaced = info.query.has('force')
-    ? [fieldError.forbidden('force', 'may not be specified for non-apply patch')]
-    : [];
-  const options = writeOptions(exchange, 'PatchOptions', misplaced);
-
+  const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
   const body = await readBody(exchange);
+  const edit = type === 'apply' ? applyEdit(request, body) : patchEdit(request, type, body);
+  const { item, created } = await update(call, edit, options);
+  await reply.object(created ? 201 : 200, item);
+};
+
+function validateForType(isApply: boolean, query: URLSearchParams): FieldError[] {
+  if (isApply)
+    return query.get('fieldManager') ? [] : [fieldError.required('fieldManager', 'is required for apply patch')];
+  return query.has('force') ? [fieldError.forbidden('force', 'may not be specified for non-apply patch')] : [];
+}
+
+function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body: Buffer): Edit {
+  const { codec, name } = call;
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
-  const applyTo = refusingMalformed(() => patchType(value), undecodable);
+  const applyTo = refusingMalformed(() => parse(value, codec.root), undecodable);
+  const unfit = (why: string) => invalid(codec.kind, name, [fieldError.invalid('patch', value, why)]);
+  return {
+    kind: 'patch',
+    patch(live) {
+      const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(live)), unfit);
+      settleComplaints(exchange, call, [...duplicates, ...unknownFields], unfit);
+      return object;
+    },
+  };
+}
 
-  const unfit = (why: string) => invalid(call.codec.kind, call.name, [fieldError.invalid('patch', value, why)]);
-  function patch(live: VersionedObject): VersionedObject {
-    const { object, unknownFields } = refusingMalformed(() => call.codec.decode(applyTo(live)), unfit);
-    settleComplaints(exchange, call, [...duplicates, ...unknownFields], unfit);
-    return object;
-  }
-  const { item } = await update(call, { kind: 'patch', patch }, options);
-  await reply.object(200, item);
-};
+function applyEdit({ exchange, info, call, services }: ResourceRequest, body: Buffer): Edit {
+  const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
+  const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
+  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body), undecodable);
+  const configuration = refusingMalformed(() => readConfiguration(call.codec, value), unfit);
+  settleComplaints(exchange, call, duplicates, undecodable);
+  return {
+    kind: 'apply',
+    configuration,
+    force: isSwitchedOn(info.query, 'force'),
+    // The request was authorized as a patch.
+    authorizeCreate: () =>
+      services.requireAccess({ user: call.user, info: { ...info, verb: 'create' }, signal: call.signal }),
+  };
+}

@@ -12,6 +12,8 @@ export interface EndpointServices {
   readonly watches: OpenWatches;
   readonly now: () => Date;
   readonly log: Logger;
+  /** For a request that turns out to need more than its verb. Throws unless the user may do that too. */
+  readonly requireAccess: (question: Pick<Exchange, 'user' | 'info' | 'signal'>) => Promise<void> | undefined;
 }
 
 /** A request that has found its resource. */

@@ -1,9 +1,13 @@
 import { fieldError, type FieldError } from '../errors/field-errors.js';
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../meta/finalizers.js';
 import type { ObjectMeta, OwnerReference } from '../meta/types.js';
+import { validateFieldManager } from './field-manager.js';
 import { checkDnsLabel, checkDnsSubdomain, checkLabelValue, checkQualifiedName } from './names.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
+const MAX_SUBRESOURCE_BYTES = 256;
+/** Every write compares its changes with each entry of managedFields. A busy object has a few dozen. */
+const MAX_MANAGERS = 1000;
 const IMMUTABLE_FIELDS = ['name', 'namespace', 'uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
 
 const invalidIf = (field: string, value: unknown, problems: string[]): FieldError[] =>
@@ -16,6 +20,7 @@ export const validateObjectMeta = (metadata: ObjectMeta, old: ObjectMeta | undef
   ...validateAnnotations(metadata),
   ...validateOwners(metadata),
   ...validateFinalizers(metadata),
+  ...validateManagers(metadata),
   ...(old === undefined ? [] : validateChange(metadata, old)),
 ];
 
@@ -82,6 +87,17 @@ function validateFinalizers({ finalizers = [] }: ObjectMeta): FieldError[] {
       contradictory ? [`finalizer ${ORPHAN_FINALIZER} and ${FOREGROUND_FINALIZER} cannot be both set`] : [],
     ),
   ];
+}
+
+function validateManagers({ managedFields = [] }: ObjectMeta): FieldError[] {
+  const path = 'metadata.managedFields';
+  if (managedFields.length > MAX_MANAGERS) return [fieldError.tooMany(path, managedFields.length, MAX_MANAGERS)];
+  return managedFields.flatMap(({ manager = '', subresource = '' }, index) => [
+    ...validateFieldManager(manager, `${path}[${index}].manager`),
+    ...(Buffer.byteLength(subresource) > MAX_SUBRESOURCE_BYTES
+      ? [fieldError.tooLong(`${path}[${index}].subresource`, MAX_SUBRESOURCE_BYTES)]
+      : []),
+  ]);
 }
 
 export function addedFinalizers(metadata: ObjectMeta, old: ObjectMeta | undefined): string[] {

@@ -27,6 +27,7 @@ export function serveFromStore(resource: Resource, { store, admission, now }: De
   const watches = new StoreWatches(store);
   const path: WritePath = {
     ...resource,
+    codecs,
     hubRoot: SchemaNode.of(kind.hubSchema),
     source: storeSource(store),
     readerFor: (signal) => storeReader(store, signal),

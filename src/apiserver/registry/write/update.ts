@@ -2,35 +2,34 @@ import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { fieldError, invalid } from '../../machinery/errors/field-errors.js';
 import { conflict, notFound } from '../../machinery/errors/status.js';
 import { jsonEqual } from '../../machinery/json.js';
+import { serverSideApply } from '../../machinery/managed-fields/apply.js';
+import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../machinery/meta/types.js';
 import { hubOf, inVersion } from '../items.js';
 import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
 import { LOST_RACE, modifiedMeanwhile } from './rematches.js';
 import { placeAtUrl } from './system-fields.js';
-import { admit, refusingUnconvertible, type WritePath } from './write-path.js';
+import { admit, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
+
+type Attempt = Promise<Written | typeof LOST_RACE>;
 
 export async function updateObject(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Promise<Written> {
   if (edit.kind === 'replace') placeAtUrl(call, edit.object.metadata);
   return refusingUnconvertible(call, () => path.rematches.untilWon(call, () => attempt(path, call, edit, options)));
 }
 
-async function attempt(
-  path: WritePath,
-  call: Call,
-  edit: Edit,
-  options: WriteOptions,
-): Promise<Written | typeof LOST_RACE> {
+async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
   const before = await path.source.readLatest(call);
-  if (before === undefined) throw notFound(path.kind, call.name);
+  if (before === undefined) return attemptCreate(path, call, edit, options);
   const hub = hubOf(path.kind, before);
   const live = inVersion(call.codec.version, hub);
 
-  const object = edited(call, edit, live);
+  const object = edited(call, fieldWrite(path, call, options), edit, live);
   placeAtUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
-  const after = await admit(path, call, { object, current: { hub, live }, options });
+  const after = await admit(path, call, { object, current: { hub, live }, options, isApplied: edit.kind === 'apply' });
 
-  if (jsonEqual(after, parseStored(before.bytes))) return { item: before, created: false };
+  if (jsonEqual(timeless(after), timeless(parseStored(before.bytes)))) return { item: before, created: false };
   const isLastStep = releasesLastFinalizer(after.metadata);
   const result = await path.source.commit(call, {
     before,
@@ -42,8 +41,27 @@ async function attempt(
   return { item: isLastStep ? { bytes: toJsonBytes(after) } : result.item, created: false };
 }
 
-function edited(call: Call, edit: Edit, live: VersionedObject): VersionedObject {
+async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
+  if (edit.kind !== 'apply' || call.subresource !== '') throw notFound(path.kind, call.name);
+  const object = serverSideApply(fieldWrite(path, call, options), undefined, edit);
+  const { uid } = object.metadata;
+  if (uid) {
+    throw conflict(
+      path.kind,
+      call.name,
+      `uid mismatch: the provided object specified uid ${uid}, and no existing object was found`,
+    );
+  }
+  placeAtUrl(call, object.metadata);
+  await edit.authorizeCreate();
+  const after = await admit(path, call, { object, current: undefined, options, isApplied: true });
+  const result = await path.source.commit(call, { before: undefined, after, dryRun: options.dryRun });
+  return result.kind === 'lost-race' ? LOST_RACE : { item: result.item, created: true };
+}
+
+function edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): VersionedObject {
   const { kind, version } = call.codec;
+  if (edit.kind === 'apply') return serverSideApply(write, live, edit);
   if (edit.kind === 'patch') return edit.patch(version.copy(live));
   const { uid } = edit.object.metadata;
   if (uid && uid !== live.metadata.uid) {
@@ -61,6 +79,12 @@ function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, 
   throw invalid({ group, name: plural }, call.name, [
     fieldError.invalid('metadata.resourceVersion', 0, 'must be specified for an update'),
   ]);
+}
+
+/** A write that defaults or a strategy undo leaves only a manager's time changed, and with it the entries' order. */
+function timeless(object: VersionedObject): unknown {
+  const entries = object.metadata.managedFields?.map((entry) => JSON.stringify({ ...entry, time: undefined }));
+  return { ...object, metadata: { ...object.metadata, managedFields: entries?.sort() } };
 }
 
 const releasesLastFinalizer = ({ deletionTimestamp, deletionGracePeriodSeconds = 0, finalizers = [] }: ObjectMeta) =>

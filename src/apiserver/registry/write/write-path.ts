@@ -1,10 +1,13 @@
-import { ConversionRefused, invalid, type FieldError } from '../../machinery/errors/field-errors.js';
-import { isCollectorFinalizer } from '../../machinery/meta/finalizers.js';
+import type { VersionCodec } from '../../machinery/codec/version-codec.js';
+import { ConversionRefused, invalid, MAX_CAUSES, type FieldError } from '../../machinery/errors/field-errors.js';
+import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
+import { trackUpdate } from '../../machinery/managed-fields/track-update.js';
+import { toTime } from '../../machinery/meta/scalars.js';
 import { tidyMetadata } from '../../machinery/meta/tidy-metadata.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { addedFinalizers, validateObjectMeta } from '../../machinery/validation/object-meta.js';
+import { validateObjectMeta } from '../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../machinery/validation/schema-bounds.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
 import { inVersion } from '../items.js';
@@ -12,11 +15,13 @@ import type { ObjectReader, Resource } from '../resource.js';
 import type { Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import { confine } from './confine.js';
+import { dropRepeatedOwners, warnOfBareFinalizers } from './metadata-warnings.js';
 import type { Rematches } from './rematches.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
 
 /** What the writes of one resource are made with. */
 export interface WritePath extends Resource {
+  readonly codecs: readonly VersionCodec[];
   readonly hubRoot: SchemaNode;
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
@@ -38,6 +43,8 @@ export interface Submission {
   /** Undefined on a create. */
   readonly current: Current | undefined;
   readonly options: WriteOptions;
+  /** An apply has recorded its managedFields already. */
+  readonly isApplied?: boolean;
 }
 
 /** Every create and update goes through these steps. Returns the object to commit, in its storage version. */
@@ -51,7 +58,11 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   version.setDefaults(written);
   let versionErrors = validateBounds(root, written, current?.live);
   // Conversions and strategies count on required fields, so an object without them gets no further.
-  if (versionErrors.some(({ reason }) => reason === 'FieldValueRequired')) throw refusal(path, written, versionErrors);
+  if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
+  tidyMetadata(written.metadata);
+  dropRepeatedOwners(call, written.metadata);
+  if (!submission.isApplied)
+    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), current?.live, written);
   const submitted = version.toHub(written);
 
   const request = admissionRequest(path, call, {
@@ -66,6 +77,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
 
   const object = withSystemFields(call, confined, old, path.now());
   await strategy.prepare?.(object, request);
+  dropRepeatedOwners(call, object.metadata);
   object.metadata.generation = nextGeneration(object, old);
   tidyMetadata(object.metadata);
 
@@ -76,11 +88,23 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     ...(strategy.validate?.(object, request) ?? []),
   ];
   if (errors.length > 0) throw refusal(path, object, errors);
-  warnOfBareFinalizers(call, object, old);
+  warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
   await admission.validate({ ...request, name: object.metadata.name ?? '', object });
   return inVersion(storageVersionOf(kind), object);
 }
+
+export const fieldWrite = (
+  { codecs, now }: WritePath,
+  { codec, subresource }: Call,
+  options: WriteOptions,
+): FieldWrite => ({
+  codec,
+  codecs,
+  subresource,
+  manager: options.fieldManager,
+  time: toTime(now()),
+});
 
 type Particulars = Pick<AdmissionRequest, 'operation' | 'old' | 'dryRun' | 'options'>;
 
@@ -102,15 +126,17 @@ export async function refusingUnconvertible<T>({ codec, name }: Call, write: () 
 const refusal = ({ kind }: WritePath, { metadata }: HubObject, errors: readonly FieldError[]) =>
   invalid(kind, metadata.name ?? '', errors);
 
-/** A bound that the version shares with the hub is reported once, under the path that the client wrote. */
-const notYetReported = (errors: readonly FieldError[], reported: readonly FieldError[]): FieldError[] =>
-  errors.filter(({ field }) => !reported.some((other) => `${field}.`.startsWith(`${other.field}.`)));
+/** Validation stops at MAX_CAUSES, and then says nothing about the rest of the object. */
+const mayLackRequiredFields = (errors: readonly FieldError[]): boolean =>
+  errors.length >= MAX_CAUSES || errors.some(({ reason }) => reason === 'FieldValueRequired');
 
-function warnOfBareFinalizers(call: Call, object: HubObject, old: HubObject | undefined): void {
-  for (const finalizer of addedFinalizers(object.metadata, old?.metadata)) {
-    if (finalizer.includes('/') || isCollectorFinalizer(finalizer)) continue;
-    call.warn(
-      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name, such as example.com/${finalizer}`,
-    );
-  }
+/** A bound that the version shares with the hub is reported once, under the path that the client wrote. */
+function notYetReported(errors: readonly FieldError[], reported: readonly FieldError[]): FieldError[] {
+  // The hub may have another name for the field, and then only the complaint is the same.
+  const complaint = ({ field, message }: FieldError) => message.replace(`${field} in body`, '');
+  const complaints = new Set(reported.map(complaint));
+  return errors.filter(
+    (error) =>
+      !complaints.has(complaint(error)) && !reported.some(({ field }) => `${error.field}.`.startsWith(`${field}.`)),
+  );
 }

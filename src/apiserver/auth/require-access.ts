@@ -1,0 +1,57 @@
+import { messageOf } from '../machinery/errors/message-of.js';
+import { forbidden, hasReason, internalError } from '../machinery/errors/status.js';
+import type { RequestInfo } from '../machinery/request-info.js';
+import type { UserInfo } from '../machinery/user.js';
+import type { Authorizer, Decision } from './authorizer.js';
+
+export interface AccessQuestion {
+  readonly user: UserInfo;
+  readonly info: RequestInfo;
+  readonly signal: AbortSignal;
+}
+
+/** Throws 403, or 5xx if there is no decision, unless the authorizer allows. It makes no promise when the decision is at hand. */
+export function requireAccess(authorizer: Authorizer, question: AccessQuestion): Promise<void> | undefined {
+  let decision: Decision | Promise<Decision>;
+  try {
+    decision = authorizer.authorize(question.user, question.info, question.signal);
+  } catch (error) {
+    return fail(question, error);
+  }
+  if (decision instanceof Promise) {
+    return decision.then(
+      (made) => enforce(question, made),
+      (error: unknown) => fail(question, error),
+    );
+  }
+  enforce(question, decision);
+  return undefined;
+}
+
+function fail({ signal }: AccessQuestion, error: unknown): never {
+  signal.throwIfAborted();
+  if (hasReason(error, 'TooManyRequests')) throw error;
+  throw internalError(`cannot authorize the request: ${messageOf(error)}`, { cause: error });
+}
+
+function enforce({ user, info }: AccessQuestion, decision: Decision): void {
+  if (decision.kind === 'allow') return;
+  const refusal = escapeMarkup(`User ${quote(user.username)} cannot ${info.verb} ${describeTarget(info)}`);
+  const why = decision.reason ? `${refusal}: ${decision.reason}` : refusal;
+  throw info.kind === 'resource'
+    ? forbidden({ group: info.group, plural: info.resource }, info.name, why)
+    : forbidden({ group: '', plural: '' }, '', why);
+}
+
+function describeTarget(info: RequestInfo): string {
+  if (info.kind === 'non-resource') return `path ${quote(info.path)}`;
+  const resource = info.subresource ? `${info.resource}/${info.subresource}` : info.resource;
+  const scope = info.namespace ? `in the namespace ${quote(info.namespace)}` : 'at the cluster scope';
+  return `resource ${quote(resource)} in API group ${quote(info.group)} ${scope}`;
+}
+
+const quote = (text: string): string => JSON.stringify(text);
+
+/** As Kubernetes does, since the message repeats the caller's path and a browser may show it. */
+const escapeMarkup = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');

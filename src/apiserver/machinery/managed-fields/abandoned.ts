@@ -1,0 +1,48 @@
+import type { VersionCodec } from '../codec/version-codec.js';
+import type { Owner } from './entries.js';
+import { difference, intersection, isEmpty, LEAF, union, type FieldSet } from './field-set.js';
+import { codecFor, inVersionOf, type FieldWrite } from './field-write.js';
+import { fieldsOf, withEnclosingFields } from './fields-of.js';
+import { without } from './remove.js';
+import { fieldStep } from './steps.js';
+
+/** An object keeps its name, though nobody owns that. */
+const METADATA: FieldSet = { isMember: false, children: new Map([[fieldStep('metadata'), LEAF]]) };
+
+/**
+ * Removes what a manager applied last time, unless someone owns it now. `owners` includes that manager's new entry.
+ * Each owner's fields have meaning only in its own version, so each version in use gets a say.
+ */
+export function withoutAbandoned(
+  write: FieldWrite,
+  merged: unknown,
+  previous: Owner,
+  owners: readonly Owner[],
+): unknown {
+  const present = ({ root }: VersionCodec, value: unknown) =>
+    withEnclosingFields(root, fieldsOf({ node: root, value }));
+  const owned = ({ root, version }: VersionCodec) =>
+    withEnclosingFields(
+      root,
+      owners
+        .filter(({ apiVersion }) => apiVersion === version.apiVersion)
+        .reduce((all, { fields }) => union(all, fields), METADATA),
+    );
+
+  const home = codecFor(write, previous.apiVersion);
+  const appliedBefore = withEnclosingFields(home.root, previous.fields);
+  const unclaimed = difference(appliedBefore, owned(home));
+  if (isEmpty(unclaimed)) return merged;
+
+  const whole = inVersionOf(write.codec, home, merged);
+  const inWhole = present(home, whole);
+  let pruned = without(home.root, whole, intersection(unclaimed, inWhole));
+  for (const other of write.codecs) {
+    if (other === home || !owners.some(({ apiVersion }) => apiVersion === other.version.apiVersion)) continue;
+    const wholeThere = inVersionOf(home, other, whole);
+    const lostThere = difference(present(other, wholeThere), present(other, inVersionOf(home, other, pruned)));
+    const agreed = inVersionOf(other, home, without(other.root, wholeThere, difference(lostThere, owned(other))));
+    pruned = without(home.root, whole, intersection(unclaimed, difference(inWhole, present(home, agreed))));
+  }
+  return inVersionOf(home, write.codec, pruned);
+}

@@ -1,0 +1,89 @@
+import { isRecord, setOwn } from '../json.js';
+import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
+import type { ManagedFieldsEntry } from '../meta/types.js';
+import { isDateTime } from '../validation/formats.js';
+import { isEmpty, LEAF, union, NO_FIELDS, type FieldSet } from './field-set.js';
+import { canonicalStep } from './steps.js';
+
+/** One entry of managedFields. */
+export interface Owner {
+  readonly manager: string;
+  readonly operation: 'Apply' | 'Update';
+  /** The version whose field names `fields` uses. */
+  readonly apiVersion: string;
+  readonly subresource: string;
+  readonly time: Time | undefined;
+  readonly fields: FieldSet;
+}
+
+type Identity = Pick<Owner, 'manager' | 'operation' | 'apiVersion' | 'subresource'>;
+
+/** An applier is the same one in any version, since its next apply replaces all that it said before. */
+export const identityOf = ({ manager, operation, apiVersion, subresource }: Identity): string =>
+  JSON.stringify([manager, operation, operation === 'Apply' ? '' : apiVersion, subresource]);
+
+/** Undefined if any entry is malformed. Of entries with one identity, the last counts. */
+export function decodeOwners(entries: readonly ManagedFieldsEntry[] = []): Owner[] | undefined {
+  const owners = new Map<string, Owner>();
+  for (const { manager = '', operation, apiVersion, subresource = '', time, fieldsType, fieldsV1 = {} } of entries) {
+    const fields = decodeFields(fieldsV1, true);
+    if (operation !== 'Apply' && operation !== 'Update') return undefined;
+    if (!apiVersion || fieldsType !== 'FieldsV1' || !fields || (time !== undefined && !isDateTime(time)))
+      return undefined;
+    const owner = {
+      manager,
+      operation,
+      apiVersion,
+      subresource,
+      time: time && toTime(new Date(time)),
+      fields,
+    } as const;
+    owners.set(identityOf(owner), owner);
+  }
+  return [...owners.values()];
+}
+
+function decodeFields(tree: unknown, isRoot = false): FieldSet | undefined {
+  if (!isRecord(tree)) return undefined;
+  const children = new Map<string, FieldSet>();
+  for (const [written, subtree] of Object.entries(tree)) {
+    if (written === '.') continue;
+    const [step, child] = [canonicalStep(written), decodeFields(subtree)];
+    if (step === undefined || child === undefined) return undefined;
+    children.set(step, union(children.get(step) ?? NO_FIELDS, child));
+  }
+  if (children.size === 0) return isRoot ? NO_FIELDS : LEAF;
+  return { isMember: !isRoot && Object.hasOwn(tree, '.'), children };
+}
+
+/** In Kubernetes' order, and without the entries that own nothing. */
+export function encodeOwners(owners: readonly Owner[]): ManagedFieldsEntry[] | undefined {
+  const entries = owners
+    .filter(({ fields }) => !isEmpty(fields))
+    .sort(inOrder)
+    .map(({ manager, operation, apiVersion, time, fields, subresource }) => ({
+      ...(manager && { manager }),
+      operation,
+      apiVersion,
+      ...(time && { time }),
+      fieldsType: 'FieldsV1',
+      fieldsV1: encodeFields(fields),
+      ...(subresource && { subresource }),
+    }));
+  return entries.length > 0 ? entries : undefined;
+}
+
+const SORT_KEYS = ['operation', 'time', 'manager', 'apiVersion', 'subresource'] as const;
+
+export function inOrder(a: Owner, b: Owner): number {
+  const key = SORT_KEYS.find((each) => a[each] !== b[each]);
+  if (key === undefined) return 0;
+  return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;
+}
+
+function encodeFields({ isMember, children }: FieldSet): JsonObject {
+  const tree: JsonObject = isMember && children.size > 0 ? { '.': {} } : {};
+  for (const [step, child] of [...children].sort(([a], [b]) => (a < b ? -1 : 1)))
+    setOwn(tree, step, encodeFields(child));
+  return tree;
+}

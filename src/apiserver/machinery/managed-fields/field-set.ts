@@ -1,0 +1,57 @@
+/**
+ * A set of paths into an object, as a tree. A step is spelled as in managedFields: `f:name` for a field, `k:{...}` for
+ * an item of a keyed list and `v:...` for a member of a set. A path can be in the set without those below it, and the
+ * other way round.
+ */
+export interface FieldSet {
+  /** Whether the path that leads here is in the set. */
+  readonly isMember: boolean;
+  /** None of them is empty. */
+  readonly children: ReadonlyMap<string, FieldSet>;
+}
+
+export const NO_FIELDS: FieldSet = { isMember: false, children: new Map() };
+export const LEAF: FieldSet = { isMember: true, children: NO_FIELDS.children };
+
+export const isEmpty = ({ isMember, children }: FieldSet): boolean => !isMember && children.size === 0;
+
+export const childOf = (set: FieldSet, step: string): FieldSet => set.children.get(step) ?? NO_FIELDS;
+
+/** Builds one level of a set, with a child for each entry of `source`. */
+export function fieldSet<T>(
+  isMember: boolean,
+  source: Iterable<readonly [string, T]>,
+  toChild: (value: T, step: string) => FieldSet,
+): FieldSet {
+  let children: Map<string, FieldSet> | undefined;
+  for (const [step, value] of source) {
+    const child = toChild(value, step);
+    if (!isEmpty(child)) (children ??= new Map()).set(step, child);
+  }
+  if (children !== undefined) return { isMember, children };
+  return isMember ? LEAF : NO_FIELDS;
+}
+
+export function union(a: FieldSet, b: FieldSet): FieldSet {
+  if (isEmpty(a) || isEmpty(b)) return isEmpty(a) ? b : a;
+  const children = new Map(a.children);
+  for (const [step, child] of b.children) children.set(step, union(childOf(a, step), child));
+  return { isMember: a.isMember || b.isMember, children };
+}
+
+export const intersection = (a: FieldSet, b: FieldSet): FieldSet =>
+  isEmpty(b)
+    ? b
+    : fieldSet(a.isMember && b.isMember, a.children, (child, step) => intersection(child, childOf(b, step)));
+
+export const difference = (a: FieldSet, b: FieldSet): FieldSet =>
+  isEmpty(b)
+    ? a
+    : fieldSet(a.isMember && !b.isMember, a.children, (child, step) => difference(child, childOf(b, step)));
+
+/** Every member, as its steps. At each level those that end there come first, as Kubernetes lists them. */
+export function* pathsOf(set: FieldSet, prefix: readonly string[] = []): Generator<readonly string[]> {
+  const steps = [...set.children.keys()].sort();
+  for (const step of steps) if (childOf(set, step).isMember) yield [...prefix, step];
+  for (const step of steps) yield* pathsOf(childOf(set, step), [...prefix, step]);
+}

@@ -1,0 +1,61 @@
+import type { VersionCodec } from '../codec/version-codec.js';
+import { isRecord } from '../json.js';
+import type { Time } from '../meta/scalars.js';
+import type { ManagedFieldsEntry } from '../meta/types.js';
+import { compare, type Comparison } from './compare.js';
+import { convertPartial } from './convert-partial.js';
+import { decodeOwners, type Owner } from './entries.js';
+import { underSchema } from './fields-of.js';
+import type { Typed } from './parts.js';
+
+/** Who writes, through what and when. */
+export interface FieldWrite {
+  /** The version written in. */
+  readonly codec: VersionCodec;
+  /** All of the kind's versions. */
+  readonly codecs: readonly VersionCodec[];
+  readonly subresource: string;
+  readonly manager: string;
+  readonly time: Time;
+}
+
+export function codecFor({ codecs }: FieldWrite, apiVersion: string): VersionCodec {
+  const codec = codecs.find(({ version }) => version.apiVersion === apiVersion);
+  if (codec === undefined) throw new Error(`${apiVersion} is not served`);
+  return codec;
+}
+
+/** Undefined for malformed entries. One in a version that is no longer served cannot be compared, and is dropped. */
+export function ownersIn(write: FieldWrite, entries: readonly ManagedFieldsEntry[] | undefined): Owner[] | undefined {
+  return decodeOwners(entries)
+    ?.filter(({ apiVersion }) => write.codecs.some(({ version }) => version.apiVersion === apiVersion))
+    .map((owner) => ({ ...owner, fields: underSchema(codecFor(write, owner.apiVersion).root, owner.fields) }));
+}
+
+/** The part of an object that this write can own: not what the server sets, nor what is another subresource's. */
+export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCodec, object: unknown): Typed {
+  const { apiVersion, kind: _kind, metadata, status, ...rest } = isRecord(object) ? object : {};
+  if (subresource === 'status') return { node: root, value: { status } };
+  const { generateName, labels, annotations, ownerReferences, finalizers } = isRecord(metadata) ? metadata : {};
+  const ownMetadata = { generateName, labels, annotations, ownerReferences, finalizers };
+  return { node: root, value: { metadata: ownMetadata, ...rest, status: kind.hasStatus ? undefined : status } };
+}
+
+export const inVersionOf = (from: VersionCodec, to: VersionCodec, object: unknown): unknown =>
+  from === to || object === undefined ? object : convertPartial(object, from, to);
+
+/** What a write changes, as each version sees it. Only the versions that are asked for are converted to. */
+export function changesByVersion(
+  write: FieldWrite,
+  before: unknown,
+  after: unknown,
+): (apiVersion: string) => Comparison {
+  const known = new Map<string, Comparison>();
+  return (apiVersion) => {
+    const codec = codecFor(write, apiVersion);
+    const seen = (object: unknown) => ownable(write, codec, inVersionOf(write.codec, codec, object));
+    const comparison = known.get(apiVersion) ?? compare(seen(before), seen(after));
+    known.set(apiVersion, comparison);
+    return comparison;
+  };
+}

@@ -1,0 +1,87 @@
+import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
+import type { Comparison } from './compare.js';
+import { encodeOwners, identityOf, inOrder, type Owner } from './entries.js';
+import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
+import { changesByVersion, ownersIn, type FieldWrite } from './field-write.js';
+
+/** Kubernetes' bound. Beyond it the oldest updaters become one entry. */
+const MAX_UPDATERS = 10;
+const MERGED_UPDATERS = 'ancient-changes';
+
+/** The managedFields after a write that is not an apply. It never conflicts: it takes what it changes. */
+export function trackUpdate(
+  write: FieldWrite,
+  live: VersionedObject | undefined,
+  updated: VersionedObject,
+): ManagedFieldsEntry[] | undefined {
+  const owners = startingOwners(write, live, updated);
+  // Once cleared, tracking stays off until the next apply.
+  if (live !== undefined && owners.length === 0) return undefined;
+  return encodeOwners(capUpdaters(afterUpdate(write, owners, changesByVersion(write, live, updated))));
+}
+
+/** A client may rewrite the entries, or clear them with `[{}]`. One that drops or garbles them changes nothing. */
+function startingOwners(write: FieldWrite, live: VersionedObject | undefined, updated: VersionedObject): Owner[] {
+  const sent = write.subresource === '' ? (updated.metadata.managedFields ?? []) : [];
+  if (sent.length === 1 && sent.every((entry) => Object.values(entry).every((value) => value === ''))) return [];
+  const rewritten = ownersIn(write, sent) ?? [];
+  return rewritten.length > 0 ? rewritten : (ownersIn(write, live?.metadata.managedFields) ?? []);
+}
+
+export const withoutChanged = (owner: Owner, { changed, removed }: Comparison): Owner => ({
+  ...owner,
+  fields: difference(difference(owner.fields, changed), removed),
+});
+
+export function afterUpdate(
+  write: FieldWrite,
+  owners: readonly Owner[],
+  changes: (apiVersion: string) => Comparison,
+): Owner[] {
+  const { manager, subresource, time, codec } = write;
+  const { apiVersion } = codec.version;
+  const remaining = owners
+    .map((owner) => withoutChanged(owner, changes(owner.apiVersion)))
+    .filter(({ fields }) => !isEmpty(fields));
+  const { changed } = changes(apiVersion);
+  if (isEmpty(changed)) return remaining;
+  return joined(remaining, {
+    manager: manager || 'unknown',
+    operation: 'Update',
+    apiVersion,
+    subresource,
+    time,
+    fields: changed,
+  });
+}
+
+/** Adds the newcomer, with whatever an entry of the same identity owns already. */
+function joined(owners: readonly Owner[], newcomer: Owner): Owner[] {
+  const identity = identityOf(newcomer);
+  const earlier = owners.find((owner) => identityOf(owner) === identity);
+  const fields = union(earlier?.fields ?? NO_FIELDS, newcomer.fields);
+  return [...owners.filter((owner) => owner !== earlier), { ...newcomer, fields }];
+}
+
+function capUpdaters(owners: readonly Owner[]): readonly Owner[] {
+  const updaters = owners.filter(({ operation }) => operation === 'Update').sort(inOrder);
+  let surplus = updaters.length - MAX_UPDATERS;
+  if (surplus <= 0) return owners;
+
+  // Field sets can be joined only within a version.
+  const oldestByVersion = new Map<string, Owner[]>();
+  for (const updater of updaters) {
+    if (surplus === 0) break;
+    const oldest = oldestByVersion.get(updater.apiVersion);
+    if (oldest?.push(updater)) surplus--;
+    else oldestByVersion.set(updater.apiVersion, [updater]);
+  }
+  const merged = [...oldestByVersion.values()].filter((oldest) => oldest.length > 1).flat();
+  const gone = new Set(merged);
+  let buckets: Owner[] = [];
+  for (const owner of merged) buckets = joined(buckets, { ...owner, manager: MERGED_UPDATERS, subresource: '' });
+  return buckets.reduce(
+    joined,
+    owners.filter((owner) => !gone.has(owner)),
+  );
+}

@@ -1,0 +1,26 @@
+import { isCollectorFinalizer } from '../../machinery/meta/finalizers.js';
+import type { ObjectMeta, OwnerReference } from '../../machinery/meta/types.js';
+import { addedFinalizers } from '../../machinery/validation/object-meta.js';
+import type { Call } from '../verbs.js';
+
+export function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {
+  for (const finalizer of addedFinalizers(metadata, old)) {
+    if (finalizer.includes('/') || isCollectorFinalizer(finalizer)) continue;
+    warn(
+      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name, such as example.com/${finalizer}`,
+    );
+  }
+}
+
+const spelling = ({ apiVersion, kind, name, uid, controller, blockOwnerDeletion }: OwnerReference): string =>
+  JSON.stringify([apiVersion, kind, name, uid, controller, blockOwnerDeletion]);
+
+/** In place. Controllers that append their reference on each pass would otherwise grow the list for ever. */
+export function dropRepeatedOwners({ warn }: Call, metadata: ObjectMeta): void {
+  const { ownerReferences = [] } = metadata;
+  const distinct = new Map(ownerReferences.map((owner) => [spelling(owner), owner]));
+  if (distinct.size === ownerReferences.length) return;
+  const repeated = ownerReferences.filter((owner) => distinct.get(spelling(owner)) !== owner).map(({ uid }) => uid);
+  warn(`.metadata.ownerReferences contains duplicate entries, which were dropped; their UIDs: ${repeated.join(', ')}`);
+  metadata.ownerReferences = [...distinct.values()];
+}
