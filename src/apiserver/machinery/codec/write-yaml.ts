@@ -1,7 +1,7 @@
 import { DEFAULT_SCHEMA, dump, Type, type DumpOptions } from 'js-yaml';
 
 /** What some dialect of YAML reads as a number or as YAML 1.1's "value", and js-yaml would leave without quotes. */
-const AMBIGUOUS = /^(?:=|[-+.\d][-+.\d_:e]*|[-+]?_*0_*[box][-+\da-f_]*)$/i;
+const AMBIGUOUS = /^(?:=|[-+.\d][-+.\d_:e]*|e[-+]?\d+|[-+]?_*0_*[box][-+\da-f_]*)$/i;
 
 const OPTIONS: DumpOptions = {
   schema: DEFAULT_SCHEMA.extend({

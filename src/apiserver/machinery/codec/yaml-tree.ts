@@ -15,9 +15,12 @@ export interface YamlNode {
 /** The loader also counts the innermost scalar, and its tries at reading a value as a key. */
 const LOADER_MAX_DEPTH = MAX_BODY_DEPTH + 3;
 
+/** Enough for 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
+const MAX_NODES = 500_000;
+
 /** Leaves scalars unread. Like Kubernetes, it ignores the tag of a collection. */
 const UNREAD = FAILSAFE_SCHEMA.extend({
-  implicit: [new Type('plain', { kind: 'scalar', construct: (text: string) => new YamlScalar(text, PLAIN) })],
+  implicit: [new Type('plain', { kind: 'scalar', construct: (content) => tagged(content, PLAIN) })],
   explicit: [
     new Type(STRING_TAG, { kind: 'scalar', construct: (content) => tagged(content, STRING_TAG) }),
     new Type('', { kind: 'scalar', multi: true, construct: tagged }),
@@ -69,19 +72,22 @@ export class YamlTree {
   /** Throws Malformed. */
   constructor(text: string) {
     const lines: number[] = [];
+    let nodes = 0;
     const listener = (event: EventType, state: State): void => {
       if (event === 'open') return void lines.push(state.line + 1);
       const content: unknown = state.result;
       const line = lines.pop() ?? 0;
       const isAlias = !state.kind && content !== null;
-      if (isAlias || !(content instanceof LoadedNode))
-        state.result = new LoadedNode(content, line, isAlias, this.#keys);
+      if (content instanceof LoadedNode && !isAlias) return;
+      if (++nodes > MAX_NODES)
+        throw new Malformed(`the YAML holds more than ${MAX_NODES} keys and values: send it as JSON`);
+      state.result = new LoadedNode(content, line, isAlias, this.#keys);
     };
     const options = { schema: UNREAD, maxDepth: LOADER_MAX_DEPTH, listener };
     try {
       this.documents = loadAll(text, undefined, options).map(toNode);
     } catch (error) {
-      throw error instanceof YAMLException ? syntaxError(error) : error;
+      throw error instanceof YAMLException ? syntaxError(error, text) : error;
     }
   }
 
@@ -105,7 +111,14 @@ export class YamlTree {
 const toNode = (content: unknown): YamlNode =>
   content instanceof LoadedNode ? content : { content, line: 0, isAlias: false };
 
-function syntaxError({ reason, mark }: YAMLException): Malformed {
+function syntaxError({ reason, mark }: YAMLException, text: string): Malformed {
   if (reason.includes('maxDepth')) return tooDeep(MAX_BODY_DEPTH);
-  return new Malformed(`invalid YAML: line ${mark.line + 1}: ${reason.slice(0, 200)}`);
+  return new Malformed(`invalid YAML: line ${mark.line + 1}: ${reason.slice(0, 200)}${noBreakSpaceHint(text)}`);
+}
+
+/** Text copied from a web page has them. They look like spaces, and YAML takes them for letters. */
+function noBreakSpaceHint(text: string): string {
+  const at = text.search(/(?:^|[:-])\u00a0/m);
+  if (at < 0) return '';
+  return ` (line ${text.slice(0, at).split('\n').length} has a no-break space: use an ordinary one)`;
 }
