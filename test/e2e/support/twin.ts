@@ -22,7 +22,7 @@ async function start() {
   const command = [
     process.execPath,
     '--import',
-    import.meta.resolve('tsx'),
+    inCheckout('node_modules/tsx/dist/loader.mjs'),
     inCheckout('test/fixtures/library-server.ts'),
   ];
   await plane.startServer({ name: 'library-apiserver', scheme: library, command });
