@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 /**
  * The differences that are allowed, as docs/differences.md lists them. Each takes `{ ours, twin }`, two outcomes or two
  * watch events, and removes in place just the difference that it names.
@@ -21,6 +23,7 @@ function pizzaCost({ ours, twin }) {
 const ACCIDENTS = [
   /^resourceVersion should not be set on objects to be created/,
   /^failed to create typed patch object/,
+  /^content is not a list/,
 ];
 
 /** Upstream forgets to give some of the client's mistakes a code. */
@@ -35,13 +38,34 @@ function emptyContinue({ twin }) {
   if (twin.body?.metadata?.continue === '') delete twin.body.metadata.continue;
 }
 
+/** A built-in kind blames a repeated list key on the key, `books[1].isbn`, and a CRD on the item, `books[1]`. */
+function duplicateKeyPath({ ours }) {
+  for (const cause of ours.body?.details?.causes ?? []) {
+    if (cause.reason === 'FieldValueDuplicate') cause.field = cause.field.replace(/\]\.\w+$/, ']');
+  }
+}
+
+/** Upstream validates an update's metadata twice, and so gives each of those causes twice. */
+function repeatedCause({ ours, twin }) {
+  const isRepeat = (cause, index, all) =>
+    cause.field?.startsWith('metadata.') && all.slice(0, index).some((earlier) => isDeepStrictEqual(earlier, cause));
+  for (const details of [ours.body?.details, twin.body?.details]) {
+    if (details?.causes) details.causes = details.causes.filter((...args) => !isRepeat(...args));
+  }
+}
+
 /** These hold for every request. */
-export const STANDING = [pizzaCost, accidental500, emptyContinue];
+export const STANDING = [pizzaCost, accidental500, emptyContinue, duplicateKeyPath, repeatedCause];
 
 /**
- * For one request, where the contract shows a built-in kind and a CRD answering with different codes, and this server
+ * For one request, where the contract shows a built-in kind and a CRD answering differently, and this server
  * sides with the built-in. Both codes must be just these; the case asserts the rest of our answer.
  */
 export const asBuiltIn = (codes) => (pair) => {
   if (pair.ours.code === codes.ours && pair.twin.code === codes.twin) pair.twin = pair.ours;
 };
+
+/** A built-in kind answers 405 to a method that a path does not have. A CRD's answer varies. */
+export function erraticMethod(pair) {
+  if (pair.ours.code === 405) pair.twin = pair.ours;
+}

@@ -6,6 +6,12 @@ const entryOrder = ({ operation, time, manager, apiVersion, subresource }) =>
   [operation, time, manager, apiVersion, subresource].join('\0');
 const byEntryOrder = (a, b) => Number(entryOrder(a) > entryOrder(b)) - Number(entryOrder(a) < entryOrder(b));
 
+/** An age may tick between the two replies, and the standard columns' descriptions are each server's own prose. */
+function hideTableText({ columnDefinitions, rows }) {
+  for (const column of columnDefinitions ?? []) if (['Name', 'Age'].includes(column.name)) delete column.description;
+  for (const { cells } of rows) if (/^\d+s$/.test(cells.at(-1))) cells[cells.length - 1] = 'age';
+}
+
 /**
  * Stands in for the values that one side makes up. A value is named after the step that first showed it, as in
  * `rv-3-0`, so the two sides agree exactly when the same things changed. A time is named after its era.
@@ -26,6 +32,7 @@ export class Placeholders {
     if (body?.details?.uid) body.details.uid = this.#name('uid', body.details.uid);
     if (body?.metadata === undefined) return;
     const members = body.items ?? body.rows?.map(({ object }) => object);
+    if (body.kind === 'Table') hideTableText(body);
     if (members === undefined) return this.#hideInMetadata(body.metadata);
     for (const member of members) this.hideIn(member);
     // etcd's revision moves with every kind in the cluster, so a list's may or may not repeat another.

@@ -1,5 +1,5 @@
 import { refusingMalformed } from '../../machinery/codec/malformed.js';
-import { fieldError, invalid, type FieldError } from '../../machinery/errors/field-errors.js';
+import { fieldError, invalidPatch, type FieldError } from '../../machinery/errors/field-errors.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import { readConfiguration } from '../../machinery/managed-fields/configuration.js';
 import { isSwitchedOn } from '../../machinery/parse-request-info.js';
@@ -30,11 +30,11 @@ function validateForType(isApply: boolean, query: URLSearchParams): FieldError[]
 }
 
 function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body: Buffer): Edit {
-  const { codec, name } = call;
+  const { codec } = call;
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
   const applyTo = refusingMalformed(() => parse(value, codec.root), undecodable);
-  const unfit = (why: string) => invalid(codec.kind, name, [fieldError.invalid('patch', value, why)]);
+  const unfit = (why: string) => invalidPatch(value, why);
   return {
     kind: 'patch',
     patch(live) {

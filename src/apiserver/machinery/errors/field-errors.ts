@@ -60,10 +60,14 @@ export function invalid(kind: GroupKind, name: string, errors: readonly FieldErr
   return new StatusError({
     code: 422,
     reason: 'Invalid',
-    message: `${kind.name}.${kind.group} ${quote(name)} is invalid: ${summary}`,
-    details: { name: name || undefined, group: kind.group, kind: kind.name, causes },
+    message: `${kind.group ? `${kind.name}.${kind.group}` : kind.name} ${quote(name)} is invalid: ${summary}`,
+    details: { name: name || undefined, group: kind.group || undefined, kind: kind.name || undefined, causes },
   });
 }
+
+/** The fault is the patch's, so Kubernetes names no object. */
+export const invalidPatch = (patch: unknown, why: string): StatusError =>
+  invalid({ group: '', name: '' }, '', [fieldError.invalid('patch', patch, why)]);
 
 /** `type` is such as `ListOptions`. */
 export function refuseInvalidOptions(type: string, errors: readonly FieldError[]): void {

@@ -7,7 +7,7 @@ export function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: 
   for (const finalizer of addedFinalizers(metadata, old)) {
     if (finalizer.includes('/') || isCollectorFinalizer(finalizer)) continue;
     warn(
-      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name, such as example.com/${finalizer}`,
+      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers`,
     );
   }
 }
