@@ -75,7 +75,7 @@ function convertAll(codecFor: CodecFor, { objects, desiredAPIVersion }: Conversi
         codecFor(own.apiVersion, own.kind),
         codecFor(fromTwin(desiredAPIVersion), own.kind),
       );
-      return { ...converted, apiVersion: toTwin(converted.apiVersion), metadata: object.metadata };
+      return { ...converted, apiVersion: toTwin(converted.apiVersion), metadata: { ...object.metadata } };
     });
     return { result: { status: 'Success' }, convertedObjects };
   } catch (error) {

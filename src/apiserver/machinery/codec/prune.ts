@@ -29,7 +29,7 @@ export function prune(root: SchemaNode, data: unknown): string[] {
       if (isTyped && child === undefined) {
         if (complaints.length < MAX_COMPLAINTS) complaints.push(`unknown field ${quote(formatPath([...path, key]))}`);
         deleteOwn(record, key);
-      } else if (isTyped && value === null && !child?.isFreeForm) {
+      } else if (isTyped && value === null && !takesAnyValue(child)) {
         // A label with no value is a label with an empty one.
         if (node.schema.additionalProperties?.type === 'string') setOwn(record, key, '');
         else deleteOwn(record, key);
@@ -42,3 +42,6 @@ export function prune(root: SchemaNode, data: unknown): string[] {
   if (isRecord(data)) visitFields(root, data);
   return complaints;
 }
+
+const takesAnyValue = (node: SchemaNode | undefined): boolean =>
+  node?.isFreeForm === true && node.schema.type === undefined;

@@ -42,7 +42,7 @@ export function withoutAbandoned(
     const wholeThere = inVersionOf(home, other, whole);
     const lostThere = difference(present(other, wholeThere), present(other, inVersionOf(home, other, pruned)));
     const agreed = inVersionOf(other, home, without(other.root, wholeThere, difference(lostThere, owned(other))));
-    pruned = without(home.root, whole, intersection(unclaimed, difference(inWhole, present(home, agreed))));
+    pruned = without(home.root, whole, intersection(appliedBefore, difference(inWhole, present(home, agreed))));
   }
   return inVersionOf(home, write.codec, pruned);
 }

@@ -1,5 +1,7 @@
+import { Malformed } from '../../machinery/codec/malformed.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { ConversionRefused, invalid, MAX_CAUSES, type FieldError } from '../../machinery/errors/field-errors.js';
+import { badRequest } from '../../machinery/errors/status.js';
 import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../machinery/managed-fields/track-update.js';
 import { toTime } from '../../machinery/meta/scalars.js';
@@ -119,6 +121,8 @@ export async function refusingUnconvertible<T>({ codec, name }: Call, write: () 
   try {
     return await write();
   } catch (error) {
+    // An apply's parts can each be well formed, and the merged object not.
+    if (error instanceof Malformed) throw badRequest(`the merged object is malformed: ${error.message}`);
     throw error instanceof ConversionRefused ? invalid(codec.kind, name, [error.fieldError]) : error;
   }
 }
