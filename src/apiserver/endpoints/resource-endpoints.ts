@@ -1,4 +1,5 @@
-import { methodNotAllowed, pathNotFound } from '../machinery/errors/status.js';
+import { quote } from '../machinery/errors/field-errors.js';
+import { badRequest, methodNotAllowed, pathNotFound } from '../machinery/errors/status.js';
 import type { ResourceRequestInfo } from '../machinery/request-info.js';
 import type { ResourceInVersion, ServedGroup } from './catalog.js';
 import type { Filter } from './exchange.js';
@@ -30,6 +31,9 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
     const verb = VERBS.find((entry) => entry.name === info.verb);
     if (verb === undefined || exchange.request.method === 'HEAD') throw methodNotAllowed();
     checkTarget(verb, info, codec.kind.namespaced);
+
+    if (/%|^\.\.?$/.test(name))
+      throw badRequest(`Name parameter invalid: ${quote(name)}: may not hold '%', nor be '.' or '..'`);
 
     const warn = warningsFor(exchange);
     if (codec.version.deprecationWarning !== undefined) warn(codec.version.deprecationWarning);

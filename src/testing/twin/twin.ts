@@ -26,7 +26,7 @@ export interface Twin {
 
 /** Installs the CRDs under another group and converts for them. Resolves once every version is served. */
 export async function startTwin(plane: ControlPlane, { scheme, crds }: TwinOptions): Promise<Twin> {
-  const documents = parseAllDocuments(await readFile(crds, 'utf8')).map((document): unknown => document.toJS());
+  const documents = parseAllDocuments(await readFile(crds, 'utf8')).map((document) => document.toJS() as unknown);
   const webhook = await serveConversions(scheme, plane.authorities.serving);
   const clientConfig = { url: webhook.url, caBundle: base64(plane.authorities.serving.cert) };
   try {

@@ -151,7 +151,7 @@ describe('update and merge patch', () => {
     [
       'a patch of the wrong type',
       () => server.patch(A, { spec: 1 }),
-      `${INVALID} patch: Invalid value: {"spec":1}: spec must be object, and is 1`,
+      `422 Invalid:  "" is invalid: patch: Invalid value: {"spec":1}: spec must be object, and is 1`,
     ],
   ]) {
     it(`refuses ${what}`, async () => {

@@ -24,6 +24,9 @@ const ACCIDENTS = [
   /^resourceVersion should not be set on objects to be created/,
   /^failed to create typed patch object/,
   /^content is not a list/,
+  /strconv\.ParseUint: parsing/,
+  /^couldn't get version\/kind/,
+  /^no kind ".*" is registered/,
 ];
 
 /** Upstream forgets to give some of the client's mistakes a code. */

@@ -33,6 +33,16 @@ const misdirected = (build) => refused((context) => ({ ...build(context), allow:
 
 describeCases('updates and patches that fail', {
   'does not get a missing object': refused(({ shelves }) => shelves.get('b'), ...MISSING),
+  'refuses a name that no object can have': refused(
+    ({ shelves }) => shelves.get('a%25b'),
+    BAD_REQUEST,
+    'Name parameter invalid: "a%b"',
+  ),
+  'refuses an unparsable resourceVersion on get': refused(
+    ({ shelves }) => shelves.get('a', 'resourceVersion=x'),
+    BAD_REQUEST,
+    'resource version',
+  ),
   'does not create on update': refused(
     ({ shelves }) => shelves.put('b', shelves.object('b', undefined, { resourceVersion: '1' })),
     ...MISSING,
@@ -127,6 +137,8 @@ describeCases('deletes that fail', {
     CONFLICT,
     'the ResourceVersion in the precondition (1) does not match the ResourceVersion in record',
   ),
+  'refuses options that are broken JSON': refused(deleteWith('{'), BAD_REQUEST, 'DeleteOptions'),
+  'refuses options of another kind': refused(deleteWith({ apiVersion: 'v1', kind: 'X' }), BAD_REQUEST, 'DeleteOptions'),
   'refuses an unknown policy': refused(
     deleteWith({ propagationPolicy: 'x' }),
     INVALID,

@@ -185,7 +185,7 @@ describeCases('invalid fields', {
   'refuses a string that misses its pattern': refused(withSpec({ tags: ['A'] }), INVALID, "should match '^[a-z]+$'", [
     'FieldValueInvalid spec.tags[0]',
   ]),
-  'refuses a repeat in a set': refused(withSpec({ tags: ['a', 'a'] }), INVALID, 'Duplicate value', [
+  "refuses a value's first repeat in a set": refused(withSpec({ tags: ['a', 'a', 'a'] }), INVALID, 'Duplicate value', [
     'FieldValueDuplicate spec.tags[1]',
   ]),
   'refuses a repeated key': refused(withSpec({ books: [{ isbn: '1' }, { isbn: '1' }] }), INVALID, 'Duplicate value', [

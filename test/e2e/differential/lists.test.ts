@@ -106,6 +106,7 @@ describeCases('lists', {
   },
   'refuses an unparsable resourceVersion': refused(listWith('resourceVersion=x'), BAD_REQUEST, 'resource version'),
   'refuses an unparsable limit': refused(listWith('limit=x'), BAD_REQUEST, 'limit'),
+  'refuses an unparsable timeoutSeconds': refused(listWith('timeoutSeconds=x'), BAD_REQUEST, 'timeoutSeconds'),
   'refuses an unparsable token': refused(listWith('continue=x'), BAD_REQUEST, 'continue'),
   'refuses an unknown resourceVersionMatch': badOptions(
     'resourceVersion=1&resourceVersionMatch=x',

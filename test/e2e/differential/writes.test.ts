@@ -142,6 +142,12 @@ describeCases('writes', {
     expect(code).to.equal(201);
     expect(warnings.join()).to.include('metadata.finalizers: \\"plain\\": prefer a domain-qualified finalizer name');
   },
+  async 'drops a repeated owner, with a warning'({ session, shelves }) {
+    const owner = { apiVersion: 'v1', kind: 'Unknown', name: 'x', uid: 'x' };
+    const { body, warnings } = await session.send(shelves.create('a', undefined, { ownerReferences: [owner, owner] }));
+    expect(body.metadata.ownerReferences).to.deep.equal([owner]);
+    expect(warnings.join()).to.include('duplicate UID(s) observed: x');
+  },
   async 'warns of a deprecated version on every verb, and on a failure'({ session, betaShelves }) {
     const warning = '299 - "library.example.com/v1beta1 Shelf is deprecated; use library.example.com/v1 Shelf"';
     for (const request of [

@@ -40,6 +40,8 @@ const matchErrors = (match: string, query: URLSearchParams, supported: string[])
 export function listQuery(info: ResourceRequestInfo): ListQuery {
   const { query } = info;
   const selected = selection(info);
+  // Only a watch has a use for it, but Kubernetes refuses a bad one on a list too.
+  integerParameter(query, 'timeoutSeconds');
   const limit = integerParameter(query, 'limit') ?? 0;
   const match = query.get(MATCH) ?? '';
   const token = query.get('continue') || undefined;

@@ -101,14 +101,13 @@ function findDuplicates(schema: Schema, items: unknown[], path: string): FieldEr
   if (listType === 'atomic') return [];
   const [key, ...moreKeys] = schema['x-kubernetes-list-map-keys'] ?? [];
   const onlyKey = moreKeys.length === 0 ? key : undefined;
-  const seen = new Set<string>();
+  const counts = new Map<string, number>();
   return items.flatMap((item, index) => {
     const identity = listType === 'map' ? keysOf(schema, item) : item;
     const text = JSON.stringify(identity);
-    if (!seen.has(text)) {
-      seen.add(text);
-      return [];
-    }
+    counts.set(text, (counts.get(text) ?? 0) + 1);
+    // Only a value's first repeat is a cause.
+    if (counts.get(text) !== 2) return [];
     return onlyKey !== undefined && isRecord(item)
       ? fieldError.duplicate(`${path}[${index}].${onlyKey}`, item[onlyKey])
       : fieldError.duplicate(`${path}[${index}]`, identity);

@@ -12,6 +12,10 @@ export function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: 
   }
 }
 
+const REPEATED_OWNERS_WARNING =
+  '.metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may reject ' +
+  'such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: ';
+
 const spelling = ({ apiVersion, kind, name, uid, controller, blockOwnerDeletion }: OwnerReference): string =>
   JSON.stringify([apiVersion, kind, name, uid, controller, blockOwnerDeletion]);
 
@@ -21,6 +25,6 @@ export function dropRepeatedOwners({ warn }: Call, metadata: ObjectMeta): void {
   const distinct = new Map(ownerReferences.map((owner) => [spelling(owner), owner]));
   if (distinct.size === ownerReferences.length) return;
   const repeated = ownerReferences.filter((owner) => distinct.get(spelling(owner)) !== owner).map(({ uid }) => uid);
-  warn(`.metadata.ownerReferences contains duplicate entries, which were dropped; their UIDs: ${repeated.join(', ')}`);
+  warn(`${REPEATED_OWNERS_WARNING}${repeated.join(', ')}`);
   metadata.ownerReferences = [...distinct.values()];
 }
