@@ -4,6 +4,7 @@ import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
 import type { RequestInfo } from '../machinery/request-info.js';
 import type { UserInfo } from '../machinery/user.js';
+import type { Recorder } from './recorder.js';
 
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
@@ -18,18 +19,26 @@ export type Filter = (exchange: Exchange) => void | Promise<void>;
 export class Exchange {
   readonly request: HttpRequest;
   readonly response: HttpResponse;
+  readonly receivedAt = new Date();
+  recorder: Recorder | undefined;
   readonly #body: Writable;
   readonly #abort = new AbortController();
   #info: RequestInfo | undefined;
   #user: UserInfo | undefined;
+  readonly #closeListeners: (() => void)[] = [];
   #ended = false;
+  #isClosed = false;
 
   constructor(request: HttpRequest, response: HttpResponse) {
     this.request = request;
     this.response = response;
     this.#body = response;
     // The response's close is the only sign of a departed client that both protocols give.
-    response.once('close', () => this.abort(CLOSED));
+    response.once('close', () => {
+      this.#isClosed = true;
+      this.abort(CLOSED);
+      for (const listener of this.#closeListeners) listener();
+    });
   }
 
   /** Aborts when nobody waits for the answer any more. */
@@ -61,6 +70,17 @@ export class Exchange {
     return this.#ended;
   }
 
+  /** Stops the work, and leaves the response open for the one who says why. */
+  stop(reason: Error): void {
+    this.#abort.abort(reason);
+  }
+
+  /** Calls `listener` once, when the response has been sent or its client has gone. */
+  onClose(listener: () => void): void {
+    if (this.#isClosed) listener();
+    else this.#closeListeners.push(listener);
+  }
+
   /** Stops the work and breaks the response, so that the client cannot mistake a part for the whole. */
   abort(reason: Error): void {
     const wasOver = this.#ended;
@@ -79,6 +99,7 @@ export class Exchange {
   begin(code: number, headers: OutgoingHttpHeaders): void {
     this.#writeHead(code, headers);
     if (!this.#ended && !('stream' in this.response)) this.response.flushHeaders();
+    this.recorder?.responseStarted(code);
   }
 
   /** Resolves when the client can take more. Rejects when the exchange is over. */

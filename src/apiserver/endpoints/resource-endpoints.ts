@@ -37,7 +37,8 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
 
     const warn = warningsFor(exchange);
     if (codec.version.deprecationWarning !== undefined) warn(codec.version.deprecationWarning);
-    const call = { codec, namespace, name, subresource, user: exchange.user, signal: exchange.signal, warn };
+    const annotate = (key: string, value: string) => exchange.recorder?.annotate(key, value);
+    const call = { codec, namespace, name, subresource, user: exchange.user, signal: exchange.signal, warn, annotate };
     return verb.handle({ exchange, info, resource, verbs, call, services });
   };
 }

@@ -18,6 +18,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly options: WriteOptions | DeleteOptions;
   /** Sends the client a Warning header. */
   readonly warn: (message: string) => void;
+  /** Adds to the request's audit events, if it has any. */
+  readonly annotate: (key: string, value: string) => void;
 }
 
 /** What the registry asks before it commits. Both steps refuse by throwing. */

@@ -20,6 +20,7 @@ export interface Call {
   readonly user: UserInfo;
   readonly signal: AbortSignal;
   readonly warn: (message: string) => void;
+  readonly annotate: (key: string, value: string) => void;
 }
 
 /** Which state a read wants. */

@@ -6,6 +6,16 @@ import type { User, Users } from './users.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const ACCOUNT = 'server';
+const READ_BY_ADMISSION = {
+  '': ['namespaces', 'resourcequotas', 'services'],
+  'admissionregistration.k8s.io': [
+    'mutatingwebhookconfigurations',
+    'validatingwebhookconfigurations',
+    'validatingadmissionpolicies',
+    'validatingadmissionpolicybindings',
+    'mutatingadmissionpolicies',
+  ],
+};
 
 /** A namespace and a ServiceAccount in it, with what every aggregated server needs and no more. */
 export async function createServerIdentity(client: HttpsClient, users: Users, namespace: string): Promise<User> {
@@ -13,12 +23,16 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
   const user = await users.serviceAccount(namespace, ACCOUNT);
 
   const apiVersion = `${RBAC}/v1`;
-  const namespaceReader = `${namespace}:namespace-reader`;
+  const reader = `${namespace}:admission-reader`;
   await apply(client, {
     apiVersion,
     kind: 'ClusterRole',
-    metadata: { name: namespaceReader },
-    rules: [{ apiGroups: [''], resources: ['namespaces'], verbs: ['get', 'list', 'watch'] }],
+    metadata: { name: reader },
+    rules: Object.entries(READ_BY_ADMISSION).map(([group, resources]) => ({
+      apiGroups: [group],
+      resources,
+      verbs: ['get', 'list', 'watch'],
+    })),
   });
 
   const bind = (kind: 'ClusterRole' | 'Role', role: string, inNamespace?: string) =>
@@ -30,7 +44,7 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
       subjects: [{ kind: 'ServiceAccount', namespace, name: ACCOUNT }],
     });
   await bind('ClusterRole', 'system:auth-delegator');
-  await bind('ClusterRole', namespaceReader);
+  await bind('ClusterRole', reader);
   await bind('Role', 'extension-apiserver-authentication-reader', 'kube-system');
 
   // RBAC takes effect a moment after it is written.

@@ -1,0 +1,58 @@
+import type { Cluster } from '../cluster/follow.js';
+import type { Namespaces } from '../cluster/namespaces.js';
+import type { Kind } from '../machinery/scheme/kind.js';
+import type { RequestInfo } from '../machinery/request-info.js';
+import type { UserInfo } from '../machinery/user.js';
+import type { AdmissionRequest } from '../registry/admission.js';
+import type { AdmissionPlugin } from './plugin.js';
+
+/** One of Kubernetes' own plugins. It follows objects in the cluster, so it is started only if it is enabled. */
+export interface StandardPlugin {
+  readonly name: string;
+  start(context: PluginContext): RunningPlugin;
+}
+
+export interface RunningPlugin extends Omit<AdmissionPlugin, 'name'> {
+  /** Whether it has seen the cluster's objects. Until then the server is not ready, and the chain refuses writes. */
+  hasSynced(): boolean;
+  close(): void;
+}
+
+export interface PluginContext {
+  readonly cluster: Cluster;
+  readonly namespaces: Pick<Namespaces, 'get'>;
+  /** All that the server serves. */
+  readonly kinds: readonly Kind[];
+  /** For CEL's `authorizer`. Rejects if there is no decision. */
+  readonly isAllowed: (
+    user: UserInfo,
+    info: RequestInfo,
+    signal: AbortSignal,
+  ) => Promise<{ allowed: boolean; reason: string }>;
+  readonly observer: AdmissionObserver;
+}
+
+/** Hears of each call to a webhook and each check of a policy, for the metrics. */
+export interface AdmissionObserver {
+  webhookCalled(call: WebhookCall): void;
+  policyChecked(check: PolicyCheck): void;
+}
+
+export interface WebhookCall {
+  readonly name: string;
+  readonly type: 'admit' | 'validating';
+  readonly operation: AdmissionRequest['operation'];
+  /** `failed-open` and `failed-closed` are calls that got no usable answer. */
+  readonly outcome: 'allowed' | 'denied' | 'failed-open' | 'failed-closed';
+  /** The HTTP status that stands for the outcome. */
+  readonly code: number;
+  readonly seconds: number;
+}
+
+export interface PolicyCheck {
+  readonly policy: string;
+  readonly binding: string;
+  readonly action: 'allow' | 'deny' | 'warn' | 'audit';
+  readonly errorType: 'no_error' | 'compile_error' | 'invalid_error' | 'out_of_budget';
+  readonly seconds: number;
+}

@@ -1,0 +1,4 @@
+import type { RequestInfo } from './request-info.js';
+
+/** Such a request has no time-out, and takes no place among those in flight. */
+export const isLongRunning = ({ kind, verb }: RequestInfo): boolean => kind === 'resource' && verb === 'watch';
