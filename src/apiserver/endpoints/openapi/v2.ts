@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { REF_PREFIX } from '../../machinery/scheme/schema.js';
+import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { FORMATS } from '../response/formats.js';
 import { definitionsOf } from './definitions.js';
@@ -23,7 +23,7 @@ export const openApiV2 = (versions: readonly ServedVersion[], info: ApiInfo) => 
       },
     ]),
   ),
-  definitions: definitionsOf(versions),
+  definitions: convertAll(definitionsOf(versions)),
 });
 
 const reference = (name: string) => ({ $ref: REF_PREFIX + name });
@@ -43,3 +43,18 @@ const operation = ({ common, query, body, reply, codes }: Operation): object => 
     codes.map((code) => [code, { description: STATUS_CODES[code], schema: reference(reply) }]),
   ),
 });
+
+const convertAll = (schemas: Readonly<Record<string, Schema>>): Record<string, object> =>
+  Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, convert(schema)]));
+
+function convert({ type, properties, items, additionalProperties, ...rest }: Schema): object {
+  // Told that a free-form value is an object, kubectl refuses a null in it. A CRD's v2 schema says nothing either.
+  if (rest['x-kubernetes-preserve-unknown-fields']) return rest;
+  return {
+    ...(type && { type }),
+    ...rest,
+    ...(properties && { properties: convertAll(properties) }),
+    ...(items && { items: convert(items) }),
+    ...(additionalProperties && { additionalProperties: convert(additionalProperties) }),
+  };
+}
