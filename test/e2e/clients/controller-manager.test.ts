@@ -1,0 +1,128 @@
+import { expect } from 'chai';
+import { eventually, plane, programs, usePrograms } from '../support/index.js';
+import { mergePatch, pizza, topping, TOPPINGS, useRestaurant } from '../support/restaurant.js';
+import { statusOf } from './support.js';
+
+const HOLD = ['example.com/hold'];
+
+const ownedBy = (...owners) => ({
+  ownerReferences: owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({
+    apiVersion,
+    kind,
+    name,
+    uid,
+    blockOwnerDeletion: true,
+  })),
+});
+
+const remove = (path) => plane.client.requestOk(path, { method: 'DELETE' });
+const gone = (path) => eventually(async () => expect(await statusOf(path), path).to.equal(404));
+
+describe('kube-controller-manager', () => {
+  usePrograms(programs.kubeControllerManager);
+  const here = useRestaurant();
+  const configMaps = () => `/api/v1/namespaces/${here.namespace}/configmaps`;
+  const createConfigMap = (name, metadata = {}) =>
+    plane.client.requestOk(configMaps(), { body: { metadata: { name, ...metadata } } });
+  const release = (name) => mergePatch(`${here.pizzas}/${name}`, { metadata: { finalizers: null } });
+  const terminating = (name) =>
+    eventually(async () => expect((await here.get(name)).metadata).to.have.property('deletionTimestamp'));
+
+  let controllers;
+  // After the server: the garbage collector looks for new resources only every 30 s.
+  before('start the controllers', async function () {
+    this.timeout(0);
+    controllers = await plane.startControllerManager();
+    if (controllers.pid === undefined) await controllers.start();
+  });
+  // Other suites expect finalizers and orphans to stay as they leave them.
+  after('stop the controllers', () => controllers?.stop());
+
+  describe('garbage collector', () => {
+    it('collects a pizza when the last of its owners, both ConfigMaps, is gone', async () => {
+      const owners = [await createConfigMap('first'), await createConfigMap('second')];
+      await here.create(pizza('a', {}, ownedBy(...owners)));
+      await remove(`${configMaps()}/first`);
+      await eventually(async () => expect((await here.get('a')).metadata).to.deep.include(ownedBy(owners[1])));
+      await remove(`${configMaps()}/second`);
+      await gone(`${here.pizzas}/a`);
+    });
+
+    it('collects the pizzas of a Topping that is gone, and no others', async () => {
+      const owner = await plane.client.requestOk(TOPPINGS, { body: topping(here.namespace, 1) });
+      await here.create(pizza('owned', {}, ownedBy(owner)));
+      await here.create(pizza('other', {}, ownedBy(await plane.client.requestOk(`${TOPPINGS}/tomato`))));
+      await remove(`${TOPPINGS}/${here.namespace}`);
+      await gone(`${here.pizzas}/owned`);
+      expect(await here.names()).to.deep.equal(['other']);
+    });
+  });
+
+  describe('after kubectl delete of a pizza that owns a pizza and a ConfigMap', () => {
+    beforeEach(async () => {
+      const owner = await here.create(pizza('owner'));
+      await createConfigMap('recipe', ownedBy(owner));
+      await here.create(pizza('slice', {}, { ...ownedBy(owner), finalizers: HOLD }));
+      // The collector orphans, and waits for, only the dependents that it has seen. It sees each resource's events
+      // in order, so it knows of these two once it has collected a later stray of each kind.
+      const stray = ownedBy({ ...owner, metadata: { name: 'nobody', uid: 'no-such-uid' } });
+      await createConfigMap('stray', stray);
+      await here.create(pizza('stray', {}, stray));
+      await gone(`${configMaps()}/stray`);
+      await gone(`${here.pizzas}/stray`);
+    });
+
+    it('collects both once the owner is gone, with --cascade=background', async () => {
+      await here.kubectl(['delete', 'pizza', 'owner', '--cascade=background']);
+      expect(await here.names()).to.deep.equal(['slice']);
+      await gone(`${configMaps()}/recipe`);
+      await terminating('slice');
+      await release('slice');
+      expect(await here.names()).to.deep.equal([]);
+    });
+
+    it('keeps the owner until both are gone, with --cascade=foreground', async () => {
+      const deleting = here.tryKubectl(['delete', 'pizza', 'owner', '--cascade=foreground']);
+      await gone(`${configMaps()}/recipe`);
+      await terminating('slice');
+      expect((await here.get('owner')).metadata.finalizers).to.deep.equal(['foregroundDeletion']);
+      await release('slice');
+      expect(await deleting).to.include({ code: 0, stderr: '' });
+      expect(await here.names()).to.deep.equal([]);
+    });
+
+    it('keeps both and clears their references, with --cascade=orphan', async () => {
+      await here.kubectl(['delete', 'pizza', 'owner', '--cascade=orphan']);
+      expect(await here.names()).to.deep.equal(['slice']);
+      for (const path of [`${here.pizzas}/slice`, `${configMaps()}/recipe`]) {
+        const { metadata } = await plane.client.requestOk(path);
+        expect(metadata, path).not.to.have.any.keys('ownerReferences', 'deletionTimestamp');
+      }
+    });
+  });
+
+  it("deletes a namespace's pizzas, and the namespace once the last finalizer lets go", async function () {
+    // The controller pauses for 5 s before each look at a namespace.
+    this.timeout(60_000);
+    const namespace = `/api/v1/namespaces/${here.namespace}`;
+    await here.create(pizza('plain'));
+    await here.create(pizza('held', {}, { finalizers: HOLD }));
+    await remove(namespace);
+
+    await eventually(async () => {
+      const { conditions = [] } = (await plane.client.requestOk(namespace)).status;
+      expect(conditions.filter(({ status }) => status === 'True').map(({ message }) => message)).to.have.members([
+        'Some resources are remaining: pizzas.restaurant.programming-kubernetes.info has 1 resource instances',
+        'Some content in the namespace has finalizers remaining: example.com/hold in 1 resource instances',
+      ]);
+    });
+    expect(await here.names()).to.deep.equal(['held']);
+    const late = await plane.client.request(here.pizzas, { body: pizza('late') });
+    expect(late.status).to.equal(403);
+    expect(late.body.details.causes[0].reason).to.equal('NamespaceTerminating');
+
+    await release('held');
+    await gone(namespace);
+    expect(await here.names()).to.deep.equal([]);
+  });
+});
