@@ -2,6 +2,7 @@ import { createServer as createHttp1Server, type IncomingMessage, type ServerRes
 import { createServer as createHttp2Server, type ServerHttp2Session } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
+import { Handover } from './handover.js';
 import { Http2Health } from './http2-health.js';
 import type { ConnectionLimits, ListenerLimits } from './limits.js';
 
@@ -25,6 +26,7 @@ export class Connection {
   readonly #handle: RequestHandler;
   #session: ServerHttp2Session | undefined;
   #health: Http2Health | undefined;
+  #handover: Handover | undefined;
   #openRequests = 0;
   #queuedRequests = 0;
   #idleSinceMs = performance.now();
@@ -53,6 +55,17 @@ export class Connection {
     return this.#health?.check(nowMs);
   }
 
+  /** Has the aggregator send its new requests elsewhere. Any other client is told by `retire`. */
+  async divert(waitMs: number): Promise<void> {
+    if (!this.#isRetired) await this.#handover?.divert(waitMs);
+  }
+
+  /** Retires it once the requests that were on their way at `divert` have arrived. */
+  async drain(): Promise<void> {
+    if (!this.#isRetired) await this.#handover?.settle();
+    this.retire();
+  }
+
   /** Closes it once the requests in progress have finished. */
   retire(): void {
     this.#isRetired = true;
@@ -78,10 +91,13 @@ export class Connection {
         initialWindowSize: limits.streamWindowBytes,
       },
     };
-    const server = createHttp2Server(options, this.#onRequest);
+    const server = createHttp2Server(options, (request, response) => {
+      if (this.#handover?.admits(request) ?? true) this.#onRequest(request, response);
+    });
     server.once('session', (session) => {
       this.#session = session;
       this.#health = new Http2Health(session, listenerLimits);
+      if (this.isFrontProxy) this.#handover = new Handover(session);
       session.setLocalWindowSize(limits.connectionWindowBytes);
     });
     server.emit('connection', this.socket);

@@ -34,7 +34,6 @@ export class Connections {
   }
 
   accept(socket: TLSSocket): void {
-    if (this.#isClosed) return void socket.destroy();
     const { trust, limits, handle } = this.#options;
     const isFrontProxy = trust.isFrontProxy(socket);
     if (!isFrontProxy && this.#direct.size >= limits.maxDirectConnections) this.#evictOne();
@@ -42,14 +41,21 @@ export class Connections {
     const connection = new Connection(socket, { isFrontProxy, limits, handle });
     group.add(connection);
     socket.once('close', () => group.delete(connection));
+    // Its handshake began before the port closed, and the aggregator does not repeat a request whose connection breaks.
+    if (this.#isClosed) void connection.divert(limits.handoverMs).then(() => connection.drain());
   }
 
-  /** Accepts no more, and closes each once its requests have finished. */
-  close(): void {
+  /** Sends the clients elsewhere, and has each connection close once its requests have finished. */
+  async close(endWatches: () => void): Promise<void> {
     this.#isClosed = true;
     clearInterval(this.#timer);
     this.#unsubscribe();
-    for (const connection of this.#all()) connection.retire();
+    for (const connection of this.#direct) connection.retire();
+    const proxies = [...this.#frontProxy];
+    await Promise.all(proxies.map((connection) => connection.divert(this.#options.limits.handoverMs)));
+    // Any sooner, and their clients would come straight back here.
+    endWatches();
+    await Promise.all(proxies.map((connection) => connection.drain()));
   }
 
   #all(): Connection[] {

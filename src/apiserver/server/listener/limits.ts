@@ -25,6 +25,8 @@ export interface ListenerLimits {
   readonly direct: ConnectionLimits;
   /** One more evicts an old one, so that a flood cannot lock out the kubelet's probes. */
   readonly maxDirectConnections: number;
+  /** Sockets that have yet to finish their TLS handshake. One more evicts the oldest. */
+  readonly maxHandshakes: number;
   readonly handshakeMs: number;
   /** How often each connection is looked over. */
   readonly checkIntervalMs: number;
@@ -32,7 +34,9 @@ export interface ListenerLimits {
   readonly pingIntervalMs: number;
   /** What must be left of a large send window. See `Http2Health`. */
   readonly minSendWindowBytes: number;
-  /** How long open requests get to finish when the listener closes. */
+  /** How long a closing listener waits for a read to reset. See `Handover`. */
+  readonly handoverMs: number;
+  /** How long open requests get to finish when the listener closes, unless its caller says. */
   readonly closeMs: number;
 }
 
@@ -67,9 +71,11 @@ export const LISTENER_LIMITS: ListenerLimits = {
     idleMs: 95_000,
   },
   maxDirectConnections: 1000,
+  maxHandshakes: 1000,
   handshakeMs: 10_000,
   checkIntervalMs: 1000,
   pingIntervalMs: 30_000,
   minSendWindowBytes: 64 * MIB,
+  handoverMs: 1000,
   closeMs: 5000,
 };

@@ -8,16 +8,21 @@ import { valueAt } from '../../machinery/json.js';
 const COMMON_NAME = 'self-signed apiserver';
 const HOUR_MS = 3_600_000;
 const LIFETIME_MS = 365 * 24 * HOUR_MS;
-/** Renewal happens only at start-up, so it must come well before the end. */
+/** Time enough for someone to notice a renewal that keeps failing. */
 const RENEW_BEFORE_MS = 30 * 24 * HOUR_MS;
 const WILDCARD_ADDRESSES = ['0.0.0.0', '::', ''];
+
+export const selfSignedFiles = (directory: string): { certFile: string; keyFile: string } => ({
+  certFile: join(directory, 'apiserver.crt'),
+  keyFile: join(directory, 'apiserver.key'),
+});
 
 /** Makes or renews the pair in a directory. The key is made once and kept, so no crash or race can mismatch the two. */
 export async function ensureSelfSigned(
   directory: string,
   bindAddress: string,
 ): Promise<{ certFile: string; keyFile: string }> {
-  const files = { certFile: join(directory, 'apiserver.crt'), keyFile: join(directory, 'apiserver.key') };
+  const files = selfSignedFiles(directory);
   const bound = WILDCARD_ADDRESSES.includes(bindAddress) ? [] : [bindAddress];
   const hosts = [...new Set(['localhost', '127.0.0.1', '::1', ...bound])];
   const existing = await readFile(files.certFile, 'utf8').catch(ignoring('ENOENT'));
@@ -32,7 +37,8 @@ export async function ensureSelfSigned(
   return files;
 }
 
-function needsRenewal(pem: string, hosts: readonly string[]): boolean {
+/** Whether it was made here, and nears its end or lacks one of the hosts. */
+export function needsRenewal(pem: string, hosts: readonly string[] = []): boolean {
   let certificate: X509Certificate;
   try {
     certificate = new X509Certificate(pem);

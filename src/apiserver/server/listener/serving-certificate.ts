@@ -2,7 +2,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { ensureSelfSigned } from './self-signed.js';
+import { ensureSelfSigned, needsRenewal, selfSignedFiles } from './self-signed.js';
 
 /** PEM. `cert` may go on with the intermediate certificates. */
 export interface ServingCertificate {
@@ -24,6 +24,15 @@ export async function loadServingCertificate(options: ServingCertificateOptions)
   if (certFile || keyFile) throw new Error('--tls-cert-file and --tls-private-key-file must be given together');
   const what = `cannot keep a self-signed certificate in ${certDir} (see --cert-dir)`;
   return readPair(await explained(what, () => ensureSelfSigned(certDir, bindAddress)));
+}
+
+/** What the files hold now. Nothing is written unless `current` is self-signed and nears its end. */
+export function reloadServingCertificate(
+  options: ServingCertificateOptions,
+  current: ServingCertificate,
+): Promise<ServingCertificate> {
+  if (options.certFile || needsRenewal(current.cert)) return loadServingCertificate(options);
+  return readPair(selfSignedFiles(options.certDir));
 }
 
 async function readPair({ certFile, keyFile }: { certFile: string; keyFile: string }): Promise<ServingCertificate> {
