@@ -1,0 +1,64 @@
+import { isList, isRecord, valueAt } from '../../machinery/json.js';
+
+const HIDDEN = '[redacted]';
+/** These keep a line to a readable size, and end the walk of a value that contains itself. */
+const MAX_DEPTH = 8;
+const MAX_VALUES = 200;
+const MAX_TEXT_LENGTH = 8 * 1024;
+
+const SECRET_FIELD = /token|authorization|passw|passphrase|secret|credential|cookie|pfx|key(-?data)?$/i;
+
+/** The first group of each is kept. Clients choose some of the text, so none may take more than linear time. */
+const SECRETS_IN_TEXT = [
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^]*/g,
+  /(\b(?:[Bb]earer|BEARER|Basic) +)(?!token\b(?![\w.-]))[^\s"']+/g,
+  /(:\/\/[^\s:/]{0,256}:)\S{1,1024}(?=@)/g,
+  /((?:token|password|secret)=)[^\s&]+/gi,
+  /((?:token|password|secret)": ?")[^"]+/gi,
+  /(bearer\.authorization\.k8s\.io\.)[\w-]+/g,
+  // A JSON Web Token, which is what a ServiceAccount has.
+  /(^|[^\w-])eyJ[\w-]+\.[\w.-]+/g,
+];
+
+export function redactText(text: string): string {
+  const clean = SECRETS_IN_TEXT.reduce((rest, secret) => rest.replace(secret, `$1${HIDDEN}`), text);
+  return clean.length > MAX_TEXT_LENGTH ? `${clean.slice(0, MAX_TEXT_LENGTH)}...` : clean;
+}
+
+/** A copy that is safe to log: plain data of a bounded size, less whatever is named or shaped like a credential. */
+export function redact(fields: Record<string, unknown>): Record<string, unknown> {
+  let valuesLeft = MAX_VALUES;
+
+  const copyFields = (record: Record<string, unknown>, depth: number): Record<string, unknown> =>
+    Object.fromEntries(
+      Object.entries(record)
+        .slice(0, MAX_VALUES)
+        .map(([name, value]) => [redactText(name), SECRET_FIELD.test(name) ? HIDDEN : copy(value, depth + 1)]),
+    );
+
+  function copy(value: unknown, depth: number): unknown {
+    if (depth > MAX_DEPTH || valuesLeft-- <= 0) return '...';
+    if (typeof value === 'string' || value instanceof URL) return redactText(String(value));
+    if (value instanceof Date) return value;
+    if (value instanceof Error) return copyFields(errorFields(value), depth);
+    if (isList(value)) return value.slice(0, MAX_VALUES).map((item) => copy(item, depth + 1));
+    if (!isRecord(value)) return typeof value === 'function' ? undefined : value;
+    // A request, a socket or a buffer may hold a credential under any name.
+    const prototype: unknown = Object.getPrototypeOf(value);
+    return prototype === null || prototype === Object.prototype
+      ? copyFields(value, depth)
+      : `[${value.constructor.name}]`;
+  }
+
+  return copyFields(fields, 0);
+}
+
+/** Libraries hang whole requests and configurations on their errors, so only these are taken. */
+const errorFields = (error: Error): Record<string, unknown> => ({
+  type: error.name,
+  message: error.message,
+  code: valueAt(error, ['code']),
+  stack: error.stack,
+  cause: error.cause,
+  errors: error instanceof AggregateError ? error.errors : undefined,
+});
