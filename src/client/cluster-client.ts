@@ -85,12 +85,20 @@ export class ClusterClient {
     for (const source of sources) source.throwIfAborted();
     const follow = () => limit.abort(sources.find((source) => source.aborted)?.reason);
     for (const source of sources) source.addEventListener('abort', follow);
-    const timer = setTimeout(() => limit.abort(new TimeoutError(timeoutMs)), timeoutMs);
+    const timer = setTimeout(() => {
+      this.#dropIdleConnections();
+      limit.abort(new TimeoutError(timeoutMs));
+    }, timeoutMs);
     const release = () => {
       clearTimeout(timer);
       for (const source of sources) source.removeEventListener('abort', follow);
     };
     return { signal: limit.signal, release };
+  }
+
+  /** What silenced one connection has likely silenced them all, and each would cost a later call its whole time. */
+  #dropIdleConnections(): void {
+    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 
   async #start(call: Call, signal: AbortSignal): Promise<IncomingMessage> {

@@ -29,6 +29,16 @@ describe('ClusterClient', () => {
     expect(fake.connections()).to.equal(1);
   });
 
+  it('uses none of its idle connections again once a call has timed out', async () => {
+    fake.handle = (call) => call.answer(200, {});
+    await Promise.all([1, 2, 3].map(() => fake.client.send(get)));
+    const silent = new Set(fake.calls.map(({ request }) => request.socket));
+    fake.handle = (call) => silent.has(call.request.socket) || call.answer(200, { from: 'a new connection' });
+    await rejection(fake.client.send({ ...get, timeoutMs: 20 }));
+    expect(silent.size).to.equal(3);
+    expect(await fake.client.send(get)).to.deep.equal({ from: 'a new connection' });
+  });
+
   it("turns a refusal into an error with the Status's code, message and Retry-After", async () => {
     fake.handle = (call) => call.answer(429, { message: 'slow down' }, { 'retry-after': '3' });
     expect(await rejection(fake.client.send(get))).to.include({

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Reviewer } from '../cluster/reviewer.js';
-import type { TokenAnswer } from '../cluster/token-review.js';
+import type { Share } from '../cluster/shares.js';
+import { tokenReview, type TokenAnswer } from '../cluster/token-review.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
 import { unauthorized } from '../machinery/errors/status.js';
 import type { Logger } from '../machinery/logger.js';
@@ -28,13 +29,14 @@ export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnsw
 
   return {
     authenticate(request, signal) {
-      const peer = trust.peerOf(connectionOf(request) ?? refuse('the connection is closed'));
+      const connection = connectionOf(request) ?? refuse('the connection is closed');
+      const peer = trust.peerOf(connection);
       const user = (peer.identityHeaders && userFromHeaders(request.rawHeaders, peer.identityHeaders)) ?? peer.user;
       if (user !== undefined) return authenticated(user);
 
       const token = bearerToken(request);
       if (token) {
-        const answer = tokens.review({ token }, signal);
+        const answer = tokens.review({ token }, signal, sharesOf(connection));
         return answer instanceof Promise ? answer.then(tokenUser) : tokenUser(answer);
       }
       return peer.refusal === undefined ? ANONYMOUS : refuse(peer.refusal);
@@ -45,6 +47,12 @@ export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnsw
 /** On HTTP/2 `request.socket` is a new object for each request, while the session's stays the same. */
 const connectionOf = (request: HttpRequest): Socket | undefined =>
   'stream' in request ? request.stream.session?.socket : request.socket;
+
+/** A flood of made-up tokens on one connection, or from one address, leaves room for everyone else's. */
+const sharesOf = (connection: Socket): Share[] => [
+  { holder: connection, max: tokenReview.maxPending / 4 },
+  { holder: connection.remoteAddress, max: tokenReview.maxPending / 2 },
+];
 
 function bearerToken(request: HttpRequest): string | undefined {
   const [scheme, token] = request.headers.authorization?.split(' ', 2) ?? [];

@@ -9,6 +9,7 @@ import type { ClusterClient } from '../../client/cluster-client.js';
 import { tooManyRequests } from '../machinery/errors/status.js';
 import { isRecord, valueAt } from '../machinery/json.js';
 import type { Logger } from '../machinery/logger.js';
+import { Shares, type Share } from './shares.js';
 
 /** One kind of question that kube-apiserver answers in the status of an object that it does not store. */
 export interface ReviewType<Answer> {
@@ -61,6 +62,7 @@ export class Reviewer<Answer extends object> {
   readonly #timing: ReviewTiming;
   readonly #answers: LRUCache<string, Answer>;
   readonly #pending = new Map<string, Promise<Answer>>();
+  readonly #shares = new Shares();
   #quietUntilMs = 0;
 
   constructor(type: ReviewType<Answer>, options: ReviewerOptions) {
@@ -79,10 +81,13 @@ export class Reviewer<Answer extends object> {
     setMaxListeners(0, options.signal);
   }
 
-  /** A cached answer comes with no promise. `signal` ends this caller's wait, and not the call that others share. */
-  review(spec: object, signal: AbortSignal): Answer | Promise<Answer> {
+  /**
+   * A cached answer comes with no promise. `signal` ends this caller's wait, and not the call that others share.
+   * A new call counts against each of `shares` until it ends, whether or not its caller stays.
+   */
+  review(spec: object, signal: AbortSignal, shares: readonly Share[] = []): Answer | Promise<Answer> {
     const key = this.#keyOf(spec);
-    return this.#answers.get(key) ?? abortable(this.#pending.get(key) ?? this.#begin(key, spec), signal);
+    return this.#answers.get(key) ?? abortable(this.#pending.get(key) ?? this.#begin(key, spec, shares), signal);
   }
 
   #keyOf(spec: object): string {
@@ -91,11 +96,14 @@ export class Reviewer<Answer extends object> {
     return createHash('sha256').update(json).digest('base64');
   }
 
-  #begin(key: string, spec: object): Promise<Answer> {
-    if (this.#pending.size >= this.#type.maxPending) {
+  #begin(key: string, spec: object, shares: readonly Share[]): Promise<Answer> {
+    if (this.#pending.size >= this.#type.maxPending || !this.#shares.take(shares)) {
       return Promise.reject(tooManyRequests(`too many ${this.#type.kind}s are in progress, please try again later`));
     }
-    const answer = this.#ask(key, spec).finally(() => this.#pending.delete(key));
+    const answer = this.#ask(key, spec).finally(() => {
+      this.#pending.delete(key);
+      this.#shares.release(shares);
+    });
     this.#pending.set(key, answer);
     return answer;
   }

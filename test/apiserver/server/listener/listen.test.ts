@@ -9,7 +9,7 @@ import { LISTENER_LIMITS } from '../../../../src/apiserver/server/listener/limit
 import { listen } from '../../../../src/apiserver/server/listener/listen.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { rejection } from '../../../client/fake-cluster.js';
-import { certifyCa, certifyClient, loopback } from '../../../support/certificates.js';
+import { certify, certifyCa, certifyClient, loopback } from '../../../support/certificates.js';
 import { authenticationConfigMap } from '../../auth/who-am-i.js';
 import { callers } from './callers.js';
 
@@ -26,7 +26,7 @@ describe('listen', () => {
   const cleanUps = [];
 
   /** `/held` is left for the test to answer. Any other path gets the protocol's version. */
-  async function start(limits = {}) {
+  async function start(limits = {}, more = {}) {
     [trust, held, drops] = [new Trust(), [], []];
     trust.update(trusting(ca.cert));
     const record = ({ why }) => why && drops.push(why);
@@ -38,7 +38,8 @@ describe('listen', () => {
       log: { debug: record, info: record, warn: record, error: record },
       limits: { ...LISTENER_LIMITS, checkIntervalMs: 10, ...limits },
       handle: (request, response) =>
-        request.url === '/held' ? held.push(response) : response.end(request.httpVersion),
+        request.url.startsWith('/held') ? held.push(response) : response.end(request.httpVersion),
+      ...more,
     };
     listener = await listen(options);
   }
@@ -179,6 +180,118 @@ describe('listen', () => {
     expect(socket.bytesRead).to.equal(0);
   });
 
+  it('evicts the oldest unfinished handshake for a new one, and never a finished one', async () => {
+    await start({ maxHandshakes: 3, handshakeMs: 60_000 });
+    const established = call('HTTP/2');
+    await established.get('/');
+    const silent = [];
+    while (silent.length < 10) {
+      const socket = connectTcp(listener.port, '127.0.0.1').resume();
+      cleanUps.push(() => socket.destroy());
+      silent.push(socket);
+      await once(socket, 'connect');
+    }
+    expect([(await call('HTTP/1.1').get('/')).code, (await established.get('/')).code]).to.deep.equal([200, 200]);
+    const closed = [...Array(8).fill(true), false, false];
+    await eventually(() => expect(silent.map((socket) => socket.destroyed)).to.deep.equal(closed));
+  });
+
+  it('refuses the 251st stream of a client that ignores the limit, and serves others', async () => {
+    await start();
+    const socket = await rawSocket('h2');
+    const block = Buffer.from(`82870405${Buffer.from('/held').toString('hex')}010178`, 'hex');
+    const getHeld = (id) => Buffer.from([0, 0, block.length, 1, 5, 0, 0, id >> 8, id & 255, ...block]);
+    socket.write(Buffer.concat([CLIENT_PREFACE, ...Array.from({ length: 300 }, (_, n) => getHeld(2 * n + 1))]));
+    await holding(250);
+    expect((await call('HTTP/2').get('/')).code).to.equal(200);
+    expect(held.length).to.equal(250);
+  });
+
+  /** The name in the server's certificate, or the error's code. */
+  async function handshake(maxVersion) {
+    const socket = connectTls({ host: '127.0.0.1', port: listener.port, rejectUnauthorized: false, maxVersion });
+    cleanUps.push(() => socket.destroy());
+    return once(socket, 'secureConnect').then(
+      () => socket.getPeerCertificate().subject.CN,
+      ({ code }) => code,
+    );
+  }
+
+  it('gives a new certificate to new connections, and keeps the open ones', async () => {
+    await start();
+    const { get } = call('HTTP/2');
+    await get('/');
+    listener.setCertificate(await certify('next'));
+    expect([await handshake('TLSv1.2'), (await get('/')).code]).to.deep.equal(['next', 200]);
+  });
+
+  it('holds to a minimum of TLS 1.3, with a new certificate too', async () => {
+    await start({}, { minTlsVersion: 'TLSv1.3' });
+    const outcomes = () => Promise.all([handshake('TLSv1.2'), handshake('TLSv1.3')]);
+    expect(await outcomes()).to.deep.equal(['ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION', 'loopback']);
+    listener.setCertificate(await certify('next'));
+    expect(await outcomes()).to.deep.equal(['ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION', 'next']);
+  });
+
+  describe("closing the front proxy's connection", () => {
+    const { NGHTTP2_NO_ERROR, NGHTTP2_PROTOCOL_ERROR } = constants;
+    const endWatches = () => held.forEach((response) => response.end());
+    function send(session, path, method = 'GET') {
+      const stream = session.request({ ':path': path, ':method': method }, { endStream: true });
+      return closeOf(stream.on('error', () => undefined).resume()).then(() => stream.rstCode);
+    }
+    async function withTwoWatches(handoverMs) {
+      await start({ handoverMs });
+      const { session } = call('HTTP/2', proxy);
+      const watches = [send(session, '/held?watch=true'), send(session, '/held?watch=1')];
+      await holding(2);
+      return { session, watches };
+    }
+
+    it('resets only the next read, and ends every watch cleanly', async () => {
+      const { session, watches } = await withTwoWatches(60_000);
+      const closed = listener.close({ endWatches, timeoutMs: 60_000 });
+      const later = [send(session, '/', 'POST'), send(session, '/'), send(session, '/')];
+      expect(await Promise.all(later)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_PROTOCOL_ERROR, NGHTTP2_NO_ERROR]);
+      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_NO_ERROR]);
+      await closed;
+    });
+
+    it('resets one watch when only writes come', async () => {
+      const { session, watches } = await withTwoWatches(1000);
+      const closed = listener.close({ endWatches });
+      expect(await send(session, '/', 'POST')).to.equal(NGHTTP2_NO_ERROR);
+      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_PROTOCOL_ERROR, NGHTTP2_NO_ERROR]);
+      await closed;
+    });
+
+    it('resets nothing when no request comes', async () => {
+      const { watches } = await withTwoWatches(10);
+      await listener.close({ endWatches });
+      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_NO_ERROR]);
+    });
+
+    it('keeps to its time when the proxy answers no ping', async () => {
+      await start({ handoverMs: 1, closeMs: 60_000 });
+      const { cert, key } = proxy;
+      const socket = connectTls({
+        host: '127.0.0.1',
+        port: listener.port,
+        ca: loopback.cert,
+        ALPNProtocols: ['h2'],
+        cert,
+        key,
+      });
+      await once(
+        socket.on('error', () => undefined),
+        'data',
+      );
+      socket.write(CLIENT_PREFACE);
+      await Promise.all([closeOf(socket), listener.close({ timeoutMs: 100 })]);
+      expect(socket.destroyed).to.equal(true);
+    });
+  });
+
   it("keeps the front proxy's HTTP/1.1 connection for longer than the aggregator's 90 s", async () => {
     await start();
     const answer = call('HTTP/1.1', proxy).get('/held');
@@ -260,10 +373,10 @@ describe('listen', () => {
       });
 
       it('cuts off a request that outlasts the time to close, and tells its handler', async () => {
-        await start({ closeMs: 20 });
+        await start({ closeMs: 60_000 });
         const failure = rejection(call(protocol).get('/held'));
         await holding(1);
-        await Promise.all([closeOf(held[0]), listener.close()]);
+        await Promise.all([closeOf(held[0]), listener.close({ timeoutMs: 20 })]);
         expect(await failure).to.be.an('error');
       });
     });
