@@ -43,6 +43,37 @@ describe('access', () => {
     });
   }
 
+  it('lets a direct caller impersonate only whom RBAC names, with just the rights of that user', async () => {
+    const manager = await plane.users.withCertificate(`manager-${here.namespace}`);
+    const diner = await plane.users.serviceAccount(here.namespace, 'diner');
+    await grantList(diner);
+    await here.kubectl([
+      'create',
+      'role',
+      'act',
+      '--verb=impersonate',
+      '--resource=serviceaccounts',
+      '--resource-name=diner',
+    ]);
+    await here.kubectl(['create', 'rolebinding', 'act', '--role=act', `--user=${manager.name}`]);
+    const as = (name, more = {}) => ({ as: manager, headers: { 'impersonate-user': name, ...more } });
+    await eventually(() => plane.client.requestOk(here.pizzas, as(diner.name)));
+
+    const requests = [
+      [here.pizzas, as(diner.name)],
+      [`${here.pizzas}/house`, as(diner.name)],
+      [here.pizzas, as('someone-else')],
+      [here.pizzas, as(diner.name, { 'impersonate-group': 'system:masters' })],
+      [here.pizzas, as(diner.name, { 'impersonate-uid': '1' })],
+      [here.pizzas, as(diner.name, { 'impersonate-extra-scopes': 'all' })],
+    ];
+    const answers = (client) =>
+      Promise.all(requests.map(async (request) => (await client.request(...request)).body.message ?? 'allowed'));
+    const direct = await answers(server.client);
+    expect(direct.map((answer) => answer === 'allowed')).to.deep.equal([true, false, false, false, false, false]);
+    expect(direct).to.deep.equal(await answers(plane.client));
+  });
+
   it('answers a bad token with 401', async () => {
     const { body } = await server.client.request(here.pizzas, { as: { token: 'made-up' } });
     expect(body).to.include({ kind: 'Status', code: 401, reason: 'Unauthorized' });

@@ -3,6 +3,10 @@ import { OpenWatches } from '../../src/apiserver/endpoints/open-watches.js';
 import { silentLogger } from '../../src/apiserver/machinery/logger.js';
 import { storeCodec } from '../../src/apiserver/registry/store/store-codec.js';
 import { apiHandler } from '../../src/apiserver/server/api-handler.js';
+import { openAuditor } from '../../src/apiserver/server/audit/open-auditor.js';
+import { RequestsInFlight } from '../../src/apiserver/server/filters/track-in-flight.js';
+import { meteredSeats } from '../../src/apiserver/server/metered-seats.js';
+import { DEFAULT_OPTIONS } from '../../src/apiserver/server/options.js';
 import { listen } from '../../src/apiserver/server/listener/listen.js';
 import { MemoryBackend } from '../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../src/apiserver/storage/store.js';
@@ -22,16 +26,21 @@ const LETS_ANYONE_IN = {
 
 /**
  * Serves an API in this process, with no cluster, and returns a client of it (see `httpClient`). `limits` are the
- * Store's. Any other option replaces that dependency of `apiHandler`: `now`, `authorizer`, `readiness` and so on.
+ * Store's, and `flags` are ServerOptions. Any other option replaces that dependency of `apiHandler`: `now`, `authorizer`, `readiness` and so on.
  */
 export async function startApiServer(options = {}) {
-  const { api = libraryApi, backend = new MemoryBackend(), limits, protocol, ...overrides } = options;
+  const { api = libraryApi, backend = new MemoryBackend(), limits, protocol, flags, ...overrides } = options;
   const loggedErrors = [];
   const log = { ...silentLogger, error: (fields, message) => loggedErrors.push({ ...fields, message }) };
   const store = await Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log, limits });
   const watches = new OpenWatches();
   const now = () => new Date(NOW);
-  const handle = apiHandler(api, { ...LETS_ANYONE_IN, store, watches, readiness: [], log, now, ...overrides });
+  const serverOptions = { ...DEFAULT_OPTIONS, ...flags };
+  const { seats, metrics } = meteredSeats(api, serverOptions, store);
+  const auditor = await openAuditor(serverOptions, { log, onEvent() {}, onError() {} });
+  const requests = new RequestsInFlight();
+  const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
+  const handle = apiHandler(api, { ...LETS_ANYONE_IN, ...parts, ...overrides });
   const listener = await listen({
     bindAddress: '127.0.0.1',
     port: 0,
@@ -46,10 +55,14 @@ export async function startApiServer(options = {}) {
     port: listener.port,
     store,
     watches,
+    seats,
+    requests,
     loggedErrors,
     async close() {
       client.close();
       await listener.close();
+      await auditor.close();
+      metrics.close();
       await store.close();
     },
   };

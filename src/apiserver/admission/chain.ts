@@ -7,12 +7,16 @@ export const admissionChain = (plugins: readonly AdmissionPlugin[]): Admission =
   async mutate(request) {
     let changed: HubObject | undefined;
     for (const plugin of plugins) {
+      request.signal.throwIfAborted();
       changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
     }
     return changed;
   },
 
   async validate(request) {
-    for (const plugin of plugins) await plugin.validate?.(request);
+    for (const plugin of plugins) {
+      request.signal.throwIfAborted();
+      await plugin.validate?.(request);
+    }
   },
 });

@@ -7,6 +7,8 @@ import type { AdmissionRequest } from '../registry/admission.js';
 export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
   /** What flags and logs call it. */
   readonly name: string;
+  /** If true, it runs only when `--enable-admission-plugins` names it. */
+  readonly offByDefault?: boolean;
   /** Runs before validation. To change the object, return a changed copy. */
   mutate?(request: AdmissionRequest<Hub>): Hub | undefined | Promise<Hub | undefined>;
   /** Runs last, on the valid object that is about to be stored. */
@@ -21,6 +23,7 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
   const concerns = (request: AdmissionRequest): request is AdmissionRequest<Hub> => request.kind === kind;
   return {
     name: plugin.name,
+    offByDefault: plugin.offByDefault,
     mutate: (request) => (concerns(request) ? plugin.mutate?.(request) : undefined),
     validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined),
   };

@@ -3,7 +3,7 @@ import type { UserInfo } from '../machinery/user.js';
 
 /** Only `allow` lets a request in. RBAC never denies: it has no opinion, and sometimes a reason, such as a lost role. */
 export type Decision =
-  | { readonly kind: 'allow' }
+  | { readonly kind: 'allow'; readonly reason?: string }
   | { readonly kind: 'deny'; readonly reason: string }
   | { readonly kind: 'no-opinion'; readonly reason?: string };
 

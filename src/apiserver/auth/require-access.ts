@@ -1,3 +1,4 @@
+import type { Recorder } from '../endpoints/recorder.js';
 import { messageOf } from '../machinery/errors/message-of.js';
 import { forbidden, hasReason, internalError } from '../machinery/errors/status.js';
 import type { RequestInfo } from '../machinery/request-info.js';
@@ -8,6 +9,8 @@ export interface AccessQuestion {
   readonly user: UserInfo;
   readonly info: RequestInfo;
   readonly signal: AbortSignal;
+  /** Is told the decision. */
+  readonly recorder?: Recorder | undefined;
 }
 
 /** Throws 403, or 5xx if there is no decision, unless the authorizer allows. It makes no promise when the decision is at hand. */
@@ -34,7 +37,9 @@ function fail({ signal }: AccessQuestion, error: unknown): never {
   throw internalError(`cannot authorize the request: ${messageOf(error)}`, { cause: error });
 }
 
-function enforce({ user, info }: AccessQuestion, decision: Decision): void {
+function enforce({ user, info, recorder }: AccessQuestion, decision: Decision): void {
+  recorder?.annotate('authorization.k8s.io/decision', decision.kind === 'allow' ? 'allow' : 'forbid');
+  recorder?.annotate('authorization.k8s.io/reason', decision.reason ?? '');
   if (decision.kind === 'allow') return;
   const refusal = escapeMarkup(`User ${quote(user.username)} cannot ${info.verb} ${describeTarget(info)}`);
   const why = decision.reason ? `${refusal}: ${decision.reason}` : refusal;

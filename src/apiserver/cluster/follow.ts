@@ -24,14 +24,16 @@ export function follow<T>(
 ): Informer<T> {
   const name = qualifiedName(resource);
   const cure = `kubectl create clusterrole NAME --verb=get,list,watch --resource=${name}, and bind it to the server's account`;
+  let hasNamedCure = false;
   return new Informer({
     ...handlers,
     client,
     path: pathOf(resource),
     onError(err) {
-      if (hasCode(err, 403))
-        log.error({ err, resource: name, cure }, 'this server may not read a resource that it needs');
-      else log.warn({ err, resource: name }, 'cannot follow a resource of the cluster; retrying');
+      const isForbidden = hasCode(err, 403);
+      if (!isForbidden) log.warn({ err, resource: name }, 'cannot follow a resource of the cluster; retrying');
+      else if (!hasNamedCure) log.error({ resource: name, cure }, 'this server may not read a resource that it needs');
+      hasNamedCure = isForbidden;
     },
   });
 }

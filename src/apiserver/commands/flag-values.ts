@@ -1,8 +1,13 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError } from 'commander';
+import { parseDurationMs } from '../machinery/duration.js';
+import { messageOf } from '../machinery/errors/message-of.js';
 
-/** Reads a flag's text, or throws what is wrong with it. */
-export type FlagParser<T> = (text: string) => T;
+/** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
+export type FlagParser<T> = (text: string, previous: T) => T;
+
+/** Far beyond any use, and within what a timer can wait. */
+const MAX_DURATION_MS = 24 * 3_600_000;
 
 export const integerBetween =
   (min: number, max: number): FlagParser<number> =>
@@ -11,10 +16,50 @@ export const integerBetween =
     throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
   };
 
+export const durationMsFrom =
+  (minMs: number): FlagParser<number> =>
+  (text) => {
+    const ms = parseDurationMs(text);
+    if (ms !== undefined && ms >= minMs && ms <= MAX_DURATION_MS) return ms;
+    throw new InvalidArgumentError(`It must be a duration from ${minMs}ms to 24h, such as 1m30s.`);
+  };
+
+export const oneOf =
+  <T>(choices: Readonly<Record<string, T>>): FlagParser<T> =>
+  (text) => {
+    const chosen = Object.entries(choices).find(([name]) => name === text);
+    if (chosen === undefined) throw new InvalidArgumentError(`It must be ${Object.keys(choices).join(' or ')}.`);
+    return chosen[1];
+  };
+
+/** Items are separated by commas, and the flag may be repeated. */
+export const listOf =
+  <T>(parseItem: (text: string) => T): FlagParser<readonly T[]> =>
+  (text, previous) => [
+    ...previous,
+    ...text
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean)
+      .map(parseItem),
+  ];
+
 export const ipAddress: FlagParser<string> = (text) => {
   if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address, such as 0.0.0.0 or ::1.');
   return text;
 };
+
+export function originPattern(text: string): RegExp {
+  // Unpinned, `example.com` would let in `example.com.evil.test` too.
+  if (!/\^|\/\//.test(text) || !/\$/.test(text)) {
+    throw new InvalidArgumentError('Each pattern must pin both ends of the host, as //example\\.com(:|$) does.');
+  }
+  try {
+    return new RegExp(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
 
 /** For a flag of upstream's that has no meaning here. */
 export const refusedBecause =

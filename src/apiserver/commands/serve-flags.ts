@@ -1,27 +1,67 @@
 import { Option } from 'commander';
-import { integerBetween, ipAddress, refusedBecause } from './flag-values.js';
+import { DEFAULT_OPTIONS, type ServerOptions } from '../server/options.js';
+import {
+  durationMsFrom,
+  integerBetween,
+  ipAddress,
+  listOf,
+  oneOf,
+  originPattern,
+  refusedBecause,
+  type FlagParser,
+} from './flag-values.js';
+
+const text: FlagParser<string> = (value) => value;
+const count = integerBetween(0, 1_000_000);
+
+/** A flag that sets one of the options. `shownDefault` is for a default that is not written as it is held. */
+function flag<K extends keyof ServerOptions>(
+  key: K,
+  usage: string,
+  meaning: string,
+  parse: FlagParser<NonNullable<ServerOptions[K]>>,
+  shownDefault?: string,
+): Option {
+  const defaults: Partial<ServerOptions> = DEFAULT_OPTIONS;
+  const option = new Option(usage, meaning).argParser(parse).default(defaults[key], shownDefault);
+  // Commander would name the option after the flag, which leaves out the unit.
+  return Object.assign(option, { attributeName: () => key });
+}
 
 /** The names and forms are upstream's wherever upstream has the flag. */
+// prettier-ignore
 export const serveFlags = (): Option[] => [
-  new Option('--secure-port <port>', 'the port to serve HTTPS on; 0 takes any free one')
-    .argParser(integerBetween(0, 65_535))
-    .default(8443),
-  new Option('--bind-address <ip>', 'the address to listen on').argParser(ipAddress).default('0.0.0.0'),
-  new Option('--cert-dir <dir>', 'where a self-signed certificate is kept, if none is given').default(
-    'apiserver.local.config/certificates',
-  ),
-  new Option('--tls-cert-file <file>', 'the serving certificate, followed by its intermediates'),
-  new Option('--tls-private-key-file <file>', "the serving certificate's key"),
-  new Option('--storage <url>', 'where objects are kept: level:DIR or memory:').default(
-    'level:apiserver.local.config/data',
-  ),
-  new Option('--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account"),
-  new Option('--authentication-kubeconfig <file>', 'the cluster that authenticates callers; by default, --kubeconfig'),
-  new Option('--authorization-kubeconfig <file>', 'the cluster that authorizes callers; by default, --kubeconfig'),
-  new Option('-v, --v <level>', 'how much to log; 2 and above adds debugging detail')
-    .argParser(integerBetween(0, 10))
-    .default(0),
-  new Option('--etcd-servers <urls>')
-    .argParser(refusedBecause('This server does not use etcd. Choose its store with --storage.'))
-    .hideHelp(),
+  flag('securePort', '--secure-port <port>', 'the port to serve HTTPS on; 0 takes any free one', integerBetween(0, 65_535)),
+  flag('bindAddress', '--bind-address <ip>', 'the address to listen on', ipAddress),
+  flag('certDir', '--cert-dir <dir>', 'where a self-signed certificate is kept, if none is given', text),
+  flag('tlsCertFile', '--tls-cert-file <file>', 'the serving certificate, followed by its intermediates', text),
+  flag('tlsPrivateKeyFile', '--tls-private-key-file <file>', "the serving certificate's key", text),
+  flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
+    oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
+  flag('storage', '--storage <url>', 'where objects are kept: level:DIR or memory:', text),
+
+  flag('kubeconfig', '--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account", text),
+  flag('authenticationKubeconfig', '--authentication-kubeconfig <file>', 'overrides --kubeconfig for tokens and CAs', text),
+  flag('authorizationKubeconfig', '--authorization-kubeconfig <file>', 'overrides --kubeconfig for access reviews', text),
+  flag('enableAdmissionPlugins', '--enable-admission-plugins <names>', 'plugins to run besides the default ones', listOf(String)),
+  flag('disableAdmissionPlugins', '--disable-admission-plugins <names>', 'plugins not to run', listOf(String)),
+
+  flag('requestTimeoutMs', '--request-timeout <duration>', 'the most time for a request that is no watch', durationMsFrom(1), '1m'),
+  flag('maxRequestsInflight', '--max-requests-inflight <count>', 'reads at once; 0 for no limit', count),
+  flag('maxMutatingRequestsInflight', '--max-mutating-requests-inflight <count>', 'writes at once; 0 for no limit', count),
+  flag('corsAllowedOrigins', '--cors-allowed-origins <patterns>', 'regular expressions for allowed origins', listOf(originPattern)),
+  flag('shutdownDelayMs', '--shutdown-delay-duration <duration>', 'how long to go on serving, unready, after SIGTERM',
+    durationMsFrom(0), '0s'),
+
+  flag('auditPolicyFile', '--audit-policy-file <file>', 'an audit.k8s.io/v1 Policy', text),
+  flag('auditLogPath', '--audit-log-path <file>', 'where audit events go; - for stdout', text),
+  flag('auditLogMaxsize', '--audit-log-maxsize <megabytes>', 'the size at which the audit log is rotated', count),
+  flag('auditLogMaxbackup', '--audit-log-maxbackup <count>', 'rotated audit logs to keep; 0 for all', count),
+  flag('auditLogMaxage', '--audit-log-maxage <days>', 'how long to keep rotated audit logs; 0 for ever', count),
+  flag('enableLogsHandler', '--enable-logs-handler [boolean]', "serve the server's recent log at /logs",
+    oneOf({ true: true, false: false })).preset('true'),
+  flag('verbosity', '-v, --v <level>', '2 adds debugging detail, and 3 a line for each request', integerBetween(0, 10)),
+
+  new Option('--etcd-servers <urls>').hideHelp()
+    .argParser(refusedBecause('This server does not use etcd. Choose its store with --storage.')),
 ];

@@ -1,6 +1,7 @@
 import type { DeleteOptions, HubObject } from '../machinery/meta/types.js';
 import type { Kind, KindVersion } from '../machinery/scheme/kind.js';
 import type { WriteContext } from './resource.js';
+import type { CommitCheck } from './source.js';
 import type { WriteOptions } from './verbs.js';
 
 /** A write that is up for admission. */
@@ -20,6 +21,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly warn: (message: string) => void;
   /** Adds to the request's audit events, if it has any. */
   readonly annotate: (key: string, value: string) => void;
+  /** For a rule that racing writes must not get round. The check refuses by throwing. */
+  readonly checkAtCommit: (check: CommitCheck) => void;
 }
 
 /** What the registry asks before it commits. Both steps refuse by throwing. */

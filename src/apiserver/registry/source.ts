@@ -1,11 +1,16 @@
 import type { VersionedObject } from '../machinery/meta/types.js';
+import type { Kind } from '../machinery/scheme/kind.js';
 import type { Call, Item } from './verbs.js';
+
+/** Runs just before the write, with no other write in between. It must be quick, and cannot wait for anything. */
+export type CommitCheck = (state: { count(kind: Kind, namespace: string): number }) => void;
 
 export interface Commit {
   /** The state that the write was worked out from. Undefined on a create. */
   readonly before: Item | undefined;
   /** In the storage version. Undefined on a deletion. */
   readonly after: VersionedObject | undefined;
+  readonly checks: readonly CommitCheck[];
   readonly dryRun: boolean;
 }
 

@@ -7,7 +7,7 @@ import { openApiPaths } from '../endpoints/openapi/paths.js';
 import { pathEndpoints } from '../endpoints/path-endpoints.js';
 import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
 import { EncodingCache } from '../endpoints/response/encoding-cache.js';
-import { fixedDocument } from '../endpoints/response/fixed-document.js';
+import { fixedDocument, type PathHandler } from '../endpoints/response/fixed-document.js';
 import { serveFromStore } from '../registry/store/stored-resource.js';
 import type { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
@@ -21,20 +21,25 @@ export interface HandlerDependencies extends ChainDependencies {
   readonly store: Store;
   readonly watches: OpenWatches;
   readonly readiness: readonly HealthCheck[];
+  /** Serves `/logs`, if that is switched on. */
+  readonly recent: PathHandler | undefined;
   readonly now: () => Date;
 }
 
 /** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
 export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
-  const { store, watches, now, log } = deps;
-  const admission = admissionChain(api.admission ?? []);
+  const { store, watches, now, log, metrics } = deps;
+  const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
   const catalog = catalogOf(api.resources.map((resource) => serveFromStore(resource, { store, admission, now })));
   const paths = new Map([
     ...discoveryPaths(catalog),
     ...openApiPaths(catalog, { title: api.name, version: api.version }),
     ...healthPaths(deps.readiness),
     ['/version', fixedDocument(versionInfo(api)).send],
+    ['/metrics', metrics.handler],
   ]);
+  if (deps.recent) paths.set('/logs', deps.recent);
+  paths.set('/', fixedDocument({ paths: [...paths.keys()].sort() }).send);
   return routeRequests(handlerChain(deps), [
     resourceEndpoints(catalog, {
       encodings: new EncodingCache(),

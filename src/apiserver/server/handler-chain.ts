@@ -2,14 +2,33 @@ import type { Authenticator } from '../auth/authenticator.js';
 import type { Authorizer } from '../auth/authorizer.js';
 import type { Filter } from '../endpoints/exchange.js';
 import type { Logger } from '../machinery/logger.js';
+import type { Auditor } from './audit/open-auditor.js';
+import { audit, auditingFailures } from './filters/audit.js';
 import { authenticate } from './filters/authenticate.js';
 import { authorize } from './filters/authorize.js';
+import { cors } from './filters/cors.js';
+import { impersonate } from './filters/impersonate.js';
+import { limitInFlight } from './filters/limit-in-flight.js';
+import { limitTime } from './filters/limit-time.js';
+import { measure } from './filters/measure.js';
 import { recoverErrors, type ErrorHandler } from './filters/recover-errors.js';
 import { requestInfo } from './filters/request-info.js';
+import { trackInFlight, type RequestsInFlight } from './filters/track-in-flight.js';
+import { logRequests } from './logging/request-log.js';
+import type { Metrics } from './metrics/metrics.js';
+import type { ServerOptions } from './options.js';
+import type { Seats } from './seats.js';
+
+const REQUEST_LOG_VERBOSITY = 3;
 
 export interface ChainDependencies {
+  readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'corsAllowedOrigins' | 'verbosity'>;
   readonly log: Logger;
+  readonly metrics: Metrics;
+  readonly requests: RequestsInFlight;
+  readonly seats: { readonly reads: Seats; readonly writes: Seats };
   readonly authenticator: Authenticator;
+  readonly auditor: Auditor;
   readonly authorizer: Authorizer;
 }
 
@@ -20,7 +39,22 @@ export interface HandlerChain {
 }
 
 /** What every request passes through before its endpoint, in running order. */
-export const handlerChain = (deps: ChainDependencies): HandlerChain => ({
-  onError: recoverErrors(deps.log),
-  filters: [requestInfo(), authenticate(deps.authenticator), authorize(deps.authorizer)],
-});
+export function handlerChain({ options, log, metrics, auditor, authorizer, ...deps }: ChainDependencies): HandlerChain {
+  const onTerminated = metrics.terminated.bind(metrics);
+  return {
+    onError: recoverErrors(log),
+    filters: [
+      requestInfo(),
+      measure(metrics),
+      ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
+      trackInFlight(deps.requests),
+      limitTime({ maxMs: options.requestTimeoutMs, onTimeout: onTerminated }),
+      cors(options.corsAllowedOrigins),
+      auditingFailures(auditor, authenticate(deps.authenticator)),
+      audit(auditor),
+      impersonate(authorizer),
+      limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
+      authorize(authorizer),
+    ],
+  };
+}

@@ -8,6 +8,8 @@ export interface HealthCheck {
 const PING: HealthCheck = { name: 'ping', passes: () => true };
 const TEXT = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff' };
 
+export const isHealthPath = (path: string): boolean => /^\/(?:livez|healthz|readyz)$/.test(path);
+
 /** A server that answers is live: a restart would mend nothing that the readiness checks look at. */
 export const healthPaths = (readiness: readonly HealthCheck[]): Map<string, PathHandler> =>
   new Map([...pathsFor('livez', [PING]), ...pathsFor('healthz', [PING]), ...pathsFor('readyz', [PING, ...readiness])]);

@@ -1,30 +1,40 @@
-import { namespaceLifecycle } from '../admission/plugins/namespace-lifecycle.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { choosePlugins, startAdmission } from '../admission/start-admission.js';
+import type { Authorizer } from '../auth/authorizer.js';
 import { startDelegation } from '../auth/delegation.js';
 import { connectToCluster } from '../cluster/connect.js';
-import { Namespaces } from '../cluster/namespaces.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
-import type { Logger } from '../machinery/logger.js';
+import type { PluginContext } from '../admission/standard-plugin.js';
 import { storeCodec } from '../registry/store/store-codec.js';
 import { openBackend } from '../storage/open-backend.js';
 import { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
+import { openAuditor } from './audit/open-auditor.js';
 import { Closers } from './closers.js';
+import { RequestsInFlight } from './filters/track-in-flight.js';
+import { followServingCertificate } from './listener/follow-certificate.js';
 import { listen } from './listener/listen.js';
 import { loadServingCertificate } from './listener/serving-certificate.js';
+import type { ServerLog } from './logging/server-log.js';
 import type { ServerOptions } from './options.js';
+import { meteredSeats } from './metered-seats.js';
 
 export interface RunningServer {
   readonly port: number;
-  /** Ends the watches, finishes the requests in flight and closes the store. */
+  /** Turns unready, waits for that to be noticed, drains the connections, and closes the store. */
   close(): Promise<void>;
 }
 
 /** Resolves once the server listens. If a step fails, what was opened before it is closed again. */
-export async function startServer(api: ApiDefinition, options: ServerOptions, log: Logger): Promise<RunningServer> {
+export async function startServer(
+  api: ApiDefinition,
+  options: ServerOptions,
+  serverLog: ServerLog,
+): Promise<RunningServer> {
   const closers = new Closers();
   try {
-    const port = await start(api, options, log, closers);
+    const port = await start(api, options, serverLog, closers);
     return { port, close: () => closers.close() };
   } catch (error) {
     await closers.close();
@@ -32,36 +42,94 @@ export async function startServer(api: ApiDefinition, options: ServerOptions, lo
   }
 }
 
-async function start(api: ApiDefinition, options: ServerOptions, log: Logger, closers: Closers): Promise<number> {
-  const { bindAddress, certDir, kubeconfig } = options;
-  const connect = async (path = kubeconfig) => closers.add(await connectToCluster(path));
-  const client = await connect();
+/** The server stops by the same steps, from the last to the first. */
+async function start(
+  api: ApiDefinition,
+  options: ServerOptions,
+  { log, recent }: ServerLog,
+  closers: Closers,
+): Promise<number> {
+  const { bindAddress, certDir } = options;
+  const kinds = api.resources.map(({ kind }) => kind);
+  const plugins = choosePlugins(api.admission ?? [], options);
+  const certificateFiles = { certFile: options.tlsCertFile, keyFile: options.tlsPrivateKeyFile, certDir, bindAddress };
+  const certificate = await loadServingCertificate(certificateFiles);
+
+  const connect = async (kubeconfig = options.kubeconfig) => closers.add(await connectToCluster(kubeconfig));
+  const cluster = { client: await connect(), log };
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
-  const files = { certFile: options.tlsCertFile, keyFile: options.tlsPrivateKeyFile };
-  const certificate = await loadServingCertificate({ ...files, certDir, bindAddress });
-
-  const codec = storeCodec(api.resources.map(({ kind }) => kind));
-  const store = closers.add(await Store.open({ backend: await openBackend(options.storage), codec, log }));
+  const store = closers.add(
+    await Store.open({ backend: await openBackend(options.storage), codec: storeCodec(kinds), log }),
+  );
+  const { seats, metrics } = meteredSeats(api, options, store);
+  closers.add(metrics);
+  const auditor = closers.add(
+    await openAuditor(options, {
+      log,
+      onEvent: (level) => metrics.auditEvent(level),
+      onError: () => metrics.auditError(),
+    }),
+  );
 
   const { authenticator, authorizer, trust } = closers.add(
     startDelegation({ authenticationCluster, authorizationCluster, log }),
   );
-  const watches = new OpenWatches();
-  const namespaces = closers.add(new Namespaces({ client, log }));
-  const admission = [namespaceLifecycle(namespaces), ...(api.admission ?? [])];
+  const admission = closers.add(
+    startAdmission(plugins, { cluster, kinds, isAllowed: verdictsOf(authorizer), observer: metrics.admissionObserver }),
+  );
+
+  let isStopping = false;
   const readiness = [
     { name: 'client-ca', passes: () => trust.isLoaded },
-    { name: 'informer-sync', passes: () => namespaces.hasSynced },
+    { name: 'informer-sync', passes: () => admission.hasSynced() },
+    { name: 'shutdown', passes: () => !isStopping },
   ];
+  const watches = new OpenWatches();
+  const requests = closers.add(new RequestsInFlight());
   const handle = apiHandler(
-    { ...api, admission },
-    { store, watches, authenticator, authorizer, readiness, log, now: () => new Date() },
+    { ...api, admission: admission.plugins },
+    {
+      options,
+      log,
+      recent,
+      metrics,
+      requests,
+      seats,
+      authenticator,
+      auditor,
+      authorizer,
+      store,
+      watches,
+      readiness,
+      now: () => new Date(),
+    },
   );
-  const listener = closers.add(
-    await listen({ bindAddress, port: options.securePort, certificate, trust, log, handle }),
-  );
-  closers.add(watches);
+
+  const listener = await listen({
+    bindAddress,
+    port: options.securePort,
+    minTlsVersion: options.tlsMinVersion,
+    certificate,
+    trust,
+    log,
+    handle,
+  });
+  closers.add(followServingCertificate(certificateFiles, certificate, log, (next) => listener.setCertificate(next)));
+  closers.add({
+    async close() {
+      isStopping = true;
+      await sleep(options.shutdownDelayMs);
+      await listener.close({ endWatches: () => watches.close(), timeoutMs: options.requestTimeoutMs });
+    },
+  });
   return listener.port;
 }
+
+const verdictsOf =
+  (authorizer: Authorizer): PluginContext['isAllowed'] =>
+  async (user, info, signal) => {
+    const { kind, reason = '' } = await authorizer.authorize(user, info, signal);
+    return { allowed: kind === 'allow', reason };
+  };

@@ -18,6 +18,8 @@ const shape = new Shape<DeleteOptions>({ root: `${META_PREFIX}DeleteOptions`, de
 export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptions> {
   const body = await readBody(exchange);
   const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
+  if (body.length > 0)
+    exchange.recorder?.requestObject({ ...options, kind: 'DeleteOptions', apiVersion: 'meta.k8s.io/v1' });
   refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateDryRun(options.dryRun ?? [])]);
   return options;
 }

@@ -2,6 +2,7 @@ import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import type { Status } from '../../machinery/meta/types.js';
 import type { Item, Page } from '../../registry/verbs.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
+import { JSON_FORMAT } from './formats.js';
 import { negotiate, type Form, type ReplyShape } from './negotiate.js';
 import { sendBody } from './send.js';
 import { tableView } from './table-view.js';
@@ -22,9 +23,19 @@ export function prepareReply(request: ResourceRequest, shape: ReplyShape): Reply
   const send = (code: number, pieces: Iterable<Buffer>) => sendBody(exchange, code, format.mediaType, pieces);
   return {
     view,
-    object: (code, item) => send(code, [format.document(view.one(item))]),
-    list: (page) => send(200, format.list(view.many(page))),
-    status: (status) => send(200, [format.document(toJsonBytes(status))]),
+    object(code, item) {
+      const json = view.one(item);
+      exchange.recorder?.responseObject(() => [json]);
+      return send(code, [format.document(json)]);
+    },
+    list(page) {
+      exchange.recorder?.responseObject(() => JSON_FORMAT.list(viewFor(request, form).many(page)));
+      return send(200, format.list(view.many(page)));
+    },
+    status(status) {
+      exchange.recorder?.responseStatus(status);
+      return send(200, [format.document(toJsonBytes(status))]);
+    },
   };
 }
 

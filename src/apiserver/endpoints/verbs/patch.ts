@@ -33,6 +33,7 @@ function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body
   const { codec } = call;
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
+  exchange.recorder?.requestObject(value);
   const applyTo = refusingMalformed(() => parse(value, codec.root), undecodable);
   const unfit = (why: string) => invalidPatch(value, why);
   return {
@@ -49,6 +50,7 @@ function applyEdit({ exchange, info, call, services }: ResourceRequest, body: Bu
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseYamlBody(body), undecodable);
+  exchange.recorder?.requestObject(value);
   const configuration = refusingMalformed(() => readConfiguration(call.codec, value), unfit);
   settleComplaints(exchange, call, duplicates, undecodable);
   return {

@@ -32,5 +32,6 @@ async function readObject({ exchange, call }: ResourceRequest): Promise<Versione
   const { value, duplicates } = refusingMalformed(() => parse(body), refuse);
   const { object, unknownFields } = refusingMalformed(() => call.codec.decode(value), refuse);
   settleComplaints(exchange, call, [...duplicates, ...unknownFields], refuse);
+  exchange.recorder?.requestObject(object);
   return object;
 }

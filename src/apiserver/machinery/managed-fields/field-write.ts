@@ -35,9 +35,9 @@ export function ownersIn(write: FieldWrite, entries: readonly ManagedFieldsEntry
 /** The part of an object that this write can own: not what the server sets, nor what is another subresource's. */
 export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCodec, object: unknown): Typed {
   const { apiVersion, kind: _kind, metadata, status, ...rest } = isRecord(object) ? object : {};
-  if (subresource === 'status') return { node: root, value: { status } };
   const { generateName, labels, annotations, ownerReferences, finalizers } = isRecord(metadata) ? metadata : {};
   const ownMetadata = { generateName, labels, annotations, ownerReferences, finalizers };
+  if (subresource === 'status') return { node: root, value: { metadata: ownMetadata, status } };
   return { node: root, value: { metadata: ownMetadata, ...rest, status: kind.hasStatus ? undefined : status } };
 }
 

@@ -6,7 +6,7 @@ import type { ObjectReader } from '../resource.js';
 import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Item } from '../verbs.js';
 import { catchUp } from './freshness.js';
-import { keyOf } from './keys.js';
+import { keyOf, prefixOf } from './keys.js';
 
 /** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
 const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
@@ -21,12 +21,13 @@ export const storeSource = (store: Store): Source => ({
     return store.get(keyFor(call));
   },
 
-  commit: (call, { before, after, dryRun }) =>
+  commit: (call, { before, after, checks, dryRun }) =>
     store.transact(
       (tx): CommitResult => {
         const key = keyFor(call);
         const current = tx.get(key);
         if (!isSameState(current, before)) return { kind: 'lost-race' };
+        for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
         if (after === undefined) {
           if (current === undefined) return { kind: 'lost-race' };
           tx.delete(key);

@@ -19,11 +19,11 @@ export async function createObject(
   if (Number(resourceVersion) > 0) throw badRequest('resourceVersion should not be set on objects to be created');
 
   for (let attempts = 1; ; attempts++) {
-    const after = await refusingUnconvertible({ ...call, name: givenName }, () =>
+    const { after, checks } = await refusingUnconvertible({ ...call, name: givenName }, () =>
       admit(path, call, { object: call.codec.version.copy(object), current: undefined, options }),
     );
     const named = { ...call, name: after.metadata.name ?? '' };
-    const result = await path.source.commit(named, { before: undefined, after, dryRun: options.dryRun });
+    const result = await path.source.commit(named, { before: undefined, after, checks, dryRun: options.dryRun });
     if (result.kind === 'committed') return { item: result.item, created: true };
     if (givenName || attempts === MAX_GENERATED_NAMES) throw await nameTaken(path, named);
   }

@@ -21,7 +21,7 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   checkPreconditions(call, options, old.metadata);
 
   const dryRun = Boolean(options.dryRun?.length);
-  const request = admissionRequest(path, call, { operation: 'DELETE', old, dryRun, options });
+  const { request, checks } = admissionRequest(path, call, { operation: 'DELETE', old, dryRun, options });
   await admission.mutate(request);
   await admission.validate(request);
 
@@ -29,7 +29,7 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   const metadata = finalizers.length > 0 ? markedForDeletion(old.metadata, finalizers, path.now()) : undefined;
   if (jsonEqual(metadata, old.metadata)) return { kind: 'pending', item: before };
   const after = metadata && inVersion(storageVersionOf(kind), { ...old, metadata });
-  const result = await source.commit(call, { before, after, dryRun });
+  const result = await source.commit(call, { before, after, checks, dryRun });
   if (result.kind === 'lost-race') return LOST_RACE;
   return after ? { kind: 'pending', item: result.item } : { kind: 'gone', uid: old.metadata.uid };
 }

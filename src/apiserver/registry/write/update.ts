@@ -27,13 +27,19 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   const object = edited(call, fieldWrite(path, call, options), edit, live);
   placeAtUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
-  const after = await admit(path, call, { object, current: { hub, live }, options, isApplied: edit.kind === 'apply' });
+  const { after, checks } = await admit(path, call, {
+    object,
+    current: { hub, live },
+    options,
+    isApplied: edit.kind === 'apply',
+  });
 
   if (jsonEqual(timeless(after), timeless(parseStored(before.bytes)))) return { item: before, created: false };
   const isLastStep = releasesLastFinalizer(after.metadata);
   const result = await path.source.commit(call, {
     before,
     after: isLastStep ? undefined : after,
+    checks,
     dryRun: options.dryRun,
   });
   if (result.kind === 'lost-race') return LOST_RACE;
@@ -54,8 +60,8 @@ async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: W
   }
   placeAtUrl(call, object.metadata);
   await edit.authorizeCreate();
-  const after = await admit(path, call, { object, current: undefined, options, isApplied: true });
-  const result = await path.source.commit(call, { before: undefined, after, dryRun: options.dryRun });
+  const { after, checks } = await admit(path, call, { object, current: undefined, options, isApplied: true });
+  const result = await path.source.commit(call, { before: undefined, after, checks, dryRun: options.dryRun });
   return result.kind === 'lost-race' ? LOST_RACE : { item: result.item, created: true };
 }
 

@@ -14,7 +14,7 @@ import { validateBounds } from '../../machinery/validation/schema-bounds.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
 import { inVersion } from '../items.js';
 import type { ObjectReader, Resource } from '../resource.js';
-import type { Source } from '../source.js';
+import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import { confine } from './confine.js';
 import { dropRepeatedOwners, warnOfBareFinalizers } from './metadata-warnings.js';
@@ -49,25 +49,37 @@ export interface Submission {
   readonly isApplied?: boolean;
 }
 
-/** Every create and update goes through these steps. Returns the object to commit, in its storage version. */
-export async function admit(path: WritePath, call: Call, submission: Submission): Promise<VersionedObject> {
+export interface Admitted {
+  /** In the storage version. */
+  readonly after: VersionedObject;
+  readonly checks: readonly CommitCheck[];
+}
+
+/** Every create and update goes through these steps. */
+export async function admit(path: WritePath, call: Call, submission: Submission): Promise<Admitted> {
   const { kind, strategy, admission } = path;
   const { version, root } = call.codec;
   const { current, options } = submission;
   const old = current?.hub;
 
+  const { metadata } = submission.object;
+  tidyMetadata(metadata);
+  dropRepeatedOwners(call, metadata);
   const written = confine(call, submission.object, current?.live);
   version.setDefaults(written);
   let versionErrors = validateBounds(root, written, current?.live);
   // Conversions and strategies count on required fields, so an object without them gets no further.
   if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
-  tidyMetadata(written.metadata);
-  dropRepeatedOwners(call, written.metadata);
-  if (!submission.isApplied)
-    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), current?.live, written);
+  if (!submission.isApplied) {
+    // As in Kubernetes, metadata that is sent to the status counts for ownership, though it is not stored.
+    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), current?.live, {
+      ...written,
+      metadata,
+    });
+  }
   const submitted = version.toHub(written);
 
-  const request = admissionRequest(path, call, {
+  const { request, checks } = admissionRequest(path, call, {
     operation: old ? 'UPDATE' : 'CREATE',
     old,
     dryRun: options.dryRun,
@@ -93,7 +105,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
   await admission.validate({ ...request, name: object.metadata.name ?? '', object });
-  return inVersion(storageVersionOf(kind), object);
+  return { after: inVersion(storageVersionOf(kind), object), checks };
 }
 
 export const fieldWrite = (
@@ -110,10 +122,18 @@ export const fieldWrite = (
 
 type Particulars = Pick<AdmissionRequest, 'operation' | 'old' | 'dryRun' | 'options'>;
 
-export function admissionRequest(path: WritePath, call: Call, particulars: Particulars): AdmissionRequest {
+/** `checks` fills up as the plugins ask for them. */
+export function admissionRequest(
+  path: WritePath,
+  call: Call,
+  particulars: Particulars,
+): { request: AdmissionRequest; checks: readonly CommitCheck[] } {
   const { codec, ...caller } = call;
   const { kind, version } = codec;
-  return { ...caller, ...particulars, kind, version, object: undefined, objects: path.readerFor(call.signal) };
+  const checks: CommitCheck[] = [];
+  const checkAtCommit = (check: CommitCheck) => void checks.push(check);
+  const objects = path.readerFor(call.signal);
+  return { request: { ...caller, ...particulars, kind, version, object: undefined, objects, checkAtCommit }, checks };
 }
 
 /** Makes a 422 of a conversion's refusal, wherever in the write it came up. */

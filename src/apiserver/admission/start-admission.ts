@@ -1,0 +1,76 @@
+import { Namespaces } from '../cluster/namespaces.js';
+import { serviceUnavailable } from '../machinery/errors/status.js';
+import type { AdmissionPlugin } from './plugin.js';
+import type { PluginContext, RunningPlugin, StandardPlugin } from './standard-plugin.js';
+import { pluginsInOrder } from './standard-plugins.js';
+
+export interface PluginChoice {
+  readonly enableAdmissionPlugins: readonly string[];
+  readonly disableAdmissionPlugins: readonly string[];
+}
+
+export interface RunningAdmission {
+  readonly plugins: readonly AdmissionPlugin[];
+  hasSynced(): boolean;
+  close(): void;
+}
+
+/** The plugins that the flags leave on. Their order is fixed, whatever the order in the flags. */
+export function choosePlugins(
+  own: readonly AdmissionPlugin[],
+  choice: PluginChoice,
+): (StandardPlugin | AdmissionPlugin)[] {
+  const { enableAdmissionPlugins: enabled, disableAdmissionPlugins: disabled } = choice;
+  const all = pluginsInOrder(own);
+  const names = all.map(({ name }) => name);
+  const unknown = [...enabled, ...disabled].find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new Error(`there is no admission plugin ${JSON.stringify(unknown)}; choose from ${names.join(', ')}`);
+  const both = enabled.find((name) => disabled.includes(name));
+  if (both !== undefined)
+    throw new Error(`${both} is in both --enable-admission-plugins and --disable-admission-plugins`);
+  const isOptIn = (plugin: StandardPlugin | AdmissionPlugin) => 'offByDefault' in plugin && plugin.offByDefault;
+  return all.filter((plugin) => enabled.includes(plugin.name) || !(disabled.includes(plugin.name) || isOptIn(plugin)));
+}
+
+/** Starts the informers of the chosen plugins and no others, so a disabled plugin needs no permissions. */
+export function startAdmission(
+  chosen: readonly (StandardPlugin | AdmissionPlugin)[],
+  shared: Omit<PluginContext, 'namespaces'>,
+): RunningAdmission {
+  let namespaces: Namespaces | undefined;
+  const context: PluginContext = {
+    ...shared,
+    get namespaces() {
+      return (namespaces ??= new Namespaces(shared.cluster));
+    },
+  };
+  const running: RunningPlugin[] = [];
+  const plugins = chosen.map((plugin) => {
+    if (!('start' in plugin)) return plugin;
+    const started = plugin.start(context);
+    running.push(started);
+    return refusingUntilSynced(plugin.name, started);
+  });
+  return {
+    plugins,
+    hasSynced: () => (namespaces?.hasSynced ?? true) && running.every((plugin) => plugin.hasSynced()),
+    close() {
+      for (const plugin of running) plugin.close();
+      namespaces?.close();
+    },
+  };
+}
+
+/** A plugin that has not seen the cluster's rules would let everything through. */
+function refusingUntilSynced(name: string, plugin: RunningPlugin): AdmissionPlugin {
+  const synced = (): RunningPlugin => {
+    if (plugin.hasSynced()) return plugin;
+    throw serviceUnavailable(`the admission plugin ${name} has not read the cluster's objects yet`);
+  };
+  return {
+    name,
+    ...(plugin.mutate && { mutate: (request) => synced().mutate?.(request) }),
+    ...(plugin.validate && { validate: (request) => synced().validate?.(request) }),
+  };
+}

@@ -1,0 +1,22 @@
+import { prefixOf } from '../registry/store/keys.js';
+import type { Store } from '../storage/store.js';
+import type { ApiDefinition } from './api-definition.js';
+import { Metrics } from './metrics/metrics.js';
+import type { ServerOptions } from './options.js';
+import { Seats } from './seats.js';
+import { versionInfo } from './version.js';
+
+/** The seats for requests, and the metrics, which report on them and on the store. */
+export function meteredSeats(api: ApiDefinition, options: ServerOptions, store: Store) {
+  const seats = {
+    reads: new Seats(options.maxRequestsInflight),
+    writes: new Seats(options.maxMutatingRequestsInflight),
+  };
+  const metrics = new Metrics({
+    kinds: api.resources.map(({ kind }) => kind),
+    versionInfo: versionInfo(api),
+    objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
+    inFlight: () => ({ readOnly: seats.reads.taken, mutating: seats.writes.taken }),
+  });
+  return { seats, metrics };
+}

@@ -1,0 +1,40 @@
+import { expect } from 'chai';
+import { choosePlugins, startAdmission } from '../../../src/apiserver/admission/start-admission.js';
+
+describe('the choice of admission plugins', () => {
+  const own = [{ name: 'Usual' }, { name: 'Extra', offByDefault: true }];
+  const chosen = (enableAdmissionPlugins, disableAdmissionPlugins) =>
+    choosePlugins(own, { enableAdmissionPlugins, disableAdmissionPlugins }).map(({ name }) => name);
+  const CLUSTER_RULES = ['MutatingAdmissionWebhook', 'ValidatingAdmissionPolicy', 'ValidatingAdmissionWebhook'];
+
+  it("runs Kubernetes' plugins around the API's own by default", () => {
+    expect(chosen([], [])).to.deep.equal(['NamespaceLifecycle', 'Usual', ...CLUSTER_RULES, 'ResourceQuota']);
+  });
+
+  it('follows the flags, in its own order', () => {
+    expect(chosen(['ResourceQuota', 'Extra'], ['Usual', ...CLUSTER_RULES])).to.deep.equal([
+      'NamespaceLifecycle',
+      'Extra',
+      'ResourceQuota',
+    ]);
+  });
+
+  it('refuses an unknown name, and one in both flags', () => {
+    expect(() => chosen([], ['Usal'])).to.throw(
+      'there is no admission plugin "Usal"; choose from NamespaceLifecycle, Usual,',
+    );
+    expect(() => chosen(['Usual'], ['Usual'])).to.throw('Usual is in both');
+  });
+
+  it('refuses writes, and is not ready, until a plugin has read the cluster', () => {
+    let hasSynced = false;
+    const slow = { name: 'Slow', start: () => ({ validate: () => 'ran', hasSynced: () => hasSynced }) };
+    const admission = startAdmission([slow], {});
+    expect(admission.hasSynced()).to.equal(false);
+    expect(() => admission.plugins[0].validate({}))
+      .to.throw('Slow has not read')
+      .with.property('code', 503);
+    hasSynced = true;
+    expect([admission.hasSynced(), admission.plugins[0].validate({})]).to.deep.equal([true, 'ran']);
+  });
+});
