@@ -80,7 +80,10 @@ export class Evaluation {
       return expression.program(this.#subject.compile)(this.#values);
     } catch (error) {
       if (error instanceof ExpressionError) return error;
-      return new ExpressionError('invalid_error', `expression '${expression.source}' resulted in error: ${causeOf(error)}`);
+      return new ExpressionError(
+        'invalid_error',
+        `expression '${expression.source}' resulted in error: ${causeOf(error)}`,
+      );
     }
   }
 

@@ -19,14 +19,20 @@ export function addAuthorizer(env: Environment): void {
       return new AccessQuestion(decisions, user, { ...info, ...change(value) });
     });
   };
-  for (const name of ['group', 'resource', 'subresource', 'namespace', 'name']) step(name, (value) => ({ [name]: value }));
+  for (const name of ['group', 'resource', 'subresource', 'namespace', 'name'])
+    step(name, (value) => ({ [name]: value }));
   step('labelSelector', (text) => ({ labelSelector: parseLabelSelector(text) }));
   step('fieldSelector', (text) => ({ fieldSelector: parseFieldSelector(text) }));
 
   env
     .registerFunction('Authorizer.path(string): Authorizer', ({ decisions, user }: AccessQuestion, path: string) => {
       if (path.trim() === '') throw new Error('path must not be empty');
-      return new AccessQuestion(decisions, user, { kind: 'non-resource', verb: '', path, query: new URLSearchParams() });
+      return new AccessQuestion(decisions, user, {
+        kind: 'non-resource',
+        verb: '',
+        path,
+        query: new URLSearchParams(),
+      });
     })
     .registerFunction(
       'Authorizer.serviceAccount(string, string): Authorizer',

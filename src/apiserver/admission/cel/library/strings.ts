@@ -19,7 +19,8 @@ export function addStrings(env: Environment): void {
   function findAll(text: string, pattern: string, limit = -1n): string[] {
     if (pattern.length > MAX_PATTERN_LENGTH) throw new Error('the regular expression is too long');
     const compiled = patterns.memo(pattern);
-    if (compiled.programSize() * text.length > MAX_MATCH_STEPS) throw new Error('the regular expression costs too much');
+    if (compiled.programSize() * text.length > MAX_MATCH_STEPS)
+      throw new Error('the regular expression costs too much');
     const matcher = compiled.matcher(text);
     const found: string[] = [];
     while ((limit < 0 || found.length < limit) && matcher.find()) found.push(matcher.group() ?? '');
@@ -65,7 +66,8 @@ function format(template: string, values: unknown[]): string {
     const value = values[next++];
     if (verb === 's') return show(value);
     if (verb === 'd' && typeof value === 'bigint') return String(value);
-    if (verb === 'f' && typeof value === 'number') return value.toFixed(Math.min(Number(precision ?? 6), MAX_PRECISION));
+    if (verb === 'f' && typeof value === 'number')
+      return value.toFixed(Math.min(Number(precision ?? 6), MAX_PRECISION));
     throw new Error(`cannot format the value with %${verb}`);
   });
 }

@@ -1,0 +1,37 @@
+import { stringAt } from '../../../client/fields.js';
+import { follow } from '../../cluster/follow.js';
+import { qualifiedName } from '../../machinery/errors/status.js';
+import { valueAt } from '../../machinery/json.js';
+import type { PluginContext } from '../standard-plugin.js';
+import { discover } from './discover.js';
+import { mayMatch, parseMatch } from './match.js';
+
+const SEARCH = {
+  kind: 'MutatingAdmissionPolicy',
+  apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `admissionregistration.k8s.io/${version}`),
+  // Most clusters have the API off, and turning it on takes a restart of kube-apiserver.
+  backoff: { firstDelayMs: 60_000, factor: 2, maxDelayMs: 600_000 },
+};
+
+/** This server does not apply MutatingAdmissionPolicies. It logs each that an admin might expect it to, until the signal. */
+export async function warnOfMutatingPolicies(
+  { cluster, kinds }: Pick<PluginContext, 'cluster' | 'kinds'>,
+  signal: AbortSignal,
+): Promise<void> {
+  const resource = await discover(cluster, { ...SEARCH, signal });
+  if (!resource || signal.aborted) return;
+  const informer = follow(cluster, resource, {
+    parse(object) {
+      const match = parseMatch(valueAt(object, ['spec', 'matchConstraints']));
+      const resources = kinds.filter((kind) => mayMatch(match, kind)).map(qualifiedName);
+      return { policy: stringAt(object, 'metadata', 'name'), resources };
+    },
+    onChange({ after }) {
+      if (!after?.resources.length) return;
+      cluster.log.warn(after, 'a MutatingAdmissionPolicy matches resources of this server, which does not apply it');
+    },
+  });
+  signal.addEventListener('abort', () => {
+    informer.close();
+  });
+}
