@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { parseJson } from '../../machinery/codec/parse-json.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { badRequest, internalError } from '../../machinery/errors/status.js';
+import { isList } from '../../machinery/json.js';
+import { parseJsonPatch } from '../../machinery/patch/json-patch.js';
+import type { KindVersion } from '../../machinery/scheme/kind.js';
+import { checkQualifiedName } from '../../machinery/validation/names.js';
+import type { AdmissionRequest } from '../../registry/admission.js';
+import { reviewRequest, type ReviewRequest } from '../matching/review-request.js';
+import type { PluginContext, WebhookCall } from '../standard-plugin.js';
+import type { Webhook } from './configuration.js';
+import type { WebhookTransport } from './transport.js';
+import { readVerdict, type Verdict } from './verdict.js';
+
+const REVIEW_VERSIONS = ['v1', 'v1beta1'];
+
+export interface Dispatch {
+  readonly context: PluginContext;
+  readonly transport: WebhookTransport;
+}
+
+export interface Invocation {
+  readonly type: WebhookCall['type'];
+  readonly webhook: Webhook;
+  readonly request: AdmissionRequest;
+  readonly version: KindVersion;
+}
+
+export interface Patch {
+  readonly operations: readonly unknown[];
+  readonly applyTo: (target: unknown) => unknown;
+}
+
+export type Outcome = { readonly kind: 'allowed'; readonly patch?: Patch } | { readonly kind: 'failed-open' };
+
+/** Asks one webhook. Throws its denial, or 500 if there is no usable answer and it may not fail open. */
+export async function callWebhook({ context, transport }: Dispatch, invocation: Invocation): Promise<Outcome> {
+  const { type, webhook, request, version } = invocation;
+  const { name } = webhook;
+  if (request.dryRun && !webhook.supportsDryRun)
+    throw badRequest(`admission webhook "${name}" does not support dry run`);
+  // An object that has no form in this version is refused here. Were that a failed call, it could slip past the webhook.
+  const review = reviewRequest(request, version);
+  const startMs = performance.now();
+  const observe = (outcome: WebhookCall['outcome'], code: number) => {
+    const seconds = (performance.now() - startMs) / 1000;
+    context.observer.webhookCalled({ name, type, operation: request.operation, outcome, code, seconds });
+  };
+
+  let verdict: Verdict;
+  let patch: Patch | undefined;
+  try {
+    verdict = await ask(transport, invocation, review);
+    passOnRemarks(verdict, invocation);
+    patch = verdict.denial ? undefined : patchOf(verdict);
+  } catch (err) {
+    request.signal.throwIfAborted();
+    context.cluster.log.warn({ err, webhook: name, failsOpen: webhook.failsOpen }, 'cannot call an admission webhook');
+    observe(webhook.failsOpen ? 'failed-open' : 'failed-closed', 503);
+    if (webhook.failsOpen) return { kind: 'failed-open' };
+    throw internalError(`failed calling webhook "${name}": ${messageOf(err)}`, { cause: err });
+  }
+  observe(verdict.denial ? 'denied' : 'allowed', verdict.denial?.code ?? 200);
+  if (verdict.denial) throw verdict.denial;
+  return { kind: 'allowed', patch };
+}
+
+async function ask(transport: WebhookTransport, invocation: Invocation, review: ReviewRequest): Promise<Verdict> {
+  const { type, webhook, request } = invocation;
+  const reviewVersion = webhook.reviewVersions.find((each) => REVIEW_VERSIONS.includes(each));
+  if (!reviewVersion) {
+    const why = `webhook does not accept known AdmissionReview versions (${REVIEW_VERSIONS.join(', ')})`;
+    throw new Error(`could not create admission objects: ${why}`);
+  }
+  const apiVersion = `admission.k8s.io/${reviewVersion}`;
+  const uid = randomUUID();
+  const body = JSON.stringify({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
+  let step = 'failed to call webhook';
+  try {
+    const reply: unknown = JSON.parse(await transport.post(webhook, body, request.signal));
+    step = 'received invalid webhook response';
+    return readVerdict(reply, { webhookName: webhook.name, apiVersion, uid, mayPatch: type === 'admit' });
+  } catch (cause) {
+    throw new Error(`${step}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function passOnRemarks({ warnings, auditAnnotations }: Verdict, { webhook, request }: Invocation): void {
+  for (const warning of warnings) request.warn(warning);
+  for (const [key, value] of auditAnnotations) {
+    const qualified = `${webhook.name}/${key}`;
+    if (checkQualifiedName(qualified).length === 0) request.annotate(qualified, value);
+  }
+}
+
+function patchOf({ patch, patchType }: Verdict): Patch | undefined {
+  if (!patch) return undefined;
+  if (patchType !== 'JSONPatch') throw new Error(`unsupported patch type ${JSON.stringify(patchType)}`);
+  try {
+    const operations = parseJson(patch).value;
+    const applyTo = parseJsonPatch(operations);
+    return isList(operations) && operations.length > 0 ? { operations, applyTo } : undefined;
+  } catch (cause) {
+    throw new Error(`received undecodable patch in webhook response: ${messageOf(cause)}`, { cause });
+  }
+}

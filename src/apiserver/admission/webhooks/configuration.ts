@@ -1,0 +1,91 @@
+import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { valueAt } from '../../machinery/json.js';
+import { compileMatchConditions, type MatchConditions } from '../cel/match-conditions.js';
+import {
+  parseLabelSelectorObject,
+  parseRules,
+  type MatchPolicy,
+  type Rule,
+  type Selectors,
+} from '../matching/match-resources.js';
+
+const DEFAULT_TIMEOUT_SECONDS = 10;
+const DEFAULT_PORT = 443;
+
+export interface ServiceReference {
+  readonly namespace: string;
+  readonly name: string;
+  readonly port: number;
+}
+
+export type Target =
+  | { readonly kind: 'url'; readonly url: string }
+  | ({ readonly kind: 'service'; readonly path: string } & ServiceReference);
+
+export interface Webhook extends Selectors {
+  readonly name: string;
+  /** The name of the configuration that lists it. */
+  readonly configuration: string;
+  readonly rules: readonly Rule[];
+  readonly matchPolicy: MatchPolicy;
+  readonly matchConditions: MatchConditions;
+  readonly target: Target;
+  /** In PEM. Empty for the public authorities. */
+  readonly caBundle: string;
+  readonly timeoutSeconds: number;
+  readonly reviewVersions: readonly string[];
+  readonly failsOpen: boolean;
+  readonly supportsDryRun: boolean;
+  readonly isReinvocable: boolean;
+}
+
+/** A Mutating- or ValidatingWebhookConfiguration. */
+export type Configuration =
+  | { readonly kind: 'usable'; readonly name: string; readonly webhooks: readonly Webhook[] }
+  | { readonly kind: 'broken'; readonly name: string; readonly why: string };
+
+/** What cannot be read is kept as broken. Were this to throw, the informer would go on with the rules from before. */
+export function parseConfiguration(object: unknown): Configuration {
+  const name = stringAt(object, 'metadata', 'name');
+  try {
+    return { kind: 'usable', name, webhooks: listAt(object, 'webhooks').map((each) => parseWebhook(each, name)) };
+  } catch (error) {
+    return { kind: 'broken', name, why: messageOf(error) };
+  }
+}
+
+const parseWebhook = (webhook: unknown, configuration: string): Webhook => ({
+  name: stringAt(webhook, 'name'),
+  configuration,
+  rules: parseRules(valueAt(webhook, ['rules'])),
+  matchPolicy: stringAt(webhook, 'matchPolicy') === 'Exact' ? 'Exact' : 'Equivalent',
+  namespaceSelector: parseLabelSelectorObject(valueAt(webhook, ['namespaceSelector'])),
+  objectSelector: parseLabelSelectorObject(valueAt(webhook, ['objectSelector'])),
+  matchConditions: compileMatchConditions(valueAt(webhook, ['matchConditions'])),
+  target: parseTarget(valueAt(webhook, ['clientConfig'])),
+  caBundle: Buffer.from(stringAt(webhook, 'clientConfig', 'caBundle'), 'base64').toString(),
+  timeoutSeconds: numberAt(webhook, 'timeoutSeconds') ?? DEFAULT_TIMEOUT_SECONDS,
+  reviewVersions: stringsAt(webhook, 'admissionReviewVersions'),
+  failsOpen: stringAt(webhook, 'failurePolicy') === 'Ignore',
+  supportsDryRun: ['None', 'NoneOnDryRun'].includes(stringAt(webhook, 'sideEffects')),
+  isReinvocable: stringAt(webhook, 'reinvocationPolicy') === 'IfNeeded',
+});
+
+function parseTarget(clientConfig: unknown): Target {
+  const service = valueAt(clientConfig, ['service']);
+  if (!service) return { kind: 'url', url: stringAt(clientConfig, 'url') };
+  return {
+    kind: 'service',
+    namespace: stringAt(service, 'namespace'),
+    name: stringAt(service, 'name'),
+    port: numberAt(service, 'port') ?? DEFAULT_PORT,
+    path: stringAt(service, 'path'),
+  };
+}
+
+function numberAt(value: unknown, key: string): number | undefined {
+  const found = valueAt(value, [key]) ?? undefined;
+  if (found !== undefined && typeof found !== 'number') throw new Error(`${key} is not a number`);
+  return found;
+}

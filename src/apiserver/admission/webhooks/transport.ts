@@ -1,0 +1,112 @@
+import type { IncomingMessage } from 'node:http';
+import { Agent, request, type RequestOptions } from 'node:https';
+import { abortable } from '../../../client/abortable.js';
+import { deadline } from '../../machinery/deadline.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { valueAt } from '../../machinery/json.js';
+import type { Webhook } from './configuration.js';
+import { dnsNameOf, type ServiceHosts } from './service-hosts.js';
+
+/** To one webhook server. Further calls wait for a free connection, within their own time limit. */
+const MAX_CONNECTIONS = 256;
+const IDLE_CONNECTION_MS = 60_000;
+/** Room for the largest review sent back whole, as some webhooks do, and a patch in base64 that replaces the object. */
+const MAX_REPLY_BYTES = 16 << 20;
+/** Enough of an error page to tell what went wrong. */
+const MAX_QUOTED_CHARACTERS = 2048;
+
+interface Reply {
+  readonly code: number;
+  readonly text: string;
+}
+
+/** Posts JSON to webhooks over kept-alive connections. It is HTTP/1.1, so that a Service spreads the calls. */
+export class WebhookTransport {
+  readonly #services: ServiceHosts;
+  // The agent keeps connections apart by their authorities and server name too.
+  readonly #agent = new Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS });
+
+  constructor(services: ServiceHosts) {
+    this.#services = services;
+  }
+
+  /** Resolves to the text of a successful reply. */
+  async post(webhook: Webhook, body: string, signal: AbortSignal): Promise<string> {
+    const url = urlOf(webhook);
+    const limit = deadline(signal, webhook.timeoutSeconds * 1000);
+    // Neither a look-up nor a request that waits for a connection notices an abort by itself.
+    const { code, text } = await abortable(this.#exchange(webhook, url, body, limit.signal), limit.signal)
+      .catch((cause: unknown) => {
+        const why = limit.signal.aborted ? 'context deadline exceeded' : describeFailure(cause);
+        throw new Error(`Post "${url.href}": ${why}`, { cause });
+      })
+      .finally(() => limit.end());
+    if (code < 200 || code > 299) throw new Error(describeRefusal({ code, text }));
+    return text;
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  async #exchange({ target, caBundle }: Webhook, url: URL, body: string, signal: AbortSignal): Promise<Reply> {
+    const options = {
+      method: 'POST',
+      agent: this.#agent,
+      signal,
+      headers: { host: url.host, accept: 'application/json, */*', 'content-type': 'application/json' },
+      // Go trusts any certificate in a bundle, be it a root or not.
+      ...(caBundle && { ca: caBundle, allowPartialTrustChain: true }),
+      ...(target.kind === 'service' && {
+        hostname: await this.#services.hostOf(target),
+        servername: dnsNameOf(target),
+      }),
+    };
+    return readReply(await send(url, options, body));
+  }
+}
+
+function urlOf({ target, timeoutSeconds }: Webhook): URL {
+  const url = new URL(target.kind === 'url' ? target.url : `https://${dnsNameOf(target)}:${target.port}`);
+  if (target.kind === 'service') url.pathname = target.path;
+  url.search = `timeout=${timeoutSeconds}s`;
+  return url;
+}
+
+const send = (url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> =>
+  new Promise((resolve, reject) => {
+    const outgoing = request(url, options, resolve);
+    let isAnswered = false;
+    outgoing.once('response', () => (isAnswered = true));
+    outgoing.on('error', (error) => {
+      // The server closed an idle connection just as it was taken. Each such try uses one up, so the tries end.
+      const wasStale = outgoing.reusedSocket && !isAnswered && valueAt(error, ['code']) === 'ECONNRESET';
+      if (wasStale) resolve(send(url, options, body));
+      else reject(error);
+    });
+    outgoing.end(body);
+  });
+
+async function readReply(response: IncomingMessage): Promise<Reply> {
+  const body: AsyncIterable<Buffer> = response;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply has more than ${MAX_REPLY_BYTES} bytes`);
+    chunks.push(chunk);
+  }
+  return { code: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() };
+}
+
+/** When every address of a name fails, Node's error has no message of its own. */
+const describeFailure = (error: unknown): string =>
+  error instanceof AggregateError ? error.errors.map(messageOf).join(', ') : messageOf(error);
+
+function describeRefusal({ code, text }: Reply): string {
+  if (code === 404) return 'the server could not find the requested resource';
+  if (code === 503) return 'the server is currently unable to handle the request';
+  if (code < 500) return `the server responded with the status code ${code} but did not return more information`;
+  const quoted = JSON.stringify(text.slice(0, MAX_QUOTED_CHARACTERS).trim());
+  return `an error on the server (${quoted}) has prevented the request from succeeding`;
+}
