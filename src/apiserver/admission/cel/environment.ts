@@ -1,4 +1,4 @@
-// Loaded on first use, by expression.ts: a cluster with no expressions never pays for the library.
+// Loaded on first use, by evaluation.ts: a cluster with no expressions never pays for the library.
 import { Environment, Optional } from '@marcbachmann/cel-js';
 import { addAuthorizer } from './library/authorizer.js';
 import { addLists } from './library/lists.js';
@@ -7,6 +7,10 @@ import { addStrings } from './library/strings.js';
 import { addUrl } from './library/url.js';
 import { Meter } from './meter.js';
 import { rewrite } from './rewrite.js';
+
+// The library knows a value's type by its class, so values are made from the very classes registered here.
+export { AccessQuestion } from './authorizer.js';
+export { Meter };
 
 export type Program = (variables: Record<string, unknown>) => unknown;
 

@@ -2,17 +2,16 @@ import type { KindVersion } from '../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { reviewRequest } from '../matching/review-request.js';
 import type { PluginContext } from '../standard-plugin.js';
-import { AccessQuestion, Decisions, resourceAccess } from './authorizer.js';
-import type { Program } from './environment.js';
+import { Decisions, resourceAccess } from './authorizer.js';
+import type * as Cel from './environment.js';
 import { causeOf, ExpressionError, type Expression } from './expression.js';
-import { Meter } from './meter.js';
 import { toCel } from './values.js';
 
 /** What expressions see of a write. It is made once, for all that are asked about that write. */
 export interface Subject {
   readonly values: Readonly<Record<string, unknown>>;
   readonly decisions: Decisions;
-  readonly compile: (source: string) => Program;
+  readonly cel: typeof Cel;
 }
 
 /** What a policy adds to that. `params` and `namespaceObject` are CEL values already. */
@@ -27,7 +26,7 @@ export async function subjectOf(
   version: KindVersion,
   { isAllowed }: Pick<PluginContext, 'isAllowed'>,
 ): Promise<Subject> {
-  const { compile } = await import('./environment.js');
+  const cel = await import('./environment.js');
   const { object, oldObject, ...attributes } = reviewRequest(request, version);
   const { kind, user, subresource, namespace, name, signal } = request;
   const decisions = new Decisions(isAllowed, signal);
@@ -36,16 +35,16 @@ export async function subjectOf(
     object: toCel(object),
     oldObject: toCel(oldObject),
     request: toCel(attributes),
-    authorizer: new AccessQuestion(decisions, user),
-    _requestResource: new AccessQuestion(decisions, user, requested),
+    authorizer: new cel.AccessQuestion(decisions, user),
+    _requestResource: new cel.AccessQuestion(decisions, user, requested),
   };
-  return { values, decisions, compile };
+  return { values, decisions, cel };
 }
 
 /** Evaluates a group of expressions, which share their variables and one budget. */
 export class Evaluation {
   readonly #subject: Subject;
-  readonly #meter = new Meter();
+  readonly #meter: Cel.Meter;
   readonly #values: Record<string, unknown>;
 
   constructor(subject: Subject, { params = null, namespaceObject = null, variables }: PolicyInputs = {}) {
@@ -54,6 +53,7 @@ export class Evaluation {
       Object.defineProperty(lazy, name, { get: this.#variable(name, expression) });
     }
     this.#subject = subject;
+    this.#meter = new subject.cel.Meter();
     this.#values = { ...subject.values, params, namespaceObject, variables: lazy, _meter: this.#meter };
   }
 
@@ -77,7 +77,7 @@ export class Evaluation {
 
   #attempt(expression: Expression): unknown {
     try {
-      return expression.program(this.#subject.compile)(this.#values);
+      return expression.program(this.#subject.cel.compile)(this.#values);
     } catch (error) {
       if (error instanceof ExpressionError) return error;
       return new ExpressionError(
@@ -95,7 +95,7 @@ export class Evaluation {
     };
     const evaluate = (): (() => unknown) => {
       try {
-        const value = expression.program(this.#subject.compile)(this.#values);
+        const value = expression.program(this.#subject.cel.compile)(this.#values);
         return () => value;
       } catch (error) {
         return failure(error instanceof ExpressionError ? 'compile' : 'evaluate', error);
