@@ -51,11 +51,15 @@ export class Decisions {
 
 /** The value of `authorizer`, and of each step from it to `check`. */
 export class AccessQuestion {
-  constructor(
-    readonly decisions: Decisions,
-    readonly user: UserInfo,
-    readonly info: RequestInfo = resourceAccess({}),
-  ) {}
+  readonly decisions: Decisions;
+  readonly user: UserInfo;
+  readonly info: RequestInfo;
+
+  constructor(decisions: Decisions, user: UserInfo, info = resourceAccess({})) {
+    this.decisions = decisions;
+    this.user = user;
+    this.info = info;
+  }
 }
 
 type Target = Partial<Record<'group' | 'resource' | 'subresource' | 'namespace' | 'name', string>>;

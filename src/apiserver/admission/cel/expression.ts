@@ -3,19 +3,22 @@ import type { Program } from './environment.js';
 
 /** Why an expression has no value, in the words and the classes of Kubernetes. */
 export class ExpressionError extends Error {
-  constructor(
-    readonly type: 'compile_error' | 'invalid_error' | 'out_of_budget',
-    message: string,
-  ) {
+  readonly type: 'compile_error' | 'invalid_error' | 'out_of_budget';
+
+  constructor(type: ExpressionError['type'], message: string) {
     super(message);
+    this.type = type;
   }
 }
 
 /** A CEL expression, compiled when it is first needed. */
 export class Expression {
+  readonly source: string;
   #program: Program | ExpressionError | undefined;
 
-  constructor(readonly source: string) {}
+  constructor(source: string) {
+    this.source = source;
+  }
 
   /** Throws an ExpressionError if it does not compile. */
   program(compile: (source: string) => Program): Program {

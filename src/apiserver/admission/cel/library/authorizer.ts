@@ -5,7 +5,11 @@ import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
 import { AccessQuestion, type Decision } from '../authorizer.js';
 
 class AccessDecision {
-  constructor(readonly decision: Decision) {}
+  readonly decision: Decision;
+
+  constructor(decision: Decision) {
+    this.decision = decision;
+  }
 }
 
 export function addAuthorizer(env: Environment): void {

@@ -9,7 +9,11 @@ const BINARY_SUFFIXES = ' KMGTPE';
 const DECIMALS = 9;
 
 class Quantity {
-  constructor(readonly amount: Big) {}
+  readonly amount: Big;
+
+  constructor(amount: Big) {
+    this.amount = amount;
+  }
 }
 
 export function addQuantity(env: Environment): void {

@@ -6,8 +6,14 @@ const HOST = /^(?:\[([^\]]+)\]|([^:\s\\[\]]*))(?::(\d*))?$/;
 /** Parsing backtracks a little, so its input is bounded, well above what servers accept. */
 const MAX_URL_LENGTH = 16_384;
 
+type Parts = Record<'Scheme' | 'Host' | 'Hostname' | 'Port' | 'EscapedPath' | 'Query', string>;
+
 class Url {
-  constructor(readonly parts: Record<'Scheme' | 'Host' | 'Hostname' | 'Port' | 'EscapedPath' | 'Query', string>) {}
+  readonly parts: Parts;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+  }
 }
 
 export function addUrl(env: Environment): void {
