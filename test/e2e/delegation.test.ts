@@ -82,22 +82,27 @@ describe('delegation to a real kube-apiserver', () => {
     expect(await who({}, { authorization: 'Bearer made-up' })).to.equal(401);
   });
 
-  it('follows a CA that is added to the ConfigMap, and then removed', async () => {
-    const pair = await Authority.create('newcomer');
-    const ada = await new Authority(pair).issue({ commonName: 'ada' });
-    const original = (await plane.client.requestOk(CONFIG_MAP)).data['client-ca-file'];
-    async function publish(pem) {
-      const patch = JSON.stringify({ data: { 'client-ca-file': pem } });
-      const target = ['-n', 'kube-system', 'configmap', 'extension-apiserver-authentication'];
-      expect((await plane.kubectl(['patch', ...target, '-p', patch])).code).to.equal(0);
-    }
+  for (const [key, commonName, headers] of [
+    ['client-ca-file', 'ada', {}],
+    ['requestheader-client-ca-file', FRONT_PROXY_NAME, { 'X-Remote-User': 'ada' }],
+  ]) {
+    it(`follows a CA that is added to ${key}, and then removed`, async () => {
+      const pair = await Authority.create('newcomer');
+      const ada = await new Authority(pair).issue({ commonName });
+      const original = (await plane.client.requestOk(CONFIG_MAP)).data[key];
+      async function publish(pem) {
+        const patch = JSON.stringify({ data: { [key]: pem } });
+        const target = ['-n', 'kube-system', 'configmap', 'extension-apiserver-authentication'];
+        expect((await plane.kubectl(['patch', ...target, '-p', patch])).code).to.equal(0);
+      }
 
-    expect(await who(ada)).to.equal(401);
-    await publish(original + pair.cert);
-    await eventually(async () => expect((await who(ada)).username).to.equal('ada'));
-    await publish(original);
-    await eventually(async () => expect(await who(ada)).to.equal(401));
-  });
+      expect(await who(ada, headers)).to.equal(401);
+      await publish(original + pair.cert);
+      await eventually(async () => expect((await who(ada, headers)).username).to.equal('ada'));
+      await publish(original);
+      await eventually(async () => expect(await who(ada, headers)).to.equal(401));
+    });
+  }
 
   it("gets RBAC's verdicts, with every kind of selector", async () => {
     await kubectl(`-n ${namespace} create role one --verb=list --resource=configmaps --resource-name=menu`);
