@@ -30,11 +30,13 @@ export class EventQueue {
   }
 
   push(line: Buffer): void {
-    if (this.#isClosed) return this.#lose(1, 'the audit log is closed');
-    if (this.#bytes + line.length > MAX_QUEUED_BYTES) return this.#lose(1, 'the audit log does not keep up');
-    this.#waiting.push(line);
-    this.#bytes += line.length;
-    this.#draining ??= this.#drain();
+    if (this.#isClosed) this.#lose(1, 'the audit log is closed');
+    else if (this.#bytes + line.length > MAX_QUEUED_BYTES) this.#lose(1, 'the audit log does not keep up');
+    else {
+      this.#waiting.push(line);
+      this.#bytes += line.length;
+      this.#draining ??= this.#drain();
+    }
   }
 
   async close(): Promise<void> {

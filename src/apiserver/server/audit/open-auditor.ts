@@ -37,7 +37,7 @@ export interface Auditor {
   close(): Promise<void>;
 }
 
-export const noAuditor: Auditor = { policy: { rules: [] }, record: () => undefined, close: () => Promise.resolve() };
+const noAuditor: Auditor = { policy: { rules: [] }, record: () => undefined, close: () => Promise.resolve() };
 
 export async function openAuditor(options: AuditOptions, { log, onEvent, onError }: AuditReporting): Promise<Auditor> {
   const { auditPolicyFile, auditLogPath } = options;

@@ -94,7 +94,10 @@ export class RequestAudit implements Recorder {
   /** The response has been sent, or its client has gone. */
   finish(): void {
     const { headersSent, statusCode } = this.#exchange.response;
-    if (this.#hasPanicked) return this.emit('Panic', 500);
+    if (this.#hasPanicked) {
+      this.emit('Panic', 500);
+      return;
+    }
     if (!headersSent) this.#status ??= CLOSED_EARLY;
     const code = this.#status?.code ?? statusCode;
     this.responseStarted(code);
@@ -137,14 +140,17 @@ export class RequestAudit implements Recorder {
     for (const piece of json) {
       pieces.push(piece);
       bytes += piece.length;
-      if (bytes > MAX_BODY_BYTES) return this.#markTruncated();
+      if (bytes > MAX_BODY_BYTES) {
+        this.#markTruncated();
+        return undefined;
+      }
     }
     const body: unknown = JSON.parse(Buffer.concat(pieces).toString());
     if (this.#treatment.omitManagedFields) dropManagedFields(body);
     return body;
   }
 
-  #markTruncated(): undefined {
+  #markTruncated(): void {
     this.#annotations.set('audit.k8s.io/truncated', 'true');
   }
 }

@@ -45,9 +45,7 @@ export function redact(fields: Record<string, unknown>): Record<string, unknown>
     if (!isRecord(value)) return typeof value === 'function' ? undefined : value;
     // A request, a socket or a buffer may hold a credential under any name.
     const prototype: unknown = Object.getPrototypeOf(value);
-    return prototype === null || prototype === Object.prototype
-      ? copyFields(value, depth)
-      : `[${value.constructor.name}]`;
+    return prototype === null || prototype === Object.prototype ? copyFields(value, depth) : '[object]';
   }
 
   return copyFields(fields, 0);

@@ -1,0 +1,82 @@
+import { expect } from 'chai';
+import { Trust } from '../../../../src/apiserver/auth/trust.js';
+import { silentLogger as log } from '../../../../src/apiserver/machinery/logger.js';
+import { audit, auditingPanics } from '../../../../src/apiserver/server/filters/audit.js';
+import { recoverErrors } from '../../../../src/apiserver/server/filters/recover-errors.js';
+import { requestInfo } from '../../../../src/apiserver/server/filters/request-info.js';
+import { listen } from '../../../../src/apiserver/server/listener/listen.js';
+import { routeRequests } from '../../../../src/apiserver/server/router.js';
+import { eventually } from '../../../../src/testing/control-plane/eventually.js';
+import { loopback } from '../../../support/certificates.js';
+import { httpClient, PROTOCOLS } from '../../../support/http-client.js';
+
+for (const protocol of PROTOCOLS) {
+  describe(`audit events on ${protocol}`, () => {
+    let listener, client, endpoint, events;
+    before(async () => {
+      const policy = {
+        rules: [{ level: 'RequestResponse' }],
+        omitStages: ['RequestReceived'],
+        omitManagedFields: true,
+      };
+      const signIn = (exchange) => void (exchange.user = { username: 'ann', groups: [], extra: {} });
+      const filters = [requestInfo(), signIn, audit({ policy, record: (event) => events.push(event) })];
+      const onError = auditingPanics(recoverErrors(log));
+      const handle = routeRequests({ onError, filters }, [(exchange) => endpoint(exchange)]);
+      const trust = new Trust();
+      listener = await listen({ bindAddress: '127.0.0.1', port: 0, certificate: loopback, trust, log, handle });
+      client = httpClient(listener.port, protocol);
+    });
+    after(() => {
+      client.close();
+      return listener.close();
+    });
+
+    async function eventOf(handle, headers = {}) {
+      [endpoint, events] = [handle, []];
+      await client.get('/apis/g.io/v1/things', headers).catch(() => undefined);
+      await eventually(() => expect(events).to.have.length(1));
+      return JSON.parse(JSON.stringify(events[0]));
+    }
+    const replyWith = (body) => (exchange) => {
+      exchange.recorder.responseObject(() => [Buffer.from(JSON.stringify(body))]);
+      exchange.send(200, {});
+    };
+
+    it('end in Panic when the request fails on a bug', async () => {
+      const { stage, responseStatus } = await eventOf(() => JSON.parse('{'));
+      expect(stage).to.equal('Panic');
+      expect(responseStatus).to.include({ code: 500, reason: 'InternalError' });
+    });
+
+    it('say so when the connection closed before the answer', async () => {
+      const { responseStatus } = await eventOf((exchange) => exchange.abort(new Error('gone')));
+      expect(responseStatus).to.eql({ metadata: {}, status: 'Success', message: 'Connection closed early', code: 200 });
+    });
+
+    it("leave out the managed fields of a list's items and a table's rows", async () => {
+      const listOf = (metadata) => ({ items: [{ metadata }], rows: [{ object: { metadata } }] });
+      const { responseObject } = await eventOf(replyWith(listOf({ name: 'a', managedFields: [] })));
+      expect(responseObject).to.eql(listOf({ name: 'a' }));
+    });
+
+    it('leave out a body over 4 MiB, and say so', async () => {
+      const event = await eventOf(replyWith('x'.repeat(4 * 1024 * 1024)));
+      expect(event).not.to.have.property('responseObject');
+      expect(event.annotations).to.eql({ 'audit.k8s.io/truncated': 'true' });
+    });
+
+    it('bound and check what the headers claim', async () => {
+      const long = 'a'.repeat(2000);
+      const event = await eventOf(replyWith({}), {
+        'audit-id': long,
+        'user-agent': long,
+        'x-forwarded-for': '192.0.2.1, junk, 2001:db8::1',
+        'x-real-ip': '192.0.2.2',
+      });
+      const clipped = `${'a'.repeat(1024)}...TRUNCATED`;
+      expect(event).to.include({ auditID: clipped, userAgent: clipped });
+      expect(event.sourceIPs).to.eql(['192.0.2.1', '2001:db8::1', '192.0.2.2', '127.0.0.1']);
+    });
+  });
+}
