@@ -1,6 +1,7 @@
 import type { AdmissionPlugin } from './plugin.js';
 import { namespaceLifecycle } from './plugins/namespace-lifecycle.js';
 import { resourceQuota } from './plugins/resource-quota.js';
+import { validatingAdmissionPolicy } from './policies/plugin.js';
 import type { StandardPlugin } from './standard-plugin.js';
 import { mutatingAdmissionWebhook, validatingAdmissionWebhook } from './webhooks/plugins.js';
 
@@ -9,6 +10,7 @@ export const pluginsInOrder = (own: readonly AdmissionPlugin[]): (StandardPlugin
   namespaceLifecycle,
   ...own,
   mutatingAdmissionWebhook,
+  validatingAdmissionPolicy,
   validatingAdmissionWebhook,
   resourceQuota,
 ];

@@ -98,10 +98,14 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       kubectl: (args, options) => spawnKubectl(args, options, KUBECTL_TIMEOUT_MS).ended,
       spawnKubectl,
       startServer: (options) => startAggregatedServer(site, { client, authorities, users, admin }, options),
-      startControllerManager: () =>
-        (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then((program) =>
-          startControllerManager(site, { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving }),
-        )),
+      async startControllerManager() {
+        const daemon = await (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then(
+          (program) =>
+            startControllerManager(site, { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving }),
+        ));
+        if (daemon.pid === undefined) await daemon.start();
+        return daemon;
+      },
       stop: () => teardown.run(),
     };
   });

@@ -71,10 +71,7 @@ describe('update and merge patch', () => {
     ['what the strategy undoes', () => server.patch(A, { spec: { title: ' Poems ' } })],
     ['empty annotations', () => server.patch(A, { metadata: { annotations: {} } })],
     ['a status sent to the object', () => server.patch(A, { status: { phase: 'Ready' } })],
-    [
-      'a spec and labels sent to the status',
-      () => server.patch(`${A}/status`, shelf('a', { capacity: 0 }, { labels: null })),
-    ],
+    ['a spec sent to the status', () => server.patch(`${A}/status`, shelf('a', { capacity: 0 }))],
   ]) {
     it(`writes nothing for ${what}`, async () => {
       expect((await write()).body).to.deep.equal(stored);

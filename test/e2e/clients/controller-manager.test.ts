@@ -33,7 +33,6 @@ describe('kube-controller-manager', () => {
   before('start the controllers', async function () {
     this.timeout(0);
     controllers = await plane.startControllerManager();
-    if (controllers.pid === undefined) await controllers.start();
   });
   // Other suites expect finalizers and orphans to stay as they leave them.
   after('stop the controllers', () => controllers?.stop());

@@ -3,6 +3,7 @@ import { fieldError, invalidPatch, type FieldError } from '../../machinery/error
 import { badRequest } from '../../machinery/errors/status.js';
 import { readConfiguration } from '../../machinery/managed-fields/configuration.js';
 import { isSwitchedOn } from '../../machinery/parse-request-info.js';
+import { unknownOperationMembers } from '../../machinery/patch/unknown-members.js';
 import type { Edit } from '../../registry/verbs.js';
 import { byContentType, parseJsonBody, parseYamlBody } from '../request/body-formats.js';
 import { readBody } from '../request/body.js';
@@ -40,7 +41,7 @@ function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body
     kind: 'patch',
     patch(live) {
       const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(live)), unfit);
-      settleComplaints(exchange, call, [...duplicates, ...unknownFields], unfit);
+      settleComplaints(exchange, call, [...duplicates, ...unknownOperationMembers(value), ...unknownFields], unfit);
       return object;
     },
   };

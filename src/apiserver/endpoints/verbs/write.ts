@@ -1,4 +1,5 @@
 import { refusingMalformed } from '../../machinery/codec/malformed.js';
+import { OtherVersion } from '../../machinery/codec/version-codec.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import { BODY_PARSERS, byContentType } from '../request/body-formats.js';
@@ -30,7 +31,10 @@ async function readObject({ exchange, call }: ResourceRequest): Promise<Versione
   const refuse = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parse(body), refuse);
-  const { object, unknownFields } = refusingMalformed(() => call.codec.decode(value), refuse);
+  const { object, unknownFields } = refusingMalformed(
+    () => call.codec.decode(value),
+    (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : refuse(why)),
+  );
   settleComplaints(exchange, call, [...duplicates, ...unknownFields], refuse);
   exchange.recorder?.requestObject(object);
   return object;

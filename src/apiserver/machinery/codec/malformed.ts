@@ -4,10 +4,10 @@ export class Malformed extends Error {
 }
 
 /** Runs `read`, and turns its complaint about the input into the error that `refuse` makes. */
-export function refusingMalformed<T>(read: () => T, refuse: (why: string) => Error): T {
+export function refusingMalformed<T>(read: () => T, refuse: (why: string, complaint: Malformed) => Error): T {
   try {
     return read();
   } catch (error) {
-    throw error instanceof Malformed ? refuse(error.message) : error;
+    throw error instanceof Malformed ? refuse(error.message, error) : error;
   }
 }

@@ -1,5 +1,4 @@
 import { quote } from '../errors/field-errors.js';
-import { badRequest } from '../errors/status.js';
 import { isRecord } from '../json.js';
 import { toTime } from '../meta/scalars.js';
 import type { ObjectMeta, OwnerReference, VersionedObject } from '../meta/types.js';
@@ -14,6 +13,9 @@ export interface Decoded {
   readonly object: VersionedObject;
   readonly unknownFields: readonly string[];
 }
+
+/** Kubernetes words this complaint on its own, with no preamble. */
+export class OtherVersion extends Malformed {}
 
 /** Reads what a client sent as one kind in one version. */
 export class VersionCodec {
@@ -31,7 +33,7 @@ export class VersionCodec {
     return this.#shape.root;
   }
 
-  /** Takes the data over. Throws 400 for another version, and Malformed for anything else that does not fit. */
+  /** Takes the data over. Throws Malformed if it does not fit. */
   decode(data: unknown): Decoded {
     if (!isRecord(data)) throw new Malformed(`expected an object, and found ${quote(data)}`);
     this.#settleType(data);
@@ -47,7 +49,7 @@ export class VersionCodec {
     data.apiVersion ||= apiVersion;
     data.kind ||= this.kind.name;
     if (typeof data.apiVersion === 'string' && data.apiVersion !== apiVersion) {
-      throw badRequest(
+      throw new OtherVersion(
         `the API version in the data (${data.apiVersion}) does not match the expected API version (${apiVersion})`,
       );
     }
