@@ -30,6 +30,8 @@ export async function startForwarder(target) {
       isFrozen = true;
       for (const socket of sockets) socket.pause();
     },
+    /** The most that `freeze` is holding back on one connection. */
+    heldBytes: () => Math.max(0, ...[...sockets].map((socket) => socket.readableLength)),
     /** Breaks the open connections. */
     cut: () => sockets.forEach((socket) => socket.destroy()),
     /** Refuses new connections too. */

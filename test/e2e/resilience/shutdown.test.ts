@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { register, servedVersions, unregister } from '../../../src/testing/control-plane/api-services.js';
+import { rejection } from '../../client/fake-cluster.js';
 import { eventually, freshNamespace, plane } from '../support/index.js';
 import { newShelf, Shelf, shelvesIn } from './api.js';
 import { startForwarder } from './forwarder.js';
@@ -19,6 +20,11 @@ describe('SIGTERM to one of two servers behind the aggregator', function () {
     service = await startForwarder(leaving.port);
     await register(plane.client, versions, { ...SERVICE, port: service.port, ca: plane.authorities.serving.cert });
     caller = http2Caller(plane.client.url, plane.admin);
+  });
+  beforeEach('bring back the server that left, as the one to stay', async () => {
+    if (leaving.daemon.pid !== undefined) return;
+    await leaving.daemon.start();
+    [leaving, staying] = [staying, leaving];
   });
   after(async () => {
     caller?.close();
@@ -58,5 +64,24 @@ describe('SIGTERM to one of two servers behind the aggregator', function () {
     const failed = writes.filter((status) => status !== 201);
     expect(failed).to.deep.equal(failed.map(() => 503));
     expect(failed.length).to.be.at.most(WRITERS);
+  });
+
+  // A GOAWAY fails this write every time, where under load it fails only the unlucky ones.
+  it('serves a write that was still on its way when the port closed', async () => {
+    const shelves = shelvesIn(await freshNamespace());
+    await plane.client.requestOk(shelves);
+    service.freeze();
+    const padding = 'x'.repeat(12_000);
+    const body = { ...newShelf, metadata: { name: 'late', annotations: { padding } } };
+    const write = plane.client.request(shelves, { body });
+    await eventually(() => expect(service.heldBytes()).to.be.above(padding.length));
+
+    service.target = staying.port;
+    const exit = leaving.daemon.stop();
+    await eventually(async () =>
+      expect((await rejection(leaving.client.request('/livez'))).code).to.equal('ECONNREFUSED'),
+    );
+    await service.resume();
+    expect([(await write).status, await exit]).to.deep.equal([201, 0]);
   });
 });

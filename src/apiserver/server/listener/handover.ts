@@ -66,8 +66,8 @@ export class Handover {
 
   #ping(): Promise<unknown> {
     return new Promise((resolve) => {
-      if (this.#session.destroyed) return resolve(undefined);
-      this.#session.once('close', resolve).ping(resolve);
+      if (this.#session.destroyed) resolve(undefined);
+      else this.#session.once('close', resolve).ping(resolve);
     });
   }
 }
