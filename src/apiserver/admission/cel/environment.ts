@@ -41,6 +41,7 @@ function createEnvironment(): Environment {
   env
     .registerType('Meter', { ctor: Meter, fields: {} })
     .registerFunction('Meter.loop(dyn): dyn', (meter: Meter, range: unknown) => meter.loop(range))
+    .registerFunction('Meter.count(dyn): dyn', (meter: Meter, value: unknown) => meter.count(value))
     .registerFunction('Meter.read(dyn): dyn', (meter: Meter, value: unknown) => meter.read(value))
     .registerOperator('optional<A> == optional<A>', isSameOptional);
   for (const add of [addStrings, addLists, addQuantity, addUrl, addAuthorizer]) add(env);

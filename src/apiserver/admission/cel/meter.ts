@@ -39,6 +39,12 @@ export class Meter {
     return range;
   }
 
+  /** Pays for taking a value's size. Only a string has to be read for that. */
+  count(value: unknown): unknown {
+    this.read(typeof value === 'string' ? value : null);
+    return value;
+  }
+
   /** Pays for reading all of a value. */
   read(value: unknown): unknown {
     const isText = typeof value === 'string' || value instanceof Uint8Array;

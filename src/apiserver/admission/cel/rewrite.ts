@@ -5,7 +5,7 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 const LOOPS = new Set(['all', 'exists', 'exists_one', 'filter', 'map']);
 const NAMESPACES = new Set(['sets', 'strings']);
 /** These take expressions or are cheap whatever the size of their operands. */
-const UNMETERED = new Set(['bind', 'or', 'orValue', 'hasValue', 'value', 'of', 'none', 'size', 'dyn', 'type']);
+const UNMETERED = new Set(['bind', 'or', 'orValue', 'hasValue', 'value', 'of', 'none', 'dyn', 'type']);
 /** The library's `matches` backtracks, and its case changes reach beyond ASCII. */
 const REPLACED = new Set(['matches', 'lowerAscii', 'upperAscii']);
 
@@ -47,20 +47,25 @@ const literal = (value: unknown, source: string): string => (typeof value === 'b
 
 const metered = (node: ASTNode): string => `_meter.read(${rewrite(node)})`;
 
+function operandFor(name: string): (node: ASTNode) => string {
+  if (name === 'size') return (node) => `_meter.count(${rewrite(node)})`;
+  return UNMETERED.has(name) ? rewrite : metered;
+}
+
 const nameFor = (name: string): string => (REPLACED.has(name) ? `_${name}` : name);
 
 function call(name: string, args: ASTNode[]): string {
   const [first] = args;
   // The library's `has` takes only plain paths, and not `has(list[0].field)`.
   if (name === 'has' && first?.op === '.') return `dyn(${rewrite(first.args[0])}).?${first.args[1]}.hasValue()`;
-  return `${nameFor(name)}(${args.map(UNMETERED.has(name) ? rewrite : metered).join(', ')})`;
+  return `${nameFor(name)}(${args.map(operandFor(name)).join(', ')})`;
 }
 
 function method(name: string, receiver: ASTNode, args: ASTNode[]): string {
   if (receiver.op === 'id' && NAMESPACES.has(receiver.args)) return call(`_${receiver.args}_${name}`, args);
   const expanded = macro(name === 'existsOne' ? 'exists_one' : name, receiver, args);
   if (expanded !== undefined) return expanded;
-  const operand = UNMETERED.has(name) ? rewrite : metered;
+  const operand = operandFor(name);
   return `${operand(receiver)}.${nameFor(name)}(${args.map(operand).join(', ')})`;
 }
 

@@ -44,7 +44,6 @@ export const EXPRESSIONS: [string, boolean | 'error'][] = [
   ['object.spec.toppings.transformList(i, t, i + t.quantity) == [2, 2]', true],
   ['object.spec.toppings.map(t, t.quantity).sum() == 3', true],
   ['[3, 1, 2].min() == 1 && [3, 1, 2].max() == 3 && [1, 2].isSorted() && [1, 2, 1].lastIndexOf(1) == 2', true],
-  ['[2, 1, 2].distinct().sort() == [1, 2] && [[1], [2]].flatten().slice(1, 2) == [2]', true],
   ['sets.contains(object.spec.toppings.map(t, t.name), ["tomato"]) && sets.equivalent([1, 2], [2, 1, 1])', true],
   ['sets.intersects([1], [2])', false],
   ['{"a": 1}["a"] == 1 && size({"a": 1}) == 1', true],

@@ -15,6 +15,12 @@ describe('CEL match conditions', () => {
     });
   }
 
+  // Not in the table: kube-apiserver 1.34 evaluates these, but accepts them in no new policy.
+  it('has the list functions that came with 1.34', async () => {
+    const expressions = ['[2, 1, 2].distinct().sort() == [1, 2]', '[[1], [2]].flatten().reverse().slice(1, 2) == [1]'];
+    expect(await evaluate(expressions)).to.deep.equal({ kind: 'match' });
+  });
+
   it('lets a false condition outweigh an error', async () => {
     expect(await evaluate(['object.missing', 'false'])).to.deep.equal({ kind: 'skip' });
   });
@@ -40,10 +46,16 @@ describe('CEL match conditions', () => {
     });
   });
 
+  it('refuses a search whose matches together cost too much', async () => {
+    const { message } = await evaluate([`"${'a'.repeat(20_000)}".findAll("a").size() > 0`]);
+    expect(message).to.match(/the regular expression costs too much$/);
+  });
+
   const nest = (depth, wrap, core) => Array.from({ length: depth }).reduce(wrap, core);
   const RUNAWAYS = {
     'nested loops': nest(12, (inner) => `[0,1,2,3,4,5,6,7,8,9].all(x, ${inner})`, 'true'),
     'a doubling string': `["ab"]${'.map(x, x + x)'.repeat(40)}.size() > 0`,
+    'the size of a long string in a loop': `["ab"]${'.map(x, x + x)'.repeat(19)}.map(s, [0,1,2,3,4,5,6,7,8,9].map(i, size(s))) != []`,
     'a doubling list': `[[1]]${'.map(x, x + x)'.repeat(40)}.size() > 0`,
   };
   for (const [name, expression] of Object.entries(RUNAWAYS)) {

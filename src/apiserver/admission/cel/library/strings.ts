@@ -5,7 +5,7 @@ import { isList } from '../../../machinery/json.js';
 
 /** More than a cluster's policies hold. A pattern can also come from an object, so there must be a bound. */
 const MAX_PATTERNS = 256;
-/** A match cannot be interrupted, and its work is the product of the two sizes. This much takes about a second. */
+/** A match cannot be interrupted, and its work is the product of the two sizes. */
 const MAX_MATCH_STEPS = 50_000_000;
 const MAX_PATTERN_LENGTH = 10_000;
 /** Above the largest request. `replace` could otherwise square the size of its input. */
@@ -19,11 +19,15 @@ export function addStrings(env: Environment): void {
   function findAll(text: string, pattern: string, limit = -1n): string[] {
     if (pattern.length > MAX_PATTERN_LENGTH) throw new Error('the regular expression is too long');
     const compiled = patterns.memo(pattern);
-    if (compiled.programSize() * text.length > MAX_MATCH_STEPS)
-      throw new Error('the regular expression costs too much');
     const matcher = compiled.matcher(text);
     const found: string[] = [];
-    while ((limit < 0 || found.length < limit) && matcher.find()) found.push(matcher.group() ?? '');
+    while (limit < 0 || found.length < limit) {
+      // Each search may read to the end of the text.
+      const steps = compiled.programSize() * text.length * (found.length + 1);
+      if (steps > MAX_MATCH_STEPS) throw new Error('the regular expression costs too much');
+      if (!matcher.find()) break;
+      found.push(matcher.group() ?? '');
+    }
     return found;
   }
   const matches = (text: string, pattern: string): boolean => findAll(text, pattern, 1n).length > 0;
