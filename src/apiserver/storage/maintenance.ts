@@ -1,0 +1,25 @@
+import type { Backend, ObjectRecord, Position } from './backend.js';
+
+/** A backend that `store restore` and `store copy` can work on as well. */
+export interface MaintainedBackend extends Backend {
+  /**
+   * Fills a store that holds no objects, all or nothing, also if the process dies or `chunks` throws. Its log then
+   * starts afresh at the position that `positionAfter` gives, which is asked once the last chunk has been taken.
+   * Rejects, and changes nothing, if the store holds any object.
+   */
+  fill(chunks: AsyncIterable<readonly ObjectRecord[]>, positionAfter: (head: Position) => Position): Promise<void>;
+  /**
+   * Marks the store as replaced by another, if its head is still at `head`; otherwise rejects. From then on every
+   * call fails with `note`, on servers that are running too, and so does opening it. Its data stays.
+   */
+  retire(head: Position, note: string): Promise<void>;
+}
+
+export interface OpenOptions {
+  /** With false, a store that does not exist yet is refused instead of made. True by default. */
+  readonly create?: boolean;
+  /** Opens a retired store all the same, for reading what it holds. */
+  readonly evenIfRetired?: boolean;
+  /** Holds a database's password, in place of the URL. It is read for each new connection. */
+  readonly passwordFile?: string | undefined;
+}
