@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { InvalidArgumentError } from 'commander';
 import { parseDurationMs } from '../machinery/duration.js';
 import { messageOf } from '../machinery/errors/message-of.js';
+import { parseQuantity } from '../machinery/quantity.js';
 
 /** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
 export type FlagParser<T> = (text: string, previous: T) => T;
@@ -23,6 +24,12 @@ export const durationMsFrom =
     if (ms !== undefined && ms >= minMs && ms <= MAX_DURATION_MS) return ms;
     throw new InvalidArgumentError(`It must be a duration from ${minMs}ms to 24h, such as 1m30s.`);
   };
+
+export const byteCount: FlagParser<number> = (text) => {
+  const bytes = Math.floor(parseQuantity(text) ?? 0);
+  if (bytes > 0 && Number.isSafeInteger(bytes)) return bytes;
+  throw new InvalidArgumentError('It must be a size, such as 500Mi or 2Gi.');
+};
 
 export const oneOf =
   <T>(choices: Readonly<Record<string, T>>): FlagParser<T> =>

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { DEFAULT_OPTIONS, type ServerOptions } from '../server/options.js';
 import {
+  byteCount,
   durationMsFrom,
   integerBetween,
   ipAddress,
@@ -10,23 +10,11 @@ import {
   refusedBecause,
   type FlagParser,
 } from './flag-values.js';
+import { flag } from './flag.js';
+import { storageFlags } from './storage-flags.js';
 
 const text: FlagParser<string> = (value) => value;
 const count = integerBetween(0, 1_000_000);
-
-/** A flag that sets one of the options. `shownDefault` is for a default that is not written as it is held. */
-function flag<K extends keyof ServerOptions>(
-  key: K,
-  usage: string,
-  meaning: string,
-  parse: FlagParser<NonNullable<ServerOptions[K]>>,
-  shownDefault?: string,
-): Option {
-  const defaults: Partial<ServerOptions> = DEFAULT_OPTIONS;
-  const option = new Option(usage, meaning).argParser(parse).default(defaults[key], shownDefault);
-  // Commander would name the option after the flag, which leaves out the unit.
-  return Object.assign(option, { attributeName: () => key });
-}
 
 /** The names and forms are upstream's wherever upstream has the flag. */
 // prettier-ignore
@@ -38,7 +26,9 @@ export const serveFlags = (): Option[] => [
   flag('tlsPrivateKeyFile', '--tls-private-key-file <file>', "the serving certificate's key", text),
   flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
-  flag('storage', '--storage <url>', 'where objects are kept: level:DIR or memory:', text),
+
+  ...storageFlags(),
+  flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default a quarter of the memory', byteCount),
 
   flag('kubeconfig', '--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account", text),
   flag('authenticationKubeconfig', '--authentication-kubeconfig <file>', 'overrides --kubeconfig for tokens and CAs', text),

@@ -3,16 +3,16 @@ import type { ApiDefinition } from '../server/api-definition.js';
 import { openServerLog } from '../server/logging/server-log.js';
 import type { ServerOptions } from '../server/options.js';
 import { startServer } from '../server/server.js';
+import { withEnvironment } from './flag.js';
 import { serveFlags } from './serve-flags.js';
+
+const LAST_LINES_MS = 1000;
 
 export function serveCommand(api: ApiDefinition): Command {
   const command = new Command('serve').description('serve the API');
-  for (const flag of serveFlags()) command.addOption(flag.env(environmentName(api.name, flag.name())));
+  for (const flag of withEnvironment(api, serveFlags())) command.addOption(flag);
   return command.action(() => serve(api, command.opts<ServerOptions>()));
 }
-
-const environmentName = (program: string, flag: string): string =>
-  `${program}_${flag}`.toUpperCase().replace(/[^A-Z0-9]/g, '_');
 
 async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> {
   const serverLog = openServerLog({ verbosity: options.verbosity, keepRecent: options.enableLogsHandler });
@@ -22,6 +22,8 @@ async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> 
   log.info({ address: options.bindAddress, port: server.port, version: api.version }, 'serving');
   log.info({ signal: await stopping }, 'stopping');
   await server.close();
+  // Log lines that nobody is reading would keep the process alive.
+  setTimeout(() => process.exit(), LAST_LINES_MS).unref();
 }
 
 /** A second signal finds no listener, and ends the process at once. */

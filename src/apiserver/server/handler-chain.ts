@@ -3,7 +3,7 @@ import type { Authorizer } from '../auth/authorizer.js';
 import type { Filter } from '../endpoints/exchange.js';
 import type { Logger } from '../machinery/logger.js';
 import type { Auditor } from './audit/open-auditor.js';
-import { audit, auditingFailures } from './filters/audit.js';
+import { audit, auditingFailures, auditingPanics } from './filters/audit.js';
 import { authenticate } from './filters/authenticate.js';
 import { authorize } from './filters/authorize.js';
 import { cors } from './filters/cors.js';
@@ -42,7 +42,7 @@ export interface HandlerChain {
 export function handlerChain({ options, log, metrics, auditor, authorizer, ...deps }: ChainDependencies): HandlerChain {
   const onTerminated = metrics.terminated.bind(metrics);
   return {
-    onError: recoverErrors(log),
+    onError: auditingPanics(recoverErrors(log)),
     filters: [
       requestInfo(),
       measure(metrics),

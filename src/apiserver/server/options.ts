@@ -7,6 +7,9 @@ export interface ServerOptions {
   readonly tlsPrivateKeyFile?: string;
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storage: string;
+  readonly storagePasswordFile?: string;
+  readonly storageQuotaBytes?: number;
+  readonly encryptionProviderConfig?: string;
 
   readonly kubeconfig?: string;
   readonly authenticationKubeconfig?: string;

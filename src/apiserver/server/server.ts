@@ -5,9 +5,6 @@ import { startDelegation } from '../auth/delegation.js';
 import { connectToCluster } from '../cluster/connect.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import type { PluginContext } from '../admission/standard-plugin.js';
-import { storeCodec } from '../registry/store/store-codec.js';
-import { openBackend } from '../storage/open-backend.js';
-import { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
@@ -17,6 +14,7 @@ import { followServingCertificate } from './listener/follow-certificate.js';
 import { listen } from './listener/listen.js';
 import { loadServingCertificate } from './listener/serving-certificate.js';
 import type { ServerLog } from './logging/server-log.js';
+import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
 import { meteredSeats } from './metered-seats.js';
 
@@ -60,9 +58,7 @@ async function start(
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
-  const store = closers.add(
-    await Store.open({ backend: await openBackend(options.storage), codec: storeCodec(kinds), log }),
-  );
+  const store = await openStore(kinds, options, log, closers);
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(

@@ -122,7 +122,7 @@ export class CommitLane {
 
   #propose(): Proposal {
     const { follower, codec, limits } = this.#options;
-    const draft = new Draft(follower.cache, codec);
+    const draft = new Draft(follower.cache, codec, limits);
     const members = [];
     for (const waiting of this.#queue) {
       const bytesBefore = draft.bytes;

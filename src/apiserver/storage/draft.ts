@@ -3,19 +3,26 @@ import type { Batch, Position } from './backend.js';
 import type { Cache } from './cache.js';
 import type { ObjectIndex } from './object-index.js';
 import { newPosition, samePosition } from './position.js';
-import { ownKey, storedObject, weightOf } from './stored-object.js';
+import { checkQuota } from './quota.js';
+import { ownKey, sizeOf, storedObject, weightOf } from './stored-object.js';
 import type { Change, StoreCodec, StoredObject, Transaction } from './types.js';
 
 /** The next batch, built on a clone of the cache's objects, where nobody else can see it. */
 export class Draft {
   readonly #codec: StoreCodec;
+  readonly #quotaBytes: number;
   readonly #dryRun: boolean;
   readonly #parent: Position;
   readonly #index: ObjectIndex;
   readonly #changes: Change[] = [];
   #bytes = 0;
 
-  constructor(cache: Cache, codec: StoreCodec, { dryRun = false } = {}) {
+  constructor(
+    cache: Cache,
+    codec: StoreCodec,
+    { quotaBytes, dryRun = false }: { quotaBytes: number; dryRun?: boolean },
+  ) {
+    this.#quotaBytes = quotaBytes;
     this.#codec = codec;
     this.#dryRun = dryRun;
     this.#parent = cache.position;
@@ -80,6 +87,8 @@ export class Draft {
     const key = before?.key ?? ownKey(givenKey);
     const revision = this.#dryRun ? undefined : this.#nextRevision;
     const after = storedObject(key, revision ?? before?.revision ?? 0, this.#codec.encode(key, object, revision));
+    const step = !before ? 'create' : object.metadata.deletionTimestamp ? 'deletion' : 'update';
+    checkQuota(this.#quotaBytes, { usedBytes: this.#index.bytes, addedBytes: sizeOf(after) - sizeOf(before), step });
     this.#record(key, before, after);
     return after;
   }

@@ -7,6 +7,8 @@ export interface StoreLimits {
   readonly maxBatchBytes: number;
   /** How much history is kept for watches and pages, in memory and in the backend's log. */
   readonly windowBytes: number;
+  /** What the current objects may take. Past it, creates are refused. */
+  readonly quotaBytes: number;
   /** How often a shared backend is asked for news, and a failed one whether it is back. */
   readonly pollIntervalMs: number;
 }
@@ -22,6 +24,8 @@ export const DEFAULT_LIMITS: StoreLimits = {
   maxBatchBytes: 4 * MIB,
   // About 25,000 updates of 1 KiB objects: seconds of writing flat out, and hours of ordinary use.
   windowBytes: 64 * MIB,
+  // A server sets it from its memory.
+  quotaBytes: Infinity,
   // How late a watcher hears of another server's write when the backend's hint is lost.
   pollIntervalMs: 1000,
 };

@@ -1,6 +1,7 @@
 // The plain tree is only a CommonJS default export, which loaders unwrap in different ways.
 import { BTreeEx } from 'sorted-btree/extended/index.js';
 import { boundsOf } from './key-range.js';
+import { sizeOf } from './stored-object.js';
 import type { KeyRange, StoredObject } from './types.js';
 
 type Tree = BTreeEx<string, StoredObject>;
@@ -17,13 +18,20 @@ const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 
 /** Objects in key order. A clone costs O(1), and shares whatever neither side changes. */
 export class ObjectIndex {
   readonly #tree: Tree;
+  #bytes: number;
 
-  constructor(tree: Tree = new BTreeEx(undefined, compareKeys)) {
+  constructor(tree: Tree = new BTreeEx(undefined, compareKeys), bytes = 0) {
     this.#tree = tree;
+    this.#bytes = bytes;
+  }
+
+  /** What the objects count for against the quota. */
+  get bytes(): number {
+    return this.#bytes;
   }
 
   clone(): ObjectIndex {
-    return new ObjectIndex(this.#tree.clone());
+    return new ObjectIndex(this.#tree.clone(), this.#bytes);
   }
 
   get(key: string): StoredObject | undefined {
@@ -32,6 +40,7 @@ export class ObjectIndex {
 
   /** Setting no object deletes the key. */
   set(key: string, object: StoredObject | undefined): void {
+    this.#bytes += sizeOf(object) - sizeOf(this.#tree.get(key));
     if (object) this.#tree.set(object.key, object);
     else this.#tree.delete(key);
   }

@@ -69,6 +69,11 @@ export class Store {
     return this.#cache.position.revision;
   }
 
+  get usage(): { readonly usedBytes: number; readonly quotaBytes: number } {
+    const { quotaBytes = DEFAULT_LIMITS.quotaBytes } = this.#options.limits ?? {};
+    return { usedBytes: this.#cache.index.bytes, quotaBytes };
+  }
+
   /** After this, reads show every write that any server acknowledged before the call. 503 if that cannot be known. */
   async refresh(signal: AbortSignal): Promise<void> {
     if (this.#closing) throw storeClosed();
@@ -110,7 +115,7 @@ export class Store {
     if (!dryRun) return this.#parts.lane.submit(run, signal);
     await this.refresh(signal);
     if (signal.aborted) throw cancelled(signal);
-    return new Draft(this.#cache, this.#options.codec, { dryRun }).run(run);
+    return new Draft(this.#cache, this.#options.codec, { quotaBytes: this.usage.quotaBytes, dryRun }).run(run);
   }
 
   /** Finishes the queued writes, ends watches with 503, and closes the backend. */

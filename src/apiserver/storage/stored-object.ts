@@ -2,8 +2,8 @@ import { messageOf } from '../machinery/errors/message-of.js';
 import type { ObjectRecord } from './backend.js';
 import type { Change, EncodedObject, StoreCodec, StoredObject } from './types.js';
 
-/** What a change costs in memory besides its bytes: its records, its key and a buffer's bookkeeping. */
-const CHANGE_OVERHEAD_BYTES = 512;
+/** What an object or a change costs in memory besides its bytes: its records, its key and a buffer's bookkeeping. */
+const OVERHEAD_BYTES = 512;
 
 export const storedObject = (key: string, revision: number, { bytes, labels }: EncodedObject): StoredObject => ({
   key,
@@ -20,8 +20,10 @@ export function revive(codec: StoreCodec, { key, revision, bytes }: ObjectRecord
   }
 }
 
+export const sizeOf = (object: StoredObject | undefined): number => (object ? OVERHEAD_BYTES + object.bytes.length : 0);
+
 export const weightOf = ({ before, after }: Change): number =>
-  CHANGE_OVERHEAD_BYTES + (before?.bytes.length ?? 0) + (after?.bytes.length ?? 0);
+  OVERHEAD_BYTES + (before?.bytes.length ?? 0) + (after?.bytes.length ?? 0);
 
 /** A joined or sliced string keeps its sources alive, such as a request's URL or body. A copy does not. */
 export function ownKey(key: string): string {

@@ -1,5 +1,4 @@
 import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
@@ -15,11 +14,7 @@ export function storeCodec(kinds: readonly Kind[]): StoreCodec {
       const kind = prefixes.find(({ prefix }) => key.startsWith(prefix))?.kind;
       // A kind that only another release serves is kept as it is.
       if (kind === undefined) return { bytes, labels: undefined };
-      try {
-        return encoded(underTodaysTypes(kind, parseStored(bytes)));
-      } catch (error) {
-        throw new Error(`cannot read the stored object ${key}: ${messageOf(error)}`, { cause: error });
-      }
+      return encoded(underTodaysTypes(kind, parseStored(bytes)));
     },
   };
 }

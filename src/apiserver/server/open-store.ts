@@ -1,0 +1,31 @@
+import type { Logger } from '../machinery/logger.js';
+import type { Kind } from '../machinery/scheme/kind.js';
+import { storeCodec } from '../registry/store/store-codec.js';
+import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
+import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
+import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
+import { openBackend } from '../storage/open-backend.js';
+import { defaultQuotaBytes } from '../storage/quota.js';
+import { Store } from '../storage/store.js';
+import type { Closers } from './closers.js';
+import type { ServerOptions } from './options.js';
+
+export async function openStore(
+  kinds: readonly Kind[],
+  options: ServerOptions,
+  log: Logger,
+  closers: Closers,
+): Promise<Store> {
+  const {
+    storage,
+    encryptionProviderConfig: configFile,
+    storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
+  } = options;
+  const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
+  const stored = await openBackend(storage);
+  // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
+  const backend = encryptedBackend(stored, encryption);
+  const store = closers.add(await Store.open({ backend, codec: storeCodec(kinds), log, limits: { quotaBytes } }));
+  log.info({ revision: store.revision, ...store.usage }, 'loaded the store');
+  return store;
+}

@@ -1,0 +1,103 @@
+import { readFile } from 'node:fs/promises';
+import { parseYaml } from '../../machinery/codec/parse-yaml.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { qualifiedName, type GroupResource } from '../../machinery/errors/status.js';
+import { isList, isRecord, valueAt } from '../../machinery/json.js';
+import {
+  aesGcm,
+  CIPHERS_BY_SECRET_BYTES,
+  encryptionWith,
+  IDENTITY,
+  type Encryption,
+  type Provider,
+  type Providers,
+} from './encryption.js';
+
+const API_VERSION = 'apiserver.config.k8s.io/v1';
+const KIND = 'EncryptionConfiguration';
+
+interface Rule {
+  readonly patterns: readonly unknown[];
+  /** Read only if the rule is used: the cluster's own file may give its Secrets a provider that this server lacks. */
+  readonly providers: () => Providers;
+}
+
+/** Reads Kubernetes' EncryptionConfiguration. It must cover one of `served`, or a typo would leave all in the clear. */
+export async function readEncryptionConfig(file: string, served: readonly GroupResource[] = []): Promise<Encryption> {
+  try {
+    const rules = readRules(parseWithoutQuoting(await readFile(file, 'utf8')));
+    const ruleFor = (resource: GroupResource) => rules.find(({ patterns }) => covers(patterns, resource));
+    const used = served.flatMap((resource) => ruleFor(resource)?.providers() ?? []);
+    if (served.length > 0 && used.length === 0)
+      throw new Error(`it covers none of ${served.map(qualifiedName).join(', ')}`);
+    return encryptionWith((key) => {
+      const [group = '', plural = ''] = key.split('/', 2);
+      return ruleFor({ group, plural })?.providers() ?? [IDENTITY];
+    });
+  } catch (error) {
+    throw new Error(`cannot use the encryption configuration ${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The parser's complaint may quote the file, and so a secret. */
+function parseWithoutQuoting(text: string): unknown {
+  let where: string | undefined;
+  try {
+    const { value, duplicates } = parseYaml(text);
+    if (duplicates.length === 0) return value;
+    where = duplicates[0];
+  } catch (error) {
+    where = /line \d+/.exec(messageOf(error))?.[0];
+  }
+  throw new Error(`it is not valid YAML${where ? ` (${where})` : ''}`);
+}
+
+const covers = (patterns: readonly unknown[], resource: GroupResource): boolean =>
+  [qualifiedName(resource), `*.${resource.group}`, '*.*'].some((pattern) => patterns.includes(pattern));
+
+function nonEmptyList(parent: unknown, field: string, path: string): unknown[] {
+  const list = valueAt(parent, [field]);
+  if (!isList(list) || list.length === 0) throw new Error(`${path}${field} must be a list with at least one entry`);
+  return list;
+}
+
+function readRules(config: unknown): Rule[] {
+  if (valueAt(config, ['apiVersion']) !== API_VERSION || valueAt(config, ['kind']) !== KIND) {
+    throw new Error(`it must have apiVersion ${API_VERSION} and kind ${KIND}`);
+  }
+  return nonEmptyList(config, 'resources', '').map((rule, index) => {
+    const path = `resources[${index}].`;
+    let providers: Providers | undefined;
+    return {
+      patterns: nonEmptyList(rule, 'resources', path),
+      providers: () => (providers ??= readProviders(rule, path)),
+    };
+  });
+}
+
+function readProviders(rule: unknown, rulePath: string): Providers {
+  const names = new Set<string>();
+  const [first = IDENTITY, ...rest] = nonEmptyList(rule, 'providers', rulePath).flatMap((provider, index) => {
+    const path = `${rulePath}providers[${index}]`;
+    const types = Object.keys(isRecord(provider) ? provider : {}).join(' and ');
+    if (types === 'identity') return IDENTITY;
+    if (types !== 'aesgcm') throw new Error(`${path} must be aesgcm or identity, and is ${types || 'empty'}`);
+    const keys = nonEmptyList(valueAt(provider, ['aesgcm']), 'keys', `${path}.aesgcm.`);
+    return keys.map((key, keyIndex) => readKey(key, `${path}.aesgcm.keys[${keyIndex}]`, names));
+  });
+  return [first, ...rest];
+}
+
+function readKey(key: unknown, path: string, takenNames: Set<string>): Provider {
+  const [name, encoded] = [valueAt(key, ['name']), valueAt(key, ['secret'])];
+  if (typeof name !== 'string' || !/^[^:]{1,253}$/.test(name))
+    throw new Error(`${path}.name must be a name with no colon`);
+  if (takenNames.has(name)) throw new Error(`${path}.name repeats "${name}"`);
+  takenNames.add(name);
+  const secret = Buffer.from(typeof encoded === 'string' ? encoded : '', 'base64');
+  const algorithm = CIPHERS_BY_SECRET_BYTES.get(secret.length);
+  if (algorithm === undefined || secret.toString('base64') !== String(encoded).trim()) {
+    throw new Error(`${path}.secret must be 16, 24 or 32 bytes in base64`);
+  }
+  return aesGcm(name, algorithm, secret);
+}
