@@ -1,15 +1,16 @@
 import type { Backend, Batch, ChangeRecord, ObjectRecord, Position } from '../../apiserver/storage/backend.js';
+import type { OpenOptions } from '../../apiserver/storage/maintenance.js';
 import { newPosition } from '../../apiserver/storage/position.js';
 
-export interface Subject {
+export interface Subject<B extends Backend = Backend> {
   /** Open on an empty database. */
-  readonly backend: Backend;
+  readonly backend: B;
   /** Opens the same database again. */
-  readonly open: () => Promise<Backend>;
+  readonly open: (options?: OpenOptions) => Promise<B>;
 }
 
 /** Tests by name. */
-export type Behaviours = Readonly<Record<string, (subject: Subject) => Promise<void>>>;
+export type Behaviours<B extends Backend = Backend> = Readonly<Record<string, (subject: Subject<B>) => Promise<void>>>;
 
 /** Keys and their new content; none deletes. */
 export type Writes = readonly (readonly [key: string, content: string | Buffer | undefined])[];

@@ -1,32 +1,53 @@
 import type { Backend } from '../../apiserver/storage/backend.js';
+import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/maintenance.js';
 import { appending } from './appending.js';
 import { compacting } from './compacting.js';
+import { filling } from './filling.js';
 import { reading } from './reading.js';
 import { reopening } from './reopening.js';
+import { retiring, retiringShared } from './retiring.js';
 import { sharing } from './sharing.js';
 import { snapshots } from './snapshots.js';
 import type { Behaviours } from './subject.js';
 
 /** A new, empty database. */
-export interface DatabaseUnderTest {
+export interface DatabaseUnderTest<B extends Backend = Backend> {
   /** Called again after a close, and for a shared backend also while others are open. */
-  open(): Promise<Backend>;
+  open(options?: OpenOptions): Promise<B>;
   /** Called at the end of the test, when every backend has been closed. */
   destroy?(): Promise<void>;
 }
 
-export interface BackendContractOptions {
+export interface BackendContractOptions<B extends Backend = Backend> {
   readonly describe: (name: string, body: () => void) => unknown;
   readonly it: (name: string, body: () => Promise<void>) => unknown;
   /** Called once for each test. */
-  readonly createDatabase: () => DatabaseUnderTest | Promise<DatabaseUnderTest>;
+  readonly createDatabase: () => DatabaseUnderTest<B> | Promise<DatabaseUnderTest<B>>;
   /** Whether several backends may be open on one database. */
   readonly shared: boolean;
 }
 
 /** Declares the tests that every storage backend must pass, with any runner's `describe` and `it`. */
-export function backendContract({ describe, it, createDatabase, shared }: BackendContractOptions): void {
-  const groups = { appending, reading, snapshots, compacting, reopening, ...(shared ? { sharing } : {}) };
+export function backendContract(options: BackendContractOptions): void {
+  declareTests(options, {
+    appending,
+    reading,
+    snapshots,
+    compacting,
+    reopening,
+    ...(options.shared ? { sharing } : {}),
+  });
+}
+
+/** Declares the further tests for a backend that can be restored into and copied. `open` must heed its options. */
+export function maintenanceContract(options: BackendContractOptions<MaintainedBackend>): void {
+  declareTests(options, { filling, retiring: { ...retiring, ...(options.shared ? retiringShared : {}) } });
+}
+
+function declareTests<B extends Backend>(
+  { describe, it, createDatabase, shared }: BackendContractOptions<B>,
+  groups: Readonly<Record<string, Behaviours<B>>>,
+): void {
   for (const [group, behaviours] of Object.entries(groups)) {
     describe(group, () => {
       for (const [name, test] of Object.entries(behaviours)) {
@@ -36,10 +57,14 @@ export function backendContract({ describe, it, createDatabase, shared }: Backen
   }
 }
 
-async function runOn(database: DatabaseUnderTest, shared: boolean, test: Behaviours[string]): Promise<void> {
-  const opened: Backend[] = [];
-  const open = async (): Promise<Backend> => {
-    const backend = await database.open();
+async function runOn<B extends Backend>(
+  database: DatabaseUnderTest<B>,
+  shared: boolean,
+  test: Behaviours<B>[string],
+): Promise<void> {
+  const opened: B[] = [];
+  const open = async (options?: OpenOptions): Promise<B> => {
+    const backend = await database.open(options);
     opened.push(backend);
     if (backend.shared !== shared) throw new Error(`the backend says shared: ${String(backend.shared)}`);
     return backend;

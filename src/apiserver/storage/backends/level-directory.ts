@@ -1,32 +1,49 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Level } from 'level';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { isRecord } from '../../machinery/json.js';
 import type { Position } from '../backend.js';
 import { firstPosition } from '../position.js';
-import { decodeHead, encodeHead, FORMAT_KEY, FORMAT_VERSION, HEAD_KEY } from './level-format.js';
+import { decodeHead, encodeHead, FORMAT_KEY, FORMAT_VERSION, HEAD_KEY, RETIRED_KEY } from './level-format.js';
 
 export type Database = Level<string, Buffer>;
 
 export interface OpenDirectory {
   readonly db: Database;
   head: Position;
+  /** Why the store was retired, if it was. */
+  retirement: string | undefined;
 }
 
 /** Takes the directory's lock and checks its format. With `create`, a missing or empty directory becomes a store. */
-export async function openDirectory(directory: string, { create }: { create: boolean }): Promise<OpenDirectory> {
+export async function openDirectory(
+  directory: string,
+  { create, evenIfRetired }: { create: boolean; evenIfRetired: boolean },
+): Promise<OpenDirectory> {
   let db: Database | undefined;
   try {
     // Objects may hold secrets.
     if (create) await mkdir(directory, { recursive: true, mode: 0o700 });
+    else await requireDatabase(directory);
     db = new Level<string, Buffer>(directory, { valueEncoding: 'buffer', createIfMissing: create });
     await db.open();
     if (create && (await db.keys({ limit: 1 }).all()).length === 0) await initialize(db);
-    return { db, head: await readHead(db) };
+    const head = await readHead(db);
+    const [note]: (Buffer | undefined)[] = await db.getMany([RETIRED_KEY]);
+    if (note && !evenIfRetired) throw new Error(note.toString());
+    return { db, head, retirement: note?.toString() };
   } catch (error) {
     await db?.close();
     throw new Error(`cannot open the store in ${directory}: ${explain(error)}`, { cause: error });
   }
+}
+
+/** LevelDB makes the directory and its lock file even when it is told to create nothing. */
+async function requireDatabase(directory: string): Promise<void> {
+  await stat(join(directory, 'CURRENT')).catch((error: unknown) => {
+    throw isRecord(error) && error.code === 'ENOENT' ? new Error('there is no store there') : error;
+  });
 }
 
 function initialize(db: Database): Promise<void> {

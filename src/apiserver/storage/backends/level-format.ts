@@ -6,10 +6,13 @@ export const FORMAT_VERSION = 1;
 
 export const FORMAT_KEY = 'format';
 export const HEAD_KEY = 'head';
+export const RETIRED_KEY = 'retired';
 
 const OBJECT_PREFIX = 'object/';
 export const ALL_OBJECTS = { gte: OBJECT_PREFIX, lt: 'object0' };
 export const objectKey = (key: string): string => OBJECT_PREFIX + key;
+
+export const WHOLE_LOG = { gte: 'log/', lt: 'log0' };
 
 /** Sixteen digits hold any safe integer, and sort as numbers do. */
 export const logKey = (revision: number): string => `log/${String(revision).padStart(16, '0')}`;

@@ -1,4 +1,6 @@
-import type { Backend, Batch, LogPage, ObjectRecord, Position } from '../backend.js';
+import type { Batch, LogPage, ObjectRecord, Position } from '../backend.js';
+import type { MaintainedBackend, OpenOptions } from '../maintenance.js';
+import { samePosition } from '../position.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
 import { openDirectory, type Database, type OpenDirectory } from './level-directory.js';
 import {
@@ -11,6 +13,8 @@ import {
   HEAD_KEY,
   logKey,
   objectKey,
+  RETIRED_KEY,
+  WHOLE_LOG,
 } from './level-format.js';
 
 type Operation = { type: 'put'; key: string; value: Buffer } | { type: 'del'; key: string };
@@ -19,19 +23,21 @@ type Operation = { type: 'put'; key: string; value: Buffer } | { type: 'del'; ke
 const READ_AHEAD = { highWaterMarkBytes: 1024 * 1024 };
 
 /** A LevelDB directory, which one process holds at a time. */
-export class LevelBackend implements Backend {
+export class LevelBackend implements MaintainedBackend {
   readonly shared = false;
   readonly #path: string;
+  readonly #evenIfRetired: boolean;
   #directory: OpenDirectory;
   #state: 'open' | 'failed' | 'closed' = 'open';
   #lastTurn: Promise<unknown> = Promise.resolve();
 
-  static async open(path: string): Promise<LevelBackend> {
-    return new LevelBackend(path, await openDirectory(path, { create: true }));
+  static async open(path: string, { create = true, evenIfRetired = false }: OpenOptions = {}): Promise<LevelBackend> {
+    return new LevelBackend(path, await openDirectory(path, { create, evenIfRetired }), evenIfRetired);
   }
 
-  private constructor(path: string, directory: OpenDirectory) {
+  private constructor(path: string, directory: OpenDirectory, evenIfRetired: boolean) {
     this.#path = path;
+    this.#evenIfRetired = evenIfRetired;
     this.#directory = directory;
   }
 
@@ -57,7 +63,7 @@ export class LevelBackend implements Backend {
   }
 
   append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void> {
-    return this.#inTurn(async (directory) => {
+    return this.#inTurnToWrite(async (directory) => {
       const batch = build(await pageAfter(directory, afterRevision));
       if (!batch) return;
       await this.#write(directory.db, [
@@ -74,13 +80,39 @@ export class LevelBackend implements Backend {
   }
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
-    return this.#inTurn(async ({ db }) => {
+    return this.#inTurnToWrite(async ({ db }) => {
       const keys = await db
         .keys({ gte: logKey(0), lte: logKey(throughRevision), limit: COMPACTION_STEP_BATCHES })
         .all();
       const deletions = keys.map((key): Operation => ({ type: 'del', key }));
       await this.#write(db, deletions);
       return { more: keys.length === COMPACTION_STEP_BATCHES };
+    });
+  }
+
+  /** One write makes it all or nothing. It is held in memory until then, as a server holds the same objects. */
+  fill(chunks: AsyncIterable<readonly ObjectRecord[]>, positionAfter: (head: Position) => Position): Promise<void> {
+    return this.#inTurnToWrite(async (directory) => {
+      const { db } = directory;
+      if ((await db.keys({ ...ALL_OBJECTS, limit: 1 }).all()).length > 0) throw new Error('the store is not empty');
+      const operations = (await db.keys(WHOLE_LOG).all()).map((key): Operation => ({ type: 'del', key }));
+      for await (const chunk of chunks) {
+        for (const { key, revision, bytes } of chunk) {
+          operations.push({ type: 'put', key: objectKey(key), value: encodeObject(revision, bytes) });
+        }
+      }
+      const position = positionAfter(directory.head);
+      operations.push({ type: 'put', key: HEAD_KEY, value: encodeHead(position) });
+      await this.#write(db, operations);
+      directory.head = position;
+    });
+  }
+
+  retire(head: Position, note: string): Promise<void> {
+    return this.#inTurnToWrite(async (directory) => {
+      if (!samePosition(directory.head, head)) throw new Error('the store has been written to since');
+      await this.#write(directory.db, [{ type: 'put', key: RETIRED_KEY, value: Buffer.from(note) }]);
+      directory.retirement = note;
     });
   }
 
@@ -110,10 +142,19 @@ export class LevelBackend implements Backend {
       if (this.#state === 'closed') throw new Error('the level backend is closed');
       if (this.#state === 'failed') {
         await this.#directory.db.close();
-        this.#directory = await openDirectory(this.#path, { create: false });
+        this.#directory = await openDirectory(this.#path, { create: false, evenIfRetired: true });
         this.#state = 'open';
       }
+      const { retirement } = this.#directory;
+      if (retirement !== undefined && !this.#evenIfRetired) throw new Error(retirement);
       return work(this.#directory);
+    });
+  }
+
+  #inTurnToWrite<T>(work: (directory: OpenDirectory) => Promise<T>): Promise<T> {
+    return this.#inTurn((directory) => {
+      if (directory.retirement !== undefined) throw new Error(directory.retirement);
+      return work(directory);
     });
   }
 

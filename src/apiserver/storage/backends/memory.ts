@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Backend, Batch, LogPage, ObjectRecord, Position } from '../backend.js';
-import { firstPosition } from '../position.js';
+import type { MaintainedBackend } from '../maintenance.js';
+import { firstPosition, samePosition } from '../position.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
 
 /** What a directory is to level. Several backends may share one, as servers share a database. */
@@ -8,6 +9,8 @@ export interface MemoryDatabase {
   head: Position;
   objects: Map<string, ObjectRecord>;
   log: Batch[];
+  /** Why the store was retired, if it was. */
+  retirement?: string;
   readonly listeners: Map<Backend, () => void>;
 }
 
@@ -19,12 +22,14 @@ export const memoryDatabase = (): MemoryDatabase => ({
 });
 
 /** Keeps everything in the process. Each call does its work in one synchronous step, which is all the lock it needs. */
-export class MemoryBackend implements Backend {
+export class MemoryBackend implements MaintainedBackend {
   readonly shared: boolean;
   readonly #database: MemoryDatabase;
+  readonly #evenIfRetired: boolean;
   #closed = false;
 
-  constructor(database = memoryDatabase(), { shared = false } = {}) {
+  constructor(database = memoryDatabase(), { shared = false, evenIfRetired = false } = {}) {
+    this.#evenIfRetired = evenIfRetired;
     this.#database = database;
     this.shared = shared;
   }
@@ -43,7 +48,7 @@ export class MemoryBackend implements Backend {
   }
 
   append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void> {
-    return this.#step((database) => {
+    return this.#stepToWrite((database) => {
       const batch = build(pageAfter(database, afterRevision));
       if (!batch) return;
       for (const { key, revision, after } of batch.changes) {
@@ -52,15 +57,37 @@ export class MemoryBackend implements Backend {
       }
       database.log.push(batch);
       database.head = batch.position;
-      for (const [backend, wake] of database.listeners) if (backend !== this) wake();
+      this.#wakeOthers();
     });
   }
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
-    return this.#step(({ log }) => {
+    return this.#stepToWrite(({ log }) => {
       const due = indexAfter(log, throughRevision);
       log.splice(0, Math.min(due, COMPACTION_STEP_BATCHES));
       return { more: due > COMPACTION_STEP_BATCHES };
+    });
+  }
+
+  async fill(
+    chunks: AsyncIterable<readonly ObjectRecord[]>,
+    positionAfter: (head: Position) => Position,
+  ): Promise<void> {
+    const objects = new Map<string, ObjectRecord>();
+    for await (const chunk of chunks) for (const object of chunk) objects.set(object.key, object);
+    await this.#stepToWrite((database) => {
+      if (database.objects.size > 0) throw new Error('the store is not empty');
+      database.head = positionAfter(database.head);
+      database.objects = objects;
+      database.log = [];
+      this.#wakeOthers();
+    });
+  }
+
+  retire(head: Position, note: string): Promise<void> {
+    return this.#stepToWrite((database) => {
+      if (!samePosition(database.head, head)) throw new Error('the store has been written to since');
+      database.retirement = note;
     });
   }
 
@@ -76,7 +103,21 @@ export class MemoryBackend implements Backend {
 
   #step<T>(work: (database: MemoryDatabase) => T): Promise<T> {
     if (this.#closed) return Promise.reject(new Error('the memory backend is closed'));
-    return Promise.resolve(this.#database).then(work);
+    return Promise.resolve(this.#database).then((database) => {
+      if (database.retirement !== undefined && !this.#evenIfRetired) throw new Error(database.retirement);
+      return work(database);
+    });
+  }
+
+  #stepToWrite<T>(work: (database: MemoryDatabase) => T): Promise<T> {
+    return this.#step((database) => {
+      if (database.retirement !== undefined) throw new Error(database.retirement);
+      return work(database);
+    });
+  }
+
+  #wakeOthers(): void {
+    for (const [backend, wake] of this.#database.listeners) if (backend !== this) wake();
   }
 }
 
