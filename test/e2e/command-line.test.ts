@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:tls';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
@@ -85,6 +85,31 @@ describe('the command line', () => {
     expect(cures()).to.have.length(1);
     // With those plugins off, neither the namespace nor the topping need exist.
     await client.requestOk(pizzasIn('nowhere'), { body: pizza('p', { pineapple: 1 }) });
+  });
+
+  it('encrypts under --encryption-provider-config, stops at --storage-quota, and will not start without its key', async () => {
+    const [config, storage] = [join(dir, 'encryption.yaml'), `--storage=level:${dir}/data`];
+    const providers = [{ aesgcm: { keys: [{ name: 'first', secret: Buffer.alloc(32).toString('base64') }] } }];
+    const resources = [{ resources: [`toppings.${GROUP}`], providers }];
+    await writeFile(
+      config,
+      JSON.stringify({ apiVersion: 'apiserver.config.k8s.io/v1', kind: 'EncryptionConfiguration', resources }),
+    );
+    const { child, client, ready } = await serve([
+      storage,
+      `--encryption-provider-config=${config}`,
+      '--storage-quota=1.5Ki',
+    ]);
+    await ready();
+    await client.requestOk(TOPPINGS, { body: topping('basil', 1) });
+    expect((await client.request(TOPPINGS, { body: topping('thyme', 1) })).status).to.equal(507);
+    await child.stop();
+
+    const { code, stderr } = await run([storage]).ended;
+    expect(code).to.equal(1);
+    expect(stderr).to.include(
+      'toppings/basil is encrypted: --encryption-provider-config must list the aesgcm key "first"',
+    );
   });
 
   it('refuses TLS 1.2 under --tls-min-version=VersionTLS13', async () => {

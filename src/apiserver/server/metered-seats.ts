@@ -16,6 +16,7 @@ export function meteredSeats(api: ApiDefinition, options: ServerOptions, store: 
     kinds: api.resources.map(({ kind }) => kind),
     versionInfo: versionInfo(api),
     objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
+    storageUsage: () => store.usage,
     inFlight: () => ({ readOnly: seats.reads.taken, mutating: seats.writes.taken }),
   });
   return { seats, metrics };

@@ -46,7 +46,7 @@ export class Draft {
       return transaction({
         get: (key) => whileRunning().#index.get(key),
         count: (prefix) => whileRunning().#index.count({ prefix }),
-        put: (key, object) => whileRunning().#put(key, object),
+        put: (key, object, options) => whileRunning().#put(key, object, options?.isDeleting ?? false),
         delete: (key) => whileRunning().#delete(key),
       });
     } catch (error) {
@@ -82,12 +82,12 @@ export class Draft {
     return this.#parent.revision + this.#changes.length + 1;
   }
 
-  #put(givenKey: string, object: VersionedObject): StoredObject {
+  #put(givenKey: string, object: VersionedObject, isDeleting: boolean): StoredObject {
     const before = this.#index.get(givenKey);
     const key = before?.key ?? ownKey(givenKey);
     const revision = this.#dryRun ? undefined : this.#nextRevision;
     const after = storedObject(key, revision ?? before?.revision ?? 0, this.#codec.encode(key, object, revision));
-    const step = !before ? 'create' : object.metadata.deletionTimestamp ? 'deletion' : 'update';
+    const step = !before ? 'create' : isDeleting ? 'deletion' : 'update';
     checkQuota(this.#quotaBytes, { usedBytes: this.#index.bytes, addedBytes: sizeOf(after) - sizeOf(before), step });
     this.#record(key, before, after);
     return after;

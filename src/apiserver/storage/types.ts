@@ -45,7 +45,8 @@ export interface Snapshot {
 export interface Transaction {
   get(key: string): StoredObject | undefined;
   count(prefix: string): number;
-  put(key: string, object: VersionedObject): StoredObject;
+  /** Throws 507 if the quota has no room, unless the write is a step towards the object's deletion. */
+  put(key: string, object: VersionedObject, options?: { readonly isDeleting: boolean }): StoredObject;
   delete(key: string): void;
 }
 

@@ -1,4 +1,6 @@
 import { notFound, tooLarge } from '../../machinery/errors/status.js';
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import { hubOf } from '../items.js';
@@ -33,8 +35,9 @@ export const storeSource = (store: Store): Source => ({
           tx.delete(key);
           return { kind: 'committed', item: current };
         }
-        const item = tx.put(key, after);
-        const allowance = after.metadata.deletionTimestamp === undefined ? 0 : DELETION_ALLOWANCE_BYTES;
+        const isDeleting = after.metadata.deletionTimestamp !== undefined;
+        const item = tx.put(key, after, { isDeleting });
+        const allowance = isDeleting ? DELETION_ALLOWANCE_BYTES : 0;
         if (item.bytes.length > MAX_OBJECT_BYTES + allowance) {
           throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
         }
@@ -57,14 +60,18 @@ export async function getFromStore(store: Store, call: Call, freshness: Freshnes
   throw notFound(call.codec.kind, call.name);
 }
 
-/** A reader for one request. Its look-ups share one refresh. */
+/** A reader for one request. Its look-ups share one refresh, and a body that names an object many times has it decoded once. */
 export function storeReader(store: Store, signal: AbortSignal): ObjectReader {
   let refreshed: Promise<void> | undefined;
+  const decoded = new Map<StoredObject, HubObject>();
   return {
-    async get(kind, name, namespace = '') {
+    async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
       await (refreshed ??= store.refresh(signal));
       const found = store.get(keyOf(kind, namespace, name));
-      return found && hubOf(kind, found);
+      if (found === undefined) return undefined;
+      if (!decoded.has(found)) decoded.set(found, hubOf(kind, found));
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
+      return decoded.get(found) as Hub;
     },
   };
 }

@@ -49,6 +49,8 @@ export class RequestAudit implements Recorder {
   /** The first value of a key stands. */
   annotate(key: string, value: string): void {
     if (this.#annotations.has(clip(key))) return;
+    // A webhook's patch is part of the object's content.
+    if (this.#treatment.level === 'Metadata' && key.startsWith('patch.webhook.admission.k8s.io/')) return;
     if (this.#annotations.size >= MAX_ANNOTATIONS) this.#markTruncated();
     else this.#annotations.set(clip(key), clip(value, MAX_TEXT_LENGTH));
   }

@@ -8,6 +8,7 @@ export interface ServerState {
   readonly kinds: readonly Kind[];
   readonly versionInfo: ReturnType<typeof versionInfo>;
   readonly objectCount: (kind: Kind) => number;
+  readonly storageUsage: () => { usedBytes: number; quotaBytes: number };
   readonly inFlight: () => { readOnly: number; mutating: number };
 }
 
@@ -33,6 +34,18 @@ export function registerStateMetrics(registry: Registry, state: ServerState): vo
       for (const kind of state.kinds) this.set({ resource: qualifiedName(kind) }, state.objectCount(kind));
     },
   });
+  const usageGauge = (name: string, help: string, figure: 'usedBytes' | 'quotaBytes') =>
+    new Gauge({
+      name,
+      help,
+      labelNames: ['storage_cluster_id'],
+      registers,
+      collect() {
+        this.set({ storage_cluster_id: 'store-0' }, state.storageUsage()[figure]);
+      },
+    });
+  usageGauge('apiserver_storage_size_bytes', 'What the stored objects count for against the quota.', 'usedBytes');
+  usageGauge('apiserver_storage_quota_bytes', 'The size past which creates are refused.', 'quotaBytes');
 
   const { major, minor, gitVersion, gitCommit, gitTreeState, buildDate, goVersion, compiler, platform } =
     state.versionInfo;

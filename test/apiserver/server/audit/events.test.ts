@@ -12,10 +12,12 @@ import { httpClient, PROTOCOLS } from '../../../support/http-client.js';
 
 for (const protocol of PROTOCOLS) {
   describe(`audit events on ${protocol}`, () => {
-    let listener, client, endpoint, events;
+    let listener, client, endpoint, events, rule;
+    beforeEach(() => (rule.level = 'RequestResponse'));
     before(async () => {
+      rule = {};
       const policy = {
-        rules: [{ level: 'RequestResponse' }],
+        rules: [rule],
         omitStages: ['RequestReceived'],
         omitManagedFields: true,
       };
@@ -42,6 +44,17 @@ for (const protocol of PROTOCOLS) {
       exchange.recorder.responseObject(() => [Buffer.from(JSON.stringify(body))]);
       exchange.send(200, {});
     };
+
+    it("hold a webhook's patch only above the Metadata level", async () => {
+      const keys = ['mutation', 'patch'].map((what) => `${what}.webhook.admission.k8s.io/round_0_index_0`);
+      const annotating = (exchange) => {
+        for (const key of keys) exchange.recorder.annotate(key, '{}');
+        exchange.send(200, {});
+      };
+      expect((await eventOf(annotating)).annotations).to.have.keys(keys);
+      rule.level = 'Metadata';
+      expect((await eventOf(annotating)).annotations).to.have.keys(keys[0]);
+    });
 
     it('end in Panic when the request fails on a bug', async () => {
       const { stage, responseStatus } = await eventOf(() => JSON.parse('{'));

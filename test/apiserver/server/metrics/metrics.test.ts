@@ -13,7 +13,11 @@ describe('metrics', () => {
   let metrics, server;
   beforeEach(async () => {
     const deprecated = { ...kinds.Shelf, versions: [{ ...versions[0], deprecationWarning: 'old' }] };
-    const state = { objectCount: () => 7, inFlight: () => ({ readOnly: 2, mutating: 3 }) };
+    const state = {
+      objectCount: () => 7,
+      storageUsage: () => ({ usedBytes: 10, quotaBytes: 20 }),
+      inFlight: () => ({ readOnly: 2, mutating: 3 }),
+    };
     metrics = new Metrics({ kinds: [deprecated], versionInfo: versionInfo(libraryApi), ...state });
     server = await start({ metrics });
   });
@@ -29,6 +33,21 @@ describe('metrics', () => {
     const write = (chunk) => (text += chunk);
     return { send: (_code, _headers, body) => done(String(body)), begin() {}, write, end: () => done(text) };
   }
+
+  it('show the state of the moment', async () => {
+    const valuesOf = async (name) => (await series(`apiserver_${name}`)).map((line) => Number(line.split(' ').at(-1)));
+    const names = ['storage_objects', 'storage_size_bytes', 'storage_quota_bytes', 'current_inflight_requests'];
+    expect(await Promise.all(names.map(valuesOf))).to.eql([[7], [10], [20], [2, 3]]);
+  });
+
+  it('count a request that ran out of time', async () => {
+    const { upload, reply } = server.open('POST', `${shelves}?timeout=1ms`, {});
+    upload.write('{');
+    await reply;
+    expect((await series('apiserver_request_terminations_total')).join()).to.match(
+      /^[^ ]*verb="POST"[^ ]*code="504"} 1$/,
+    );
+  });
 
   it('give made-up resources, paths, methods and dry runs one series each', async () => {
     for (const n of [1, 2, 3]) {

@@ -1,0 +1,162 @@
+import { createDecipheriv } from 'node:crypto';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
+import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
+import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';
+import { NO_ENCRYPTION } from '../../../src/apiserver/storage/encryption/encryption.js';
+import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
+import { backendContract } from '../../../src/testing/index.js';
+import { described, failureOf, put, signal, textOf, useStores } from './support/stores.js';
+
+const KEY = 'example.com/shelves/hall/poems';
+const SHELVES = [{ group: 'example.com', plural: 'shelves' }];
+const secretOf = (name, bytes = 32) => Buffer.alloc(bytes, name).toString('base64');
+const aesgcm = (...names) => ({ aesgcm: { keys: names.map((name) => ({ name, secret: secretOf(name) })) } });
+const identity = { identity: {} };
+const rule = (providers, resources = ['*.*']) => ({ resources, providers });
+const fileWith = (resources) =>
+  JSON.stringify({ apiVersion: 'apiserver.config.k8s.io/v1', kind: 'EncryptionConfiguration', resources });
+
+describe('encryption at rest', () => {
+  const { open, directory } = useStores();
+
+  async function read(text, served = SHELVES) {
+    const file = join(await directory(), 'encryption.yaml');
+    await writeFile(file, text);
+    return readEncryptionConfig(file, served);
+  }
+  const using = (...providers) => read(fileWith([rule(providers)]));
+  const storeOn = async (database, encryption) =>
+    open(encryptedBackend(new MemoryBackend(database, { shared: true }), await encryption));
+
+  describe('keeps the backend contract', () => {
+    async function createDatabase() {
+      const [database, encryption] = [memoryDatabase(), await using(aesgcm('a'))];
+      return {
+        open: async () => encryptedBackend(new MemoryBackend(database, { shared: true }), encryption),
+        destroy: async () => undefined,
+      };
+    }
+    backendContract({ describe, it, shared: true, createDatabase });
+  });
+
+  it("leaves no content in level's files, where a store without it does", async () => {
+    async function filesAfterWrites(encryption) {
+      const dir = await directory();
+      const store = await open(encryptedBackend(await openBackend(`level:${dir}`), encryption));
+      await put(store, KEY, 'old-secret');
+      await put(store, KEY, 'new-secret');
+      await store.close();
+      return (await Promise.all((await readdir(dir)).map((file) => readFile(join(dir, file), 'latin1')))).join();
+    }
+    expect(await filesAfterWrites(NO_ENCRYPTION)).to.include('-secret');
+    expect(await filesAfterWrites(await using(aesgcm('a')))).not.to.include('-secret');
+  });
+
+  for (const bytes of [16, 24, 32]) {
+    it(`writes the documented layout with a secret of ${bytes} bytes, and a new nonce each time`, async () => {
+      const encryption = await using({ aesgcm: { keys: [{ name: 'a', secret: secretOf('a', bytes) }] } });
+      const [stored, again] = [1, 2].map(() => encryption.seal(KEY, Buffer.from('text')));
+      const body = stored.subarray('k8s:enc:aesgcm:v1:a:'.length);
+      const decipher = createDecipheriv(`aes-${bytes * 8}-gcm`, Buffer.alloc(bytes, 'a'), body.subarray(0, 12));
+      decipher.setAAD(Buffer.from(KEY)).setAuthTag(body.subarray(-16));
+      expect(`${stored.subarray(0, 20)}${decipher.update(body.subarray(12, -16))}${decipher.final()}`).to.equal(
+        'k8s:enc:aesgcm:v1:a:text',
+      );
+      expect(again).not.to.deep.equal(stored);
+    });
+  }
+
+  it("refuses changed bytes, cut bytes, and another object's", async () => {
+    const encryption = await using(aesgcm('a'));
+    const stored = encryption.seal(KEY, Buffer.from('text'));
+    const changed = stored.map((byte, index) => (index === 33 ? byte ^ 1 : byte));
+    for (const [key, bytes] of [
+      [KEY, changed],
+      [KEY, stored.subarray(0, 25)],
+      [`${KEY}2`, stored],
+    ]) {
+      expect(() => encryption.open(key, bytes)).to.throw(`cannot decrypt ${key}`);
+    }
+  });
+
+  it('rotates from the clear to one key to another, and expires only the history under keys that are gone', async () => {
+    const database = memoryDatabase();
+    await put(await storeOn(database, NO_ENCRYPTION), KEY, 'clear');
+    await put(await storeOn(database, using(aesgcm('a'), identity)), KEY, 'under-a');
+    await put(await storeOn(database, using(aesgcm('b', 'a'))), KEY, 'under-b');
+
+    const store = await storeOn(database, using(aesgcm('b')));
+    expect(textOf(store.get(KEY))).to.equal('under-b@4');
+    expect(described(await store.watch({ key: KEY }, 3).next(signal))).to.deep.equal([
+      `4 ${KEY}: under-a@3 > under-b@4`,
+    ]);
+    expect((await failureOf(store.watch({ key: KEY }, 2).next(signal))).code).to.equal(410);
+  });
+
+  const missing = {
+    'its key': [() => using(aesgcm('a')), () => using(aesgcm('b'), identity), 'must list the aesgcm key "a"'],
+    'any configuration': [() => using(aesgcm('a')), () => NO_ENCRYPTION, 'must list the aesgcm key "a"'],
+    'the identity provider': [() => NO_ENCRYPTION, () => using(aesgcm('a')), 'must list the identity provider'],
+  };
+  for (const [what, [written, reading, cure]] of Object.entries(missing)) {
+    it(`refuses to load an object without ${what}`, async () => {
+      const database = memoryDatabase();
+      await put(await storeOn(database, written()), KEY, 'text');
+      expect((await failureOf(storeOn(database, reading()))).message)
+        .to.include(KEY)
+        .and.include(cure);
+    });
+  }
+
+  it('answers 503, and never an old state, on a server that lacks the key of a new write', async () => {
+    const database = memoryDatabase();
+    const behind = await storeOn(database, using(aesgcm('a')));
+    await put(await storeOn(database, using(aesgcm('b', 'a'))), KEY, 'text');
+    expect((await failureOf(behind.refresh(signal))).code).to.equal(503);
+    expect((await failureOf(put(behind, KEY, 'blind'))).code).to.equal(503);
+  });
+
+  it("goes by the first entry that covers a resource, and passes over other resources' providers", async () => {
+    const encryption = await read(
+      fileWith([
+        rule([{ kms: {} }], ['secrets']),
+        rule([identity], ['authors.example.com']),
+        rule([aesgcm('a')], ['*.example.com']),
+      ]),
+    );
+    const isSealed = (key) => encryption.seal(key, Buffer.from('x')).length > 1;
+    expect([KEY, 'example.com/authors/ann', 'other.org/shelves/a'].map(isSealed)).to.deep.equal([true, false, false]);
+  });
+
+  const mistakes = {
+    'another kind': [
+      'kind: Policy',
+      'must have apiVersion apiserver.config.k8s.io/v1 and kind EncryptionConfiguration',
+    ],
+    'a misspelt resource': [
+      fileWith([rule([aesgcm('a')], ['shelfs.example.com'])]),
+      'covers none of shelves.example.com',
+    ],
+    'no providers': [fileWith([rule([])]), 'resources[0].providers must be a list with at least one entry'],
+    'an unsupported provider': [
+      fileWith([rule([{ aescbc: {} }])]),
+      'providers[0] must be aesgcm or identity, and is aescbc',
+    ],
+    'a short secret': [
+      fileWith([rule([{ aesgcm: { keys: [{ name: 'a', secret: secretOf('a', 15) }] } }])]),
+      'keys[0].secret must be 16, 24 or 32 bytes',
+    ],
+    'a name used twice': [fileWith([rule([aesgcm('a', 'a')])]), 'keys[1].name repeats "a"'],
+    'broken YAML': [`secret: ${secretOf('a')}\n  x: [`, 'it is not valid YAML'],
+  };
+  for (const [name, [text, cause]] of Object.entries(mistakes)) {
+    it(`refuses a file with ${name}, and shows no secret`, async () => {
+      expect((await failureOf(read(text))).message)
+        .to.include(cause)
+        .and.not.include(secretOf('a', 12));
+    });
+  }
+});

@@ -1,0 +1,51 @@
+import { expect } from 'chai';
+import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
+import { failureIn, shelf, SHELVES } from '../../fixtures/library-objects.js';
+import { useApiServers } from '../../support/api-server.js';
+
+describe('the storage quota', () => {
+  const start = useApiServers();
+  const limits = { quotaBytes: 50_000 };
+  const note = (bytes) => ({ annotations: { note: 'x'.repeat(bytes) } });
+  const large = (name, metadata = {}) => shelf(name, {}, { ...note(10_000), ...metadata });
+  const codeOf = async (request) => (await request).code;
+
+  /** Four objects of a little over 11,000 bytes leave no room for a fifth. */
+  async function fullServer(backend) {
+    const server = await start({ limits, backend });
+    const replies = await Promise.all(
+      [...'abcdefgh'].map((name) => server.post(SHELVES, large(name, { finalizers: ['x.io/f'] }))),
+    );
+    expect(replies.map(({ code }) => code).sort()).to.deep.equal([201, 201, 201, 201, 507, 507, 507, 507]);
+    return { server, one: `${SHELVES}/${replies.find(({ code }) => code === 201).body.metadata.name}` };
+  }
+
+  it('refuses a create and its dry run, names the cure, and goes on reading', async () => {
+    const { server } = await fullServer();
+    expect(failureIn(await server.post(SHELVES, large('z')))).to.match(
+      /^507 InsufficientStorage: the storage quota is used up \(4\d{4} of 50000 bytes\): delete objects, or raise --storage-quota$/,
+    );
+    expect(await codeOf(server.post(`${SHELVES}?dryRun=All`, large('z')))).to.equal(507);
+    expect((await server.get(SHELVES)).body.items).to.have.length(4);
+  });
+
+  it('lets an update grow a tenth past it, and no further', async () => {
+    const { server, one } = await fullServer();
+    expect(await codeOf(server.patch(one, { metadata: note(18_000) }))).to.equal(200);
+    expect(server.store.usage.usedBytes).to.be.above(50_000);
+    expect(await codeOf(server.patch(one, { metadata: note(25_000) }))).to.equal(507);
+  });
+
+  it('lets a store that is far past it be emptied, finalizers and all', async () => {
+    const database = memoryDatabase();
+    const { one } = await fullServer(new MemoryBackend(database));
+    const server = await start({ limits: { quotaBytes: 1 }, backend: new MemoryBackend(database) });
+    expect(await codeOf(server.patch(one, { metadata: note(1) }))).to.equal(200);
+    for (const { metadata } of (await server.delete(SHELVES)).body.items) {
+      expect(await codeOf(server.patch(`${SHELVES}/${metadata.name}`, { metadata: { finalizers: null } }))).to.equal(
+        200,
+      );
+    }
+    expect(server.store.usage.usedBytes).to.equal(0);
+  });
+});
