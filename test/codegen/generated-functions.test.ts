@@ -66,7 +66,10 @@ describe('generated conversions and copies', () => {
 
   it('converts an object that has no metadata, as its schema allows', () => {
     const author = { apiVersion: 'library.example.com/v1beta1', kind: 'Author', spec: {} };
-    expect(scheme.convert(author, 'library.example.com/v1')).to.deep.equal({
+    const [from, to] = [author.apiVersion, 'library.example.com/v1'].map(
+      (name) => scheme.lookUp(name, 'Author').version,
+    );
+    expect(to.fromHub(from.toHub(author))).to.deep.equal({
       apiVersion: 'library.example.com/v1',
       kind: 'Author',
       metadata: {},

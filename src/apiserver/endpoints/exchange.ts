@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
@@ -33,6 +33,8 @@ export class Exchange {
     this.request = request;
     this.response = response;
     this.#body = response;
+    // A request may wait for many things at once, and Node would report that on stderr as a leak.
+    setMaxListeners(Infinity, this.signal);
     // The response's close is the only sign of a departed client that both protocols give.
     response.once('close', () => {
       this.#isClosed = true;
@@ -83,10 +85,9 @@ export class Exchange {
 
   /** Stops the work and breaks the response, so that the client cannot mistake a part for the whole. */
   abort(reason: Error): void {
-    const wasOver = this.#ended;
     this.#ended = true;
     this.#abort.abort(reason);
-    if (!wasOver && reason !== CLOSED) this.#body.destroy(reason);
+    if (!this.#isClosed) this.#body.destroy(reason);
   }
 
   /** Sends a whole response. */

@@ -68,4 +68,28 @@ describe('admission and strategies', () => {
     await server.post(AUTHORS, { metadata: { name: 'ann' }, spec: {} });
     expect((await server.post(SHELVES, labelled)).code).to.equal(201);
   });
+
+  it('keep a plugin that changes the object in place to the part that is being written', async () => {
+    function mutate({ object }) {
+      object.spec.capacity++;
+      object.status = { pages: object.spec.capacity };
+      return object;
+    }
+    const server = await startWith([{ name: 'InPlace', mutate }]);
+    const created = (await server.post(SHELVES, shelf('a'))).body;
+    expect([created.spec.capacity, created.status]).to.deep.equal([51, undefined]);
+    const { body } = await server.patch(`${SHELVES}/a/status`, { status: { pages: 1 } });
+    expect([body.spec.capacity, body.status.pages]).to.deep.equal([51, 52]);
+  });
+
+  it('decode an object once, however often one write looks it up', async () => {
+    const found = new Set();
+    async function prepare(_shelf, { objects }) {
+      for (const name of ['ann', 'ann', 'bob']) found.add(await objects.get(kinds.Author, name));
+    }
+    const server = await startWith([], { prepare });
+    for (const name of ['ann', 'bob']) await server.post(AUTHORS, { metadata: { name }, spec: {} });
+    await server.post(SHELVES, shelf('a'));
+    expect([...found].map(({ metadata }) => metadata.name)).to.deep.equal(['ann', 'bob']);
+  });
 });

@@ -132,4 +132,30 @@ describe('server-side apply', () => {
       'f:metadata': { 'f:labels': { '.': {}, 'f:a': {}, 'f:b': {}, 'f:c': {} } },
     });
   });
+
+  it('merges 20,000 updaters that a client sends, and loses none of their fields', async () => {
+    const server = await start();
+    await apply(server, 'applier', shelf({}));
+    const managedFields = Array.from({ length: 20_000 }, (_, index) => ({
+      manager: `m${index}`,
+      operation: 'Update',
+      apiVersion: 'library.example.com/v1',
+      fieldsType: 'FieldsV1',
+      fieldsV1: { [`f:${index}`]: {} },
+    }));
+    const { body } = await server.patch(pathIn('v1'), { metadata: { managedFields } });
+    const owned = body.metadata.managedFields.map(({ fieldsV1 }) => Object.keys(fieldsV1).length);
+    expect(owned).to.deep.equal([19_991, ...Array(9).fill(1)]);
+  });
+
+  it('counts every conflict under a very long key, and shows the start of the first 1,000', async () => {
+    const server = await start();
+    const fields = (value) => Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [index, value]));
+    const holding = (value) => shelf({ extra: { ['k'.repeat(500_000)]: fields(value) } });
+    await apply(server, 'a', holding(1));
+    const { body } = await apply(server, 'b', holding(2));
+    expect(body.message).to.match(/^Apply failed with 2000 conflicts: /);
+    expect(body.details.causes).to.have.length(1000);
+    expect(body.details.causes[0].field).to.equal(`.spec.extra.${'k'.repeat(500)}...`);
+  });
 });

@@ -154,4 +154,20 @@ describe('create', () => {
     const server = await start({ api: { ...libraryApi, resources: [careless] } });
     expect((await server.post(SHELVES, body)).code).to.equal(422);
   });
+
+  for (const [collisions, code, attempts] of [
+    [7, 201, 8],
+    [8, 409, 8],
+  ]) {
+    it(`answers ${code} when ${collisions} generated names in a row are taken`, async () => {
+      const tried = [];
+      async function validate({ name, object }) {
+        if (object.metadata.generateName && tried.push(name) <= collisions) await server.post(SHELVES, shelf(name));
+      }
+      const server = await start({ api: { ...libraryApi, admission: [{ name: 'GetsThereFirst', validate }] } });
+      const reply = await server.post(SHELVES, shelf(undefined, {}, { generateName: 'poems-' }));
+      expect([reply.code, tried.length]).to.deep.equal([code, attempts]);
+      expect(namesIn(await server.get(SHELVES))).to.have.members(tried);
+    });
+  }
 });

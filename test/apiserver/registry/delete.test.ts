@@ -85,4 +85,13 @@ describe('delete', () => {
     expect(namesIn(await server.delete(`${SHELVES}?labelSelector=old`))).to.deep.equal(['a', 'c']);
     expect(namesIn(await server.get(`${V1}/shelves`))).to.deep.equal(['b', 'c', 'd']);
   });
+
+  it('deletes a large collection with no warning from Node', async () => {
+    await Promise.all(Array.from({ length: 100 }, (_, index) => server.post(SHELVES, shelf(`s${index}`))));
+    const warnings = [];
+    const note = ({ name }) => warnings.push(name);
+    process.on('warning', note);
+    const { body } = await server.delete(SHELVES).finally(() => process.off('warning', note));
+    expect([body.items.length, warnings]).to.deep.equal([100, []]);
+  });
 });

@@ -1,3 +1,4 @@
+import { mock } from 'node:test';
 import { expect } from 'chai';
 import { BETA_SHELVES, shelf, SHELVES, shelvesIn, V1 } from '../../fixtures/library-objects.js';
 import { PROTOCOLS, useApiServers } from '../../support/api-server.js';
@@ -64,6 +65,23 @@ for (const protocol of PROTOCOLS) {
 
     it('ends cleanly at its time-out', async () => {
       expect(told(await (await server.watch(`${SHELVES}?timeoutSeconds=1`)).rest())).to.deep.equal(['ADDED a']);
+    });
+
+    it('sends a bookmark each minute, at the revision that other objects have reached', async () => {
+      const timers = mock.method(globalThis, 'setTimeout');
+      try {
+        const watch = await server.watch(`${SHELVES}?resourceVersion=${revision}&allowWatchBookmarks=true`);
+        const { resourceVersion } = (await server.post(shelvesIn('west'), shelf('b'))).body.metadata;
+        // The watch's period is the first minute to be asked for. The time limit of the write is the second.
+        const [endPeriod] = timers.mock.calls.find(({ arguments: [, ms] }) => ms === 60_000).arguments;
+        endPeriod();
+        const [{ type, object }] = await watch.take(1);
+        expect([type, object.metadata]).to.deep.equal(['BOOKMARK', { resourceVersion }]);
+        await server.delete(`${SHELVES}/a`);
+        expect(told(await watch.take(1))).to.deep.equal(['DELETED a']);
+      } finally {
+        timers.mock.restore();
+      }
     });
 
     it('ends with a bookmark when the server stops', async () => {

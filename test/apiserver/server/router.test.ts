@@ -14,8 +14,8 @@ for (const protocol of PROTOCOLS) {
     const start = (options = {}) => startAny({ protocol, ...options });
 
     for (const [method, path, code] of [
-      ['GET', '/', 404],
-      ['GET', '//', 404],
+      ['GET', '/nowhere', 404],
+      ['GET', '//nowhere', 404],
       ['GET', '/apis/other.example.com/v1', 404],
       ['GET', `${V1}/desks`, 404],
       ['GET', `${V1}/constructor`, 404],

@@ -24,9 +24,10 @@ export function withoutAbandoned(
   const owned = ({ root, version }: VersionCodec) =>
     withEnclosingFields(
       root,
-      owners
-        .filter(({ apiVersion }) => apiVersion === version.apiVersion)
-        .reduce((all, { fields }) => union(all, fields), METADATA),
+      union([
+        METADATA,
+        ...owners.filter(({ apiVersion }) => apiVersion === version.apiVersion).map(({ fields }) => fields),
+      ]),
     );
 
   const home = codecFor(write, previous.apiVersion);

@@ -6,19 +6,25 @@ import { describePath } from './steps.js';
 
 /** The 409 for an apply. Each owner holds just the fields that are in dispute. */
 export function applyConflict(disputed: readonly Owner[]): StatusError {
-  const groups = disputed
-    .toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1))
-    .map((owner) => ({ owner: describeOwner(owner), paths: Array.from(pathsOf(owner.fields), describePath) }));
-  const causes = groups.flatMap(({ owner, paths }) =>
-    paths.map((field) => ({ reason: 'FieldManagerConflict', message: `conflict with ${owner}`, field })),
-  );
+  const causes: { reason: string; message: string; field: string }[] = [];
+  const lines: string[] = [];
+  let count = 0;
+  for (const owner of disputed.toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1))) {
+    const who = describeOwner(owner);
+    lines.push(`conflicts with ${who}:`);
+    for (const path of pathsOf(owner.fields)) {
+      if (++count > MAX_CAUSES) continue;
+      const field = describePath(path);
+      causes.push({ reason: 'FieldManagerConflict', message: `conflict with ${who}`, field });
+      lines.push(`- ${field}`);
+    }
+  }
   const [only] = causes;
-  const lines = groups.flatMap(({ owner, paths }) => [`conflicts with ${owner}:`, ...paths.map((path) => `- ${path}`)]);
   const message =
-    only && causes.length === 1
+    only && count === 1
       ? `Apply failed with 1 conflict: ${only.message}: ${only.field}`
-      : `Apply failed with ${causes.length} conflicts: ${lines.slice(0, MAX_CAUSES).join('\n')}`;
-  return new StatusError({ code: 409, reason: 'Conflict', message, details: { causes: causes.slice(0, MAX_CAUSES) } });
+      : `Apply failed with ${count} conflicts: ${lines.slice(0, MAX_CAUSES).join('\n')}`;
+  return new StatusError({ code: 409, reason: 'Conflict', message, details: { causes } });
 }
 
 function describeOwner({ manager, subresource, operation, apiVersion }: Owner): string {

@@ -2,7 +2,7 @@ import { isRecord, setOwn } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
 import { isDateTime } from '../validation/formats.js';
-import { isEmpty, LEAF, union, NO_FIELDS, type FieldSet } from './field-set.js';
+import { isEmpty, LEAF, unionByStep, NO_FIELDS, type FieldSet } from './field-set.js';
 import { canonicalStep } from './steps.js';
 
 /** One entry of managedFields. */
@@ -45,15 +45,15 @@ export function decodeOwners(entries: readonly ManagedFieldsEntry[] = []): Owner
 
 function decodeFields(tree: unknown, isRoot = false): FieldSet | undefined {
   if (!isRecord(tree)) return undefined;
-  const children = new Map<string, FieldSet>();
+  const children: [string, FieldSet][] = [];
   for (const [written, subtree] of Object.entries(tree)) {
     if (written === '.') continue;
     const [step, child] = [canonicalStep(written), decodeFields(subtree)];
     if (step === undefined || child === undefined) return undefined;
-    children.set(step, union(children.get(step) ?? NO_FIELDS, child));
+    children.push([step, child]);
   }
-  if (children.size === 0) return isRoot ? NO_FIELDS : LEAF;
-  return { isMember: !isRoot && Object.hasOwn(tree, '.'), children };
+  if (children.length === 0) return isRoot ? NO_FIELDS : LEAF;
+  return unionByStep(!isRoot && Object.hasOwn(tree, '.'), children);
 }
 
 /** In Kubernetes' order, and without the entries that own nothing. */

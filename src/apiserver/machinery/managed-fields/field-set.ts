@@ -32,11 +32,21 @@ export function fieldSet<T>(
   return isMember ? LEAF : NO_FIELDS;
 }
 
-export function union(a: FieldSet, b: FieldSet): FieldSet {
-  if (isEmpty(a) || isEmpty(b)) return isEmpty(a) ? b : a;
-  const children = new Map(a.children);
-  for (const [step, child] of b.children) children.set(step, union(childOf(a, step), child));
-  return { isMember: a.isMember || b.isMember, children };
+/** Takes all the sets at once: joining them one by one would copy the first again for each of the others. */
+export function union(sets: readonly FieldSet[]): FieldSet {
+  if (sets.length <= 1) return sets[0] ?? NO_FIELDS;
+  const isMember = sets.some((set) => set.isMember);
+  return unionByStep(
+    isMember,
+    sets.flatMap(({ children }) => [...children]),
+  );
+}
+
+/** Builds one level of a set from children that may share a step. */
+export function unionByStep(isMember: boolean, children: Iterable<readonly [string, FieldSet]>): FieldSet {
+  const byStep = new Map<string, FieldSet[]>();
+  for (const [step, child] of children) if (byStep.get(step)?.push(child) === undefined) byStep.set(step, [child]);
+  return fieldSet(isMember, byStep, union);
 }
 
 export const intersection = (a: FieldSet, b: FieldSet): FieldSet =>

@@ -22,7 +22,7 @@ export function inheritedFromClientSide(write: FieldWrite, live: VersionedObject
   try {
     const recorded = ownable(write, write.codec, readConfiguration(write.codec, parseJson(record).value));
     const { changed, removed } = compare(recorded, ownable(write, write.codec, live));
-    return difference(fieldsOf(recorded), union(changed, removed));
+    return difference(fieldsOf(recorded), union([changed, removed]));
   } catch (error) {
     // Anyone can write the annotation. One that does not fit this version vouches for nothing.
     if (error instanceof Malformed || error instanceof StatusError) return NO_FIELDS;

@@ -35,8 +35,19 @@ export function canonicalStep(step: string): string | undefined {
   }
 }
 
+/** Each path under a key repeats it, and a reply can hold a thousand paths. A label's key fits. */
+const MAX_DESCRIBED_CHARACTERS = 512;
+
 /** Such as `.spec.ports[name="http"].number`. */
-export const describePath = (steps: readonly string[]): string => steps.map(describeStep).join('');
+export function describePath(steps: readonly string[]): string {
+  let text = '';
+  for (const step of steps) {
+    text +=
+      step.length > MAX_DESCRIBED_CHARACTERS ? `.${step.slice(2, MAX_DESCRIBED_CHARACTERS + 2)}` : describeStep(step);
+    if (text.length > MAX_DESCRIBED_CHARACTERS) return `${text.slice(0, MAX_DESCRIBED_CHARACTERS)}...`;
+  }
+  return text;
+}
 
 function describeStep(step: string): string {
   const text = step.slice(2);

@@ -59,7 +59,7 @@ export function afterUpdate(
 function joined(owners: readonly Owner[], newcomer: Owner): Owner[] {
   const identity = identityOf(newcomer);
   const earlier = owners.find((owner) => identityOf(owner) === identity);
-  const fields = union(earlier?.fields ?? NO_FIELDS, newcomer.fields);
+  const fields = union([earlier?.fields ?? NO_FIELDS, newcomer.fields]);
   return [...owners.filter((owner) => owner !== earlier), { ...newcomer, fields }];
 }
 
@@ -76,10 +76,12 @@ function capUpdaters(owners: readonly Owner[]): readonly Owner[] {
     if (oldest?.push(updater)) surplus--;
     else oldestByVersion.set(updater.apiVersion, [updater]);
   }
-  const merged = [...oldestByVersion.values()].filter((oldest) => oldest.length > 1).flat();
-  const gone = new Set(merged);
-  let buckets: Owner[] = [];
-  for (const owner of merged) buckets = joined(buckets, { ...owner, manager: MERGED_UPDATERS, subresource: '' });
+  const groups = [...oldestByVersion.values()].filter((oldest) => oldest.length > 1);
+  const gone = new Set(groups.flat());
+  const buckets = groups.flatMap((group) => {
+    const fields = union(group.map((owner) => owner.fields));
+    return group.slice(-1).map((newest) => ({ ...newest, manager: MERGED_UPDATERS, subresource: '', fields }));
+  });
   return buckets.reduce(
     joined,
     owners.filter((owner) => !gone.has(owner)),

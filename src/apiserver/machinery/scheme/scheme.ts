@@ -1,4 +1,4 @@
-import type { HubObject, VersionedObject } from '../meta/types.js';
+import type { HubObject } from '../meta/types.js';
 import type { Kind, KindVersion } from './kind.js';
 
 export interface KindAtVersion {
@@ -29,19 +29,6 @@ export class Scheme {
     if (found === undefined) throw new Error(`${key} is not in the scheme`);
     return found;
   }
-
-  /** A defaulted copy of the object in another version, by way of the hub. */
-  convert(object: VersionedObject, apiVersion: string): VersionedObject {
-    const { version } = this.lookUp(object.apiVersion, object.kind);
-    return this.lookUp(apiVersion, object.kind).version.fromHub(defaultedHub(version, object));
-  }
-}
-
-/** The hub form of an object that may lack its defaults. The object is left as it is. */
-export function defaultedHub<Hub extends HubObject>(version: KindVersion<Hub>, object: VersionedObject): Hub {
-  const defaulted = version.copy(object);
-  version.setDefaults(defaulted);
-  return version.toHub(defaulted);
 }
 
 export function storageVersionOf<Hub extends HubObject>(kind: Kind<Hub>): KindVersion<Hub> {

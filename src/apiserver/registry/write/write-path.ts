@@ -86,7 +86,8 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     options,
   });
   const mutated = await admission.mutate({ ...request, name: submitted.metadata.name ?? '', object: submitted });
-  const confined = mutated ? confine(call, mutated, submitted) : submitted;
+  // Not against `submitted`, which a plugin may have changed in place.
+  const confined = mutated ? confine(call, mutated, version.toHub(written)) : submitted;
   if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live);
 
   const object = withSystemFields(call, confined, old, path.now());

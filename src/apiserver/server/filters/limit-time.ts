@@ -6,6 +6,9 @@ import { badRequest, timeout } from '../../machinery/errors/status.js';
 import { isLongRunning } from '../../machinery/long-running.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
 
+/** How long past the limit a client has to take its reply. One that never does would keep its seat for ever. */
+const DELIVERY_GRACE_MS = 1000;
+
 export interface TimeLimit {
   /** `?timeout=` can only shorten it. */
   readonly maxMs: number;
@@ -19,7 +22,8 @@ export const limitTime =
     const { info } = exchange;
     if (isLongRunning(info)) return;
     const limitMs = Math.min(askedMs(info) || maxMs, maxMs);
-    const timer = setTimeout(() => {
+    let timer = setTimeout(() => {
+      timer = setTimeout(() => exchange.abort(new Error('the client did not take its reply')), DELIVERY_GRACE_MS);
       if (exchange.isOver) return;
       const error = timeout(`request did not complete within the allotted timeout of ${limitMs / 1000}s`);
       onTimeout(info, error.code);

@@ -1,7 +1,10 @@
+import { once } from 'node:events';
+import { connect } from 'node:http2';
 import { expect } from 'chai';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { failureIn, namesIn, shelf, SHELVES } from '../../../fixtures/library-objects.js';
 import { PROTOCOLS, useApiServers } from '../../../support/api-server.js';
+import { loopback } from '../../../support/certificates.js';
 import { gatedApi } from '../../../support/gate.js';
 
 describe('the time limit', () => {
@@ -58,4 +61,23 @@ describe('the time limit', () => {
     const server = await start();
     expect(failureIn(await server.get(`${SHELVES}?timeout=30`))).to.match(/^400 BadRequest: invalid timeout .*"30"/);
   });
+
+  for (const [reply, limited] of [
+    ['its reply', () => ({})],
+    ['its 504', () => ({ api: gatedApi().api })],
+  ]) {
+    it(`takes the seat back from a client that never reads ${reply}`, async () => {
+      const server = await start({ ...limited(), flags: { requestTimeoutMs: 300 } });
+      const session = connect(`https://127.0.0.1:${server.port}`, {
+        ca: loopback.cert,
+        settings: { initialWindowSize: 0 },
+      });
+      await once(session, 'localSettings');
+      const stream = session.request({ ':method': 'POST', ':path': SHELVES }).end(JSON.stringify(shelf('slow')));
+      const [error] = await once(stream, 'error');
+      session.destroy();
+      expect(error.code).to.equal('ERR_HTTP2_STREAM_ERROR');
+      await eventually(() => expect(server.seats.writes.taken).to.equal(0));
+    });
+  }
 });
