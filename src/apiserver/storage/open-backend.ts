@@ -1,18 +1,24 @@
-import type { Backend } from './backend.js';
 import { LevelBackend } from './backends/level.js';
 import { MemoryBackend } from './backends/memory.js';
+import type { MaintainedBackend, OpenOptions } from './maintenance.js';
 
 const LEVEL = 'level:';
-const CHOICES = 'use "level:DIR" or "memory:"';
+const CHOICES = 'use "level:DIR", "postgres://USER@HOST/DATABASE" or "memory:"';
 
-/** Opens `level:DIR` or `memory:`. */
-export async function openBackend(url: string): Promise<Backend> {
+/** Opens `level:DIR`, `postgres://...` or `memory:`. */
+export async function openBackend(url: string, options: OpenOptions = {}): Promise<MaintainedBackend> {
   if (url === 'memory:') return new MemoryBackend();
   if (url === LEVEL) throw new Error(`the storage URL "${LEVEL}" names no directory; ${CHOICES}`);
-  if (url.startsWith(LEVEL)) return LevelBackend.open(url.slice(LEVEL.length));
+  if (url.startsWith(LEVEL)) return LevelBackend.open(url.slice(LEVEL.length), options);
+  if (/^postgres(ql)?:\/\//.test(url)) {
+    // A server on another backend does not pay for loading the driver.
+    const { PostgresBackend } = await import('./backends/postgres/postgres.js');
+    return PostgresBackend.open(url, options);
+  }
 
   // Anything but the scheme may hold a password.
   const scheme = /^[a-z][a-z0-9+.-]*:/i.exec(url)?.[0];
   if (scheme === 'memory:') throw new Error('the storage URL "memory:" takes nothing after its colon');
+  if (/^postgres(ql)?:$/.test(scheme ?? '')) throw new Error('a PostgreSQL URL starts with "postgres://"');
   throw new Error(`${scheme ? `unknown storage backend "${scheme}"` : 'the storage URL names no backend'}; ${CHOICES}`);
 }

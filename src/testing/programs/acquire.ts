@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
 import { cacheDir, publish, publishedAs, withdraw } from './cache.js';
 import type { Program } from './catalog.js';
@@ -41,7 +41,8 @@ export async function acquireProgram(program: Program, options: AcquireOptions =
     return objection === undefined;
   };
 
-  for (const file of [env.KUBEBUILDER_ASSETS, env.PATH].flatMap((dirs) => executablesNamed(program.name, dirs))) {
+  const searchPaths = [env.KUBEBUILDER_ASSETS, env.PATH, program.systemDirs?.join(delimiter)];
+  for (const file of searchPaths.flatMap((dirs) => executablesNamed(program.name, dirs))) {
     if (await fits(file)) return file;
   }
 

@@ -4,6 +4,8 @@ export interface Program {
   readonly versionArgs: readonly string[];
   /** The oldest and the newest `major.minor` that will do. A bare major stands for all of its minors. */
   readonly versions: { readonly from: string; readonly through: string };
+  /** Where a system's packages put it, off PATH. */
+  readonly systemDirs?: readonly string[];
   /** A match spec on conda-forge. */
   readonly condaPackage: string;
   readonly archive?: Archive;
@@ -83,5 +85,13 @@ export const programs = {
     versions: { from: '4.0', through: '4' },
     condaPackage: 'kubernetes-helm=4',
     homepage: 'https://helm.sh/docs/intro/install/',
+  },
+  postgres: {
+    name: 'postgres',
+    versionArgs: ['--version'],
+    versions: { from: '14', through: '18' },
+    systemDirs: [18, 17, 16, 15, 14].map((major) => `/usr/lib/postgresql/${major}/bin`),
+    condaPackage: 'postgresql=17',
+    homepage: 'https://www.postgresql.org/download/',
   },
 } as const satisfies Record<string, Program>;

@@ -16,6 +16,9 @@ export interface ChildOptions {
   readonly outputFd?: number;
   /** The program is killed after this long. */
   readonly timeoutMs?: number;
+  readonly cwd?: string;
+  /** Only root can run a program as someone else. */
+  readonly user?: { readonly uid: number; readonly gid: number };
 }
 
 export interface Outcome {
@@ -31,11 +34,13 @@ export class Child {
   readonly #process: ChildProcess;
   readonly #output = { stdout: '', stderr: '' };
 
-  constructor(command: readonly string[], { env, input, outputFd, timeoutMs }: ChildOptions = {}) {
+  constructor(command: readonly string[], { env, input, outputFd, timeoutMs, cwd, user }: ChildOptions = {}) {
     const output = outputFd ?? 'pipe';
     // In a group of its own, Ctrl-C does not reach it: its owner decides in what order things stop.
     const child = spawn('/bin/sh', ['-c', TETHER, 'tether', ...command], {
       env,
+      cwd,
+      ...user,
       detached: true,
       stdio: ['pipe', output, output, 'pipe'],
       timeout: timeoutMs,

@@ -10,12 +10,13 @@ describe('openBackend', () => {
     expect((await open(await openBackend('memory:'))).revision).to.equal(1);
   });
 
-  const choices = 'use "level:DIR" or "memory:"';
+  const choices = 'use "level:DIR", "postgres://USER@HOST/DATABASE" or "memory:"';
   for (const [url, message] of [
     ['mysql://user:secret@db/data', `unknown storage backend "mysql:"; ${choices}`],
     ['host=db password=secret', `the storage URL names no backend; ${choices}`],
     ['/var/lib/data', `the storage URL names no backend; ${choices}`],
     ['level:', `the storage URL "level:" names no directory; ${choices}`],
+    ['postgres:user:secret@db', 'a PostgreSQL URL starts with "postgres://"'],
     ['memory:x', 'the storage URL "memory:" takes nothing after its colon'],
   ]) {
     it(`refuses ${url}`, async () => {

@@ -1,0 +1,49 @@
+import pg from 'pg';
+import type { Position } from '../../backend.js';
+import type { Connection } from './connection.js';
+import type { PostgresLimits } from './limits.js';
+import { bigintIn, sql, textIn, type Row, type Sql } from './sql.js';
+
+// docs/postgres.md describes this format. Whatever an older release could misread takes a new version.
+export const FORMAT_VERSION = 1;
+
+const LOCK_NOT_AVAILABLE = '55P03';
+
+export const SELECT_HEAD = sql`SELECT * FROM apiserver_head`;
+
+/** Every call reads the head, so a running server notices too when its store is upgraded or retired. */
+export function headIn(row: Row | undefined, { evenIfRetired = false } = {}): Position {
+  const format = bigintIn(row, 'format');
+  if (format !== FORMAT_VERSION) {
+    const origin = format > FORMAT_VERSION ? 'was written by a newer release' : 'is damaged';
+    throw new Error(`the store ${origin}: its format is version ${format}, and this release reads ${FORMAT_VERSION}`);
+  }
+  if (row?.retired !== null && !evenIfRetired) throw new Error(textIn(row, 'retired'));
+  return { revision: bigintIn(row, 'revision'), commit: textIn(row, 'commit') };
+}
+
+export const moveHead = ({ revision, commit }: Position): Sql =>
+  sql`UPDATE apiserver_head SET revision = ${revision}, commit = ${commit};`;
+
+/** Begins a transaction, locks the head, and runs `query`, which sees all that earlier holders committed. */
+export async function lockHead(connection: Connection, limits: PostgresLimits, query: Sql): Promise<Row[]> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await connection.query(sql`BEGIN; SELECT FROM apiserver_head FOR UPDATE; ${query}`);
+    } catch (error) {
+      const wasLocked = error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE;
+      if (!wasLocked || attempt >= limits.lockAttempts) throw error;
+    }
+    await connection.query(sql`ROLLBACK; ${endStalledHolder(limits)}`);
+  }
+}
+
+/**
+ * No time-out of PostgreSQL's ends a session that is blocked writing to its client, and TCP's does not work on every
+ * system or through every proxy. So whoever waits for the lock asks the database to end that session.
+ */
+const endStalledHolder = ({ stallTimeoutMs }: PostgresLimits): Sql => sql`
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  WHERE datname = current_database() AND usename = session_user AND wait_event = 'ClientWrite'
+    AND backend_xid = (SELECT xmax FROM apiserver_head)
+    AND state_change < clock_timestamp() - ${stallTimeoutMs} * interval '1 millisecond'`;

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection, type ConnectionOptions } from './connection.js';
+import { sql } from './sql.js';
+
+const ignore = (): void => undefined;
+
+/** Tells other servers that the head moved, and hears the same from them. Any hint may be lost. */
+export class Hints {
+  readonly #options: ConnectionOptions;
+  readonly #sender = randomUUID();
+  /** The statement that goes with a commit. */
+  readonly notify = sql`SELECT pg_notify('apiserver_head', ${this.#sender});`;
+
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
+  }
+
+  /** Goes on until the options' signal aborts. Its failures go unreported, as the Store's polling meets them too. */
+  async listen(wake: () => void): Promise<void> {
+    while (!this.#options.signal.aborted) {
+      await this.#listenUntilFailure(wake).catch(ignore);
+      await this.#pause().catch(ignore);
+    }
+  }
+
+  async #listenUntilFailure(wake: () => void): Promise<never> {
+    const connection = await Connection.open(this.#options);
+    try {
+      connection.onNotification((sender) => {
+        if (sender !== this.#sender) wake();
+      });
+      await connection.query(sql`LISTEN apiserver_head`);
+      // The head may have moved while nobody listened.
+      wake();
+      for (;;) {
+        await this.#pause();
+        await connection.query(sql`SELECT`);
+      }
+    } finally {
+      connection.close();
+    }
+  }
+
+  #pause(): Promise<void> {
+    return sleep(this.#options.limits.listenIntervalMs, undefined, { signal: this.#options.signal });
+  }
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { ConnectionOptions } from 'node:tls';
+import type { Address } from './address.js';
+
+/** For each of libpq's modes, whether the first try and then the second uses TLS. */
+const TRIES = new Map([
+  ['disable', [false]],
+  ['allow', [false, true]],
+  ['prefer', [true, false]],
+  ['require', [true]],
+  ['verify-ca', [true]],
+  ['verify-full', [true]],
+]);
+
+export type Transport = ConnectionOptions | false;
+
+/** The ways to connect that `sslmode` allows, in order. The files are read each time, so they can be rotated. */
+export async function transportsFor(address: Address): Promise<Transport[]> {
+  const usesSystemRoots = address.sslrootcert === 'system';
+  const mode = address.sslmode ?? (usesSystemRoots ? 'verify-full' : 'prefer');
+  const tries = TRIES.get(mode);
+  if (!tries) throw new Error(`unknown sslmode ${JSON.stringify(mode)}; use ${[...TRIES.keys()].join(', ')}`);
+  // Anyone can get a public authority's certificate for some name.
+  if (usesSystemRoots && mode !== 'verify-full') throw new Error('sslrootcert=system needs sslmode=verify-full');
+  const isUnixSocket = address.host.startsWith('/');
+  if (isUnixSocket || mode === 'disable') return [false];
+
+  const ca = usesSystemRoots ? undefined : await readPem(address.sslrootcert, 'root.crt');
+  if (mode.startsWith('verify-') && !ca && !usesSystemRoots) {
+    throw new Error(`sslmode=${mode} needs sslrootcert: a file of trusted authorities, or "system"`);
+  }
+  const tls: ConnectionOptions = {
+    ca,
+    cert: await readPem(address.sslcert, 'postgresql.crt'),
+    key: await readPem(address.sslkey, 'postgresql.key'),
+    rejectUnauthorized: usesSystemRoots || ca !== undefined,
+    ...(mode === 'verify-full' ? {} : { checkServerIdentity: () => undefined }),
+  };
+  return tries.map((isEncrypted) => isEncrypted && tls);
+}
+
+async function readPem(named: string | undefined, usualName: string): Promise<Buffer | undefined> {
+  if (named !== undefined) return readFile(named);
+  const usual = join(homedir(), '.postgresql', usualName);
+  return existsSync(usual) ? readFile(usual) : undefined;
+}

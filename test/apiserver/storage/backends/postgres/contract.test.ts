@@ -1,0 +1,21 @@
+import { openBackend } from '../../../../../src/apiserver/storage/open-backend.js';
+import { backendContract } from '../../../../../src/testing/index.js';
+import { postgres, usePostgres } from '../../../../support/postgres.js';
+
+describe('the PostgreSQL backend, under the contract', function () {
+  this.timeout(120_000);
+  usePostgres();
+  let url;
+  before(async () => (url = await postgres.createDatabase()));
+
+  backendContract({
+    describe,
+    it,
+    shared: true,
+    createDatabase: () => ({
+      open: (options) => openBackend(url, options),
+      destroy: async () =>
+        void (await postgres.query('DROP TABLE apiserver_head, apiserver_objects, apiserver_log', url)),
+    }),
+  });
+});
