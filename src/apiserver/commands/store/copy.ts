@@ -1,0 +1,46 @@
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-store.js';
+import { storeName } from '../../storage/backup/store-name.js';
+import type { MaintainedBackend } from '../../storage/maintenance.js';
+import { closing, openStore } from './open-store.js';
+import { counted, Passes, say, type Terminal } from './terminal.js';
+
+export interface CopyFlags {
+  readonly from: string;
+  readonly to: string;
+  readonly fromPasswordFile?: string;
+  readonly toPasswordFile?: string;
+}
+
+export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> {
+  const from = { storage: flags.from, storagePasswordFile: flags.fromPasswordFile };
+  const to = { storage: flags.to, storagePasswordFile: flags.toPasswordFile };
+  const [sourceName, targetName] = [storeName(flags.from), storeName(flags.to)];
+  const passes = new Passes(terminal);
+  const between = (source: MaintainedBackend, target: MaintainedBackend): Copy => ({
+    source: { name: sourceName, backend: source },
+    target: { name: targetName, backend: target },
+    track: (step, objects) => passes.track(step, objects),
+  });
+
+  const copyAll = (opened: MaintainedBackend): Promise<number> =>
+    closing(opened, async (source) =>
+      closing(await openStore(to, { create: true }), (target) => copyStore(between(source, target))),
+    );
+
+  /** A source that does not open may have been retired by this same copy, in a run that then died. */
+  async function finishOrRefuse(refusal: unknown): Promise<number> {
+    const refuse = (): never => {
+      throw refusal;
+    };
+    if (!messageOf(refusal).includes(retirementNote(targetName))) refuse();
+    return closing(await openStore({ ...from, evenIfRetired: true }).catch(refuse), async (source) =>
+      closing(await openStore(to).catch(refuse), async (target) => {
+        return (await isUnfinished(between(source, target))) ? finishCopy(between(source, target)) : refuse();
+      }),
+    );
+  }
+
+  const objects = await openStore(from).then(copyAll, finishOrRefuse);
+  say(terminal.stdout, `Copied ${counted(objects)} to ${targetName}, and retired ${sourceName}.`);
+}

@@ -1,0 +1,38 @@
+import type { Kind } from '../../machinery/scheme/kind.js';
+import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
+import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
+import type { MaintainedBackend, OpenOptions } from '../../storage/maintenance.js';
+import { openBackend } from '../../storage/open-backend.js';
+
+/** What the flags say about a store. */
+export interface StoreFlags {
+  readonly storage: string;
+  readonly storagePasswordFile?: string | undefined;
+  readonly encryptionProviderConfig?: string | undefined;
+  readonly evenIfRetired?: boolean;
+}
+
+/** Makes no store unless told to: a mistyped path must not pass for an empty store. */
+export async function openStore(
+  { storage, storagePasswordFile, evenIfRetired = false }: StoreFlags,
+  { create = false }: Pick<OpenOptions, 'create'> = {},
+): Promise<MaintainedBackend> {
+  if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
+  return openBackend(storage, { create, evenIfRetired, passwordFile: storagePasswordFile });
+}
+
+export async function closing<R extends { close(): Promise<void> }, T>(
+  resource: R,
+  work: (resource: R) => Promise<T>,
+): Promise<T> {
+  try {
+    return await work(resource);
+  } finally {
+    await resource.close();
+  }
+}
+
+export const encryptionOf = async (
+  { encryptionProviderConfig: file }: StoreFlags,
+  kinds: readonly Kind[],
+): Promise<Encryption> => (file === undefined ? NO_ENCRYPTION : readEncryptionConfig(file, kinds));

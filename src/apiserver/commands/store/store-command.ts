@@ -1,0 +1,49 @@
+import { Command, Option } from 'commander';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import { storageFlags, withEnvironment } from '../storage-flags.js';
+import { backup } from './backup.js';
+import { copy, type CopyFlags } from './copy.js';
+import { migrate } from './migrate.js';
+import type { StoreFlags } from './open-store.js';
+import { restore } from './restore.js';
+import type { Terminal } from './terminal.js';
+import { verifyBackup, verifyStore } from './verify.js';
+
+export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {
+  const kinds = api.resources.map(({ kind }) => kind);
+  const store = new Command('store').description('back up, restore, copy, verify and migrate the store');
+  const onStore = (usage: string, description: string): Command => {
+    const command = store.command(usage).description(description);
+    for (const flag of withEnvironment(api, storageFlags())) command.addOption(flag);
+    return command;
+  };
+  const evenIfRetired = (): Option => new Option('--even-if-retired', 'read a store that "store copy" has retired');
+
+  onStore('backup <file>', 'write all objects, as they are at one revision, to a file or to - for stdout')
+    .addOption(evenIfRetired())
+    .action((file: string, flags: StoreFlags) => backup(file, flags, terminal));
+
+  onStore('restore <file>', 'fill an empty store from a backup')
+    .option('--yes', 'do not ask for confirmation')
+    .action((file: string, flags: StoreFlags) => restore(file, flags, terminal));
+
+  store
+    .command('copy')
+    .description('move all objects to an empty store, and retire the one that they came from')
+    .requiredOption('--from <url>', 'the store to copy and retire')
+    .requiredOption('--to <url>', 'the store to fill')
+    .option('--from-password-file <file>', "holds the password of the source's database")
+    .option('--to-password-file <file>', "holds the password of the target's database")
+    .action((flags: CopyFlags) => copy(flags, terminal));
+
+  onStore('verify [file]', 'check a backup or, with no file, the store')
+    .addOption(evenIfRetired())
+    .action((file: string | undefined, flags: StoreFlags) =>
+      file === undefined ? verifyStore(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),
+    );
+
+  onStore('migrate', 'rewrite what is not in the current storage version, or not under the current key').action(
+    (flags: StoreFlags) => migrate(kinds, flags, terminal),
+  );
+  return store;
+}

@@ -1,0 +1,34 @@
+import type { Kind } from '../../machinery/scheme/kind.js';
+import { backupFile } from '../../storage/backup/backup-file.js';
+import { logBatches } from '../../storage/backup/log-batches.js';
+import { storeName } from '../../storage/backup/store-name.js';
+import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
+import { survey, type Survey } from './survey.js';
+import { counted, Passes, say, type Terminal } from './terminal.js';
+
+export async function verifyBackup(
+  file: string,
+  kinds: readonly Kind[],
+  flags: StoreFlags,
+  terminal: Terminal,
+): Promise<void> {
+  const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
+  report(file, await survey(new Passes(terminal).track('verifying', backupFile(file)), reading), terminal);
+}
+
+export async function verifyStore(kinds: readonly Kind[], flags: StoreFlags, terminal: Terminal): Promise<void> {
+  const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
+  await closing(await openStore(flags), async (store) => {
+    const found = await survey(new Passes(terminal).track('verifying', store), reading);
+    let changes = 0;
+    for await (const batch of logBatches(store)) changes += batch.changes.length;
+    report(storeName(flags.storage), found, terminal);
+    say(terminal.stdout, `Its log holds ${counted(changes, 'change')}, and leads to its head.`);
+  });
+}
+
+function report(name: string, { objects, position, outdated, foreign }: Survey, { stdout }: Terminal): void {
+  say(stdout, `${name} is sound: ${counted(objects)} at revision ${position.revision}.`);
+  if (outdated.length > 0) say(stdout, `"store migrate" would rewrite ${counted(outdated.length)}.`);
+  if (foreign > 0) say(stdout, `This release does not serve the kind of ${counted(foreign)}.`);
+}

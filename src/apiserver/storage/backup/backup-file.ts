@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { lstat, open, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { Writable } from 'node:stream';
+import type { Position } from '../backend.js';
+import { readBackup, writeBackup } from './backup-format.js';
+import type { ObjectSource } from './object-source.js';
+
+export const backupFile = (path: string): ObjectSource => readBackup(path, () => createReadStream(path));
+
+/** The path holds what it held before, until it holds a whole backup that is on the disk. */
+export async function writeBackupFile(source: ObjectSource, path: string): Promise<Position> {
+  // Renaming would replace a device or a link, such as /dev/stdout, and not write through it.
+  const existing = await lstat(path).catch(() => undefined);
+  if (existing && !existing.isFile()) throw new Error(`${path} is not a regular file; give - to write to stdout`);
+
+  const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
+  const file = await open(partial, 'wx', 0o600);
+  try {
+    const position = await writeBackup(source, (bytes) => file.appendFile(bytes));
+    await file.sync();
+    await rename(partial, path);
+    await syncDirectory(dirname(path));
+    return position;
+  } finally {
+    await file.close();
+    await rm(partial, { force: true });
+  }
+}
+
+async function syncDirectory(path: string): Promise<void> {
+  const directory = await open(path);
+  await directory.sync().finally(() => directory.close());
+}
+
+/** Leaves the stream open. */
+export function writeBackupStream(source: ObjectSource, stream: Writable): Promise<Position> {
+  // The write's callback gets the same error.
+  stream.on('error', () => undefined);
+  return writeBackup(
+    source,
+    (bytes) => new Promise((resolve, reject) => stream.write(bytes, (error) => (error ? reject(error) : resolve()))),
+  );
+}

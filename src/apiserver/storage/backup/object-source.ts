@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import type { Backend, ObjectRecord, Position } from '../backend.js';
+import type { MaintainedBackend } from '../maintenance.js';
+
+/** All objects at one position: a store, or a backup of one. */
+export type ObjectSource = Pick<Backend, 'snapshot'>;
+
+/** Far enough ahead that no client of either history holds a later revision: no store commits one a microsecond. */
+export const revisionPast = (...positions: Position[]): number =>
+  Math.max(Date.now() * 1000, ...positions.map(({ revision }) => revision + 1));
+
+/** Fills an empty store, all or nothing, and gives its new position. */
+export async function fillFrom(
+  target: MaintainedBackend,
+  source: ObjectSource,
+  positionAt: (revision: number) => Position,
+): Promise<Position> {
+  let taken: Position | undefined;
+  let filled: Position | undefined;
+  await target.fill(
+    chunksOf(source, (position) => (taken = position)),
+    (head) => {
+      if (!taken) throw new Error('the backend asked for its position before it took the last object');
+      return (filled = positionAt(revisionPast(taken, head)));
+    },
+  );
+  if (!filled) throw new Error('the backend was filled without asking for its position');
+  return filled;
+}
+
+/** A snapshot pushes, and `fill` pulls. No more than a chunk or two wait between them. */
+async function* chunksOf(
+  source: ObjectSource,
+  onEnd: (position: Position) => void,
+): AsyncIterable<readonly ObjectRecord[]> {
+  const channel = new PassThrough({ objectMode: true, highWaterMark: 1 });
+  const abandoned = new AbortController();
+  const reading = source
+    .snapshot(async (objects) => {
+      if (!channel.write(objects)) await once(channel, 'drain', { signal: abandoned.signal });
+    })
+    .then(onEnd);
+  const ended = reading.catch(() => undefined).then(() => channel.end());
+  try {
+    yield* channel;
+    await reading;
+  } finally {
+    abandoned.abort();
+    await ended;
+  }
+}
+
+export async function isEmpty(source: ObjectSource): Promise<boolean> {
+  const found = new Error('an object was found');
+  try {
+    await source.snapshot((objects) => {
+      if (objects.length > 0) throw found;
+    });
+    return true;
+  } catch (error) {
+    if (error === found) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,15 @@
+import { resolve } from 'node:path';
+
+const LEVEL = 'level:';
+
+export const levelDirectoryOf = (url: string): string | undefined =>
+  url.startsWith(LEVEL) && url !== LEVEL ? url.slice(LEVEL.length) : undefined;
+
+/** Where a store is, with nothing secret and nothing that depends on the working directory. */
+export function storeName(url: string): string {
+  const directory = levelDirectoryOf(url);
+  if (directory !== undefined) return LEVEL + resolve(directory);
+  if (!URL.canParse(url)) return 'the database';
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`;
+}
