@@ -2,10 +2,14 @@ import { Command } from 'commander';
 import { messageOf } from '../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { serveCommand } from './serve.js';
+import { storeCommand } from './store/store-command.js';
 
 /** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
 export async function runCommandLine(api: ApiDefinition): Promise<void> {
-  const program = new Command(api.name).version(api.version).addCommand(serveCommand(api), { isDefault: true });
+  const program = new Command(api.name)
+    .version(api.version)
+    .addCommand(serveCommand(api), { isDefault: true })
+    .addCommand(storeCommand(api));
   try {
     await program.parseAsync();
   } catch (error) {

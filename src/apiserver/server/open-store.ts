@@ -1,6 +1,7 @@
 import type { Logger } from '../machinery/logger.js';
 import type { Kind } from '../machinery/scheme/kind.js';
 import { storeCodec } from '../registry/store/store-codec.js';
+import { serveBackups } from '../storage/backup/backup-socket.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
@@ -22,10 +23,11 @@ export async function openStore(
     storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
   } = options;
   const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
-  const stored = await openBackend(storage);
+  const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile });
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
   const backend = encryptedBackend(stored, encryption);
   const store = closers.add(await Store.open({ backend, codec: storeCodec(kinds), log, limits: { quotaBytes } }));
+  closers.add(await serveBackups(storage, stored, log));
   log.info({ revision: store.revision, ...store.usage }, 'loaded the store');
   return store;
 }

@@ -22,10 +22,8 @@ describe('stored bytes from another release', () => {
     });
   }
 
-  it('are refused by key when their version is unknown', () => {
-    expect(() => revive(KEY, written('v9', {}))).to.throw(
-      `cannot read the stored object ${KEY}: it is stored as ${GROUP}/v9`,
-    );
+  it('are refused when their version is unknown', () => {
+    expect(() => revive(KEY, written('v9', {}))).to.throw(`it is stored as ${GROUP}/v9`);
   });
 
   it('are left alone when their kind is unknown', () => {

@@ -1,11 +1,11 @@
 import { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { invalid, MAX_CAUSES } from '../../machinery/errors/field-errors.js';
+import { invalid } from '../../machinery/errors/field-errors.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { internalError } from '../../machinery/errors/status.js';
 import { jsonEqual } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import type { KindVersion } from '../../machinery/scheme/kind.js';
-import { validateBounds } from '../../machinery/validation/schema-bounds.js';
+import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
 import { inVersion } from '../../registry/items.js';
 import type { Invocation, Patch } from './call.js';
 
@@ -34,8 +34,7 @@ export class Patcher {
     version.setDefaults(after);
     // Conversions count on required fields. The other bounds wait for validation, since a later webhook may mend them.
     const errors = validateBounds(codec.root, after, before);
-    if (errors.length >= MAX_CAUSES || errors.some(({ reason }) => reason === 'FieldValueRequired'))
-      throw invalid(kind, after.metadata.name ?? '', errors);
+    if (mayLackRequiredFields(errors)) throw invalid(kind, after.metadata.name ?? '', errors);
     return version.toHub(after);
   }
 }

@@ -30,6 +30,10 @@ export function validateBounds(root: SchemaNode, object: object, old: object | u
   return errors;
 }
 
+/** Validation stops at MAX_CAUSES, and then says nothing about the rest of the object. */
+export const mayLackRequiredFields = (errors: readonly FieldError[]): boolean =>
+  errors.length >= MAX_CAUSES || errors.some(({ reason }) => reason === 'FieldValueRequired');
+
 const join = (path: string, key: string): string => (path ? `${path}.${key}` : key);
 
 const keysOf = (schema: Schema, item: unknown): Record<string, unknown> =>

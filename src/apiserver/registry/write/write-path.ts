@@ -1,6 +1,6 @@
 import { Malformed } from '../../machinery/codec/malformed.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { ConversionRefused, invalid, MAX_CAUSES, type FieldError } from '../../machinery/errors/field-errors.js';
+import { ConversionRefused, invalid, type FieldError } from '../../machinery/errors/field-errors.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../machinery/managed-fields/track-update.js';
@@ -10,7 +10,7 @@ import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { validateObjectMeta } from '../../machinery/validation/object-meta.js';
-import { validateBounds } from '../../machinery/validation/schema-bounds.js';
+import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
 import { inVersion } from '../items.js';
 import type { ObjectReader, Resource } from '../resource.js';
@@ -150,10 +150,6 @@ export async function refusingUnconvertible<T>({ codec, name }: Call, write: () 
 
 const refusal = ({ kind }: WritePath, { metadata }: HubObject, errors: readonly FieldError[]) =>
   invalid(kind, metadata.name ?? '', errors);
-
-/** Validation stops at MAX_CAUSES, and then says nothing about the rest of the object. */
-const mayLackRequiredFields = (errors: readonly FieldError[]): boolean =>
-  errors.length >= MAX_CAUSES || errors.some(({ reason }) => reason === 'FieldValueRequired');
 
 /** A bound that the version shares with the hub is reported once, under the path that the client wrote. */
 function notYetReported(errors: readonly FieldError[], reported: readonly FieldError[]): FieldError[] {
