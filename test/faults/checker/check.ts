@@ -1,0 +1,51 @@
+import { sameVersion, type History, type Violation } from './history.js';
+import { checkRealTime } from './real-time.js';
+import { Timeline } from './timeline.js';
+import { checkWrites, findAuthors } from './writes.js';
+
+/** Every way in which a history breaks the promises in docs/durability.md. */
+export function check(history: History): Violation[] {
+  const timeline = new Timeline(history);
+  const authors = findAuthors(history, timeline);
+  return [
+    ...checkWrites(history, timeline, authors),
+    ...checkRealTime(history, timeline, authors),
+    ...checkLists(history, timeline),
+    ...checkWatches(history, timeline),
+    ...checkAnswers(history),
+  ];
+}
+
+function* checkLists({ operations }: History, timeline: Timeline): Generator<Violation> {
+  for (const operation of operations) {
+    if (operation.request.verb !== 'list' || operation.outcome.kind !== 'ok') continue;
+    const { pages } = operation.outcome;
+    const expected = timeline.objectsAt(pages[0].revision);
+    const items = pages.flatMap((page) => page.items);
+    const isOneSnapshot =
+      pages.every(({ revision }) => revision === pages[0].revision) &&
+      items.length === expected.length &&
+      items.every((item, index) => sameVersion(item, expected[index]));
+    if (!isOneSnapshot) yield { name: 'torn list', evidence: { operation, expected } };
+  }
+}
+
+function* checkWatches({ watches }: History, timeline: Timeline): Generator<Violation> {
+  for (const { from, events } of watches) {
+    let last = from;
+    for (const event of events) {
+      const change = timeline.changeAt(event.revision);
+      const evidence = { last, event, change };
+      if (event.revision <= last) yield { name: 'repeated event', evidence };
+      else if (event.revision > last + 1) yield { name: 'skipped event', evidence };
+      if (!sameVersion(event, change) || event.type !== change.type) yield { name: 'wrong event', evidence };
+      last = Math.max(last, event.revision);
+    }
+  }
+}
+
+function* checkAnswers({ operations }: History): Generator<Violation> {
+  for (const operation of operations) {
+    if (operation.outcome.kind === 'unexpected') yield { name: 'unexpected answer', evidence: operation };
+  }
+}

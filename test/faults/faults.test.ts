@@ -1,0 +1,61 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { compile } from '../../hack/compile.js';
+import { createServerIdentity } from '../../src/testing/control-plane/server-identity.js';
+import { Site } from '../../src/testing/control-plane/site.js';
+import { plane, programs, useControlPlane } from '../e2e/support/index.js';
+import { acquireOrSkip, progress } from '../e2e/support/programs.js';
+import { onLevel } from './rig/level.js';
+import { onPostgres } from './rig/postgres.js';
+import { runFaults } from './rig/run.js';
+
+const seed = process.env.FAULTS_SEED || '1';
+const rounds = Number(process.env.FAULTS_ROUNDS || 1);
+
+/** One fault sets off many violations. The first few tell the story. */
+const VIOLATIONS_SHOWN = 5;
+
+describe('under faults', function () {
+  // Every wait has its own limit, which names what it waited for.
+  this.timeout(0);
+  let site, account;
+
+  before('needs prlimit and /proc', function () {
+    if (process.platform !== 'linux') this.skip();
+  });
+  useControlPlane();
+  before('build, and make an account for the servers', async () => {
+    await compile(progress);
+    account = await createServerIdentity(plane.client, plane.users, 'faults');
+  });
+  beforeEach(async () => {
+    const dir = await mkdtemp(join(tmpdir(), 'faults-'));
+    site = new Site(dir, expect.fail);
+    site.teardown.add(() => rm(dir, { recursive: true, force: true }));
+  });
+  afterEach(() => site.teardown.run());
+
+  async function expectPromisesKept(setUp, faultNames) {
+    const { violations, figures } = await runFaults({ ...(await setUp(site, account.kubeconfig)), seed, rounds });
+    progress(JSON.stringify(figures));
+    const firstViolations = JSON.stringify(violations.slice(0, VIOLATIONS_SHOWN), null, 1);
+    expect(violations.length, `with FAULTS_SEED=${seed}: ${firstViolations}`).to.equal(0);
+    expect(figures.faults).to.deep.equal(Object.fromEntries(faultNames.map((name) => [name, rounds])));
+    expect(figures.watchEvents).to.be.above(0);
+    return figures;
+  }
+
+  it('one server on level keeps every promise', async () => {
+    await expectPromisesKept(onLevel, ['kill -9', 'SIGSTOP', 'full disk', 'failing disk']);
+  });
+
+  it('three servers over PostgreSQL keep every promise, and each commits', async function () {
+    await acquireOrSkip(this, [programs.postgres]);
+    const ofDatabase = ['database restart', 'database kill -9', 'database disk', 'cut connections', 'black hole'];
+    const { acknowledged } = await expectPromisesKept(onPostgres, ['kill -9', 'SIGSTOP', ...ofDatabase]);
+    expect(acknowledged).to.have.all.keys('server-1', 'server-2', 'server-3');
+    for (const count of Object.values(acknowledged)) expect(count).to.be.above(0);
+  });
+});

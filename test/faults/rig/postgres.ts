@@ -1,0 +1,84 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { runOrThrow } from '../../../src/testing/programs/child.js';
+import { startForwarder } from '../../e2e/resilience/forwarder.js';
+import { startScratchPostgres } from '../../support/postgres.js';
+import { limitFileSize } from './file-size-limit.js';
+import { processFaults } from './process-faults.js';
+import { Server } from './server.js';
+import type { Trial } from './trial.js';
+import { until } from './until.js';
+
+/** The limit holds for PostgreSQL's own messages too. Its write-ahead log is past this offset, or soon gets there. */
+const ROOM_FOR_LAST_WORDS_BYTES = 16_384;
+
+/** Three servers on one database, each over a link of its own, and what can go wrong with them. */
+export async function onPostgres(site, kubeconfig: string) {
+  const { instance: database, remove } = await startScratchPostgres();
+  site.teardown.add(remove);
+  const url = new URL(await database.createDatabase());
+  const links = new Map();
+  for (const name of ['server-1', 'server-2', 'server-3']) {
+    const link = await startForwarder(database.port);
+    site.teardown.add(() => link.close());
+    url.port = String(link.port);
+    links.set(await Server.create(site, name, { kubeconfig, storage: url.href }), link);
+  }
+  const servers = [...links.keys()];
+
+  const outage = (takeDown) => async (trial: Trial) => {
+    const hasFailed = trial.noteFailures(servers);
+    await takeDown();
+    await trial.until('a write fails', hasFailed);
+    await database.start();
+    return true;
+  };
+
+  const faults = {
+    ...processFaults,
+    'database restart': outage(() => database.stop('fast')),
+    'database kill -9': outage(() => database.kill()),
+
+    /** PostgreSQL gives up when it cannot write its log, and comes back through crash recovery. */
+    'database disk': outage(async () => {
+      const hasPanicked = () => /PANIC.*File too large/.test(database.log().slice(before));
+      const before = database.log().length;
+      await limitAllFiles(database, before + ROOM_FOR_LAST_WORDS_BYTES);
+      await until('PostgreSQL cannot write its log', hasPanicked);
+      await database.stop('immediate');
+    }),
+
+    async 'cut connections'(trial: Trial, victim) {
+      const hasFailed = trial.noteFailures([victim]);
+      // An idle connection is replaced with no harm done, so this goes on until a busy one is hit.
+      await trial.until('a write fails', () => {
+        links.get(victim).cut();
+        return hasFailed();
+      });
+      return true;
+    },
+
+    /** What was held back is then either dropped, or delivered late: a commit may land after its client gave up. */
+    async 'black hole'(trial: Trial, victim, random) {
+      const link = links.get(victim);
+      const hasFailed = trial.noteFailures([victim]);
+      await sleep(random.below(50));
+      link.freeze();
+      await trial.until('a write fails', hasFailed);
+      await trial.untilEachCommits(trial.othersThan(victim));
+      if (random.below(2) === 0) link.cut();
+      await link.resume();
+      return true;
+    },
+  };
+  return { servers, faults };
+}
+
+async function limitAllFiles({ dataDir }, bytes: number) {
+  const postmaster = parseInt(await readFile(join(dataDir, 'postmaster.pid'), 'utf8'));
+  await limitFileSize(postmaster, bytes);
+  const children = await runOrThrow(['ps', '-o', 'pid=', '--ppid', String(postmaster)], { env: process.env });
+  // The first to fail takes the others with it, so some may be gone already.
+  await Promise.allSettled(children.match(/\d+/g).map((pid) => limitFileSize(Number(pid), bytes)));
+}

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Trial } from './trial.js';
+
+const MAX_FREEZE_MS = 500;
+
+/** Faults of a server's process, on any store. */
+export const processFaults = {
+  async 'kill -9'(trial: Trial, victim, random) {
+    const hasFailed = trial.noteFailures([victim]);
+    await sleep(random.below(50));
+    await victim.kill();
+    await trial.start(victim);
+    return hasFailed();
+  },
+
+  /** The others must go on, even if the victim holds the lock. What it is asked meanwhile must not come out stale. */
+  async SIGSTOP(trial: Trial, victim, random) {
+    victim.signal('SIGSTOP');
+    await Promise.all([trial.untilEachCommits(trial.othersThan(victim)), sleep(random.below(MAX_FREEZE_MS))]);
+    const question = trial.recorder.list(() => victim, 0);
+    const isHeld = await Promise.race([question.then(() => false), sleep(MAX_FREEZE_MS / 2, true)]);
+    victim.signal('SIGCONT');
+    await question;
+    return isHeld;
+  },
+};

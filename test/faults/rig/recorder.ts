@@ -1,0 +1,77 @@
+import { isWrite, type History, type Outcome, type Page, type Request } from '../checker/history.js';
+import type { Server } from './server.js';
+import { PATIENCE_MS } from './until.js';
+import { fetchPage, send, watch } from './wire.js';
+
+/** An empty store is at this revision. */
+const FIRST_REVISION = 1;
+
+/** Makes requests, and writes down when each began and ended, and how. */
+export class Recorder {
+  readonly history: History = { start: FIRST_REVISION, log: [], operations: [], watches: [] };
+  readonly #writes = new Map<Server, { acknowledged: number; failed: number }>();
+  #clock = 0;
+
+  tick() {
+    return ++this.#clock;
+  }
+
+  /** A write has failed if its outcome is unknown or the store was unavailable. */
+  writesThrough(server: Server) {
+    if (!this.#writes.has(server)) this.#writes.set(server, { acknowledged: 0, failed: 0 });
+    return this.#writes.get(server);
+  }
+
+  /** With no connection nothing is sent or recorded, and there is no outcome. */
+  async perform(server: Server, request: Request): Promise<Outcome | undefined> {
+    const connection = await server.connection();
+    if (!connection) return undefined;
+    const invoked = this.tick();
+    const outcome = await send(connection, request);
+    this.history.operations.push({ server: server.name, request, outcome, invoked, completed: this.tick() });
+    if (isWrite(request) && outcome.kind === 'ok') this.writesThrough(server).acknowledged++;
+    if (isWrite(request) && hasFailed(outcome)) this.writesThrough(server).failed++;
+    return outcome;
+  }
+
+  /** Asks `nextServer` where to get each page. Gives the list's revision, if it got them all. */
+  async list(nextServer: () => Server, limit: number): Promise<number | undefined> {
+    const pages: Page[] = [];
+    const names = [];
+    const invoked = this.tick();
+    let completed, outcome: Outcome, token;
+    while (!outcome) {
+      const server = nextServer();
+      const connection = await server.connection();
+      if (!connection) return undefined;
+      const reply = await fetchPage(connection, limit, token);
+      completed ??= this.tick();
+      names.push(server.name);
+      pages.push(reply.page);
+      token = reply.next;
+      if (!token) outcome = reply.outcome ?? { kind: 'ok', pages };
+    }
+    this.history.operations.push({ server: names.join(), request: { verb: 'list' }, outcome, invoked, completed });
+    return outcome.kind === 'ok' ? pages[0].revision : undefined;
+  }
+
+  get logEnd() {
+    return this.history.log.at(-1)?.revision ?? this.history.start;
+  }
+
+  /** Extends the log to the present. The server must have just started, so that it tells what storage kept. */
+  async readLog(server: Server) {
+    const head = await this.list(() => server, 0);
+    if (head === undefined) return false;
+    if (head <= this.logEnd) return true;
+    for await (const change of watch(await server.connection(), this.logEnd, AbortSignal.timeout(PATIENCE_MS))) {
+      if (change === 'expired') throw new Error(`the log after ${this.logEnd} is gone; the store is at ${head}`);
+      this.history.log.push(change);
+      if (change.revision >= head) return true;
+    }
+    return false;
+  }
+}
+
+export const hasFailed = (outcome: Outcome | undefined) =>
+  !outcome || outcome.kind === 'unknown' || (outcome.kind === 'refused' && outcome.reason === 'Unavailable');

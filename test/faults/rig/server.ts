@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import { connect } from 'node:http2';
+import { inCheckout } from '../../../hack/checkout.js';
+import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
+import { LOOPBACK } from '../../../src/testing/control-plane/ports.js';
+import { flags } from '../../../src/testing/control-plane/site.js';
+import { Child, lastLines } from '../../../src/testing/programs/child.js';
+import { plane } from '../../e2e/support/index.js';
+import { until } from './until.js';
+
+/** The built program, and one HTTP/2 connection to it. Its log is a pipe, which a failing disk does not touch. */
+export class Server {
+  readonly name: string;
+  readonly #port: number;
+  readonly #command: string[];
+  #child;
+  #session;
+
+  static async create(site, name: string, settings: { kubeconfig: string; storage: string }) {
+    const pair = await plane.authorities.serving.issue({ commonName: name, hosts: [LOOPBACK] });
+    const { certFile, keyFile } = await site.state.writeKeyPair(name, pair);
+    const port = await site.port();
+    const listener = { 'bind-address': LOOPBACK, 'secure-port': port };
+    const tls = { 'tls-cert-file': certFile, 'tls-private-key-file': keyFile };
+    const server = new Server(name, port, flags({ ...listener, ...tls, ...settings }));
+    site.teardown.add(() => server.kill());
+    return server;
+  }
+
+  private constructor(name: string, port: number, args: string[]) {
+    this.name = name;
+    this.#port = port;
+    this.#command = [process.execPath, inCheckout('dist/main.js'), ...args];
+  }
+
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  /** `onCrash` hears of an end that nobody asked for. */
+  async start(onCrash: (error: Error) => void) {
+    const child = (this.#child = new Child(this.#command, { env: { PATH: process.env.PATH } }));
+    const gone = new AbortController();
+    void child.ended.then(({ code, stderr }) => {
+      if (this.#child !== child) return;
+      gone.abort(new Error(`${this.name} ended by itself with ${code}:\n${lastLines(stderr, 20)}`));
+      onCrash(gone.signal.reason);
+    });
+    const client = new HttpsClient({ port: this.#port, ca: plane.authorities.serving.cert, admin: plane.admin });
+    const isReady = () =>
+      client.requestOk('/readyz').then(
+        () => true,
+        () => false,
+      );
+    await until(`${this.name} is ready`, isReady, gone.signal);
+  }
+
+  async kill() {
+    const child = this.#child;
+    this.#child = undefined;
+    await child?.stop('SIGKILL');
+  }
+
+  signal(signal: NodeJS.Signals) {
+    this.#child.signal(signal);
+  }
+
+  /** The admin's connection, or undefined if there is none to be had just now. */
+  connection() {
+    if (!this.#session) {
+      const { cert, key } = plane.admin;
+      const session = connect(`https://${LOOPBACK}:${this.#port}`, { ca: plane.authorities.serving.cert, cert, key });
+      const opening = once(session, 'connect').then(
+        () => session,
+        () => undefined,
+      );
+      const forget = () => this.#session === opening && (this.#session = undefined);
+      session.on('error', forget).on('goaway', forget).on('close', forget);
+      this.#session = opening;
+    }
+    return this.#session;
+  }
+}
