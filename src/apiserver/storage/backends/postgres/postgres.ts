@@ -85,8 +85,9 @@ export class PostgresBackend implements MaintainedBackend {
 
   fill(chunks: AsyncIterable<readonly ObjectRecord[]>, positionAfter: (head: Position) => Position): Promise<void> {
     return this.#pool.use(async (connection) => {
-      const head = headIn((await lockHead(connection, this.#limits, SELECT_HEAD))[0]);
-      const found = await connection.query(sql`${allowSlowChunks(this.#limits)} SELECT FROM apiserver_objects LIMIT 1`);
+      const [row] = await lockHead(connection, this.#limits, sql`${allowSlowChunks(this.#limits)} ${SELECT_HEAD}`);
+      const head = headIn(row);
+      const found = await connection.query(sql`SELECT FROM apiserver_objects LIMIT 1`);
       if (found.length > 0) throw new Error('the store is not empty');
       for await (const objects of chunks) await insertObjects(connection, objects);
       await connection.query(

@@ -1,5 +1,5 @@
 import { openBackend } from '../../../../../src/apiserver/storage/open-backend.js';
-import { backendContract } from '../../../../../src/testing/index.js';
+import { backendContract, maintenanceContract } from '../../../../../src/testing/backend-contract/suite.js';
 import { postgres, usePostgres } from '../../../../support/postgres.js';
 
 describe('the PostgreSQL backend, under the contract', function () {
@@ -8,7 +8,7 @@ describe('the PostgreSQL backend, under the contract', function () {
   let url;
   before(async () => (url = await postgres.createDatabase()));
 
-  backendContract({
+  const subject = {
     describe,
     it,
     shared: true,
@@ -17,5 +17,7 @@ describe('the PostgreSQL backend, under the contract', function () {
       destroy: async () =>
         void (await postgres.query('DROP TABLE apiserver_head, apiserver_objects, apiserver_log', url)),
     }),
-  });
+  };
+  backendContract(subject);
+  maintenanceContract(subject);
 });

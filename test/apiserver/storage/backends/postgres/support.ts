@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { POSTGRES_LIMITS } from '../../../../../src/apiserver/storage/backends/postgres/limits.js';
+import { PostgresBackend } from '../../../../../src/apiserver/storage/backends/postgres/postgres.js';
+import { LOOPBACK } from '../../../../../src/testing/control-plane/ports.js';
+import { postgres, startScratchPostgres, usePostgres } from '../../../../support/postgres.js';
+
+export const withParts = (url, parts) => Object.assign(new URL(url), parts).href;
+
+/** Call it in a `describe`. Each test gets an empty database, and whatever it opens is closed afterwards. */
+export function useDatabase() {
+  const cleanUps = [];
+  const here = {
+    url: '',
+    afterwards: (cleanUp) => cleanUps.push(cleanUp),
+    query: (statement) => postgres.query(statement, here.url),
+    async backend(url = here.url, { limits = {}, ...options } = {}) {
+      const backend = await PostgresBackend.open(url, options, { ...POSTGRES_LIMITS, ...limits });
+      cleanUps.push(() => backend.close());
+      return backend;
+    },
+    async proxy(port = postgres.port) {
+      const proxy = await startProxy(port);
+      cleanUps.push(() => proxy.close());
+      return Object.assign(proxy, { url: withParts(here.url, { port: proxy.port }) });
+    },
+    async ownPostgres(options = {}) {
+      const { instance, remove } = await startScratchPostgres(options);
+      cleanUps.push(remove);
+      return instance;
+    },
+  };
+  usePostgres();
+  before(async () => (here.url = await postgres.createDatabase()));
+  afterEach(async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+    await here.query('DROP TABLE IF EXISTS apiserver_head, apiserver_objects, apiserver_log');
+  });
+  return here;
+}
+
+/** Passes TCP on to `target`, with a fault for the next chunk from a client that holds a given text. */
+async function startProxy(target) {
+  const sockets = new Set();
+  let trap;
+  const server = createServer({ noDelay: true }, (client) => {
+    const database = connect({ host: LOOPBACK, port: proxy.target, noDelay: true });
+    for (const socket of [client, database]) sockets.add(socket.on('error', () => undefined));
+    let isSilent = false;
+    const link = {
+      client,
+      database,
+      /** Nothing more is read or passed on, not even that one side has gone. */
+      blackHole() {
+        isSilent = true;
+        database.pause();
+      },
+    };
+    client.on('close', () => isSilent || database.destroy());
+    database.on('close', () => isSilent || client.end());
+    database.on('data', (chunk) => isSilent || client.write(chunk));
+    client.on('data', (chunk) => {
+      if (isSilent) return;
+      if (!trap || !chunk.includes(trap.text)) return void database.write(chunk);
+      const { spring } = trap;
+      trap = undefined;
+      spring(link, chunk);
+    });
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+  const proxy = {
+    target,
+    port: server.address().port,
+    /** Resolves once `fault` has been given the chunk, which is not passed on unless it does so. */
+    at: (text, fault) => new Promise((resolve) => (trap = { text, spring: (...args) => resolve(fault(...args)) })),
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+  return proxy;
+}
