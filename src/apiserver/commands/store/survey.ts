@@ -1,4 +1,5 @@
 import { parseStored } from '../../machinery/codec/stored-json.js';
+import { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
@@ -24,6 +25,7 @@ export interface Survey {
 
 /** Reads every object as a server would. Throws if any is unreadable, naming the first. */
 export async function survey(source: ObjectSource, reading: Reading): Promise<Survey> {
+  const codecs = reading.kinds.flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
   const outdated: string[] = [];
   const totals = { objects: 0, foreign: 0, faults: 0 };
   let firstFault = '';
@@ -32,7 +34,7 @@ export async function survey(source: ObjectSource, reading: Reading): Promise<Su
       totals.objects++;
       if (!kindAt(object.key, reading)) totals.foreign++;
       try {
-        check(object, reading);
+        check(object, reading, codecs);
         if (!isCurrent(object.key, object.bytes, reading)) outdated.push(object.key);
       } catch (error) {
         if (totals.faults++ === 0) firstFault = `${JSON.stringify(object.key)}: ${messageOf(error)}`;
@@ -54,7 +56,7 @@ export function isCurrent(key: string, stored: Buffer, reading: Reading): boolea
 const kindAt = (key: string, { kinds }: Reading): Kind | undefined =>
   kinds.find((kind) => key.startsWith(prefixOf(kind)));
 
-function check({ key, revision, bytes }: ObjectRecord, reading: Reading): void {
+function check({ key, revision, bytes }: ObjectRecord, reading: Reading, codecs: readonly VersionCodec[]): void {
   const object = parseQuietly(reading.encryption.open(key, bytes));
   const { namespace = '', name = '', uid, resourceVersion } = object.metadata;
   if (resourceVersion !== String(revision)) throw new Error(`its resourceVersion is not its revision, ${revision}`);
@@ -64,14 +66,11 @@ function check({ key, revision, bytes }: ObjectRecord, reading: Reading): void {
   if (keyOf(kind, namespace, name) !== key || kind.namespaced !== (namespace !== '')) {
     throw new Error('its name and namespace do not match its key');
   }
-  const version = kind.versions.find(({ apiVersion }) => apiVersion === object.apiVersion);
-  if (!version || object.kind !== kind.name) {
-    throw new Error(
-      `it is stored as ${JSON.stringify(`${object.apiVersion} ${object.kind}`)}, which is no version of ${kind.name}`,
-    );
-  }
-  version.setDefaults(object);
-  storageVersionOf(kind).fromHub(version.toHub(object));
+  const codec = codecs.find((each) => each.kind === kind && each.version.apiVersion === object.apiVersion);
+  if (!codec) throw new Error(`it is stored as ${JSON.stringify(object.apiVersion)}, which this release does not have`);
+  const decoded = codec.decode(object).object;
+  codec.version.setDefaults(decoded);
+  storageVersionOf(kind).fromHub(codec.version.toHub(decoded));
 }
 
 /** The parser's complaint quotes the bytes, which may be secret. */

@@ -9,7 +9,8 @@ export const levelDirectoryOf = (url: string): string | undefined =>
 export function storeName(url: string): string {
   const directory = levelDirectoryOf(url);
   if (directory !== undefined) return LEVEL + resolve(directory);
-  if (!URL.canParse(url)) return 'the database';
+  // In a mistyped URL, part of the password may pass for the host or the path.
+  if (!URL.canParse(url) || !/^[^/?#]+\/\/[^/?#]*([/?#][^@]*)?$/.test(url)) return 'the database';
   const { protocol, host, pathname } = new URL(url);
   return `${protocol}//${host}${pathname}`;
 }
