@@ -20,14 +20,14 @@ export function fixedDocument(content: object, typeParameters = ''): FixedDocume
   const hash = createHash('sha256').update(json).digest('hex').toUpperCase();
   return {
     hash,
-    send(exchange) {
+    async send(exchange) {
       const { request, response } = exchange;
       const format = acceptedFormat(request.headers.accept);
       if (format === undefined) throw notAcceptable(FORMATS.map(({ mediaType }) => mediaType));
       response.setHeader('etag', `"${hash}"`);
       response.setHeader('vary', 'Accept');
-      if (request.headers['if-none-match']?.includes(`"${hash}"`)) return exchange.send(304, {});
-      return sendBody(exchange, 200, format.mediaType + typeParameters, [format.document(json)]);
+      if (request.headers['if-none-match']?.includes(`"${hash}"`)) exchange.send(304, {});
+      else await sendBody(exchange, 200, format.mediaType + typeParameters, [format.document(json)]);
     },
   };
 }

@@ -10,7 +10,10 @@ export const asStatusError = (error: unknown): StatusError =>
 /** The one place where a failure becomes HTTP. */
 export function sendError(exchange: Exchange, error: StatusError): void {
   exchange.recorder?.responseStatus(error.status);
-  if (exchange.response.headersSent) return exchange.abort(error);
+  if (exchange.response.headersSent) {
+    exchange.abort(error);
+    return;
+  }
   const format = acceptedFormat(exchange.request.headers.accept) ?? JSON_FORMAT;
   const retryAfterSeconds = error.status.details?.retryAfterSeconds;
   exchange.send(
