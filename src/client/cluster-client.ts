@@ -8,7 +8,8 @@ import { RotatingCredentials, type Credentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
 export interface Call {
-  readonly method: 'GET' | 'POST';
+  /** A PATCH is a JSON merge patch. */
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH';
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
   readonly body?: object;
@@ -119,7 +120,9 @@ export class ClusterClient {
     url.search = new URLSearchParams(call.query).toString();
     const headers = {
       accept: 'application/json',
-      ...(call.body ? { 'content-type': 'application/json' } : {}),
+      ...(call.body
+        ? { 'content-type': call.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' }
+        : {}),
       ...(token ? { authorization: `Bearer ${token}` } : {}),
     };
     const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
