@@ -1,10 +1,12 @@
-import { collectDefaultMetrics, Counter, Registry } from 'prom-client';
+import { X509Certificate } from 'node:crypto';
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import type { AdmissionPlugin } from '../../admission/plugin.js';
 import type { AdmissionObserver } from '../../admission/standard-plugin.js';
 import type { Exchange } from '../../endpoints/exchange.js';
 import type { PathHandler } from '../../endpoints/response/fixed-document.js';
 import { sendBody } from '../../endpoints/response/send.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
+import type { ServingCertificate } from '../listener/serving-certificate.js';
 import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
@@ -17,6 +19,11 @@ export class Metrics {
   readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
   readonly #auditLevels = this.#counter('apiserver_audit_level_total', 'Audit events made, by level.', 'level');
   readonly #auditErrors = this.#counter('apiserver_audit_error_total', 'Audit events lost.', 'plugin');
+  readonly #certificateExpiry = new Gauge({
+    name: 'apiserver_serving_certificate_expiration_timestamp_seconds',
+    help: 'When the certificate in use expires, in Unix time.',
+    registers: [this.#registry],
+  });
 
   readonly admissionObserver: AdmissionObserver = {
     webhookCalled: webhookMetrics(this.#registry),
@@ -56,6 +63,10 @@ export class Metrics {
 
   auditError(): void {
     this.#auditErrors.inc({ plugin: 'log' });
+  }
+
+  servingCertificateChanged({ cert }: ServingCertificate): void {
+    this.#certificateExpiry.set(Date.parse(new X509Certificate(cert).validTo) / 1000);
   }
 
   close(): void {

@@ -1,0 +1,103 @@
+import type { X509Certificate } from 'node:crypto';
+import {
+  expiryMs,
+  includes,
+  isSame,
+  isWhole,
+  type KeyPair,
+  type Leaf,
+  type Material,
+  type Remains,
+} from './material.js';
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 24 * 60 * MINUTE_MS;
+
+export interface Lifetimes {
+  readonly authorityMs: number;
+  readonly renewAuthorityBeforeMs: number;
+  readonly leafMs: number;
+  readonly renewLeafBeforeMs: number;
+  /** From a CA's publication to its first use: time for every kube-apiserver to hear of it. */
+  readonly settleMs: number;
+  /** From a switch of certificate to the removal of the old CA: time for every other server to switch too. */
+  readonly overlapMs: number;
+}
+
+/** A CA is replaced while it can still outlive any certificate, and both with months left to notice a failure. */
+export const LIFETIMES: Lifetimes = {
+  authorityMs: 3650 * DAY_MS,
+  renewAuthorityBeforeMs: 730 * DAY_MS,
+  leafMs: 365 * DAY_MS,
+  renewLeafBeforeMs: 120 * DAY_MS,
+  settleMs: 5 * MINUTE_MS,
+  overlapMs: 60 * MINUTE_MS,
+};
+
+/** What one server knows. Waits are measured on its own clock, so a restart can only lengthen them. */
+export interface Situation {
+  readonly nowMs: number;
+  readonly lifetimes: Lifetimes;
+  /** The name by which the aggregator checks the certificate. */
+  readonly host: string;
+  /** The last whole content of the Secret. */
+  readonly remembered: Material | undefined;
+  readonly serving: { readonly leaf: Leaf; readonly sinceMs: number } | undefined;
+  /** The CAs in any APIService. */
+  readonly published: readonly X509Certificate[];
+  /** Since when a CA has been in every APIService, by its SHA-256 fingerprint. */
+  readonly trustedSinceMs: ReadonlyMap<string, number>;
+}
+
+/** What the Secret should hold. A new authority joins the bundle. */
+export interface Plan {
+  readonly bundle: readonly X509Certificate[];
+  readonly authority: KeyPair | 'new';
+  readonly leaf: Leaf | 'new';
+}
+
+export function planSecret(stored: Remains, situation: Situation): Plan {
+  const { nowMs, lifetimes, remembered } = situation;
+  const base = isWhole(stored) ? stored : (remembered ?? stored);
+  const isFresh = base.authority && expiryMs(base.authority.certificate) - nowMs > lifetimes.renewAuthorityBeforeMs;
+  const authority = isFresh ? base.authority : 'new';
+  const leaf = base.leaf && !needsReplacing(base.leaf, authority, situation) ? base.leaf : 'new';
+  if (authority !== 'new' && leaf !== 'new' && isOverlapOver(leaf, authority, situation)) {
+    return { bundle: [authority.certificate], authority, leaf };
+  }
+  return { bundle: casInUse(base, situation), authority, leaf };
+}
+
+/** Whether to serve the Secret's certificate from now on. */
+export function shouldSwitchTo(leaf: Leaf, situation: Situation): boolean {
+  const current = situation.serving?.leaf;
+  if (current === undefined) return true;
+  if (isSame(current.certificate, leaf.certificate)) return false;
+  if (!isUsable(current, situation)) return true;
+  const hasBegun = Date.parse(leaf.certificate.validFrom) <= situation.nowMs;
+  return hasBegun && (isSame(current.issuer, leaf.issuer) || hasSettled(leaf.issuer, situation));
+}
+
+function needsReplacing(leaf: Leaf, authority: Plan['authority'], situation: Situation): boolean {
+  if (!isUsable(leaf, situation)) return true;
+  if (authority === 'new') return false;
+  if (!isSame(leaf.issuer, authority.certificate)) return hasSettled(authority.certificate, situation);
+  return expiryMs(leaf.certificate) - situation.nowMs <= situation.lifetimes.renewLeafBeforeMs;
+}
+
+function isOverlapOver(leaf: Leaf, authority: KeyPair, { serving, nowMs, lifetimes }: Situation): boolean {
+  if (serving === undefined || !isSame(serving.leaf.certificate, leaf.certificate)) return false;
+  return isSame(leaf.issuer, authority.certificate) && nowMs - serving.sinceMs >= lifetimes.overlapMs;
+}
+
+function casInUse(base: Remains, { serving, published, nowMs }: Situation): X509Certificate[] {
+  // With the Secret lost, only the APIServices tell what the other servers may be serving under.
+  const all = [...base.bundle, ...(isWhole(base) ? [] : published), ...(serving ? [serving.leaf.issuer] : [])];
+  return all.filter((ca, index) => expiryMs(ca) > nowMs && !includes(all.slice(0, index), ca));
+}
+
+const isUsable = ({ certificate, issuer }: Leaf, { host, nowMs }: Situation): boolean =>
+  certificate.checkHost(host) !== undefined && Math.min(expiryMs(certificate), expiryMs(issuer)) > nowMs;
+
+const hasSettled = (ca: X509Certificate, { trustedSinceMs, nowMs, lifetimes }: Situation): boolean =>
+  nowMs - (trustedSinceMs.get(ca.fingerprint256) ?? Infinity) >= lifetimes.settleMs;
