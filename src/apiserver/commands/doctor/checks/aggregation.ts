@@ -1,0 +1,81 @@
+import { hasCode } from '../../../../client/api-error.js';
+import { booleanAt, stringAt } from '../../../../client/fields.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../machinery/json.js';
+import { counted } from '../../store/terminal.js';
+import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
+import { conditionOf, holds, type ApiService, type Installation } from '../installation.js';
+
+const REAPPLY = 'apply the manifests again';
+const NO_ENDPOINTS = "no ready pod is behind the Service: cure the pods, or correct the Service's selector";
+/** By the reason in the Available condition. */
+const CURES = new Map([
+  ['ServiceNotFound', `the Service is gone: ${REAPPLY}`],
+  ['ServicePortError', `the Service lacks the APIService's port: ${REAPPLY}`],
+  ['EndpointsNotFound', NO_ENDPOINTS],
+  ['MissingEndpoints', NO_ENDPOINTS],
+]);
+const UNREACHABLE =
+  'kube-apiserver gets no good answer from the pod: if that is ready, open firewalls and network policies to its ' +
+  'port (private GKE allows only 443 and 10250), or use the host network';
+
+export async function checkApiServices(installation: Installation): Promise<Finding[]> {
+  const services = await installation.apiServices();
+  return orElse(services.flatMap(faultsOf), ok(`${counted(services.length, 'APIService')} Available`));
+}
+
+function faultsOf({ name, object }: ApiService): Finding[] {
+  if (object === undefined) return [fault(`${name} is missing`, REAPPLY)];
+  if (!valueAt(object, ['spec', 'service'])) {
+    const cure = `delete any CustomResourceDefinition of this group, once its objects are saved, then ${REAPPLY}`;
+    return [fault(`${name} is served by kube-apiserver itself`, cure)];
+  }
+  if (holds(object, 'Available')) return [];
+  const condition = conditionOf(object, 'Available');
+  const reason = stringAt(condition, 'reason') || 'no condition yet';
+  const summary = `${name} is not Available (${reason}): ${stringAt(condition, 'message')}`;
+  return [fault(summary, CURES.get(reason) ?? UNREACHABLE)];
+}
+
+export async function checkTlsVerification(installation: Installation): Promise<Finding[]> {
+  const services = (await installation.apiServices()).filter(({ object }) => object !== undefined);
+  if (services.length === 0) throw new Error('there is no APIService');
+  const faults = services.flatMap(({ name, object }) => {
+    if (booleanAt(object, 'spec', 'insecureSkipTLSVerify')) {
+      const cure = `kubectl patch apiservice ${name} --type=merge -p '{"spec":{"insecureSkipTLSVerify":false}}'`;
+      return [fault(`${name} has insecureSkipTLSVerify, so anyone on the network can pose as the server`, cure)];
+    }
+    if (stringAt(object, 'spec', 'caBundle')) return [];
+    return [fault(`${name} has no caBundle`, caBundleCure(installation))];
+  });
+  return orElse(faults, ok('every APIService has a caBundle, and none skips verification'));
+}
+
+/** The aggregator does not verify the certificate when it sets Available, so only a real request shows a wrong CA. */
+export async function checkLists(installation: Installation): Promise<Finding[]> {
+  const paths = installation.api.resources.flatMap(({ kind }) =>
+    kind.versions.map(({ apiVersion }) => `/apis/${apiVersion}/${kind.plural}`),
+  );
+  const list = (path: string) =>
+    installation.get(path, { limit: '1' }).then(
+      () => [],
+      (error: unknown) => [failedList(path, error, installation)],
+    );
+  const findings = (await Promise.all(paths.map(list))).flat();
+  return orElse(findings, ok(`${counted(paths.length, 'list')} answered through the aggregator`));
+}
+
+function failedList(path: string, error: unknown, installation: Installation): Finding {
+  if (hasCode(error, 403)) return unchecked(error);
+  const summary = `${path} fails: ${messageOf(error)}`;
+  if (summary.includes('x509: certificate signed by unknown authority')) {
+    return fault(summary, `the caBundle is not the server's CA: ${caBundleCure(installation)}`);
+  }
+  if (summary.includes('x509:')) {
+    return fault(summary, "the server needs a current certificate for its Service's name, NAME.NAMESPACE.svc");
+  }
+  return fault(summary, `cure any fault above, then read the log: ${installation.logsCommand}`);
+}
+
+const caBundleCure = ({ logsCommand }: Installation): string =>
+  `a running server (or cert-manager's injector) sets it, so stop whatever overwrites it, and read the log: ${logsCommand}`;

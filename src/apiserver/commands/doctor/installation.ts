@@ -1,0 +1,121 @@
+import { hasCode } from '../../../client/api-error.js';
+import { listAt, stringAt } from '../../../client/fields.js';
+import type { ClusterClient } from '../../cluster/connect.js';
+import { valueAt } from '../../machinery/json.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import { Workload } from './workload.js';
+
+/** Longer than the 10 s that the aggregator allows for a TLS handshake, so that its own message is the one shown. */
+const CALL_TIMEOUT_MS = 15_000;
+const WORKLOAD_KINDS = ['DaemonSet', 'StatefulSet', 'Deployment'];
+
+export interface ApiService {
+  readonly name: string;
+  /** Undefined if the cluster does not have it. */
+  readonly object: unknown;
+}
+
+/** What the cluster holds of one API's server. Each part is read once, when a check first asks for it. */
+export class Installation {
+  readonly api: ApiDefinition;
+  readonly namespace: string;
+  readonly #client: ClusterClient;
+  readonly #podLabels: [string, string][];
+  readonly #answers = new Map<string, Promise<unknown>>();
+
+  constructor(api: ApiDefinition, namespace: string, client: ClusterClient) {
+    this.api = api;
+    this.namespace = namespace;
+    this.#client = client;
+    this.#podLabels = [
+      ['app.kubernetes.io/name', api.name],
+      ['app.kubernetes.io/component', 'server'],
+    ];
+  }
+
+  get podSelector(): string {
+    return this.#podLabels.map((label) => label.join('=')).join();
+  }
+
+  /** The command that shows the servers' logs. */
+  get logsCommand(): string {
+    return `kubectl -n ${this.namespace} logs -l ${this.podSelector} --tail=20`;
+  }
+
+  get apiServiceNames(): string[] {
+    const names = this.api.resources.flatMap(({ kind }) => kind.versions.map(({ name }) => `${name}.${kind.group}`));
+    return [...new Set(names)];
+  }
+
+  get(path: string, query: Record<string, string> = {}): Promise<unknown> {
+    const key = JSON.stringify([path, query]);
+    const call = { method: 'GET', path, query, timeoutMs: CALL_TIMEOUT_MS } as const;
+    const answer = this.#answers.get(key) ?? this.#client.send(call);
+    this.#answers.set(key, answer);
+    return answer;
+  }
+
+  /** Undefined if there is no such object. */
+  find(path: string): Promise<unknown> {
+    return this.get(path).catch((error: unknown) => {
+      if (!hasCode(error, 404)) throw error;
+    });
+  }
+
+  async isAllowed(spec: object): Promise<boolean> {
+    const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+    const review = await this.#client.send({ method: 'POST', path, body: { spec }, timeoutMs: CALL_TIMEOUT_MS });
+    return valueAt(review, ['status', 'allowed']) === true;
+  }
+
+  /** False also if the caller may not look: the checks then say what they could not see. */
+  isAbsent(): Promise<boolean> {
+    return Promise.all([this.apiServices(), this.findWorkload()]).then(
+      ([services, workload]) => workload === undefined && services.every(({ object }) => object === undefined),
+      () => false,
+    );
+  }
+
+  apiServices(): Promise<ApiService[]> {
+    const read = (name: string) => this.find(`/apis/apiregistration.k8s.io/v1/apiservices/${name}`);
+    return Promise.all(this.apiServiceNames.map(async (name) => ({ name, object: await read(name) })));
+  }
+
+  /** Those that run or are meant to. */
+  async pods(): Promise<unknown[]> {
+    const list = await this.get(corePath(this.namespace, 'pods'), { labelSelector: this.podSelector });
+    return listAt(list, 'items').filter(
+      (pod) =>
+        !stringAt(pod, 'metadata', 'deletionTimestamp') &&
+        !['Succeeded', 'Failed'].includes(stringAt(pod, 'status', 'phase')),
+    );
+  }
+
+  async findWorkload(): Promise<Workload | undefined> {
+    const runsServer = (object: unknown) =>
+      this.#podLabels.every(
+        ([key, value]) => stringAt(object, 'spec', 'template', 'metadata', 'labels', key) === value,
+      );
+    for (const kind of WORKLOAD_KINDS) {
+      const path = `/apis/apps/v1/namespaces/${encodeURIComponent(this.namespace)}/${kind.toLowerCase()}s`;
+      const object = listAt(await this.get(path), 'items').find(runsServer);
+      if (object !== undefined) return new Workload(this.api, kind, object);
+    }
+    return undefined;
+  }
+
+  async workload(): Promise<Workload> {
+    const workload = await this.findWorkload();
+    if (!workload) throw new Error(`the namespace ${this.namespace} has no workload to read the server's flags from`);
+    return workload;
+  }
+}
+
+export const corePath = (namespace: string, ...rest: string[]): string =>
+  `/api/v1/namespaces/${[namespace, ...rest].map(encodeURIComponent).join('/')}`;
+
+export const conditionOf = (object: unknown, type: string): unknown =>
+  listAt(object, 'status', 'conditions').find((condition) => stringAt(condition, 'type') === type);
+
+export const holds = (object: unknown, type: string): boolean =>
+  stringAt(conditionOf(object, type), 'status') === 'True';

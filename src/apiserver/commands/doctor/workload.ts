@@ -1,0 +1,76 @@
+import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
+import { valueAt } from '../../machinery/json.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import { DEFAULT_OPTIONS } from '../../server/options.js';
+import { withEnvironment } from '../flag.js';
+import { serveFlags } from '../serve-flags.js';
+
+export interface ObjectName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** The DaemonSet, StatefulSet or Deployment that runs the server, and the flags that it gives it. */
+export class Workload {
+  /** As kubectl takes it: `daemonset/NAME`. */
+  readonly reference: string;
+  readonly namespace: string;
+  readonly serviceAccount: string;
+  readonly #api: ApiDefinition;
+  readonly #podSpec: unknown;
+  readonly #container: unknown;
+
+  constructor(api: ApiDefinition, kind: string, object: unknown) {
+    this.#api = api;
+    this.#podSpec = valueAt(object, ['spec', 'template', 'spec']);
+    [this.#container] = listAt(this.#podSpec, 'containers');
+    this.reference = `${kind.toLowerCase()}/${stringAt(object, 'metadata', 'name')}`;
+    this.namespace = stringAt(object, 'metadata', 'namespace');
+    this.serviceAccount = stringAt(this.#podSpec, 'serviceAccountName') || 'default';
+  }
+
+  /** A store whose URL comes from a Secret is taken for a database. */
+  get isOnLevel(): boolean {
+    return (this.flag('storage') ?? DEFAULT_OPTIONS.storage).startsWith('level:');
+  }
+
+  /** Each value that the arguments give a flag, or else its variable's. What only a pod can know stays `$(NAME)`. */
+  flagValues(name: string): string[] {
+    const args = [...stringsAt(this.#container, 'command'), ...stringsAt(this.#container, 'args')];
+    const given = args.flatMap((arg, index) => {
+      if (arg === `--${name}`) return args.slice(index + 1, index + 2);
+      return arg.startsWith(`--${name}=`) ? [arg.slice(`--${name}=`.length)] : [];
+    });
+    const variable = withEnvironment(this.#api, serveFlags()).find((flag) => flag.name() === name)?.envVar;
+    const values = given.length > 0 ? given : [this.#variable(variable)].filter((value) => value !== undefined);
+    return values.map((value) => value.replace(/\$\(([^)]+)\)/g, (whole, key: string) => this.#variable(key) ?? whole));
+  }
+
+  flag(name: string): string | undefined {
+    return this.flagValues(name).at(-1);
+  }
+
+  /** For a flag that takes NAMESPACE/NAME. */
+  objectNamedBy(flag: string): ObjectName | undefined {
+    const value = this.flag(flag);
+    if (value === undefined) return undefined;
+    const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(value) ?? [];
+    if (!namespace || !name) throw new Error(`${this.reference} has --${flag}=${value}, which is not NAMESPACE/NAME`);
+    return { namespace, name };
+  }
+
+  /** The Secret that is mounted at a folder, if one is. */
+  secretAt(dir: string): ObjectName | undefined {
+    const mount = listAt(this.#container, 'volumeMounts').find((each) => stringAt(each, 'mountPath') === dir);
+    const volume = listAt(this.#podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
+    const name = stringAt(volume, 'secret', 'secretName');
+    return name ? { namespace: this.namespace, name } : undefined;
+  }
+
+  #variable(name: string | undefined): string | undefined {
+    const entry = listAt(this.#container, 'env').findLast((each) => stringAt(each, 'name') === name);
+    if (entry === undefined) return undefined;
+    if (stringAt(entry, 'valueFrom', 'fieldRef', 'fieldPath') === 'metadata.namespace') return this.namespace;
+    return valueAt(entry, ['valueFrom']) ? `$(${String(name)})` : stringAt(entry, 'value');
+  }
+}
