@@ -94,4 +94,18 @@ export const programs = {
     condaPackage: 'postgresql=17',
     homepage: 'https://www.postgresql.org/download/',
   },
+  imageNode: {
+    name: 'node',
+    versionArgs: ['--version'],
+    versions: { from: '24', through: '24' },
+    condaPackage: 'nodejs=24',
+    homepage: 'https://nodejs.org/en/download',
+  },
+  actionlint: {
+    name: 'actionlint',
+    versionArgs: ['--version'],
+    versions: { from: '1.7', through: '1' },
+    condaPackage: 'actionlint=1',
+    homepage: 'https://github.com/rhysd/actionlint',
+  },
 } as const satisfies Record<string, Program>;
