@@ -1,6 +1,7 @@
 import type { Backend, ObjectRecord, Position } from './backend.js';
+import type { StoreIdentity } from './identity.js';
 
-/** A backend that `store restore` and `store copy` can work on as well. */
+/** A backend that the `store` commands and the split-brain guard can work on as well. */
 export interface MaintainedBackend extends Backend {
   /**
    * Fills a store that holds no objects, all or nothing, also if the process dies or `chunks` throws. Its log then
@@ -13,6 +14,10 @@ export interface MaintainedBackend extends Backend {
    * call fails with `note`, on servers that are running too, and so does opening it. Its data stays.
    */
   retire(head: Position, note: string): Promise<void>;
+  /** Made with the store, by `newIdentity`. Only `setIdentity` changes it. */
+  identity(): Promise<StoreIdentity>;
+  /** Resolves when that is durable. The head stays where it is. */
+  setIdentity(identity: StoreIdentity): Promise<void>;
 }
 
 export interface OpenOptions {

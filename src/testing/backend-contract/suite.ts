@@ -3,6 +3,7 @@ import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/mai
 import { appending } from './appending.js';
 import { compacting } from './compacting.js';
 import { filling } from './filling.js';
+import { identifying } from './identifying.js';
 import { reading } from './reading.js';
 import { reopening } from './reopening.js';
 import { retiring, retiringShared } from './retiring.js';
@@ -41,7 +42,7 @@ export function backendContract(options: BackendContractOptions): void {
 
 /** Declares the further tests for a backend that can be restored into and copied. `open` must heed its options. */
 export function maintenanceContract(options: BackendContractOptions<MaintainedBackend>): void {
-  declareTests(options, { filling, retiring: { ...retiring, ...(options.shared ? retiringShared : {}) } });
+  declareTests(options, { filling, identifying, retiring: { ...retiring, ...(options.shared ? retiringShared : {}) } });
 }
 
 function declareTests<B extends Backend>(

@@ -6,12 +6,13 @@ import { copy, type CopyFlags } from './copy.js';
 import { migrate } from './migrate.js';
 import type { StoreFlags } from './open-store.js';
 import { restore } from './restore.js';
+import { takeOver, type TakeOverFlags } from './take-over.js';
 import type { Terminal } from './terminal.js';
 import { verifyBackup, verifyStore } from './verify.js';
 
 export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {
   const kinds = api.resources.map(({ kind }) => kind);
-  const store = new Command('store').description('back up, restore, copy, verify and migrate the store');
+  const store = new Command('store').description('back up, restore, copy, verify, migrate and take over the store');
   const onStore = (usage: string, description: string): Command => {
     const command = store.command(usage).description(description);
     for (const flag of withEnvironment(api, storageFlags())) command.addOption(flag);
@@ -45,5 +46,16 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
   onStore('migrate', 'rewrite what is not in the current storage version, or not under the current key').action(
     (flags: StoreFlags) => migrate(kinds, flags, terminal),
   );
+
+  const takingOver = onStore('take-over', 'make the cluster record this store in place of the one that it has')
+    .option('--identity <identity>', "from a refusing server's log, when its store is out of reach; replaces --storage")
+    .option('--backup <file>', 'with --identity: a backup of that store, to tell which owners it holds')
+    .option('--yes', 'do not ask for confirmation')
+    .action((flags: TakeOverFlags) => takeOver(kinds, flags, terminal));
+  const clusterFlags = [
+    new Option('--store-record <namespace/name>', 'the ConfigMap that records the store').makeOptionMandatory(),
+    new Option('--kubeconfig <file>', "how to reach the cluster; by default $KUBECONFIG, or as the pod's account"),
+  ];
+  for (const flag of withEnvironment(api, clusterFlags)) takingOver.addOption(flag);
   return store;
 }

@@ -4,8 +4,18 @@ import { Level } from 'level';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { isRecord } from '../../machinery/json.js';
 import type { Position } from '../backend.js';
+import { newIdentity } from '../identity.js';
 import { firstPosition } from '../position.js';
-import { decodeHead, encodeHead, FORMAT_KEY, FORMAT_VERSION, HEAD_KEY, RETIRED_KEY } from './level-format.js';
+import {
+  decodeHead,
+  encodeHead,
+  encodeIdentity,
+  FORMAT_KEY,
+  FORMAT_VERSION,
+  HEAD_KEY,
+  IDENTITY_KEY,
+  RETIRED_KEY,
+} from './level-format.js';
 
 export type Database = Level<string, Buffer>;
 
@@ -51,6 +61,7 @@ function initialize(db: Database): Promise<void> {
     .batch()
     .put(FORMAT_KEY, Buffer.from(String(FORMAT_VERSION)))
     .put(HEAD_KEY, encodeHead(firstPosition()))
+    .put(IDENTITY_KEY, encodeIdentity(newIdentity()))
     .write({ sync: true });
 }
 

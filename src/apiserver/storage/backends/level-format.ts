@@ -1,4 +1,5 @@
 import type { Batch, ChangeRecord, ObjectRecord, Position } from '../backend.js';
+import type { StoreIdentity } from '../identity.js';
 import { Reader, Writer } from './binary-fields.js';
 
 // docs/storage.md describes this format. Whatever an older release could misread takes a new version.
@@ -6,6 +7,7 @@ export const FORMAT_VERSION = 1;
 
 export const FORMAT_KEY = 'format';
 export const HEAD_KEY = 'head';
+export const IDENTITY_KEY = 'identity';
 export const RETIRED_KEY = 'retired';
 
 const OBJECT_PREFIX = 'object/';
@@ -35,6 +37,19 @@ export function encodeHead(position: Position): Buffer {
 }
 
 export const decodeHead = (value: Buffer): Position => new Reader(value).position();
+
+export function encodeIdentity({ id, turn, run }: StoreIdentity): Buffer {
+  const writer = new Writer();
+  writer.bytes(Buffer.from(id));
+  writer.revision(turn);
+  writer.bytes(Buffer.from(run));
+  return writer.finish();
+}
+
+export function decodeIdentity(value: Buffer): StoreIdentity {
+  const reader = new Reader(value);
+  return { id: reader.bytes().toString(), turn: reader.revision(), run: reader.bytes().toString() };
+}
 
 const HAS_BEFORE = 1;
 const HAS_AFTER = 2;

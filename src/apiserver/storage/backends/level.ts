@@ -1,4 +1,5 @@
 import type { Batch, LogPage, ObjectRecord, Position } from '../backend.js';
+import type { StoreIdentity } from '../identity.js';
 import type { MaintainedBackend, OpenOptions } from '../maintenance.js';
 import { samePosition } from '../position.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
@@ -6,11 +7,14 @@ import { openDirectory, type Database, type OpenDirectory } from './level-direct
 import {
   ALL_OBJECTS,
   decodeBatch,
+  decodeIdentity,
   decodeObject,
   encodeBatch,
   encodeHead,
+  encodeIdentity,
   encodeObject,
   HEAD_KEY,
+  IDENTITY_KEY,
   logKey,
   objectKey,
   RETIRED_KEY,
@@ -114,6 +118,20 @@ export class LevelBackend implements MaintainedBackend {
       await this.#write(directory.db, [{ type: 'put', key: RETIRED_KEY, value: Buffer.from(note) }]);
       directory.retirement = note;
     });
+  }
+
+  identity(): Promise<StoreIdentity> {
+    return this.#inTurn(async ({ db }) => {
+      const [value]: (Buffer | undefined)[] = await db.getMany([IDENTITY_KEY]);
+      if (!value) throw new Error('the store is damaged: it has no identity');
+      return decodeIdentity(value);
+    });
+  }
+
+  setIdentity(identity: StoreIdentity): Promise<void> {
+    return this.#inTurnToWrite(({ db }) =>
+      this.#write(db, [{ type: 'put', key: IDENTITY_KEY, value: encodeIdentity(identity) }]),
+    );
   }
 
   close(): Promise<void> {

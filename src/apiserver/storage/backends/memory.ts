@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Backend, Batch, LogPage, ObjectRecord, Position } from '../backend.js';
+import { newIdentity, type StoreIdentity } from '../identity.js';
 import type { MaintainedBackend } from '../maintenance.js';
 import { firstPosition, samePosition } from '../position.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
@@ -7,6 +8,7 @@ import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from 
 /** What a directory is to level. Several backends may share one, as servers share a database. */
 export interface MemoryDatabase {
   head: Position;
+  identity: StoreIdentity;
   objects: Map<string, ObjectRecord>;
   log: Batch[];
   /** Why the store was retired, if it was. */
@@ -16,6 +18,7 @@ export interface MemoryDatabase {
 
 export const memoryDatabase = (): MemoryDatabase => ({
   head: firstPosition(),
+  identity: newIdentity(),
   objects: new Map(),
   log: [],
   listeners: new Map(),
@@ -89,6 +92,14 @@ export class MemoryBackend implements MaintainedBackend {
       if (!samePosition(database.head, head)) throw new Error('the store has been written to since');
       database.retirement = note;
     });
+  }
+
+  identity(): Promise<StoreIdentity> {
+    return this.#step(({ identity }) => identity);
+  }
+
+  setIdentity(identity: StoreIdentity): Promise<void> {
+    return this.#stepToWrite((database) => void (database.identity = identity));
   }
 
   onAdvance(wake: () => void): void {

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { ChangeRecord, ObjectRecord, Position } from '../backend.js';
 import { SNAPSHOT_CHUNK_OBJECTS } from '../backends/bounds.js';
+import { successorOf, type StoreIdentity } from '../identity.js';
 import type { MaintainedBackend } from '../maintenance.js';
 import { newPosition, samePosition } from '../position.js';
 import { differingKeys, fingerprintsOf, type Fingerprints } from './fingerprints.js';
 import { headOf } from './log-batches.js';
 import { fillFrom, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
+import { markFor } from './unfinished-copy.js';
 
 export interface NamedStore {
   readonly name: string;
@@ -19,20 +21,15 @@ export interface Copy {
   readonly track: (step: string, objects: ObjectSource) => ObjectSource;
 }
 
-/**
- * Until a copy is finished, the name of the target's last commit says whose copy it is. Any server's write replaces
- * that name, so a target that bears it holds nothing of its own, and a rerun may change it.
- */
-const markFor = (source: NamedStore): string => `unfinished copy of ${source.name} #`;
 const markedPosition = (source: NamedStore, revision: number): Position => ({
   revision,
-  commit: markFor(source) + randomUUID(),
+  commit: markFor(source.name) + randomUUID(),
 });
 
 export const retirementNote = (targetName: string): string => `it is retired: its objects were copied to ${targetName}`;
 
 export const isUnfinished = async ({ source, target }: Copy): Promise<boolean> =>
-  (await headOf(target.backend)).commit.startsWith(markFor(source));
+  (await headOf(target.backend)).commit.startsWith(markFor(source.name));
 
 /** Retires the source only at a position that the target is seen to equal. Gives the number of objects. */
 export async function copyStore(copy: Copy): Promise<number> {
@@ -47,12 +44,13 @@ export async function copyStore(copy: Copy): Promise<number> {
 
   const { original, copied } = await compare(copy);
   if (differingKeys(original, copied).length > 0) throw outdated(source);
+  const identity = await source.backend.identity();
   try {
     await source.backend.retire(original.position, retirementNote(target.name));
   } catch (error) {
     throw (await isAt(source, original.position)) ? error : outdated(source);
   }
-  await finish(target, copied.position);
+  await finish(target, copied.position, identity);
   return copied.byKey.size;
 }
 
@@ -61,7 +59,7 @@ export async function finishCopy(copy: Copy): Promise<number> {
   const { original, copied } = await compare(copy);
   const differing = differingKeys(original, copied)[0];
   if (differing !== undefined) throw new Error(`${copy.source.name} is retired, and the copy of ${differing} differs`);
-  await finish(copy.target, copied.position);
+  await finish(copy.target, copied.position, await copy.source.backend.identity());
   return copied.byKey.size;
 }
 
@@ -76,7 +74,7 @@ const outdated = (source: NamedStore): Error =>
 async function compare({ source, target, track }: Copy): Promise<{ original: Fingerprints; copied: Fingerprints }> {
   const original = await fingerprintsOf(track('reading the source', source.backend));
   const copied = await fingerprintsOf(track('checking the copy', target.backend));
-  if (!copied.position.commit.startsWith(markFor(source))) throw writtenMeanwhile(target);
+  if (!copied.position.commit.startsWith(markFor(source.name))) throw writtenMeanwhile(target);
   return { original, copied };
 }
 
@@ -124,8 +122,10 @@ async function objectsAt(source: ObjectSource, keys: ReadonlySet<string>): Promi
   return found;
 }
 
-/** Takes the mark off, unless a server's first write has. */
-const finish = ({ backend }: NamedStore, marked: Position): Promise<void> =>
-  backend.append(marked.revision, ({ head }) =>
+/** Hands on the retired source's identity, and takes the mark off unless a server's first write has. */
+async function finish({ backend }: NamedStore, marked: Position, retired: StoreIdentity): Promise<void> {
+  await backend.setIdentity(successorOf(retired));
+  await backend.append(marked.revision, ({ head }) =>
     samePosition(head, marked) ? { parent: head, position: newPosition(revisionPast(head)), changes: [] } : undefined,
   );
+}

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Batch, LogPage, ObjectRecord, Position } from '../../backend.js';
+import type { StoreIdentity } from '../../identity.js';
 import type { MaintainedBackend, OpenOptions } from '../../maintenance.js';
 import { samePosition } from '../../position.js';
 import { parseAddress } from './address.js';
@@ -11,7 +12,7 @@ import { checkLineage } from './lineage.js';
 import { compactLog, pageIn, selectPage, writeBatch } from './log.js';
 import { insertObjects, scanObjects } from './objects.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
-import { sql, type Sql } from './sql.js';
+import { bigintIn, sql, textIn, type Sql } from './sql.js';
 import { createTables, hasTables } from './tables.js';
 
 const allowSlowChunks = ({ chunkTimeoutMs }: PostgresLimits): Sql => sql`
@@ -101,6 +102,19 @@ export class PostgresBackend implements MaintainedBackend {
       const [row] = await lockHead(connection, this.#limits, SELECT_HEAD);
       if (!samePosition(headIn(row), head)) throw new Error('the store has changed since it was read');
       await connection.query(sql`UPDATE apiserver_head SET retired = ${note}; ${this.#hints.notify} COMMIT`);
+    });
+  }
+
+  async identity(): Promise<StoreIdentity> {
+    const [row] = await this.#pool.use((connection) => connection.query(SELECT_HEAD));
+    headIn(row, this.#options);
+    return { id: textIn(row, 'id'), turn: bigintIn(row, 'turn'), run: textIn(row, 'run') };
+  }
+
+  setIdentity({ id, turn, run }: StoreIdentity): Promise<void> {
+    return this.#pool.use(async (connection) => {
+      headIn((await lockHead(connection, this.#limits, SELECT_HEAD))[0]);
+      await connection.query(sql`UPDATE apiserver_head SET id = ${id}, turn = ${turn}, run = ${run}; COMMIT`);
     });
   }
 

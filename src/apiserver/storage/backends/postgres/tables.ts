@@ -1,3 +1,4 @@
+import { newIdentity } from '../../identity.js';
 import { firstPosition } from '../../position.js';
 import type { Connection } from './connection.js';
 import { FORMAT_VERSION } from './head.js';
@@ -12,17 +13,19 @@ export async function hasTables(connection: Connection): Promise<boolean> {
 /** One message is one transaction. Of several servers that start at once, one succeeds and the rest find its tables. */
 export async function createTables(connection: Connection): Promise<void> {
   const { revision, commit } = firstPosition();
+  const { id, turn, run } = newIdentity();
   try {
     await connection.query(sql`
       SET LOCAL lock_timeout = 0;
       CREATE TABLE apiserver_head (
-        format bigint NOT NULL, revision bigint NOT NULL, commit text NOT NULL, lineage text NOT NULL, retired text,
+        format bigint NOT NULL, revision bigint NOT NULL, commit text NOT NULL, lineage text NOT NULL,
+        id text NOT NULL, turn bigint NOT NULL, run text NOT NULL, retired text,
         single boolean PRIMARY KEY DEFAULT true CHECK (single));
       CREATE TABLE apiserver_objects (key bytea PRIMARY KEY, revision bigint NOT NULL, value bytea NOT NULL);
       CREATE TABLE apiserver_log (revision bigint PRIMARY KEY, batch bytea NOT NULL);
       -- A batch is short-lived, and compressing it would lengthen every commit.
       ALTER TABLE apiserver_log ALTER batch SET STORAGE EXTERNAL;
-      INSERT INTO apiserver_head VALUES (${FORMAT_VERSION}, ${revision}, ${commit}, ${LINEAGE})`);
+      INSERT INTO apiserver_head VALUES (${FORMAT_VERSION}, ${revision}, ${commit}, ${LINEAGE}, ${id}, ${turn}, ${run})`);
   } catch (error) {
     if (!(await hasTables(connection))) throw error;
   }

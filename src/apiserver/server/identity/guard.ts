@@ -1,0 +1,245 @@
+import { randomUUID } from 'node:crypto';
+import { hasCode } from '../../../client/api-error.js';
+import { Informer } from '../../../client/informer.js';
+import type { Cluster } from '../../cluster/follow.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { headOf } from '../../storage/backup/log-batches.js';
+import { isEmpty } from '../../storage/backup/object-source.js';
+import { storeName } from '../../storage/backup/store-name.js';
+import { sameIdentity, type StoreIdentity } from '../../storage/identity.js';
+import type { MaintainedBackend } from '../../storage/maintenance.js';
+import { mismatch } from './mismatch.js';
+import { writeOffer } from './offer.js';
+import { configMapsIn, describeStore, parseStoreRecord, swapRecord } from './record.js';
+import type { RecordName, StoreRecord } from './record.js';
+
+export interface GuardOptions {
+  readonly cluster: Cluster;
+  readonly record: RecordName;
+  readonly backend: MaintainedBackend;
+  /** The backend's URL. */
+  readonly storage: string;
+  readonly nodeName: string | undefined;
+  readonly program: string;
+  readonly timing?: GuardTiming;
+}
+
+export interface GuardTiming {
+  /** How often a store that was written to takes a turn, and so how young a copy must be to pass for it. */
+  readonly turnMs: number;
+  /** How long an empty record is left to a running server, which would put its own store back. */
+  readonly claimAfterMs: number;
+  /** The same for an empty store, which has most to destroy. It outlasts an informer's longest back-off. */
+  readonly emptyClaimAfterMs: number;
+  readonly retryMs: number;
+}
+
+export interface StoreGuard {
+  /** Why this server must not serve, and what to do about it. */
+  problem(): string | undefined;
+  close(): void;
+}
+
+const TIMING: GuardTiming = { turnMs: 10_000, claimAfterMs: 1000, emptyClaimAfterMs: 7000, retryMs: 1000 };
+
+/** Keeps comparing a server's store with the one that the cluster has recorded. See docs/store-identity.md. */
+export const guardStore = (options: GuardOptions): StoreGuard => new Guard(options);
+
+class Guard implements StoreGuard {
+  readonly #options: GuardOptions;
+  readonly #timing: GuardTiming;
+  readonly #recordName: string;
+  readonly #informer: Informer<unknown>;
+  readonly #run = randomUUID();
+  /** A take-over records this. It becomes the store's id, which no copy of the store then shares. */
+  #offer = randomUUID();
+  #problem: string | undefined = "this server's store is not checked yet against the one that the cluster has recorded";
+  #identity: StoreIdentity | undefined;
+  #wasRefused = false;
+  #emptySinceMs: number | undefined;
+  #lastTurn = { commit: '', atMs: 0 };
+  #wake = (): void => undefined;
+  #hasNews = false;
+  #isClosed = false;
+
+  constructor(options: GuardOptions) {
+    const { cluster, record, timing = TIMING } = options;
+    this.#options = options;
+    this.#timing = timing;
+    this.#recordName = `${record.namespace}/${record.name}`;
+    this.#informer = new Informer({
+      client: cluster.client,
+      path: configMapsIn(record.namespace),
+      selectors: { fieldSelector: `metadata.name=${record.name}` },
+      parse: (configMap) => configMap,
+      onChange: () => this.#notice(),
+      onSync: () => this.#notice(),
+      onError: (error) => this.#fail(error),
+    });
+    void this.#keepChecking();
+  }
+
+  problem(): string | undefined {
+    return this.#problem;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#informer.close();
+    this.#wake();
+  }
+
+  get #configMap(): unknown {
+    return this.#informer.get(this.#options.record.name, this.#options.record.namespace);
+  }
+
+  /** Stops serving at once: the check may be waiting for a backend that is slow. */
+  #notice(): void {
+    const recorded = parseStoreRecord(this.#configMap);
+    if (recorded || !this.#configMap) this.#emptySinceMs = undefined;
+    if (recorded && this.#identity && this.#problem === undefined) this.#refuses(this.#identity, recorded);
+    this.#hasNews = true;
+    this.#wake();
+  }
+
+  async #keepChecking(): Promise<void> {
+    await this.#publishOffer();
+    while (!this.#isClosed) {
+      this.#hasNews = false;
+      const waitMs = await this.#check().catch((error: unknown) => {
+        // After a conflict, the informer brings the record that won.
+        if (!hasCode(error, 409)) this.#fail(error);
+        return this.#timing.retryMs;
+      });
+      await this.#pause(waitMs);
+    }
+  }
+
+  #pause(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, this.#hasNews || this.#isClosed ? 0 : ms);
+      this.#wake = () => resolve(clearTimeout(timer));
+    });
+  }
+
+  /** Takes one step, and gives the time until the next. Only the informer's word makes the server serve. */
+  async #check(): Promise<number> {
+    const { backend } = this.#options;
+    if (!this.#informer.hasSynced) return this.#timing.turnMs;
+    const identity = (this.#identity = await backend.identity());
+    const configMap = this.#configMap;
+    const recorded = parseStoreRecord(configMap);
+    if (!recorded) return this.#fillRecord(identity, configMap);
+
+    if (recorded.id === this.#offer) await this.#record({ id: recorded.id, turn: 1, run: this.#run }, configMap);
+    else if (this.#refuses(identity, recorded)) return this.#timing.turnMs;
+    else if (!sameIdentity(identity, recorded) || !(backend.shared || identity.run === this.#run)) {
+      await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
+    } else {
+      this.#serve(identity);
+      if (await this.#isTurnDue()) await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
+    }
+    return this.#timing.turnMs;
+  }
+
+  /** A server that was serving goes on, and puts its store back. No other can serve without changing the record. */
+  async #fillRecord(identity: StoreIdentity, configMap: unknown): Promise<number> {
+    const { backend, cluster } = this.#options;
+    const { turnMs, claimAfterMs, emptyClaimAfterMs } = this.#timing;
+    if (configMap === undefined) {
+      const missing = `the ConfigMap ${this.#recordName}, which records the store, is missing; create it, empty`;
+      if (this.#problem === undefined) cluster.log.warn({ problem: missing }, 'the record of the store is gone');
+      else this.#report(missing);
+      return turnMs;
+    }
+    if (this.#wasRefused) {
+      this.#report(`${this.#recordName} recorded another store, and has been emptied. ${this.#cure()}`);
+      return turnMs;
+    }
+    if (this.#problem !== undefined) {
+      const sinceMs = (this.#emptySinceMs ??= performance.now());
+      const leftMs = sinceMs + ((await isEmpty(backend)) ? emptyClaimAfterMs : claimAfterMs) - performance.now();
+      if (leftMs > 0) return leftMs;
+    }
+    await this.#record(identity.run === this.#run ? identity : this.#turnAfter(identity.turn, identity), configMap);
+    return turnMs;
+  }
+
+  /** Servers that share a store take no turns, since each would leave the others behind. */
+  #turnAfter(turn: number, identity: StoreIdentity): StoreIdentity {
+    if (this.#options.backend.shared) return identity;
+    return { id: identity.id, turn: Math.max(identity.turn, turn + 1), run: this.#run };
+  }
+
+  async #isTurnDue(): Promise<boolean> {
+    const { backend } = this.#options;
+    if (backend.shared || performance.now() - this.#lastTurn.atMs < this.#timing.turnMs / 2) return false;
+    return (await headOf(backend)).commit !== this.#lastTurn.commit;
+  }
+
+  /** The store goes first, so that a crash in between never leaves it behind its own record. */
+  async #record(identity: StoreIdentity, configMap: unknown): Promise<void> {
+    const { backend, cluster, record: name } = this.#options;
+    const { commit } = await headOf(backend);
+    if (this.#isClosed) return;
+    if (!this.#identity || !sameIdentity(identity, this.#identity)) await backend.setIdentity(identity);
+    this.#identity = identity;
+    if (identity.id === this.#offer) {
+      this.#offer = randomUUID();
+      await this.#publishOffer();
+    }
+    await swapRecord(cluster.client, { name, configMap }, this.#recordOf(identity));
+    this.#lastTurn = { commit, atMs: performance.now() };
+  }
+
+  #recordOf(identity: StoreIdentity): StoreRecord {
+    const { backend, storage, nodeName } = this.#options;
+    const name = storage === 'memory:' ? storage : storeName(storage);
+    return { ...identity, storage: name, node: backend.shared ? undefined : nodeName };
+  }
+
+  #refuses(identity: StoreIdentity, recorded: StoreRecord): boolean {
+    const own = this.#recordOf(identity);
+    const why = mismatch({ identity, shared: this.#options.backend.shared, node: own.node }, recorded);
+    if (why === undefined) return false;
+    this.#wasRefused = true;
+    const served = `this cluster is served from ${describeStore(recorded)}`;
+    this.#report(`${served}, and this server's ${describeStore(own)} ${why}. ${this.#cure()}`);
+    return true;
+  }
+
+  #cure(): string {
+    const command = `${this.#options.program} store take-over --store-record ${this.#recordName}`;
+    return (
+      'Run the server on the recorded store; servers on several nodes need PostgreSQL. ' +
+      `To give that store up for this one, run: ${command} --identity ${this.#offer}`
+    );
+  }
+
+  #serve(identity: StoreIdentity): void {
+    if (this.#problem === undefined) return;
+    this.#problem = undefined;
+    this.#wasRefused = false;
+    this.#options.cluster.log.info({ store: describeStore(this.#recordOf(identity)) }, 'serving the recorded store');
+  }
+
+  #report(problem: string): void {
+    if (problem !== this.#problem) this.#options.cluster.log.error({ problem }, 'refusing to serve from this store');
+    this.#problem = problem;
+  }
+
+  /** A verdict stands until there is another. */
+  #fail(err: unknown): void {
+    if (this.#isClosed) return;
+    this.#options.cluster.log.warn({ err }, 'cannot check the store against its record; retrying');
+    if (this.#problem === undefined || this.#wasRefused) return;
+    const cure = hasCode(err, 403) ? '; grant the server get, list, watch and update on that ConfigMap' : '';
+    this.#problem = `this server's store is not checked yet against ${this.#recordName}: ${messageOf(err)}${cure}`;
+  }
+
+  async #publishOffer(): Promise<void> {
+    await writeOffer(this.#options.storage, this.#offer).catch((err: unknown) => {
+      this.#options.cluster.log.warn({ err }, 'cannot leave the identity for "store take-over" in the directory');
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import type { ClusterClient } from '../../../client/cluster-client.js';
+import { isRecord, valueAt } from '../../machinery/json.js';
+import type { StoreIdentity } from '../../storage/identity.js';
+
+/** Where the ConfigMap is. */
+export interface RecordName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** The store that serves a cluster. Straight after a take-over, it has only its `id`, and turn 0. */
+export interface StoreRecord extends StoreIdentity {
+  /** For people only. It holds no password. */
+  readonly storage: string | undefined;
+  /** For a store on a node's own disk. */
+  readonly node: string | undefined;
+}
+
+const KEYS: readonly string[] = ['id', 'turn', 'run', 'storage', 'node'] satisfies (keyof StoreRecord)[];
+
+/** A cluster that is slower than this is asked again. */
+export const RECORD_TIMEOUT_MS = 10_000;
+
+export const configMapsIn = (namespace: string): string =>
+  `/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps`;
+
+export const recordPath = ({ namespace, name }: RecordName): string =>
+  `${configMapsIn(namespace)}/${encodeURIComponent(name)}`;
+
+/** Undefined if the ConfigMap records no store. */
+export function parseStoreRecord(configMap: unknown): StoreRecord | undefined {
+  const field = (key: keyof StoreRecord): string | undefined => {
+    const value = valueAt(configMap, ['data', key]);
+    return typeof value === 'string' && value !== '' ? value : undefined;
+  };
+  const [id, turn = ''] = [field('id'), field('turn')];
+  if (id === undefined) return undefined;
+  return {
+    id,
+    turn: /^\d{1,15}$/.test(turn) ? Number(turn) : 0,
+    run: field('run') ?? '',
+    storage: field('storage'),
+    node: field('node'),
+  };
+}
+
+export function describeStore({ id, storage, node }: Pick<StoreRecord, 'id' | 'storage' | 'node'>): string {
+  const place = [storage, node === undefined ? undefined : `on node ${node}`].filter(Boolean).join(' ');
+  return place ? `store ${id} (${place})` : `store ${id}`;
+}
+
+/** Replaces the record in `configMap`, or fails with 409 if that has changed since it was read. */
+export async function swapRecord(
+  client: ClusterClient,
+  { name, configMap }: { name: RecordName; configMap: unknown },
+  record: Partial<StoreRecord>,
+): Promise<void> {
+  if (!isRecord(configMap)) throw new Error('the record is not a ConfigMap');
+  const others = Object.entries(isRecord(configMap.data) ? configMap.data : {}).filter(([key]) => !KEYS.includes(key));
+  const data = { ...Object.fromEntries(others), ...record, turn: record.turn?.toString() };
+  const body = { ...configMap, apiVersion: 'v1', kind: 'ConfigMap', data };
+  await client.send({ method: 'PUT', path: recordPath(name), body, timeoutMs: RECORD_TIMEOUT_MS });
+}
