@@ -1,0 +1,45 @@
+{{- define "pizza.group" -}}
+restaurant.programming-kubernetes.info
+{{- end }}
+
+{{/* Each served version, with its priority. The highest is the preferred one. */}}
+{{- define "pizza.versions" -}}
+v1alpha1: 15
+v1beta1: 20
+{{- end }}
+
+{{- define "pizza.label" -}}
+app.kubernetes.io/name: pizza-apiserver
+{{- end }}
+
+{{- define "pizza.serverLabels" -}}
+{{ include "pizza.label" . }}
+app.kubernetes.io/component: server
+{{- end }}
+
+{{- define "pizza.namespace" -}}
+namespace: {{ .Values.namespace.name | quote }}
+{{- end }}
+
+{{/* What follows the name in the metadata of a namespaced object. */}}
+{{- define "pizza.metadata" -}}
+{{ include "pizza.namespace" . }}
+labels:
+  {{- include "pizza.label" . | nindent 2 }}
+{{- end }}
+
+{{/* Annotations for what must outlive an uninstall by Helm, Argo CD or Flux. */}}
+{{- define "pizza.keep" -}}
+helm.sh/resource-policy: keep
+argocd.argoproj.io/sync-options: Prune=false,Delete=false
+kustomize.toolkit.fluxcd.io/prune: disabled
+{{- end }}
+
+{{- define "pizza.certificateSecret" -}}
+{{ ternary "issued-certificate" "serving-certificate" .Values.certManager.enabled }}
+{{- end }}
+
+{{/* Empty for false. */}}
+{{- define "pizza.usesHostPath" -}}
+{{ if and (eq .Values.workload "DaemonSet") (eq .Values.storage.type "level") }}true{{ end }}
+{{- end }}

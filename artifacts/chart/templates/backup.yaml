@@ -1,0 +1,86 @@
+{{- if .Values.backup.enabled -}}
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: backup
+  {{- include "pizza.metadata" . | nindent 2 }}
+spec:
+  schedule: {{ .Values.backup.schedule | quote }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 3
+      # A job that cannot be scheduled would otherwise hold up all later ones.
+      activeDeadlineSeconds: 3600
+      template:
+        metadata:
+          labels:
+            {{- include "pizza.label" . | nindent 12 }}
+            app.kubernetes.io/component: backup
+        spec:
+          restartPolicy: Never
+          automountServiceAccountToken: false
+          {{- include "pizza.podBasics" . | nindent 10 }}
+          {{- if eq .Values.storage.type "level" }}
+          # The server holds the store's lock, and sends the backup over a socket in the store's directory.
+          affinity:
+            podAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                - topologyKey: kubernetes.io/hostname
+                  labelSelector:
+                    matchLabels:
+                      {{- include "pizza.serverLabels" . | nindent 22 }}
+          {{- end }}
+          initContainers:
+            - name: backup
+              {{- include "pizza.containerBasics" . | nindent 14 }}
+              args: [store, backup, "/backups/$(POD_NAME).backup"]
+              env:
+                - name: POD_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.name
+                {{- include "pizza.env" . | nindent 16 }}
+              volumeMounts:
+                {{- include "pizza.storeMount" . | nindent 16 }}
+                  {{- /* So that the job never takes level's lock from a server that is restarting. */}}
+                  readOnly: true
+                - name: backups
+                  mountPath: /backups
+                {{- with .Values.extraVolumeMounts }}
+                {{- toYaml . | nindent 16 }}
+                {{- end }}
+          containers:
+            # It runs only after a backup has succeeded, and leaves alone the files that this CronJob did not name.
+            - name: prune
+              {{- include "pizza.containerBasics" . | nindent 14 }}
+              command:
+                - node
+                - --eval
+                - |
+                  const [, dir, keep] = process.argv;
+                  fs.readdirSync(dir)
+                    .filter((name) => /^backup-\d+-\w+\.backup$/.test(name))
+                    .map((name) => path.join(dir, name))
+                    .sort((a, b) => fs.statSync(b).mtimeMs - fs.statSync(a).mtimeMs)
+                    .slice(Number(keep))
+                    .forEach((file) => fs.rmSync(file));
+              args: [/backups, {{ .Values.backup.keep | int | quote }}]
+              volumeMounts:
+                - name: backups
+                  mountPath: /backups
+          volumes:
+            {{- if eq .Values.workload "StatefulSet" }}
+            - name: data
+              persistentVolumeClaim:
+                claimName: data-pizza-apiserver-0
+            {{- else }}
+            {{- include "pizza.storeVolume" . | nindent 12 }}
+            {{- end }}
+            - name: backups
+              persistentVolumeClaim:
+                claimName: {{ .Values.backup.claimName | quote }}
+            {{- with .Values.extraVolumes }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+{{- end }}

@@ -1,0 +1,98 @@
+{{- define "pizza.bindsServerTo" -}}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ .kind }}
+  name: {{ .name }}
+subjects:
+  - kind: ServiceAccount
+    {{- include "pizza.namespace" .root | nindent 4 }}
+    name: server
+{{- end -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: server
+  {{- include "pizza.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pizza-apiserver:server
+  labels:
+    {{- include "pizza.label" . | nindent 4 }}
+rules:
+  # The cluster's admission rules, which the server applies itself.
+  - apiGroups: [""]
+    resources: [namespaces, resourcequotas]
+    verbs: [get, list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - mutatingadmissionpolicies
+    verbs: [get, list, watch]
+  # Webhooks' addresses.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get]
+  {{- if not .Values.certManager.enabled }}
+  # To publish the caBundle.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames:
+      {{- range $version, $_ := include "pizza.versions" . | fromYaml }}
+      - {{ $version }}.{{ include "pizza.group" $ }}
+      {{- end }}
+    verbs: [get, list, watch, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pizza-apiserver:server
+  labels:
+    {{- include "pizza.label" . | nindent 4 }}
+{{ include "pizza.bindsServerTo" (dict "root" . "kind" "ClusterRole" "name" "pizza-apiserver:server") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pizza-apiserver:auth-delegator
+  labels:
+    {{- include "pizza.label" . | nindent 4 }}
+{{ include "pizza.bindsServerTo" (dict "root" . "kind" "ClusterRole" "name" "system:auth-delegator") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: server
+  {{- include "pizza.metadata" . | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [store]
+    verbs: [get, list, watch, update]
+  {{- if not .Values.certManager.enabled }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [serving-certificate]
+    verbs: [get, list, watch, update]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: server
+  {{- include "pizza.metadata" . | nindent 2 }}
+{{ include "pizza.bindsServerTo" (dict "root" . "kind" "Role" "name" "server") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: pizza-apiserver:authentication-reader
+  namespace: kube-system
+  labels:
+    {{- include "pizza.label" . | nindent 4 }}
+{{ include "pizza.bindsServerTo" (dict "root" . "kind" "Role" "name" "extension-apiserver-authentication-reader") }}

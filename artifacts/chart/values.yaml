@@ -1,0 +1,83 @@
+namespace:
+  # Where the server runs. Helm keeps the release's record in its own --namespace, which may be another.
+  name: pizza-apiserver
+  # Ships the Namespace, labelled with the Pod Security level that the pods need.
+  create: true
+
+# DaemonSet: on each control-plane node, or on the nodes of nodeSelector. Either store; level needs exactly one node.
+# StatefulSet: one pod, with level on a volume claim.
+# Deployment: any number of pods, with PostgreSQL.
+workload: DaemonSet
+# For a Deployment, where null means 2.
+replicas: null
+
+storage:
+  # level or postgres
+  type: level
+  level:
+    # For a DaemonSet.
+    hostPath: /var/lib/pizza-apiserver
+    # For a StatefulSet. An empty class is the cluster's default one.
+    size: 2Gi
+    storageClassName: ''
+  postgres:
+    # A Secret of yours with the keys url and password. All its keys are files in /etc/database.
+    secretName: database
+
+image:
+  # No image is published: build this one and load it into the nodes, or name your own.
+  repository: pizza-apiserver
+  # Empty means the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+# A private GKE cluster lets the control plane reach only ports 443 and 10250, and the first needs root.
+port: 10250
+
+# For a control plane that cannot reach the pods' addresses.
+hostNetwork:
+  enabled: false
+  # Replaces port. On the host, 10250 is the kubelet's, and 8443 is minikube's kube-apiserver's.
+  port: 10443
+
+resources:
+  cpuRequest: 100m
+  memoryRequestMiB: 256
+  # The heap gets half of it, and the storage quota a quarter.
+  memoryLimitMiB: 1024
+
+# Empty ships a class of the chart's own: GKE admits system-cluster-critical only in a namespace with a quota for it.
+priorityClassName: ''
+# For a DaemonSet, it replaces the choice of the control-plane nodes.
+nodeSelector: {}
+# A DaemonSet tolerates the control plane's taints besides.
+tolerations: []
+
+# For the server.
+extraArgs: []
+# For the server and the backup job.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# Has cert-manager issue the certificate and publish the caBundle, which the servers otherwise do themselves.
+certManager:
+  enabled: false
+  # Empty ships a CA. An issuer of yours must put ca.crt in the Secret.
+  issuerRef: {}
+
+# A ServiceMonitor and alerts, for the Prometheus Operator.
+monitoring:
+  enabled: false
+  # Those that your Prometheus selects by.
+  labels: {}
+
+backup:
+  enabled: false
+  schedule: '17 3 * * *'
+  # A PersistentVolumeClaim of yours, which gets the files.
+  claimName: ''
+  # How many of the newest files stay.
+  keep: 14

@@ -1,0 +1,13 @@
+# Rendered from artifacts/chart by hack/update-manifests. Do not edit.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - api-services.yaml
+  - namespace.yaml
+  - priority-class.yaml
+  - server-rbac.yaml
+  - service.yaml
+  - serving-certificate.yaml
+  - store-record.yaml
+  - user-roles.yaml
+  - workload.yaml

@@ -1,0 +1,119 @@
+# Rendered from artifacts/chart by hack/update-manifests. Do not edit.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: server
+  namespace: "pizza-apiserver"
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pizza-apiserver:server
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+rules:
+  # The cluster's admission rules, which the server applies itself.
+  - apiGroups: [""]
+    resources: [namespaces, resourcequotas]
+    verbs: [get, list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingwebhookconfigurations
+      - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
+      - mutatingadmissionpolicies
+    verbs: [get, list, watch]
+  # Webhooks' addresses.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get]
+  # To publish the caBundle.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames:
+      - v1alpha1.restaurant.programming-kubernetes.info
+      - v1beta1.restaurant.programming-kubernetes.info
+    verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pizza-apiserver:server
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pizza-apiserver:server
+subjects:
+  - kind: ServiceAccount
+    namespace: "pizza-apiserver"
+    name: server
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pizza-apiserver:auth-delegator
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: system:auth-delegator
+subjects:
+  - kind: ServiceAccount
+    namespace: "pizza-apiserver"
+    name: server
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: server
+  namespace: "pizza-apiserver"
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [store]
+    verbs: [get, list, watch, update]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [serving-certificate]
+    verbs: [get, list, watch, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: server
+  namespace: "pizza-apiserver"
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: server
+subjects:
+  - kind: ServiceAccount
+    namespace: "pizza-apiserver"
+    name: server
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: pizza-apiserver:authentication-reader
+  namespace: kube-system
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: extension-apiserver-authentication-reader
+subjects:
+  - kind: ServiceAccount
+    namespace: "pizza-apiserver"
+    name: server

@@ -1,0 +1,4 @@
+# Several control-plane nodes.
+workload: DaemonSet
+storage:
+  type: postgres

@@ -1,0 +1,4 @@
+# A managed cluster, with a database.
+workload: Deployment
+storage:
+  type: postgres

@@ -1,0 +1,117 @@
+# Rendered from artifacts/chart by hack/update-manifests. Do not edit.
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: pizza-apiserver
+  namespace: "pizza-apiserver"
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: pizza-apiserver
+      app.kubernetes.io/component: server
+  replicas: 2
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  # Lets the Service's proxies learn of a new pod before the next one stops.
+  minReadySeconds: 5
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: pizza-apiserver
+        app.kubernetes.io/component: server
+    spec:
+      serviceAccountName: server
+      priorityClassName: "pizza-apiserver"
+      # The shutdown delay, a minute for the requests in flight, and time to flush the audit log and close the store.
+      terminationGracePeriodSeconds: 90
+      # A Service's variables could be taken for flags.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: pizza-apiserver
+              app.kubernetes.io/component: server
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: pizza-apiserver
+              app.kubernetes.io/component: server
+      containers:
+        - name: server
+          image: "pizza-apiserver:0.1.0"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            requests:
+              cpu: "100m"
+              memory: 256Mi
+            limits:
+              memory: 1024Mi
+          args:
+            - serve
+            - --secure-port=10250
+            - --serving-secret=pizza-apiserver/serving-certificate
+            - --serving-service=pizza-apiserver/api
+            - --store-record=pizza-apiserver/store
+            - --shutdown-delay-duration=5s
+          env:
+            # Half of the memory limit: objects' bytes and buffers are outside the heap.
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=512
+            - name: PIZZA_APISERVER_STORAGE
+              valueFrom:
+                secretKeyRef:
+                  name: "database"
+                  key: url
+            - name: PIZZA_APISERVER_STORAGE_PASSWORD_FILE
+              value: /etc/database/password
+          ports:
+            - name: https
+              containerPort: 10250
+          # The port opens once the store is loaded, which may take 5 minutes.
+          startupProbe:
+            httpGet: { scheme: HTTPS, port: https, path: /livez }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: { scheme: HTTPS, port: https, path: /livez }
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { scheme: HTTPS, port: https, path: /readyz }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 3
+          volumeMounts:
+            - name: database
+              mountPath: /etc/database
+      volumes:
+        - name: database
+          secret:
+            secretName: "database"

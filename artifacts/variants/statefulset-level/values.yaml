@@ -1,0 +1,4 @@
+# A managed cluster, with no database.
+workload: StatefulSet
+storage:
+  type: level
