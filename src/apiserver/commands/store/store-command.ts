@@ -54,7 +54,7 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     .action((flags: TakeOverFlags) => takeOver(kinds, flags, terminal));
   const clusterFlags = [
     new Option('--store-record <namespace/name>', 'the ConfigMap that records the store').makeOptionMandatory(),
-    new Option('--kubeconfig <file>', "how to reach the cluster; by default $KUBECONFIG, or as the pod's account"),
+    new Option('--kubeconfig <file>', "how to reach the cluster; by default as kubectl does, or as the pod's account"),
   ];
   for (const flag of withEnvironment(api, clusterFlags)) takingOver.addOption(flag);
   return store;

@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { hasCode } from '../../../client/api-error.js';
 import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
@@ -18,7 +20,7 @@ const SWAP_ATTEMPTS = 3;
 
 export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, terminal: Terminal): Promise<void> {
   const name = recordNameIn(flags.storeRecord);
-  const client = await connectToCluster(flags.kubeconfig ?? (process.env.KUBECONFIG || undefined));
+  const client = await connectToCluster(flags.kubeconfig ?? defaultKubeconfig(process.env));
   try {
     await withSuccessor(kinds, flags, async (successor) => {
       const recorded = parseStoreRecord(await readRecord(client, name));
@@ -32,6 +34,10 @@ export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, ter
     client.close();
   }
 }
+
+/** None in a pod, which has its service account. */
+const defaultKubeconfig = ({ KUBECONFIG, KUBERNETES_SERVICE_HOST }: NodeJS.ProcessEnv): string | undefined =>
+  KUBECONFIG || (KUBERNETES_SERVICE_HOST ? undefined : join(homedir(), '.kube', 'config'));
 
 function recordNameIn(text: string): RecordName {
   const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9][a-z0-9.-]*)$/.exec(text) ?? [];
@@ -54,7 +60,7 @@ async function listLosses(
   await findDependents(client, {
     ownGroups: new Set(kinds.map(({ group }) => group)),
     isLost: (owner) =>
-      kinds.some(({ group, kind }) => group === owner.group && kind === owner.kind) && !uids?.has(owner.uid),
+      kinds.some(({ group, name }) => group === owner.group && name === owner.kind) && !uids?.has(owner.uid),
     onDependent(dependent, owner) {
       dependents.add(dependent);
       say(stdout, `  ${dependent} ${verb} lose its owner, ${owner.kind} ${JSON.stringify(owner.name)}`);

@@ -25,6 +25,9 @@ const HISTORY = [
   '7 eaten: 5 > deleted',
 ];
 
+const IDENTITY = { id: '5b0c7f0e-3d1a-4c56-9a53-0f6f1f0d8e21', turn: 3, run: 'e7a4c1d2-86b9-4f0b-b7c3-52d9a6e41f78' };
+const identityAt = (url) => using(openBackend(url), (backend) => backend.identity());
+
 async function expectAllObjects(url) {
   await storeOk(['verify', '--storage', url, '--encryption-provider-config', config], { api });
   const objects = await using(serverOn(url, { api, config }), (server) => [...server.snapshot().scan(ALL)]);
@@ -38,6 +41,7 @@ describe('what format version 1 stored', () => {
   it('opens as a level store, with its encrypted objects and its history', async () => {
     const url = level();
     await cp(fixture('level'), directoryOf(url), { recursive: true });
+    expect(await identityAt(url)).to.deep.equal(IDENTITY);
     await expectAllObjects(url);
     const changes = await using(serverOn(url, { api, config }), (server) => server.watch(ALL, 1).next(signal));
     expect(changes.map(described)).to.deep.equal(HISTORY);
@@ -59,6 +63,7 @@ describe('what format version 1 stored', () => {
       await client.connect();
       await client.query(await readFile(fixture('postgres.sql'), 'utf8')).finally(() => client.end());
       const log = await using(openBackend(url), logOf);
+      expect(await identityAt(url)).to.deep.equal(IDENTITY);
       expect(log.flatMap(({ changes }) => changes).map(described)).to.deep.equal(HISTORY);
       await expectAllObjects(url);
     });
