@@ -1,9 +1,31 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { inCheckout } from './checkout.js';
 import { runScript } from './script.js';
 
-await runScript(() => {
+/** The whole suite runs as two halves side by side, each with a control plane of its own. */
+const HALVES = [
+  ['test/e2e', '--ignore', 'test/e2e/deployment/**'],
+  ['test', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment)/**'],
+];
+
+/** The report of one that is not `live` is held back, to be printed whole. */
+async function mocha(args, { live }) {
   const strictness = process.env.CI ? ['--forbid-only', '--forbid-pending'] : [];
-  const mocha = [inCheckout('node_modules/mocha/bin/mocha.js'), ...strictness, ...process.argv.slice(2)];
-  process.exitCode = spawnSync(process.execPath, mocha, { cwd: inCheckout(), stdio: 'inherit' }).status ?? 1;
+  const child = spawn(process.execPath, [inCheckout('node_modules/mocha/bin/mocha.js'), ...strictness, ...args], {
+    cwd: inCheckout(),
+    stdio: live ? 'inherit' : ['ignore', 'pipe', 'pipe'],
+  });
+  const output = [];
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => output.push(chunk));
+  const [code] = await once(child, 'close');
+  return { passed: code === 0, report: Buffer.concat(output) };
+}
+
+await runScript(async () => {
+  const args = process.argv.slice(2);
+  const runs = args.some((arg) => /(^|\/)test(\/|$)/.test(arg)) ? [args] : HALVES.map((half) => [...half, ...args]);
+  const results = await Promise.all(runs.map((run, index) => mocha(run, { live: index === 0 })));
+  for (const { report } of results) process.stdout.write(report);
+  process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;
 });
