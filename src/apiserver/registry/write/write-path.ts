@@ -11,6 +11,7 @@ import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { validateObjectMeta } from '../../machinery/validation/object-meta.js';
 import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
+import { refuseTooWide } from '../../machinery/validation/width.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
 import { inVersion } from '../items.js';
 import type { ObjectReader, Resource } from '../resource.js';
@@ -67,6 +68,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   dropRepeatedOwners(call, metadata);
   const written = confine(call, submission.object, current?.live);
   version.setDefaults(written);
+  refuseTooWide(written);
   let versionErrors = validateBounds(root, written, current?.live);
   // Conversions and strategies count on required fields, so an object without them gets no further.
   if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
