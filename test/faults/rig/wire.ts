@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { topping, TOPPINGS } from '../../e2e/support/restaurant.js';
 import type { Change, Outcome, Version } from '../checker/history.js';
 
-/** Makes a long run outgrow the window of changes, so that compaction and 410 happen among the faults. */
+/** Helps a long run to outgrow the window of changes, so that compaction and 410 happen among the faults. */
 const BALLAST = { ballast: 'x'.repeat(1024) };
 
 const REASONS_BY_VERB = {
