@@ -40,7 +40,7 @@ export async function startApiServer(options = {}) {
   const auditor = await openAuditor(serverOptions, { log, onEvent() {}, onError() {} });
   const requests = new RequestsInFlight();
   const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
-  const handle = apiHandler(api, { ...LETS_ANYONE_IN, ...parts, ...overrides });
+  const handle = apiHandler(api, { ...LETS_ANYONE_IN, ...parts, storeProblem: () => undefined, ...overrides });
   const listener = await listen({
     bindAddress: '127.0.0.1',
     port: 0,

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
+import { doctorCommand } from './doctor/doctor-command.js';
 import { serveCommand } from './serve.js';
 import { storeCommand } from './store/store-command.js';
 
@@ -9,7 +10,8 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
   const program = new Command(api.name)
     .version(api.version)
     .addCommand(serveCommand(api), { isDefault: true })
-    .addCommand(storeCommand(api));
+    .addCommand(storeCommand(api))
+    .addCommand(doctorCommand(api));
   try {
     await program.parseAsync();
   } catch (error) {

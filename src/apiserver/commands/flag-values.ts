@@ -3,6 +3,8 @@ import { InvalidArgumentError } from 'commander';
 import { parseDurationMs } from '../machinery/duration.js';
 import { messageOf } from '../machinery/errors/message-of.js';
 import { parseQuantity } from '../machinery/quantity.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../machinery/validation/names.js';
+import type { NamespacedName } from '../server/options.js';
 
 /** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
 export type FlagParser<T> = (text: string, previous: T) => T;
@@ -54,6 +56,12 @@ export const listOf =
 export const ipAddress: FlagParser<string> = (text) => {
   if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address, such as 0.0.0.0 or ::1.');
   return text;
+};
+
+export const namespacedName: FlagParser<NamespacedName> = (text) => {
+  const [namespace = '', name = '', ...rest] = text.split('/');
+  if ([...checkDnsLabel(namespace), ...checkDnsSubdomain(name), ...rest].length === 0) return { namespace, name };
+  throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
 };
 
 export function originPattern(text: string): RegExp {

@@ -5,6 +5,7 @@ import {
   integerBetween,
   ipAddress,
   listOf,
+  namespacedName,
   oneOf,
   originPattern,
   refusedBecause,
@@ -24,11 +25,15 @@ export const serveFlags = (): Option[] => [
   flag('certDir', '--cert-dir <dir>', 'where a self-signed certificate is kept, if none is given', text),
   flag('tlsCertFile', '--tls-cert-file <file>', 'the serving certificate, followed by its intermediates', text),
   flag('tlsPrivateKeyFile', '--tls-private-key-file <file>', "the serving certificate's key", text),
+  flag('servingSecret', '--serving-secret <namespace/name>', 'a Secret in which to keep a CA and a certificate', namespacedName),
+  flag('servingService', '--serving-service <namespace/name>', 'the Service that this certificate is for', namespacedName),
   flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 
   ...storageFlags(),
   flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default a quarter of the memory', byteCount),
+  flag('storeRecord', '--store-record <namespace/name>', "a ConfigMap that records the cluster's store", namespacedName),
+  flag('nodeName', '--node-name <name>', 'the node whose disk a level store is on', text),
 
   flag('kubeconfig', '--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account", text),
   flag('authenticationKubeconfig', '--authentication-kubeconfig <file>', 'overrides --kubeconfig for tokens and CAs', text),

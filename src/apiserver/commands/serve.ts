@@ -17,8 +17,11 @@ export function serveCommand(api: ApiDefinition): Command {
 async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> {
   const serverLog = openServerLog({ verbosity: options.verbosity, keepRecent: options.enableLogsHandler });
   const { log } = serverLog;
-  const server = await startServer(api, options, serverLog);
+  // Before the start: as a container's first process, this one ignores a signal that has no listener.
   const stopping = stopSignal();
+  const starting = new AbortController();
+  void stopping.then((signal) => starting.abort(new Error(`stopped by ${signal} while starting`)));
+  const server = await startServer(api, options, { ...serverLog, signal: starting.signal });
   log.info({ address: options.bindAddress, port: server.port, version: api.version }, 'serving');
   log.info({ signal: await stopping }, 'stopping');
   await server.close();

@@ -12,9 +12,13 @@ export class OpenWatches {
     watch.signal.addEventListener('abort', () => this.#open.delete(watch));
   }
 
+  endOpen(): void {
+    for (const watch of this.#open) watch.end();
+  }
+
   /** Ends those that are open, and any that still arrive. */
   close(): void {
     this.#isStopping = true;
-    for (const watch of this.#open) watch.end();
+    this.endOpen();
   }
 }

@@ -13,6 +13,7 @@ import { limitTime } from './filters/limit-time.js';
 import { measure } from './filters/measure.js';
 import { recoverErrors, type ErrorHandler } from './filters/recover-errors.js';
 import { requestInfo } from './filters/request-info.js';
+import { requireRecordedStore } from './filters/require-recorded-store.js';
 import { trackInFlight, type RequestsInFlight } from './filters/track-in-flight.js';
 import { logRequests } from './logging/request-log.js';
 import type { Metrics } from './metrics/metrics.js';
@@ -30,6 +31,7 @@ export interface ChainDependencies {
   readonly authenticator: Authenticator;
   readonly auditor: Auditor;
   readonly authorizer: Authorizer;
+  readonly storeProblem: () => string | undefined;
 }
 
 export interface HandlerChain {
@@ -55,6 +57,7 @@ export function handlerChain({ options, log, metrics, auditor, authorizer, ...de
       impersonate(authorizer),
       limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
       authorize(authorizer),
+      requireRecordedStore(deps.storeProblem),
     ],
   };
 }

@@ -2,9 +2,11 @@ import type { Logger } from '../machinery/logger.js';
 import type { Kind } from '../machinery/scheme/kind.js';
 import { storeCodec } from '../registry/store/store-codec.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
+import { refuseUnfinishedCopy } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
+import type { MaintainedBackend } from '../storage/maintenance.js';
 import { openBackend } from '../storage/open-backend.js';
 import { defaultQuotaBytes } from '../storage/quota.js';
 import { Store } from '../storage/store.js';
@@ -16,7 +18,7 @@ export async function openStore(
   options: ServerOptions,
   log: Logger,
   closers: Closers,
-): Promise<Store> {
+): Promise<{ store: Store; backend: MaintainedBackend }> {
   const {
     storage,
     encryptionProviderConfig: configFile,
@@ -24,10 +26,11 @@ export async function openStore(
   } = options;
   const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
   const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile });
+  await refuseUnfinishedCopy(closers.add(stored));
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
   const backend = encryptedBackend(stored, encryption);
   const store = closers.add(await Store.open({ backend, codec: storeCodec(kinds), log, limits: { quotaBytes } }));
   closers.add(await serveBackups(storage, stored, log));
   log.info({ revision: store.revision, ...store.usage }, 'loaded the store');
-  return store;
+  return { store, backend: stored };
 }

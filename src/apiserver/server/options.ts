@@ -1,3 +1,8 @@
+export interface NamespacedName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
 export interface ServerOptions {
   readonly bindAddress: string;
@@ -5,11 +10,15 @@ export interface ServerOptions {
   readonly certDir: string;
   readonly tlsCertFile?: string;
   readonly tlsPrivateKeyFile?: string;
+  readonly servingSecret?: NamespacedName;
+  readonly servingService?: NamespacedName;
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storage: string;
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
   readonly encryptionProviderConfig?: string;
+  readonly storeRecord?: NamespacedName;
+  readonly nodeName?: string;
 
   readonly kubeconfig?: string;
   readonly authenticationKubeconfig?: string;

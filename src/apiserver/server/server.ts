@@ -8,11 +8,12 @@ import type { PluginContext } from '../admission/standard-plugin.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
+import { openCertificateSource } from './certificate-source.js';
 import { Closers } from './closers.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
-import { followServingCertificate } from './listener/follow-certificate.js';
+import { keepToRecordedStore } from './keep-to-recorded-store.js';
 import { listen } from './listener/listen.js';
-import { loadServingCertificate } from './listener/serving-certificate.js';
+import type { ServingCertificate } from './listener/serving-certificate.js';
 import type { ServerLog } from './logging/server-log.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
@@ -24,15 +25,16 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+interface Process extends ServerLog {
+  /** Gives up a start that is waiting for the cluster. */
+  readonly signal: AbortSignal;
+}
+
 /** Resolves once the server listens. If a step fails, what was opened before it is closed again. */
-export async function startServer(
-  api: ApiDefinition,
-  options: ServerOptions,
-  serverLog: ServerLog,
-): Promise<RunningServer> {
+export async function startServer(api: ApiDefinition, options: ServerOptions, within: Process): Promise<RunningServer> {
   const closers = new Closers();
   try {
-    const port = await start(api, options, serverLog, closers);
+    const port = await start(api, options, within, closers);
     return { port, close: () => closers.close() };
   } catch (error) {
     await closers.close();
@@ -44,21 +46,22 @@ export async function startServer(
 async function start(
   api: ApiDefinition,
   options: ServerOptions,
-  { log, recent }: ServerLog,
+  { log, recent, signal }: Process,
   closers: Closers,
 ): Promise<number> {
-  const { bindAddress, certDir } = options;
   const kinds = api.resources.map(({ kind }) => kind);
   const plugins = choosePlugins(api.admission ?? [], options);
-  const certificateFiles = { certFile: options.tlsCertFile, keyFile: options.tlsPrivateKeyFile, certDir, bindAddress };
-  const certificate = await loadServingCertificate(certificateFiles);
 
   const connect = async (kubeconfig = options.kubeconfig) => closers.add(await connectToCluster(kubeconfig));
   const cluster = { client: await connect(), log };
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
-  const store = await openStore(kinds, options, log, closers);
+  const certificates = closers.add(await openCertificateSource(options, { cluster, kinds, signal }));
+
+  const { store, backend } = await openStore(kinds, options, log, closers);
+  const watches = new OpenWatches();
+  const recorded = closers.add(keepToRecordedStore(options, { program: api.name, cluster, backend, watches }));
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(
@@ -80,9 +83,10 @@ async function start(
   const readiness = [
     { name: 'client-ca', passes: () => trust.isLoaded },
     { name: 'informer-sync', passes: () => admission.hasSynced() },
+    ...certificates.readiness,
+    ...recorded.readiness,
     { name: 'shutdown', passes: () => !isStopping },
   ];
-  const watches = new OpenWatches();
   const requests = closers.add(new RequestsInFlight());
   const handle = apiHandler(
     { ...api, admission: admission.plugins },
@@ -97,6 +101,7 @@ async function start(
       auditor,
       authorizer,
       store,
+      storeProblem: recorded.problem,
       watches,
       readiness,
       now: () => new Date(),
@@ -104,15 +109,20 @@ async function start(
   );
 
   const listener = await listen({
-    bindAddress,
+    bindAddress: options.bindAddress,
     port: options.securePort,
     minTlsVersion: options.tlsMinVersion,
-    certificate,
+    certificate: certificates.current(),
     trust,
     log,
     handle,
   });
-  closers.add(followServingCertificate(certificateFiles, certificate, log, (next) => listener.setCertificate(next)));
+  const serveWith = (certificate: ServingCertificate) => {
+    listener.setCertificate(certificate);
+    metrics.servingCertificateChanged(certificate);
+  };
+  serveWith(certificates.current());
+  certificates.onChange(serveWith);
   closers.add({
     async close() {
       isStopping = true;
