@@ -15,6 +15,8 @@ storage:
   # level or postgres
   type: level
   level:
+    # The store's folder in the volume. A restore fills another one.
+    directory: store
     # For a DaemonSet.
     hostPath: /var/lib/pizza-apiserver
     # For a StatefulSet. An empty class is the cluster's default one.

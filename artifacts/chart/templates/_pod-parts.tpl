@@ -70,7 +70,7 @@ resources:
   value: --max-old-space-size={{ div (int .Values.resources.memoryLimitMiB) 2 }}
 - name: PIZZA_APISERVER_STORAGE
 {{- if eq .Values.storage.type "level" }}
-  value: level:/var/lib/pizza-apiserver/store
+  value: level:/var/lib/pizza-apiserver/{{ .Values.storage.level.directory }}
 {{- else }}
   valueFrom:
     secretKeyRef:

@@ -18,6 +18,11 @@ spec:
       scheme: https
       # Prometheus's own account, which may read /metrics wherever it scrapes kube-apiserver.
       bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+      # A server that refuses its store still answers, and must not count as up.
+      relabelings:
+        - sourceLabels: [__meta_kubernetes_pod_ready]
+          regex: "true"
+          action: keep
       tlsConfig:
         serverName: api.{{ .Values.namespace.name }}.svc
         ca:
@@ -43,7 +48,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: No server answers, so no namespace can finish being deleted. Run pizza-apiserver doctor.
+            summary: No server is ready, so no namespace can finish being deleted. Run pizza-apiserver doctor.
         - alert: PizzaApiserverCertificateExpiring
           expr: apiserver_serving_certificate_expiration_timestamp_seconds{ {{- $ours -}} } - time() < 7 * 86400
           for: 15m

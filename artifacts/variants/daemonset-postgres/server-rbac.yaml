@@ -17,7 +17,7 @@ metadata:
 rules:
   # The cluster's admission rules, which the server applies itself.
   - apiGroups: [""]
-    resources: [namespaces, resourcequotas]
+    resources: [namespaces, resourcequotas, services]
     verbs: [get, list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources:
@@ -27,10 +27,6 @@ rules:
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
     verbs: [get, list, watch]
-  # Webhooks' addresses.
-  - apiGroups: [""]
-    resources: [services]
-    verbs: [get]
   # To publish the caBundle.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
