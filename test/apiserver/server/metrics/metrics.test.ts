@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { Metrics } from '../../../../src/apiserver/server/metrics/metrics.js';
+import { createAuthority } from '../../../../src/apiserver/server/tls/issue.js';
 import { versionInfo } from '../../../../src/apiserver/server/version.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { kinds } from '../../../fixtures/apis/generated/index.js';
@@ -26,7 +27,7 @@ describe('metrics', () => {
   async function series(name) {
     let text;
     await metrics.handler({ request: { headers: {} }, ...collector((body) => (text = body)) });
-    return text.split('\n').filter((line) => line.startsWith(`${name}{`));
+    return text.split('\n').filter((line) => line.split(/[{ ]/)[0] === name);
   }
   function collector(done) {
     let text = '';
@@ -38,6 +39,15 @@ describe('metrics', () => {
     const valuesOf = async (name) => (await series(`apiserver_${name}`)).map((line) => Number(line.split(' ').at(-1)));
     const names = ['storage_objects', 'storage_size_bytes', 'storage_quota_bytes', 'current_inflight_requests'];
     expect(await Promise.all(names.map(valuesOf))).to.eql([[7], [10], [20], [2, 3]]);
+  });
+
+  it('show when the latest serving certificate expires', async () => {
+    for (const lifetimeMs of [9000, 5000]) {
+      const { certificate } = await createAuthority({ nowMs: 2_000_000_000_000, lifetimeMs });
+      metrics.servingCertificateChanged({ cert: certificate.toString(), key: '' });
+    }
+    const name = 'apiserver_serving_certificate_expiration_timestamp_seconds';
+    expect(await series(name)).to.eql([`${name} 2000000005`]);
   });
 
   it('count a request that ran out of time', async () => {
