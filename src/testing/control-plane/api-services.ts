@@ -81,6 +81,11 @@ export async function register(
       },
     });
   }
+  await untilServed(client, versions);
+}
+
+/** Resolves once the aggregator serves each version's lists, discovery and schemas. */
+export async function untilServed(client: HttpsClient, versions: readonly ServedVersion[]): Promise<void> {
   for (const version of versions)
     await eventually(() => checkServed(client, version), { timeoutMs: SERVED_TIMEOUT_MS });
 }

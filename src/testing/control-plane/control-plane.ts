@@ -1,5 +1,5 @@
 import { acquireProgram } from '../programs/acquire.js';
-import { programs } from '../programs/catalog.js';
+import { programs, type Program } from '../programs/catalog.js';
 import { Child, type Outcome } from '../programs/child.js';
 import type { Progress } from '../programs/source.js';
 import { startAggregatedServer, type AggregatedServer, type AggregatedServerOptions } from './aggregated-server.js';
@@ -19,6 +19,8 @@ export interface ControlPlaneOptions {
   /** Holds the data, keys and logs. A later start in the same folder finds them again. */
   readonly dir: string;
   readonly progress?: Progress;
+  /** Another release of kube-apiserver than the usual one. */
+  readonly kubeApiserver?: Program;
   /** Hears of a process that ends unasked. By default that is a process warning. */
   readonly onCrash?: (error: Error) => void;
 }
@@ -62,7 +64,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
   return teardown.ifFails(async () => {
     teardown.add(await state.lock());
     const etcdPath = await acquireProgram(programs.etcd, { progress });
-    const apiserverPath = await acquireProgram(programs.kubeApiserver, { progress });
+    const apiserverPath = await acquireProgram(options.kubeApiserver ?? programs.kubeApiserver, { progress });
     const kubectlPath = await acquireProgram(programs.kubectl, { progress });
 
     progress?.('Starting etcd and kube-apiserver');

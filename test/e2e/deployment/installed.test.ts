@@ -1,0 +1,181 @@
+import { expect } from 'chai';
+import { inCheckout } from '../../../hack/checkout.js';
+import { base64 } from '../../../src/testing/control-plane/kubeconfig.js';
+import { Child } from '../../../src/testing/programs/child.js';
+import { postgres, usePostgres } from '../../support/postgres.js';
+import { deny, startWebhookServer } from '../../support/webhook-server.js';
+import { Authority, eventually } from '../support/index.js';
+import { GROUP, pizza, pizzasIn } from '../support/restaurant.js';
+import { API_SERVICES, Installation, NAMESPACE } from './installed/installation.js';
+import { cluster, useOwnCluster } from './installed/own-cluster.js';
+import { applyAndGetExamples, complaintsOf } from './installed/smoke.js';
+
+const DEFAULT = 'artifacts/deployment';
+const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
+
+const create = (path, name, fields = {}) => cluster.client.requestOk(path, { body: { metadata: { name }, ...fields } });
+const order = (namespace, name, query = '') =>
+  cluster.client.request(pizzasIn(namespace) + query, { body: pizza(name, { salami: 3 }) });
+const untilRefused = (namespace, message) =>
+  eventually(async () => expect((await order(namespace, 'more', '?dryRun=All')).body.message).to.equal(message));
+
+const PIZZA_RULES = [{ apiGroups: [GROUP], apiVersions: ['v1beta1'], operations: ['CREATE'], resources: ['pizzas'] }];
+const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
+
+describe('the default install, with no permission but its own', function () {
+  this.timeout(300_000);
+  useOwnCluster();
+  let installation, webhooks;
+
+  before('apply it, and run its pod', async () => {
+    installation = await Installation.apply(cluster, DEFAULT);
+    await installation.startPod();
+    for (const name of ['watched', 'hooked', 'policed', 'limited', 'closing']) await create('/api/v1/namespaces', name);
+  });
+  afterEach('the server has no complaint', () => expect(installation.pods.flatMap(complaintsOf)).to.deep.equal([]));
+  after(async () => {
+    await webhooks?.close();
+    await installation?.remove();
+  });
+
+  it("publishes its Secret's CA in every APIService, and none skips verification", async () => {
+    const { data } = await cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/secrets/serving-certificate`);
+    const { items } = JSON.parse(await cluster.kubectl(['get', 'apiservice', ...API_SERVICES, '-o=json']));
+    expect(atob(data['ca.crt'])).to.include('BEGIN CERTIFICATE');
+    expect(items.map(({ spec }) => [spec.caBundle, spec.insecureSkipTLSVerify])).to.deep.equal([
+      [data['ca.crt'], undefined],
+      [data['ca.crt'], undefined],
+    ]);
+  });
+
+  it('serves the examples', () => applyAndGetExamples(cluster));
+
+  it('lets kubectl watch a pizza that is changed and deleted', async () => {
+    const kubectl = (args, input = undefined) => cluster.kubectl(['-n', 'watched', ...args], { input });
+    await kubectl(['apply', '-f-'], JSON.stringify(pizza('lunch', { salami: 1 })));
+    const columns = '-o=jsonpath={.type} {.object.spec.toppings[0].quantity}{"\\n"}';
+    const watch = cluster.plane.spawnKubectl([
+      '-n',
+      'watched',
+      'get',
+      'pizzas',
+      '-w',
+      '--output-watch-events',
+      columns,
+    ]);
+    await eventually(() => expect(watch.stdout, watch.stderr).to.equal('ADDED 1\n'));
+    await kubectl(['apply', '-f-'], JSON.stringify(pizza('lunch', { salami: 2 })));
+    await kubectl(['delete', 'pizza', 'lunch']);
+    await eventually(() => expect(watch.stdout).to.equal('ADDED 1\nMODIFIED 2\nDELETED 2\n'));
+    await watch.stop();
+  });
+
+  it('calls a webhook behind a Service', async () => {
+    const authority = await Authority.create('webhook authority');
+    webhooks = await startWebhookServer(await authority.issue({ commonName: 'taster', hosts: ['taster.hooked.svc'] }));
+    webhooks.answers.set('taste', () => deny({ message: 'too salty' }));
+    const spec = { type: 'ExternalName', externalName: 'localhost' };
+    await create('/api/v1/namespaces/hooked/services', 'taster', { spec });
+    const service = { namespace: 'hooked', name: 'taster', port: webhooks.port, path: '/taste' };
+    const webhook = {
+      name: 'taster.example.com',
+      clientConfig: { service, caBundle: base64(authority.cert) },
+      rules: PIZZA_RULES,
+      namespaceSelector: only('hooked'),
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
+    };
+    await create(`${ADMISSION}/validatingwebhookconfigurations`, 'taster', { webhooks: [webhook] });
+    await untilRefused('hooked', 'admission webhook "taster.example.com" denied the request: too salty');
+  });
+
+  it('enforces a policy', async () => {
+    const matchConstraints = { resourceRules: PIZZA_RULES, namespaceSelector: only('policed') };
+    const validations = [{ expression: 'object.spec.toppings.all(t, t.quantity <= 2)', message: 'too much' }];
+    await create(`${ADMISSION}/validatingadmissionpolicies`, 'diet', { spec: { matchConstraints, validations } });
+    const spec = { policyName: 'diet', validationActions: ['Deny'] };
+    await create(`${ADMISSION}/validatingadmissionpolicybindings`, 'diet', { spec });
+    await untilRefused(
+      'policed',
+      `pizzas.${GROUP} "more" is forbidden: ValidatingAdmissionPolicy 'diet' with binding 'diet' denied request: too much`,
+    );
+  });
+
+  it('enforces a quota', async () => {
+    const counted = `count/pizzas.${GROUP}`;
+    await create('/api/v1/namespaces/limited/resourcequotas', 'oven', { spec: { hard: { [counted]: '1' } } });
+    expect((await order('limited', 'first')).status).to.equal(201);
+    await untilRefused(
+      'limited',
+      `pizzas.${GROUP} "more" is forbidden: exceeded quota: oven, requested: ${counted}=1, used: ${counted}=1, limited: ${counted}=1`,
+    );
+  });
+
+  it('refuses a namespace that is missing or terminating', async () => {
+    expect((await order('nowhere', 'lost')).body).to.include({ code: 404, message: 'namespaces "nowhere" not found' });
+    expect((await order('closing', 'last')).status).to.equal(201);
+    await cluster.client.requestOk('/api/v1/namespaces/closing', { method: 'DELETE' });
+    await untilRefused(
+      'closing',
+      `pizzas.${GROUP} "more" is forbidden: unable to create new content in namespace closing because it is being terminated`,
+    );
+  });
+
+  it('passes every check of doctor', async () => {
+    const command = [process.execPath, inCheckout('dist/main.js'), 'doctor'];
+    const { code, stdout, stderr } = await new Child([...command, '--kubeconfig', cluster.plane.admin.kubeconfig])
+      .ended;
+    expect(code, stdout + stderr).to.equal(0);
+    expect([...new Set(stdout.match(/(?<=^ok +)[\w-]+/gm))]).to.deep.equal([
+      'rbac',
+      'store',
+      'pods',
+      'certificate',
+      'tls-verify',
+      'apiservices',
+      'list',
+    ]);
+  });
+
+  it('lets a deleted namespace go, and its pizzas with it', async () => {
+    await cluster.kubectl(['delete', 'namespace', 'closing', '--ignore-not-found']);
+    expect((await cluster.client.requestOk(pizzasIn('closing'))).items).to.deep.equal([]);
+  });
+
+  it('leaves no namespace Terminating when uninstalled, and has the same pizzas when installed again', async () => {
+    const everyPizza = async () => (await cluster.client.requestOk(`/apis/${GROUP}/v1beta1/pizzas`)).items;
+    const before = await everyPizza();
+    expect(before).to.have.length(5);
+
+    await cluster.kubectl(['delete', 'apiservice', ...API_SERVICES]);
+    const deletion = ['delete', '-k', inCheckout(DEFAULT), '--ignore-not-found'];
+    const [, exit] = await Promise.all([cluster.kubectl(deletion), installation.stopPod(installation.pods[0])]);
+    expect(exit).to.equal(0);
+    await installation.close();
+    expect(await cluster.kubectl(['get', 'namespaces'])).not.to.match(/Terminating|pizza-apiserver/);
+    expect((await cluster.client.request(`/apis/${GROUP}`)).status).to.equal(404);
+
+    installation = await Installation.apply(cluster, DEFAULT);
+    await installation.startPod();
+    expect(await everyPizza()).to.deep.equal(before);
+  });
+});
+
+// The rolling restart installs the one that is missing here.
+describe('the other variants', function () {
+  this.timeout(300_000);
+  useOwnCluster();
+  usePostgres();
+  let installation;
+  afterEach(() => installation?.remove());
+
+  for (const variant of ['statefulset-level', 'daemonset-postgres']) {
+    it(`${variant} applies in one pass, turns ready and serves the examples`, async () => {
+      installation = await Installation.apply(cluster, `artifacts/variants/${variant}`);
+      if (variant.endsWith('postgres')) await installation.useDatabase(await postgres.createDatabase());
+      const pod = await installation.startPod();
+      await applyAndGetExamples(cluster);
+      expect(complaintsOf(pod)).to.deep.equal([]);
+    });
+  }
+});

@@ -1,0 +1,123 @@
+import { expect } from 'chai';
+import { inCheckout } from '../../../../hack/checkout.js';
+import { scheme } from '../../../../src/restaurant/apis/generated/index.js';
+import { servedVersions, untilServed } from '../../../../src/testing/control-plane/api-services.js';
+import { apply } from '../../../../src/testing/control-plane/apply.js';
+import { startForwarder } from '../../resilience/forwarder.js';
+import { runPod } from './kubelet.js';
+
+export const NAMESPACE = 'pizza-apiserver';
+export const NODE = 'control-plane-1';
+
+const VERSIONS = servedVersions(scheme);
+export const API_SERVICES = VERSIONS.map(({ group, version }) => `${version}.${group}`);
+
+/** The shipped manifests in a cluster, with the work of its workload controllers and of kube-proxy done by hand. */
+export class Installation {
+  /** The running pods, oldest first. */
+  pods = [];
+  #cluster;
+  #folder;
+  #service;
+  #targetPort;
+
+  /** `kubectl apply -k`, once. */
+  static async apply(cluster, folder) {
+    const installation = new Installation(cluster, inCheckout(folder));
+    await cluster.kubectl(['apply', '-k', inCheckout(folder)]);
+    await apply(cluster.client, {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { namespace: NAMESPACE, name: 'kube-root-ca.crt' },
+      data: { 'ca.crt': cluster.plane.authorities.serving.cert },
+    });
+    return installation;
+  }
+
+  constructor(cluster, folder) {
+    this.#cluster = cluster;
+    this.#folder = folder;
+  }
+
+  /** The Secret that the PostgreSQL variants ask of the user. */
+  async useDatabase(urlWithPassword) {
+    const { password } = new URL(urlWithPassword);
+    const url = Object.assign(new URL(urlWithPassword), { password: '' }).href;
+    const literals = [`--from-literal=url=${url}`, `--from-literal=password=${password}`];
+    await this.#kubectl('create', 'secret', 'generic', 'database', ...literals);
+  }
+
+  async workload() {
+    const { items } = JSON.parse(await this.#kubectl('get', 'daemonsets,statefulsets,deployments', '-o=json'));
+    expect(items).to.have.length(1);
+    return items[0];
+  }
+
+  /** Runs one more pod from the workload's template. Once it is ready, new connections to the Service reach it. */
+  async startPod() {
+    const { client, disk } = this.#cluster;
+    const body = podOf(await this.workload());
+    const pod = await runPod(client, await client.requestOk(`/api/v1/namespaces/${NAMESPACE}/pods`, { body }), disk);
+    this.pods.push(pod);
+    if (this.#service) this.sendTo(pod);
+    else await this.#routeService(pod);
+    return pod;
+  }
+
+  sendTo(pod) {
+    this.#service.target = pod.portFor(this.#targetPort);
+  }
+
+  /** Gives the exit code. */
+  stopPod(pod, graceSeconds = undefined) {
+    this.pods = this.pods.filter((other) => other !== pod);
+    return pod.stop(graceSeconds);
+  }
+
+  /** Removes all that is left, the quickest way. */
+  async remove() {
+    await this.#cluster.kubectl(['delete', 'apiservice', ...API_SERVICES, '--ignore-not-found']);
+    await this.close();
+    await this.#cluster.kubectl(['delete', '-k', this.#folder, '--ignore-not-found']);
+  }
+
+  /** Ends its processes, and leaves its objects. */
+  async close() {
+    await Promise.all(this.pods.map((pod) => this.stopPod(pod, 0)));
+    this.#service?.close();
+  }
+
+  /** No endpoint may be a loopback address, so the Service becomes a name for localhost, and its port a free one. */
+  async #routeService(pod) {
+    const { client } = this.#cluster;
+    const { spec } = await client.requestOk(`/api/v1/namespaces/${NAMESPACE}/services/api`);
+    expect(pod.pod.metadata.labels).to.include(spec.selector);
+    this.#targetPort = spec.ports.find(({ port }) => port === 443).targetPort;
+    this.#service = await startForwarder(pod.portFor(this.#targetPort));
+
+    const toPort = [
+      { op: 'test', path: '/spec/service', value: { namespace: NAMESPACE, name: 'api', port: 443 } },
+      { op: 'replace', path: '/spec/service/port', value: this.#service.port },
+    ];
+    const toLocalhost = { spec: { type: 'ExternalName', externalName: 'localhost' } };
+    await this.#kubectl('patch', 'apiservice', ...API_SERVICES, '--type=json', '-p', JSON.stringify(toPort));
+    await this.#kubectl('patch', 'service', 'api', '-p', JSON.stringify(toLocalhost));
+    await untilServed(client, VERSIONS);
+  }
+
+  #kubectl(...args) {
+    return this.#cluster.kubectl(['-n', NAMESPACE, ...args]);
+  }
+}
+
+function podOf({ apiVersion, kind, metadata: { name, uid }, spec: { template, volumeClaimTemplates = [] } }) {
+  const claims = volumeClaimTemplates.map(({ metadata }) => ({
+    name: metadata.name,
+    persistentVolumeClaim: { claimName: `${metadata.name}-${name}-0` },
+  }));
+  const ownerReferences = [{ apiVersion, kind, name, uid, controller: true }];
+  return {
+    metadata: { ...template.metadata, generateName: `${name}-`, ownerReferences },
+    spec: { ...template.spec, nodeName: NODE, volumes: [...(template.spec.volumes ?? []), ...claims] },
+  };
+}

@@ -1,0 +1,100 @@
+import { get } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { expect } from 'chai';
+import { eventually } from '../../../../src/testing/control-plane/eventually.js';
+import { LOOPBACK, reservePort } from '../../../../src/testing/control-plane/ports.js';
+import { IS_ROOT, runContainer } from './container.js';
+import { expand, PodInputs } from './pod-inputs.js';
+
+/** Seconds are usual; this allows for a small machine that is busy with something else. */
+const START_TIMEOUT_MS = 90_000;
+const MERGE_PATCH = { method: 'PATCH', headers: { 'content-type': 'application/merge-patch+json' } };
+
+/**
+ * Does a kubelet's work for a Pod that is in the cluster, and resolves once its three probes pass. All is as the Pod
+ * says but two arguments: with no network of its own, the server listens on loopback and on a free port.
+ */
+export async function runPod(client, pod, disk) {
+  const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods/${pod.metadata.name}`;
+  const [container] = pod.spec.containers;
+  const start = await prepare(client, pod, disk);
+  // They hand the volumes to the pod's user. A user namespace holds one user, who owns them already.
+  for (const init of IS_ROOT ? (pod.spec.initContainers ?? []) : []) {
+    const { code, stderr } = await (await start(init)).ended;
+    expect(code, `${init.name}: ${stderr}`).to.equal(0);
+  }
+
+  const port = await reservePort();
+  const child = await start(container, [`--bind-address=${LOOPBACK}`, `--secure-port=${port.number}`]);
+  const ended = child.ended.finally(() => port.release());
+  const gone = new AbortController();
+  void ended.then(({ code }) => gone.abort(new Error(`it ended with ${code}`)));
+
+  const running = {
+    pod,
+    log: () => child.stdout + child.stderr,
+    /** Where a port of the container, given by name or number, is on this machine. */
+    portFor(target) {
+      const number = container.ports.find(({ name }) => name === target)?.containerPort ?? target;
+      expect(container.args).to.include(`--secure-port=${number}`);
+      return port.number;
+    },
+    /** SIGTERM, and SIGKILL when the grace period is over. Gives the exit code. */
+    async stop(graceSeconds = pod.spec.terminationGracePeriodSeconds) {
+      child.signal('SIGTERM');
+      const patience = setTimeout(() => child.signal('SIGKILL'), graceSeconds * 1000);
+      const { code } = await ended;
+      clearTimeout(patience);
+      await client.request(`${path}?gracePeriodSeconds=0`, { method: 'DELETE' });
+      return code;
+    },
+  };
+
+  try {
+    for (const { httpGet } of [container.startupProbe, container.livenessProbe, container.readinessProbe]) {
+      const target = { path: httpGet.path, port: running.portFor(httpGet.port) };
+      expect(httpGet.scheme).to.equal('HTTPS');
+      await eventually(() => probe(target), { timeoutMs: START_TIMEOUT_MS, signal: gone.signal });
+    }
+  } catch (error) {
+    await running.stop(0);
+    throw new Error(`${pod.metadata.name} did not turn ready: ${error.message}\n${running.log()}`, { cause: error });
+  }
+  await client.requestOk(`${path}/status`, { ...MERGE_PATCH, body: { status: readyStatus(container) } });
+  return running;
+}
+
+/** Sets up the volumes, and gives the function that starts one of the pod's containers. */
+async function prepare(client, pod, disk) {
+  const inputs = new PodInputs(client, pod, disk);
+  const volumes = new Map();
+  for (const volume of pod.spec.volumes) volumes.set(volume.name, await inputs.volume(volume));
+
+  return async function start(container, extraArgs = []) {
+    const env = await inputs.environment(container);
+    return runContainer(disk, {
+      command: container.command?.map((word) => expand(word, env)),
+      args: [...(container.args ?? []).map((word) => expand(word, env)), ...extraArgs],
+      env,
+      mounts: container.volumeMounts.map(({ name, mountPath, readOnly }) => ({
+        source: volumes.get(name),
+        path: mountPath,
+        readOnly,
+      })),
+      security: { ...pod.spec.securityContext, ...container.securityContext },
+    });
+  };
+}
+
+/** As a kubelet's, it shows no credentials and takes any certificate. */
+async function probe({ path, port }) {
+  const options = { host: LOOPBACK, port, path, agent: false, rejectUnauthorized: false };
+  const response = await new Promise((resolve, reject) => get(options, resolve).on('error', reject));
+  expect(response.statusCode, `${path}: ${await text(response)}`).to.equal(200);
+}
+
+const readyStatus = ({ name, image }) => ({
+  phase: 'Running',
+  conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) => ({ type, status: 'True' })),
+  containerStatuses: [{ name, image, ready: true, started: true, restartCount: 0, state: { running: {} } }],
+});

@@ -1,0 +1,106 @@
+import { connect } from 'node:http2';
+import { expect } from 'chai';
+import { postgres, usePostgres } from '../../support/postgres.js';
+import { tally } from '../resilience/own-servers.js';
+import { eventually } from '../support/index.js';
+import { progress } from '../support/programs.js';
+import { pizza, pizzasIn } from '../support/restaurant.js';
+import { Installation } from './installed/installation.js';
+import { cluster, useOwnCluster } from './installed/own-cluster.js';
+import { applyAndGetExamples, complaintsOf } from './installed/smoke.js';
+
+const WRITERS = 8;
+const READERS = 4;
+/** Shows that the load is flowing, before the first step and after each. */
+const WRITES_PER_STEP = 50;
+const PIZZAS = pizzasIn('kube-public');
+
+/** Creates and reads pizzas through the aggregator without a pause, and retries nothing. */
+function startLoad({ client, plane }) {
+  const { cert, key } = plane.admin;
+  const session = connect(client.url, { ca: plane.authorities.serving.cert, cert, key });
+  const send = (headers, body = undefined) =>
+    new Promise((resolve) => {
+      let status;
+      const stream = session.request(headers).on('response', (head) => (status = head[':status']));
+      stream.on('error', ({ code }) => resolve(code)).on('close', () => resolve(status));
+      stream.resume().end(body && JSON.stringify(body));
+    });
+
+  const [acknowledged, failedWrites, reads] = [[], [], []];
+  let count = 0;
+  async function write() {
+    const name = `p${count++}`;
+    const status = await send({ ':path': PIZZAS, ':method': 'POST', 'content-type': 'application/json' }, pizza(name));
+    if (status === 201) acknowledged.push(name);
+    else failedWrites.push(status);
+  }
+  // The newest, so that a server that lags behind the other fails it.
+  const read = async () => reads.push(await send({ ':path': `${PIZZAS}/${acknowledged.at(-1) ?? ''}` }));
+
+  let isOver = false;
+  const loops = [...Array(WRITERS).fill(write), ...Array(READERS).fill(read)].map(async (step) => {
+    while (!isOver) await step();
+  });
+  return {
+    untilFlowing() {
+      const goal = acknowledged.length + WRITES_PER_STEP;
+      return eventually(() => expect(acknowledged.length).to.be.at.least(goal));
+    },
+    async stop() {
+      isOver = true;
+      await Promise.all(loops);
+      session.close();
+      return { acknowledged, failedWrites, reads };
+    },
+  };
+}
+
+describe('the Deployment on PostgreSQL, with two pods behind its Service', function () {
+  this.timeout(300_000);
+  useOwnCluster();
+  usePostgres();
+  let installation;
+
+  before('install', async () => {
+    installation = await Installation.apply(cluster, 'artifacts/variants/deployment-postgres');
+    await installation.useDatabase(await postgres.createDatabase());
+    await installation.startPod();
+    await installation.startPod();
+  });
+  after(() => installation?.remove());
+
+  it('serves the examples', async () => {
+    await applyAndGetExamples(cluster);
+    expect(installation.pods.flatMap(complaintsOf)).to.deep.equal([]);
+  });
+
+  it('fails no read and loses no acknowledged write in a rolling restart under load', async () => {
+    // The aggregator keeps one connection, which is to the first pod. It moves to the second, and so both leave busy.
+    const old = [...installation.pods];
+    const exits = [];
+    const load = startLoad(cluster);
+    let outcome;
+    try {
+      await load.untilFlowing();
+      for (const [index, leaving] of old.entries()) {
+        const fresh = await installation.startPod();
+        installation.sendTo(old[index + 1] ?? fresh);
+        exits.push(await installation.stopPod(leaving));
+        await load.untilFlowing();
+      }
+    } finally {
+      outcome = await load.stop();
+    }
+
+    const { acknowledged, failedWrites, reads } = outcome;
+    progress(`${failedWrites.length} writes failed and ${acknowledged.length} succeeded, beside ${reads.length} reads`);
+    expect(exits).to.deep.equal([0, 0]);
+    expect(tally(reads)).to.deep.equal({ 200: reads.length });
+    const stored = new Set((await cluster.client.requestOk(PIZZAS)).items.map(({ metadata }) => metadata.name));
+    expect(acknowledged.filter((name) => !stored.has(name))).to.deep.equal([]);
+    // As a rule none fails. But a write can fail inside the aggregator whenever that changes connection.
+    expect(failedWrites).to.deep.equal(failedWrites.map(() => 503));
+    expect(failedWrites.length).to.be.at.most(WRITERS * old.length);
+  });
+});
