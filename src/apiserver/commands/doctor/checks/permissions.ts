@@ -14,7 +14,7 @@ const READ = ['get', 'list', 'watch'];
 const ADMISSION = 'admissionregistration.k8s.io';
 const reading = (resource: string, group?: string): Need => ({ verbs: READ, group, resource });
 const NAMESPACES = reading('namespaces');
-const SERVICES = reading('services');
+const SERVICES: Need = { verbs: ['get'], resource: 'services' };
 
 const DELEGATION: Need[] = [
   { verbs: ['create'], group: 'authentication.k8s.io', resource: 'tokenreviews' },
@@ -42,15 +42,16 @@ export async function checkPermissions(installation: Installation): Promise<Find
   const user = `system:serviceaccount:${namespace}:${serviceAccount}`;
   const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'];
 
-  async function faultsOf({ verbs, ...target }: Need): Promise<Finding[]> {
+  // One need at a time: each review in flight costs a connection of its own.
+  const faults: Finding[] = [];
+  for (const { verbs, ...target } of needsOf(workload, installation.apiServiceNames)) {
     const allowed = await Promise.all(
       verbs.map((verb) => installation.isAllowed({ user, groups, resourceAttributes: { ...target, verb } })),
     );
     const denied = verbs.filter((_, index) => !allowed[index]);
-    return denied.length > 0 ? [lacking({ ...target, verbs: denied }, workload)] : [];
+    if (denied.length > 0) faults.push(lacking({ ...target, verbs: denied }, workload));
   }
-  const faults = await Promise.all(needsOf(workload, installation.apiServiceNames).map(faultsOf));
-  return orElse(faults.flat(), ok(`${user} may do all that the server's flags call for`));
+  return orElse(faults, ok(`${user} may do all that the server's flags call for`));
 }
 
 function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {

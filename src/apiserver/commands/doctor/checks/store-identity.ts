@@ -1,6 +1,7 @@
 import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { valueAt } from '../../../machinery/json.js';
+import { describeStore, parseStoreRecord } from '../../../server/identity/record.js';
 import { DEFAULT_OPTIONS } from '../../../server/options.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
 import { corePath, holds, type Installation } from '../installation.js';
@@ -18,27 +19,42 @@ export async function checkStoreIdentity(installation: Installation): Promise<Fi
   const configMap = await installation.find(corePath(source.namespace, 'configmaps', source.name));
   if (configMap === undefined) return [fault(`${title} is missing`, 'apply the manifests again')];
 
+  const record = parseStoreRecord(configMap);
+  if (!record) {
+    const cure = `a server records its store as it starts, so read why none has: ${installation.logsCommand}`;
+    return [fault(`${title} records no store`, cure)];
+  }
+
+  const recorded = `the cluster records ${describeStore(record)}`;
+  const wrong = (why: string) => fault(`${recorded}, but ${why}`, takeOverCure(installation));
+  if (record.storage !== undefined && record.storage.startsWith('level:') !== workload.isOnLevel) {
+    return [wrong(`${workload.reference} is ${workload.isOnLevel ? 'on' : 'not on'} level`)];
+  }
+  async function checkPod(pod: unknown): Promise<Finding[]> {
+    const [name, node] = [stringAt(pod, 'metadata', 'name'), stringAt(pod, 'spec', 'nodeName')];
+    if (record?.node && node && node !== record.node) return [wrong(`${name} is on node ${node}`)];
+    return (await disownsRecord(pod, workload, installation)) ? [wrong(`${name} says that it has another`)] : [];
+  }
   const pods = await installation.pods();
-  const findings = await Promise.all(pods.map((pod) => askServer(pod, workload, installation)));
-  return orElse(findings.flat(), ok(`no server disagrees with ${title}`));
+  const findings = await Promise.all(pods.map((pod) => checkPod(pod).catch(unchecked)));
+  return orElse(findings.flat(), ok(recorded));
 }
 
 /** Only the server can tell an emptied or cloned directory from the recorded one. A ready server has said so already. */
-async function askServer(pod: unknown, workload: Workload, installation: Installation): Promise<Finding[]> {
+async function disownsRecord(pod: unknown, workload: Workload, installation: Installation): Promise<boolean> {
   const isRunning = listAt(pod, 'status', 'containerStatuses').some((each) => valueAt(each, ['state', 'running']));
-  if (!isRunning || holds(pod, 'Ready')) return [];
+  if (!isRunning || holds(pod, 'Ready')) return false;
   const name = stringAt(pod, 'metadata', 'name');
   const port = workload.flag('secure-port') ?? DEFAULT_OPTIONS.securePort;
   const path = corePath(workload.namespace, 'pods', `https:${name}:${port}`, 'proxy', 'readyz', 'store-identity');
   try {
     await installation.get(path);
-    return [];
   } catch (error) {
+    if (hasCode(error, 500) && error.message.includes('[-]store-identity')) return true;
     // The good answer is a bare `ok`, which is not JSON.
-    if (error instanceof SyntaxError) return [];
-    if (!hasCode(error, 500) || !error.message.includes('[-]store-identity')) return [unchecked(error)];
-    return [fault(`${name} says that its store is not the recorded one`, takeOverCure(installation))];
+    if (!(error instanceof SyntaxError)) throw error;
   }
+  return false;
 }
 
 const takeOverCure = ({ api, logsCommand }: Installation): string =>
