@@ -88,7 +88,8 @@ async function replace(
       throw new Error('another store was recorded meanwhile; run this again');
     id ??= await successor.takeId();
     try {
-      return await swapRecord(client, { name, configMap }, { id });
+      await swapRecord(client, { name, configMap }, { id });
+      return;
     } catch (error) {
       if (!hasCode(error, 409) || attempt === SWAP_ATTEMPTS) throw error;
     }

@@ -118,7 +118,10 @@ class Guard implements StoreGuard {
   #pause(ms: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, this.#hasNews || this.#isClosed ? 0 : ms);
-      this.#wake = () => resolve(clearTimeout(timer));
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
     });
   }
 

@@ -38,6 +38,7 @@ describe('a PostgreSQL database that went back in time', function () {
     await expectDisowned(one, 3);
     await expectDisowned(two, 2);
     expect((await open(await here.backend(url))).revision).to.equal(one.revision);
+    expect(await (await here.backend(url)).identity()).to.deep.equal(await (await here.backend()).identity());
   });
 
   it('is noticed by a running server when a copy of its data directory is put back', async () => {
