@@ -1,0 +1,4 @@
+import { runCommandLine } from '../../../../src/apiserver/index.js';
+import { api } from './api.js';
+
+await runCommandLine(api);
