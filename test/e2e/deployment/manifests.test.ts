@@ -1,0 +1,335 @@
+import { appendFileSync, cpSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect } from 'chai';
+import { parseAllDocuments } from 'yaml';
+import { inCheckout } from '../../../hack/checkout.js';
+import { scheme } from '../../../src/restaurant/apis/generated/index.js';
+import { servedVersions } from '../../../src/testing/control-plane/api-services.js';
+import { startControlPlane } from '../../../src/testing/control-plane/control-plane.js';
+import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
+import { postgres, usePostgres } from '../../support/postgres.js';
+import { eventually, plane as sharedPlane, programs, server, useCluster, usePrograms } from '../support/index.js';
+import { CONTROL_PLANE_PROGRAMS } from '../support/programs.js';
+import { GROUP } from '../support/restaurant.js';
+import { useScratchDirs } from '../support/scratch.js';
+
+const NAME = 'pizza-apiserver';
+const CHART = inCheckout('artifacts/chart');
+const BACKUP = 'backup.enabled=true,backup.claimName=backups';
+const DEPLOYMENT = 'workload=Deployment,storage.type=postgres';
+const EVERY_OPTION = [
+  BACKUP,
+  'certManager.enabled=true,monitoring.enabled=true,monitoring.labels.release=prometheus',
+  'image.repository=mine,image.tag=v2,image.pullSecrets={login},nodeSelector.oven=hot,tolerations[0].operator=Exists',
+  'extraArgs={--v=2},extraEnv[0].name=TZ,extraEnv[0].value=UTC,extraVolumes[0].name=keys',
+  'extraVolumes[0].secret.secretName=keys,extraVolumeMounts[0].name=keys,extraVolumeMounts[0].mountPath=/etc/keys',
+].join();
+
+// `level` is the strictest Pod Security level that admits the pods.
+const VARIANTS = [
+  { folder: 'deployment', values: 'workload=DaemonSet', level: 'privileged' },
+  { folder: 'variants/daemonset-postgres', values: 'storage.type=postgres', level: 'restricted' },
+  { folder: 'variants/statefulset-level', values: 'workload=StatefulSet', level: 'restricted' },
+  { folder: 'variants/deployment-postgres', values: DEPLOYMENT, level: 'restricted' },
+];
+
+const objectsIn = (yaml) => parseAllDocuments(yaml).map((document) => document.toJS());
+const ofKind = (objects, kind) => objects.filter((object) => object.kind === kind);
+const workloadOf = (objects) => objects.find(({ apiVersion }) => apiVersion === 'apps/v1');
+const backupPodOf = (objects) => ofKind(objects, 'CronJob')[0]?.spec.jobTemplate.spec.template;
+
+/** The pods that the controllers would make. */
+function podsOf(objects) {
+  const { template, volumeClaimTemplates = [] } = workloadOf(objects).spec;
+  const claims = volumeClaimTemplates.map(({ metadata: { name } }) => ({
+    name,
+    persistentVolumeClaim: { claimName: `${name}-${NAME}-0` },
+  }));
+  const serverPod = { ...template, spec: { ...template.spec, volumes: [...claims, ...(template.spec.volumes ?? [])] } };
+  return [serverPod, backupPodOf(objects)]
+    .filter(Boolean)
+    .map(({ metadata, spec }) => ({ metadata: { ...metadata, name: 'pod' }, spec }));
+}
+
+describe('the manifests', function () {
+  this.timeout(120_000);
+  const paths = usePrograms(programs.helm);
+  const scratch = useScratchDirs();
+  const template = (values) => [paths.helm, 'template', NAME, CHART, '--set', values];
+  const render = async (values) => objectsIn(await runOrThrow(template(values), {}));
+
+  it('pass helm lint', async () => {
+    const lint = [paths.helm, 'lint', '--strict', CHART, '--set', EVERY_OPTION];
+    expect(await runOrThrow(lint, {})).to.include('0 chart(s) failed');
+  });
+
+  it('are what the chart renders', () => runOrThrow([inCheckout('hack/verify-manifests')], {}));
+
+  it('are stale when a file is edited, missing or left over', async () => {
+    const copy = scratch();
+    cpSync(inCheckout('artifacts'), copy, { recursive: true });
+    const files = ['deployment/service.yaml', 'deployment/old.yaml', 'variants/statefulset-level/workload.yaml'];
+    const [edited, leftOver, missing] = files.map((file) => join(copy, file));
+    for (const file of [edited, leftOver]) appendFileSync(file, '# edited\n');
+    rmSync(missing);
+    const { code, stderr } = await new Child([inCheckout('hack/verify-manifests'), copy]).ended;
+    expect(code).to.equal(1);
+    expect(stderr.match(/^.*(?= is stale)/gm)).to.have.members([edited, leftOver, missing]);
+  });
+
+  for (const [what, values, field] of [
+    ['level with several replicas', 'workload=StatefulSet,replicas=2', '/replicas'],
+    ['replicas of a DaemonSet', 'storage.type=postgres,replicas=2', '/replicas'],
+    ['a Deployment on level', 'workload=Deployment', '/storage/type'],
+    ['a StatefulSet on PostgreSQL', 'workload=StatefulSet,storage.type=postgres', '/storage/type'],
+    ['backups with nowhere to go', 'backup.enabled=true', '/backup/claimName'],
+    ["the kubelet's port on the host", 'hostNetwork.enabled=true,hostNetwork.port=10250', '/hostNetwork/port'],
+    ['a port that needs root', 'port=443', '/port'],
+    ["handing one of the host's top folders to the server", 'storage.level.hostPath=/var', '/storage/level/hostPath'],
+    ['a misspelt value', 'replica=2', 'replica'],
+  ]) {
+    it(`refuse ${what}`, async () => {
+      const { code, stderr } = await new Child(template(values)).ended;
+      expect(code).to.equal(1);
+      expect(stderr).to.include('schema').and.include(`'${field}'`);
+    });
+  }
+
+  it('register each version that the server has, and never skip TLS verification', async () => {
+    const service = { namespace: NAME, name: 'api', port: 443 };
+    expect(ofKind(await render(DEPLOYMENT), 'APIService').map(({ spec }) => spec)).to.have.deep.members(
+      servedVersions(scheme).map(({ group, version, priority }) => {
+        return { group, version, versionPriority: priority, groupPriorityMinimum: 1000, service };
+      }),
+    );
+  });
+
+  it('let viewers read, and editors and admins write pizzas too', async () => {
+    const roles = ofKind(await render(DEPLOYMENT), 'ClusterRole');
+    const rulesOf = (role) =>
+      roles
+        .filter(({ metadata }) => metadata.labels[`rbac.authorization.k8s.io/aggregate-to-${role}`] === 'true')
+        .flatMap(({ rules }) => rules);
+    const rule = (resources, verbs) => ({ apiGroups: [GROUP], resources, verbs });
+    const read = rule(['pizzas', 'pizzas/status', 'toppings'], ['get', 'list', 'watch']);
+    const write = rule(['pizzas'], ['create', 'update', 'patch', 'delete', 'deletecollection']);
+    expect(['view', 'edit', 'admin'].map(rulesOf)).to.deep.equal([[read], [read, write], [read, write]]);
+  });
+
+  it("start the new pod first, unless the old one holds the store's lock or the host's port", async () => {
+    const surgeOf = async (values) => workloadOf(await render(values)).spec.updateStrategy.rollingUpdate.maxSurge;
+    const cases = ['storage.type=postgres', 'storage.type=level', 'storage.type=postgres,hostNetwork.enabled=true'];
+    expect(await Promise.all(cases.map(surgeOf))).to.deep.equal([1, 0, 0]);
+  });
+
+  it('give the heap half of the memory limit', async () => {
+    const [{ env, resources }] = podsOf(await render('resources.memoryLimitMiB=4096'))[0].spec.containers;
+    expect(resources.limits).to.deep.equal({ memory: '4096Mi' });
+    expect(env).to.deep.include({ name: 'NODE_OPTIONS', value: '--max-old-space-size=2048' });
+  });
+
+  describe('beside a running server', () => {
+    useCluster();
+    usePostgres();
+    const main = (args, env = {}) =>
+      runOrThrow([process.execPath, inCheckout('dist/main.js'), ...args], { env: { ...process.env, ...env } });
+
+    /** Runs the job's containers in turn. `places` maps the pod's paths, and `url` is the Secret's. */
+    async function runBackupJob(values, places, url?) {
+      const { initContainers, containers } = backupPodOf(await render(`${BACKUP},${values}`)).spec;
+      const podName = 'backup-3-ccccc';
+      const local = (text) =>
+        Object.entries({ ...places, '$(POD_NAME)': podName }).reduce((all, [from, to]) => all.replace(from, to), text);
+      for (const { command, args, env = [] } of [...initContainers, ...containers]) {
+        const variables = env.map(({ name, value, valueFrom }) => [
+          name,
+          valueFrom?.secretKeyRef ? url : local(value ?? podName),
+        ]);
+        if (command) await runOrThrow([process.execPath, ...command.slice(1), ...args.map(local)], {});
+        else await main(args.map(local), Object.fromEntries(variables));
+      }
+      return join(places['/backups'], `${podName}.backup`);
+    }
+
+    it('alert only on metrics that it has', async () => {
+      const [{ spec }] = ofKind(await render('monitoring.enabled=true'), 'PrometheusRule');
+      const used = spec.groups.flatMap(({ rules }) => rules.flatMap(({ expr }) => expr.match(/\w+(?={)/g)));
+      const served = (await server.client.request('/metrics')).text.match(/(?<=^# TYPE )\w+/gm);
+      // Prometheus makes `up` itself.
+      expect(used.filter((name) => !served.includes(name))).to.deep.equal(['up']);
+      expect(used).to.include('apiserver_serving_certificate_expiration_timestamp_seconds');
+    });
+
+    it('back up the level store that it has locked, and keep only the newest backups', async () => {
+      const backups = scratch();
+      ['notes.txt', 'backup-1-aaaaa.backup', 'backup-2-bbbbb.backup'].forEach((name, seconds) => {
+        writeFileSync(join(backups, name), '');
+        utimesSync(join(backups, name), seconds, seconds);
+      });
+      const store = join(dirname(sharedPlane.admin.kubeconfig), 'servers', NAME);
+      const places = { '/backups': backups, '/var/lib/pizza-apiserver/store': store };
+      await main(['store', 'verify', await runBackupJob('backup.keep=2', places)]);
+      expect(readdirSync(backups)).to.have.members(['notes.txt', 'backup-2-bbbbb.backup', 'backup-3-ccccc.backup']);
+    });
+
+    it("back up PostgreSQL with the Secret's URL and password", async () => {
+      const [backups, secret, database] = [scratch(), scratch(), await postgres.createDatabase()];
+      await main([
+        'store',
+        'restore',
+        inCheckout('test/fixtures/formats/v1/store.backup'),
+        '--yes',
+        `--storage=${database}`,
+      ]);
+      writeFileSync(join(secret, 'password'), postgres.password);
+      const url = Object.assign(new URL(database), { password: '' }).href;
+      const file = await runBackupJob(DEPLOYMENT, { '/backups': backups, '/etc/database': secret }, url);
+      const keys = `--encryption-provider-config=${inCheckout('test/fixtures/formats/v1/encryption.yaml')}`;
+      expect(await main(['store', 'verify', file, keys])).to.include('is sound: 3 objects');
+    });
+  });
+
+  // Its own, since the shared server owns the APIServices of the shared one.
+  describe('on a control plane', () => {
+    usePrograms(...CONTROL_PLANE_PROGRAMS);
+    let dir, plane;
+
+    async function kubectl(args, input?) {
+      const { code, stdout, stderr } = await plane.kubectl(args, { input });
+      expect(code, stderr).to.equal(0);
+      return stdout;
+    }
+    const helm = (...args) =>
+      runOrThrow([paths.helm, ...args], {
+        env: { ...process.env, KUBECONFIG: plane.admin.kubeconfig, KUBECACHEDIR: join(dir, 'helm') },
+      });
+    const dryRun = (objects) =>
+      kubectl(['apply', '--dry-run=server', '-f', '-'], objects.map((each) => JSON.stringify(each)).join('\n'));
+    const tryPod = (pod, level) => plane.client.request(`/api/v1/namespaces/${level}/pods?dryRun=All`, { body: pod });
+
+    async function expectStrictestLevel(objects, level) {
+      expect(ofKind(objects, 'Namespace')[0].metadata.labels['pod-security.kubernetes.io/enforce']).to.equal(level);
+      const pods = podsOf(objects);
+      for (const { status, text } of await Promise.all(pods.map((pod) => tryPod(pod, level)))) {
+        expect(status, text).to.equal(201);
+      }
+      if (level === 'restricted') return;
+      expect((await tryPod(pods[0], 'baseline')).body.message).to.match(
+        /violates PodSecurity "baseline:latest": (hostPath volumes|host namespaces)/,
+      );
+    }
+
+    /** The operators are not here. These stand-ins let their kinds through, and check only the metadata. */
+    function standIn([group, kind]) {
+      const plural = `${kind.toLowerCase()}s`;
+      const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+      const versions = [{ name: 'v1', served: true, storage: true, schema }];
+      const spec = { group, scope: 'Namespaced', names: { kind, plural }, versions };
+      const body = { metadata: { name: `${plural}.${group}` }, spec };
+      return plane.client.requestOk('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', { body });
+    }
+
+    before('start it', async function () {
+      this.timeout(0);
+      dir = mkdtempSync(join(tmpdir(), 'manifests-'));
+      plane = await startControlPlane({ dir });
+      await Promise.all(['Certificate', 'Issuer'].map((kind) => standIn(['cert-manager.io', kind])));
+      await Promise.all(['ServiceMonitor', 'PrometheusRule'].map((kind) => standIn(['monitoring.coreos.com', kind])));
+      for (const name of ['privileged', 'baseline', 'restricted']) {
+        const labels = { 'pod-security.kubernetes.io/enforce': name };
+        await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name, labels } } });
+        for (const account of ['server', 'default']) {
+          const body = { metadata: { name: account } };
+          await plane.client.requestOk(`/api/v1/namespaces/${name}/serviceaccounts`, { body });
+        }
+      }
+    });
+    after('stop it', async () => {
+      await plane?.stop();
+      if (dir) rmSync(dir, { recursive: true, force: true });
+    });
+
+    const NAMESPACE = `/api/v1/namespaces/${NAME}`;
+    const FILLED_BY_SERVERS = {
+      [`${NAMESPACE}/secrets/serving-certificate`]: { data: { 'ca.crt': btoa('bundle') } },
+      [`${NAMESPACE}/configmaps/store`]: { data: { id: 'recorded' } },
+      [`/apis/apiregistration.k8s.io/v1/apiservices/v1beta1.${GROUP}`]: { spec: { caBundle: btoa('bundle') } },
+    };
+
+    async function expectKeptBy(reapply) {
+      const headers = { 'content-type': 'application/merge-patch+json' };
+      const filled = Object.entries(FILLED_BY_SERVERS);
+      for (const [path, body] of filled) await plane.client.requestOk(path, { method: 'PATCH', headers, body });
+      await reapply();
+      const [secret, record, apiService] = await Promise.all(filled.map(([path]) => plane.client.requestOk(path)));
+      expect([secret.data, record.data, apiService.spec.caBundle]).to.deep.equal([
+        { 'ca.crt': btoa('bundle') },
+        { id: 'recorded' },
+        btoa('bundle'),
+      ]);
+    }
+
+    it('keep what the servers filled in through a Helm upgrade, and the record through an uninstall', async () => {
+      await helm('install', NAME, CHART);
+      await expectKeptBy(() => helm('upgrade', NAME, CHART, '--set', 'storage.type=postgres'));
+      await helm('uninstall', NAME);
+      expect((await plane.client.requestOk(NAMESPACE)).status.phase).to.equal('Active');
+      expect((await plane.client.requestOk(`${NAMESPACE}/configmaps/store`)).data).to.deep.equal({ id: 'recorded' });
+    });
+
+    describe('once applied with kubectl', () => {
+      const apply = () => kubectl(['apply', '-k', inCheckout('artifacts/deployment')]);
+      before('apply the default', async () => {
+        await apply();
+        // Admission learns of the priority class a moment later.
+        const [pod] = podsOf(await render('workload=DaemonSet'));
+        await eventually(async () => expect((await tryPod(pod, 'privileged')).status).to.equal(201));
+      });
+
+      it('keep what the servers filled in when they are applied again', () => expectKeptBy(apply));
+
+      it("grant the server its own Secret, ConfigMap and APIServices, and nobody else's", async () => {
+        async function may([verb, resource, name, group = '']) {
+          const resourceAttributes = { verb, resource, name, group, namespace: group ? undefined : NAME };
+          const body = { spec: { user: `system:serviceaccount:${NAME}:server`, resourceAttributes } };
+          const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+          return (await plane.client.requestOk(path, { body })).status.allowed;
+        }
+        const cases = [
+          [true, 'update', 'secrets', 'serving-certificate'],
+          [true, 'update', 'configmaps', 'store'],
+          [true, 'patch', 'apiservices', `v1beta1.${GROUP}`, 'apiregistration.k8s.io'],
+          [false, 'get', 'secrets', 'database'],
+          [false, 'list', 'secrets'],
+          [false, 'create', 'secrets'],
+          [false, 'update', 'configmaps', 'other'],
+          [false, 'patch', 'apiservices', 'v1.apps', 'apiregistration.k8s.io'],
+        ];
+        for (const [allowed, ...request] of cases) expect(await may(request), request.join(' ')).to.equal(allowed);
+      });
+
+      for (const { folder, values, level } of VARIANTS) {
+        it(`pass a dry run of ${folder}, whose pod is ${level}`, async () => {
+          const objects = objectsIn(await kubectl(['kustomize', inCheckout(`artifacts/${folder}`)]));
+          await dryRun(objects);
+          await expectStrictestLevel(objects, level);
+        });
+
+        it(`pass a dry run of ${folder} with every option, whose pods are ${level}`, async () => {
+          const objects = await render(`${values},${EVERY_OPTION}`);
+          await dryRun(objects);
+          await expectStrictestLevel(objects, level);
+        });
+      }
+
+      it("pass a dry run on the host's network with the user's own issuer and class, which is privileged", async () => {
+        const own = 'certManager.enabled=true,certManager.issuerRef.name=ca,priorityClassName=system-cluster-critical';
+        const objects = await render(`${DEPLOYMENT},hostNetwork.enabled=true,${own}`);
+        expect([...ofKind(objects, 'Issuer'), ...ofKind(objects, 'PriorityClass')]).to.deep.equal([]);
+        await dryRun(objects);
+        await expectStrictestLevel(objects, 'privileged');
+      });
+    });
+  });
+});
