@@ -13,6 +13,8 @@ export interface Call {
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
   readonly body?: object;
+  /** Any form of JSON. Plain by default. */
+  readonly accept?: string;
   /** For the whole call, from the wait for a connection to the answer's last byte. */
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
@@ -119,7 +121,7 @@ export class ClusterClient {
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
     url.search = new URLSearchParams(call.query).toString();
     const headers = {
-      accept: 'application/json',
+      accept: call.accept ?? 'application/json',
       ...(call.body
         ? { 'content-type': call.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' }
         : {}),

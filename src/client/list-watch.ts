@@ -30,8 +30,10 @@ export async function list(
   for (let token = ''; ;) {
     const query = { ...selectors, limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };
     const page = await client.send({ method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
-    // Some other JSON, taken for an empty list, would read as the deletion of everything.
-    if (valueAt(page, ['items']) === undefined) throw new Error('the answer to a list has no items');
+    // Some other JSON, taken for an empty list, would read as the deletion of everything. But Kubernetes 1.30 leaves
+    // `items` out of an empty list of admission policies.
+    const isList = valueAt(page, ['items']) !== undefined || stringAt(page, 'kind').endsWith('List');
+    if (!isList) throw new Error('the answer to a list has no items');
     pages.push(listAt(page, 'items'));
     token = stringAt(page, 'metadata', 'continue');
     if (!token) return { items: pages.flat(), resourceVersion: resourceVersionOf(page) };

@@ -12,6 +12,7 @@ interface Parts {
   readonly program: string;
   readonly cluster: Cluster;
   readonly backend: MaintainedBackend;
+  readonly startEpoch: () => Promise<void>;
   readonly watches: OpenWatches;
 }
 

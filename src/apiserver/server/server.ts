@@ -61,7 +61,15 @@ async function start(
 
   const { store, backend } = await openStore(kinds, options, log, closers);
   const watches = new OpenWatches();
-  const recorded = closers.add(keepToRecordedStore(options, { program: api.name, cluster, backend, watches }));
+  const recorded = closers.add(
+    keepToRecordedStore(options, {
+      program: api.name,
+      cluster,
+      backend,
+      watches,
+      startEpoch: () => store.startEpoch(),
+    }),
+  );
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(

@@ -4,6 +4,7 @@ import type { Cache } from './cache.js';
 import { CommitLane } from './commit-lane.js';
 import { Compactor } from './compactor.js';
 import { Draft } from './draft.js';
+import { disownRevisions } from './epoch.js';
 import { cancelled, storeClosed } from './errors.js';
 import { Follower } from './follower.js';
 import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
@@ -116,6 +117,17 @@ export class Store {
     await this.refresh(signal);
     if (signal.aborted) throw cancelled(signal);
     return new Draft(this.#cache, this.#options.codec, { quotaBytes: this.usage.quotaBytes, dryRun }).run(run);
+  }
+
+  /** Jumps past every revision that this store, or any other, has issued. Clients that hold one get 410, and relist. */
+  async startEpoch(): Promise<void> {
+    if (this.#closing) throw storeClosed();
+    const { follower } = this.#parts;
+    await follower.catchUp();
+    await disownRevisions(this.#options.backend, follower.cache, this.revision).catch((error: unknown) => {
+      follower.doubt();
+      throw error;
+    });
   }
 
   /** Finishes the queued writes, ends watches with 503, and closes the backend. */

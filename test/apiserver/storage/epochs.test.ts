@@ -84,3 +84,19 @@ describe('Stores on a database that went back in time', () => {
     expect(listed(store.snapshot())).to.deep.equal(['kept@2', 'meanwhile@3']);
   });
 });
+
+describe('a Store that is told to start an epoch', () => {
+  const { open } = useStores();
+
+  it("keeps its objects, and expires its own revisions and any other store's", async () => {
+    const store = await open();
+    await put(store, 'k/a', 'kept');
+    const anothers = Date.now() * 1000 - 1;
+    await store.startEpoch();
+    expect(listed(store.snapshot())).to.deep.equal(['kept@2']);
+    for (const revision of [2, 5000, anothers]) {
+      expect((await failureOf(store.watch(ALL, revision).next(signal))).code).to.equal(410);
+    }
+    expect((await put(store, 'k/b', 'new')).revision).to.be.above(anothers);
+  });
+});

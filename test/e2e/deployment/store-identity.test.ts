@@ -56,10 +56,12 @@ describe('the split-brain guard', function () {
     const backups = await serveBackups(storage, backend, silentLogger);
     const cluster = { client, log: { ...silentLogger, warn: (_fields, message) => warnings.push(message) } };
     const options = { cluster, record: { namespace, name }, backend, storage, nodeName, program: 'shelves' };
-    const guard = guardStore({ ...options, timing: { ...QUICK, ...timing } });
+    const startEpoch = async () => void server.epochs++;
+    const guard = guardStore({ ...options, startEpoch, timing: { ...QUICK, ...timing } });
     const server = {
       backend,
       warnings,
+      epochs: 0,
       problem: () => guard.problem(),
       serves: () => eventually(() => expect(guard.problem()).to.equal(undefined)).then(() => server),
       refuses: (why) => eventually(() => expect(guard.problem()).to.include(why)).then(() => server),
@@ -116,6 +118,13 @@ describe('the split-brain guard', function () {
       );
     });
   }
+
+  it('starts an epoch when it claims the record, and not when it only restarts', async () => {
+    const storage = level();
+    const first = await serving(storage);
+    await first.stop();
+    expect([first.epochs, (await serving(storage)).epochs]).to.deep.equal([1, 0]);
+  });
 
   it('passes a restart, and refuses a clone on another node and an emptied directory', async () => {
     const url = level();
@@ -251,6 +260,7 @@ describe('the split-brain guard', function () {
       expect(stdout).to.match(/could not be read:\n[^]* {2}secrets: the cluster answered 403/);
       await old.refuses('another store');
       await (await next.serves()).stop();
+      expect(next.epochs).to.equal(1);
       await serving(url);
     });
 

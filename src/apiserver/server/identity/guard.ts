@@ -21,6 +21,8 @@ export interface GuardOptions {
   readonly storage: string;
   readonly nodeName: string | undefined;
   readonly program: string;
+  /** Called before this store takes another's place, whose resourceVersions clients may still hold. */
+  readonly startEpoch: () => Promise<void>;
   readonly timing?: GuardTiming;
 }
 
@@ -134,8 +136,10 @@ class Guard implements StoreGuard {
     const recorded = parseStoreRecord(configMap);
     if (!recorded) return this.#fillRecord(identity, configMap);
 
-    if (recorded.id === this.#offer) await this.#record({ id: recorded.id, turn: 1, run: this.#run }, configMap);
-    else if (this.#refuses(identity, recorded)) return this.#timing.turnMs;
+    if (recorded.id === this.#offer) {
+      await this.#options.startEpoch();
+      await this.#record({ id: recorded.id, turn: 1, run: this.#run }, configMap);
+    } else if (this.#refuses(identity, recorded)) return this.#timing.turnMs;
     else if (!sameIdentity(identity, recorded) || !(backend.shared || identity.run === this.#run)) {
       await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
     } else {
@@ -163,6 +167,7 @@ class Guard implements StoreGuard {
       const sinceMs = (this.#emptySinceMs ??= performance.now());
       const leftMs = sinceMs + ((await isEmpty(backend)) ? emptyClaimAfterMs : claimAfterMs) - performance.now();
       if (leftMs > 0) return leftMs;
+      await this.#options.startEpoch();
     }
     await this.#record(identity.run === this.#run ? identity : this.#turnAfter(identity.turn, identity), configMap);
     return turnMs;
