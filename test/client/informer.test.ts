@@ -130,6 +130,12 @@ describe('Informer', () => {
     expect(informer.values()).to.deep.equal(['a1']);
   });
 
+  it('takes a list that says it is one, and has no items, as empty', async () => {
+    (await startWith([thing('a', 1)])).answer(410, {});
+    (await fake.next()).answer(200, { kind: 'ThingList', metadata: { resourceVersion: '9' } });
+    await eventually(() => expect(informer.values()).to.deep.equal([]));
+  });
+
   it('keeps the previous value of an object that does not parse, and goes on', async () => {
     const watch = await startWith([thing('a', 1)]);
     watch.emit('MODIFIED', thing('a', 6, 42));
