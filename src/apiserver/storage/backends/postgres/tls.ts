@@ -44,6 +44,16 @@ export async function transportsFor(address: Address): Promise<Transport[]> {
 
 async function readPem(named: string | undefined, usualName: string): Promise<Buffer | undefined> {
   if (named !== undefined) return readFile(named);
-  const usual = join(homedir(), '.postgresql', usualName);
-  return existsSync(usual) ? readFile(usual) : undefined;
+  const home = homeIfAny();
+  const usual = home && join(home, '.postgresql', usualName);
+  return usual && existsSync(usual) ? readFile(usual) : undefined;
+}
+
+/** A user who is only a number, as in a container, has none unless HOME is set. */
+function homeIfAny(): string | undefined {
+  try {
+    return homedir();
+  } catch {
+    return undefined;
+  }
 }
