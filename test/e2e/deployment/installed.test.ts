@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import { inCheckout } from '../../../hack/checkout.js';
 import { base64 } from '../../../src/testing/control-plane/kubeconfig.js';
@@ -21,6 +22,14 @@ const untilRefused = (namespace, message) =>
 
 const PIZZA_RULES = [{ apiGroups: [GROUP], apiVersions: ['v1beta1'], operations: ['CREATE'], resources: ['pizzas'] }];
 const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
+
+/** The arguments of each kubectl command that the manual gives. */
+async function uninstallCommands() {
+  const manual = await readFile(inCheckout('docs/operations.md'), 'utf8');
+  const [, script] = /^## Uninstall$.*?^```sh\n(.*?)\n```/ms.exec(manual);
+  const lines = script.replaceAll('\\\n', '').split('\n');
+  return lines.map((line) => line.split(/ +/).slice(1));
+}
 
 describe('the default install, with no permission but its own', function () {
   this.timeout(300_000);
@@ -147,12 +156,11 @@ describe('the default install, with no permission but its own', function () {
     const before = await everyPizza();
     expect(before).to.have.length(5);
 
-    await cluster.kubectl(['delete', 'apiservice', ...API_SERVICES]);
-    const deletion = ['delete', '-k', inCheckout(DEFAULT), '--ignore-not-found'];
-    const [, exit] = await Promise.all([cluster.kubectl(deletion), installation.stopPod(installation.pods[0])]);
-    expect(exit).to.equal(0);
+    for (const args of await uninstallCommands()) await cluster.kubectl(args);
+    expect(await installation.stopPod(installation.pods[0])).to.equal(0);
     await installation.close();
-    expect(await cluster.kubectl(['get', 'namespaces'])).not.to.match(/Terminating|pizza-apiserver/);
+    // With an APIService left behind, this would wait for ever.
+    await cluster.kubectl(['delete', 'namespace', 'policed']);
     expect((await cluster.client.request(`/apis/${GROUP}`)).status).to.equal(404);
 
     installation = await Installation.apply(cluster, DEFAULT);

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { LOOPBACK, reservePort } from '../../../../src/testing/control-plane/ports.js';
+import { lastLines } from '../../../../src/testing/programs/child.js';
 import { IS_ROOT, runContainer } from './container.js';
 import { expand, PodInputs } from './pod-inputs.js';
 
@@ -58,7 +59,9 @@ export async function runPod(client, pod, disk) {
     }
   } catch (error) {
     await running.stop(0);
-    throw new Error(`${pod.metadata.name} did not turn ready: ${error.message}\n${running.log()}`, { cause: error });
+    throw new Error(`${pod.metadata.name} did not turn ready: ${error.message}\n${lastLines(running.log(), 12)}`, {
+      cause: error,
+    });
   }
   await client.requestOk(`${path}/status`, { ...MERGE_PATCH, body: { status: readyStatus(container) } });
   return running;
