@@ -23,7 +23,7 @@ metadata:
 rules:
   # The cluster's admission rules, which the server applies itself.
   - apiGroups: [""]
-    resources: [namespaces, resourcequotas, services]
+    resources: [namespaces, resourcequotas]
     verbs: [get, list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources:
@@ -33,6 +33,10 @@ rules:
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
     verbs: [get, list, watch]
+  # Webhooks' addresses.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get]
   {{- if not .Values.certManager.enabled }}
   # To publish the caBundle.
   - apiGroups: [apiregistration.k8s.io]

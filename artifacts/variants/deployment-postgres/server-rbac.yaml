@@ -17,7 +17,7 @@ metadata:
 rules:
   # The cluster's admission rules, which the server applies itself.
   - apiGroups: [""]
-    resources: [namespaces, resourcequotas, services]
+    resources: [namespaces, resourcequotas]
     verbs: [get, list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources:
@@ -27,6 +27,10 @@ rules:
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
     verbs: [get, list, watch]
+  # Webhooks' addresses.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get]
   # To publish the caBundle.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
