@@ -1,4 +1,4 @@
-ARG NODE_IMAGE=docker.io/library/node:24-bookworm-slim
+ARG NODE_IMAGE=node:24-bookworm-slim
 
 # The first two stages run on the builder's own processor, so that no platform needs emulation: the compiler's output
 # is JavaScript, and the one native package, classic-level, ships a binary for each platform.

@@ -3,8 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { parseDurationMs } from '../machinery/duration.js';
 import { messageOf } from '../machinery/errors/message-of.js';
 import { parseQuantity } from '../machinery/quantity.js';
-import { checkDnsLabel, checkDnsSubdomain } from '../machinery/validation/names.js';
-import type { NamespacedName } from '../server/options.js';
+import { parseNamespacedName, type NamespacedName } from '../machinery/meta/namespaced-name.js';
 
 /** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
 export type FlagParser<T> = (text: string, previous: T) => T;
@@ -59,8 +58,8 @@ export const ipAddress: FlagParser<string> = (text) => {
 };
 
 export const namespacedName: FlagParser<NamespacedName> = (text) => {
-  const [namespace = '', name = '', ...rest] = text.split('/');
-  if ([...checkDnsLabel(namespace), ...checkDnsSubdomain(name), ...rest].length === 0) return { namespace, name };
+  const parsed = parseNamespacedName(text);
+  if (parsed !== undefined) return parsed;
   throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
 };
 

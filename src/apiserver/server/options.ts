@@ -1,7 +1,4 @@
-export interface NamespacedName {
-  readonly namespace: string;
-  readonly name: string;
-}
+import type { NamespacedName } from '../machinery/meta/namespaced-name.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
 export interface ServerOptions {

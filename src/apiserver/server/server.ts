@@ -10,6 +10,7 @@ import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
 import { openCertificateSource } from './certificate-source.js';
 import { Closers } from './closers.js';
+import { endWatchesWhile } from './end-watches.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
 import { keepToRecordedStore } from './keep-to-recorded-store.js';
 import { listen } from './listener/listen.js';
@@ -66,10 +67,10 @@ async function start(
       program: api.name,
       cluster,
       backend,
-      watches,
       startEpoch: () => store.startEpoch(),
     }),
   );
+  closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(

@@ -43,6 +43,11 @@ export class Follower {
     return this.#options.backend.shared || this.#doubtsSettled < this.#doubtsRaised;
   }
 
+  /** Whether the last query failed. */
+  get isFailing(): boolean {
+    return this.#failing;
+  }
+
   /** Resolves when the cache holds all that was committed before the call. */
   catchUp(): Promise<void> {
     // A query in flight may have read the head before a write that the caller already knows of.

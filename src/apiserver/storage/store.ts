@@ -75,6 +75,11 @@ export class Store {
     return { usedBytes: this.#cache.index.bytes, quotaBytes };
   }
 
+  /** Whether others may be writing what this Store cannot hear of. Its cache then gets older without bound. */
+  get isCutOff(): boolean {
+    return this.#options.backend.shared && this.#parts.follower.isFailing;
+  }
+
   /** After this, reads show every write that any server acknowledged before the call. 503 if that cannot be known. */
   async refresh(signal: AbortSignal): Promise<void> {
     if (this.#closing) throw storeClosed();

@@ -7,7 +7,7 @@ import type { User, Users } from './users.js';
 const RBAC = 'rbac.authorization.k8s.io';
 const ACCOUNT = 'server';
 const READ_BY_ADMISSION = {
-  '': ['namespaces', 'resourcequotas', 'services'],
+  '': ['namespaces', 'resourcequotas'],
   'admissionregistration.k8s.io': [
     'mutatingwebhookconfigurations',
     'validatingwebhookconfigurations',
@@ -28,11 +28,14 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
     apiVersion,
     kind: 'ClusterRole',
     metadata: { name: reader },
-    rules: Object.entries(READ_BY_ADMISSION).map(([group, resources]) => ({
-      apiGroups: [group],
-      resources,
-      verbs: ['get', 'list', 'watch'],
-    })),
+    rules: [
+      ...Object.entries(READ_BY_ADMISSION).map(([group, resources]) => ({
+        apiGroups: [group],
+        resources,
+        verbs: ['get', 'list', 'watch'],
+      })),
+      { apiGroups: [''], resources: ['services'], verbs: ['get'] },
+    ],
   });
 
   const bind = (kind: 'ClusterRole' | 'Role', role: string, inNamespace?: string) =>

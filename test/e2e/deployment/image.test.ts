@@ -34,7 +34,7 @@ describe('the image', function () {
     readdirSync(image.root, { recursive: true }).map((file) => `${file} ${statSync(inImage(file)).mtimeMs}`);
 
   it('is based on the Node version that these tests run it with', async () => {
-    expect(image.base).to.equal('docker.io/library/node:24-bookworm-slim');
+    expect(image.base).to.equal('node:24-bookworm-slim');
     expect(await runOrThrow(['node', '--version'], { env: image.env })).to.match(/^v24\./);
   });
 

@@ -126,6 +126,19 @@ describe('the split-brain guard', function () {
     expect([first.epochs, (await serving(storage)).epochs]).to.deep.equal([1, 0]);
   });
 
+  it('keeps a refused store out of backups, until it is served', async () => {
+    const [url, file] = [level(), path('refused.backup')];
+    await servedOnce(level());
+    const refused = await refusing(url, 'another store');
+    expect((await store(['backup', file, '--storage', url])).error).to.include('pass --even-if-refused');
+    await storeOk(['backup', file, '--storage', url, '--even-if-refused']);
+    await refused.stop();
+
+    await wipeRecord();
+    await serving(url);
+    await storeOk(['backup', path('served.backup'), '--storage', url]);
+  });
+
   it('passes a restart, and refuses a clone on another node and an emptied directory', async () => {
     const url = level();
     await servedOnce(url, { nodeName: 'one' });

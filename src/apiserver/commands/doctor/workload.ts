@@ -4,11 +4,7 @@ import type { ApiDefinition } from '../../server/api-definition.js';
 import { DEFAULT_OPTIONS } from '../../server/options.js';
 import { withEnvironment } from '../flag.js';
 import { serveFlags } from '../serve-flags.js';
-
-export interface ObjectName {
-  readonly namespace: string;
-  readonly name: string;
-}
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 
 /** The DaemonSet, StatefulSet or Deployment that runs the server, and the flags that it gives it. */
 export class Workload {
@@ -51,7 +47,7 @@ export class Workload {
   }
 
   /** For a flag that takes NAMESPACE/NAME. */
-  objectNamedBy(flag: string): ObjectName | undefined {
+  objectNamedBy(flag: string): NamespacedName | undefined {
     const value = this.flag(flag);
     if (value === undefined) return undefined;
     const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(value) ?? [];
@@ -60,7 +56,7 @@ export class Workload {
   }
 
   /** The Secret that is mounted at a folder, if one is. */
-  secretAt(dir: string): ObjectName | undefined {
+  secretAt(dir: string): NamespacedName | undefined {
     const mount = listAt(this.#container, 'volumeMounts').find((each) => stringAt(each, 'mountPath') === dir);
     const volume = listAt(this.#podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
     const name = stringAt(volume, 'secret', 'secretName');

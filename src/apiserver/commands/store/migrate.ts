@@ -6,6 +6,7 @@ import { storeCodec } from '../../registry/store/store-codec.js';
 import type { Backend, ChangeRecord } from '../../storage/backend.js';
 import { FORMAT_VERSION } from '../../storage/backends/level-format.js';
 import { logBatches } from '../../storage/backup/log-batches.js';
+import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../../storage/encryption/encrypted-backend.js';
 import { DEFAULT_LIMITS } from '../../storage/limits.js';
 import { Store } from '../../storage/store.js';
@@ -17,6 +18,7 @@ export async function migrate(kinds: readonly Kind[], flags: StoreFlags, termina
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
   const passes = new Passes(terminal);
   await closing(await openStore(flags), async (backend) => {
+    await refuseUnfinishedCopy(backend);
     const { outdated, objects } = await survey(passes.track('reading', backend), reading);
     const rewritten = await withProgress(terminal, { step: 'rewriting', total: outdated.length }, (advance) =>
       rewrite(backend, outdated, { ...reading, advance }),

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { storageFlags, withEnvironment } from '../storage-flags.js';
-import { backup } from './backup.js';
+import { backup, type BackupFlags } from './backup.js';
 import { copy, type CopyFlags } from './copy.js';
 import { migrate } from './migrate.js';
 import type { StoreFlags } from './open-store.js';
@@ -22,7 +22,8 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
 
   onStore('backup <file>', 'write all objects, as they are at one revision, to a file or to - for stdout')
     .addOption(evenIfRetired())
-    .action((file: string, flags: StoreFlags) => backup(file, flags, terminal));
+    .option('--even-if-refused', 'read a level store that its server refuses to serve')
+    .action((file: string, flags: BackupFlags) => backup(file, flags, terminal));
 
   onStore('restore <file>', 'fill an empty store from a backup')
     .option('--yes', 'do not ask for confirmation')

@@ -4,7 +4,8 @@ import { hasCode } from '../../../client/api-error.js';
 import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { describeStore, parseStoreRecord, RECORD_TIMEOUT_MS, recordPath } from '../../server/identity/record.js';
-import { swapRecord, type RecordName } from '../../server/identity/record.js';
+import { swapRecord } from '../../server/identity/record.js';
+import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { findDependents } from './dependents.js';
 import { withSuccessor, type Successor, type SuccessorFlags } from './successor.js';
 import { confirm, counted, say, type Terminal } from './terminal.js';
@@ -39,13 +40,13 @@ export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, ter
 const defaultKubeconfig = ({ KUBECONFIG, KUBERNETES_SERVICE_HOST }: NodeJS.ProcessEnv): string | undefined =>
   KUBECONFIG || (KUBERNETES_SERVICE_HOST ? undefined : join(homedir(), '.kube', 'config'));
 
-function recordNameIn(text: string): RecordName {
-  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9][a-z0-9.-]*)$/.exec(text) ?? [];
-  if (!namespace || !name) throw new Error(`--store-record must be NAMESPACE/NAME, not ${JSON.stringify(text)}`);
-  return { namespace, name };
+function recordNameIn(text: string): NamespacedName {
+  const name = parseNamespacedName(text);
+  if (name === undefined) throw new Error(`--store-record must be NAMESPACE/NAME, not ${JSON.stringify(text)}`);
+  return name;
 }
 
-const readRecord = (client: ClusterClient, name: RecordName): Promise<unknown> =>
+const readRecord = (client: ClusterClient, name: NamespacedName): Promise<unknown> =>
   client.send({ method: 'GET', path: recordPath(name), timeoutMs: RECORD_TIMEOUT_MS });
 
 async function listLosses(
@@ -77,7 +78,7 @@ async function listLosses(
 /** Only the store that was shown is given up. */
 async function replace(
   client: ClusterClient,
-  name: RecordName,
+  name: NamespacedName,
   shownId: string | undefined,
   successor: Successor,
 ): Promise<void> {

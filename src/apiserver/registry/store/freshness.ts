@@ -8,8 +8,8 @@ const MAX_CATCH_UP_MS = 3000;
 
 /** Resolves once the store is recent enough for the read. */
 export async function catchUp(store: Store, freshness: Freshness, signal: AbortSignal): Promise<void> {
-  if (freshness.kind === 'any') return;
-  if (freshness.kind === 'latest') return store.refresh(signal);
+  if (freshness.kind === 'latest' || store.isCutOff) await store.refresh(signal);
+  if (freshness.kind === 'latest' || freshness.kind === 'any') return;
   if (store.revision >= freshness.revision) return;
 
   const wait = deadline(signal, MAX_CATCH_UP_MS);

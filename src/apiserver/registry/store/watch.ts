@@ -27,6 +27,7 @@ export class StoreWatches {
 
   async *#events(selection: StoreSelection, query: WatchQuery, signal: AbortSignal): AsyncGenerator<WatchEvent[]> {
     const { freshness } = query;
+    if (this.#store.isCutOff) await this.#store.refresh(signal);
     const after =
       freshness.kind === 'exact' ? freshness.revision : yield* this.#initialEvents(selection, query, signal);
     const watcher = this.#store.watch(selection.range, after);

@@ -5,17 +5,19 @@ import type { Cluster } from '../../cluster/follow.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { headOf } from '../../storage/backup/log-batches.js';
 import { isEmpty } from '../../storage/backup/object-source.js';
+import { markRefusal } from '../../storage/backup/refusal-mark.js';
 import { storeName } from '../../storage/backup/store-name.js';
 import { sameIdentity, type StoreIdentity } from '../../storage/identity.js';
 import type { MaintainedBackend } from '../../storage/maintenance.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { mismatch } from './mismatch.js';
 import { writeOffer } from './offer.js';
 import { configMapsIn, describeStore, parseStoreRecord, swapRecord } from './record.js';
-import type { RecordName, StoreRecord } from './record.js';
+import type { StoreRecord } from './record.js';
 
 export interface GuardOptions {
   readonly cluster: Cluster;
-  readonly record: RecordName;
+  readonly record: NamespacedName;
   readonly backend: MaintainedBackend;
   /** The backend's URL. */
   readonly storage: string;
@@ -210,7 +212,7 @@ class Guard implements StoreGuard {
     const own = this.#recordOf(identity);
     const why = mismatch({ identity, shared: this.#options.backend.shared, node: own.node }, recorded);
     if (why === undefined) return false;
-    this.#wasRefused = true;
+    this.#setRefused(true);
     const served = `this cluster is served from ${describeStore(recorded)}`;
     this.#report(`${served}, and this server's ${describeStore(own)} ${why}. ${this.#cure()}`);
     return true;
@@ -227,8 +229,17 @@ class Guard implements StoreGuard {
   #serve(identity: StoreIdentity): void {
     if (this.#problem === undefined) return;
     this.#problem = undefined;
-    this.#wasRefused = false;
+    this.#setRefused(false);
     this.#options.cluster.log.info({ store: describeStore(this.#recordOf(identity)) }, 'serving the recorded store');
+  }
+
+  #setRefused(isRefused: boolean): void {
+    this.#wasRefused = isRefused;
+    try {
+      markRefusal(this.#options.storage, isRefused);
+    } catch (err) {
+      this.#options.cluster.log.warn({ err }, 'cannot note in the directory whether this store is served');
+    }
   }
 
   #report(problem: string): void {

@@ -1,12 +1,7 @@
 import type { ClusterClient } from '../../../client/cluster-client.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { StoreIdentity } from '../../storage/identity.js';
-
-/** Where the ConfigMap is. */
-export interface RecordName {
-  readonly namespace: string;
-  readonly name: string;
-}
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 
 /** The store that serves a cluster. Straight after a take-over, it has only its `id`, and turn 0. */
 export interface StoreRecord extends StoreIdentity {
@@ -24,7 +19,7 @@ export const RECORD_TIMEOUT_MS = 10_000;
 export const configMapsIn = (namespace: string): string =>
   `/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps`;
 
-export const recordPath = ({ namespace, name }: RecordName): string =>
+export const recordPath = ({ namespace, name }: NamespacedName): string =>
   `${configMapsIn(namespace)}/${encodeURIComponent(name)}`;
 
 /** Undefined if the ConfigMap records no store. */
@@ -52,7 +47,7 @@ export function describeStore({ id, storage, node }: Pick<StoreRecord, 'id' | 's
 /** Replaces the record in `configMap`, or fails with 409 if that has changed since it was read. */
 export async function swapRecord(
   client: ClusterClient,
-  { name, configMap }: { name: RecordName; configMap: unknown },
+  { name, configMap }: { name: NamespacedName; configMap: unknown },
   record: Partial<StoreRecord>,
 ): Promise<void> {
   if (!isRecord(configMap)) throw new Error('the record is not a ConfigMap');

@@ -1,9 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
 import { stringAt } from '../../../client/fields.js';
 import type { Cluster } from '../../cluster/follow.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { decodeBundle, encodeBundle } from './material.js';
 import { NamedObject } from './named-object.js';
-import type { ObjectName } from './secret.js';
 
 /** What an APIService trusted when it was read. */
 export interface Registration {
@@ -21,7 +21,7 @@ export function apiServiceObject(cluster: Cluster, name: string, signal: AbortSi
   return new NamedObject(cluster, { collectionPath, name, title: `APIService ${name}`, cures }, signal);
 }
 
-export async function readRegistration(object: NamedObject, service: ObjectName): Promise<Registration> {
+export async function readRegistration(object: NamedObject, service: NamespacedName): Promise<Registration> {
   const apiService = await object.send('GET');
   const target = ['namespace', 'name'].map((field) => stringAt(apiService, 'spec', 'service', field)).join('/');
   const own = `${service.namespace}/${service.name}`;

@@ -4,10 +4,10 @@ import { abortable } from '../../../client/abortable.js';
 import { delayMs, type Backoff } from '../../../client/backoff.js';
 import type { Cluster } from '../../cluster/follow.js';
 import type { ServingCertificate } from '../listener/serving-certificate.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { keyPem } from './material.js';
 import { LIFETIMES, type Lifetimes } from './plan.js';
 import { Reconciler } from './reconciler.js';
-import type { ObjectName } from './secret.js';
 
 /** Changes are heard of at once. This is for what only the clock brings about. */
 const CHECK_INTERVAL_MS = 60_000;
@@ -17,8 +17,8 @@ const RETRY: Backoff = { firstDelayMs: 100, factor: 2, maxDelayMs: 5000 };
 
 export interface ProvisionOptions {
   readonly cluster: Cluster;
-  readonly secret: ObjectName;
-  readonly service: ObjectName;
+  readonly secret: NamespacedName;
+  readonly service: NamespacedName;
   readonly apiServices: readonly string[];
   /** Gives up the wait for the first certificate. After that, only `close()` ends the work. */
   readonly signal: AbortSignal;

@@ -1,16 +1,17 @@
 import type { X509Certificate } from 'node:crypto';
 import type { Cluster } from '../../cluster/follow.js';
 import type { Logger } from '../../machinery/logger.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { apiServiceObject, publish, readRegistration, type Registration } from './api-service.js';
 import { encodeBundle, includes, type Leaf, type Material } from './material.js';
 import type { NamedObject } from './named-object.js';
 import { shouldSwitchTo, type Lifetimes, type Situation } from './plan.js';
-import { reconcileSecret, secretObject, type ObjectName } from './secret.js';
+import { reconcileSecret, secretObject } from './secret.js';
 
 export interface ReconcilerOptions {
   readonly cluster: Cluster;
-  readonly secret: ObjectName;
-  readonly service: ObjectName;
+  readonly secret: NamespacedName;
+  readonly service: NamespacedName;
   readonly apiServices: readonly string[];
   readonly lifetimes: Lifetimes;
   readonly now: () => number;

@@ -1,16 +1,12 @@
 import type { Cluster } from '../../cluster/follow.js';
 import { isRecord } from '../../machinery/json.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { createAuthority, issueLeaf } from './issue.js';
 import { decodeMaterial, encodeMaterial, isWhole, type Material } from './material.js';
 import { NamedObject } from './named-object.js';
 import { planSecret, type Plan, type Situation } from './plan.js';
 
-export interface ObjectName {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export function secretObject(cluster: Cluster, { namespace, name }: ObjectName, signal: AbortSignal): NamedObject {
+export function secretObject(cluster: Cluster, { namespace, name }: NamespacedName, signal: AbortSignal): NamedObject {
   const cures = {
     forbidden: `kubectl create role NAME -n ${namespace} --verb=get,list,watch,update --resource=secrets --resource-name=${name}, and bind it to the server's account`,
     missing: `kubectl create secret generic ${name} -n ${namespace}`,

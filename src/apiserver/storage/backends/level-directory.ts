@@ -17,7 +17,8 @@ import {
   RETIRED_KEY,
 } from './level-format.js';
 
-export type Database = Level<string, Buffer>;
+/** On Node a `Level` is LevelDB, which has one method more than the types that it shares with browsers. */
+export type Database = Level<string, Buffer> & { compactRange?(start: string, end: string): Promise<void> };
 
 export interface OpenDirectory {
   readonly db: Database;

@@ -26,6 +26,9 @@ type Operation = { type: 'put'; key: string; value: Buffer } | { type: 'del'; ke
 /** How much an iterator fetches in one trip to LevelDB's thread. The default of 16 KiB makes a start slow. */
 const READ_AHEAD = { highWaterMarkBytes: 1024 * 1024 };
 
+/** The Store compacts a sixteenth of its window at a time, so this is about once a window. */
+const COMPACTIONS_PER_RECLAIM = 16;
+
 /** A LevelDB directory, which one process holds at a time. */
 export class LevelBackend implements MaintainedBackend {
   readonly shared = false;
@@ -34,6 +37,8 @@ export class LevelBackend implements MaintainedBackend {
   #directory: OpenDirectory;
   #state: 'open' | 'failed' | 'closed' = 'open';
   #lastTurn: Promise<unknown> = Promise.resolve();
+  #compactions = 0;
+  #reclaiming: Promise<void> | undefined;
 
   static async open(path: string, { create = true, evenIfRetired = false }: OpenOptions = {}): Promise<LevelBackend> {
     return new LevelBackend(path, await openDirectory(path, { create, evenIfRetired }), evenIfRetired);
@@ -90,6 +95,7 @@ export class LevelBackend implements MaintainedBackend {
         .all();
       const deletions = keys.map((key): Operation => ({ type: 'del', key }));
       await this.#write(db, deletions);
+      if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) this.#reclaiming ??= this.#reclaim(db, throughRevision);
       return { more: keys.length === COMPACTION_STEP_BATCHES };
     });
   }
@@ -139,6 +145,13 @@ export class LevelBackend implements MaintainedBackend {
       this.#state = 'closed';
       return this.#directory.db.close();
     });
+  }
+
+  /** Left to itself, LevelDB can keep many windows' worth of deleted log in its deeper levels. Writes go on meanwhile. */
+  async #reclaim(db: Database, throughRevision: number): Promise<void> {
+    // A failure loses nothing, and the next one covers the same range.
+    await db.compactRange?.(logKey(0), logKey(throughRevision)).catch(() => undefined);
+    this.#reclaiming = undefined;
   }
 
   async #write(db: Database, operations: Operation[]): Promise<void> {

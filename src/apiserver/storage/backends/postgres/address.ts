@@ -24,7 +24,7 @@ const isParameter = (name: string): name is Parameter => Object.hasOwn(VARIABLES
 // It quotes nothing and has no cause: any part of a malformed URL may be a piece of the password.
 const malformed = (): Error =>
   new Error(
-    'the PostgreSQL URL is malformed; write postgres://USER@HOST:PORT/DATABASE, and percent-encode any of "@/?#%" in a value',
+    'the PostgreSQL URL is malformed; write postgres://USER@HOST:PORT/DATABASE, and percent-encode any of "@/?#%&" in a value',
   );
 
 /** Reads a URL as libpq does, but refuses a parameter that it would not honour. */
@@ -33,6 +33,8 @@ export function parseAddress(url: string, env: NodeJS.ProcessEnv): Address {
   const fromEnv = Object.entries(VARIABLES).map(([name, variable]) => [name, env[variable]] as const);
   for (const [name, value] of [...fromEnv, ...parametersOf(url)]) {
     if (!isParameter(name)) {
+      // It may be the tail of a password that holds an ampersand.
+      if (/[?&]password=/.test(url)) throw malformed();
       const known = Object.keys(VARIABLES).join(', ');
       throw new Error(`the PostgreSQL URL has the unknown parameter ${JSON.stringify(name)}; use ${known}`);
     }

@@ -33,6 +33,7 @@ describe('a PostgreSQL URL', () => {
     ['postgres://ann:secret%@db/data', 'is malformed'],
     ['postgres://ann:secret@db/data?port=70000', 'is malformed'],
     ['postgres://ann:secret@db/data?ssl=true', 'has the unknown parameter "ssl"'],
+    ['postgres://ann@db/data?password=abc&secret', 'is malformed'],
     ['postgres://ann:secret@one,two/data', 'names several hosts'],
     ['postgres:///data?password=secret', 'names no host'],
   ]) {
