@@ -112,6 +112,26 @@ describe('the command line', () => {
     );
   });
 
+  it('serves objects from the recorded store only, and says what to do on another', async function () {
+    this.timeout(90_000);
+    const namespace = await freshNamespace();
+    await plane.client.requestOk(`/api/v1/namespaces/${namespace}/configmaps`, {
+      body: { metadata: { name: 'store' } },
+    });
+    const guarded = [`--store-record=${namespace}/store`, `--kubeconfig=${plane.admin.kubeconfig}`];
+    const first = await serve(guarded);
+    await eventually(() => first.client.requestOk(TOPPINGS), { timeoutMs: 60_000 });
+
+    const { client, readiness } = await serve(guarded);
+    await eventually(async () => {
+      const { status, body } = await client.request(`${TOPPINGS}/basil`);
+      expect(status).to.equal(503);
+      expect(body.message).to.include('store take-over');
+    });
+    expect(await readiness()).to.include('[-]store-identity failed');
+    await client.requestOk(`/apis/${GROUP}/v1alpha1`);
+  });
+
   it('refuses TLS 1.2 under --tls-min-version=VersionTLS13', async () => {
     const { port, ca, ready } = await serve(['--tls-min-version=VersionTLS13']);
     await ready();

@@ -38,7 +38,7 @@ export class LevelBackend implements MaintainedBackend {
   #state: 'open' | 'failed' | 'closed' = 'open';
   #lastTurn: Promise<unknown> = Promise.resolve();
   #compactions = 0;
-  #reclaiming: Promise<void> | undefined;
+  #isReclaiming = false;
 
   static async open(path: string, { create = true, evenIfRetired = false }: OpenOptions = {}): Promise<LevelBackend> {
     return new LevelBackend(path, await openDirectory(path, { create, evenIfRetired }), evenIfRetired);
@@ -95,7 +95,7 @@ export class LevelBackend implements MaintainedBackend {
         .all();
       const deletions = keys.map((key): Operation => ({ type: 'del', key }));
       await this.#write(db, deletions);
-      if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) this.#reclaiming ??= this.#reclaim(db, throughRevision);
+      if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) void this.#reclaim(db, throughRevision);
       return { more: keys.length === COMPACTION_STEP_BATCHES };
     });
   }
@@ -149,9 +149,11 @@ export class LevelBackend implements MaintainedBackend {
 
   /** Left to itself, LevelDB can keep many windows' worth of deleted log in its deeper levels. Writes go on meanwhile. */
   async #reclaim(db: Database, throughRevision: number): Promise<void> {
+    if (this.#isReclaiming) return;
+    this.#isReclaiming = true;
     // A failure loses nothing, and the next one covers the same range.
     await db.compactRange?.(logKey(0), logKey(throughRevision)).catch(() => undefined);
-    this.#reclaiming = undefined;
+    this.#isReclaiming = false;
   }
 
   async #write(db: Database, operations: Operation[]): Promise<void> {
