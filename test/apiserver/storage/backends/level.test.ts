@@ -96,12 +96,14 @@ describe('the level backend', () => {
       position: { revision: 2, commit: 'q' },
       changes: [{ key: 'k', revision: 2, before: { revision: 1, bytes: Buffer.from('a') }, after: Buffer.from('b') }],
     }));
+    await backend.setIdentity({ id: 'i', turn: 3, run: 'r' });
     await backend.close();
     const entries = await withLevel(path, (db) => db.iterator({ valueEncoding: 'hex' }).all());
     const hex = (...fields) => fields.join('').replaceAll(' ', '');
     expect(Object.fromEntries(entries)).to.deep.equal({
       format: '31',
       head: hex('0000000000000002 00000001 71'),
+      identity: hex('00000001 69 0000000000000003 00000001 72'),
       'log/0000000000000002': hex(
         '0000000000000001 00000001 70',
         '0000000000000002 00000001 71',
