@@ -71,7 +71,21 @@ const pizzaKind: runtime.Kind<hub.Pizza> = {
 const toppingV1alpha1: runtime.KindVersion<hub.Topping, v1alpha1.Topping> = {
   name: 'v1alpha1',
   apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
-  columns: [{ name: 'Cost', type: 'number', description: 'The cost of one portion.', path: ['spec', 'cost'] }],
+  columns: [
+    { name: 'Cost', type: 'number', description: 'The cost of one portion.', path: ['spec', 'cost'] },
+    {
+      name: 'Stock',
+      type: 'integer',
+      description: 'How many portions orders may hold at one time. If absent, there is no limit.',
+      path: ['spec', 'stock'],
+    },
+    {
+      name: 'Reserved',
+      type: 'integer',
+      description: 'The portions that orders hold. Only the server sets it.',
+      path: ['status', 'reserved'],
+    },
+  ],
   selectableFields: [],
   schema: v1alpha1Schemas.toppingSchema,
   setDefaults: v1alpha1Defaults.setToppingDefaults,
@@ -88,13 +102,54 @@ const toppingKind: runtime.Kind<hub.Topping> = {
   namespaced: false,
   shortNames: [],
   categories: ['restaurant'],
-  hasStatus: false,
+  hasStatus: true,
   hubSchema: hubSchemas.toppingSchema,
   versions: [toppingV1alpha1],
   storageVersion: 'v1alpha1',
   copy: hubCopy.copyTopping,
 };
 
-export const kinds = { Pizza: pizzaKind, Topping: toppingKind } as const;
+const orderV1beta1: runtime.KindVersion<hub.Order, v1beta1.Order> = {
+  name: 'v1beta1',
+  apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+  columns: [
+    {
+      name: 'Pizza',
+      type: 'string',
+      description: "The name of a Pizza in the order's namespace.",
+      path: ['spec', 'pizza'],
+    },
+    { name: 'Count', type: 'integer', description: 'How many pizzas.', path: ['spec', 'count'] },
+    {
+      name: 'Phase',
+      type: 'string',
+      description: 'Pending until the kitchen takes the order up, then Baking, then Ready.',
+      path: ['status', 'phase'],
+    },
+  ],
+  selectableFields: ['spec.pizza', 'status.phase'],
+  schema: v1beta1Schemas.orderSchema,
+  setDefaults: v1beta1Defaults.setOrderDefaults,
+  toHub: v1beta1Conversions.orderToHub,
+  fromHub: v1beta1Conversions.orderFromHub,
+  copy: v1beta1Copy.copyOrder,
+};
+
+const orderKind: runtime.Kind<hub.Order> = {
+  group: 'restaurant.programming-kubernetes.info',
+  name: 'Order',
+  plural: 'orders',
+  singular: 'order',
+  namespaced: true,
+  shortNames: [],
+  categories: ['restaurant'],
+  hasStatus: true,
+  hubSchema: hubSchemas.orderSchema,
+  versions: [orderV1beta1],
+  storageVersion: 'v1beta1',
+  copy: hubCopy.copyOrder,
+};
+
+export const kinds = { Pizza: pizzaKind, Topping: toppingKind, Order: orderKind } as const;
 
 export const scheme = new runtime.Scheme(Object.values(kinds));

@@ -1,6 +1,6 @@
 /** @group restaurant.programming-kubernetes.info */
 
-import type { HubObject, Int32 } from '../../../apiserver/index.js';
+import type { HubObject, Int32, Int64, Time } from '../../../apiserver/index.js';
 
 /**
  * A pizza on the menu: its toppings, and what they cost together.
@@ -56,6 +56,8 @@ export interface PizzaStatus {
 export interface Topping extends HubObject {
   /** The terms on which the topping is offered. */
   spec: ToppingSpec;
+  /** How much of the topping is spoken for. */
+  status?: ToppingStatus;
 }
 
 /** The terms on which a topping is offered. */
@@ -65,4 +67,114 @@ export interface ToppingSpec {
    * @minimum 0
    */
   cost: number;
+  /**
+   * How many portions orders may hold at one time. If absent, there is no limit.
+   * @minimum 0
+   */
+  stock?: Int64;
+}
+
+/** How much of a topping is spoken for. */
+export interface ToppingStatus {
+  /**
+   * The portions that orders hold. Only the server sets it.
+   * @minimum 0
+   */
+  reserved?: Int64;
+}
+
+/**
+ * A request for some pizzas of one kind. It holds their toppings for as long as it exists.
+ * @categories restaurant
+ */
+export interface Order extends HubObject {
+  /** What is ordered. It cannot be changed. */
+  spec: OrderSpec;
+  /** How far the order has come. */
+  status?: OrderStatus;
+}
+
+/** What is ordered. */
+export interface OrderSpec {
+  /**
+   * The name of a Pizza in the order's namespace.
+   * @minLength 1
+   * @maxLength 253
+   */
+  pizza: string;
+  /**
+   * How many pizzas.
+   * @default 1
+   * @minimum 1
+   * @maximum 1000
+   */
+  count: Int32;
+}
+
+/** How far an order has come. */
+export interface OrderStatus {
+  /** Pending until the kitchen takes the order up, then Baking, then Ready. */
+  phase?: 'Pending' | 'Baking' | 'Ready';
+  /**
+   * What the order took from stock, and gives back when it is removed. Only the server sets it.
+   * @listType map
+   * @listMapKeys topping
+   * @maxItems 100
+   */
+  reserved?: Reservation[];
+  /**
+   * Started turns True when baking begins, and Ready when it ends.
+   * @listType map
+   * @listMapKeys type
+   * @maxItems 16
+   */
+  conditions?: Condition[];
+  /**
+   * The generation of the order that the controller last saw.
+   * @minimum 0
+   */
+  observedGeneration?: Int64;
+}
+
+/** Portions of one topping that an order holds. */
+export interface Reservation {
+  /** The name of the Topping. */
+  topping: string;
+  /** The UID of the Topping. One that is created later under the same name owes the order nothing. */
+  uid: string;
+  /**
+   * How many portions.
+   * @minimum 1
+   */
+  portions: Int32;
+}
+
+/** One fact about an object's state. */
+export interface Condition {
+  /**
+   * What the fact is about, in CamelCase.
+   * @minLength 1
+   * @maxLength 316
+   */
+  type: string;
+  /** Whether it holds. */
+  status: 'True' | 'False' | 'Unknown';
+  /**
+   * The generation of the object that it was worked out from.
+   * @minimum 0
+   */
+  observedGeneration?: Int64;
+  /** When the status last changed. */
+  lastTransitionTime: Time;
+  /**
+   * Why, in CamelCase, for programs.
+   * @minLength 1
+   * @maxLength 1024
+   */
+  reason: string;
+  /**
+   * Why, for people.
+   * @maxLength 32768
+   */
+  message: string;
 }

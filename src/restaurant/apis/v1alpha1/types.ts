@@ -1,4 +1,4 @@
-import type { VersionedObject } from '../../../apiserver/index.js';
+import type { Int64, VersionedObject } from '../../../apiserver/index.js';
 
 export interface Pizza extends VersionedObject {
   /** @default {} */
@@ -27,9 +27,17 @@ export interface PizzaStatus {
 
 export interface Topping extends VersionedObject {
   spec: ToppingSpec;
+  status?: ToppingStatus;
 }
 
 export interface ToppingSpec {
   /** @column Cost */
   cost: number;
+  /** @column Stock */
+  stock?: Int64;
+}
+
+export interface ToppingStatus {
+  /** @column Reserved */
+  reserved?: Int64;
 }

@@ -24,9 +24,51 @@ function copyPizzaTopping(from: hub.PizzaTopping): hub.PizzaTopping {
 }
 
 export function copyTopping(from: hub.Topping): hub.Topping {
-  return { metadata: runtime.copyMetadataOf(from), spec: copyToppingSpec(from.spec) };
+  const to: hub.Topping = { metadata: runtime.copyMetadataOf(from), spec: copyToppingSpec(from.spec) };
+  if (from.status !== undefined) to.status = copyToppingStatus(from.status);
+  return to;
 }
 
 function copyToppingSpec(from: hub.ToppingSpec): hub.ToppingSpec {
-  return { cost: from.cost };
+  const to: hub.ToppingSpec = { cost: from.cost };
+  if (from.stock !== undefined) to.stock = from.stock;
+  return to;
+}
+
+function copyToppingStatus(from: hub.ToppingStatus): hub.ToppingStatus {
+  const to: hub.ToppingStatus = {};
+  if (from.reserved !== undefined) to.reserved = from.reserved;
+  return to;
+}
+
+export function copyOrder(from: hub.Order): hub.Order {
+  const to: hub.Order = { metadata: runtime.copyMetadataOf(from), spec: copyOrderSpec(from.spec) };
+  if (from.status !== undefined) to.status = copyOrderStatus(from.status);
+  return to;
+}
+
+function copyOrderSpec(from: hub.OrderSpec): hub.OrderSpec {
+  return { pizza: from.pizza, count: from.count };
+}
+
+function copyOrderStatus(from: hub.OrderStatus): hub.OrderStatus {
+  const to: hub.OrderStatus = {};
+  if (from.phase !== undefined) to.phase = from.phase;
+  if (from.reserved !== undefined) to.reserved = from.reserved.map(copyReservation);
+  if (from.conditions !== undefined) to.conditions = from.conditions.map(copyCondition);
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  return to;
+}
+
+function copyReservation(from: hub.Reservation): hub.Reservation {
+  return { topping: from.topping, uid: from.uid, portions: from.portions };
+}
+
+function copyCondition(from: hub.Condition): hub.Condition {
+  const to = runtime.unfinished<hub.Condition>({ type: from.type, status: from.status });
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  to.lastTransitionTime = from.lastTransitionTime;
+  to.reason = from.reason;
+  to.message = from.message;
+  return to;
 }

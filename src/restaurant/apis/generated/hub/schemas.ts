@@ -70,6 +70,10 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingSpec',
       description: 'The terms on which the topping is offered.',
     },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingStatus',
+      description: 'How much of the topping is spoken for.',
+    },
   },
 };
 
@@ -77,7 +81,134 @@ const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
   description: 'The terms on which a topping is offered.',
   required: ['cost'],
-  properties: { cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 } },
+  properties: {
+    cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
+    stock: {
+      type: 'integer',
+      description: 'How many portions orders may hold at one time. If absent, there is no limit.',
+      format: 'int64',
+      minimum: 0,
+    },
+  },
+};
+
+const toppingStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'How much of a topping is spoken for.',
+  properties: {
+    reserved: {
+      type: 'integer',
+      description: 'The portions that orders hold. Only the server sets it.',
+      format: 'int64',
+      minimum: 0,
+    },
+  },
+};
+
+const orderDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'A request for some pizzas of one kind. It holds their toppings for as long as it exists.',
+  required: ['spec'],
+  properties: {
+    metadata: {
+      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
+      description: "The object's name, labels and other standard metadata.",
+    },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderSpec',
+      description: 'What is ordered. It cannot be changed.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderStatus',
+      description: 'How far the order has come.',
+    },
+  },
+};
+
+const orderSpecDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What is ordered.',
+  required: ['pizza', 'count'],
+  properties: {
+    pizza: {
+      type: 'string',
+      description: "The name of a Pizza in the order's namespace.",
+      minLength: 1,
+      maxLength: 253,
+    },
+    count: { type: 'integer', description: 'How many pizzas.', format: 'int32', minimum: 1, maximum: 1000, default: 1 },
+  },
+};
+
+const orderStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'How far an order has come.',
+  properties: {
+    phase: {
+      type: 'string',
+      enum: ['Pending', 'Baking', 'Ready'],
+      description: 'Pending until the kitchen takes the order up, then Baking, then Ready.',
+    },
+    reserved: {
+      type: 'array',
+      items: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.Reservation' },
+      description: 'What the order took from stock, and gives back when it is removed. Only the server sets it.',
+      maxItems: 100,
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['topping'],
+      'x-kubernetes-patch-strategy': 'merge',
+      'x-kubernetes-patch-merge-key': 'topping',
+    },
+    conditions: {
+      type: 'array',
+      items: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.Condition' },
+      description: 'Started turns True when baking begins, and Ready when it ends.',
+      maxItems: 16,
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['type'],
+      'x-kubernetes-patch-strategy': 'merge',
+      'x-kubernetes-patch-merge-key': 'type',
+    },
+    observedGeneration: {
+      type: 'integer',
+      description: 'The generation of the order that the controller last saw.',
+      format: 'int64',
+      minimum: 0,
+    },
+  },
+};
+
+const reservationDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'Portions of one topping that an order holds.',
+  required: ['topping', 'uid', 'portions'],
+  properties: {
+    topping: { type: 'string', description: 'The name of the Topping.' },
+    uid: {
+      type: 'string',
+      description: 'The UID of the Topping. One that is created later under the same name owes the order nothing.',
+    },
+    portions: { type: 'integer', description: 'How many portions.', format: 'int32', minimum: 1 },
+  },
+};
+
+const conditionDefinition: runtime.Schema = {
+  type: 'object',
+  description: "One fact about an object's state.",
+  required: ['type', 'status', 'lastTransitionTime', 'reason', 'message'],
+  properties: {
+    type: { type: 'string', description: 'What the fact is about, in CamelCase.', minLength: 1, maxLength: 316 },
+    status: { type: 'string', enum: ['True', 'False', 'Unknown'], description: 'Whether it holds.' },
+    observedGeneration: {
+      type: 'integer',
+      description: 'The generation of the object that it was worked out from.',
+      format: 'int64',
+      minimum: 0,
+    },
+    lastTransitionTime: { type: 'string', description: 'When the status last changed.', format: 'date-time' },
+    reason: { type: 'string', description: 'Why, in CamelCase, for programs.', minLength: 1, maxLength: 1024 },
+    message: { type: 'string', description: 'Why, for people.', maxLength: 32768 },
+  },
 };
 
 export const pizzaSchema: runtime.SchemaDocument = {
@@ -97,5 +228,18 @@ export const toppingSchema: runtime.SchemaDocument = {
     ...runtime.metaDefinitions,
     'info.programming-kubernetes.restaurant.hub.Topping': toppingDefinition,
     'info.programming-kubernetes.restaurant.hub.ToppingSpec': toppingSpecDefinition,
+    'info.programming-kubernetes.restaurant.hub.ToppingStatus': toppingStatusDefinition,
+  },
+};
+
+export const orderSchema: runtime.SchemaDocument = {
+  root: 'info.programming-kubernetes.restaurant.hub.Order',
+  definitions: {
+    ...runtime.metaDefinitions,
+    'info.programming-kubernetes.restaurant.hub.Order': orderDefinition,
+    'info.programming-kubernetes.restaurant.hub.OrderSpec': orderSpecDefinition,
+    'info.programming-kubernetes.restaurant.hub.OrderStatus': orderStatusDefinition,
+    'info.programming-kubernetes.restaurant.hub.Reservation': reservationDefinition,
+    'info.programming-kubernetes.restaurant.hub.Condition': conditionDefinition,
   },
 };

@@ -23,16 +23,20 @@ export function pizzaFromHub(from: hub.Pizza): v1alpha1.Pizza {
 }
 
 export function toppingToHub(from: v1alpha1.Topping): hub.Topping {
-  return { metadata: runtime.copyMetadataOf(from), spec: toppingSpecToHub(from.spec) };
+  const to: hub.Topping = { metadata: runtime.copyMetadataOf(from), spec: toppingSpecToHub(from.spec) };
+  if (from.status !== undefined) to.status = toppingStatusToHub(from.status);
+  return to;
 }
 
 export function toppingFromHub(from: hub.Topping): v1alpha1.Topping {
-  return {
+  const to: v1alpha1.Topping = {
     apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
     kind: 'Topping',
     metadata: runtime.copyMetadataOf(from),
     spec: toppingSpecFromHub(from.spec),
   };
+  if (from.status !== undefined) to.status = toppingStatusFromHub(from.status);
+  return to;
 }
 
 function pizzaSpecToHub(from: v1alpha1.PizzaSpec): hub.PizzaSpec {
@@ -60,9 +64,25 @@ function pizzaStatusFromHub(from: hub.PizzaStatus): v1alpha1.PizzaStatus {
 }
 
 function toppingSpecToHub(from: v1alpha1.ToppingSpec): hub.ToppingSpec {
-  return { cost: from.cost };
+  const to: hub.ToppingSpec = { cost: from.cost };
+  if (from.stock !== undefined) to.stock = from.stock;
+  return to;
 }
 
 function toppingSpecFromHub(from: hub.ToppingSpec): v1alpha1.ToppingSpec {
-  return { cost: from.cost };
+  const to: v1alpha1.ToppingSpec = { cost: from.cost };
+  if (from.stock !== undefined) to.stock = from.stock;
+  return to;
+}
+
+function toppingStatusToHub(from: v1alpha1.ToppingStatus): hub.ToppingStatus {
+  const to: hub.ToppingStatus = {};
+  if (from.reserved !== undefined) to.reserved = from.reserved;
+  return to;
+}
+
+function toppingStatusFromHub(from: hub.ToppingStatus): v1alpha1.ToppingStatus {
+  const to: v1alpha1.ToppingStatus = {};
+  if (from.reserved !== undefined) to.reserved = from.reserved;
+  return to;
 }

@@ -29,11 +29,19 @@ export function copyTopping(from: v1alpha1.Topping): v1alpha1.Topping {
     metadata: runtime.copyMetadataOf(from),
   });
   if (runtime.isPresent(from.spec)) to.spec = copyToppingSpec(from.spec);
+  if (from.status !== undefined) to.status = copyToppingStatus(from.status);
   return to;
 }
 
 function copyToppingSpec(from: v1alpha1.ToppingSpec): v1alpha1.ToppingSpec {
   const to = runtime.unfinished<v1alpha1.ToppingSpec>({});
   if (runtime.isPresent(from.cost)) to.cost = from.cost;
+  if (from.stock !== undefined) to.stock = from.stock;
+  return to;
+}
+
+function copyToppingStatus(from: v1alpha1.ToppingStatus): v1alpha1.ToppingStatus {
+  const to: v1alpha1.ToppingStatus = {};
+  if (from.reserved !== undefined) to.reserved = from.reserved;
   return to;
 }

@@ -59,6 +59,10 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec',
       description: 'The terms on which the topping is offered.',
     },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus',
+      description: 'How much of the topping is spoken for.',
+    },
   },
 };
 
@@ -66,7 +70,28 @@ const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
   description: 'The terms on which a topping is offered.',
   required: ['cost'],
-  properties: { cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 } },
+  properties: {
+    cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
+    stock: {
+      type: 'integer',
+      description: 'How many portions orders may hold at one time. If absent, there is no limit.',
+      format: 'int64',
+      minimum: 0,
+    },
+  },
+};
+
+const toppingStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'How much of a topping is spoken for.',
+  properties: {
+    reserved: {
+      type: 'integer',
+      description: 'The portions that orders hold. Only the server sets it.',
+      format: 'int64',
+      minimum: 0,
+    },
+  },
 };
 
 export const pizzaSchema: runtime.SchemaDocument = {
@@ -85,5 +110,6 @@ export const toppingSchema: runtime.SchemaDocument = {
     ...runtime.metaDefinitions,
     'info.programming-kubernetes.restaurant.v1alpha1.Topping': toppingDefinition,
     'info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec': toppingSpecDefinition,
+    'info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus': toppingStatusDefinition,
   },
 };

@@ -21,6 +21,23 @@ export function pizzaFromHub(from: hub.Pizza): v1beta1.Pizza {
   return to;
 }
 
+export function orderToHub(from: v1beta1.Order): hub.Order {
+  const to: hub.Order = { metadata: runtime.copyMetadataOf(from), spec: orderSpecToHub(from.spec) };
+  if (from.status !== undefined) to.status = orderStatusToHub(from.status);
+  return to;
+}
+
+export function orderFromHub(from: hub.Order): v1beta1.Order {
+  const to: v1beta1.Order = {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+    kind: 'Order',
+    metadata: runtime.copyMetadataOf(from),
+    spec: orderSpecFromHub(from.spec),
+  };
+  if (from.status !== undefined) to.status = orderStatusFromHub(from.status);
+  return to;
+}
+
 function pizzaSpecToHub(from: v1beta1.PizzaSpec): hub.PizzaSpec {
   return { toppings: (from.toppings ?? []).map(pizzaToppingToHub) };
 }
@@ -41,10 +58,62 @@ function pizzaStatusFromHub(from: hub.PizzaStatus): v1beta1.PizzaStatus {
   return to;
 }
 
+function orderSpecToHub(from: v1beta1.OrderSpec): hub.OrderSpec {
+  return { pizza: from.pizza, count: from.count ?? 1 };
+}
+
+function orderSpecFromHub(from: hub.OrderSpec): v1beta1.OrderSpec {
+  return { pizza: from.pizza, count: from.count };
+}
+
+function orderStatusToHub(from: v1beta1.OrderStatus): hub.OrderStatus {
+  const to: hub.OrderStatus = {};
+  if (from.phase !== undefined) to.phase = from.phase;
+  if (from.reserved !== undefined) to.reserved = from.reserved.map(reservationToHub);
+  if (from.conditions !== undefined) to.conditions = from.conditions.map(conditionToHub);
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  return to;
+}
+
+function orderStatusFromHub(from: hub.OrderStatus): v1beta1.OrderStatus {
+  const to: v1beta1.OrderStatus = {};
+  if (from.phase !== undefined) to.phase = from.phase;
+  if (from.reserved !== undefined) to.reserved = from.reserved.map(reservationFromHub);
+  if (from.conditions !== undefined) to.conditions = from.conditions.map(conditionFromHub);
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  return to;
+}
+
 function pizzaToppingToHub(from: v1beta1.PizzaTopping): hub.PizzaTopping {
   return { name: from.name, quantity: from.quantity ?? 1 };
 }
 
 function pizzaToppingFromHub(from: hub.PizzaTopping): v1beta1.PizzaTopping {
   return { name: from.name, quantity: from.quantity };
+}
+
+function reservationToHub(from: v1beta1.Reservation): hub.Reservation {
+  return { topping: from.topping, uid: from.uid, portions: from.portions };
+}
+
+function reservationFromHub(from: hub.Reservation): v1beta1.Reservation {
+  return { topping: from.topping, uid: from.uid, portions: from.portions };
+}
+
+function conditionToHub(from: v1beta1.Condition): hub.Condition {
+  const to = runtime.unfinished<hub.Condition>({ type: from.type, status: from.status });
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  to.lastTransitionTime = from.lastTransitionTime;
+  to.reason = from.reason;
+  to.message = from.message;
+  return to;
+}
+
+function conditionFromHub(from: hub.Condition): v1beta1.Condition {
+  const to = runtime.unfinished<v1beta1.Condition>({ type: from.type, status: from.status });
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  to.lastTransitionTime = from.lastTransitionTime;
+  to.reason = from.reason;
+  to.message = from.message;
+  return to;
 }

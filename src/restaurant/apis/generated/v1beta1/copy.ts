@@ -28,3 +28,49 @@ function copyPizzaTopping(from: v1beta1.PizzaTopping): v1beta1.PizzaTopping {
   if (from.quantity !== undefined) to.quantity = from.quantity;
   return to;
 }
+
+export function copyOrder(from: v1beta1.Order): v1beta1.Order {
+  const to = runtime.unfinished<v1beta1.Order>({
+    apiVersion: from.apiVersion,
+    kind: from.kind,
+    metadata: runtime.copyMetadataOf(from),
+  });
+  if (runtime.isPresent(from.spec)) to.spec = copyOrderSpec(from.spec);
+  if (from.status !== undefined) to.status = copyOrderStatus(from.status);
+  return to;
+}
+
+function copyOrderSpec(from: v1beta1.OrderSpec): v1beta1.OrderSpec {
+  const to = runtime.unfinished<v1beta1.OrderSpec>({});
+  if (runtime.isPresent(from.pizza)) to.pizza = from.pizza;
+  if (from.count !== undefined) to.count = from.count;
+  return to;
+}
+
+function copyOrderStatus(from: v1beta1.OrderStatus): v1beta1.OrderStatus {
+  const to: v1beta1.OrderStatus = {};
+  if (from.phase !== undefined) to.phase = from.phase;
+  if (from.reserved !== undefined) to.reserved = from.reserved.map(copyReservation);
+  if (from.conditions !== undefined) to.conditions = from.conditions.map(copyCondition);
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  return to;
+}
+
+function copyReservation(from: v1beta1.Reservation): v1beta1.Reservation {
+  const to = runtime.unfinished<v1beta1.Reservation>({});
+  if (runtime.isPresent(from.topping)) to.topping = from.topping;
+  if (runtime.isPresent(from.uid)) to.uid = from.uid;
+  if (runtime.isPresent(from.portions)) to.portions = from.portions;
+  return to;
+}
+
+function copyCondition(from: v1beta1.Condition): v1beta1.Condition {
+  const to = runtime.unfinished<v1beta1.Condition>({});
+  if (runtime.isPresent(from.type)) to.type = from.type;
+  if (runtime.isPresent(from.status)) to.status = from.status;
+  if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  if (runtime.isPresent(from.lastTransitionTime)) to.lastTransitionTime = from.lastTransitionTime;
+  if (runtime.isPresent(from.reason)) to.reason = from.reason;
+  if (runtime.isPresent(from.message)) to.message = from.message;
+  return to;
+}

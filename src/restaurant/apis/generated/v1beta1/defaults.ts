@@ -19,3 +19,12 @@ function setPizzaToppingDefaults(object: v1beta1.PizzaTopping): void {
   object.quantity ??= 1;
   handWritten.defaultPizzaTopping(object);
 }
+
+export function setOrderDefaults(object: v1beta1.Order): void {
+  runtime.defaultMetadata(object);
+  if (runtime.isPresent(object.spec)) setOrderSpecDefaults(object.spec);
+}
+
+function setOrderSpecDefaults(object: v1beta1.OrderSpec): void {
+  object.count ??= 1;
+}
