@@ -13,5 +13,6 @@ export {
   type Strategy,
   type WriteContext,
 } from './registry/resource.js';
+export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition } from './server/api-definition.js';
 export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';

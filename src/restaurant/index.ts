@@ -1,10 +1,6 @@
-import { defineResource } from '../apiserver/index.js';
-import { kinds } from './apis/generated/index.js';
 import { orders } from './orders.js';
 import { pizzaToppings } from './pizza-toppings.js';
 import { pizzas } from './pizzas.js';
+import { toppings } from './toppings.js';
 
-export const restaurant = {
-  resources: [pizzas, defineResource(kinds.Topping), orders],
-  admission: [pizzaToppings],
-};
+export const restaurant = { resources: [pizzas, toppings, orders], admission: [pizzaToppings] };

@@ -1,8 +1,25 @@
-import { defineResource } from '../apiserver/index.js';
+import { defineResource, fieldError } from '../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
+import { release, reserve } from './stock.js';
+
+/** A pod's. */
+const BAKING_GRACE_SECONDS = 30;
 
 export const orders = defineResource(kinds.Order, {
-  prepare(order) {
-    order.status = { ...order.status, phase: order.status?.phase ?? 'Pending' };
+  prepare(order, { old }) {
+    // The record of what to give back is the server's alone, or a client could forge stock.
+    order.status = { ...order.status, phase: order.status?.phase ?? 'Pending', reserved: old?.status?.reserved };
   },
+
+  validate: ({ spec }, { old }) =>
+    (['pizza', 'count'] as const)
+      .filter((field) => old !== undefined && spec[field] !== old.spec[field])
+      .map((field) => fieldError.invalid(`spec.${field}`, spec[field], 'field is immutable')),
+
+  commit(tx, { before, after }) {
+    if (after && !before) after.status = { ...after.status, reserved: reserve(tx, after) };
+    if (before && !after) release(tx, before);
+  },
+
+  gracePeriodSeconds: ({ status }) => (status?.phase === 'Baking' ? BAKING_GRACE_SECONDS : 0),
 });

@@ -1,6 +1,7 @@
 import { Trust } from '../../src/apiserver/auth/trust.js';
 import { OpenWatches } from '../../src/apiserver/endpoints/open-watches.js';
 import { silentLogger } from '../../src/apiserver/machinery/logger.js';
+import { startReaper } from '../../src/apiserver/registry/store/reaper.js';
 import { storeCodec } from '../../src/apiserver/registry/store/store-codec.js';
 import { apiHandler } from '../../src/apiserver/server/api-handler.js';
 import { openAuditor } from '../../src/apiserver/server/audit/open-auditor.js';
@@ -41,6 +42,7 @@ export async function startApiServer(options = {}) {
   const requests = new RequestsInFlight();
   const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
   const handle = apiHandler(api, { ...LETS_ANYONE_IN, ...parts, storeProblem: () => undefined, ...overrides });
+  const reaper = startReaper({ ...parts, resources: api.resources, mayWrite: () => true, ...overrides });
   const listener = await listen({
     bindAddress: '127.0.0.1',
     port: 0,
@@ -63,6 +65,7 @@ export async function startApiServer(options = {}) {
       await listener.close();
       await auditor.close();
       metrics.close();
+      await reaper.close();
       await store.close();
     },
   };

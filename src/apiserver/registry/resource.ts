@@ -2,6 +2,7 @@ import type { FieldError } from '../machinery/errors/field-errors.js';
 import type { HubObject } from '../machinery/meta/types.js';
 import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
 import type { UserInfo } from '../machinery/user.js';
+import type { Transaction, Transition } from './transaction.js';
 
 /** Looks up stored objects of any kind that this server serves. */
 export interface ObjectReader {
@@ -34,6 +35,13 @@ export interface Strategy<Hub extends HubObject> {
   prepare?(object: Hub, context: WriteContext<Hub>): void | Promise<void>;
   /** The rules that markers cannot state. */
   validate?(object: Hub, context: WriteContext<Hub>): readonly FieldError[];
+  /**
+   * Runs inside the transaction that stores or removes the object, and may read and change other objects there. It
+   * refuses by throwing. Every other write waits for it, so it must be quick, and cannot wait for anything.
+   */
+  commit?(tx: Transaction, transition: Transition<Hub>): undefined;
+  /** How long a deleted object stays, unless the request says otherwise. At 0 it goes at once, whatever is asked. */
+  gracePeriodSeconds?(object: Hub): number;
   /** They come after the name, and before the `@column` fields and the age. */
   readonly columns?: readonly ComputedColumn<Hub>[];
 }

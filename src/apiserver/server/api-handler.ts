@@ -30,7 +30,10 @@ export interface HandlerDependencies extends ChainDependencies {
 export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
   const { store, watches, now, log, metrics } = deps;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
-  const catalog = catalogOf(api.resources.map((resource) => serveFromStore(resource, { store, admission, now })));
+  const { resources } = api;
+  const catalog = catalogOf(
+    resources.map((resource) => serveFromStore(resource, { store, resources, admission, now })),
+  );
   const paths = new Map([
     ...discoveryPaths(catalog),
     ...openApiPaths(catalog, { title: api.name, version: api.version }),

@@ -5,6 +5,7 @@ import { startDelegation } from '../auth/delegation.js';
 import { connectToCluster } from '../cluster/connect.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import type { PluginContext } from '../admission/standard-plugin.js';
+import { startReaper } from '../registry/store/reaper.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
@@ -71,6 +72,9 @@ async function start(
     }),
   );
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
+  const now = () => new Date();
+  const mayWrite = () => recorded.problem() === undefined;
+  closers.add(startReaper({ store, resources: api.resources, now, log, mayWrite }));
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(
@@ -113,7 +117,7 @@ async function start(
       storeProblem: recorded.problem,
       watches,
       readiness,
-      now: () => new Date(),
+      now,
     },
   );
 

@@ -1,4 +1,4 @@
-import { notFound, tooLarge } from '../../machinery/errors/status.js';
+import { notFound } from '../../machinery/errors/status.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
@@ -9,15 +9,11 @@ import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Item } from '../verbs.js';
 import { catchUp } from './freshness.js';
 import { keyOf, prefixOf } from './keys.js';
-
-/** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
-const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
-/** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
-const DELETION_ALLOWANCE_BYTES = 1024;
+import { ObjectWriter, type WriterContext } from './object-writer.js';
 
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
 
-export const storeSource = (store: Store): Source => ({
+export const storeSource = (store: Store, context: WriterContext): Source => ({
   async readLatest(call) {
     await store.refresh(call.signal);
     return store.get(keyFor(call));
@@ -30,18 +26,11 @@ export const storeSource = (store: Store): Source => ({
         const current = tx.get(key);
         if (!isSameState(current, before)) return { kind: 'lost-race' };
         for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
-        if (after === undefined) {
-          if (current === undefined) return { kind: 'lost-race' };
-          tx.delete(key);
-          return { kind: 'committed', item: current };
-        }
-        const isDeleting = after.metadata.deletionTimestamp !== undefined;
-        const item = tx.put(key, after, { isDeleting });
-        const allowance = isDeleting ? DELETION_ALLOWANCE_BYTES : 0;
-        if (item.bytes.length > MAX_OBJECT_BYTES + allowance) {
-          throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
-        }
-        return { kind: 'committed', item };
+        const writer = new ObjectWriter(tx, context);
+        if (after !== undefined) return { kind: 'committed', item: writer.put(call.codec.kind, key, after) };
+        if (current === undefined) return { kind: 'lost-race' };
+        writer.remove(call.codec.kind, key);
+        return { kind: 'committed', item: current };
       },
       { signal: call.signal, dryRun },
     ),

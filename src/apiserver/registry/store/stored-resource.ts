@@ -11,17 +11,17 @@ import { Rematches } from '../write/rematches.js';
 import { updateObject } from '../write/update.js';
 import type { WritePath } from '../write/write-path.js';
 import { listFromStore } from './list.js';
+import type { WriterContext } from './object-writer.js';
 import { getFromStore, storeReader, storeSource } from './store-source.js';
 import { StoreWatches } from './watch.js';
 
-interface Dependencies {
+interface Dependencies extends WriterContext {
   readonly store: Store;
   readonly admission: Admission;
-  readonly now: () => Date;
 }
 
 /** The generic registry: every verb, for any kind, over the Store. */
-export function serveFromStore(resource: Resource, { store, admission, now }: Dependencies): ServedResource {
+export function serveFromStore(resource: Resource, { store, resources, admission, now }: Dependencies): ServedResource {
   const { kind } = resource;
   const codecs = kind.versions.map((version) => new VersionCodec(kind, version));
   const watches = new StoreWatches(store);
@@ -29,7 +29,7 @@ export function serveFromStore(resource: Resource, { store, admission, now }: De
     ...resource,
     codecs,
     hubRoot: SchemaNode.of(kind.hubSchema),
-    source: storeSource(store),
+    source: storeSource(store, { resources, now }),
     readerFor: (signal) => storeReader(store, signal),
     rematches: new Rematches(),
     admission,

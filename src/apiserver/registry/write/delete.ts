@@ -1,15 +1,19 @@
+import { fieldError, refuseInvalidOptions } from '../../machinery/errors/field-errors.js';
 import { conflict, notFound } from '../../machinery/errors/status.js';
 import { jsonEqual } from '../../machinery/json.js';
 import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../machinery/meta/finalizers.js';
-import { toTime } from '../../machinery/meta/scalars.js';
-import type { DeleteOptions, ObjectMeta } from '../../machinery/meta/types.js';
+import type { DeleteOptions, HubObject, ObjectMeta } from '../../machinery/meta/types.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { hubOf, inVersion } from '../items.js';
 import type { Call, Deletion } from '../verbs.js';
+import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
 import { LOST_RACE } from './rematches.js';
 import { admissionRequest, type WritePath } from './write-path.js';
 
-/** Removes the object or, if it has finalizers, marks it for those who own them. */
+/** Some 68 years, which keeps a deletionTimestamp a time that every client can read. */
+const MAX_GRACE_SECONDS = 2 ** 31 - 1;
+
+/** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
 export const deleteObject = (path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> =>
   path.rematches.untilWon(call, () => attempt(path, call, options));
 
@@ -26,9 +30,10 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   await admission.validate(request);
 
   const finalizers = finalizersFor(options, old.metadata);
-  const metadata = finalizers.length > 0 ? markedForDeletion(old.metadata, finalizers, path.now()) : undefined;
-  if (jsonEqual(metadata, old.metadata)) return { kind: 'pending', item: before };
-  const after = metadata && inVersion(storageVersionOf(kind), { ...old, metadata });
+  const marked = markedForDeletion(old.metadata, graceFor(path, options, old), path.now());
+  const metadata = { ...marked, finalizers: finalizers.length > 0 ? finalizers : undefined };
+  const after = isFreeToGo(metadata) ? undefined : inVersion(storageVersionOf(kind), { ...old, metadata });
+  if (jsonEqual(after?.metadata, old.metadata)) return { kind: 'pending', item: before };
   const result = await source.commit(call, { before, after, checks, dryRun });
   if (result.kind === 'lost-race') return LOST_RACE;
   return after ? { kind: 'pending', item: result.item } : { kind: 'gone', uid: old.metadata.uid };
@@ -65,8 +70,16 @@ function finalizersFor(
   return propagationPolicy === 'Foreground' ? including(FOREGROUND_FINALIZER) : others;
 }
 
-function markedForDeletion(metadata: ObjectMeta, finalizers: string[], now: Date): ObjectMeta {
-  if (metadata.deletionTimestamp !== undefined) return { ...metadata, finalizers };
-  const generation = (metadata.generation ?? 0) + 1;
-  return { ...metadata, finalizers, generation, deletionTimestamp: toTime(now), deletionGracePeriodSeconds: 0 };
+/** The strategy says whether the object gets a grace period, and the request may then say how long. */
+function graceFor({ strategy }: WritePath, { gracePeriodSeconds: asked }: DeleteOptions, old: HubObject): number {
+  const { deletionTimestamp, deletionGracePeriodSeconds = 0 } = old.metadata;
+  const usual = deletionTimestamp ? deletionGracePeriodSeconds : (strategy.gracePeriodSeconds?.(old) ?? 0);
+  if (usual <= 0) return 0;
+  if (asked === undefined) return Math.min(Math.ceil(usual), MAX_GRACE_SECONDS);
+  if (asked > MAX_GRACE_SECONDS) {
+    const why = `must be at most ${MAX_GRACE_SECONDS}`;
+    refuseInvalidOptions('DeleteOptions', [fieldError.invalid('gracePeriodSeconds', asked, why)]);
+  }
+  // As for a pod, a negative period is the shortest that is not a forced deletion.
+  return asked < 0 ? 1 : asked;
 }

@@ -27,11 +27,14 @@ export function placeAtUrl({ codec, namespace, name }: Call, metadata: ObjectMet
 
 /** The object with the metadata that only the server may set. What cannot change is left for validation to refuse. */
 export function withSystemFields(call: Call, object: HubObject, old: HubObject | undefined, now: Date): HubObject {
-  const metadata = old ? carriedOver(object.metadata, old.metadata) : newborn(object.metadata, now);
+  const metadata = systemMetadata(object.metadata, old?.metadata, now);
   // Admission may have changed the name or the namespace since they were last checked.
   placeAtUrl(call, metadata);
   return { ...object, metadata };
 }
+
+export const systemMetadata = (metadata: ObjectMeta, old: ObjectMeta | undefined, now: Date): ObjectMeta =>
+  old ? carriedOver(metadata, old) : newborn(metadata, now);
 
 function newborn(metadata: ObjectMeta, now: Date): ObjectMeta {
   const { resourceVersion, deletionTimestamp, deletionGracePeriodSeconds, ...kept } = metadata;

@@ -7,6 +7,7 @@ import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../machinery/meta/types.js';
 import { hubOf, inVersion } from '../items.js';
 import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
+import { isFreeToGo } from './deletion-mark.js';
 import { LOST_RACE, modifiedMeanwhile } from './rematches.js';
 import { placeAtUrl } from './system-fields.js';
 import { admit, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
@@ -35,7 +36,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   });
 
   if (jsonEqual(timeless(after), timeless(parseStored(before.bytes)))) return { item: before, created: false };
-  const isLastStep = releasesLastFinalizer(after.metadata);
+  const isLastStep = isFreeToGo(after.metadata);
   const result = await path.source.commit(call, {
     before,
     after: isLastStep ? undefined : after,
@@ -92,6 +93,3 @@ function timeless(object: VersionedObject): unknown {
   const entries = object.metadata.managedFields?.map((entry) => JSON.stringify({ ...entry, time: undefined }));
   return { ...object, metadata: { ...object.metadata, managedFields: entries?.sort() } };
 }
-
-const releasesLastFinalizer = ({ deletionTimestamp, deletionGracePeriodSeconds = 0, finalizers = [] }: ObjectMeta) =>
-  deletionTimestamp !== undefined && deletionGracePeriodSeconds === 0 && finalizers.length === 0;
