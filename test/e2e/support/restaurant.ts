@@ -6,6 +6,8 @@ export const TOPPINGS = `/apis/${GROUP}/v1alpha1/toppings`;
 
 export const pizzasIn = (namespace, version = 'v1beta1') => `/apis/${GROUP}/${version}/namespaces/${namespace}/pizzas`;
 
+export const ordersIn = (namespace) => `/apis/${GROUP}/v1beta1/namespaces/${namespace}/orders`;
+
 export const sample = (name) => new URL(`../../fixtures/samples/${name}.yaml`, import.meta.url).pathname;
 
 /** `toppings` maps names to quantities. With none, the pizza gets the defaults. */
@@ -16,11 +18,18 @@ export const pizza = (name, toppings = {}, metadata = {}) => ({
   spec: { toppings: Object.entries(toppings).map(([topping, quantity]) => ({ name: topping, quantity })) },
 });
 
-export const topping = (name, cost) => ({
+export const topping = (name, cost, stock) => ({
   apiVersion: `${GROUP}/v1alpha1`,
   kind: 'Topping',
   metadata: { name },
-  spec: { cost },
+  spec: stock === undefined ? { cost } : { cost, stock },
+});
+
+export const order = (name, pizzaName, count) => ({
+  apiVersion: `${GROUP}/v1beta1`,
+  kind: 'Order',
+  metadata: { name },
+  spec: { pizza: pizzaName, count },
 });
 
 export const mergePatch = (path, body) =>
