@@ -45,7 +45,10 @@ module.exports = {
     rule(
       'restaurant-uses-entry-points',
       { path: '^src/(restaurant/|main\\.ts$)' },
-      { path: '^src/', pathNot: ['^src/restaurant/', '^src/apiserver/(index|runtime)\\.ts$'] },
+      {
+        path: '^src/',
+        pathNot: ['^src/restaurant/', '^src/apiserver/(index|runtime)\\.ts$', '^src/client/index\\.ts$'],
+      },
     ),
     rule(
       'server-needs-no-dev-dependency',

@@ -4,10 +4,11 @@ import { generateApi, generateMeta } from '../src/codegen/generate.js';
 import { runGenerator } from '../src/codegen/run.js';
 
 const runtime = resolve('src/apiserver/runtime.ts');
+const client = resolve('src/client/index.ts');
 const targets = [
   () => generateMeta('src/apiserver/machinery/meta'),
-  () => generateApi({ folder: 'src/restaurant/apis', runtime }),
-  () => generateApi({ folder: 'test/fixtures/apis', runtime }),
+  () => generateApi({ folder: 'src/restaurant/apis', runtime, client }),
+  () => generateApi({ folder: 'test/fixtures/apis', runtime, client }),
 ];
 
 const mode = process.argv[2] === 'update' ? 'update' : 'verify';

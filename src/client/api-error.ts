@@ -7,6 +7,10 @@ const MAX_QUOTED_CHARACTERS = 200;
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly code: number;
+  /** The Status's reason, such as `NotFound`. Empty if it gave none. */
+  readonly reason: string;
+  /** The Status's own message, or the start of any other answer. */
+  readonly explanation: string;
   /** The reason of each of the Status's causes. */
   readonly causes: readonly unknown[];
   readonly retryAfterSeconds: number | undefined;
@@ -14,9 +18,13 @@ export class ApiError extends Error {
   /** `status` is a parsed Status, or the text of any other answer. */
   constructor(code: number, status: unknown, retryAfter = '') {
     const message = typeof status === 'string' ? status.slice(0, MAX_QUOTED_CHARACTERS) : valueAt(status, ['message']);
-    super(`the cluster answered ${code}${typeof message === 'string' && message ? `: ${message.trim()}` : ''}`);
+    const explanation = typeof message === 'string' ? message.trim() : '';
+    super(`the cluster answered ${code}${explanation && `: ${explanation}`}`);
+    const reason = valueAt(status, ['reason']);
     const causes = valueAt(status, ['details', 'causes']);
     this.code = code;
+    this.reason = typeof reason === 'string' ? reason : '';
+    this.explanation = explanation;
     this.causes = isList(causes) ? causes.map((cause) => valueAt(cause, ['reason'])) : [];
     this.retryAfterSeconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : undefined;
   }
@@ -24,6 +32,14 @@ export class ApiError extends Error {
 
 export const hasCode = (error: unknown, code: number): error is ApiError =>
   error instanceof ApiError && error.code === code;
+
+export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
+
+/** A create found the name taken. */
+export const isAlreadyExists = (error: unknown): boolean => hasCode(error, 409) && error.reason === 'AlreadyExists';
+
+/** The object has changed since it was read, a precondition failed, or another manager owns an applied field. */
+export const isConflict = (error: unknown): boolean => hasCode(error, 409) && error.reason !== 'AlreadyExists';
 
 /** The cluster did not finish its answer in time. */
 export class TimeoutError extends Error {

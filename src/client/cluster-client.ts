@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
 import { abortable } from './abortable.js';
 import { ApiError, TimeoutError } from './api-error.js';
@@ -8,14 +8,15 @@ import { RotatingCredentials, type Credentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
 export interface Call {
-  /** A PATCH is a JSON merge patch. */
-  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH';
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
   readonly body?: object;
-  /** Any form of JSON. Plain by default. */
+  /** By default plain JSON, and for a PATCH a JSON merge patch. */
+  readonly contentType?: string;
+  /** Plain JSON by default. */
   readonly accept?: string;
-  /** For the whole call, from the wait for a connection to the answer's last byte. */
+  /** For the whole call, from the wait for a connection to the answer's last byte. `Infinity` leaves it to `signal`. */
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
 }
@@ -28,6 +29,8 @@ const IDLE_CONNECTION_MS = 60_000;
 const MAX_ANSWER_BYTES = 64 << 20;
 /** Several times the largest object that etcd holds. */
 const MAX_EVENT_BYTES = 16 << 20;
+/** A timer set for longer fires at once. It is nearly 25 days. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** JSON over kept-alive connections to one kube-apiserver. A new connection costs some twenty times a review. */
 export class ClusterClient {
@@ -64,9 +67,14 @@ export class ClusterClient {
 
   /** Yields the JSON on each line of the answer, as it arrives. */
   async *stream(call: Call): AsyncGenerator<unknown, void> {
+    for await (const line of readLines(this.bytes(call), MAX_EVENT_BYTES)) yield JSON.parse(line);
+  }
+
+  /** Yields the answer as it arrives. Leaving the loop ends the request. */
+  async *bytes(call: Call): AsyncGenerator<Buffer, void> {
     const { signal, release } = this.#limit(call);
     try {
-      for await (const line of readLines(await this.#start(call, signal), MAX_EVENT_BYTES)) yield JSON.parse(line);
+      yield* await this.#start(call, signal);
     } catch (error) {
       signal.throwIfAborted();
       throw error;
@@ -88,10 +96,13 @@ export class ClusterClient {
     for (const source of sources) source.throwIfAborted();
     const follow = () => limit.abort(sources.find((source) => source.aborted)?.reason);
     for (const source of sources) source.addEventListener('abort', follow);
-    const timer = setTimeout(() => {
-      this.#dropIdleConnections();
-      limit.abort(new TimeoutError(timeoutMs));
-    }, timeoutMs);
+    const timer = setTimeout(
+      () => {
+        this.#dropIdleConnections();
+        limit.abort(new TimeoutError(timeoutMs));
+      },
+      Math.min(timeoutMs, MAX_TIMER_MS),
+    );
     const release = () => {
       clearTimeout(timer);
       for (const source of sources) source.removeEventListener('abort', follow);
@@ -120,20 +131,35 @@ export class ClusterClient {
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
     url.search = new URLSearchParams(call.query).toString();
+    const body = call.body && JSON.stringify(call.body);
     const headers = {
       accept: call.accept ?? 'application/json',
-      ...(call.body
-        ? { 'content-type': call.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' }
-        : {}),
+      // Node states no length for the body of a DELETE by itself.
+      ...(body ? { 'content-type': contentTypeOf(call), 'content-length': Buffer.byteLength(body) } : {}),
+      ...callerHeaders(this.#config),
       ...(token ? { authorization: `Bearer ${token}` } : {}),
     };
     const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
     return new Promise((resolve, reject) => {
       request(url, { ...connection, method: call.method, headers, signal }, resolve)
         .on('error', reject)
-        .end(call.body && JSON.stringify(call.body));
+        .end(body && Buffer.from(body));
     });
   }
+}
+
+const contentTypeOf = ({ method, contentType }: Call): string =>
+  contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
+
+function callerHeaders({ userAgent, impersonate }: ClusterConfig): OutgoingHttpHeaders {
+  // Node sends a header's characters as Latin-1, and Kubernetes reads UTF-8.
+  const utf8 = (text: string) => Buffer.from(text).toString('latin1');
+  return {
+    ...(userAgent ? { 'user-agent': userAgent } : {}),
+    ...(impersonate ? { 'impersonate-user': utf8(impersonate.user) } : {}),
+    ...(impersonate?.uid ? { 'impersonate-uid': utf8(impersonate.uid) } : {}),
+    ...(impersonate?.groups?.length ? { 'impersonate-group': impersonate.groups.map(utf8) } : {}),
+  };
 }
 
 function jsonOrText(text: string): unknown {

@@ -16,6 +16,10 @@ export interface ClusterConfig {
   readonly serverName?: string;
   readonly skipTlsVerify?: boolean;
   readonly readCredentials: () => Promise<Credentials>;
+  /** Its part before any slash is the field manager of a write that names none. */
+  readonly userAgent?: string;
+  /** Whom to act as. */
+  readonly impersonate?: { readonly user: string; readonly uid?: string; readonly groups?: readonly string[] };
 }
 
 const SERVICE_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -38,6 +42,10 @@ export function inClusterConfig(env: NodeJS.ProcessEnv, directory = SERVICE_ACCO
     }),
   };
 }
+
+/** The namespace that this pod runs in. */
+export const podNamespace = async (): Promise<string> =>
+  (await readFile(join(SERVICE_ACCOUNT_DIRECTORY, 'namespace'), 'utf8')).trim();
 
 /** The current context of a kubeconfig file. */
 export async function readKubeconfig(path: string): Promise<ClusterConfig> {

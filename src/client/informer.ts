@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../apiserver/machinery/errors/message-of.js';
+import { abortable } from './abortable.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import { delayMs, type Backoff } from './backoff.js';
 import { stringAt } from './fields.js';
+import { ObjectIndex, type Index } from './object-index.js';
 import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
 
 export interface InformerOptions<T> extends Collection {
   /** Checks an object and keeps what is needed of it. If it throws, that is reported and the previous value stays. */
   readonly parse: (object: unknown) => T;
-  /** `before` is undefined for a new object, and `after` for a deleted one. The informer already shows the change. */
-  readonly onChange?: (change: Change<T>) => void;
+  /** The first handler. See `addHandler`. */
+  readonly onChange?: ChangeHandler<T>;
   /** After each complete list, once its changes have been told. */
   readonly onSync?: () => void;
   /** The informer carries on after any error. */
@@ -17,10 +19,13 @@ export interface InformerOptions<T> extends Collection {
   readonly timing?: InformerTiming;
 }
 
+/** `before` is undefined for a new object, and `after` for a deleted one. */
 export interface Change<T> {
   readonly before: T | undefined;
   readonly after: T | undefined;
 }
+
+export type ChangeHandler<T> = (change: Change<T>) => void;
 
 export interface InformerTiming {
   readonly backoff: Backoff;
@@ -48,6 +53,10 @@ export class Informer<T> {
   readonly #options: InformerOptions<T>;
   readonly #timing: InformerTiming;
   readonly #closing = new AbortController();
+  readonly #handlers = new Set<ChangeHandler<T>>();
+  readonly #indexes: ObjectIndex<T>[] = [];
+  #markSynced?: () => void;
+  readonly #synced = new Promise<void>((resolve) => (this.#markSynced = resolve));
   #entries = new Map<string, Entry<T>>();
   /** Undefined when the next step is a list. */
   #resumeAfter: string | undefined;
@@ -56,12 +65,20 @@ export class Informer<T> {
   constructor(options: InformerOptions<T>) {
     this.#options = options;
     this.#timing = options.timing ?? DEFAULT_TIMING;
+    if (options.onChange) this.addHandler(options.onChange);
     void this.#run(this.#closing.signal);
   }
 
   /** Whether the first list has arrived. Until then, a missing object means nothing. */
   get hasSynced(): boolean {
     return this.#hasSynced;
+  }
+
+  /** Resolves once the first list has arrived. Rejects if the signal aborts or the informer is closed before that. */
+  async whenSynced(signal?: AbortSignal): Promise<void> {
+    if (this.#hasSynced) return;
+    const synced = abortable(this.#synced, this.#closing.signal);
+    await (signal ? abortable(synced, signal) : synced);
   }
 
   get(name: string, namespace = ''): T | undefined {
@@ -72,8 +89,27 @@ export class Informer<T> {
     return Array.from(this.#entries.values(), (entry) => entry.value);
   }
 
+  /**
+   * Tells the handler of each object in hand as new, and then of every change, which the informer and its indexes already
+   * show. If it throws, that is reported and the other handlers are still told. Returns the function that removes it.
+   */
+  addHandler(handler: ChangeHandler<T>): () => void {
+    const guarded = (change: Change<T>) => this.#guard(() => handler(change));
+    this.#handlers.add(guarded);
+    for (const after of this.values()) guarded({ before: undefined, after });
+    return () => void this.#handlers.delete(guarded);
+  }
+
+  /** Files each object, now and later, under the terms that `termsOf` gives. If it throws, that is reported. */
+  addIndex(termsOf: (value: T) => readonly string[]): Index<T> {
+    const index = new ObjectIndex(termsOf);
+    this.#indexes.push(index);
+    for (const [key, { value }] of this.#entries) this.#guard(() => index.set(key, value));
+    return index;
+  }
+
   close(): void {
-    this.#closing.abort();
+    this.#closing.abort(new Error('the informer is closed'));
   }
 
   async #run(signal: AbortSignal): Promise<void> {
@@ -113,7 +149,9 @@ export class Informer<T> {
     }
     this.#entries = after;
     this.#hasSynced = true;
-    for (const key of new Set([...before.keys(), ...after.keys()])) this.#tell(before.get(key), after.get(key));
+    const keys = new Set([...before.keys(), ...after.keys()]);
+    this.#publish(Array.from(keys, (key) => ({ key, before: before.get(key), after: after.get(key) })));
+    this.#markSynced?.();
     this.#options.onSync?.();
     return resourceVersion;
   }
@@ -124,7 +162,7 @@ export class Informer<T> {
     const after = type === 'DELETED' ? undefined : this.#entryFor(key, object);
     if (after === undefined) this.#entries.delete(key);
     else this.#entries.set(key, after);
-    this.#tell(before, after);
+    this.#publish([{ key, before, after }]);
   }
 
   /** The entry in hand, if the object has not changed or cannot be read. */
@@ -140,9 +178,24 @@ export class Informer<T> {
     }
   }
 
-  #tell(before: Entry<T> | undefined, after: Entry<T> | undefined): void {
+  #publish(candidates: readonly (Change<Entry<T>> & { readonly key: string })[]): void {
+    const changes = candidates.filter(({ before, after }) => before !== after);
+    for (const index of this.#indexes) {
+      for (const { key, after } of changes)
+        this.#guard(() => (after ? index.set(key, after.value) : index.delete(key)));
+    }
+    // A handler that is added meanwhile starts from the objects as they are after all of these changes.
+    const handlers = [...this.#handlers];
+    for (const { before, after } of changes) {
+      for (const handler of handlers) {
+        if (this.#handlers.has(handler)) handler({ before: before?.value, after: after?.value });
+      }
+    }
+  }
+
+  #guard(callback: () => void): void {
     try {
-      if (before !== after) this.#options.onChange?.({ before: before?.value, after: after?.value });
+      callback();
     } catch (error) {
       this.#options.onError(error);
     }

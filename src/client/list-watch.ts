@@ -1,13 +1,25 @@
 import { valueAt } from '../apiserver/machinery/json.js';
 import { ApiError } from './api-error.js';
-import type { ClusterClient } from './cluster-client.js';
+import type { Call, ClusterClient } from './cluster-client.js';
 import { listAt, stringAt } from './fields.js';
 
 /** The objects under one path, such as `/api/v1/namespaces`, that match the selectors. */
 export interface Collection {
   readonly client: ClusterClient;
   readonly path: string;
-  readonly selectors?: { readonly labelSelector?: string; readonly fieldSelector?: string };
+  readonly selectors?: Selectors;
+}
+
+export interface Selectors {
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+export interface Page<T> {
+  readonly items: T[];
+  /** The revision to watch from. */
+  readonly resourceVersion: string;
+  readonly continue: string;
 }
 
 export interface WatchEvent {
@@ -17,27 +29,40 @@ export interface WatchEvent {
 }
 
 /** As kubectl and client-go page. */
-const PAGE_SIZE = 500;
+export const PAGE_SIZE = 500;
 /** kube-apiserver's own limit for a request. */
 const PAGE_TIMEOUT_MS = 60_000;
 
 /** The latest state, and the revision to watch from. */
-export async function list(
+export function list(
   { client, path, selectors }: Collection,
   signal: AbortSignal,
-): Promise<{ items: unknown[]; resourceVersion: string }> {
-  const pages: unknown[][] = [];
-  for (let token = ''; ;) {
+): Promise<Omit<Page<unknown>, 'continue'>> {
+  return wholeList((token) => {
     const query = { ...selectors, limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };
-    const page = await client.send({ method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
-    // Some other JSON, taken for an empty list, would read as the deletion of everything. But Kubernetes 1.30 leaves
-    // `items` out of an empty list of admission policies.
-    const isList = valueAt(page, ['items']) !== undefined || stringAt(page, 'kind').endsWith('List');
-    if (!isList) throw new Error('the answer to a list has no items');
-    pages.push(listAt(page, 'items'));
-    token = stringAt(page, 'metadata', 'continue');
-    if (!token) return { items: pages.flat(), resourceVersion: resourceVersionOf(page) };
+    return listPage(client, { method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
+  });
+}
+
+export async function wholeList<T>(pageAt: (token?: string) => Promise<Page<T>>): Promise<Omit<Page<T>, 'continue'>> {
+  const pages: T[][] = [];
+  for (let page = await pageAt(); ; page = await pageAt(page.continue)) {
+    pages.push(page.items);
+    if (!page.continue) return { items: pages.flat(), resourceVersion: page.resourceVersion };
   }
+}
+
+export async function listPage(client: ClusterClient, call: Call): Promise<Page<unknown>> {
+  const page = await client.send(call);
+  // Some other JSON, taken for an empty list, would read as the deletion of everything. But Kubernetes 1.30 leaves
+  // `items` out of an empty list of admission policies.
+  const isList = valueAt(page, ['items']) !== undefined || stringAt(page, 'kind').endsWith('List');
+  if (!isList) throw new Error('the answer to a list has no items');
+  return {
+    items: listAt(page, 'items'),
+    resourceVersion: resourceVersionOf(page),
+    continue: stringAt(page, 'metadata', 'continue'),
+  };
 }
 
 /**
@@ -66,7 +91,7 @@ export async function* watch(
   }
 }
 
-function readEvent(event: unknown): WatchEvent {
+export function readEvent(event: unknown): WatchEvent {
   const type = stringAt(event, 'type');
   const object = valueAt(event, ['object']);
   if (type === 'ERROR') throw new ApiError(Number(valueAt(object, ['code']) ?? 500), object);

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { emitClient } from './emit/client.js';
 import { emitConversions } from './emit/conversions.js';
 import { emitCopies } from './emit/copies.js';
 import { emitCrds } from './emit/crds.js';
@@ -17,10 +18,12 @@ export interface ApiOptions {
   readonly folder: string;
   /** How generated code imports the library's runtime: a package's specifier, or the absolute path of runtime.ts. */
   readonly runtime: string;
+  /** Likewise for the client library. */
+  readonly client: string;
 }
 
 /** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
-export async function generateApi({ folder, runtime }: ApiOptions): Promise<Output> {
+export async function generateApi({ folder, runtime, client }: ApiOptions): Promise<Output> {
   const api = readApi(resolve(folder));
   const generated = resolve(folder, 'generated');
   const files: SourceFile[] = [];
@@ -31,6 +34,7 @@ export async function generateApi({ folder, runtime }: ApiOptions): Promise<Outp
   };
 
   emitKinds(open(join(generated, 'index.ts')), api);
+  emitClient(open(join(generated, 'client.ts')), api, client);
   for (const set of [api.hub, ...api.versions]) {
     emitSchemas(open(partPath(generated, set, 'schemas')), set);
     emitCopies(open(partPath(generated, set, 'copy')), set, {

@@ -2,13 +2,13 @@ import { expect } from 'chai';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { generateApi } from '../../src/codegen/generate.js';
-import { lampApi, runtime, useScratchApis } from './scratch-api.js';
+import { client, lampApi, runtime, useScratchApis } from './scratch-api.js';
 
 describe('the generated CRDs', () => {
   const { create } = useScratchApis();
 
   async function crdOf(api) {
-    const { folder, files } = await generateApi({ folder: create(api), runtime });
+    const { folder, files } = await generateApi({ folder: create(api), runtime, client });
     return parse(files.get(join(folder, 'crds.yaml')), { version: '1.1' });
   }
 

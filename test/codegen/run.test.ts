@@ -6,7 +6,7 @@ import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { generateApi } from '../../src/codegen/generate.js';
 import { runGenerator } from '../../src/codegen/run.js';
-import { lampApi, runtime, useScratchApis, writeFiles } from './scratch-api.js';
+import { client, lampApi, runtime, useScratchApis, writeFiles } from './scratch-api.js';
 
 describe('running the generator', () => {
   const { create } = useScratchApis();
@@ -15,7 +15,7 @@ describe('running the generator', () => {
     const lines = [];
     const succeeded = await runGenerator({
       mode,
-      targets: folders.map((folder) => () => generateApi({ folder, runtime })),
+      targets: folders.map((folder) => () => generateApi({ folder, runtime, client })),
       print: (line) =>
         lines.push(folders.reduce((text, folder) => text.replaceAll(`${relative('.', folder)}/`, ''), line)),
     });
@@ -74,8 +74,13 @@ describe('running the generator', () => {
   });
 
   it("imports the runtime by a package's name when told to", async () => {
-    const { folder, files } = await generateApi({ folder: create(lampApi('')), runtime: 'some-library/runtime' });
+    const { folder, files } = await generateApi({
+      folder: create(lampApi('')),
+      runtime: 'some-library/runtime',
+      client: 'some-library/client',
+    });
     expect(files.get(join(folder, 'v1/copy.ts'))).to.include('import * as runtime from "some-library/runtime";');
+    expect(files.get(join(folder, 'client.ts'))).to.include('import * as client from "some-library/client";');
   });
 
   it('finds the committed code up to date, from any working directory', () => {

@@ -10,6 +10,7 @@ import { readApi } from '../../src/codegen/read/api.js';
 const library = (path) => fileURLToPath(new URL(`../../src/apiserver/${path}`, import.meta.url));
 
 export const runtime = library('runtime.ts');
+export const client = library('../client/index.ts');
 
 /** A file's imports share its first line, so that line N of a test's text is line N + 1 of the file. */
 function importsFor(text) {
@@ -61,7 +62,7 @@ export function useScratchApis() {
   }
 
   async function load(folder) {
-    write(await generateApi({ folder, runtime }));
+    write(await generateApi({ folder, runtime, client }));
     return import(pathToFileURL(join(folder, 'generated/index.ts')).href);
   }
 

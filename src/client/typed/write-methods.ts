@@ -1,0 +1,86 @@
+import type { JsonValue } from '../../apiserver/machinery/meta/scalars.js';
+import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { CallOptions, Endpoint, Named, Query } from './endpoint.js';
+
+/** An object to write. The client adds `apiVersion` and `kind`. */
+export type Draft<T extends VersionedObject> = Omit<T, 'apiVersion' | 'kind'> & Partial<Pick<T, 'apiVersion' | 'kind'>>;
+
+/** Any of a value's fields, at any depth. `Removal` is what else may stand for one. */
+type Some<T, Removal = never> = T extends readonly (infer Item)[]
+  ? readonly Some<Item, Removal>[]
+  : T extends object
+    ? { [Field in keyof T]?: Some<T[Field], Removal> | Removal }
+    : T;
+
+/** The fields to change, with null for those to remove, or else the operations of a JSON patch. */
+export type Patch<T> = Some<T, null> | readonly JsonPatchOperation[];
+
+type JsonPatchOperation =
+  | { readonly op: 'add' | 'replace' | 'test'; readonly path: string; readonly value: JsonValue }
+  | { readonly op: 'move' | 'copy'; readonly path: string; readonly from: string }
+  | { readonly op: 'remove'; readonly path: string };
+
+/** The fields that one manager wants, and the object's name. */
+export type Applied<T> = Some<T> & { readonly metadata: { readonly name: string } };
+
+export interface WriteOptions extends CallOptions {
+  /** Runs every check, and stores nothing. */
+  readonly dryRun?: boolean;
+  readonly fieldManager?: string;
+  readonly fieldValidation?: 'Ignore' | 'Warn' | 'Strict';
+}
+
+export interface PatchOptions extends WriteOptions {
+  /** Merges keyed lists item by item, where a plain merge patch replaces them. */
+  readonly strategic?: boolean;
+}
+
+export interface ApplyOptions extends WriteOptions {
+  readonly fieldManager: string;
+  /** Takes over the fields that other managers own. */
+  readonly force?: boolean;
+}
+
+export interface WriteMethods<T extends VersionedObject> {
+  /** Fails with a conflict if the object has changed since its `resourceVersion`. */
+  update: (object: Draft<T>, options?: WriteOptions) => Promise<Named<T>>;
+  patch: (name: string, patch: Patch<T>, options?: PatchOptions) => Promise<Named<T>>;
+  /** Server-side apply. */
+  apply: (object: Applied<T>, options: ApplyOptions) => Promise<Named<T>>;
+}
+
+/** The three ways to change an object, or one of its subresources. */
+export function writeMethods<T extends VersionedObject>(endpoint: Endpoint<T>, subresource?: string): WriteMethods<T> {
+  const pathOf = (name?: string) => endpoint.pathOf(name, subresource);
+  return {
+    async update(object, options = {}) {
+      const path = pathOf(object.metadata.name);
+      return endpoint.fetch(
+        { method: 'PUT', path, query: writeQuery(options), body: endpoint.withType(object) },
+        options,
+      );
+    },
+
+    async patch(name, body, options = {}) {
+      const format = Array.isArray(body) ? 'json' : options.strategic ? 'strategic-merge' : 'merge';
+      const contentType = `application/${format}-patch+json`;
+      return endpoint.fetch(
+        { method: 'PATCH', path: pathOf(name), query: writeQuery(options), contentType, body },
+        options,
+      );
+    },
+
+    async apply(object, options) {
+      const path = pathOf(object.metadata.name);
+      const query = { ...writeQuery(options), force: options.force };
+      const contentType = 'application/apply-patch+yaml';
+      return endpoint.fetch({ method: 'PATCH', path, query, contentType, body: endpoint.withType(object) }, options);
+    },
+  };
+}
+
+export const writeQuery = ({ dryRun, fieldManager, fieldValidation }: WriteOptions): Query => ({
+  dryRun: dryRun ? 'All' : undefined,
+  fieldManager,
+  fieldValidation,
+});

@@ -1,0 +1,43 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as client from '../../../client/index.js';
+import type * as v1alpha1 from '../v1alpha1/types.js';
+import type * as v1beta1 from '../v1beta1/types.js';
+
+export interface Clientset {
+  readonly v1beta1: {
+    readonly pizzas: client.NamespacedClient<v1beta1.Pizza>;
+    readonly orders: client.NamespacedClient<v1beta1.Order>;
+  };
+  readonly v1alpha1: {
+    readonly pizzas: client.NamespacedClient<v1alpha1.Pizza>;
+    readonly toppings: client.ResourceClient<v1alpha1.Topping>;
+  };
+}
+
+export const clientset = (cluster: client.ClusterClient): Clientset => ({
+  v1beta1: {
+    pizzas: client.namespaced<v1beta1.Pizza>(cluster, {
+      apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+      kind: 'Pizza',
+      plural: 'pizzas',
+    }),
+    orders: client.namespaced<v1beta1.Order>(cluster, {
+      apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+      kind: 'Order',
+      plural: 'orders',
+    }),
+  },
+  v1alpha1: {
+    pizzas: client.namespaced<v1alpha1.Pizza>(cluster, {
+      apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+      kind: 'Pizza',
+      plural: 'pizzas',
+    }),
+    toppings: client.clusterScoped<v1alpha1.Topping>(cluster, {
+      apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+      kind: 'Topping',
+      plural: 'toppings',
+    }),
+  },
+});
