@@ -7,7 +7,7 @@ import { HttpsClient } from '../../src/testing/control-plane/https-client.js';
 import { Child } from '../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../support/postgres.js';
 import { eventually, freshNamespace, plane, server, useCluster } from './support/index.js';
-import { GROUP, pizza, pizzasIn, topping, TOPPINGS } from './support/restaurant.js';
+import { GROUP, order, ordersIn, pizza, pizzasIn, topping, TOPPINGS } from './support/restaurant.js';
 
 const START = { timeoutMs: 120_000 };
 
@@ -110,6 +110,22 @@ describe('three servers on one PostgreSQL database', function () {
     const replies = await Promise.all(Array.from({ length: 30 }, (_, index) => post(index, `p${index}`)));
     expect(replies.map(({ status }) => status).sort()).to.deep.equal([...Array(7).fill(201), ...Array(23).fill(403)]);
     expect((await through(0).requestOk(pizzas)).items).to.have.length(7);
+  });
+
+  it('together let exactly 50 of 200 racing orders have 50 portions', async () => {
+    await through(0).requestOk(TOPPINGS, { body: topping('truffle', 9, 50) });
+    await through(1).requestOk(pizzas, { body: pizza('tartufo', { tomato: 2, truffle: 1 }) });
+    const orders = ordersIn(namespace);
+    const reserved = async () => (await through(2).requestOk(TOPPINGS)).items.map(({ status }) => status.reserved);
+
+    const place = (_, index) => through(index).request(orders, { body: order(`o${index}`, 'tartufo') });
+    const replies = await Promise.all(Array.from({ length: 200 }, place));
+    expect(replies.map(({ status }) => status).sort()).to.deep.equal([...Array(50).fill(201), ...Array(150).fill(403)]);
+    expect((await through(0).requestOk(orders)).items).to.have.length(50);
+    expect(await reserved()).to.deep.equal([100, 50]);
+
+    await Promise.all(clients.map((client) => client.requestOk(orders, { method: 'DELETE' })));
+    expect(await reserved()).to.deep.equal([0, 0]);
   });
 
   it('answer discovery with 200 and data with 503 while the database is down, and then go on', async () => {
