@@ -12,8 +12,9 @@ if (process.pid === 1) {
 }
 const { runCommandLine } = await import('./apiserver/index.js');
 const { restaurant } = await import('./restaurant/index.js');
+const { controllers } = await import('./restaurant/controllers/index.js');
 
 const manifest: unknown = JSON.parse(await readFile(new URL('../package.json', import.meta.url), 'utf8'));
 const version = manifest instanceof Object && 'version' in manifest ? String(manifest.version) : 'unknown';
 
-await runCommandLine({ name: 'pizza-apiserver', version, ...restaurant });
+await runCommandLine({ name: 'pizza-apiserver', version, ...restaurant, controllers });

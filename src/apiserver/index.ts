@@ -1,5 +1,6 @@
 export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
+export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from './machinery/errors/field-errors.js';
 export type { Int32, Int64, JsonObject, JsonValue, Time } from './machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, VersionedObject } from './machinery/meta/types.js';
@@ -15,4 +16,5 @@ export {
 } from './registry/resource.js';
 export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition } from './server/api-definition.js';
+export type { ControllerContext, ControllerFlag, ControllersDefinition } from './server/controllers-definition.js';
 export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';

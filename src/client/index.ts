@@ -5,3 +5,16 @@ export type { Change, Informer } from './informer.js';
 export type { Index } from './object-index.js';
 export type { Named, ResourceType } from './typed/endpoint.js';
 export { clusterScoped, namespaced, type NamespacedClient, type ResourceClient } from './typed/resource-client.js';
+
+export type { Clock } from './controller/clock.js';
+export { setCondition, type Condition } from './controller/conditions.js';
+export { EventRecorder } from './controller/event-recorder.js';
+export { runAsLeader } from './controller/leader-election.js';
+export {
+  affectedBy,
+  changesOf,
+  runReconcileLoop,
+  type ReconcileResult,
+  type Target,
+} from './controller/reconcile-loop.js';
+export { WorkQueue } from './controller/work-queue.js';

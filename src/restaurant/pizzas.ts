@@ -9,7 +9,8 @@ const describeTopping = ({ name, quantity }: PizzaTopping): string => (quantity 
 export const pizzas = defineResource(kinds.Pizza, {
   async prepare(pizza, { old, objects }) {
     if (isDeepStrictEqual(pizza.spec.toppings, old?.spec.toppings)) return;
-    pizza.status = { ...pizza.status, cost: await costOf(pizza.spec.toppings, objects) };
+    const cost = await costOf(pizza.spec.toppings, (name) => objects.get(kinds.Topping, name));
+    pizza.status = { ...pizza.status, cost };
   },
 
   columns: [

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
+import { controllerCommand } from './controller/controller-command.js';
 import { doctorCommand } from './doctor/doctor-command.js';
 import { serveCommand } from './serve.js';
 import { storeCommand } from './store/store-command.js';
@@ -12,6 +13,7 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
     .addCommand(serveCommand(api), { isDefault: true })
     .addCommand(storeCommand(api))
     .addCommand(doctorCommand(api));
+  if (api.controllers) program.addCommand(controllerCommand(api, api.controllers));
   try {
     await program.parseAsync();
   } catch (error) {

@@ -5,8 +5,7 @@ import type { ServerOptions } from '../server/options.js';
 import { startServer } from '../server/server.js';
 import { withEnvironment } from './flag.js';
 import { serveFlags } from './serve-flags.js';
-
-const LAST_LINES_MS = 1000;
+import { exitSoon, stopSignal } from './stop-signal.js';
 
 export function serveCommand(api: ApiDefinition): Command {
   const command = new Command('serve').description('serve the API');
@@ -25,16 +24,5 @@ async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> 
   log.info({ address: options.bindAddress, port: server.port, version: api.version }, 'serving');
   log.info({ signal: await stopping }, 'stopping');
   await server.close();
-  // Log lines that nobody is reading would keep the process alive.
-  setTimeout(() => process.exit(), LAST_LINES_MS).unref();
+  exitSoon();
 }
-
-/** A second signal finds no listener, and ends the process at once. */
-const stopSignal = (): Promise<NodeJS.Signals> =>
-  new Promise((resolve) => {
-    const stop = (signal: NodeJS.Signals) => {
-      process.off('SIGTERM', stop).off('SIGINT', stop);
-      resolve(signal);
-    };
-    process.on('SIGTERM', stop).on('SIGINT', stop);
-  });

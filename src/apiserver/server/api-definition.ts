@@ -1,5 +1,6 @@
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
+import type { ControllersDefinition } from './controllers-definition.js';
 
 /** An API: all that its author hands to the library. */
 export interface ApiDefinition {
@@ -10,4 +11,6 @@ export interface ApiDefinition {
   readonly resources: readonly Resource[];
   /** In running order. */
   readonly admission?: readonly AdmissionPlugin[];
+  /** With these, the program has a `controller` command. */
+  readonly controllers?: ControllersDefinition;
 }

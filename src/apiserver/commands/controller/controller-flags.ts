@@ -1,0 +1,72 @@
+import { isIP } from 'node:net';
+import { InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
+import type { ControllerFlag } from '../../server/controllers-definition.js';
+import { durationMsFrom, integerBetween, oneOf } from '../flag-values.js';
+
+export interface BindAddress {
+  /** Undefined for every address. */
+  readonly host: string | undefined;
+  readonly port: number;
+}
+
+const defineFlag = <T>(usage: string, meaning: string, byDefault: string, parse: (text: string) => T) => ({
+  usage,
+  meaning,
+  default: byDefault,
+  parse,
+});
+
+/** A flag of the `controller` command that takes a duration from 0 to 24h, such as `1m30s`, and gives milliseconds. */
+export const durationFlag = (name: string, meaning: string, byDefault: string): ControllerFlag<number> =>
+  defineFlag(`${name} <duration>`, meaning, byDefault, (text) => durationMsFrom(0)(text, 0));
+
+const optional =
+  (check: (text: string) => string[] = () => []) =>
+  (text: string): string | undefined => {
+    if (text === '') return undefined;
+    const [problem] = check(text);
+    if (problem !== undefined) throw new Error(problem);
+    return text;
+  };
+
+function bindAddress(text: string): BindAddress | undefined {
+  if (text === '0') return undefined;
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d+)$/.exec(text) ?? [];
+  const host = bracketed ?? (plain || undefined);
+  if (port === undefined || Number(port) > 65_535 || (host !== undefined && host !== 'localhost' && !isIP(host))) {
+    throw new Error('It must be an address such as :8081 or 127.0.0.1:8081, or 0 for none.');
+  }
+  return { host, port: Number(port) };
+}
+
+/** Names and defaults are those of kube-controller-manager and controller-runtime. */
+// prettier-ignore
+export const FLAGS = {
+  kubeconfig: defineFlag('--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account", '', optional()),
+  leaderElect: defineFlag('--leader-elect [boolean]', 'work only while holding a Lease', 'true',
+    (text) => oneOf({ true: true, false: false })(text, true)),
+  leaseNamespace: defineFlag('--leader-elect-resource-namespace <name>',
+    "the Lease's namespace; by default the pod's or, with --kubeconfig, the program's name", '', optional(checkDnsLabel)),
+  leaseName: defineFlag('--leader-elect-resource-name <name>',
+    "the Lease's name; by default the program's, with -controller", '', optional(checkDnsSubdomain)),
+  leaseDurationMs: durationFlag('--leader-elect-lease-duration', 'how long others wait for a leader that is silent', '15s'),
+  renewDeadlineMs: durationFlag('--leader-elect-renew-deadline', 'how long the leader works without a renewal', '10s'),
+  retryPeriodMs: durationFlag('--leader-elect-retry-period', 'the pause between tries to take or renew the Lease', '2s'),
+  healthAddress: defineFlag('--health-probe-bind-address <address>', 'where to serve /healthz and /readyz; 0 for nowhere', '0', bindAddress),
+  verbosity: defineFlag('-v, --v <level>', '2 adds debugging detail', '0', (text) => integerBetween(0, 10)(text, 0)),
+};
+
+/** The option keeps the flag's text, once that has been checked. */
+export function toOption({ usage, meaning, default: byDefault, parse }: ControllerFlag<unknown>): Option {
+  const option = new Option(usage, meaning).default(byDefault || undefined, byDefault).argParser((text) => {
+    try {
+      parse(text);
+      return text;
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
+  return option.optional ? option.preset('true') : option;
+}

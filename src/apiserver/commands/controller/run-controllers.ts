@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { podNamespace } from '../../../client/cluster-config.js';
+import { EventRecorder } from '../../../client/controller/event-recorder.js';
+import { runAsLeader } from '../../../client/controller/leader-election.js';
+import { connectToCluster } from '../../cluster/connect.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import { Closers } from '../../server/closers.js';
+import type { ControllerContext, ControllersDefinition } from '../../server/controllers-definition.js';
+import { openServerLog } from '../../server/logging/server-log.js';
+import { FLAGS } from './controller-flags.js';
+import { serveHealthProbes } from './health-probes.js';
+
+interface Run {
+  readonly api: ApiDefinition;
+  readonly controllers: ControllersDefinition;
+  readonly flag: ControllerContext['flag'];
+  readonly stopping: Promise<NodeJS.Signals>;
+}
+
+export async function runControllers({ api, controllers, flag, stopping }: Run): Promise<void> {
+  const { log } = openServerLog({ verbosity: flag(FLAGS.verbosity), keepRecent: false });
+  const stop = new AbortController();
+  void stopping.then((signal) => {
+    log.info({ signal }, 'stopping');
+    stop.abort();
+  });
+
+  const closers = new Closers();
+  try {
+    const component = `${api.name}-controller`;
+    const kubeconfig = flag(FLAGS.kubeconfig);
+    const cluster = closers.add(await connectToCluster(kubeconfig));
+    const events = closers.add(new EventRecorder({ client: cluster, component, log }));
+    const work = (signal: AbortSignal) => controllers.run({ cluster, events, log, signal, flag });
+
+    // A candidate is ready once it could take over, so a roll-out with wrong permissions stops at its first pod.
+    let isReady = !flag(FLAGS.leaderElect);
+    const address = flag(FLAGS.healthAddress);
+    if (address) closers.add(await serveHealthProbes(address, () => isReady));
+    log.info({ version: api.version }, 'started');
+    if (!flag(FLAGS.leaderElect)) return await work(stop.signal);
+
+    const election = {
+      client: cluster,
+      namespace: flag(FLAGS.leaseNamespace) ?? (kubeconfig === undefined ? await podNamespace() : api.name),
+      name: flag(FLAGS.leaseName) ?? component,
+      identity: `${hostname()}_${randomUUID()}`,
+      leaseDurationMs: flag(FLAGS.leaseDurationMs),
+      renewDeadlineMs: flag(FLAGS.renewDeadlineMs),
+      retryPeriodMs: flag(FLAGS.retryPeriodMs),
+    };
+    await runAsLeader({ ...election, log, signal: stop.signal, onContact: () => (isReady = true) }, work);
+  } finally {
+    await closers.close();
+  }
+}

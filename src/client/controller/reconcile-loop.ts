@@ -1,0 +1,90 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from '../../apiserver/machinery/logger.js';
+import { isConflict, isNotFound } from '../api-error.js';
+import type { Change, Informer } from '../informer.js';
+import { onAbort } from './signals.js';
+import { WorkQueue, type WorkQueueOptions } from './work-queue.js';
+
+interface Addressed {
+  readonly metadata: { readonly name: string; readonly namespace?: string };
+}
+
+/** The object to reconcile. It may be gone by now. */
+export interface Target {
+  readonly name: string;
+  /** Empty for a cluster-scoped object. */
+  readonly namespace: string;
+}
+
+/** Nothing, if the object needs no further look until it changes. */
+export type ReconcileResult = { readonly requeueAfterMs: number } | undefined;
+
+/** A source of work. Made by `changesOf` and `affectedBy`. */
+export interface Trigger {
+  readonly whenSynced: (signal: AbortSignal) => Promise<void>;
+  readonly subscribe: (enqueue: (object: Addressed) => void) => () => void;
+}
+
+export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' | 'clock'> {
+  /** For the log. */
+  readonly name: string;
+  readonly triggers: readonly Trigger[];
+  /** Brings one object to its wanted state. If it throws, it is tried again with backoff. */
+  readonly reconcile: (target: Target, signal: AbortSignal) => Promise<ReconcileResult>;
+  /** How many objects are reconciled at once. No object is ever with two workers. */
+  readonly workers?: number;
+  readonly log: Logger;
+  readonly signal: AbortSignal;
+}
+
+type Source<T> = Pick<Informer<T>, 'addHandler' | 'whenSynced'>;
+
+/** Reconciles the objects that a change to another one affects. */
+export const affectedBy = <T>(informer: Source<T>, affected: (change: Change<T>) => readonly Addressed[]): Trigger => ({
+  whenSynced: (signal) => informer.whenSynced(signal),
+  subscribe: (enqueue) => informer.addHandler((change) => affected(change).forEach((object) => enqueue(object))),
+});
+
+/** Reconciles each of an informer's objects at the start, and when it is added, changed or deleted. */
+export const changesOf = <T extends Addressed>(informer: Source<T>): Trigger =>
+  affectedBy(informer, ({ before, after }) => [after ?? before].filter((object) => object !== undefined));
+
+/** Starts once every trigger's informer has synced. Resolves when the signal has aborted and no worker is busy. */
+export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<void> {
+  const { triggers, workers = 1, retries, clock } = options;
+  if (!Number.isInteger(workers) || workers < 1) throw new RangeError('workers must be a whole number from 1');
+  const queue = new WorkQueue({ retries, clock });
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  // Each worker's requests listen to it.
+  setMaxListeners(0, signal);
+  onAbort(signal, () => queue.close());
+
+  const enqueue = ({ metadata }: Addressed) => queue.add(`${metadata.namespace ?? ''}/${metadata.name}`);
+  const undo = [onAbort(options.signal, () => stopping.abort()), ...triggers.map((each) => each.subscribe(enqueue))];
+  try {
+    await Promise.all(triggers.map((each) => each.whenSynced(signal)));
+    await Promise.all(Array.from({ length: workers }, () => work(queue, { ...options, signal })));
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    stopping.abort();
+    for (const step of undo) step();
+  }
+}
+
+async function work(queue: WorkQueue, { name: controller, reconcile, log, signal }: ReconcileLoopOptions) {
+  for (let key; (key = await queue.take()) !== undefined; queue.done(key)) {
+    const [namespace = '', name = ''] = key.split('/');
+    try {
+      const result = await reconcile({ name, namespace }, signal);
+      queue.forget(key);
+      if (result !== undefined) queue.addAfter(key, result.requeueAfterMs);
+    } catch (err) {
+      if (signal.aborted) return;
+      // These two mean only that the informer is a moment behind.
+      const level = isConflict(err) || isNotFound(err) ? 'debug' : 'warn';
+      log[level]({ controller, namespace, name, err, retryInMs: queue.retry(key) }, 'cannot reconcile');
+    }
+  }
+}
