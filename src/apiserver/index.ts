@@ -14,6 +14,7 @@ export {
   type Strategy,
   type WriteContext,
 } from './registry/resource.js';
+export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition } from './server/api-definition.js';
 export type { ControllerContext, ControllerFlag, ControllersDefinition } from './server/controllers-definition.js';

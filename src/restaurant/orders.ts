@@ -1,5 +1,6 @@
 import { defineResource, fieldError } from '../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
+import { orderLog } from './order-log.js';
 import { release, reserve } from './stock.js';
 
 /** A pod's. */
@@ -22,4 +23,6 @@ export const orders = defineResource(kinds.Order, {
   },
 
   gracePeriodSeconds: ({ status }) => (status?.phase === 'Baking' ? BAKING_GRACE_SECONDS : 0),
+
+  subresources: { log: orderLog },
 });

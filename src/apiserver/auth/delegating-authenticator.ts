@@ -7,6 +7,7 @@ import { unauthorized } from '../machinery/errors/status.js';
 import type { Logger } from '../machinery/logger.js';
 import type { UserInfo } from '../machinery/user.js';
 import type { Authenticator } from './authenticator.js';
+import { bearerTokens, type PresentedToken } from './bearer-tokens.js';
 import { userFromHeaders } from './front-proxy-headers.js';
 import type { Trust } from './trust.js';
 
@@ -15,7 +16,7 @@ const UNAUTHENTICATED = 'system:unauthenticated';
 const ANONYMOUS: UserInfo = { username: 'system:anonymous', groups: [UNAUTHENTICATED], extra: {} };
 
 /**
- * Tries the front proxy's headers, the client certificate and the bearer token, in that order. The first success wins.
+ * Tries the front proxy's headers, the client certificate and the bearer tokens, in that order. The first success wins.
  * A caller is anonymous only if nothing that it presented was refused.
  */
 export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnswer>, log: Logger): Authenticator {
@@ -24,8 +25,19 @@ export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnsw
     throw unauthorized();
   }
 
-  const tokenUser = (answer: TokenAnswer): UserInfo =>
-    answer.kind === 'authenticated' ? authenticated(answer.user) : refuse(answer.error || 'invalid bearer token');
+  function tokenUser(
+    [presented, ...others]: PresentedToken[],
+    signal: AbortSignal,
+    shares: Share[],
+  ): UserInfo | Promise<UserInfo> {
+    if (presented?.kind !== 'token') return refuse(presented?.why ?? 'invalid bearer token');
+    const judge = (answer: TokenAnswer) => {
+      if (answer.kind === 'authenticated') return authenticated(answer.user);
+      return others.length > 0 ? tokenUser(others, signal, shares) : refuse(answer.error || 'invalid bearer token');
+    };
+    const answer = tokens.review({ token: presented.token }, signal, shares);
+    return answer instanceof Promise ? answer.then(judge) : judge(answer);
+  }
 
   return {
     authenticate(request, signal) {
@@ -34,11 +46,8 @@ export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnsw
       const user = (peer.identityHeaders && userFromHeaders(request.rawHeaders, peer.identityHeaders)) ?? peer.user;
       if (user !== undefined) return authenticated(user);
 
-      const token = bearerToken(request);
-      if (token) {
-        const answer = tokens.review({ token }, signal, sharesOf(connection));
-        return answer instanceof Promise ? answer.then(tokenUser) : tokenUser(answer);
-      }
+      const presented = bearerTokens(request);
+      if (presented.length > 0) return tokenUser(presented, signal, sharesOf(connection));
       return peer.refusal === undefined ? ANONYMOUS : refuse(peer.refusal);
     },
   };
@@ -53,11 +62,6 @@ const sharesOf = (connection: Socket): Share[] => [
   { holder: connection, max: tokenReview.maxPending / 4 },
   { holder: connection.remoteAddress, max: tokenReview.maxPending / 2 },
 ];
-
-function bearerToken(request: HttpRequest): string | undefined {
-  const [scheme, token] = request.headers.authorization?.split(' ', 2) ?? [];
-  return scheme?.toLowerCase() === 'bearer' ? token : undefined;
-}
 
 /** The aggregator fetches OpenAPI with no groups at all, and only this one lets it. */
 function authenticated(user: UserInfo): UserInfo {

@@ -21,7 +21,7 @@ export class Exchange {
   readonly response: HttpResponse;
   readonly receivedAt = new Date();
   recorder: Recorder | undefined;
-  readonly #body: Writable;
+  #body: Writable;
   readonly #abort = new AbortController();
   #info: RequestInfo | undefined;
   #user: UserInfo | undefined;
@@ -101,6 +101,14 @@ export class Exchange {
     this.#writeHead(code, headers);
     if (!this.#ended && !('stream' in this.response)) this.response.flushHeaders();
     this.recorder?.responseStarted(code);
+  }
+
+  /** Like `begin`, once the handshake of another protocol has been sent. `write` and `end` then go to `body`. */
+  switchProtocols(body: Writable): void {
+    // Node keeps this head back until a write that never comes. It tells the logs and the metrics what was answered.
+    this.#writeHead(101, {});
+    this.#body = body;
+    this.recorder?.responseStarted(101);
   }
 
   /** Resolves when the client can take more. Rejects when the exchange is over. */

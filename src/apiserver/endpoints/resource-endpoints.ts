@@ -28,7 +28,8 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
     const verbs = subresource ? resource.subresources.get(subresource) : resource.verbs;
     if (verbs === undefined || (namespace !== '' && !codec.kind.namespaced)) throw pathNotFound();
 
-    const verb = VERBS.find((entry) => entry.name === info.verb);
+    const named = VERBS.filter((entry) => entry.name === info.verb);
+    const verb = named.find(({ needs }) => verbs[needs] !== undefined) ?? named[0];
     if (verb === undefined || exchange.request.method === 'HEAD') throw methodNotAllowed();
     checkTarget(verb, info, codec.kind.namespaced);
 

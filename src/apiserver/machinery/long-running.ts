@@ -1,4 +1,5 @@
 import type { RequestInfo } from './request-info.js';
 
 /** Such a request has no time-out, and takes no place among those in flight. */
-export const isLongRunning = ({ kind, verb }: RequestInfo): boolean => kind === 'resource' && verb === 'watch';
+export const isLongRunning = (info: RequestInfo): boolean =>
+  info.kind === 'resource' && (info.verb === 'watch' || info.follows === true);

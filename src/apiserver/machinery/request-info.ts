@@ -31,4 +31,6 @@ export interface ResourceRequestInfo {
   /** For list, watch and deletecollection. One that does not parse is empty here, and the endpoint refuses it. */
   readonly labelSelector: Selector;
   readonly fieldSelector: Selector;
+  /** Set when it asks a stream to stay open. The URL alone cannot tell: the subresource must offer that. */
+  readonly follows?: boolean;
 }

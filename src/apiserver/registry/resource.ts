@@ -2,6 +2,7 @@ import type { FieldError } from '../machinery/errors/field-errors.js';
 import type { HubObject } from '../machinery/meta/types.js';
 import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
 import type { UserInfo } from '../machinery/user.js';
+import type { Subresource } from './subresources/subresource.js';
 import type { Transaction, Transition } from './transaction.js';
 
 /** Looks up stored objects of any kind that this server serves. */
@@ -44,6 +45,8 @@ export interface Strategy<Hub extends HubObject> {
   gracePeriodSeconds?(object: Hub): number;
   /** They come after the name, and before the `@column` fields and the age. */
   readonly columns?: readonly ComputedColumn<Hub>[];
+  /** By name. Each is served below the object's path, and authorized as a resource of its own. */
+  readonly subresources?: Readonly<Record<string, Subresource<Hub>>>;
 }
 
 /** A kind, and how the server treats it. */

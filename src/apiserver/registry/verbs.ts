@@ -4,6 +4,7 @@ import type { DeleteOptions, ListMeta, VersionedObject } from '../machinery/meta
 import type { Selector } from '../machinery/selectors/requirement.js';
 import type { UserInfo } from '../machinery/user.js';
 import type { Resource } from './resource.js';
+import type { QueryParameters, QueryValues } from './subresources/query.js';
 
 /** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
 export interface Item {
@@ -78,9 +79,17 @@ export interface Written {
 export type Deletion =
   { readonly kind: 'gone'; readonly uid: string | undefined } | { readonly kind: 'pending'; readonly item: Item };
 
+export interface TextStream {
+  readonly parameters: QueryParameters;
+  /** A failure before the first piece is answered like any other. */
+  readonly open: (call: Call, query: QueryValues) => AsyncIterable<string>;
+}
+
 /** All that the endpoints ask of a resource. Discovery lists the verbs that are present, and the rest get 405. */
 export interface Verbs {
   readonly get?: (call: Call, freshness: Freshness) => Promise<Item>;
+  /** In place of `get`, for a GET that is answered with text. */
+  readonly stream?: TextStream;
   readonly list?: (call: Call, query: ListQuery) => Promise<Page>;
   /** Events in batches, until the call's signal aborts. A query that cannot be served throws at once. */
   readonly watch?: (call: Call, query: WatchQuery) => AsyncIterable<readonly WatchEvent[]>;

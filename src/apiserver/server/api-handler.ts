@@ -31,9 +31,8 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
   const { store, watches, now, log, metrics } = deps;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
   const { resources } = api;
-  const catalog = catalogOf(
-    resources.map((resource) => serveFromStore(resource, { store, resources, admission, now })),
-  );
+  const served = resources.map((resource) => serveFromStore(resource, { store, resources, admission, now }));
+  const catalog = catalogOf(served);
   const paths = new Map([
     ...discoveryPaths(catalog),
     ...openApiPaths(catalog, { title: api.name, version: api.version }),
@@ -43,7 +42,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
   ]);
   if (deps.recent) paths.set('/logs', deps.recent);
   paths.set('/', fixedDocument({ paths: [...paths.keys()].sort() }).send);
-  return routeRequests(handlerChain(deps), [
+  return routeRequests(handlerChain(served, deps), [
     resourceEndpoints(catalog, {
       encodings: new EncodingCache(),
       watches,

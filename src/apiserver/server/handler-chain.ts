@@ -2,6 +2,7 @@ import type { Authenticator } from '../auth/authenticator.js';
 import type { Authorizer } from '../auth/authorizer.js';
 import type { Filter } from '../endpoints/exchange.js';
 import type { Logger } from '../machinery/logger.js';
+import type { ServedResource } from '../registry/verbs.js';
 import type { Auditor } from './audit/open-auditor.js';
 import { audit, auditingFailures, auditingPanics } from './filters/audit.js';
 import { authenticate } from './filters/authenticate.js';
@@ -41,12 +42,15 @@ export interface HandlerChain {
 }
 
 /** What every request passes through before its endpoint, in running order. */
-export function handlerChain({ options, log, metrics, auditor, authorizer, ...deps }: ChainDependencies): HandlerChain {
+export function handlerChain(
+  resources: readonly ServedResource[],
+  { options, log, metrics, auditor, authorizer, ...deps }: ChainDependencies,
+): HandlerChain {
   const onTerminated = metrics.terminated.bind(metrics);
   return {
     onError: auditingPanics(recoverErrors(log)),
     filters: [
-      requestInfo(),
+      requestInfo(resources),
       measure(metrics),
       ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
       trackInFlight(deps.requests),

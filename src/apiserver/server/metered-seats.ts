@@ -14,6 +14,7 @@ export function meteredSeats(api: ApiDefinition, options: ServerOptions, store: 
   };
   const metrics = new Metrics({
     kinds: api.resources.map(({ kind }) => kind),
+    subresources: api.resources.flatMap(({ strategy }) => Object.keys(strategy.subresources ?? {})),
     versionInfo: versionInfo(api),
     objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
     storageUsage: () => store.usage,

@@ -16,7 +16,8 @@ interface Signature {
   readonly idPrefix: string;
   readonly query: readonly parameters.Parameter[];
   readonly body?: { readonly type: string; readonly mediaTypes: readonly string[]; readonly required: boolean };
-  readonly reply: string;
+  /** Undefined for plain text. */
+  readonly reply: string | undefined;
   readonly codes: readonly number[];
 }
 
@@ -40,8 +41,10 @@ function signatureOf({ name }: VerbEntry, type: string, verbs: Verbs): Signature
   const writes = { ...one, query: WRITE_PARAMETERS, body: { type, mediaTypes, required: true } };
   const deletes = { method: 'delete', body: { type: `${META_PREFIX}DeleteOptions`, mediaTypes, required: false } };
   switch (name) {
-    case 'get':
-      return { ...one, method: 'get', action: 'get', idPrefix: 'read', query: GET_PARAMETERS };
+    case 'get': {
+      const read = { ...one, method: 'get', action: 'get', idPrefix: 'read', query: GET_PARAMETERS };
+      return verbs.stream ? { ...read, query: parameters.declared(verbs.stream.parameters), reply: undefined } : read;
+    }
     case 'list':
       return {
         ...many,

@@ -1,8 +1,12 @@
+import type { QueryParameters } from '../../registry/subresources/query.js';
+
 export interface Parameter {
   readonly name: string;
   readonly in: 'path' | 'query';
   readonly type: 'string' | 'integer' | 'boolean';
   readonly description: string;
+  readonly minimum?: number;
+  readonly maximum?: number;
 }
 
 const query = (name: string, type: Parameter['type'], description: string): Parameter => ({
@@ -11,6 +15,9 @@ const query = (name: string, type: Parameter['type'], description: string): Para
   type,
   description,
 });
+
+export const declared = (parameters: QueryParameters): Parameter[] =>
+  Object.entries(parameters).map(([name, parameter]) => ({ name, in: 'query', ...parameter }));
 
 export const NAMESPACE: Parameter = { name: 'namespace', in: 'path', type: 'string', description: 'The namespace.' };
 export const NAME: Parameter = { name: 'name', in: 'path', type: 'string', description: "The object's name." };

@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { FORMATS } from '../response/formats.js';
+import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
 import { definitionsOf } from './definitions.js';
 import { pathItemsOf, type Operation } from './operations.js';
 import type { Parameter } from './parameters.js';
@@ -34,13 +35,16 @@ const operation = ({ common, query, body, reply, codes }: Operation): object => 
   ...common,
   schemes: ['https'],
   ...(body && { consumes: body.mediaTypes }),
-  produces: FORMATS.map(({ mediaType }) => mediaType),
+  produces: reply === undefined ? [STREAM_MEDIA_TYPE] : FORMATS.map(({ mediaType }) => mediaType),
   parameters: [
     ...(body ? [{ name: 'body', in: 'body', required: body.required, schema: reference(body.type) }] : []),
     ...query.map(parameter),
   ],
   responses: Object.fromEntries(
-    codes.map((code) => [code, { description: STATUS_CODES[code], schema: reference(reply) }]),
+    codes.map((code) => [
+      code,
+      { description: STATUS_CODES[code], schema: reply === undefined ? { type: 'string' } : reference(reply) },
+    ]),
   ),
 });
 

@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { FORMATS } from '../response/formats.js';
+import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
 import { definitionsOf } from './definitions.js';
 import { pathItemsOf, type Operation } from './operations.js';
 import type { Parameter } from './parameters.js';
@@ -32,18 +33,18 @@ const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const content = (mediaTypes: readonly string[], type: string) =>
   Object.fromEntries(mediaTypes.map((mediaType) => [mediaType, { schema: reference(type) }]));
 
+const TEXT_CONTENT = { [STREAM_MEDIA_TYPE]: { schema: { type: 'string' } } };
+
 // Written out in each operation: kubectl does not follow a reference to find `fieldValidation`.
-const parameter = ({ type, ...rest }: Parameter) => ({
+const parameter = ({ type, minimum, maximum, ...rest }: Parameter) => ({
   ...rest,
   ...(rest.in === 'path' && { required: true }),
-  schema: { type },
+  schema: { type, minimum, maximum },
 });
 
 function operation({ common, query, body, reply, codes }: Operation): object {
-  const replies = content(
-    FORMATS.map(({ mediaType }) => mediaType),
-    reply,
-  );
+  const mediaTypes = FORMATS.map(({ mediaType }) => mediaType);
+  const replies = reply === undefined ? TEXT_CONTENT : content(mediaTypes, reply);
   return {
     ...common,
     parameters: query.map(parameter),

@@ -1,16 +1,23 @@
 import type { Readable } from 'node:stream';
 import { badRequest, tooLarge } from '../../machinery/errors/status.js';
-import type { Exchange } from '../exchange.js';
+import type { Exchange, HttpRequest } from '../exchange.js';
+import { asksForUpgrade } from './web-socket.js';
 
 /** The same as kube-apiserver's, which does not apply it to what it proxies. */
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 
 const overLimit = () => tooLarge(`limit is ${MAX_BODY_BYTES}`);
 const cutOff = () => badRequest("the request's body was cut off");
+// Node reads no further than such a request's headers, so its body would pass for an empty one.
+const besideUpgrade = () => badRequest('a request with an Upgrade header cannot have a body');
+
+const declaresBody = ({ headers }: HttpRequest): boolean =>
+  Number(headers['content-length']) > 0 || headers['transfer-encoding'] !== undefined;
 
 /** The whole body. Throws 413 as soon as it is known to be too large. */
 export function readBody({ request, signal }: Exchange): Promise<Buffer> {
   if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return Promise.reject(overLimit());
+  if (asksForUpgrade(request) && declaresBody(request)) return Promise.reject(besideUpgrade());
   if (signal.aborted) return Promise.reject(cutOff());
 
   const stream: Readable = request;

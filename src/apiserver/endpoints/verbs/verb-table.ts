@@ -3,6 +3,7 @@ import { handleDelete, handleDeleteCollection } from './delete.js';
 import { handlePatch } from './patch.js';
 import { handleGet, handleList } from './read.js';
 import type { VerbHandler } from './resource-request.js';
+import { handleStream } from './stream.js';
 import { handleWatch } from './watch.js';
 import { handleCreate, handleUpdate } from './write.js';
 
@@ -21,6 +22,7 @@ export const VERBS = [
   { name: 'delete', needs: 'delete', on: 'object', handle: handleDelete },
   { name: 'deletecollection', needs: 'deleteCollection', on: 'collection', handle: handleDeleteCollection },
   { name: 'get', needs: 'get', on: 'object', handle: handleGet },
+  { name: 'get', needs: 'stream', on: 'object', handle: handleStream },
   { name: 'list', needs: 'list', on: 'anywhere', handle: handleList },
   { name: 'patch', needs: 'update', on: 'object', handle: handlePatch },
   { name: 'update', needs: 'update', on: 'object', handle: handleUpdate },

@@ -2,12 +2,15 @@ import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { deadline } from '../../machinery/deadline.js';
 import { StatusError } from '../../machinery/errors/status.js';
 import type { WatchEvent } from '../../registry/verbs.js';
+import type { Exchange } from '../exchange.js';
 import { integerParameter } from '../request/query.js';
 import { watchQuery } from '../request/read-options.js';
+import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
 import { prepareReply } from '../response/reply.js';
 import { asStatusError } from '../response/send-error.js';
 import { writePieces } from '../response/send.js';
 import type { View } from '../response/view.js';
+import { beginWebSocket } from '../response/web-socket.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
 
 /** A watch that sets no time-out gets between this and twice this, so that clients do not all come back at once. */
@@ -33,9 +36,9 @@ export const handleWatch: VerbHandler = async (request) => {
   try {
     services.watches.add(lifetime);
     const batches = watch({ ...call, signal: lifetime.signal }, query);
-    exchange.begin(200, { 'content-type': 'application/json' });
+    const send = asksForWebSocket(exchange.request) ? await beginMessages(exchange) : beginChunks(exchange);
     try {
-      for await (const events of batches) await writePieces(exchange, lines(events, view));
+      for await (const events of batches) await send(lines(events, view));
     } catch (error) {
       if (!lifetime.signal.aborted) sendErrorEvent(request, error);
     }
@@ -44,6 +47,21 @@ export const handleWatch: VerbHandler = async (request) => {
     lifetime.end();
   }
 };
+
+type Send = (events: Iterable<Buffer>) => Promise<void>;
+
+function beginChunks(exchange: Exchange): Send {
+  exchange.begin(200, { 'content-type': 'application/json' });
+  return (events) => writePieces(exchange, events);
+}
+
+/** One text message for each event. A subprotocol means nothing here, but a client that offers some needs one back. */
+async function beginMessages(exchange: Exchange): Promise<Send> {
+  await beginWebSocket(exchange, { protocol: offeredSubprotocols(exchange.request).names[0], encoding: 'text' });
+  return async (events) => {
+    for (const event of events) await exchange.write(event);
+  };
+}
 
 function timeoutSeconds(query: URLSearchParams): number {
   const asked = integerParameter(query, 'timeoutSeconds') ?? 0;

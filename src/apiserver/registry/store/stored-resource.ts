@@ -3,6 +3,7 @@ import { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import type { Store } from '../../storage/store.js';
 import type { Admission } from '../admission.js';
 import type { Resource } from '../resource.js';
+import { serveSubresources } from '../subresources/serve.js';
 import type { ServedResource, Verbs } from '../verbs.js';
 import { createObject } from '../write/create.js';
 import { deleteCollection } from '../write/delete-collection.js';
@@ -49,5 +50,7 @@ export function serveFromStore(resource: Resource, { store, resources, admission
     deleteCollection: async (call, query, options) =>
       deleteCollection(path, call, await listFromStore(store, call, query), options),
   };
-  return { ...resource, codecs, verbs, subresources: new Map(kind.hasStatus ? [['status', readAndUpdate]] : []) };
+  const subresources = serveSubresources(resource, verbs);
+  if (kind.hasStatus) subresources.set('status', readAndUpdate);
+  return { ...resource, codecs, verbs, subresources };
 }

@@ -5,6 +5,7 @@ import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
 import { Handover } from './handover.js';
 import { Http2Health } from './http2-health.js';
 import type { ConnectionLimits, ListenerLimits } from './limits.js';
+import { responseToUpgrade } from './upgrade.js';
 
 export type RequestHandler = (request: HttpRequest, response: HttpResponse) => void;
 
@@ -27,6 +28,8 @@ export class Connection {
   #session: ServerHttp2Session | undefined;
   #health: Http2Health | undefined;
   #handover: Handover | undefined;
+  /** An upgrade takes the whole socket, so it waits for the requests that were pipelined before it. */
+  #waitingUpgrade: (() => void) | undefined;
   #openRequests = 0;
   #queuedRequests = 0;
   #idleSinceMs = performance.now();
@@ -106,6 +109,7 @@ export class Connection {
   #serveHttp1(): void {
     const { maxHeaderBytes, idleMs } = this.#limits;
     const server = createHttp1Server({ maxHeaderSize: maxHeaderBytes, keepAliveTimeout: idleMs }, this.#onHttp1Request);
+    server.on('upgrade', this.#onUpgrade);
     // Node silently drops the headers beyond any other count.
     server.maxHeadersCount = 0;
     // This starts the timer behind Node's limits on receiving a request's headers and body, and close() stops it.
@@ -130,6 +134,15 @@ export class Connection {
     }
   };
 
+  readonly #onUpgrade = (request: IncomingMessage, _socket: unknown, head: Buffer): void => {
+    // Node has taken its own listener off. The close that follows an error ends the request.
+    this.socket.on('error', () => undefined);
+    this.socket.unshift(head);
+    const start = () => this.#onRequest(request, responseToUpgrade(request));
+    if (this.isIdle) start();
+    else this.#waitingUpgrade = start;
+  };
+
   readonly #onRequest: RequestHandler = (request, response) => {
     this.#openRequests++;
     response.on('close', this.#onResponseClose);
@@ -140,5 +153,9 @@ export class Connection {
     if (--this.#openRequests > 0) return;
     this.#idleSinceMs = performance.now();
     if (this.#isRetired) this.retire();
+    if (!this.isIdle || !this.socket.writable) return;
+    const upgrade = this.#waitingUpgrade;
+    this.#waitingUpgrade = undefined;
+    upgrade?.();
   };
 }

@@ -1,7 +1,7 @@
 import { constants, type Http2ServerRequest, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2';
 
 /** The usual spellings. One that is missed is only never chosen for the reset. */
-const WATCH = /[?&]watch=(true|1)(&|$)/;
+const WATCH = /[?&](watch|follow)=(true|1)(&|$)/;
 
 /**
  * Moves the aggregator off a connection that is about to close. A GOAWAY would fail the writes on their way, which it

@@ -35,7 +35,7 @@ export class Metrics {
     sendBody(exchange, 200, this.#registry.contentType, [Buffer.from(await this.#registry.metrics())]);
 
   constructor(state: ServerState) {
-    this.#requests = requestMetrics(this.#registry, state.kinds, this.#plugins.webhookSeconds);
+    this.#requests = requestMetrics(this.#registry, state, this.#plugins.webhookSeconds);
     registerStateMetrics(this.#registry, state);
     collectDefaultMetrics({ register: this.#registry });
     // An alert on its increase would miss a series that first appears with the loss.

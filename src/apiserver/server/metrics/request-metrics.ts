@@ -2,8 +2,7 @@ import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { Exchange } from '../../endpoints/exchange.js';
 import { isLongRunning } from '../../machinery/long-running.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { dryRunLabel, REQUEST_LABELS, requestLabels, servedVersion } from './request-labels.js';
+import { dryRunLabel, REQUEST_LABELS, requestLabels, servedVersion, type Served } from './request-labels.js';
 
 const SLI_BUCKETS = [0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 45, 60];
 
@@ -15,7 +14,7 @@ export interface RequestMetrics {
 /** `webhookSeconds` knows a request by its signal. */
 export function requestMetrics(
   registry: Registry,
-  kinds: readonly Kind[],
+  served: Served,
   webhookSeconds: (request: AbortSignal) => number,
 ): RequestMetrics {
   const registers = [registry];
@@ -41,7 +40,7 @@ export function requestMetrics(
   });
   const longRunning = new Gauge({
     name: 'apiserver_longrunning_requests',
-    help: 'Open watches.',
+    help: 'Open watches, and streams that follow.',
     labelNames: REQUEST_LABELS,
     registers,
   });
@@ -62,8 +61,8 @@ export function requestMetrics(
     track(exchange) {
       const startedMs = performance.now();
       const { info, request, response } = exchange;
-      const labels = requestLabels(kinds, info, request.headers['content-type']);
-      if (servedVersion(kinds, info)?.deprecationWarning !== undefined) {
+      const labels = requestLabels(served, info, request.headers['content-type']);
+      if (servedVersion(served.kinds, info)?.deprecationWarning !== undefined) {
         const { group, version, resource, subresource } = labels;
         deprecated.set({ group, version, resource, subresource, removed_release: '' }, 1);
       }
@@ -79,6 +78,6 @@ export function requestMetrics(
         sliDuration.observe(labels, seconds - webhookSeconds(exchange.signal));
       });
     },
-    terminated: (info, code) => terminations.inc({ ...requestLabels(kinds, info), code }),
+    terminated: (info, code) => terminations.inc({ ...requestLabels(served, info), code }),
   };
 }

@@ -6,6 +6,8 @@ import type { versionInfo } from '../version.js';
 /** What is looked at only when the metrics are read. */
 export interface ServerState {
   readonly kinds: readonly Kind[];
+  /** The names of those that the API declares. */
+  readonly subresources: readonly string[];
   readonly versionInfo: ReturnType<typeof versionInfo>;
   readonly objectCount: (kind: Kind) => number;
   readonly storageUsage: () => { usedBytes: number; quotaBytes: number };

@@ -19,7 +19,7 @@ describe('metrics', () => {
       storageUsage: () => ({ usedBytes: 10, quotaBytes: 20 }),
       inFlight: () => ({ readOnly: 2, mutating: 3 }),
     };
-    metrics = new Metrics({ kinds: [deprecated], versionInfo: versionInfo(libraryApi), ...state });
+    metrics = new Metrics({ kinds: [deprecated], subresources: [], versionInfo: versionInfo(libraryApi), ...state });
     server = await start({ metrics });
   });
   afterEach(() => metrics.close());

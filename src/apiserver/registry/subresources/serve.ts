@@ -1,0 +1,43 @@
+import type { HubObject } from '../../machinery/meta/types.js';
+import { checkDnsLabel } from '../../machinery/validation/names.js';
+import { hubOf } from '../items.js';
+import type { Resource } from '../resource.js';
+import type { Verbs } from '../verbs.js';
+import { laterStates } from './later-states.js';
+import type { StreamSubresource } from './subresource.js';
+
+const VERBS_BY_TYPE = { stream: streamVerbs };
+
+/** Builds on the resource's own verbs alone, so it does not matter where its objects are kept. */
+export function serveSubresources({ kind, strategy }: Resource, parent: Verbs): Map<string, Verbs> {
+  const served = new Map<string, Verbs>();
+  for (const [name, subresource] of Object.entries(strategy.subresources ?? {})) {
+    const [problem] = name === 'status' ? ["it is kept for the kind's status field"] : checkDnsLabel(name);
+    if (problem !== undefined) throw new Error(`${kind.name} cannot have a subresource named "${name}": ${problem}`);
+    served.set(name, VERBS_BY_TYPE[subresource.type](subresource, parent));
+  }
+  return served;
+}
+
+function streamVerbs(subresource: StreamSubresource<HubObject>, { get, watch }: Verbs): Verbs {
+  if (get === undefined) throw new Error('a stream needs a resource that has the verb get');
+  return {
+    stream: {
+      parameters: subresource.parameters ?? {},
+      async *open(call, query) {
+        const onParent = { ...call, subresource: '' };
+        const object = hubOf(call.codec.kind, await get(onParent, { kind: 'latest' }));
+        const { uid, resourceVersion } = object.metadata;
+        yield* subresource.read(object, {
+          query,
+          user: call.user,
+          signal: call.signal,
+          laterStates() {
+            if (watch === undefined) throw new Error('laterStates needs a resource that has the verb watch');
+            return laterStates(watch, onParent, { uid, resourceVersion });
+          },
+        });
+      },
+    },
+  };
+}

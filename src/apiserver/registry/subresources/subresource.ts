@@ -1,0 +1,37 @@
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { UserInfo } from '../../machinery/user.js';
+import type { Query, QueryParameters, QueryValues } from './query.js';
+
+/** Something served below an object's path. Its `type` tells the sorts apart; `stream` makes one. */
+export type Subresource<Hub extends HubObject> = StreamSubresource<Hub>;
+
+/** What a stream knows about the request in hand. */
+export interface StreamContext<Hub extends HubObject, Values = QueryValues> {
+  readonly query: Values;
+  readonly user: UserInfo;
+  /** Aborts when the client has gone, the time is up or the server stops. */
+  readonly signal: AbortSignal;
+  /**
+   * The object's states after the one that `read` was given, whichever server wrote them. A slow reader may skip some.
+   * It ends when the object is gone or another has taken its name, and throws when `signal` aborts.
+   */
+  readonly laterStates: () => AsyncIterable<Hub>;
+}
+
+interface StreamDefinition<Hub extends HubObject, Parameters extends QueryParameters, Values> {
+  /** A boolean named `follow` frees the requests that set it from the request time-out and the in-flight limit. */
+  readonly parameters?: Parameters;
+  /** The text, in pieces, each asked for when the client can take it. The first, even an empty one, sends the headers. */
+  read(object: Hub, context: StreamContext<Hub, Values>): AsyncIterable<string> | readonly string[];
+}
+
+export interface StreamSubresource<Hub extends HubObject> extends StreamDefinition<Hub, QueryParameters, QueryValues> {
+  readonly type: 'stream';
+}
+
+/** Declares a subresource that answers a GET with text, in chunks or over a WebSocket, as a pod's log does. */
+export function stream<Hub extends HubObject, const Parameters extends QueryParameters>(
+  definition: StreamDefinition<Hub, Parameters, Query<Parameters>>,
+): StreamSubresource<Hub> {
+  return { ...definition, type: 'stream' };
+}
