@@ -1,4 +1,5 @@
 import { isList, valueAt } from '../apiserver/machinery/json.js';
+import type { StatusCause } from '../apiserver/machinery/meta/types.js';
 
 /** Enough of an answer that is no Status to tell what sent it. */
 const MAX_QUOTED_CHARACTERS = 200;
@@ -11,23 +12,37 @@ export class ApiError extends Error {
   readonly reason: string;
   /** The Status's own message, or the start of any other answer. */
   readonly explanation: string;
-  /** The reason of each of the Status's causes. */
-  readonly causes: readonly unknown[];
+  /** The object that the Status is about, and each thing that was wrong. What it leaves out is empty. */
+  readonly details: { readonly kind: string; readonly name: string; readonly causes: readonly Required<StatusCause>[] };
   readonly retryAfterSeconds: number | undefined;
 
   /** `status` is a parsed Status, or the text of any other answer. */
   constructor(code: number, status: unknown, retryAfter = '') {
-    const message = typeof status === 'string' ? status.slice(0, MAX_QUOTED_CHARACTERS) : valueAt(status, ['message']);
-    const explanation = typeof message === 'string' ? message.trim() : '';
+    const explanation = (
+      typeof status === 'string' ? status.slice(0, MAX_QUOTED_CHARACTERS) : textAt(status, 'message')
+    ).trim();
     super(`the cluster answered ${code}${explanation && `: ${explanation}`}`);
-    const reason = valueAt(status, ['reason']);
     const causes = valueAt(status, ['details', 'causes']);
     this.code = code;
-    this.reason = typeof reason === 'string' ? reason : '';
+    this.reason = textAt(status, 'reason');
     this.explanation = explanation;
-    this.causes = isList(causes) ? causes.map((cause) => valueAt(cause, ['reason'])) : [];
+    this.details = {
+      kind: textAt(status, 'details', 'kind'),
+      name: textAt(status, 'details', 'name'),
+      causes: (isList(causes) ? causes : []).map((cause) => ({
+        reason: textAt(cause, 'reason'),
+        field: textAt(cause, 'field'),
+        message: textAt(cause, 'message'),
+      })),
+    };
     this.retryAfterSeconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : undefined;
   }
+}
+
+/** A malformed Status is still a refusal, so reading it never throws. */
+function textAt(value: unknown, ...path: string[]): string {
+  const found = valueAt(value, path);
+  return typeof found === 'string' ? found : '';
 }
 
 export const hasCode = (error: unknown, code: number): error is ApiError =>

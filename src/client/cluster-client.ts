@@ -41,7 +41,7 @@ export class ClusterClient {
 
   /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
   static async open(config: ClusterConfig): Promise<ClusterClient> {
-    const credentials = new RotatingCredentials(config.readCredentials);
+    const credentials = new RotatingCredentials(config.readCredentials, undefined, config.credentialsTimeoutMs);
     await credentials.current();
     return new ClusterClient(config, credentials);
   }
@@ -119,6 +119,8 @@ export class ClusterClient {
     const credentials = await abortable(this.#credentials.current(), signal);
     // A request that is still waiting for a connection does not report its own abort until it gets one.
     const response = await abortable(this.#request(call, credentials, signal), signal);
+    const { onWarning } = this.#config;
+    if (onWarning) for (const warning of warningsOf(response)) onWarning(warning);
     const code = response.statusCode ?? 0;
     if (code >= 200 && code < 300) return response;
     if (code === 401) this.#credentials.markStale();
@@ -160,6 +162,13 @@ function callerHeaders({ userAgent, impersonate }: ClusterConfig): OutgoingHttpH
     ...(impersonate?.uid ? { 'impersonate-uid': utf8(impersonate.uid) } : {}),
     ...(impersonate?.groups?.length ? { 'impersonate-group': impersonate.groups.map(utf8) } : {}),
   };
+}
+
+function warningsOf({ headers: { warning = '' } }: IncomingMessage): string[] {
+  const quoted = Buffer.from(warning, 'latin1')
+    .toString()
+    .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
+  return Array.from(quoted, ([, text = '']) => text.replace(/\\(.)/g, '$1'));
 }
 
 function jsonOrText(text: string): unknown {

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { abortable } from './abortable.js';
 
 /** What a client trusts, and what it proves itself with. Certificates and keys are PEM. */
@@ -13,17 +14,25 @@ const MAX_AGE_MS = 60_000;
 /** Reading may run a credential plugin, which may call a cloud's API. */
 const READ_TIMEOUT_MS = 30_000;
 
+export async function readToken(path: string): Promise<string> {
+  const token = (await readFile(path, 'utf8')).trim();
+  if (!token) throw new Error(`the token file ${path} is empty`);
+  return token;
+}
+
 /** Reads credentials again from time to time, so that rotated tokens and certificates are followed. */
 export class RotatingCredentials {
   readonly #read: () => Promise<Credentials>;
   readonly #nowMs: () => number;
+  readonly #timeoutMs: number;
   #last: Credentials | undefined;
   #staleAtMs = 0;
   #reading: Promise<Credentials> | undefined;
 
-  constructor(read: () => Promise<Credentials>, nowMs = () => performance.now()) {
+  constructor(read: () => Promise<Credentials>, nowMs = () => performance.now(), timeoutMs = READ_TIMEOUT_MS) {
     this.#read = read;
     this.#nowMs = nowMs;
+    this.#timeoutMs = timeoutMs;
   }
 
   async current(): Promise<Credentials> {
@@ -38,7 +47,7 @@ export class RotatingCredentials {
 
   async #refresh(): Promise<Credentials> {
     try {
-      this.#last = await abortable(this.#read(), AbortSignal.timeout(READ_TIMEOUT_MS));
+      this.#last = await abortable(this.#read(), AbortSignal.timeout(this.#timeoutMs));
     } catch (error) {
       // A file may be caught halfway through its replacement, while what it held still works.
       const wereRefused = this.#staleAtMs === 0;

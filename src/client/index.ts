@@ -2,6 +2,7 @@ export { ApiError, isAlreadyExists, isConflict, isNotFound, TimeoutError } from 
 export { ClusterClient } from './cluster-client.js';
 export { inClusterConfig, readKubeconfig, type ClusterConfig } from './cluster-config.js';
 export type { Change, Informer } from './informer.js';
+export { readKubectlSettings, type KubectlFlags } from './kubeconfig/kubectl-settings.js';
 export type { Index } from './object-index.js';
 export type { Named, ResourceType } from './typed/endpoint.js';
 export { clusterScoped, namespaced, type NamespacedClient, type ResourceClient } from './typed/resource-client.js';

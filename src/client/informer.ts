@@ -212,7 +212,9 @@ function keyOf(object: unknown): string {
 
 /** Not when the server no longer knows the revision, nor after an event that would be just as unreadable next time. */
 function canResumeAfter(error: unknown): boolean {
-  if (error instanceof ApiError) return error.code !== 410 && !error.causes.includes('ResourceVersionTooLarge');
+  if (error instanceof ApiError) {
+    return error.code !== 410 && !error.details.causes.some(({ reason }) => reason === 'ResourceVersionTooLarge');
+  }
   const isNetworkError = error instanceof Error && 'code' in error;
   return isNetworkError || error instanceof TimeoutError;
 }

@@ -100,12 +100,12 @@ describe('connecting to a cluster', () => {
 
   for (const [options, message] of [
     [{ 'current-context': '' }, 'it has no current-context'],
-    [{ 'current-context': 'there' }, 'it has no context named "there"'],
-    [{ users: [] }, 'it has no user named "u"'],
+    [{ 'current-context': 'there' }, 'context "there" does not exist'],
+    [{ users: [] }, 'auth info "u" does not exist'],
     [{ clusters: 'none' }, 'clusters is not a list'],
     [{ cluster: { server: 'http://127.0.0.1' } }, 'the server http://127.0.0.1 is not an https:// URL'],
     [{ cluster: { 'proxy-url': 'http://127.0.0.1' } }, 'proxy-url is not supported'],
-    [{ user: { as: 'bob' } }, "a user's as is not supported"],
+    [{ user: { username: 'bob' } }, "a user's username is not supported"],
     [{ user: { tokenFile: 'lost' } }, 'ENOENT: no such file or directory'],
   ]) {
     it(`refuses a kubeconfig in one line: ${message}`, async () => {

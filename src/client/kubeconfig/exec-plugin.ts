@@ -1,0 +1,70 @@
+import { spawn, type SpawnOptions } from 'node:child_process';
+import { isatty } from 'node:tty';
+// The package's KubeConfig class imports every generated API, at about 80 MB and most of a second.
+import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
+import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { valueAt } from '../../apiserver/machinery/json.js';
+import type { Credentials } from '../credentials.js';
+import { booleanAt, listAt, stringAt, stringsAt } from '../fields.js';
+import type { Fields } from './files.js';
+
+interface Setting {
+  readonly cluster: Fields;
+  readonly ca: string | undefined;
+  readonly attended: boolean;
+}
+
+const CLUSTER_EXTENSION = 'client.authentication.k8s.io/exec';
+
+/** Runs the credential plugin that a kubeconfig's `exec` describes. */
+export async function runExecPlugin(exec: unknown, setting: Setting): Promise<Credentials> {
+  const command = stringAt(exec, 'command');
+  const mode = stringAt(exec, 'interactiveMode');
+  const interactive = setting.attended && mode !== 'Never' && isatty(0);
+  if (mode === 'Always' && !interactive)
+    throw failure(`${command} is interactive, and standard input is not a terminal`);
+
+  const cluster = booleanAt(exec, 'provideClusterInfo') ? clusterInfo(setting) : undefined;
+  const info = { apiVersion: stringAt(exec, 'apiVersion'), kind: 'ExecCredential', spec: { interactive, cluster } };
+  const env = [...listAt(exec, 'env'), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
+
+  let exitCode: number | null = null;
+  // Left to itself, client-node holds back what a plugin prints, such as where to log in, and gives it no terminal.
+  function execFn(file: string, args: string[], options: SpawnOptions) {
+    const child = spawn(file, args, { ...options, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'] });
+    if (setting.attended) child.stderr.pipe(process.stderr);
+    return child.on('exit', (code) => (exitCode = code));
+  }
+
+  function explain(error: unknown): string {
+    if (error instanceof Error && 'code' in error && error.code === 'ENOENT') {
+      return `executable ${command} not found\n\n${stringAt(exec, 'installHint')}`.trim();
+    }
+    // The parser's message would quote the output, which may hold a token.
+    if (exitCode === 0) return `executable ${command} printed no ExecCredential`;
+    return `executable ${command} failed with exit code ${exitCode}${setting.attended ? '' : `: ${messageOf(error).trim()}`}`;
+  }
+
+  const request = {};
+  await Object.assign(new ExecAuth(), { execFn } as object)
+    .applyAuthentication({ name: '', exec: { command, args: stringsAt(exec, 'args'), env } }, request)
+    .catch((error: unknown) => Promise.reject(failure(explain(error))));
+  const token = stringAt(request, 'headers', 'Authorization').replace(/^Bearer /, '');
+  const [cert, key] = [stringAt(request, 'cert'), stringAt(request, 'key')];
+  if (!token && !(cert && key))
+    throw failure(`executable ${command} gave neither a token nor a certificate with its key`);
+  return { token, ...(cert ? { cert, key } : {}) };
+}
+
+const failure = (what: string): Error => new Error(`getting credentials: exec: ${what}`);
+
+function clusterInfo({ cluster, ca }: Setting): Fields {
+  const extension = listAt(cluster, 'extensions').find((entry) => stringAt(entry, 'name') === CLUSTER_EXTENSION);
+  return {
+    server: cluster.server,
+    'tls-server-name': stringAt(cluster, 'tls-server-name') || undefined,
+    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
+    config: valueAt(extension, ['extension']),
+  };
+}
