@@ -11,6 +11,7 @@ import { tokenReview } from '../../../src/apiserver/cluster/token-review.js';
 import { silentLogger as log } from '../../../src/apiserver/machinery/logger.js';
 import { startFakeCluster } from '../../client/fake-cluster.js';
 import { certify, certifyCa, certifyClient, inDays, loopback, SERVER_AUTH } from '../../support/certificates.js';
+import { tokenSubprotocol } from '../../support/web-socket.js';
 import { callers } from '../server/listener/callers.js';
 import { authenticationConfigMap, serveWhoAmI, whoAmI } from './who-am-i.js';
 
@@ -83,6 +84,28 @@ describe('delegated authentication', () => {
   after(() => {
     fake.close();
     return server.close();
+  });
+
+  describe("a token in a WebSocket's subprotocols", () => {
+    const [good, bad] = [tokenSubprotocol('good'), tokenSubprotocol('bad')];
+    for (const [what, offered, headers, expected] of [
+      ['counts', `any, ${good}`, {}, 'robot'],
+      ['is tried after a bad one in the header', `${good},any`, { authorization: 'Bearer bad' }, 'robot'],
+      ['gives way to a good one in the header', `${bad},any`, { authorization: 'Bearer good' }, 'robot'],
+      ['is ignored in any other request', `${good},any`, { upgrade: 'h2c' }, 'system:anonymous'],
+      ['is refused if it is unknown', `${bad},any`, {}, 401],
+      ['is refused if it stands alone', good, {}, 401],
+      ['is refused beside another', `${good},${bad},any`, {}, 401],
+      ['is refused if it is badly encoded', `${good}!,any`, {}, 401],
+    ]) {
+      it(what, async () => {
+        const caller = callers['HTTP/1.1'](server.port);
+        open.push(caller);
+        const upgrade = { connection: 'Upgrade', upgrade: 'websocket', 'sec-websocket-protocol': offered };
+        const answer = await whoAmI(caller, { ...upgrade, ...headers });
+        expect(answer.username ?? answer).to.equal(expected);
+      });
+    }
   });
 
   for (const [protocol, call] of Object.entries(callers)) {

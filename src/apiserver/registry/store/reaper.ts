@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseStored } from '../../machinery/codec/stored-json.js';
 import { deadline } from '../../machinery/deadline.js';
+import { hasReason } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
@@ -55,8 +56,12 @@ class Reaper {
   async run(): Promise<void> {
     while (!this.#signal.aborted) {
       await this.#follow().catch(async (err: unknown) => {
-        this.#report(err, 'lost track of graceful deletions, and will look again');
-        await sleep(RETRY_DELAY_MS, undefined, { signal: this.#signal }).catch(() => undefined);
+        // A new epoch ends every watch, and a server starts one whenever it claims its store.
+        const isExpected = hasReason(err, 'Expired');
+        if (!isExpected) this.#report(err, 'lost track of graceful deletions, and will look again');
+        await sleep(isExpected ? CHECK_INTERVAL_MS : RETRY_DELAY_MS, undefined, { signal: this.#signal }).catch(
+          () => undefined,
+        );
       });
     }
   }
