@@ -54,7 +54,7 @@ resources:
 priorityClassName: ''
 # For a DaemonSet, it replaces the choice of the control-plane nodes.
 nodeSelector: {}
-# A DaemonSet tolerates the control plane's taints besides.
+# With a DaemonSet, every pod tolerates the control plane's taints besides.
 tolerations: []
 
 # For the server.
@@ -63,6 +63,19 @@ extraArgs: []
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
+
+# It bakes orders and re-prices pizzas. It shares image, priorityClassName, nodeSelector and tolerations with the server.
+controller:
+  enabled: true
+  # One works, and the others stand by.
+  replicas: 1
+  resources:
+    cpuRequest: 20m
+    memoryRequestMiB: 128
+    # The heap gets half of it, and holds every topping, pizza and order. Raise it with the server's.
+    memoryLimitMiB: 1024
+  # Such as --bake-time=1m.
+  extraArgs: []
 
 # Has cert-manager issue the certificate and publish the caBundle, which the servers otherwise do themselves.
 certManager:

@@ -3,6 +3,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - api-services.yaml
+  - controller-rbac.yaml
+  - controller.yaml
   - namespace.yaml
   - priority-class.yaml
   - server-rbac.yaml

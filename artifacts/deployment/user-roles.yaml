@@ -11,7 +11,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [pizzas, pizzas/status, toppings]
+    resources: [orders, orders/log, orders/status, pizzas, pizzas/status, toppings, toppings/status]
     verbs: [get, list, watch]
 ---
 # As with the built-in kinds, editors write neither a status nor what belongs to the whole cluster.
@@ -25,5 +25,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [pizzas]
+    resources: [orders, pizzas]
     verbs: [create, update, patch, delete, deletecollection]

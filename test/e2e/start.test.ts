@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inCheckout } from '../../hack/checkout.js';
 import { Child } from '../../src/testing/programs/child.js';
@@ -8,6 +9,8 @@ import { CONTROL_PLANE_PROGRAMS } from './support/programs.js';
 import { useScratchDirs } from './support/scratch.js';
 
 const TIMEOUT_MS = 240_000;
+
+const untilOrderIs = (type) => `kubectl -n kube-public wait --for=condition=${type} order/table-one --timeout=2m`;
 
 // One story, told in order: each start of a control plane takes seconds.
 describe('npm start', function () {
@@ -63,6 +66,13 @@ describe('npm start', function () {
     expect({ stdout, stderr }).to.eql({ stdout: 'basil mozzarella salami tomato', stderr: '' });
   });
 
+  it('starts baking the example order', async () => {
+    const outcome = await inAnotherTerminal(
+      `kubectl -n kube-public apply -f '${inCheckout('artifacts/example/orders')}' && ${untilOrderIs('Started')}`,
+    );
+    expect(outcome).to.include({ code: 0, stderr: '' });
+  });
+
   it('tells a second start that the first is running', async () => {
     const { code, stderr } = await npmStart().ended;
     expect(code).to.equal(1);
@@ -76,13 +86,21 @@ describe('npm start', function () {
     expect(changes).to.include({ code: 0, stderr: '' });
 
     const family = familyOf(run.pid);
-    expect(family.length).to.be.at.least(5, 'npm, the script, etcd, kube-apiserver and the server');
+    expect(family.length).to.be.at.least(6, 'npm, the script, etcd, kube-apiserver, the server and the controller');
     // As a terminal does: to the whole foreground group.
     process.kill(-run.pid, 'SIGINT');
     expect((await run.ended).stderr).to.contain('Stopping');
     await eventually(() => expect(stillRunning(family)).to.eql([]));
+    const log = readFileSync(join(stateHome, 'pizza-apiserver/logs/pizza-apiserver-controller.log'), 'utf8');
+    expect(log)
+      .to.contain('released the lease')
+      .and.not.to.match(/"level":"(warn|error|fatal)"/);
 
     await startAndWait();
     expect(pizzasShown()).to.eql(['calzone 3', 'diavola 5', 'extra-cheese 2.5', 'margherita 1.7']);
+  });
+
+  it('finishes the order that it had started', async () => {
+    expect(await inAnotherTerminal(untilOrderIs('Ready'))).to.include({ code: 0, stderr: '' });
   });
 });

@@ -17,6 +17,15 @@ app.kubernetes.io/name: pizza-apiserver
 app.kubernetes.io/component: server
 {{- end }}
 
+{{- define "pizza.controllerLabels" -}}
+{{ include "pizza.label" . }}
+app.kubernetes.io/component: controller
+{{- end }}
+
+{{- define "pizza.priorityClass" -}}
+{{ .Values.priorityClassName | default "pizza-apiserver" | quote }}
+{{- end }}
+
 {{- define "pizza.namespace" -}}
 namespace: {{ .Values.namespace.name | quote }}
 {{- end }}
@@ -26,6 +35,18 @@ namespace: {{ .Values.namespace.name | quote }}
 {{ include "pizza.namespace" . }}
 labels:
   {{- include "pizza.label" . | nindent 2 }}
+{{- end }}
+
+{{/* The body of a binding of the role `kind` and `name` to the ServiceAccount `account`. */}}
+{{- define "pizza.binding" -}}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ .kind }}
+  name: {{ .name }}
+subjects:
+  - kind: ServiceAccount
+    {{- include "pizza.namespace" .root | nindent 4 }}
+    name: {{ .account }}
 {{- end }}
 
 {{/* Annotations for what must outlive an uninstall by Helm, Argo CD or Flux. */}}

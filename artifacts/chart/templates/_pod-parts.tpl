@@ -1,4 +1,4 @@
-{{/* What the server's pod and the backup's have in common. */}}
+{{/* What the pods of the server, the controller and the backup have in common. */}}
 
 {{- define "pizza.podBasics" -}}
 # A Service's variables could be taken for flags.
@@ -37,6 +37,19 @@ tolerations:
 {{- end }}
 {{- end }}
 
+{{/* It takes the pods' labels. */}}
+{{- define "pizza.spread" -}}
+topologySpreadConstraints:
+  {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+  - topologyKey: {{ . }}
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels:
+        {{- $ | nindent 8 }}
+  {{- end }}
+{{- end }}
+
 {{- define "pizza.image" -}}
 image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
@@ -50,24 +63,28 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities:
     drop: [ALL]
-{{ include "pizza.resources" . }}
 {{- end }}
 
+{{/* It takes a `resources` value, as does the next. */}}
 {{- define "pizza.resources" -}}
-{{- $limit := int .Values.resources.memoryLimitMiB -}}
+{{- $limit := int .memoryLimitMiB -}}
 resources:
   requests:
-    cpu: {{ .Values.resources.cpuRequest | quote }}
-    memory: {{ min (int .Values.resources.memoryRequestMiB) $limit }}Mi
+    cpu: {{ .cpuRequest | quote }}
+    memory: {{ min (int .memoryRequestMiB) $limit }}Mi
   limits:
     memory: {{ $limit }}Mi
 {{- end }}
 
-{{/* The store is named in the environment, so that `store` commands run in the pod find it too. */}}
-{{- define "pizza.env" -}}
+{{- define "pizza.heapEnv" -}}
 # Half of the memory limit: objects' bytes and buffers are outside the heap.
 - name: NODE_OPTIONS
-  value: --max-old-space-size={{ div (int .Values.resources.memoryLimitMiB) 2 }}
+  value: --max-old-space-size={{ div (int .memoryLimitMiB) 2 }}
+{{- end }}
+
+{{/* The store is named in the environment, so that `store` commands run in the pod find it too. */}}
+{{- define "pizza.env" -}}
+{{ include "pizza.heapEnv" .Values.resources }}
 - name: PIZZA_APISERVER_STORAGE
 {{- if eq .Values.storage.type "level" }}
   value: level:/var/lib/pizza-apiserver/{{ .Values.storage.level.directory }}

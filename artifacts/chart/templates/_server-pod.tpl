@@ -7,7 +7,7 @@ metadata:
     {{- include "pizza.serverLabels" . | nindent 4 }}
 spec:
   serviceAccountName: server
-  priorityClassName: {{ .Values.priorityClassName | default "pizza-apiserver" | quote }}
+  priorityClassName: {{ include "pizza.priorityClass" . }}
   # The shutdown delay, a minute for the requests in flight, and time to flush the audit log and close the store.
   terminationGracePeriodSeconds: 90
   {{- include "pizza.podBasics" . | nindent 2 }}
@@ -26,15 +26,7 @@ spec:
                 operator: Exists
   {{- end }}
   {{- if eq .Values.workload "Deployment" }}
-  topologySpreadConstraints:
-    {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-    - topologyKey: {{ . }}
-      maxSkew: 1
-      whenUnsatisfiable: ScheduleAnyway
-      labelSelector:
-        matchLabels:
-          {{- include "pizza.serverLabels" $ | nindent 10 }}
-    {{- end }}
+  {{- include "pizza.spread" (include "pizza.serverLabels" .) | nindent 2 }}
   {{- end }}
   {{- if $usesHostPath }}
   initContainers:
@@ -59,13 +51,14 @@ spec:
         capabilities:
           drop: [ALL]
           add: [CHOWN]
-      {{- include "pizza.resources" . | nindent 6 }}
+      {{- include "pizza.resources" .Values.resources | nindent 6 }}
       volumeMounts:
         {{- include "pizza.storeMount" . | nindent 8 }}
   {{- end }}
   containers:
     - name: server
       {{- include "pizza.containerBasics" . | nindent 6 }}
+      {{- include "pizza.resources" .Values.resources | nindent 6 }}
       args:
         - serve
         - --secure-port={{ $port }}

@@ -34,6 +34,7 @@ spec:
           initContainers:
             - name: backup
               {{- include "pizza.containerBasics" . | nindent 14 }}
+              {{- include "pizza.resources" .Values.resources | nindent 14 }}
               args: [store, backup, "/backups/$(POD_NAME).backup"]
               env:
                 - name: POD_NAME
@@ -54,6 +55,7 @@ spec:
             # It runs only after a backup has succeeded, and leaves alone the files that this CronJob did not name.
             - name: prune
               {{- include "pizza.containerBasics" . | nindent 14 }}
+              {{- include "pizza.resources" .Values.resources | nindent 14 }}
               command:
                 - node
                 - --eval

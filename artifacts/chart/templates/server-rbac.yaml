@@ -1,13 +1,3 @@
-{{- define "pizza.bindsServerTo" -}}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: {{ .kind }}
-  name: {{ .name }}
-subjects:
-  - kind: ServiceAccount
-    {{- include "pizza.namespace" .root | nindent 4 }}
-    name: server
-{{- end -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -54,7 +44,7 @@ metadata:
   name: pizza-apiserver:server
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.bindsServerTo" (dict "root" . "kind" "ClusterRole" "name" "pizza-apiserver:server") }}
+{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" "pizza-apiserver:server") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -62,7 +52,7 @@ metadata:
   name: pizza-apiserver:auth-delegator
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.bindsServerTo" (dict "root" . "kind" "ClusterRole" "name" "system:auth-delegator") }}
+{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" "system:auth-delegator") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -86,7 +76,7 @@ kind: RoleBinding
 metadata:
   name: server
   {{- include "pizza.metadata" . | nindent 2 }}
-{{ include "pizza.bindsServerTo" (dict "root" . "kind" "Role" "name" "server") }}
+{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "Role" "name" "server") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -95,4 +85,4 @@ metadata:
   namespace: kube-system
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.bindsServerTo" (dict "root" . "kind" "Role" "name" "extension-apiserver-authentication-reader") }}
+{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "Role" "name" "extension-apiserver-authentication-reader") }}

@@ -9,7 +9,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [{{ include "pizza.group" . }}]
-    resources: [pizzas, pizzas/status, toppings]
+    resources: [orders, orders/log, orders/status, pizzas, pizzas/status, toppings, toppings/status]
     verbs: [get, list, watch]
 ---
 # As with the built-in kinds, editors write neither a status nor what belongs to the whole cluster.
@@ -23,5 +23,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [{{ include "pizza.group" . }}]
-    resources: [pizzas]
+    resources: [orders, pizzas]
     verbs: [create, update, patch, delete, deletecollection]

@@ -4,6 +4,7 @@ import { Child, type Outcome } from '../programs/child.js';
 import type { Progress } from '../programs/source.js';
 import { startAggregatedServer, type AggregatedServer, type AggregatedServerOptions } from './aggregated-server.js';
 import { startControllerManager } from './controller-manager.js';
+import { startController, type ControllerOptions } from './controller.js';
 import type { Daemon } from './daemon.js';
 import { startEtcd } from './etcd.js';
 import type { HttpsClient } from './https-client.js';
@@ -50,6 +51,8 @@ export interface ControlPlane {
   spawnKubectl(args: readonly string[], options?: KubectlOptions): Child;
   /** Runs a server built on this library, and resolves once the aggregator serves its kinds. */
   startServer(options: AggregatedServerOptions): Promise<AggregatedServer>;
+  /** Runs a controller as a user, and resolves once it is ready. */
+  startController(options: ControllerOptions): Promise<Daemon>;
   /** Adds the namespace, garbage collector and resource quota controllers, if they are not running yet. */
   startControllerManager(): Promise<Daemon>;
   /** Ends every process that was started here. The folder stays. */
@@ -100,6 +103,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       kubectl: (args, options) => spawnKubectl(args, options, KUBECTL_TIMEOUT_MS).ended,
       spawnKubectl,
       startServer: (options) => startAggregatedServer(site, { client, authorities, users, admin }, options),
+      startController: (options) => startController(site, options),
       async startControllerManager() {
         const daemon = await (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then(
           (program) =>

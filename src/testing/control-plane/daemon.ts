@@ -16,7 +16,7 @@ export interface DaemonOptions {
   readonly env: NodeJS.ProcessEnv;
   readonly logFile: string;
   /** It is ready once this path answers with success. */
-  readonly probe: { readonly client: HttpsClient; readonly path: string };
+  readonly probe: { readonly client: Pick<HttpsClient, 'requestOk'>; readonly path: string };
   /** Hears of an end that nobody asked for, once it has been ready. */
   readonly onCrash: (error: Error) => void;
 }

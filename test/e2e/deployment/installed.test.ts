@@ -5,20 +5,33 @@ import { base64 } from '../../../src/testing/control-plane/kubeconfig.js';
 import { Child } from '../../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../../support/postgres.js';
 import { deny, startWebhookServer } from '../../support/webhook-server.js';
-import { Authority, eventually } from '../support/index.js';
-import { GROUP, pizza, pizzasIn } from '../support/restaurant.js';
-import { API_SERVICES, Installation, NAMESPACE } from './installed/installation.js';
+import { Authority, eventually, programs, usePrograms } from '../support/index.js';
+import { GROUP, order, ordersIn, pizza, pizzasIn, TOPPINGS } from '../support/restaurant.js';
+import { useMountNamespaces } from './installed/container.js';
+import { API_SERVICES, Installation } from './installed/installation.js';
 import { cluster, useOwnCluster } from './installed/own-cluster.js';
+import { NAMESPACE } from './installed/removal.js';
 import { applyAndGetExamples, complaintsOf } from './installed/smoke.js';
 
 const DEFAULT = 'artifacts/deployment';
+const ORDERS = ordersIn('default');
+const LEASE = `/apis/coordination.k8s.io/v1/namespaces/${NAMESPACE}/leases/pizza-apiserver-controller`;
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
+/** The bake time is the manifests' 10 s. */
+const BAKING = { timeoutMs: 60_000 };
 
 const create = (path, name, fields = {}) => cluster.client.requestOk(path, { body: { metadata: { name }, ...fields } });
-const order = (namespace, name, query = '') =>
+const tryPizza = (namespace, name, query = '') =>
   cluster.client.request(pizzasIn(namespace) + query, { body: pizza(name, { salami: 3 }) });
 const untilRefused = (namespace, message) =>
-  eventually(async () => expect((await order(namespace, 'more', '?dryRun=All')).body.message).to.equal(message));
+  eventually(async () => expect((await tryPizza(namespace, 'more', '?dryRun=All')).body.message).to.equal(message));
+
+const untilOrderIs = (type, name) =>
+  eventually(async () => {
+    const { conditions = [] } = (await cluster.client.requestOk(`${ORDERS}/${name}`)).status;
+    expect(conditions.find((each) => each.type === type)).to.include({ status: 'True' });
+  }, BAKING);
+const leader = async () => (await cluster.client.requestOk(LEASE)).spec.holderIdentity;
 
 const PIZZA_RULES = [{ apiGroups: [GROUP], apiVersions: ['v1beta1'], operations: ['CREATE'], resources: ['pizzas'] }];
 const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
@@ -33,17 +46,24 @@ async function uninstallCommands() {
 
 describe('the default install, with no permission but its own', function () {
   this.timeout(300_000);
+  useMountNamespaces();
+  usePrograms(programs.kubeControllerManager);
   useOwnCluster();
-  let installation, webhooks;
+  let installation, webhooks, controllerManager;
 
-  before('apply it, and run its pod', async () => {
+  before('apply it, and run its pods', async () => {
     installation = await Installation.apply(cluster, DEFAULT);
     await installation.startPod();
+    // kube-controller-manager looks for new kinds every 30 s, so it starts once they are served.
+    [controllerManager] = await Promise.all([cluster.plane.startControllerManager(), installation.startController()]);
     for (const name of ['watched', 'hooked', 'policed', 'limited', 'closing']) await create('/api/v1/namespaces', name);
   });
-  afterEach('the server has no complaint', () => expect(installation.pods.flatMap(complaintsOf)).to.deep.equal([]));
+  afterEach('no pod has a complaint', () => {
+    expect([...installation.pods, installation.controller].filter(Boolean).flatMap(complaintsOf)).to.deep.equal([]);
+  });
   after(async () => {
     await webhooks?.close();
+    await controllerManager?.kill();
     await installation?.remove();
   });
 
@@ -58,6 +78,23 @@ describe('the default install, with no permission but its own', function () {
   });
 
   it('serves the examples', () => applyAndGetExamples(cluster));
+
+  // They bake while the next tests run.
+  it('has the controller start the example order, and one that is then cancelled', async () => {
+    await cluster.kubectl(['apply', '-f', inCheckout('artifacts/example/orders')]);
+    await cluster.client.requestOk(ORDERS, { body: order('cancelled', 'margherita', 1) });
+    for (const name of ['table-one', 'cancelled']) await untilOrderIs('Started', name);
+    // Too long for the server to be the one that ends it.
+    await cluster.client.requestOk(`${ORDERS}/cancelled?gracePeriodSeconds=3600`, { method: 'DELETE' });
+  });
+
+  it('has the controller re-price a pizza', async () => {
+    const cost = async () => (await cluster.client.requestOk(`${pizzasIn('default')}/tartufo`)).status.cost;
+    const before = await cost();
+    const headers = { 'content-type': 'application/merge-patch+json' };
+    await cluster.client.requestOk(`${TOPPINGS}/truffle`, { method: 'PATCH', headers, body: { spec: { cost: 5 } } });
+    await eventually(async () => expect(await cost()).to.equal(before + 2));
+  });
 
   it('lets kubectl watch a pizza that is changed and deleted', async () => {
     const kubectl = (args, input = undefined) => cluster.kubectl(['-n', 'watched', ...args], { input });
@@ -113,7 +150,7 @@ describe('the default install, with no permission but its own', function () {
   it('enforces a quota', async () => {
     const counted = `count/pizzas.${GROUP}`;
     await create('/api/v1/namespaces/limited/resourcequotas', 'oven', { spec: { hard: { [counted]: '1' } } });
-    expect((await order('limited', 'first')).status).to.equal(201);
+    expect((await tryPizza('limited', 'first')).status).to.equal(201);
     await untilRefused(
       'limited',
       `pizzas.${GROUP} "more" is forbidden: exceeded quota: oven, requested: ${counted}=1, used: ${counted}=1, limited: ${counted}=1`,
@@ -121,8 +158,11 @@ describe('the default install, with no permission but its own', function () {
   });
 
   it('refuses a namespace that is missing or terminating', async () => {
-    expect((await order('nowhere', 'lost')).body).to.include({ code: 404, message: 'namespaces "nowhere" not found' });
-    expect((await order('closing', 'last')).status).to.equal(201);
+    expect((await tryPizza('nowhere', 'lost')).body).to.include({
+      code: 404,
+      message: 'namespaces "nowhere" not found',
+    });
+    expect((await tryPizza('closing', 'last')).status).to.equal(201);
     await cluster.client.requestOk('/api/v1/namespaces/closing', { method: 'DELETE' });
     await untilRefused(
       'closing',
@@ -135,6 +175,7 @@ describe('the default install, with no permission but its own', function () {
     const { code, stdout, stderr } = await new Child([...command, '--kubeconfig', cluster.plane.admin.kubeconfig])
       .ended;
     expect(code, stdout + stderr).to.equal(0);
+    expect(stdout, "the controller's pod is not the server's").to.contain('1 pod of daemonset/pizza-apiserver ready');
     expect([...new Set(stdout.match(/(?<=^ok +)[\w-]+/gm))]).to.deep.equal([
       'rbac',
       'store',
@@ -151,10 +192,28 @@ describe('the default install, with no permission but its own', function () {
     expect((await cluster.client.requestOk(pizzasIn('closing'))).items).to.deep.equal([]);
   });
 
+  it('has the controller finish the one order, with Events, and remove the other', async () => {
+    await untilOrderIs('Ready', 'table-one');
+    await eventually(async () => {
+      const path = '/api/v1/namespaces/default/events?fieldSelector=involvedObject.name%3Dtable-one';
+      expect((await cluster.client.requestOk(path)).items.map(({ reason }) => reason)).to.have.members([
+        'Started',
+        'Ready',
+      ]);
+      expect((await cluster.client.request(`${ORDERS}/cancelled`)).status).to.equal(404);
+    }, BAKING);
+  });
+
+  it('has the controller give up its Lease when its pod stops', async () => {
+    expect(await leader()).to.match(/\S/);
+    expect(await installation.controller.stop()).to.equal(0);
+    expect(await leader()).to.be.oneOf(['', undefined]);
+  });
+
   it('leaves no namespace Terminating when uninstalled, and has the same pizzas when installed again', async () => {
     const everyPizza = async () => (await cluster.client.requestOk(`/apis/${GROUP}/v1beta1/pizzas`)).items;
     const before = await everyPizza();
-    expect(before).to.have.length(5);
+    expect(before).to.have.length(6);
 
     for (const args of await uninstallCommands()) await cluster.kubectl(args);
     expect(await installation.stopPod(installation.pods[0])).to.equal(0);
@@ -172,6 +231,7 @@ describe('the default install, with no permission but its own', function () {
 // The rolling restart installs the one that is missing here.
 describe('the other variants', function () {
   this.timeout(300_000);
+  useMountNamespaces();
   useOwnCluster();
   usePostgres();
   let installation;

@@ -1,20 +1,21 @@
-import { appendFileSync, cpSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, cpSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { scheme } from '../../../src/restaurant/apis/generated/index.js';
 import { servedVersions } from '../../../src/testing/control-plane/api-services.js';
-import { startControlPlane } from '../../../src/testing/control-plane/control-plane.js';
 import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../../support/postgres.js';
 import { eventually, plane as sharedPlane, programs, server, useCluster, usePrograms } from '../support/index.js';
-import { CONTROL_PLANE_PROGRAMS } from '../support/programs.js';
 import { GROUP } from '../support/restaurant.js';
 import { useScratchDirs } from '../support/scratch.js';
+import { tryObject } from './dry-run.js';
+import { cluster, useOwnCluster } from './installed/own-cluster.js';
+import { removeInstalled } from './installed/removal.js';
 
 const NAME = 'pizza-apiserver';
+const CONTROLLER = 'pizza-apiserver-controller';
 const CHART = inCheckout('artifacts/chart');
 const BACKUP = 'backup.enabled=true,backup.claimName=backups';
 const DEPLOYMENT = 'workload=Deployment,storage.type=postgres';
@@ -22,6 +23,7 @@ const EVERY_OPTION = [
   BACKUP,
   'certManager.enabled=true,monitoring.enabled=true,monitoring.labels.release=prometheus',
   'image.repository=mine,image.tag=v2,image.pullSecrets={login},nodeSelector.oven=hot,tolerations[0].operator=Exists',
+  'controller.replicas=2,controller.extraArgs={--bake-time=1m}',
   'extraArgs={--v=2},extraEnv[0].name=TZ,extraEnv[0].value=UTC,extraVolumes[0].name=keys',
   'extraVolumes[0].secret.secretName=keys,extraVolumeMounts[0].name=keys,extraVolumeMounts[0].mountPath=/etc/keys',
 ].join();
@@ -36,10 +38,11 @@ const VARIANTS = [
 
 const objectsIn = (yaml) => parseAllDocuments(yaml).map((document) => document.toJS());
 const ofKind = (objects, kind) => objects.filter((object) => object.kind === kind);
-const workloadOf = (objects) => objects.find(({ apiVersion }) => apiVersion === 'apps/v1');
+const named = (objects, name) => objects.filter(({ metadata }) => metadata.name === name);
+const workloadOf = (objects, name = NAME) => named(objects, name).find(({ apiVersion }) => apiVersion === 'apps/v1');
 const backupPodOf = (objects) => ofKind(objects, 'CronJob')[0]?.spec.jobTemplate.spec.template;
 
-/** The pods that the controllers would make. */
+/** The pods that the workloads would make: the server's, the controller's and, if there is one, the backup's. */
 function podsOf(objects) {
   const { template, volumeClaimTemplates = [] } = workloadOf(objects).spec;
   const claims = volumeClaimTemplates.map(({ metadata: { name } }) => ({
@@ -47,7 +50,7 @@ function podsOf(objects) {
     persistentVolumeClaim: { claimName: `${name}-${NAME}-0` },
   }));
   const serverPod = { ...template, spec: { ...template.spec, volumes: [...claims, ...(template.spec.volumes ?? [])] } };
-  return [serverPod, backupPodOf(objects)]
+  return [serverPod, workloadOf(objects, CONTROLLER).spec.template, backupPodOf(objects)]
     .filter(Boolean)
     .map(({ metadata, spec }) => ({ metadata: { ...metadata, name: 'pod' }, spec }));
 }
@@ -87,6 +90,7 @@ describe('the manifests', function () {
     ["the kubelet's port on the host", 'hostNetwork.enabled=true,hostNetwork.port=10250', '/hostNetwork/port'],
     ['a port that needs root', 'port=443', '/port'],
     ["handing one of the host's top folders to the server", 'storage.level.hostPath=/var', '/storage/level/hostPath'],
+    ['a controller with no pod', 'controller.replicas=0', '/controller/replicas'],
     ['a misspelt value', 'replica=2', 'replica'],
   ]) {
     it(`refuse ${what}`, async () => {
@@ -105,16 +109,57 @@ describe('the manifests', function () {
     );
   });
 
-  it('let viewers read, and editors and admins write pizzas too', async () => {
+  it('let viewers read, and editors and admins write orders and pizzas too', async () => {
     const roles = ofKind(await render(DEPLOYMENT), 'ClusterRole');
     const rulesOf = (role) =>
       roles
         .filter(({ metadata }) => metadata.labels[`rbac.authorization.k8s.io/aggregate-to-${role}`] === 'true')
         .flatMap(({ rules }) => rules);
     const rule = (resources, verbs) => ({ apiGroups: [GROUP], resources, verbs });
-    const read = rule(['pizzas', 'pizzas/status', 'toppings'], ['get', 'list', 'watch']);
-    const write = rule(['pizzas'], ['create', 'update', 'patch', 'delete', 'deletecollection']);
+    const read = rule(
+      ['orders', 'orders/log', 'orders/status', 'pizzas', 'pizzas/status', 'toppings', 'toppings/status'],
+      ['get', 'list', 'watch'],
+    );
+    const write = rule(['orders', 'pizzas'], ['create', 'update', 'patch', 'delete', 'deletecollection']);
     expect(['view', 'edit', 'admin'].map(rulesOf)).to.deep.equal([[read], [read, write], [read, write]]);
+  });
+
+  it('grant the controller what it needs, and no more', async () => {
+    const objects = await render(DEPLOYMENT);
+    const grants = objects
+      .filter(({ subjects }) => subjects?.some(({ name }) => name === 'controller'))
+      .flatMap(({ kind, roleRef }) =>
+        named(ofKind(objects, roleRef.kind), roleRef.name)[0].rules.map(
+          ({ apiGroups, resources, resourceNames = ['*'], verbs }) =>
+            `${kind}: ${verbs} ${resources} ${resourceNames} in "${apiGroups}"`,
+        ),
+      );
+    expect(grants).to.have.members([
+      `ClusterRoleBinding: get,list,watch orders,pizzas,toppings * in "${GROUP}"`,
+      `ClusterRoleBinding: update,patch orders/status,pizzas/status * in "${GROUP}"`,
+      `ClusterRoleBinding: delete orders * in "${GROUP}"`,
+      'ClusterRoleBinding: create,patch events * in ""',
+      'RoleBinding: create leases * in "coordination.k8s.io"',
+      `RoleBinding: get,update leases ${CONTROLLER} in "coordination.k8s.io"`,
+    ]);
+  });
+
+  it("keep other pods out of the server's Service, budget and workload, and the server's out of the controller's", async () => {
+    const objects = await render(`${DEPLOYMENT},${BACKUP}`);
+    const selected = ({ spec: { selector } }) =>
+      podsOf(objects)
+        .map(({ metadata }) => metadata.labels)
+        .filter((labels) => Object.entries(selector.matchLabels ?? selector).every(([key, is]) => labels[key] === is))
+        .map((labels) => labels['app.kubernetes.io/component']);
+    const ofServer = [...ofKind(objects, 'Service'), ...ofKind(objects, 'PodDisruptionBudget'), workloadOf(objects)];
+    expect(ofServer.map(selected)).to.deep.equal([['server'], ['server'], ['server']]);
+    expect(selected(workloadOf(objects, CONTROLLER))).to.deep.equal(['controller']);
+  });
+
+  it('leave the controller and its permissions out when asked', async () => {
+    const [usual, without] = await Promise.all(['true', 'false'].map((is) => render(`controller.enabled=${is}`)));
+    expect(without).to.deep.equal(usual.filter(({ metadata }) => !metadata.name.endsWith('controller')));
+    expect(usual.length - without.length).to.equal(6);
   });
 
   it("start the new pod first, unless the old one holds the store's lock or the host's port", async () => {
@@ -190,22 +235,20 @@ describe('the manifests', function () {
     });
   });
 
-  // Its own, since the shared server owns the APIServices of the shared one.
   describe('on a control plane', () => {
-    usePrograms(...CONTROL_PLANE_PROGRAMS);
-    let dir, plane;
+    useOwnCluster();
+    let plane, cache;
 
-    async function kubectl(args, input?) {
-      const { code, stdout, stderr } = await plane.kubectl(args, { input });
+    async function kubectl(args) {
+      const { code, stdout, stderr } = await plane.kubectl(args);
       expect(code, stderr).to.equal(0);
       return stdout;
     }
     const helm = (...args) =>
       runOrThrow([paths.helm, ...args], {
-        env: { ...process.env, KUBECONFIG: plane.admin.kubeconfig, KUBECACHEDIR: join(dir, 'helm') },
+        env: { ...process.env, KUBECONFIG: plane.admin.kubeconfig, KUBECACHEDIR: cache },
       });
-    const dryRun = (objects) =>
-      kubectl(['apply', '--dry-run=server', '-f', '-'], objects.map((each) => JSON.stringify(each)).join('\n'));
+    const dryRun = (objects) => Promise.all(objects.map((object) => tryObject(plane.client, object)));
     const tryPod = (pod, level) => plane.client.request(`/api/v1/namespaces/${level}/pods?dryRun=All`, { body: pod });
 
     async function expectStrictestLevel(objects, level) {
@@ -230,25 +273,20 @@ describe('the manifests', function () {
       return plane.client.requestOk('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', { body });
     }
 
-    before('start it', async function () {
-      this.timeout(0);
-      dir = mkdtempSync(join(tmpdir(), 'manifests-'));
-      plane = await startControlPlane({ dir });
+    before('add the stand-ins, and a namespace for each level', async () => {
+      [plane, cache] = [cluster.plane, scratch()];
       await Promise.all(['Certificate', 'Issuer'].map((kind) => standIn(['cert-manager.io', kind])));
       await Promise.all(['ServiceMonitor', 'PrometheusRule'].map((kind) => standIn(['monitoring.coreos.com', kind])));
       for (const name of ['privileged', 'baseline', 'restricted']) {
         const labels = { 'pod-security.kubernetes.io/enforce': name };
         await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name, labels } } });
-        for (const account of ['server', 'default']) {
+        for (const account of ['server', 'controller', 'default']) {
           const body = { metadata: { name: account } };
           await plane.client.requestOk(`/api/v1/namespaces/${name}/serviceaccounts`, { body });
         }
       }
     });
-    after('stop it', async () => {
-      await plane?.stop();
-      if (dir) rmSync(dir, { recursive: true, force: true });
-    });
+    after(() => plane && removeInstalled(cluster));
 
     const NAMESPACE = `/api/v1/namespaces/${NAME}`;
     const FILLED_BY_SERVERS = {
@@ -309,8 +347,11 @@ describe('the manifests', function () {
         for (const [allowed, ...request] of cases) expect(await may(request), request.join(' ')).to.equal(allowed);
       });
 
+      it('let kubectl move them from one node to many', () =>
+        kubectl(['apply', '--dry-run=server', '-k', inCheckout('artifacts/variants/daemonset-postgres')]));
+
       for (const { folder, values, level } of VARIANTS) {
-        it(`pass a dry run of ${folder}, whose pod is ${level}`, async () => {
+        it(`pass a dry run of ${folder}, whose pods are ${level}`, async () => {
           const objects = objectsIn(await kubectl(['kustomize', inCheckout(`artifacts/${folder}`)]));
           await dryRun(objects);
           await expectStrictestLevel(objects, level);

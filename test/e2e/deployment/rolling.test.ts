@@ -5,6 +5,7 @@ import { tally } from '../resilience/own-servers.js';
 import { eventually } from '../support/index.js';
 import { progress } from '../support/programs.js';
 import { pizza, pizzasIn } from '../support/restaurant.js';
+import { useMountNamespaces } from './installed/container.js';
 import { Installation } from './installed/installation.js';
 import { cluster, useOwnCluster } from './installed/own-cluster.js';
 import { applyAndGetExamples, complaintsOf } from './installed/smoke.js';
@@ -58,6 +59,7 @@ function startLoad({ client, plane }) {
 
 describe('the Deployment on PostgreSQL, with two pods behind its Service', function () {
   this.timeout(300_000);
+  useMountNamespaces();
   useOwnCluster();
   usePostgres();
   let installation;

@@ -3,27 +3,30 @@ import { inCheckout } from '../../../../hack/checkout.js';
 import { scheme } from '../../../../src/restaurant/apis/generated/index.js';
 import { servedVersions, untilServed } from '../../../../src/testing/control-plane/api-services.js';
 import { apply } from '../../../../src/testing/control-plane/apply.js';
+import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { startForwarder } from '../../resilience/forwarder.js';
 import { runPod } from './kubelet.js';
+import { NAMESPACE, removeInstalled } from './removal.js';
 
-export const NAMESPACE = 'pizza-apiserver';
 export const NODE = 'control-plane-1';
 
+const WORKLOADS = ['daemonsets', 'statefulsets', 'deployments'];
 const VERSIONS = servedVersions(scheme);
 export const API_SERVICES = VERSIONS.map(({ group, version }) => `${version}.${group}`);
 
 /** The shipped manifests in a cluster, with the work of its workload controllers and of kube-proxy done by hand. */
 export class Installation {
-  /** The running pods, oldest first. */
+  /** The server's running pods, oldest first. */
   pods = [];
+  /** The controller's pod, once it is started. */
+  controller;
   #cluster;
-  #folder;
   #service;
   #targetPort;
 
   /** `kubectl apply -k`, once. */
   static async apply(cluster, folder) {
-    const installation = new Installation(cluster, inCheckout(folder));
+    const installation = new Installation(cluster);
     await cluster.kubectl(['apply', '-k', inCheckout(folder)]);
     await apply(cluster.client, {
       apiVersion: 'v1',
@@ -34,9 +37,8 @@ export class Installation {
     return installation;
   }
 
-  constructor(cluster, folder) {
+  constructor(cluster) {
     this.#cluster = cluster;
-    this.#folder = folder;
   }
 
   /** The Secret that the PostgreSQL variants ask of the user. */
@@ -47,21 +49,17 @@ export class Installation {
     await this.#kubectl('create', 'secret', 'generic', 'database', ...literals);
   }
 
-  async workload() {
-    const { items } = JSON.parse(await this.#kubectl('get', 'daemonsets,statefulsets,deployments', '-o=json'));
-    expect(items).to.have.length(1);
-    return items[0];
-  }
-
-  /** Runs one more pod from the workload's template. Once it is ready, new connections to the Service reach it. */
+  /** Runs one more pod from the server's template. Once it is ready, new connections to the Service reach it. */
   async startPod() {
-    const { client, disk } = this.#cluster;
-    const body = podOf(await this.workload());
-    const pod = await runPod(client, await client.requestOk(`/api/v1/namespaces/${NAMESPACE}/pods`, { body }), disk);
+    const pod = await this.#runPodOf('pizza-apiserver');
     this.pods.push(pod);
     if (this.#service) this.sendTo(pod);
     else await this.#routeService(pod);
     return pod;
+  }
+
+  async startController() {
+    this.controller = await this.#runPodOf('pizza-apiserver-controller');
   }
 
   sendTo(pod) {
@@ -76,15 +74,26 @@ export class Installation {
 
   /** Removes all that is left, the quickest way. */
   async remove() {
-    await this.#cluster.kubectl(['delete', 'apiservice', ...API_SERVICES, '--ignore-not-found']);
-    await this.close();
-    await this.#cluster.kubectl(['delete', '-k', this.#folder, '--ignore-not-found']);
+    await Promise.all([removeInstalled(this.#cluster), this.close()]);
   }
 
   /** Ends its processes, and leaves its objects. */
   async close() {
-    await Promise.all(this.pods.map((pod) => this.stopPod(pod, 0)));
+    await Promise.all([...this.pods.map((pod) => this.stopPod(pod, 0)), this.controller?.stop(0)]);
     this.#service?.close();
+  }
+
+  async #runPodOf(workloadName) {
+    const { client, disk } = this.#cluster;
+    const found = await Promise.all(
+      WORKLOADS.map((plural) => client.request(`/apis/apps/v1/namespaces/${NAMESPACE}/${plural}/${workloadName}`)),
+    );
+    const workloads = found.filter(({ status }) => status === 200);
+    expect(workloads, workloadName).to.have.length(1);
+    const body = podOf(workloads[0].body);
+    // Admission learns of the ServiceAccount and the priority class a moment after they are made.
+    const pod = await eventually(() => client.requestOk(`/api/v1/namespaces/${NAMESPACE}/pods`, { body }));
+    return runPod(client, pod, disk);
   }
 
   /** No endpoint may be a loopback address, so the Service becomes a name for localhost, and its port a free one. */

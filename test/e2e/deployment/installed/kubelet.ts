@@ -1,4 +1,5 @@
-import { get } from 'node:https';
+import * as http from 'node:http';
+import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
@@ -11,9 +12,15 @@ import { expand, PodInputs } from './pod-inputs.js';
 const START_TIMEOUT_MS = 90_000;
 const MERGE_PATCH = { method: 'PATCH', headers: { 'content-type': 'application/merge-patch+json' } };
 
+/** By container: the arguments that make it listen on an address and port. The last one names the port. */
+const LISTEN = {
+  server: (address, port) => [`--bind-address=${address}`, `--secure-port=${port}`],
+  controller: (address, port) => [`--health-probe-bind-address=${address}:${port}`],
+};
+
 /**
  * Does a kubelet's work for a Pod that is in the cluster, and resolves once its three probes pass. All is as the Pod
- * says but two arguments: with no network of its own, the server listens on loopback and on a free port.
+ * says but its address: with no network of its own, it listens on loopback and on a free port.
  */
 export async function runPod(client, pod, disk) {
   const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods/${pod.metadata.name}`;
@@ -26,7 +33,8 @@ export async function runPod(client, pod, disk) {
   }
 
   const port = await reservePort();
-  const child = await start(container, [`--bind-address=${LOOPBACK}`, `--secure-port=${port.number}`]);
+  const listen = LISTEN[container.name];
+  const child = await start(container, listen(LOOPBACK, port.number));
   const ended = child.ended.finally(() => port.release());
   const gone = new AbortController();
   void ended.then(({ code }) => gone.abort(new Error(`it ended with ${code}`)));
@@ -37,7 +45,7 @@ export async function runPod(client, pod, disk) {
     /** Where a port of the container, given by name or number, is on this machine. */
     portFor(target) {
       const number = container.ports.find(({ name }) => name === target)?.containerPort ?? target;
-      expect(container.args).to.include(`--secure-port=${number}`);
+      expect(container.args).to.include(listen('', number).at(-1));
       return port.number;
     },
     /** SIGTERM, and SIGKILL when the grace period is over. Gives the exit code. */
@@ -53,8 +61,7 @@ export async function runPod(client, pod, disk) {
 
   try {
     for (const { httpGet } of [container.startupProbe, container.livenessProbe, container.readinessProbe]) {
-      const target = { path: httpGet.path, port: running.portFor(httpGet.port) };
-      expect(httpGet.scheme).to.equal('HTTPS');
+      const target = { ...httpGet, port: running.portFor(httpGet.port) };
       await eventually(() => probe(target), { timeoutMs: START_TIMEOUT_MS, signal: gone.signal });
     }
   } catch (error) {
@@ -90,7 +97,8 @@ async function prepare(client, pod, disk) {
 }
 
 /** As a kubelet's, it shows no credentials and takes any certificate. */
-async function probe({ path, port }) {
+async function probe({ scheme, path, port }) {
+  const { get } = { HTTP: http, HTTPS: https }[scheme];
   const options = { host: LOOPBACK, port, path, agent: false, rejectUnauthorized: false };
   const response = await new Promise((resolve, reject) => get(options, resolve).on('error', reject));
   expect(response.statusCode, `${path}: ${await text(response)}`).to.equal(200);

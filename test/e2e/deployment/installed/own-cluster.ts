@@ -5,9 +5,7 @@ import { expect } from 'chai';
 import { compile } from '../../../../hack/compile.js';
 import { startControlPlane } from '../../../../src/testing/control-plane/control-plane.js';
 import { Teardown } from '../../../../src/testing/control-plane/teardown.js';
-import { programs } from '../../../../src/testing/programs/catalog.js';
 import { CONTROL_PLANE_PROGRAMS, progress, usePrograms } from '../../support/programs.js';
-import { useMountNamespaces } from './container.js';
 import { NODE } from './installation.js';
 
 /** Set before the tests of a `describe` that calls `useOwnCluster()`. */
@@ -44,12 +42,11 @@ export async function startCluster(options = {}) {
 
 /** Call it in a `describe` that needs `cluster`, and leaves nothing installed in it. */
 export function useOwnCluster() {
-  useMountNamespaces();
-  usePrograms(...CONTROL_PLANE_PROGRAMS, programs.kubeControllerManager);
+  usePrograms(...CONTROL_PLANE_PROGRAMS);
   before('start a control plane to install in', function () {
     // The kit's own limits give a better message, with the log.
     this.timeout(0);
-    return (started ??= startCluster().then((own) => (cluster = own).plane.startControllerManager()));
+    return (started ??= startCluster().then((own) => (cluster = own)));
   });
 }
 

@@ -1,0 +1,59 @@
+{{- if .Values.controller.enabled -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: pizza-apiserver-controller
+  {{- include "pizza.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.controller.replicas }}
+  selector:
+    matchLabels:
+      {{- include "pizza.controllerLabels" . | nindent 6 }}
+  # A pod is ready while it waits for the Lease, so the new one can start first.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  template:
+    metadata:
+      labels:
+        {{- include "pizza.controllerLabels" . | nindent 8 }}
+    spec:
+      serviceAccountName: controller
+      priorityClassName: {{ include "pizza.priorityClass" . }}
+      {{- include "pizza.podBasics" . | nindent 6 }}
+      {{- include "pizza.spread" (include "pizza.controllerLabels" .) | nindent 6 }}
+      containers:
+        - name: controller
+          {{- include "pizza.containerBasics" . | nindent 10 }}
+          {{- include "pizza.resources" .Values.controller.resources | nindent 10 }}
+          args:
+            - controller
+            - --leader-elect-resource-namespace={{ .Values.namespace.name }}
+            - --leader-elect-resource-name=pizza-apiserver-controller
+            - --health-probe-bind-address=:8081
+            {{- range .Values.controller.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            {{- include "pizza.heapEnv" .Values.controller.resources | nindent 12 }}
+          ports:
+            - name: health
+              containerPort: 8081
+          startupProbe:
+            httpGet: { port: health, path: /healthz }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: { port: health, path: /healthz }
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { port: health, path: /readyz }
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
+{{- end }}

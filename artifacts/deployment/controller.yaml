@@ -1,0 +1,104 @@
+# Rendered from artifacts/chart by hack/update-manifests. Do not edit.
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: pizza-apiserver-controller
+  namespace: "pizza-apiserver"
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: pizza-apiserver
+      app.kubernetes.io/component: controller
+  # A pod is ready while it waits for the Lease, so the new one can start first.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: pizza-apiserver
+        app.kubernetes.io/component: controller
+    spec:
+      serviceAccountName: controller
+      priorityClassName: "pizza-apiserver"
+      # A Service's variables could be taken for flags.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      tolerations:
+        - key: node-role.kubernetes.io/control-plane
+          operator: Exists
+        - key: node-role.kubernetes.io/master
+          operator: Exists
+        - key: CriticalAddonsOnly
+          operator: Exists
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: pizza-apiserver
+              app.kubernetes.io/component: controller
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: pizza-apiserver
+              app.kubernetes.io/component: controller
+      containers:
+        - name: controller
+          image: "pizza-apiserver:0.1.0"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            requests:
+              cpu: "20m"
+              memory: 128Mi
+            limits:
+              memory: 1024Mi
+          args:
+            - controller
+            - --leader-elect-resource-namespace=pizza-apiserver
+            - --leader-elect-resource-name=pizza-apiserver-controller
+            - --health-probe-bind-address=:8081
+          env:
+            # Half of the memory limit: objects' bytes and buffers are outside the heap.
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=512
+          ports:
+            - name: health
+              containerPort: 8081
+          startupProbe:
+            httpGet: { port: health, path: /healthz }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: { port: health, path: /healthz }
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { port: health, path: /readyz }
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 3
