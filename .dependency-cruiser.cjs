@@ -39,15 +39,15 @@ module.exports = {
     rule('server-never-loads-tools', { pathNot: '^src/(codegen|testing)/' }, { path: '^src/(codegen|testing)/' }),
     rule(
       'library-knows-no-api',
-      { pathNot: '^src/(restaurant/|main\\.ts$)' },
-      { path: '^src/(restaurant/|main\\.ts$)' },
+      { pathNot: '^src/(restaurant/|examples/|main\\.ts$)' },
+      { path: '^src/(restaurant/|examples/|main\\.ts$)' },
     ),
     rule(
-      'restaurant-uses-entry-points',
-      { path: '^src/(restaurant/|main\\.ts$)' },
+      'apis-use-entry-points',
+      { path: '^src/(restaurant/|examples/|main\\.ts$)' },
       {
         path: '^src/',
-        pathNot: ['^src/restaurant/', '^src/apiserver/(index|runtime)\\.ts$', '^src/client/index\\.ts$'],
+        pathNot: ['^src/(restaurant|examples)/', '^src/apiserver/(index|runtime)\\.ts$', '^src/client/index\\.ts$'],
       },
     ),
     rule(

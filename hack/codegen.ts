@@ -5,10 +5,11 @@ import { runGenerator } from '../src/codegen/run.js';
 
 const runtime = resolve('src/apiserver/runtime.ts');
 const client = resolve('src/client/index.ts');
+const examples = ['customers', 'metrics', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
+const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis'];
 const targets = [
   () => generateMeta('src/apiserver/machinery/meta'),
-  () => generateApi({ folder: 'src/restaurant/apis', runtime, client }),
-  () => generateApi({ folder: 'test/fixtures/apis', runtime, client }),
+  ...apis.map((folder) => () => generateApi({ folder, runtime, client })),
 ];
 
 const mode = process.argv[2] === 'update' ? 'update' : 'verify';

@@ -2,18 +2,21 @@ export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from './machinery/errors/field-errors.js';
-export type { Int32, Int64, JsonObject, JsonValue, Time } from './machinery/meta/scalars.js';
+export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from './machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, VersionedObject } from './machinery/meta/types.js';
 export type { Kind, KindVersion } from './machinery/scheme/kind.js';
 export { Scheme } from './machinery/scheme/scheme.js';
+export { pinnedValue, type Requirement, type Selector } from './machinery/selectors/requirement.js';
 export type { AdmissionRequest } from './registry/admission.js';
-export {
-  defineResource,
-  type ObjectReader,
-  type Resource,
-  type Strategy,
-  type WriteContext,
-} from './registry/resource.js';
+export type { Answers, ComputeContext, ComputedRead } from './registry/computed/answers.js';
+export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/define.js';
+export type {
+  ExternalContext,
+  ExternalListContext,
+  ExternalPage,
+  ExternalSource,
+} from './registry/external/external-source.js';
+export type { ObjectReader, Resource, Strategy, WriteContext } from './registry/resource.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition } from './server/api-definition.js';

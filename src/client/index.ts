@@ -1,6 +1,7 @@
 export { ApiError, isAlreadyExists, isConflict, isNotFound, TimeoutError } from './api-error.js';
 export { ClusterClient } from './cluster-client.js';
-export { inClusterConfig, readKubeconfig, type ClusterConfig } from './cluster-config.js';
+export type { ClusterConfig } from './cluster-config.js';
+export { inClusterConfig, readKubeconfig } from './find-cluster.js';
 export type { Change, Informer } from './informer.js';
 export { readKubectlSettings, type KubectlFlags } from './kubeconfig/kubectl-settings.js';
 export type { Index } from './object-index.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../apiserver/machinery/errors/message-of.js';
-import { abortable } from './abortable.js';
+import { abortable } from '../apiserver/machinery/abortable.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import { delayMs, type Backoff } from './backoff.js';
 import { stringAt } from './fields.js';

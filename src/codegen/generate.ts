@@ -6,10 +6,15 @@ import { emitCopies } from './emit/copies.js';
 import { emitCrds } from './emit/crds.js';
 import { emitDefaulters } from './emit/defaulters.js';
 import { emitKinds, partPath } from './emit/kinds.js';
+import { emitMessages } from './emit/messages.js';
 import { emitMetaDefinitions, emitSchemas } from './emit/schemas.js';
 import { SourceFile } from './emit/source-file.js';
-import { isKind } from './model.js';
+import { isKind, type Api } from './model.js';
 import type { Output } from './output.js';
+import { refusingProblems } from './problems.js';
+import { assignNumbers, emitLock } from './protobuf/lock.js';
+import { messageTypesOf } from './protobuf/messages.js';
+import { emitMetaProto, emitProto, META_PROTO } from './protobuf/proto-file.js';
 import { readApi } from './read/api.js';
 import { readMeta } from './read/meta.js';
 
@@ -46,7 +51,26 @@ export async function generateApi({ folder, runtime, client }: ApiOptions): Prom
     emitDefaulters(open(partPath(generated, version, 'defaults')), version);
     emitConversions(open(partPath(generated, version, 'conversions')), { hub: api.hub, version });
   }
-  return formatted(generated, [...files, { path: join(generated, 'crds.yaml'), text: emitCrds(api) }]);
+  for (const version of numberedVersions(api)) emitMessages(open(partPath(generated, version, 'messages')), version);
+  const output = await formatted(generated, [...files, { path: join(generated, 'crds.yaml'), text: emitCrds(api) }]);
+  return { ...output, files: new Map([...output.files, ...protoFiles(api, join(generated, 'proto'))]) };
+}
+
+const numberedVersions = ({ versions }: Api) => versions.filter((version) => messageTypesOf(version).length > 0);
+
+/** The lock is the one generated file that is also read. */
+function protoFiles(api: Api, folder: string): [string, string][] {
+  const lock = join(folder, 'numbers.lock');
+  const assignments = refusingProblems((report) => assignNumbers(api, lock, report));
+  if (assignments.length === 0) return [];
+  return [
+    [lock, emitLock(assignments)],
+    [join(folder, META_PROTO), emitMetaProto()],
+    ...numberedVersions(api).map((version): [string, string] => [
+      join(folder, `${version.name}.proto`),
+      emitProto(version, assignments),
+    ]),
+  ];
 }
 
 /** The same for the library's machinery/meta folder. The runtime is made from this, so it imports the parts directly. */

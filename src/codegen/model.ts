@@ -1,5 +1,5 @@
 import type { JsonValue } from '../apiserver/machinery/meta/scalars.js';
-import type { FieldColumn } from '../apiserver/machinery/scheme/kind.js';
+import type { FieldColumn, ScalePaths } from '../apiserver/machinery/scheme/kind.js';
 import type { Place } from './problems.js';
 
 /** What markers say about a value. */
@@ -26,7 +26,7 @@ export type Shape =
   | { readonly kind: 'string' | 'number' | 'boolean'; readonly choices?: readonly (string | number)[] }
   | { readonly kind: 'list' | 'map'; readonly element: Value }
   | { readonly kind: 'object'; readonly type: ObjectType }
-  | { readonly kind: 'ObjectMeta' | 'JsonValue' | 'JsonObject' }
+  | { readonly kind: 'ObjectMeta' | 'JsonValue' | 'JsonObject' | 'IntOrString' }
   /** Stands in for a type that was reported, so that it causes no further reports. No emitter meets one. */
   | { readonly kind: 'unreadable' };
 
@@ -46,6 +46,8 @@ export interface Field {
   default?: JsonValue;
   column?: { readonly name: string; readonly wide: boolean };
   selectable?: true;
+  scale?: keyof ScalePaths;
+  protobuf?: number;
 }
 
 export interface ObjectType {
@@ -109,6 +111,7 @@ export interface KindInVersion {
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
   readonly selectableFields: readonly string[];
+  readonly scale?: ScalePaths;
 }
 
 export interface KindNames {
@@ -136,7 +139,8 @@ export interface Api {
 
 export const isKind = (type: ObjectType): boolean => type.envelope.length > 0;
 
-export const isScalar = ({ shape }: Value): boolean => ['string', 'number', 'boolean'].includes(shape.kind);
+export const isScalar = ({ shape }: Value): boolean =>
+  ['string', 'number', 'boolean', 'IntOrString'].includes(shape.kind);
 
 export const fieldNamed = (type: ObjectType, name: string): Field | undefined =>
   type.fields.find((field) => field.name === name);

@@ -20,7 +20,7 @@ function importsFor(text) {
   };
   return (
     from(['HubObject', 'VersionedObject', 'ObjectMeta'], 'machinery/meta/types.js') +
-    from(['Int32', 'Int64', 'Time', 'JsonValue', 'JsonObject'], 'machinery/meta/scalars.js')
+    from(['Int32', 'Int64', 'Time', 'JsonValue', 'JsonObject', 'IntOrString', 'Quantity'], 'machinery/meta/scalars.js')
   );
 }
 

@@ -6,7 +6,8 @@ describe('the sample files, applied with kubectl', () => {
   const apply = (name) => here.kubectl(['apply', '-f', sample(name)]);
 
   it('stock three toppings', async () => {
-    expect(cellsOf(await kubectl(['get', 'toppings', 'mozzarella', 'salami', 'tomato']))).to.deep.equal([
+    const cells = cellsOf(await kubectl(['get', 'toppings', 'mozzarella', 'salami', 'tomato']));
+    expect(cells.map((row) => row.slice(0, 2))).to.deep.equal([
       ['NAME', 'COST'],
       ['mozzarella', '1'],
       ['salami', '0.2'],

@@ -25,3 +25,6 @@ rules:
   - apiGroups: [{{ include "pizza.group" . }}]
     resources: [orders, pizzas]
     verbs: [create, update, patch, delete, deletecollection]
+  - apiGroups: [{{ include "pizza.group" . }}]
+    resources: [pizzaquotes]
+    verbs: [create]

@@ -27,3 +27,6 @@ rules:
   - apiGroups: [restaurant.programming-kubernetes.info]
     resources: [orders, pizzas]
     verbs: [create, update, patch, delete, deletecollection]
+  - apiGroups: [restaurant.programming-kubernetes.info]
+    resources: [pizzaquotes]
+    verbs: [create]

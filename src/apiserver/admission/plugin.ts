@@ -1,6 +1,7 @@
 import { forbidden } from '../machinery/errors/status.js';
 import type { HubObject, StatusCause } from '../machinery/meta/types.js';
 import type { Kind } from '../machinery/scheme/kind.js';
+import { originalOf } from '../machinery/scheme/regroup.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 
 /** A rule about writes. It refuses one by throwing what `refuse` makes. */
@@ -20,7 +21,8 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
   kind: Kind<Hub>,
   plugin: AdmissionPlugin<Hub>,
 ): AdmissionPlugin {
-  const concerns = (request: AdmissionRequest): request is AdmissionRequest<Hub> => request.kind === kind;
+  const concerns = (request: AdmissionRequest): request is AdmissionRequest<Hub> =>
+    originalOf(request.kind) === originalOf(kind);
   return {
     name: plugin.name,
     offByDefault: plugin.offByDefault,

@@ -1,5 +1,5 @@
 import { ClusterClient } from '../../client/cluster-client.js';
-import { inClusterConfig, readKubeconfig } from '../../client/cluster-config.js';
+import { inClusterConfig, readKubeconfig } from '../../client/find-cluster.js';
 import { messageOf } from '../machinery/errors/message-of.js';
 
 export type { ClusterClient };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { abortable } from '../../client/abortable.js';
+import { abortable } from '../machinery/abortable.js';
 import { ApiError, hasCode, TimeoutError } from '../../client/api-error.js';
 import { delayMs, type Backoff } from '../../client/backoff.js';
 import type { ClusterClient } from '../../client/cluster-client.js';

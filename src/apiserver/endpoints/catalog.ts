@@ -36,4 +36,10 @@ export function catalogOf(resources: readonly ServedResource[]): ServedGroup[] {
   });
 }
 
+export const groupVersionKind = ({ kind, version }: VersionCodec, suffix = '') => ({
+  group: kind.group,
+  version: version.name,
+  kind: kind.name + suffix,
+});
+
 const distinct = (names: string[]): string[] => [...new Set(names)];

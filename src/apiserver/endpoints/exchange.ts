@@ -21,6 +21,8 @@ export class Exchange {
   readonly response: HttpResponse;
   readonly receivedAt = new Date();
   recorder: Recorder | undefined;
+  /** Of the response, once that has begun. */
+  contentType: OutgoingHttpHeaders[string];
   #body: Writable;
   readonly #abort = new AbortController();
   #info: RequestInfo | undefined;
@@ -132,7 +134,9 @@ export class Exchange {
 
   #writeHead(code: number, headers: OutgoingHttpHeaders): void {
     const response: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = this.response;
-    if (!this.#ended) response.writeHead(code, headers);
+    if (this.#ended) return;
+    this.contentType = headers['content-type'];
+    response.writeHead(code, headers);
   }
 }
 

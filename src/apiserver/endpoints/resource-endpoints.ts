@@ -39,8 +39,9 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
     const warn = warningsFor(exchange);
     if (codec.version.deprecationWarning !== undefined) warn(codec.version.deprecationWarning);
     const annotate = (key: string, value: string) => exchange.recorder?.annotate(key, value);
-    const call = { codec, namespace, name, subresource, user: exchange.user, signal: exchange.signal, warn, annotate };
-    return verb.handle({ exchange, info, resource, verbs, call, services });
+    const { user, signal } = exchange;
+    const call = { codec, namespace, name, subresource, query: info.query, user, signal, warn, annotate };
+    return verb.handle({ exchange, info, resource, verbs, codec: verbs.codec ?? codec, call, services });
   };
 }
 

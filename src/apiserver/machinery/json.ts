@@ -20,6 +20,13 @@ export function deleteOwn(record: object, key: string): void {
 export const valueAt = (value: unknown, path: readonly string[]): unknown =>
   path.reduce((parent, key) => (isRecord(parent) ? ownValue(parent, key) : undefined), value);
 
+/** A copy of the record with the value at that path. Only the records along the path are copied, or made. */
+export function withValueAt<T extends object>(record: T, [key, ...below]: readonly string[], value: unknown): T {
+  if (key === undefined) return record;
+  const inner = valueAt(record, [key]);
+  return { ...record, [key]: below.length > 0 ? withValueAt(isRecord(inner) ? inner : {}, below, value) : value };
+}
+
 /** Whether two values have the same JSON, but for the order of keys. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;

@@ -17,8 +17,6 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly object: Hub | undefined;
   readonly dryRun: boolean;
   readonly options: WriteOptions | DeleteOptions;
-  /** Sends the client a Warning header. */
-  readonly warn: (message: string) => void;
   /** Adds to the request's audit events, if it has any. */
   readonly annotate: (key: string, value: string) => void;
   /** For a rule that racing writes must not get round. The check refuses by throwing. */

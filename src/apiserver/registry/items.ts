@@ -15,4 +15,4 @@ export function inVersion(version: KindVersion, object: HubObject): VersionedObj
 }
 
 export const itemInVersion = (kind: Kind, version: KindVersion, item: Item): VersionedObject =>
-  version.name === kind.storageVersion ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));
+  version === storageVersionOf(kind) ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));

@@ -2,10 +2,12 @@ import type { FieldError } from '../machinery/errors/field-errors.js';
 import type { HubObject } from '../machinery/meta/types.js';
 import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
 import type { UserInfo } from '../machinery/user.js';
+import type { Answers } from './computed/answers.js';
+import type { ExternalSource } from './external/external-source.js';
 import type { Subresource } from './subresources/subresource.js';
 import type { Transaction, Transition } from './transaction.js';
 
-/** Looks up stored objects of any kind that this server serves. */
+/** Looks up stored objects of any kind that this server stores. */
 export interface ObjectReader {
   /**
    * The object's latest state, or undefined if there is none. A write acknowledged before this request shows. The
@@ -18,11 +20,13 @@ export interface ObjectReader {
 export interface WriteContext<Hub extends HubObject> {
   /** The stored object, or undefined on a create. */
   readonly old: Hub | undefined;
-  /** `status`, or empty for the object itself. */
+  /** `status`, `scale`, or empty for the object itself. */
   readonly subresource: string;
   readonly user: UserInfo;
   readonly objects: ObjectReader;
   readonly signal: AbortSignal;
+  /** Sends the client a Warning header. */
+  readonly warn: (message: string) => void;
 }
 
 /** A column of `kubectl get` that is worked out from the object. */
@@ -49,14 +53,18 @@ export interface Strategy<Hub extends HubObject> {
   readonly subresources?: Readonly<Record<string, Subresource<Hub>>>;
 }
 
+/** Where a resource's objects come from. */
+export type Home =
+  | { readonly type: 'store' }
+  | { readonly type: 'external'; readonly source: ExternalSource<HubObject> }
+  | { readonly type: 'computed'; readonly answers: Answers<HubObject> };
+
 /** A kind, and how the server treats it. */
 export interface Resource {
   readonly kind: Kind;
   readonly strategy: Strategy<HubObject>;
+  readonly home: Home;
 }
 
-/** Declares a kind whose objects are kept in the server's store, with all the verbs of a built-in kind. */
-export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => ({
-  kind,
-  strategy,
-});
+/** The part of a strategy that does not need the server's store. */
+export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'gracePeriodSeconds'>;

@@ -2,6 +2,9 @@ import type { VersionedObject } from '../machinery/meta/types.js';
 import type { Kind } from '../machinery/scheme/kind.js';
 import type { Call, Item } from './verbs.js';
 
+/** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
+export const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
+
 /** Runs just before the write, with no other write in between. It must be quick, and cannot wait for anything. */
 export type CommitCheck = (state: { count(kind: Kind, namespace: string): number }) => void;
 

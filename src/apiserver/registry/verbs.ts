@@ -9,6 +9,8 @@ import type { QueryParameters, QueryValues } from './subresources/query.js';
 /** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
 export interface Item {
   readonly bytes: Buffer;
+  /** It was made for one request, so a cache would keep it in vain. */
+  readonly isTransient?: true;
 }
 
 /** Who asks, and about what. Parts that the request does not have are empty. */
@@ -18,6 +20,7 @@ export interface Call {
   readonly namespace: string;
   readonly name: string;
   readonly subresource: string;
+  readonly query: URLSearchParams;
   readonly user: UserInfo;
   readonly signal: AbortSignal;
   readonly warn: (message: string) => void;
@@ -46,6 +49,8 @@ export interface ListQuery extends Selection {
 export interface Page {
   readonly metadata: ListMeta;
   readonly items: readonly Item[];
+  /** Fetches further items of the same reply, so that a long one is never in memory whole. */
+  readonly more?: () => Promise<Omit<Page, 'metadata'>>;
 }
 
 export interface WatchQuery extends Selection {
@@ -87,6 +92,8 @@ export interface TextStream {
 
 /** All that the endpoints ask of a resource. Discovery lists the verbs that are present, and the rest get 405. */
 export interface Verbs {
+  /** For a subresource that takes and gives another kind than its parent's. */
+  readonly codec?: VersionCodec;
   readonly get?: (call: Call, freshness: Freshness) => Promise<Item>;
   /** In place of `get`, for a GET that is answered with text. */
   readonly stream?: TextStream;

@@ -8,7 +8,7 @@ import { pathEndpoints } from '../endpoints/path-endpoints.js';
 import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
 import { EncodingCache } from '../endpoints/response/encoding-cache.js';
 import { fixedDocument, type PathHandler } from '../endpoints/response/fixed-document.js';
-import { serveFromStore } from '../registry/store/stored-resource.js';
+import { serveResources } from '../registry/serve-resources.js';
 import type { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
 import { handlerChain, type ChainDependencies } from './handler-chain.js';
@@ -30,8 +30,7 @@ export interface HandlerDependencies extends ChainDependencies {
 export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
   const { store, watches, now, log, metrics } = deps;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
-  const { resources } = api;
-  const served = resources.map((resource) => serveFromStore(resource, { store, resources, admission, now }));
+  const served = serveResources({ resources: api.resources, store, admission, now });
   const catalog = catalogOf(served);
   const paths = new Map([
     ...discoveryPaths(catalog),

@@ -1,4 +1,5 @@
 import { prefixOf } from '../registry/store/keys.js';
+import { storedKinds } from '../registry/store/stored-kinds.js';
 import type { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
 import { Metrics } from './metrics/metrics.js';
@@ -14,7 +15,10 @@ export function meteredSeats(api: ApiDefinition, options: ServerOptions, store: 
   };
   const metrics = new Metrics({
     kinds: api.resources.map(({ kind }) => kind),
-    subresources: api.resources.flatMap(({ strategy }) => Object.keys(strategy.subresources ?? {})),
+    storedKinds: storedKinds(api.resources),
+    subresources: api.resources.flatMap(({ strategy, home }) =>
+      Object.keys((home.type === 'computed' ? home.answers : strategy).subresources ?? {}),
+    ),
     versionInfo: versionInfo(api),
     objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
     storageUsage: () => store.usage,

@@ -6,6 +6,7 @@ import { connectToCluster } from '../cluster/connect.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import type { PluginContext } from '../admission/standard-plugin.js';
 import { startReaper } from '../registry/store/reaper.js';
+import { storedKinds } from '../registry/store/stored-kinds.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
@@ -61,7 +62,7 @@ async function start(
 
   const certificates = closers.add(await openCertificateSource(options, { cluster, kinds, signal }));
 
-  const { store, backend } = await openStore(kinds, options, log, closers);
+  const { store, backend } = await openStore(storedKinds(api.resources), options, log, closers);
   const watches = new OpenWatches();
   const recorded = closers.add(
     keepToRecordedStore(options, {

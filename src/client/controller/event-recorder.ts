@@ -119,7 +119,7 @@ export class EventRecorder {
   }
 
   async #sendAll(): Promise<void> {
-    for (let name; (name = await this.#queue.take()) !== undefined; this.#queue.done(name)) {
+    for await (const name of this.#queue) {
       const series = this.#unsent.get(name);
       if (series !== undefined) await this.#trySending(series);
       if (this.#unsent.size > 0) continue;

@@ -74,7 +74,7 @@ export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<v
 }
 
 async function work(queue: WorkQueue, { name: controller, reconcile, log, signal }: ReconcileLoopOptions) {
-  for (let key; (key = await queue.take()) !== undefined; queue.done(key)) {
+  for await (const key of queue) {
     const [namespace = '', name = ''] = key.split('/');
     try {
       const result = await reconcile({ name, namespace }, signal);

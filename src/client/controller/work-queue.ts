@@ -45,7 +45,10 @@ export class WorkQueue {
 
   /** Of two delays for one key, the one that ends first counts. */
   addAfter(key: string, delayMs: number): void {
-    if (!(delayMs > 0)) return this.add(key);
+    if (!(delayMs > 0)) {
+      this.add(key);
+      return;
+    }
     const dueAtMs = this.#clock.elapsedMs() + delayMs;
     const earlier = this.#delayed.get(key);
     if (this.#isClosed || (earlier !== undefined && earlier.dueAtMs <= dueAtMs)) return;
@@ -89,6 +92,17 @@ export class WorkQueue {
     const taken = this.#taken.get(key);
     this.#taken.delete(key);
     if (taken?.addedAgain) this.#makeDue(key);
+  }
+
+  /** One worker's keys, until the queue is closed. Each is done when its turn of the loop ends. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<string, void> {
+    for (let key = await this.take(); key !== undefined; key = await this.take()) {
+      try {
+        yield key;
+      } finally {
+        this.done(key);
+      }
+    }
   }
 
   /** Drops the keys that wait, and ignores later ones. */

@@ -51,7 +51,8 @@ export const namespaced = <T extends VersionedObject>(
   type: ResourceType,
 ): NamespacedClient<T> => ({
   ...collectionMethods(new Endpoint<T>(cluster, type)),
-  in: (namespace = '') => resourceClient(new Endpoint<T>(cluster, type, namespace)),
+  // From JavaScript, a missing namespace must be refused, and not taken for all of them.
+  in: (namespace: string | undefined) => resourceClient(new Endpoint<T>(cluster, type, namespace ?? '')),
 });
 
 function resourceClient<T extends VersionedObject>(endpoint: Endpoint<T>): ObjectMethods<T> & StatusMethods<T> {

@@ -40,13 +40,20 @@ function definitionOf(group: string, kind: ApiKind): object {
 }
 
 function versionOf(kind: ApiKind, { version, type, deprecationWarning, ...facts }: KindInVersion): object {
-  const columns = facts.columns.map(({ path, ...column }) => ({ ...column, jsonPath: `.${path.join('.')}` }));
+  const columns = facts.columns.map(({ path, ...column }) => ({ ...column, jsonPath: jsonPath(path) }));
+  const status = fieldNamed(kind.hub, 'status') && {};
+  const scale = facts.scale && {
+    specReplicasPath: jsonPath(facts.scale.replicas),
+    // A CRD must name one, and reads a field that is not there as 0.
+    statusReplicasPath: jsonPath(facts.scale.current ?? ['status', 'replicas']),
+    labelSelectorPath: facts.scale.selector && jsonPath(facts.scale.selector),
+  };
   return {
     name: version.name,
     served: true,
     storage: version.name === kind.storageVersion,
     ...(deprecationWarning !== undefined && { deprecated: true, deprecationWarning }),
-    subresources: fieldNamed(kind.hub, 'status') && { status: {} },
+    subresources: (status ?? scale) && { status, scale },
     additionalPrinterColumns: [...columns, AGE_COLUMN],
     selectableFields: ifAny(facts.selectableFields.map((path) => ({ jsonPath: `.${path}` }))),
     schema: { openAPIV3Schema: structuralSchema(type) },
@@ -54,3 +61,5 @@ function versionOf(kind: ApiKind, { version, type, deprecationWarning, ...facts 
 }
 
 const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length > 0 ? list : undefined);
+
+const jsonPath = (path: readonly string[]): string => `.${path.join('.')}`;

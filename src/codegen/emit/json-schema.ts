@@ -36,6 +36,8 @@ function shapeKeywords({ shape, rules }: Value, prefix: string): Schema {
       return { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` };
     case 'JsonObject':
       return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    case 'IntOrString':
+      return { 'x-kubernetes-int-or-string': true };
     case 'JsonValue':
     case 'unreadable':
       return { 'x-kubernetes-preserve-unknown-fields': true };

@@ -1,14 +1,16 @@
 import { dirname, join } from 'node:path';
 import { fieldNamed, type Api, type ApiKind, type KindInVersion, type TypeSet } from '../model.js';
 import { camelCase, conversionName, pascalCase } from '../names.js';
+import { hasNumbers } from '../protobuf/messages.js';
 import { copierName } from './copies.js';
 import { defaulterName } from './defaulters.js';
+import { messageName } from './messages.js';
 import { schemaName } from './schemas.js';
 import type { SourceFile } from './source-file.js';
 import { braces, entries } from './syntax.js';
 
 /** A generated file of the hub or of a version. */
-export type Part = 'schemas' | 'copy' | 'defaults' | 'conversions';
+export type Part = 'schemas' | 'copy' | 'defaults' | 'conversions' | 'messages';
 
 export const partPath = (folder: string, set: TypeSet, part: Part): string => join(folder, set.name, `${part}.ts`);
 
@@ -47,6 +49,7 @@ function addVersion(file: SourceFile, hubType: string, { version, type, ...facts
   const members = [
     ...entries({ name: version.name, apiVersion: version.apiVersion, ...facts }),
     `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
+    ...(hasNumbers(type) ? [`protobuf: ${importPart(file, version, 'messages')}.${messageName(type)}`] : []),
     `setDefaults: ${importPart(file, version, 'defaults')}.${defaulterName(type)}`,
     `toHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'ToHub')}`,
     `fromHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'FromHub')}`,

@@ -2,6 +2,7 @@ import ts from 'typescript';
 import type { Api, ObjectType, TypeSet, Version } from '../model.js';
 import { handDefaulterName } from '../names.js';
 import { refusingProblems, type Report } from '../problems.js';
+import { reportBadNumbers, reportNumbersInHub } from '../protobuf/check-numbers.js';
 import { reportBadDefaults, reportIdleDefaults } from './check-defaults.js';
 import { reportContradictions } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
@@ -52,6 +53,7 @@ export function readApi(folder: string): Api {
       types: reader.types,
     };
     reportUnfitMarkedFields(hub, report);
+    reportNumbersInHub(hub, report);
 
     const read = layout.versions.map((version) => readVersion(version, { sources, group, hubKinds, report }));
     const versions = read.map(({ version }) => version);
@@ -86,6 +88,7 @@ function readVersion(folder: VersionFolder, context: Context): { version: Versio
   }
   reportUnfitMarkedFields(reader, report);
   reportIdleDefaults(reader, report);
+  reportBadNumbers(reader, report);
 
   const pairs = kinds.flatMap(({ type }) => {
     const hub = hubKinds.find((kind) => kind.type.name === type.name);

@@ -42,6 +42,9 @@ function misfits(json: unknown, { shape, rules }: Value, where: Where): string[]
       return must(typeof json === 'string' ? stringDemands(json, rules) : ['be a string']);
     case 'number':
       return must(typeof json === 'number' && Number.isFinite(json) ? numberDemands(json, rules) : ['be a number']);
+    case 'IntOrString':
+      if (typeof json === 'string') return must(stringDemands(json, rules));
+      return must(Number.isSafeInteger(json) ? [] : ['be a whole number or a string']);
     case 'boolean':
       return must(typeof json === 'boolean' ? [] : ['be true or false']);
     case 'list':

@@ -9,7 +9,7 @@ interface Audience {
 
 const AUDIENCES: readonly Audience[] = [
   { rules: ['minimum', 'maximum', 'integer'], shapes: ['number'], called: 'a number' },
-  { rules: ['minLength', 'maxLength', 'pattern'], shapes: ['string'], called: 'a string' },
+  { rules: ['minLength', 'maxLength', 'pattern'], shapes: ['string', 'IntOrString'], called: 'a string' },
   { rules: ['format'], shapes: ['string', 'number'], called: 'a string or a number' },
   { rules: ['minItems', 'maxItems', 'listType', 'listMapKeys'], shapes: ['list'], called: 'a list' },
   {

@@ -15,6 +15,7 @@ function inheritField(field: Field, hub: Field): void {
   field.description ??= hub.description;
   field.column ??= hub.column;
   field.selectable ??= hub.selectable;
+  field.scale ??= hub.scale;
   if (field.optional && field.default === undefined) field.default = hub.default;
   inheritValue(field.value, hub.value);
 }

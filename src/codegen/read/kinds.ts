@@ -1,6 +1,6 @@
 import type { ApiKind, KindInVersion, KindNames, Version } from '../model.js';
 import type { Report } from '../problems.js';
-import { markedFields } from './marked-fields.js';
+import { markedFields, scalePathsOf } from './marked-fields.js';
 import type { DeclaredKind } from './type-reader.js';
 
 export interface VersionedKind extends DeclaredKind {
@@ -24,6 +24,7 @@ export function assembleKinds(
     };
   });
   reportSharedNames(kinds, report);
+  for (const kind of kinds) reportPartialScale(kind, report);
   return kinds;
 }
 
@@ -54,7 +55,15 @@ function inVersion(kind: VersionedKind, newer: readonly VersionedKind[], report:
   const advice = successor ? `; use ${successor.version.apiVersion} ${type.name}` : '';
   const deprecationWarning =
     markers.deprecated === '' ? `${version.apiVersion} ${type.name} is deprecated${advice}` : markers.deprecated;
-  return { version, type, deprecationWarning, ...markedFields(type, report) };
+  return { version, type, deprecationWarning, ...markedFields(type, report), scale: scalePathsOf(type, report) };
+}
+
+/** An autoscaler may ask in any version. */
+function reportPartialScale({ versions }: ApiKind, report: Report): void {
+  if (!versions.some(({ scale }) => scale)) return;
+  for (const { type } of versions.filter(({ scale }) => !scale)) {
+    report(type.place, `${type.name} needs a field marked @scale replicas in every version, or in none`);
+  }
 }
 
 function reportSharedNames(kinds: readonly ApiKind[], report: Report): void {

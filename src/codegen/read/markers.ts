@@ -1,7 +1,8 @@
 import type { JsonValue } from '../../apiserver/machinery/meta/scalars.js';
 import type { Field, KindNames, Rules } from '../model.js';
 
-export interface Markers extends Rules, Partial<KindNames>, Pick<Field, 'column' | 'selectable'> {
+export interface Markers
+  extends Rules, Partial<KindNames>, Pick<Field, 'column' | 'selectable' | 'scale' | 'protobuf'> {
   group?: string;
   scope?: 'Namespaced' | 'Cluster';
   storageVersion?: true;
@@ -58,6 +59,10 @@ function unlessThrown<T>(attempt: () => T): T | undefined {
 const flag: Argument<true> = { expects: 'nothing after it', parse: (text) => text === '' || undefined };
 const number = numeric(Number.isFinite, 'a number');
 const count = numeric((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more');
+const fieldNumber = numeric(
+  (value) => Number.isInteger(value) && value >= 1 && value < 2 ** 29 && (value < 19_000 || value > 19_999),
+  'a whole number from 1 to 536870911, outside 19000 to 19999',
+);
 const label = matching(LABEL, 'a name of lower-case letters, digits and dashes');
 const labels = several(LABEL, 'distinct names of lower-case letters, digits and dashes');
 
@@ -94,6 +99,8 @@ export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Marke
 
   column: on('a field', column),
   selectable: on('a field', flag),
+  scale: on('a field', oneOf('replicas', 'current', 'selector')),
+  protobuf: on('a field', fieldNumber),
 
   default: rule(json),
   minimum: rule(number),

@@ -131,13 +131,13 @@ export class TypeReader implements ObjectReader {
     };
     const declared = this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases });
     const { description, markers } = readDoc(member, 'a field', this.#report);
-    const { column, selectable, default: ownDefault, ...rules } = markers;
+    const { column, selectable, scale, protobuf, default: ownDefault, ...rules } = markers;
     reportUnfitRules(rules, declared.shape, place, this.#report);
 
     const typeRules = declared.shape.kind === 'object' ? declared.shape.type.rules : {};
     const typeDefault = optional ? { ...typeRules, ...declared.rules }.default : undefined;
     const value = { ...declared, rules: { ...declared.rules, ...rules } };
     const fallback = ownDefault === undefined ? typeDefault : ownDefault;
-    return { name, place, optional, value, description, column, selectable, default: fallback };
+    return { name, place, optional, value, description, column, selectable, scale, protobuf, default: fallback };
   }
 }

@@ -23,6 +23,8 @@ const SCALARS = new Map<ts.SyntaxKind, Shape>([
   [ts.SyntaxKind.BooleanKeyword, { kind: 'boolean' }],
 ]);
 
+const LIBRARY_SHAPES = ['ObjectMeta', 'JsonValue', 'JsonObject', 'IntOrString'] as const;
+
 const plain = (shape: Shape, rules: Rules = {}): Value => ({ shape, rules });
 
 /** Turns type syntax into values. It reads syntax because the type checker forgets aliases, and so their markers. */
@@ -90,9 +92,8 @@ export class ValueReader {
     if (second) return this.#unsupported(node, 'it is declared more than once');
 
     const name = ts.getNameOfDeclaration(declaration)?.getText();
-    if (isFromLibrary(declaration) && (name === 'ObjectMeta' || name === 'JsonValue' || name === 'JsonObject')) {
-      return plain({ kind: name });
-    }
+    const known = LIBRARY_SHAPES.find((kind) => kind === name);
+    if (known && isFromLibrary(declaration)) return plain({ kind: known });
     if (isNamedObject(declaration)) return plain(this.#objects.named(declaration, placeOf(node)));
     if (!ts.isTypeAliasDeclaration(declaration)) return this.#unsupported(node);
     if (position.aliases.includes(declaration)) return this.#unsupported(node, 'only an interface may contain itself');

@@ -72,7 +72,7 @@ export function parseFlags<Table extends Flags>(
       );
     }
   }
-  // Each value came from the `read` of the flag that it is filed under.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- each came from the `read` of its own flag
   return { values: values as Values<Table>, words: positionals };
 }
 

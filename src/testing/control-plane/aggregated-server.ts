@@ -14,9 +14,12 @@ const SERVICE = 'api';
 export interface AggregatedServerOptions {
   /** Names its namespace, its log and its data folder. */
   readonly name: string;
-  readonly scheme: Scheme;
+  /** The kinds that it serves. */
+  readonly scheme: Pick<Scheme, 'kinds'>;
   /** Runs the server's command line, as in `['node', 'dist/main.js']`. `serve` and its flags are appended. */
   readonly command: readonly string[];
+  /** Added to this process's environment. */
+  readonly env?: NodeJS.ProcessEnv;
 }
 
 /** A server process behind the aggregator, on level. Its port and its data last across restarts. */
@@ -30,12 +33,14 @@ export interface AggregatedServer {
   readonly process: Daemon;
   /** Stops it if it runs, and starts it with these flags after the usual ones. Resolves once it is served again. */
   restart(extraArgs?: readonly string[]): Promise<void>;
+  /** Deletes its APIServices, which would otherwise hold up every namespace's deletion, and stops it. */
+  remove(): Promise<void>;
 }
 
 export async function startAggregatedServer(
   site: Site,
   plane: { client: HttpsClient; authorities: Authorities; users: Users; admin: User },
-  { name, scheme, command }: AggregatedServerOptions,
+  { name, scheme, command, env }: AggregatedServerOptions,
 ): Promise<AggregatedServer> {
   const versions = servedVersions(scheme);
   await unregister(plane.client, versions);
@@ -58,7 +63,7 @@ export async function startAggregatedServer(
   const daemon = site.daemon({
     name,
     command: [...command, 'serve', ...args],
-    env: process.env,
+    env: { ...process.env, ...env },
     probe,
     holdsData: true,
   });
@@ -72,6 +77,10 @@ export async function startAggregatedServer(
       throw daemon.failure(`is not served through the aggregator: ${messageOf(error)}`);
     }
   }
+  async function remove(): Promise<void> {
+    await unregister(plane.client, versions);
+    await daemon.stop();
+  }
   await restart();
-  return { port, client, account, process: daemon, restart };
+  return { port, client, account, process: daemon, restart, remove };
 }

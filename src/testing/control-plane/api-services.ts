@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isList, valueAt } from '../../apiserver/machinery/json.js';
 import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
 import { compareVersions } from '../../apiserver/machinery/scheme/version-order.js';
+import { stringAt } from '../../client/fields.js';
 import { apply } from './apply.js';
 import { eventually } from './eventually.js';
 import type { HttpsClient } from './https-client.js';
@@ -93,13 +94,15 @@ export async function untilServed(client: HttpsClient, versions: readonly Served
 /** All that kubectl relies on. `Available` is not enough: it holds with a wrong `caBundle` too. */
 async function checkServed(client: HttpsClient, { group, version, plurals }: ServedVersion): Promise<void> {
   const path = `apis/${group}/${version}`;
-  for (const plural of plurals) await client.requestOk(`/${path}/${plural}?fieldSelector=metadata.name%3Dprobe`);
-
   const discovery = await client.requestOk('/apis', { headers: { accept: AGGREGATED_DISCOVERY } });
   const listedGroup = itemsAt(discovery, 'items').find((item) => valueAt(item, ['metadata', 'name']) === group);
   const listed = itemsAt(listedGroup, 'versions').find((item) => valueAt(item, ['version']) === version);
   if (valueAt(listed, ['freshness']) !== 'Current' || itemsAt(listed, 'resources').length < plurals.length) {
     throw new Error(`discovery does not list the resources of ${path}`);
+  }
+
+  for (const resource of itemsAt(listed, 'resources').filter((item) => itemsAt(item, 'verbs').includes('list'))) {
+    await client.requestOk(`/${path}/${stringAt(resource, 'resource')}?limit=1`);
   }
 
   const document = valueAt(await client.requestOk('/openapi/v3'), ['paths', path, 'serverRelativeURL']);

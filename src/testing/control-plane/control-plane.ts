@@ -53,7 +53,7 @@ export interface ControlPlane {
   startServer(options: AggregatedServerOptions): Promise<AggregatedServer>;
   /** Runs a controller as a user, and resolves once it is ready. */
   startController(options: ControllerOptions): Promise<Daemon>;
-  /** Adds the namespace, garbage collector and resource quota controllers, if they are not running yet. */
+  /** Adds the namespace, garbage collector, resource quota and autoscaler controllers, if they are not running yet. */
   startControllerManager(): Promise<Daemon>;
   /** Ends every process that was started here. The folder stays. */
   stop(): Promise<void>;

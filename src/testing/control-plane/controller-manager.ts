@@ -4,6 +4,8 @@ import { HttpsClient } from './https-client.js';
 import { LOOPBACK } from './ports.js';
 import { flags, type Site } from './site.js';
 
+const CONTROLLERS = ['namespace', 'garbage-collector', 'resourcequota', 'horizontal-pod-autoscaler'];
+
 export async function startControllerManager(
   site: Site,
   { program, kubeconfig, servingCa }: { program: string; kubeconfig: string; servingCa: Authority },
@@ -13,7 +15,8 @@ export async function startControllerManager(
   const port = await site.port();
   const args = flags({
     kubeconfig,
-    controllers: 'namespace-controller,garbage-collector-controller,resourcequota-controller',
+    controllers: CONTROLLERS.map((each) => `${each}-controller`).join(','),
+    'horizontal-pod-autoscaler-sync-period': '1s',
     'leader-elect': false,
     'bind-address': LOOPBACK,
     'secure-port': port,

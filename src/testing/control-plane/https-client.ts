@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
 import { createInterface } from 'node:readline';
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { LOOPBACK } from './ports.js';
 
 /** Longer than the 60 s after which kube-apiserver itself gives up. */
@@ -29,6 +29,7 @@ export interface RequestOptions {
 export interface Reply {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
+  readonly bytes: Buffer;
   readonly text: string;
   /** The parsed text, if the reply is JSON. */
   readonly body: unknown;
@@ -65,8 +66,9 @@ export class HttpsClient {
     const signal = options.signal ?? AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     const response = await this.#send(path, { ...options, signal });
     const { statusCode = 0, headers } = response;
-    const text = await readText(response);
-    return { status: statusCode, headers, text, body: parseOrUndefined(text) };
+    const bytes = await buffer(response);
+    const text = bytes.toString();
+    return { status: statusCode, headers, bytes, text, body: parseOrUndefined(text) };
   }
 
   /** As `request`, for set-up: anything but a 2xx throws. Gives the body. */

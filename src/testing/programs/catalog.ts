@@ -101,6 +101,13 @@ export const programs = {
     condaPackage: 'nodejs=24',
     homepage: 'https://nodejs.org/en/download',
   },
+  protoc: {
+    name: 'protoc',
+    versionArgs: ['--version'],
+    versions: { from: '3.12', through: '99' },
+    condaPackage: 'libprotobuf=7',
+    homepage: 'https://protobuf.dev/installation/',
+  },
   actionlint: {
     name: 'actionlint',
     versionArgs: ['--version'],

@@ -1,6 +1,8 @@
 import type fc from 'fast-check';
 import { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
 import type { HubObject, VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import { encodeMessage } from '../../apiserver/machinery/protobuf/encode.js';
+import { decodeDocument, inEnvelope } from '../../apiserver/machinery/protobuf/envelope.js';
 import type { Kind, KindVersion } from '../../apiserver/machinery/scheme/kind.js';
 import { SchemaNode } from '../../apiserver/machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../apiserver/machinery/scheme/scheme.js';
@@ -9,7 +11,7 @@ import type { Narrowing } from './generators/narrowing.js';
 import { acceptance, hubObjects, sentObjects, slotsOfKind } from './generators/objects.js';
 import type { Slot } from './generators/slots.js';
 import { firstSharedPart } from './shared-memory.js';
-import { receive, throughVersion } from './wire.js';
+import { inUtc, receive, throughVersion } from './wire.js';
 
 export interface Inputs<T> {
   readonly objects: fc.Arbitrary<T>;
@@ -110,6 +112,18 @@ function propertiesOfVersion(kind: Kind, version: KindVersion, narrowing: Narrow
       check: (sent) => firstDifference(defaulted(sent), defaulted(defaulted(sent))) ?? checkIsolation(sent, defaulted),
     },
   ];
+  const { protobuf } = version;
+  if (protobuf !== undefined) {
+    fromVersion.push({
+      id: id('protobuf'),
+      claim: 'version -> protobuf -> version loses nothing',
+      inputs: validInputs,
+      check(sent) {
+        const received = decodeDocument(protobuf, inEnvelope(sent, encodeMessage(protobuf, sent)));
+        return firstDifference(inUtc(codec.root, sent), inUtc(codec.root, received), codec.root);
+      },
+    });
+  }
   return [...fromHub, ...fromVersion];
 }
 

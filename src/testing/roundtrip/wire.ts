@@ -1,7 +1,9 @@
 import { parseJson } from '../../apiserver/machinery/codec/parse-json.js';
 import { toJsonBytes } from '../../apiserver/machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
+import { isList, isRecord } from '../../apiserver/machinery/json.js';
 import type { HubObject, VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { SchemaNode } from '../../apiserver/machinery/scheme/schema-node.js';
 
 /** Writes the object out as bytes, and reads them as the server reads a request. */
 export function receive(codec: VersionCodec, sent: VersionedObject): HubObject {
@@ -13,3 +15,11 @@ export function receive(codec: VersionCodec, sent: VersionedObject): HubObject {
 
 export const throughVersion = (codec: VersionCodec, hub: HubObject): HubObject =>
   receive(codec, codec.version.fromHub(hub));
+
+/** The value with each time spelled in one way. Protobuf keeps the moment, and not its time zone. */
+export function inUtc(node: SchemaNode | undefined, value: unknown): unknown {
+  if (typeof value === 'string' && node?.schema.format === 'date-time') return new Date(value).toISOString();
+  if (isList(value)) return value.map((item) => inUtc(node?.items, item));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, inUtc(node?.child(key), inner)]));
+}

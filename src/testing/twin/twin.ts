@@ -57,7 +57,11 @@ function twinDefinition(kind: Kind, documents: readonly unknown[], clientConfig:
       group: toTwin(group),
       // Short names and categories stay the real API's alone, or kubectl would find both.
       names: { kind: kind.name, plural, singular },
-      conversion: { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } },
+      // With a webhook, needed or not, kube-apiserver fails an apply to the scale subresource.
+      conversion:
+        kind.versions.length > 1
+          ? { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } }
+          : { strategy: 'None' },
     },
   };
 }

@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { stringify } from 'yaml';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { ClusterClient } from '../../../src/client/cluster-client.js';
-import { inClusterConfig } from '../../../src/client/cluster-config.js';
+import { inClusterConfig } from '../../../src/client/find-cluster.js';
 import { rejection, startFakeCluster } from '../../client/fake-cluster.js';
 import { certify, loopback } from '../../support/certificates.js';
 

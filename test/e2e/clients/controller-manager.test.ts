@@ -1,22 +1,10 @@
 import { expect } from 'chai';
-import { eventually, plane, programs, usePrograms } from '../support/index.js';
+import { PROTOBUF } from '../../support/protobuf.js';
+import { eventually, plane, programs, server, usePrograms } from '../support/index.js';
+import { gone, HOLD, ownedBy } from '../support/owners.js';
 import { mergePatch, pizza, topping, TOPPINGS, useRestaurant } from '../support/restaurant.js';
-import { statusOf } from './support.js';
-
-const HOLD = ['example.com/hold'];
-
-const ownedBy = (...owners) => ({
-  ownerReferences: owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({
-    apiVersion,
-    kind,
-    name,
-    uid,
-    blockOwnerDeletion: true,
-  })),
-});
 
 const remove = (path) => plane.client.requestOk(path, { method: 'DELETE' });
-const gone = (path) => eventually(async () => expect(await statusOf(path), path).to.equal(404));
 
 describe('kube-controller-manager', () => {
   usePrograms(programs.kubeControllerManager);
@@ -32,10 +20,14 @@ describe('kube-controller-manager', () => {
   // After the server: the garbage collector looks for new resources only every 30 s.
   before('start the controllers', async function () {
     this.timeout(0);
+    await server.restart(['--v=3']);
     controllers = await plane.startControllerManager();
   });
   // Other suites expect finalizers and orphans to stay as they leave them.
-  after('stop the controllers', () => controllers?.stop());
+  after('stop the controllers', async () => {
+    await controllers?.stop();
+    await server.restart();
+  });
 
   describe('garbage collector', () => {
     it('collects a pizza when the last of its owners, both ConfigMaps, is gone', async () => {
@@ -123,5 +115,26 @@ describe('kube-controller-manager', () => {
     await release('held');
     await gone(namespace);
     expect(await here.names()).to.deep.equal([]);
+  });
+
+  describe('in the end', () => {
+    it('has read all this as protobuf, and has left the quotes alone', async () => {
+      await controllers.stop();
+      await eventually(() => {
+        const requests = server.process
+          .log()
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line))
+          .filter(({ userAgent = '' }) => userAgent.startsWith('kube-controller-manager'));
+        const reads = requests.filter(
+          ({ method, path, code }) => method === 'GET' && /\/pizzas\b/.test(path) && code === 200,
+        );
+        expect(new Set(reads.map(({ contentType }) => contentType))).to.deep.equal(
+          new Set([PROTOBUF, `${PROTOBUF};stream=watch`]),
+        );
+        expect(requests.filter(({ path }) => path.includes('pizzaquotes'))).to.deep.equal([]);
+      });
+    });
   });
 });

@@ -15,7 +15,7 @@ const PROTOBUF = 'application/com.github.proto-openapi.spec.v2@v1.0+protobuf';
 
 const SERVED = {
   [`${GROUP}/v1alpha1`]: ['Pizza', 'PizzaList', 'Topping', 'ToppingList'],
-  [`${GROUP}/v1beta1`]: ['Pizza', 'PizzaList'],
+  [`${GROUP}/v1beta1`]: ['Order', 'OrderList', 'Pizza', 'PizzaList', 'PizzaQuote'],
   [`${LIBRARY}/v1`]: ['Author', 'AuthorList', 'Shelf', 'ShelfList'],
   [`${LIBRARY}/v1beta1`]: ['Author', 'AuthorList', 'Shelf', 'ShelfList'],
 };

@@ -1,4 +1,5 @@
-import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import { scaleKind, scaleOf, scaleVersion } from '../../machinery/scale.js';
 import type { KindVersion } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
@@ -27,7 +28,10 @@ const OPTIONS_KINDS = { CREATE: 'CreateOptions', UPDATE: 'UpdateOptions', DELETE
 /** What a webhook or a policy is told about a write, with the objects in the version that it asked for. */
 export function reviewRequest(request: AdmissionRequest, version: KindVersion): ReviewRequest {
   const { kind, subresource, name, namespace, operation, object, old, dryRun } = request;
-  const kindIn = (each: KindVersion) => ({ group: kind.group, version: each.name, kind: kind.name });
+  const kindIn = (each: KindVersion) =>
+    subresource === 'scale'
+      ? { group: scaleKind.group, version: scaleVersion.name, kind: scaleKind.name }
+      : { group: kind.group, version: each.name, kind: kind.name };
   const resourceIn = (each: KindVersion) => ({ group: kind.group, version: each.name, resource: kind.plural });
   return {
     kind: kindIn(version),
@@ -39,11 +43,17 @@ export function reviewRequest(request: AdmissionRequest, version: KindVersion): 
     ...(namespace && { namespace }),
     operation,
     userInfo: userInfoOf(request.user),
-    object: object ? inVersion(version, object) : null,
-    oldObject: old ? inVersion(version, old) : null,
+    object: object ? shownIn(version, subresource, object) : null,
+    oldObject: old ? shownIn(version, subresource, old) : null,
     dryRun,
     options: optionsOf(request),
   };
+}
+
+/** A write to the scale subresource is shown as a Scale. */
+function shownIn(version: KindVersion, subresource: string, object: HubObject): VersionedObject {
+  const versioned = inVersion(version, object);
+  return subresource === 'scale' && version.scale ? scaleOf(versioned, version.scale) : versioned;
 }
 
 const userInfoOf = ({ username, uid, groups, extra }: UserInfo): Partial<UserInfo> => ({

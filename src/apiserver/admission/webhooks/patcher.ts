@@ -2,8 +2,9 @@ import { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { invalid } from '../../machinery/errors/field-errors.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { internalError } from '../../machinery/errors/status.js';
-import { jsonEqual } from '../../machinery/json.js';
+import { jsonEqual, withValueAt } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import { replicasOf, scaleOf } from '../../machinery/scale.js';
 import type { KindVersion } from '../../machinery/scheme/kind.js';
 import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
 import { inVersion } from '../../registry/items.js';
@@ -25,7 +26,11 @@ export class Patcher {
     const before = inVersion(version, object);
     let after: VersionedObject;
     try {
-      after = codec.decode(patch.applyTo(structuredClone(before))).object;
+      const { scale } = request.subresource === 'scale' ? version : {};
+      const patched = scale
+        ? withValueAt(structuredClone(before), scale.replicas, replicasOf(patch.applyTo(scaleOf(before, scale))))
+        : patch.applyTo(structuredClone(before));
+      after = codec.decode(patched).object;
     } catch (cause) {
       throw internalError(`${who} returned a patch that does not fit the object: ${messageOf(cause)}`, { cause });
     }

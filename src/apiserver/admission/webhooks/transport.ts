@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
-import { abortable } from '../../../client/abortable.js';
+import { abortable } from '../../machinery/abortable.js';
 import { deadline } from '../../machinery/deadline.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { valueAt } from '../../machinery/json.js';

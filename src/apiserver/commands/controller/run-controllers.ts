@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { podNamespace } from '../../../client/cluster-config.js';
+import { podNamespace } from '../../../client/find-cluster.js';
 import { EventRecorder } from '../../../client/controller/event-recorder.js';
 import { runAsLeader } from '../../../client/controller/leader-election.js';
 import { connectToCluster } from '../../cluster/connect.js';
@@ -39,7 +39,10 @@ export async function runControllers({ api, controllers, flag, stopping }: Run):
     const address = flag(FLAGS.healthAddress);
     if (address) closers.add(await serveHealthProbes(address, () => isReady));
     log.info({ version: api.version }, 'started');
-    if (!flag(FLAGS.leaderElect)) return await work(stop.signal);
+    if (!flag(FLAGS.leaderElect)) {
+      await work(stop.signal);
+      return;
+    }
 
     const election = {
       client: cluster,

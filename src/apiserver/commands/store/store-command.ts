@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { storedKinds } from '../../registry/store/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { storageFlags, withEnvironment } from '../storage-flags.js';
 import { backup, type BackupFlags } from './backup.js';
@@ -11,7 +12,7 @@ import type { Terminal } from './terminal.js';
 import { verifyBackup, verifyStore } from './verify.js';
 
 export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {
-  const kinds = api.resources.map(({ kind }) => kind);
+  const kinds = storedKinds(api.resources);
   const store = new Command('store').description('back up, restore, copy, verify, migrate and take over the store');
   const onStore = (usage: string, description: string): Command => {
     const command = store.command(usage).description(description);

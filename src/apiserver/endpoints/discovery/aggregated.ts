@@ -1,4 +1,4 @@
-import type { ResourceInVersion, ServedGroup } from '../catalog.js';
+import { groupVersionKind, type ResourceInVersion, type ServedGroup } from '../catalog.js';
 import { aliasesOf, verbNames } from './legacy.js';
 
 export const DISCOVERY_GROUP = 'apidiscovery.k8s.io';
@@ -20,17 +20,17 @@ export const apiGroupDiscoveryList = (catalog: readonly ServedGroup[], discovery
 });
 
 function resourceEntry({ resource: { kind, verbs, subresources }, codec }: ResourceInVersion) {
-  const responseKind = { group: kind.group, version: codec.version.name, kind: kind.name };
   const nested = Array.from(subresources, ([subresource, offered]) => ({
     subresource,
-    responseKind,
+    responseKind: groupVersionKind(offered.codec ?? codec),
     verbs: verbNames(offered),
   }));
   return {
     resource: kind.plural,
     singularResource: kind.singular,
     scope: kind.namespaced ? 'Namespaced' : 'Cluster',
-    responseKind,
+    // Clients skip a resource with an empty kind, and still read its subresources.
+    responseKind: verbNames(verbs).length > 0 ? groupVersionKind(codec) : { group: '', version: '', kind: '' },
     verbs: verbNames(verbs),
     ...aliasesOf(kind),
     ...(nested.length > 0 && { subresources: nested }),

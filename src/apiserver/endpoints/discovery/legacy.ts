@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { originalOf } from '../../machinery/scheme/regroup.js';
 import type { Verbs } from '../../registry/verbs.js';
-import type { ResourceInVersion, ServedGroup, ServedVersion } from '../catalog.js';
+import { groupVersionKind, type ResourceInVersion, type ServedGroup, type ServedVersion } from '../catalog.js';
 import { verbsOf } from '../verbs/verb-table.js';
 
 export const verbNames = (verbs: Verbs): string[] => verbsOf(verbs).map(({ name }) => name);
@@ -32,18 +33,19 @@ export const apiResourceList = ({ apiVersion, resources }: ServedVersion) => ({
   resources: resources.flatMap(resourceEntries),
 });
 
-function resourceEntries({ resource: { kind, verbs, subresources } }: ResourceInVersion): object[] {
+function resourceEntries({ resource: { kind, home, verbs, subresources } }: ResourceInVersion): object[] {
   const entry = (name: string, singularName: string, offered: Verbs) => ({
     name,
     singularName,
     namespaced: kind.namespaced,
-    kind: kind.name,
+    ...(offered.codec ? groupVersionKind(offered.codec) : { kind: kind.name }),
     verbs: verbNames(offered),
   });
+  const stored = home.type === 'store' && { storageVersionHash: storageVersionHash(originalOf(kind)) };
   return [
-    { ...entry(kind.plural, kind.singular, verbs), ...aliasesOf(kind), storageVersionHash: storageVersionHash(kind) },
+    { ...entry(kind.plural, kind.singular, verbs), ...aliasesOf(kind), ...stored },
     ...Array.from(subresources, ([name, offered]) => entry(`${kind.plural}/${name}`, '', offered)),
-  ];
+  ].filter((each) => each.verbs.length > 0);
 }
 
 /** Storage migrators watch it for a change. */

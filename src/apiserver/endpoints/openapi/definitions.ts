@@ -1,31 +1,41 @@
 import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
 import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import { META_PREFIX, REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
-import type { ServedVersion } from '../catalog.js';
+import { groupVersionKind, type ServedVersion } from '../catalog.js';
 
 export const PATCH_DEFINITION = `${META_PREFIX}Patch`;
-
-export const groupVersionKind = ({ group, name }: Kind, version: KindVersion, suffix = '') => ({
-  group,
-  version: version.name,
-  kind: name + suffix,
-});
 
 /** kubectl finds a kind's schema by this extension. */
 type Definition = Schema & { readonly 'x-kubernetes-group-version-kind'?: readonly object[] };
 
 /** Every type that the operations of these versions refer to. */
 export function definitionsOf(versions: readonly ServedVersion[]): Record<string, Definition> {
-  const codecs = versions.flatMap(({ resources }) => resources.map(({ codec }) => codec));
+  const served = versions.flatMap(({ resources }) => resources);
+  const ofSubresources = served.flatMap(({ resource }) =>
+    [...resource.subresources.values()].flatMap(({ codec }) => codec ?? []),
+  );
+  const codecs = new Set([...served.map(({ codec }) => codec), ...ofSubresources]);
   const definitions: Record<string, Definition> = {
     ...metaDefinitions,
     [PATCH_DEFINITION]: { type: 'object', description: 'A patch, in the format that its Content-Type names.' },
   };
+  // One type can be a kind in several groups.
+  function addKind(name: string, definition: Definition | undefined, kind: object): void {
+    const earlier = definitions[name]?.['x-kubernetes-group-version-kind'] ?? [];
+    definitions[name] = { ...definition, 'x-kubernetes-group-version-kind': [...earlier, kind] };
+  }
+
   for (const { version } of codecs) Object.assign(definitions, version.schema.definitions);
-  for (const { kind, version } of codecs) {
-    const { root } = version.schema;
-    definitions[root] = { ...definitions[root], 'x-kubernetes-group-version-kind': [groupVersionKind(kind, version)] };
-    definitions[`${root}List`] = listDefinition(kind, version);
+  for (const codec of codecs) {
+    const { root } = codec.version.schema;
+    addKind(root, definitions[root], groupVersionKind(codec));
+  }
+  for (const { codec } of served.filter(({ resource }) => resource.verbs.list)) {
+    addKind(
+      `${codec.version.schema.root}List`,
+      listDefinition(codec.kind, codec.version),
+      groupVersionKind(codec, 'List'),
+    );
   }
   return definitions;
 }
@@ -40,5 +50,4 @@ const listDefinition = (kind: Kind, version: KindVersion): Definition => ({
     metadata: { $ref: `${REF_PREFIX}${META_PREFIX}ListMeta` },
     items: { type: 'array', description: `The ${kind.plural}.`, items: { $ref: REF_PREFIX + version.schema.root } },
   },
-  'x-kubernetes-group-version-kind': [groupVersionKind(kind, version, 'List')],
 });

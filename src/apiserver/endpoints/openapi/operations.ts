@@ -1,10 +1,14 @@
+import { PROTOBUF_MEDIA_TYPE } from '../../machinery/protobuf/envelope.js';
+import type { KindVersion } from '../../machinery/scheme/kind.js';
 import { META_PREFIX } from '../../machinery/scheme/schema.js';
 import type { Verbs } from '../../registry/verbs.js';
-import type { ResourceInVersion, ServedVersion } from '../catalog.js';
-import { BODY_PARSERS } from '../request/body-formats.js';
+import { groupVersionKind, type ResourceInVersion, type ServedVersion } from '../catalog.js';
+import { bodyParsers } from '../request/body-formats.js';
+import { DELETE_OPTIONS_PARSERS } from '../request/delete-options.js';
 import { PATCH_TYPES } from '../request/patch-types.js';
+import { TEXT_FORMATS } from '../response/text-formats.js';
 import { verbsOf, type VerbEntry } from '../verbs/verb-table.js';
-import { groupVersionKind, PATCH_DEFINITION } from './definitions.js';
+import { PATCH_DEFINITION } from './definitions.js';
 import * as parameters from './parameters.js';
 
 /** What one verb takes and gives, in terms that suit both OpenAPI versions. Types go by their definitions' names. */
@@ -24,6 +28,8 @@ interface Signature {
 export interface Operation extends Signature {
   /** The fields that are spelled alike in both OpenAPI versions. */
   readonly common: object;
+  /** The media types of a reply that is not plain text. */
+  readonly produces: readonly string[];
 }
 
 export interface PathItem {
@@ -32,14 +38,18 @@ export interface PathItem {
   readonly operations: readonly Operation[];
 }
 
-function signatureOf({ name }: VerbEntry, type: string, verbs: Verbs): Signature | undefined {
+function signatureOf({ name }: VerbEntry, { schema, protobuf }: KindVersion, verbs: Verbs): Signature | undefined {
   const { GET_PARAMETERS, SELECT_PARAMETERS, WATCH_PARAMETERS, WRITE_PARAMETERS, DELETE_PARAMETERS, FORCE } =
     parameters;
-  const mediaTypes = [...BODY_PARSERS.keys()];
+  const type = schema.root;
+  const mediaTypes = [...bodyParsers(protobuf).keys()];
   const one = { reply: type, codes: [200] };
   const many = { reply: `${type}List`, codes: [200] };
   const writes = { ...one, query: WRITE_PARAMETERS, body: { type, mediaTypes, required: true } };
-  const deletes = { method: 'delete', body: { type: `${META_PREFIX}DeleteOptions`, mediaTypes, required: false } };
+  const deletes = {
+    method: 'delete',
+    body: { type: `${META_PREFIX}DeleteOptions`, mediaTypes: [...DELETE_OPTIONS_PARSERS.keys()], required: false },
+  };
   switch (name) {
     case 'get': {
       const read = { ...one, method: 'get', action: 'get', idPrefix: 'read', query: GET_PARAMETERS };
@@ -97,10 +107,16 @@ const pascalCase = (text: string): string =>
 
 export const pathItemsOf = ({ resources }: ServedVersion): PathItem[] => resources.flatMap(resourcePaths);
 
-function resourcePaths({ resource, codec: { kind, version } }: ResourceInVersion): PathItem[] {
+function resourcePaths({ resource, codec }: ResourceInVersion): PathItem[] {
+  const { kind, version } = codec;
   function pathItem(path: string, subject: string, verbs: Verbs, on: readonly VerbEntry['on'][]): PathItem {
+    const spoken = verbs.codec ?? codec;
+    const produces = [
+      ...TEXT_FORMATS.map(({ mediaType }) => mediaType),
+      ...(spoken.version.protobuf ? [PROTOBUF_MEDIA_TYPE] : []),
+    ];
     const operations = verbsOf(verbs).flatMap((verb) => {
-      const signature = on.includes(verb.on) ? signatureOf(verb, version.schema.root, verbs) : undefined;
+      const signature = on.includes(verb.on) ? signatureOf(verb, spoken.version, verbs) : undefined;
       if (signature === undefined) return [];
       const common = {
         operationId: signature.idPrefix + pascalCase(version.apiVersion) + subject,
@@ -108,9 +124,9 @@ function resourcePaths({ resource, codec: { kind, version } }: ResourceInVersion
         tags: [`${pascalCase(kind.group)}_${version.name}`],
         ...(version.deprecationWarning !== undefined && { deprecated: true }),
         'x-kubernetes-action': signature.action,
-        'x-kubernetes-group-version-kind': groupVersionKind(kind, version),
+        'x-kubernetes-group-version-kind': groupVersionKind(spoken),
       };
-      return { ...signature, common };
+      return { ...signature, common, produces };
     });
     const inPath = [parameters.NAMESPACE, parameters.NAME].filter(({ name }) => path.includes(`{${name}}`));
     return { path: `/apis/${version.apiVersion}/${path}`, parameters: [...inPath, parameters.PRETTY], operations };

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
-import { FORMATS } from '../response/formats.js';
 import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
 import { definitionsOf } from './definitions.js';
 import { pathItemsOf, type Operation } from './operations.js';
@@ -31,11 +30,11 @@ const reference = (name: string) => ({ $ref: REF_PREFIX + name });
 
 const parameter = (each: Parameter) => ({ ...each, ...(each.in === 'path' && { required: true }) });
 
-const operation = ({ common, query, body, reply, codes }: Operation): object => ({
+const operation = ({ common, query, body, reply, codes, produces }: Operation): object => ({
   ...common,
   schemes: ['https'],
   ...(body && { consumes: body.mediaTypes }),
-  produces: reply === undefined ? [STREAM_MEDIA_TYPE] : FORMATS.map(({ mediaType }) => mediaType),
+  produces: reply === undefined ? [STREAM_MEDIA_TYPE] : produces,
   parameters: [
     ...(body ? [{ name: 'body', in: 'body', required: body.required, schema: reference(body.type) }] : []),
     ...query.map(parameter),

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
-import { FORMATS } from '../response/formats.js';
 import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
 import { definitionsOf } from './definitions.js';
 import { pathItemsOf, type Operation } from './operations.js';
@@ -42,9 +41,8 @@ const parameter = ({ type, minimum, maximum, ...rest }: Parameter) => ({
   schema: { type, minimum, maximum },
 });
 
-function operation({ common, query, body, reply, codes }: Operation): object {
-  const mediaTypes = FORMATS.map(({ mediaType }) => mediaType);
-  const replies = reply === undefined ? TEXT_CONTENT : content(mediaTypes, reply);
+function operation({ common, query, body, reply, codes, produces }: Operation): object {
+  const replies = reply === undefined ? TEXT_CONTENT : content(produces, reply);
   return {
     ...common,
     parameters: query.map(parameter),

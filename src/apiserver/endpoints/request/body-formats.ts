@@ -3,6 +3,8 @@ import { Malformed } from '../../machinery/codec/malformed.js';
 import { parseJson } from '../../machinery/codec/parse-json.js';
 import { parseYaml } from '../../machinery/codec/parse-yaml.js';
 import { unsupportedMediaType } from '../../machinery/errors/status.js';
+import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../machinery/protobuf/envelope.js';
+import type { MessageType } from '../../machinery/protobuf/model.js';
 import type { Exchange } from '../exchange.js';
 import { parseMediaType } from './media-types.js';
 
@@ -42,10 +44,19 @@ function asCleanJson(text: string): ParsedDocument | undefined {
   }
 }
 
-export const BODY_PARSERS: ReadonlyMap<string, BodyParser> = new Map([
+const TEXT_PARSERS: ReadonlyMap<string, BodyParser> = new Map([
   ['application/json', parseJsonBody],
   ['application/yaml', parseYamlBody],
 ]);
+
+/** By media type. Protobuf is among them if the body's type has a message. */
+export const bodyParsers = (message: MessageType | undefined): ReadonlyMap<string, BodyParser> =>
+  message === undefined
+    ? TEXT_PARSERS
+    : new Map(TEXT_PARSERS).set(PROTOBUF_MEDIA_TYPE, (body) => ({
+        value: decodeDocument(message, body),
+        duplicates: [],
+      }));
 
 /** What `choices` has for the request's Content-Type, which is JSON if it gives none. Throws 415. */
 export function byContentType<T>({ request }: Exchange, choices: ReadonlyMap<string, T>): T {

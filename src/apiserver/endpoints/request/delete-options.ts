@@ -4,14 +4,16 @@ import { fieldError, refuseInvalidOptions, type FieldError } from '../../machine
 import { badRequest } from '../../machinery/errors/status.js';
 import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
 import type { DeleteOptions } from '../../machinery/meta/types.js';
+import { metaMessage } from '../../machinery/protobuf/meta-messages.js';
 import { META_PREFIX } from '../../machinery/scheme/schema.js';
 import type { Exchange } from '../exchange.js';
-import { BODY_PARSERS, byContentType } from './body-formats.js';
+import { bodyParsers, byContentType } from './body-formats.js';
 import { readBody } from './body.js';
 import { booleanParameter, integerParameter } from './query.js';
 import { validateDryRun } from './write-options.js';
 
 const POLICIES = ['Foreground', 'Background', 'Orphan'];
+export const DELETE_OPTIONS_PARSERS = bodyParsers(metaMessage('DeleteOptions'));
 const shape = new Shape<DeleteOptions>({ root: `${META_PREFIX}DeleteOptions`, definitions: metaDefinitions });
 
 /** From the body if there is one, else from the query. As in Kubernetes, the two are never merged. */
@@ -25,7 +27,7 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
 }
 
 function fromBody(exchange: Exchange, body: Buffer): DeleteOptions {
-  const parse = byContentType(exchange, BODY_PARSERS);
+  const parse = byContentType(exchange, DELETE_OPTIONS_PARSERS);
   const refuse = (why: string) => badRequest(`the body cannot be handled as DeleteOptions: ${why}`);
   const options = refusingMalformed(() => shape.read(parse(body).value ?? {}).value, refuse);
   if (options.kind && options.kind !== 'DeleteOptions') throw refuse(`its kind is ${JSON.stringify(options.kind)}`);

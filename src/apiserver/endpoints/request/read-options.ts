@@ -60,12 +60,10 @@ export function listQuery(info: ResourceRequestInfo): ListQuery {
     throw badRequest('specifying resource version is not allowed when using continue');
 
   const isExact = match === 'Exact' || (match === '' && limit > 0);
-  // Informers start with resourceVersion 0 and a limit, and count on getting everything in one reply.
-  const isPaged = limit > 0 && (revision !== 0 || token !== undefined);
   return {
     ...selected,
     freshness: isExact && revision ? { kind: 'exact', revision } : atLeast(revision),
-    limit: isPaged ? limit : Infinity,
+    limit: limit > 0 ? limit : Infinity,
     continue: token,
   };
 }

@@ -17,14 +17,16 @@ export class EncodingCache {
       encodings.reduce((sum, { bytes }) => sum + bytes.length + ENTRY_OVERHEAD_BYTES, item.bytes.length),
   });
 
-  get(item: Item, name: string, make: () => unknown): Buffer {
+  get(item: Item, name: string, encode: () => string | Buffer): Buffer {
+    if (item.isTransient) return Buffer.from(encode());
     const encodings = this.#cache.get(item) ?? [];
     const known = encodings.find((encoding) => encoding.name === name);
     if (known !== undefined) return known.bytes;
-    const json = JSON.stringify(make());
+    const encoded = encode();
     // A slice of Node's shared pool would keep the whole pool alive.
-    const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(json));
-    bytes.write(json);
+    const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(encoded));
+    if (typeof encoded === 'string') bytes.write(encoded);
+    else encoded.copy(bytes);
     this.#cache.set(item, [...encodings, { name, bytes }]);
     return bytes;
   }

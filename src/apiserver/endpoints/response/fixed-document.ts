@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { notAcceptable } from '../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
-import { acceptedFormat, FORMATS } from './formats.js';
+import { covers, parseAccept } from '../request/media-types.js';
 import { sendBody } from './send.js';
+import { TEXT_FORMATS } from './text-formats.js';
 
 /** Answers a GET of one path that is not a resource. */
 export type PathHandler = (exchange: Exchange) => void | Promise<void>;
@@ -22,8 +23,10 @@ export function fixedDocument(content: object, typeParameters = ''): FixedDocume
     hash,
     async send(exchange) {
       const { request, response } = exchange;
-      const format = acceptedFormat(request.headers.accept);
-      if (format === undefined) throw notAcceptable(FORMATS.map(({ mediaType }) => mediaType));
+      const [format] = parseAccept(request.headers.accept).flatMap((accepted) =>
+        TEXT_FORMATS.filter(({ mediaType }) => covers(accepted, mediaType)),
+      );
+      if (format === undefined) throw notAcceptable(TEXT_FORMATS.map(({ mediaType }) => mediaType));
       response.setHeader('etag', `"${hash}"`);
       response.setHeader('vary', 'Accept');
       if (request.headers['if-none-match']?.includes(`"${hash}"`)) exchange.send(304, {});

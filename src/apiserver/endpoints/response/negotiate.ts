@@ -1,7 +1,9 @@
 import { notAcceptable } from '../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { covers, parseAccept, type MediaType } from '../request/media-types.js';
-import { FORMATS, JSON_FORMAT, PRETTY_JSON_FORMAT, type Format } from './formats.js';
+import type { Format } from './format.js';
+import { PROTOBUF_FORMAT } from './protobuf-format.js';
+import { JSON_FORMAT, PRETTY_JSON_FORMAT, TEXT_FORMATS } from './text-formats.js';
 
 /** What the reply holds: one object, a list of them, or a stream of events. */
 export type ReplyShape = 'object' | 'list' | 'watch';
@@ -14,17 +16,33 @@ export interface Negotiated {
   readonly form: Form;
 }
 
+/** Whether objects of that form can be written as protobuf. */
+export type HasMessage = (form: Form) => boolean;
+
 /** The first entry of the Accept header that can be served. Throws 406. */
-export function negotiate({ request, info }: Exchange, shape: ReplyShape): Negotiated {
-  const formats = shape === 'watch' ? [JSON_FORMAT] : FORMATS;
+export function negotiate({ request, info }: Exchange, shape: ReplyShape, hasMessage: HasMessage): Negotiated {
+  const formatsFor = (form: Form) => [
+    ...(shape === 'watch' ? [JSON_FORMAT] : TEXT_FORMATS),
+    ...(hasMessage(form) ? [PROTOBUF_FORMAT] : []),
+  ];
   for (const accepted of parseAccept(request.headers.accept)) {
-    const format = formats.find(({ mediaType }) => covers(accepted, mediaType));
     const form = formOf(accepted, shape);
+    const format = form && formatsFor(form).find(({ mediaType }) => covers(accepted, mediaType));
     if (format === undefined || form === undefined) continue;
     const isPretty = format === JSON_FORMAT && wantsPretty(info.query, request.headers['user-agent'] ?? '');
     return { format: isPretty ? PRETTY_JSON_FORMAT : format, form };
   }
-  throw notAcceptable(formats.map(({ mediaType }) => mediaType));
+  throw notAcceptable(formatsFor({ kind: 'whole' }).map(({ mediaType }) => mediaType));
+}
+
+/** The format for an error. A client that asks for protobuf only in another form gets its errors in the next format. */
+export function statusFormat(header: string | undefined): Format {
+  const formats = parseAccept(header).flatMap((accepted) =>
+    [...TEXT_FORMATS, ...(accepted.parameters.has('as') ? [] : [PROTOBUF_FORMAT])].filter(({ mediaType }) =>
+      covers(accepted, mediaType),
+    ),
+  );
+  return formats[0] ?? JSON_FORMAT;
 }
 
 function formOf({ parameters }: MediaType, shape: ReplyShape): Form | undefined {

@@ -1,8 +1,7 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { internalError, StatusError } from '../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
-import { acceptedFormat, JSON_FORMAT } from './formats.js';
+import { statusFormat } from './negotiate.js';
 
 export const asStatusError = (error: unknown): StatusError =>
   error instanceof StatusError ? error : internalError(messageOf(error), { cause: error });
@@ -14,7 +13,7 @@ export function sendError(exchange: Exchange, error: StatusError): void {
     exchange.abort(error);
     return;
   }
-  const format = acceptedFormat(exchange.request.headers.accept) ?? JSON_FORMAT;
+  const format = statusFormat(exchange.request.headers.accept);
   const retryAfterSeconds = error.status.details?.retryAfterSeconds;
   exchange.send(
     error.code,
@@ -22,6 +21,6 @@ export function sendError(exchange: Exchange, error: StatusError): void {
       'content-type': format.mediaType,
       ...(retryAfterSeconds !== undefined && { 'retry-after': String(retryAfterSeconds) }),
     },
-    format.document(toJsonBytes(error.status)),
+    format.status(error.status),
   );
 }

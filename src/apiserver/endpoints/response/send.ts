@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { Exchange } from '../exchange.js';
 import { parseAccept } from '../request/media-types.js';
+import type { Piece } from './format.js';
 
 /** Smaller writes cost up to three times the CPU on HTTP/2, and larger ones save nothing. */
 const CHUNK_BYTES = 64 * 1024;
@@ -14,11 +15,11 @@ export async function sendBody(
   exchange: Exchange,
   code: number,
   contentType: string,
-  pieces: Iterable<Buffer>,
+  pieces: Iterable<Piece>,
 ): Promise<void> {
   const headers = { 'content-type': contentType };
   const source = pieces[Symbol.iterator]();
-  const first = gather(source, LARGE_REPLY_BYTES);
+  const first = await gather(source, LARGE_REPLY_BYTES);
   if (first.length < LARGE_REPLY_BYTES) {
     exchange.send(code, headers, first);
     return;
@@ -47,9 +48,9 @@ async function writeAll(exchange: Exchange, chunks: AsyncIterable<Buffer>): Prom
   for await (const chunk of chunks) await exchange.write(chunk);
 }
 
-async function* inChunks(source: Iterator<Buffer>): AsyncGenerator<Buffer> {
+async function* inChunks(source: Iterator<Piece>): AsyncGenerator<Buffer> {
   for (;;) {
-    const chunk = gather(source, CHUNK_BYTES);
+    const chunk = await gather(source, CHUNK_BYTES);
     if (chunk.length > 0) yield chunk;
     if (chunk.length < CHUNK_BYTES) return;
     // A fast reader never pushes back, and must not keep other requests waiting.
@@ -58,14 +59,17 @@ async function* inChunks(source: Iterator<Buffer>): AsyncGenerator<Buffer> {
 }
 
 /** At least `bytes`, unless the source ends first. */
-function gather(source: Iterator<Buffer>, bytes: number): Buffer {
+async function gather(source: Iterator<Piece>, bytes: number): Promise<Buffer> {
   const pieces: Buffer[] = [];
   let length = 0;
   while (length < bytes) {
     const next = source.next();
     if (next.done) break;
-    pieces.push(next.value);
-    length += next.value.length;
+    if (next.value instanceof Promise) await next.value;
+    else {
+      pieces.push(next.value);
+      length += next.value.length;
+    }
   }
   return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces, length);
 }

@@ -41,7 +41,7 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
   let hasSentHeadings = false;
 
   /** In a watch, only the first event names the columns. */
-  function head(metadata: ListMeta): object {
+  function head(metadata: ListMeta) {
     const columnDefinitions = hasSentHeadings ? null : columns.map(heading);
     hasSentHeadings = true;
     return { kind: 'Table', apiVersion, metadata, columnDefinitions };
@@ -60,14 +60,15 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
   const single = ({ metadata: { resourceVersion } }: VersionedObject, only: object) =>
     toJsonBytes({ ...head({ resourceVersion }), rows: [only] });
   return {
+    type: { kind: 'Table', apiVersion },
     one(item) {
       const object = decode(item);
       return single(object, row(object));
     },
-    many: ({ metadata, items }) => ({
-      head: head(metadata),
+    many: (page) => ({
+      head: head(page.metadata),
       field: 'rows',
-      members: eachAs(items, (item) => toJsonBytes(row(decode(item)))),
+      members: () => eachAs(page, (item) => toJsonBytes(row(decode(item)))),
     }),
     bookmark(metadata) {
       const object = { kind: kind.name, apiVersion: version.apiVersion, metadata };

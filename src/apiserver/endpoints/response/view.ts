@@ -1,43 +1,64 @@
-import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { parseStored } from '../../machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { ObjectMeta } from '../../machinery/meta/types.js';
+import { encodeMessage } from '../../machinery/protobuf/encode.js';
+import type { TypeMeta } from '../../machinery/protobuf/envelope.js';
+import type { MessageType } from '../../machinery/protobuf/model.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { itemInVersion } from '../../registry/items.js';
 import type { Item, Page } from '../../registry/verbs.js';
 import type { EncodingCache } from './encoding-cache.js';
-import type { ListParts } from './formats.js';
+import type { ListParts, Piece } from './format.js';
 
-/** Shows the objects of one request as JSON, in the version and the form that it asked for. */
+/** Shows the objects of one request in the version and the form that it asked for, as JSON or as protobuf messages. */
 export interface View {
+  /** Of what `one` shows. */
+  readonly type: TypeMeta;
   one(item: Item): Buffer;
   many(page: Page): ListParts;
   /** The object of a BOOKMARK event. */
   bookmark(metadata: ObjectMeta): Buffer;
 }
 
-export function* eachAs(items: readonly Item[], show: (item: Item) => Buffer): Generator<Buffer> {
-  for (const item of items) yield show(item);
+interface Encoding {
+  readonly cache: EncodingCache;
+  /** Undefined for JSON. */
+  readonly message: MessageType | undefined;
 }
 
-const plainView = (kind: string, apiVersion: string, one: View['one']): View => ({
+export function* eachAs(page: Omit<Page, 'metadata'>, show: (item: Item) => Buffer): Generator<Piece> {
+  for (let part = page; ;) {
+    for (const item of part.items) yield show(item);
+    if (part.more === undefined) return;
+    yield part.more().then((next) => void (part = next));
+  }
+}
+
+function plainView(type: TypeMeta, { cache, message }: Encoding, objectOf: (item: Item) => object): View {
+  const encode = (object: object) => (message ? encodeMessage(message, object) : JSON.stringify(object));
+  const name = message ? `${type.apiVersion} as protobuf` : type.apiVersion;
+  return viewOf(type, (item) => cache.get(item, name, () => encode(objectOf(item))), encode);
+}
+
+const viewOf = (type: TypeMeta, one: View['one'], encode: (object: object) => string | Buffer): View => ({
+  type,
   one,
-  many: ({ metadata, items }) => ({
-    head: { kind: `${kind}List`, apiVersion, metadata },
+  many: (page) => ({
+    head: { kind: `${type.kind}List`, apiVersion: type.apiVersion, metadata: page.metadata },
     field: 'items',
-    members: eachAs(items, one),
+    members: () => eachAs(page, one),
   }),
-  bookmark: (metadata) => toJsonBytes({ kind, apiVersion, metadata }),
+  bookmark: (metadata) => Buffer.from(encode({ ...type, metadata })),
 });
 
-export const wholeView = ({ kind, version }: VersionCodec, cache: EncodingCache): View =>
-  plainView(kind.name, version.apiVersion, (item) =>
-    version.name === kind.storageVersion
-      ? item.bytes
-      : cache.get(item, version.apiVersion, () => itemInVersion(kind, version, item)),
-  );
+export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): View {
+  const type = { kind: kind.name, apiVersion: version.apiVersion };
+  return version === storageVersionOf(kind) && encoding.message === undefined
+    ? viewOf(type, (item) => item.bytes, JSON.stringify)
+    : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
+}
 
-export function metadataView(apiVersion: string, cache: EncodingCache): View {
-  const kind = 'PartialObjectMetadata';
-  return plainView(kind, apiVersion, (item) =>
-    cache.get(item, apiVersion, () => ({ kind, apiVersion, metadata: parseStored(item.bytes).metadata })),
-  );
+export function metadataView(apiVersion: string, encoding: Encoding): View {
+  const type = { kind: 'PartialObjectMetadata', apiVersion };
+  return plainView(type, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
 }

@@ -30,8 +30,7 @@ function validateForType(isApply: boolean, query: URLSearchParams): FieldError[]
   return query.has('force') ? [fieldError.forbidden('force', 'may not be specified for non-apply patch')] : [];
 }
 
-function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body: Buffer): Edit {
-  const { codec } = call;
+function patchEdit({ exchange, codec, call }: ResourceRequest, parse: PatchParser, body: Buffer): Edit {
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
   exchange.recorder?.requestObject(value);
@@ -47,12 +46,12 @@ function patchEdit({ exchange, call }: ResourceRequest, parse: PatchParser, body
   };
 }
 
-function applyEdit({ exchange, info, call, services }: ResourceRequest, body: Buffer): Edit {
+function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseYamlBody(body), undecodable);
   exchange.recorder?.requestObject(value);
-  const configuration = refusingMalformed(() => readConfiguration(call.codec, value), unfit);
+  const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
   settleComplaints(exchange, call, duplicates, undecodable);
   return {
     kind: 'apply',

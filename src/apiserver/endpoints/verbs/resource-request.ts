@@ -1,3 +1,4 @@
+import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { methodNotAllowed } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { ResourceRequestInfo } from '../../machinery/request-info.js';
@@ -23,6 +24,8 @@ export interface ResourceRequest {
   readonly resource: ServedResource;
   /** Those of the subresource, if the request names one. */
   readonly verbs: Verbs;
+  /** What the body and the reply are: the call's kind, unless the subresource has one of its own. */
+  readonly codec: VersionCodec;
   readonly call: Call;
   readonly services: EndpointServices;
 }

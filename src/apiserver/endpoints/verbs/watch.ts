@@ -1,11 +1,13 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { deadline } from '../../machinery/deadline.js';
 import { StatusError } from '../../machinery/errors/status.js';
+import type { Status } from '../../machinery/meta/types.js';
 import type { WatchEvent } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import { integerParameter } from '../request/query.js';
 import { watchQuery } from '../request/read-options.js';
 import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
+import { JSON_EVENTS, PROTOBUF_EVENTS, type EventSyntax } from '../response/event-syntax.js';
+import { PROTOBUF_FORMAT } from '../response/protobuf-format.js';
 import { prepareReply } from '../response/reply.js';
 import { asStatusError } from '../response/send-error.js';
 import { writePieces } from '../response/send.js';
@@ -18,29 +20,24 @@ const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
 /** Nearly the longest that a timer can wait. */
 const MAX_TIMEOUT_SECONDS = 24 * 86_400;
 
-const opening = (type: string) => Buffer.from(`{"type":"${type}","object":`);
-const OPENINGS = {
-  ADDED: opening('ADDED'),
-  MODIFIED: opening('MODIFIED'),
-  DELETED: opening('DELETED'),
-  BOOKMARK: opening('BOOKMARK'),
-};
-const CLOSING = Buffer.from('}\n');
-
 export const handleWatch: VerbHandler = async (request) => {
   const { exchange, info, call, services } = request;
   const watch = offered(request.verbs.watch);
-  const { view } = prepareReply(request, 'watch');
+  const { view, format } = prepareReply(request, 'watch');
   const query = watchQuery(info);
   const lifetime = deadline(call.signal, timeoutSeconds(info.query) * 1000);
   try {
     services.watches.add(lifetime);
     const batches = watch({ ...call, signal: lifetime.signal }, query);
-    const send = asksForWebSocket(exchange.request) ? await beginMessages(exchange) : beginChunks(exchange);
+    const syntax = format === PROTOBUF_FORMAT ? PROTOBUF_EVENTS : JSON_EVENTS;
+    const send = asksForWebSocket(exchange.request)
+      ? await beginMessages(exchange, syntax)
+      : beginChunks(exchange, syntax);
     try {
-      for await (const events of batches) await send(lines(events, view));
+      for await (const events of batches) await send(encoded(events, view, syntax));
     } catch (error) {
-      if (!lifetime.signal.aborted) sendErrorEvent(request, error);
+      // The status code has been sent, so a failure travels as the last event.
+      if (!lifetime.signal.aborted) await send([syntax.error(reported(request, error))]);
     }
     exchange.end();
   } finally {
@@ -50,14 +47,14 @@ export const handleWatch: VerbHandler = async (request) => {
 
 type Send = (events: Iterable<Buffer>) => Promise<void>;
 
-function beginChunks(exchange: Exchange): Send {
-  exchange.begin(200, { 'content-type': 'application/json' });
-  return (events) => writePieces(exchange, events);
+function beginChunks(exchange: Exchange, { contentType, frame }: EventSyntax): Send {
+  exchange.begin(200, { 'content-type': contentType });
+  return (events) => writePieces(exchange, frame(events));
 }
 
-/** One text message for each event. A subprotocol means nothing here, but a client that offers some needs one back. */
-async function beginMessages(exchange: Exchange): Promise<Send> {
-  await beginWebSocket(exchange, { protocol: offeredSubprotocols(exchange.request).names[0], encoding: 'text' });
+/** One message for each event. A subprotocol means nothing here, but a client that offers some needs one back. */
+async function beginMessages(exchange: Exchange, { encoding }: EventSyntax): Promise<Send> {
+  await beginWebSocket(exchange, { protocol: offeredSubprotocols(exchange.request).names[0], encoding });
   return async (events) => {
     for (const event of events) await exchange.write(event);
   };
@@ -68,9 +65,9 @@ function timeoutSeconds(query: URLSearchParams): number {
   return asked > 0 ? Math.min(asked, MAX_TIMEOUT_SECONDS) : DEFAULT_TIMEOUT_SECONDS * (1 + Math.random());
 }
 
-function* lines(events: readonly WatchEvent[], view: View): Generator<Buffer> {
-  // Whole lines, so that an ERROR event never starts in the middle of one.
-  for (const event of events) yield Buffer.concat([OPENINGS[event.type], objectOf(event, view), CLOSING]);
+function* encoded(events: readonly WatchEvent[], view: View, syntax: EventSyntax): Generator<Buffer> {
+  // Whole events, so that an ERROR never starts in the middle of one.
+  for (const event of events) yield syntax.event(event.type, objectOf(event, view), view.type);
 }
 
 function objectOf(event: WatchEvent, view: View): Buffer {
@@ -79,8 +76,8 @@ function objectOf(event: WatchEvent, view: View): Buffer {
   return view.bookmark({ resourceVersion: event.resourceVersion, annotations });
 }
 
-/** The status code has been sent, so a failure travels as the last event. */
-function sendErrorEvent({ exchange, info, services }: ResourceRequest, error: unknown): void {
-  if (!(error instanceof StatusError)) services.log.error({ err: error, path: info.path }, 'a watch failed');
-  exchange.end(Buffer.concat([opening('ERROR'), toJsonBytes(asStatusError(error).status), CLOSING]));
+function reported({ info, services: { log } }: ResourceRequest, error: unknown): Status {
+  if (!(error instanceof StatusError)) log.error({ err: error, path: info.path }, 'a watch failed');
+  else if (error.cause !== undefined) log.warn({ err: error, path: info.path }, 'a watch failed');
+  return asStatusError(error).status;
 }

@@ -2,7 +2,7 @@ import { refusingMalformed } from '../../machinery/codec/malformed.js';
 import { OtherVersion } from '../../machinery/codec/version-codec.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
-import { BODY_PARSERS, byContentType } from '../request/body-formats.js';
+import { bodyParsers, byContentType } from '../request/body-formats.js';
 import { readBody } from '../request/body.js';
 import { settleComplaints, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
@@ -24,15 +24,15 @@ export const handleUpdate: VerbHandler = async (request) => {
   await reply.object(200, item);
 };
 
-async function readObject({ exchange, call }: ResourceRequest): Promise<VersionedObject> {
-  const { kind, version } = call.codec;
-  const parse = byContentType(exchange, BODY_PARSERS);
+async function readObject({ exchange, codec, call }: ResourceRequest): Promise<VersionedObject> {
+  const { kind, version } = codec;
+  const parse = byContentType(exchange, bodyParsers(version.protobuf));
   const body = await readBody(exchange);
   const refuse = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parse(body), refuse);
   const { object, unknownFields } = refusingMalformed(
-    () => call.codec.decode(value),
+    () => codec.decode(value),
     (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : refuse(why)),
   );
   settleComplaints(exchange, call, [...duplicates, ...unknownFields], refuse);

@@ -18,6 +18,15 @@ export type Int64 = number;
  */
 export type Time = string;
 
+/** A whole number or a string, such as a port's number or its name. */
+export type IntOrString = number | string;
+
+/**
+ * An amount with an optional unit, such as `2`, `500m` or `1.5Gi`.
+ * @pattern ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
+ */
+export type Quantity = IntOrString;
+
 /** Free-form data, stored as it was sent. */
 export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
 

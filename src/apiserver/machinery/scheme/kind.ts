@@ -1,4 +1,5 @@
 import type { HubObject, VersionedObject } from '../meta/types.js';
+import type { MessageType } from '../protobuf/model.js';
 import type { SchemaDocument } from './schema.js';
 
 /** Everything that the generator knows about a kind. `Hub` is the form that server-side code works on. */
@@ -18,6 +19,8 @@ export interface Kind<Hub extends HubObject = HubObject> {
   readonly versions: readonly KindVersion<Hub>[];
   /** The name of the version that objects are stored in. */
   readonly storageVersion: string;
+  /** Set where the kind is served under another group than the one that it was generated for. */
+  readonly original?: Kind<Hub>;
   copy(object: Hub): Hub;
 }
 
@@ -33,12 +36,23 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   readonly columns: readonly FieldColumn[];
   /** Dotted paths that field selectors may name, beyond the name and the namespace. */
   readonly selectableFields: readonly string[];
+  /** Present if the fields have `@protobuf` numbers. */
+  readonly protobuf?: MessageType;
+  /** Present if a field is marked `@scale replicas`. */
+  readonly scale?: ScalePaths;
   /** Fills in what the object leaves out, in place. */
   setDefaults(object: Wire): void;
   /** Takes an object that has been through `setDefaults`. */
   toHub(object: Wire): Hub;
   fromHub(object: Hub): Wire;
   copy(object: Wire): Wire;
+}
+
+/** Where a version keeps what the scale subresource shows. */
+export interface ScalePaths {
+  readonly replicas: readonly string[];
+  readonly current?: readonly string[];
+  readonly selector?: readonly string[];
 }
 
 /** How `kubectl get` heads a column. */

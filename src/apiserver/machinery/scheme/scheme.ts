@@ -1,5 +1,6 @@
 import type { HubObject } from '../meta/types.js';
 import type { Kind, KindVersion } from './kind.js';
+import { originalOf } from './regroup.js';
 
 export interface KindAtVersion {
   readonly kind: Kind;
@@ -32,7 +33,7 @@ export class Scheme {
 }
 
 export function storageVersionOf<Hub extends HubObject>(kind: Kind<Hub>): KindVersion<Hub> {
-  const version = kind.versions.find(({ name }) => name === kind.storageVersion);
+  const version = originalOf(kind).versions.find(({ name }) => name === kind.storageVersion);
   if (version === undefined) throw new Error(`${kind.name} has no version ${kind.storageVersion} to be stored in`);
   return version;
 }

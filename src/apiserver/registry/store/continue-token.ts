@@ -1,5 +1,4 @@
-import { badRequest } from '../../machinery/errors/status.js';
-import { isRecord } from '../../machinery/json.js';
+import { decodeToken, encodeToken, foreignToken } from '../tokens.js';
 
 /** Where a list left off. It holds no server-side state, so it works after a restart and on any server. */
 export interface ContinueToken {
@@ -9,23 +8,13 @@ export interface ContinueToken {
   readonly after: string;
 }
 
-export const encodeContinueToken = (token: ContinueToken): string =>
-  Buffer.from(JSON.stringify(token)).toString('base64url');
+export const encodeContinueToken = (token: ContinueToken): string => encodeToken(token);
 
 export function decodeContinueToken(text: string): ContinueToken {
-  const token = parseOrUndefined(Buffer.from(text, 'base64url').toString());
-  if (isRecord(token) && typeof token.after === 'string') {
-    const { revision, after } = token;
+  const { revision, after } = decodeToken(text);
+  if (typeof after === 'string') {
     if (revision === undefined) return { revision, after };
     if (typeof revision === 'number' && Number.isSafeInteger(revision) && revision > 0) return { revision, after };
   }
-  throw badRequest('invalid continue token: it is not one that this server gave out');
-}
-
-function parseOrUndefined(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
+  throw foreignToken();
 }

@@ -1,8 +1,11 @@
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { originalOf } from '../../machinery/scheme/regroup.js';
 
 /** The prefix of a kind's objects in one namespace or, with none, in all. */
-export const prefixOf = ({ group, plural, namespaced }: Kind, namespace = ''): string =>
-  namespaced && namespace ? `${group}/${plural}/${namespace}/` : `${group}/${plural}/`;
+export function prefixOf(kind: Kind, namespace = ''): string {
+  const { group, plural, namespaced } = originalOf(kind);
+  return namespaced && namespace ? `${group}/${plural}/${namespace}/` : `${group}/${plural}/`;
+}
 
 export const keyOf = (kind: Kind, namespace: string, name: string): string => prefixOf(kind, namespace) + name;
 

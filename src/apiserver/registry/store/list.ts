@@ -16,13 +16,15 @@ export async function listFromStore(store: Store, call: Call, query: ListQuery):
   await catchUp(store, freshness, call.signal);
   const snapshot = freshness.kind === 'exact' ? snapshotAt(store, freshness.revision, token) : store.snapshot();
 
+  // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply.
+  const limit = freshness.kind === 'any' ? Infinity : query.limit;
   const items: StoredObject[] = [];
   for await (const batch of scanInTurns(snapshot.scan(range, token && prefix + token.after), matches, call.signal)) {
-    if (items.push(...batch) > query.limit) break;
+    if (items.push(...batch) > limit) break;
   }
 
   const resourceVersion = String(snapshot.revision);
-  const last = items.length > query.limit ? items[query.limit - 1] : undefined;
+  const last = items.length > limit ? items[limit - 1] : undefined;
   if (last === undefined) return { metadata: { resourceVersion }, items };
   const hasSelector = query.labelSelector.length > 0 || query.fieldSelector.length > 0;
   return {
@@ -31,7 +33,7 @@ export async function listFromStore(store: Store, call: Call, query: ListQuery):
       continue: encodeContinueToken({ revision: snapshot.revision, after: last.key.slice(prefix.length) }),
       remainingItemCount: hasSelector ? undefined : snapshot.count(range, last.key),
     },
-    items: items.slice(0, query.limit),
+    items: items.slice(0, limit),
   };
 }
 

@@ -4,6 +4,7 @@ import { alreadyExists, forbidden, notFound, tooLarge } from '../../machinery/er
 import { jsonEqual } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { originalOf } from '../../machinery/scheme/regroup.js';
 import { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { validateObjectMeta } from '../../machinery/validation/object-meta.js';
@@ -11,20 +12,19 @@ import { validateBounds } from '../../machinery/validation/schema-bounds.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
 import { hubOf, inVersion } from '../items.js';
 import type { Resource } from '../resource.js';
+import { MAX_OBJECT_BYTES } from '../source.js';
 import type { Transaction } from '../transaction.js';
 import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
 import { nextGeneration, systemMetadata } from '../write/system-fields.js';
 import { keyOf } from './keys.js';
 
-/** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
-const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
 /** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
 const DELETION_ALLOWANCE_BYTES = 1024;
 /** Every other write waits while a transaction runs. */
 const MAX_WRITES = 1000;
 
 export interface WriterContext {
-  /** All that the store holds, since a transaction may reach any of them. */
+  /** All that the server serves, since a transaction may reach any of them. */
   readonly resources: readonly Resource[];
   readonly now: () => Date;
 }
@@ -90,6 +90,7 @@ export class ObjectWriter {
     const name = (transition.after ?? transition.before)?.metadata.name ?? '';
     this.#inHand.add(key);
     try {
+      // eslint-disable-next-line @typescript-eslint/no-confusing-void-expression -- JavaScript can return anything
       refuseAsync(kind, strategy.commit(this.#transactionFor(kind, name), transition));
     } finally {
       this.#inHand.delete(key);
@@ -137,7 +138,9 @@ export class ObjectWriter {
   }
 
   #resourceOf(kind: Kind): Resource {
-    const resource = this.#context.resources.find((candidate) => candidate.kind === kind);
+    const resource = this.#context.resources.find(
+      (candidate) => candidate.home.type === 'store' && originalOf(candidate.kind) === originalOf(kind),
+    );
     if (resource === undefined) throw new Error(`${kind.name} is not a kind that this server stores`);
     return resource;
   }

@@ -1,10 +1,8 @@
-import { badRequest } from '../../machinery/errors/status.js';
-import { valueAt } from '../../machinery/json.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
 import { matchesLabels } from '../../machinery/selectors/label-selector.js';
-import { pinnedValue, satisfies, type Selector } from '../../machinery/selectors/requirement.js';
+import { pinnedValue, satisfies } from '../../machinery/selectors/requirement.js';
 import type { KeyRange, StoredObject } from '../../storage/types.js';
-import { itemInVersion } from '../items.js';
+import { splitFieldSelector } from '../field-selection.js';
 import type { Call, Selection } from '../verbs.js';
 import { keyOf, nameIn, namespaceIn, prefixOf } from './keys.js';
 
@@ -16,12 +14,8 @@ export interface StoreSelection {
 
 /** Throws 400 for a field that the kind does not offer to selectors. */
 export function selectInStore(call: Call, { labelSelector, fieldSelector }: Selection): StoreSelection {
-  const { kind, version } = call.codec;
-  const onKey = fieldSelector.filter(({ key }) => key === NAME_FIELD || key === NAMESPACE_FIELD);
-  const onContent = fieldSelector.filter((requirement) => !onKey.includes(requirement));
-  const unknown = onContent.find(({ key }) => !version.selectableFields.includes(key));
-  if (unknown !== undefined) throw badRequest(`field label not supported: ${unknown.key}`);
-
+  const { kind } = call.codec;
+  const { onKey, matchesContent } = splitFieldSelector(call.codec, fieldSelector);
   const namespace = call.namespace || (pinnedValue(onKey, NAMESPACE_FIELD) ?? '');
   const name = pinnedValue(onKey, NAME_FIELD);
   const isOneObject = name !== undefined && (namespace !== '' || !kind.namespaced);
@@ -31,12 +25,6 @@ export function selectInStore(call: Call, { labelSelector, fieldSelector }: Sele
     matches: (object) =>
       matchesLabels(labelSelector, object.labels) &&
       onKey.every((term) => satisfies(term, (term.key === NAME_FIELD ? nameIn : namespaceIn)(object.key))) &&
-      (onContent.length === 0 || matchesContent(onContent, itemInVersion(kind, version, object))),
+      matchesContent(object),
   };
 }
-
-const matchesContent = (selector: Selector, object: unknown): boolean =>
-  selector.every((requirement) => satisfies(requirement, asText(valueAt(object, requirement.key.split('.')))));
-
-const asText = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';

@@ -50,11 +50,12 @@ export async function getFromStore(store: Store, call: Call, freshness: Freshnes
 }
 
 /** A reader for one request. Its look-ups share one refresh, and a body that names an object many times has it decoded once. */
-export function storeReader(store: Store, signal: AbortSignal): ObjectReader {
+export function storeReader(store: Store, stored: ReadonlySet<Kind>, signal: AbortSignal): ObjectReader {
   let refreshed: Promise<void> | undefined;
   const decoded = new Map<StoredObject, HubObject>();
   return {
     async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
+      if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
       await (refreshed ??= store.refresh(signal));
       const found = store.get(keyOf(kind, namespace, name));
       if (found === undefined) return undefined;

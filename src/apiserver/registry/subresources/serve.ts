@@ -4,18 +4,25 @@ import { hubOf } from '../items.js';
 import type { Resource } from '../resource.js';
 import type { Verbs } from '../verbs.js';
 import { laterStates } from './later-states.js';
+import { scaleVerbs } from './scale.js';
 import type { StreamSubresource } from './subresource.js';
 
-const VERBS_BY_TYPE = { stream: streamVerbs };
+const RESERVED = new Map([
+  ['status', ["it is kept for the kind's status field"]],
+  ['scale', ['it is kept for the fields marked @scale']],
+]);
 
 /** Builds on the resource's own verbs alone, so it does not matter where its objects are kept. */
 export function serveSubresources({ kind, strategy }: Resource, parent: Verbs): Map<string, Verbs> {
+  const { get, update } = parent;
   const served = new Map<string, Verbs>();
   for (const [name, subresource] of Object.entries(strategy.subresources ?? {})) {
-    const [problem] = name === 'status' ? ["it is kept for the kind's status field"] : checkDnsLabel(name);
+    const [problem] = RESERVED.get(name) ?? checkDnsLabel(name);
     if (problem !== undefined) throw new Error(`${kind.name} cannot have a subresource named "${name}": ${problem}`);
-    served.set(name, VERBS_BY_TYPE[subresource.type](subresource, parent));
+    served.set(name, streamVerbs(subresource, parent));
   }
+  if (get && kind.versions.some(({ scale }) => scale)) served.set('scale', scaleVerbs({ get, update }));
+  if (update && kind.hasStatus) served.set('status', { get, update });
   return served;
 }
 

@@ -9,7 +9,12 @@ import type { WritePath } from './write-path.js';
 const CONCURRENT_DELETES = 64;
 
 /** Deletes each object of the page as a request of its own would, and stops at the first refusal. */
-export async function deleteCollection(path: WritePath, call: Call, page: Page, options: DeleteOptions): Promise<Page> {
+export async function deleteCollection<Part extends Omit<Page, 'metadata'>>(
+  path: WritePath,
+  call: Call,
+  page: Part,
+  options: DeleteOptions,
+): Promise<Part> {
   async function deleteItem({ bytes }: Item): Promise<void> {
     try {
       await deleteObject(path, { ...call, name: parseStored(bytes).metadata.name ?? '' }, options);
@@ -22,5 +27,6 @@ export async function deleteCollection(path: WritePath, call: Call, page: Page, 
     const outcomes = await Promise.allSettled(page.items.slice(start, start + CONCURRENT_DELETES).map(deleteItem));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
-  return page;
+  const { more } = page;
+  return { ...page, more: more && (async () => deleteCollection(path, call, await more(), options)) };
 }

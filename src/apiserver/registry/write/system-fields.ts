@@ -57,8 +57,10 @@ function generateName({ generateName: prefix }: ObjectMeta): string | undefined 
 }
 
 /** The generation counts changes to the desired state: everything but the metadata and the status. */
-export function nextGeneration(object: HubObject, old: HubObject | undefined): number {
+export function nextGeneration(object: HubObject, old: HubObject | undefined): number | undefined {
   if (old === undefined) return 1;
+  // An external source need not keep one.
+  if (old.metadata.generation === undefined) return undefined;
   const desired = (whole: HubObject) => ({ ...whole, metadata: undefined, status: undefined });
-  return (old.metadata.generation ?? 0) + (jsonEqual(desired(object), desired(old)) ? 0 : 1);
+  return old.metadata.generation + (jsonEqual(desired(object), desired(old)) ? 0 : 1);
 }

@@ -67,15 +67,17 @@ async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: W
 }
 
 function edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): VersionedObject {
-  const { kind, version } = call.codec;
+  const { version } = call.codec;
   if (edit.kind === 'apply') return serverSideApply(write, live, edit);
   if (edit.kind === 'patch') return edit.patch(version.copy(live));
-  const { uid } = edit.object.metadata;
-  if (uid && uid !== live.metadata.uid) {
-    const why = `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${live.metadata.uid ?? ''}`;
-    throw conflict(kind, call.name, why);
-  }
+  checkUid(call, edit.object.metadata, live.metadata);
   return version.copy(edit.object);
+}
+
+export function checkUid({ codec, name }: Call, { uid }: ObjectMeta, live: ObjectMeta): void {
+  if (!uid || uid === live.uid) return;
+  const why = `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${live.uid ?? ''}`;
+  throw conflict(codec.kind, name, why);
 }
 
 function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, live: ObjectMeta): void {

@@ -24,6 +24,7 @@ import { nextGeneration, withSystemFields } from './system-fields.js';
 
 /** What the writes of one resource are made with. */
 export interface WritePath extends Resource {
+  /** Of every version, in every group that serves these objects: a manager may have written in any. */
   readonly codecs: readonly VersionCodec[];
   readonly hubRoot: SchemaNode;
   readonly source: Source;
@@ -131,7 +132,7 @@ export function admissionRequest(
   call: Call,
   particulars: Particulars,
 ): { request: AdmissionRequest; checks: readonly CommitCheck[] } {
-  const { codec, ...caller } = call;
+  const { codec, query, ...caller } = call;
   const { kind, version } = codec;
   const checks: CommitCheck[] = [];
   const checkAtCommit = (check: CommitCheck) => void checks.push(check);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Exchange } from '../../endpoints/exchange.js';
 import type { Recorder } from '../../endpoints/recorder.js';
+import type { Piece } from '../../endpoints/response/format.js';
 import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { isLongRunning } from '../../machinery/long-running.js';
 import type { Status } from '../../machinery/meta/types.js';
@@ -63,7 +64,7 @@ export class RequestAudit implements Recorder {
     }
   }
 
-  responseObject(json: () => Iterable<Buffer>): void {
+  responseObject(json: () => Iterable<Piece>): void {
     if (this.#treatment.level === 'RequestResponse') this.#responseObject = this.#keep(json());
   }
 
@@ -136,10 +137,11 @@ export class RequestAudit implements Recorder {
   }
 
   /** A copy of a body, unless it is too large. */
-  #keep(json: Iterable<Buffer>): unknown {
+  #keep(json: Iterable<Piece>): unknown {
     const pieces: Buffer[] = [];
     let bytes = 0;
     for (const piece of json) {
+      if (piece instanceof Promise) continue;
       pieces.push(piece);
       bytes += piece.length;
       if (bytes > MAX_BODY_BYTES) {

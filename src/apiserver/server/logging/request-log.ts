@@ -13,6 +13,7 @@ export const logRequests =
         method: request.method,
         path: request.url?.split('?', 1)[0],
         code: response.headersSent ? response.statusCode : 0,
+        contentType: exchange.contentType,
         durationMs: Date.now() - receivedAt.getTime(),
         peer,
         userAgent: request.headers['user-agent'],

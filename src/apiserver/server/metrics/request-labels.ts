@@ -44,7 +44,7 @@ export function requestLabels({ kinds, subresources }: Served, info: RequestInfo
     group: isServed ? info.group : '',
     version: isServed ? info.version : '',
     resource: isServed ? info.resource : OTHER,
-    subresource: ['', 'status', ...subresources].includes(info.subresource) ? info.subresource : OTHER,
+    subresource: ['', 'status', 'scale', ...subresources].includes(info.subresource) ? info.subresource : OTHER,
     scope: scopeOf(info),
     component: 'apiserver',
   };

@@ -6,6 +6,7 @@ import type { versionInfo } from '../version.js';
 /** What is looked at only when the metrics are read. */
 export interface ServerState {
   readonly kinds: readonly Kind[];
+  readonly storedKinds: readonly Kind[];
   /** The names of those that the API declares. */
   readonly subresources: readonly string[];
   readonly versionInfo: ReturnType<typeof versionInfo>;
@@ -33,7 +34,7 @@ export function registerStateMetrics(registry: Registry, state: ServerState): vo
     labelNames: ['resource'],
     registers,
     collect() {
-      for (const kind of state.kinds) this.set({ resource: qualifiedName(kind) }, state.objectCount(kind));
+      for (const kind of state.storedKinds) this.set({ resource: qualifiedName(kind) }, state.objectCount(kind));
     },
   });
   const usageGauge = (name: string, help: string, figure: 'usedBytes' | 'quotaBytes') =>

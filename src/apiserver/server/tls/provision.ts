@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortable } from '../../../client/abortable.js';
+import { abortable } from '../../machinery/abortable.js';
 import { delayMs, type Backoff } from '../../../client/backoff.js';
 import type { Cluster } from '../../cluster/follow.js';
 import type { ServingCertificate } from '../listener/serving-certificate.js';

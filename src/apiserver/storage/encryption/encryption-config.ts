@@ -16,6 +16,8 @@ import {
 const API_VERSION = 'apiserver.config.k8s.io/v1';
 const KIND = 'EncryptionConfiguration';
 
+type Served = GroupResource & { readonly original?: GroupResource };
+
 interface Rule {
   readonly patterns: readonly unknown[];
   /** Read only if the rule is used: the cluster's own file may give its Secrets a provider that this server lacks. */
@@ -23,10 +25,11 @@ interface Rule {
 }
 
 /** Reads Kubernetes' EncryptionConfiguration. It must cover one of `served`, or a typo would leave all in the clear. */
-export async function readEncryptionConfig(file: string, served: readonly GroupResource[] = []): Promise<Encryption> {
+export async function readEncryptionConfig(file: string, served: readonly Served[] = []): Promise<Encryption> {
   try {
     const rules = readRules(parseWithoutQuoting(await readFile(file, 'utf8')));
-    const ruleFor = (resource: GroupResource) => rules.find(({ patterns }) => covers(patterns, resource));
+    const ruleFor = (resource: GroupResource) =>
+      rules.find(({ patterns }) => namesOf(resource, served).some((name) => covers(patterns, name)));
     const used = served.flatMap((resource) => ruleFor(resource)?.providers() ?? []);
     if (served.length > 0 && used.length === 0)
       throw new Error(`it covers none of ${served.map(qualifiedName).join(', ')}`);
@@ -51,6 +54,12 @@ function parseWithoutQuoting(text: string): unknown {
   }
   throw new Error(`it is not valid YAML${where ? ` (${where})` : ''}`);
 }
+
+/** A rule may name a resource by any group that serves it. */
+const namesOf = (resource: GroupResource, served: readonly Served[]): GroupResource[] => [
+  resource,
+  ...served.filter(({ original }) => original?.group === resource.group && original.plural === resource.plural),
+];
 
 const covers = (patterns: readonly unknown[], resource: GroupResource): boolean =>
   [qualifiedName(resource), `*.${resource.group}`, '*.*'].some((pattern) => patterns.includes(pattern));

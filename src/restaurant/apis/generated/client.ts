@@ -8,6 +8,7 @@ export interface Clientset {
   readonly v1beta1: {
     readonly pizzas: client.NamespacedClient<v1beta1.Pizza>;
     readonly orders: client.NamespacedClient<v1beta1.Order>;
+    readonly pizzaquotes: client.NamespacedClient<v1beta1.PizzaQuote>;
   };
   readonly v1alpha1: {
     readonly pizzas: client.NamespacedClient<v1alpha1.Pizza>;
@@ -26,6 +27,11 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
       apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
       kind: 'Order',
       plural: 'orders',
+    }),
+    pizzaquotes: client.namespaced<v1beta1.PizzaQuote>(cluster, {
+      apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+      kind: 'PizzaQuote',
+      plural: 'pizzaquotes',
     }),
   },
   v1alpha1: {

@@ -361,3 +361,91 @@ spec:
                   description: The generation of the order that the controller last saw.
                   format: int64
                   minimum: 0
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pizzaquotes.restaurant.programming-kubernetes.info
+spec:
+  group: restaurant.programming-kubernetes.info
+  scope: Namespaced
+  names:
+    kind: PizzaQuote
+    plural: pizzaquotes
+    singular: pizzaquote
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Pizza
+          type: string
+          description: The name of a Pizza in the quote's namespace.
+          jsonPath: .spec.pizza
+        - name: Count
+          type: integer
+          description: How many pizzas.
+          jsonPath: .spec.count
+        - name: Cost
+          type: number
+          description: For all the pizzas together. Absent if the pizza or one of its toppings does not exist.
+          jsonPath: .status.cost
+        - name: Available
+          type: boolean
+          description: Whether the order would be taken.
+          jsonPath: .status.available
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version that this object is written in.
+            kind:
+              type: string
+              description: The name of this object's type.
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: The order to ask about.
+              required:
+                - pizza
+              properties:
+                pizza:
+                  type: string
+                  description: The name of a Pizza in the quote's namespace.
+                  minLength: 1
+                  maxLength: 253
+                count:
+                  type: integer
+                  description: How many pizzas.
+                  format: int32
+                  minimum: 1
+                  maximum: 1000
+                  default: 1
+            status:
+              type: object
+              description: The answer.
+              required:
+                - available
+              properties:
+                cost:
+                  type: number
+                  description: For all the pizzas together. Absent if the pizza or one of its toppings does not exist.
+                available:
+                  type: boolean
+                  description: Whether the order would be taken.
+                reasons:
+                  type: array
+                  items:
+                    type: string
+                  description: Why it would not.

@@ -9,10 +9,12 @@ import * as hubSchemas from './hub/schemas.js';
 import * as v1alpha1Conversions from './v1alpha1/conversions.js';
 import * as v1alpha1Copy from './v1alpha1/copy.js';
 import * as v1alpha1Defaults from './v1alpha1/defaults.js';
+import * as v1alpha1Messages from './v1alpha1/messages.js';
 import * as v1alpha1Schemas from './v1alpha1/schemas.js';
 import * as v1beta1Conversions from './v1beta1/conversions.js';
 import * as v1beta1Copy from './v1beta1/copy.js';
 import * as v1beta1Defaults from './v1beta1/defaults.js';
+import * as v1beta1Messages from './v1beta1/messages.js';
 import * as v1beta1Schemas from './v1beta1/schemas.js';
 
 const pizzaV1beta1: runtime.KindVersion<hub.Pizza, v1beta1.Pizza> = {
@@ -28,6 +30,7 @@ const pizzaV1beta1: runtime.KindVersion<hub.Pizza, v1beta1.Pizza> = {
   ],
   selectableFields: [],
   schema: v1beta1Schemas.pizzaSchema,
+  protobuf: v1beta1Messages.pizzaMessage,
   setDefaults: v1beta1Defaults.setPizzaDefaults,
   toHub: v1beta1Conversions.pizzaToHub,
   fromHub: v1beta1Conversions.pizzaFromHub,
@@ -47,6 +50,7 @@ const pizzaV1alpha1: runtime.KindVersion<hub.Pizza, v1alpha1.Pizza> = {
   ],
   selectableFields: [],
   schema: v1alpha1Schemas.pizzaSchema,
+  protobuf: v1alpha1Messages.pizzaMessage,
   setDefaults: v1alpha1Defaults.setPizzaDefaults,
   toHub: v1alpha1Conversions.pizzaToHub,
   fromHub: v1alpha1Conversions.pizzaFromHub,
@@ -88,6 +92,7 @@ const toppingV1alpha1: runtime.KindVersion<hub.Topping, v1alpha1.Topping> = {
   ],
   selectableFields: [],
   schema: v1alpha1Schemas.toppingSchema,
+  protobuf: v1alpha1Messages.toppingMessage,
   setDefaults: v1alpha1Defaults.setToppingDefaults,
   toHub: v1alpha1Conversions.toppingToHub,
   fromHub: v1alpha1Conversions.toppingFromHub,
@@ -129,6 +134,7 @@ const orderV1beta1: runtime.KindVersion<hub.Order, v1beta1.Order> = {
   ],
   selectableFields: ['spec.pizza', 'status.phase'],
   schema: v1beta1Schemas.orderSchema,
+  protobuf: v1beta1Messages.orderMessage,
   setDefaults: v1beta1Defaults.setOrderDefaults,
   toHub: v1beta1Conversions.orderToHub,
   fromHub: v1beta1Conversions.orderFromHub,
@@ -150,6 +156,54 @@ const orderKind: runtime.Kind<hub.Order> = {
   copy: hubCopy.copyOrder,
 };
 
-export const kinds = { Pizza: pizzaKind, Topping: toppingKind, Order: orderKind } as const;
+const pizzaQuoteV1beta1: runtime.KindVersion<hub.PizzaQuote, v1beta1.PizzaQuote> = {
+  name: 'v1beta1',
+  apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+  columns: [
+    {
+      name: 'Pizza',
+      type: 'string',
+      description: "The name of a Pizza in the quote's namespace.",
+      path: ['spec', 'pizza'],
+    },
+    { name: 'Count', type: 'integer', description: 'How many pizzas.', path: ['spec', 'count'] },
+    {
+      name: 'Cost',
+      type: 'number',
+      description: 'For all the pizzas together. Absent if the pizza or one of its toppings does not exist.',
+      path: ['status', 'cost'],
+    },
+    {
+      name: 'Available',
+      type: 'boolean',
+      description: 'Whether the order would be taken.',
+      path: ['status', 'available'],
+    },
+  ],
+  selectableFields: [],
+  schema: v1beta1Schemas.pizzaQuoteSchema,
+  protobuf: v1beta1Messages.pizzaQuoteMessage,
+  setDefaults: v1beta1Defaults.setPizzaQuoteDefaults,
+  toHub: v1beta1Conversions.pizzaQuoteToHub,
+  fromHub: v1beta1Conversions.pizzaQuoteFromHub,
+  copy: v1beta1Copy.copyPizzaQuote,
+};
+
+const pizzaQuoteKind: runtime.Kind<hub.PizzaQuote> = {
+  group: 'restaurant.programming-kubernetes.info',
+  name: 'PizzaQuote',
+  plural: 'pizzaquotes',
+  singular: 'pizzaquote',
+  namespaced: true,
+  shortNames: [],
+  categories: [],
+  hasStatus: true,
+  hubSchema: hubSchemas.pizzaQuoteSchema,
+  versions: [pizzaQuoteV1beta1],
+  storageVersion: 'v1beta1',
+  copy: hubCopy.copyPizzaQuote,
+};
+
+export const kinds = { Pizza: pizzaKind, Topping: toppingKind, Order: orderKind, PizzaQuote: pizzaQuoteKind } as const;
 
 export const scheme = new runtime.Scheme(Object.values(kinds));

@@ -178,3 +178,38 @@ export interface Condition {
    */
   message: string;
 }
+
+/** Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept. */
+export interface PizzaQuote extends HubObject {
+  /** The order to ask about. */
+  spec: PizzaQuoteSpec;
+  /** The answer. */
+  status?: PizzaQuoteStatus;
+}
+
+/** An order that has not been placed. */
+export interface PizzaQuoteSpec {
+  /**
+   * The name of a Pizza in the quote's namespace.
+   * @minLength 1
+   * @maxLength 253
+   */
+  pizza: string;
+  /**
+   * How many pizzas.
+   * @default 1
+   * @minimum 1
+   * @maximum 1000
+   */
+  count: Int32;
+}
+
+/** What an order would come to at this moment. */
+export interface PizzaQuoteStatus {
+  /** For all the pizzas together. Absent if the pizza or one of its toppings does not exist. */
+  cost?: number;
+  /** Whether the order would be taken. */
+  available: boolean;
+  /** Why it would not. */
+  reasons?: string[];
+}

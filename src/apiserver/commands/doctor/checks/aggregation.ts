@@ -53,9 +53,9 @@ export async function checkTlsVerification(installation: Installation): Promise<
 
 /** The aggregator does not verify the certificate when it sets Available, so only a real request shows a wrong CA. */
 export async function checkLists(installation: Installation): Promise<Finding[]> {
-  const paths = installation.api.resources.flatMap(({ kind }) =>
-    kind.versions.map(({ apiVersion }) => `/apis/${apiVersion}/${kind.plural}`),
-  );
+  const paths = installation.api.resources
+    .filter(({ home }) => home.type !== 'computed')
+    .flatMap(({ kind }) => kind.versions.map(({ apiVersion }) => `/apis/${apiVersion}/${kind.plural}`));
   const list = (path: string) =>
     installation.get(path, { limit: '1' }).then(
       () => [],

@@ -72,3 +72,21 @@ function copyCondition(from: hub.Condition): hub.Condition {
   to.message = from.message;
   return to;
 }
+
+export function copyPizzaQuote(from: hub.PizzaQuote): hub.PizzaQuote {
+  const to: hub.PizzaQuote = { metadata: runtime.copyMetadataOf(from), spec: copyPizzaQuoteSpec(from.spec) };
+  if (from.status !== undefined) to.status = copyPizzaQuoteStatus(from.status);
+  return to;
+}
+
+function copyPizzaQuoteSpec(from: hub.PizzaQuoteSpec): hub.PizzaQuoteSpec {
+  return { pizza: from.pizza, count: from.count };
+}
+
+function copyPizzaQuoteStatus(from: hub.PizzaQuoteStatus): hub.PizzaQuoteStatus {
+  const to = runtime.unfinished<hub.PizzaQuoteStatus>({});
+  if (from.cost !== undefined) to.cost = from.cost;
+  to.available = from.available;
+  if (from.reasons !== undefined) to.reasons = [...from.reasons];
+  return to;
+}

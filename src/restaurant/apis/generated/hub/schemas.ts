@@ -211,6 +211,56 @@ const conditionDefinition: runtime.Schema = {
   },
 };
 
+const pizzaQuoteDefinition: runtime.Schema = {
+  type: 'object',
+  description:
+    'Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept.',
+  required: ['spec'],
+  properties: {
+    metadata: {
+      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
+      description: "The object's name, labels and other standard metadata.",
+    },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec',
+      description: 'The order to ask about.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus',
+      description: 'The answer.',
+    },
+  },
+};
+
+const pizzaQuoteSpecDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'An order that has not been placed.',
+  required: ['pizza', 'count'],
+  properties: {
+    pizza: {
+      type: 'string',
+      description: "The name of a Pizza in the quote's namespace.",
+      minLength: 1,
+      maxLength: 253,
+    },
+    count: { type: 'integer', description: 'How many pizzas.', format: 'int32', minimum: 1, maximum: 1000, default: 1 },
+  },
+};
+
+const pizzaQuoteStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What an order would come to at this moment.',
+  required: ['available'],
+  properties: {
+    cost: {
+      type: 'number',
+      description: 'For all the pizzas together. Absent if the pizza or one of its toppings does not exist.',
+    },
+    available: { type: 'boolean', description: 'Whether the order would be taken.' },
+    reasons: { type: 'array', items: { type: 'string' }, description: 'Why it would not.' },
+  },
+};
+
 export const pizzaSchema: runtime.SchemaDocument = {
   root: 'info.programming-kubernetes.restaurant.hub.Pizza',
   definitions: {
@@ -241,5 +291,15 @@ export const orderSchema: runtime.SchemaDocument = {
     'info.programming-kubernetes.restaurant.hub.OrderStatus': orderStatusDefinition,
     'info.programming-kubernetes.restaurant.hub.Reservation': reservationDefinition,
     'info.programming-kubernetes.restaurant.hub.Condition': conditionDefinition,
+  },
+};
+
+export const pizzaQuoteSchema: runtime.SchemaDocument = {
+  root: 'info.programming-kubernetes.restaurant.hub.PizzaQuote',
+  definitions: {
+    ...runtime.metaDefinitions,
+    'info.programming-kubernetes.restaurant.hub.PizzaQuote': pizzaQuoteDefinition,
+    'info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec': pizzaQuoteSpecDefinition,
+    'info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus': pizzaQuoteStatusDefinition,
   },
 };

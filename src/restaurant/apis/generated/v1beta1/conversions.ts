@@ -38,6 +38,23 @@ export function orderFromHub(from: hub.Order): v1beta1.Order {
   return to;
 }
 
+export function pizzaQuoteToHub(from: v1beta1.PizzaQuote): hub.PizzaQuote {
+  const to: hub.PizzaQuote = { metadata: runtime.copyMetadataOf(from), spec: pizzaQuoteSpecToHub(from.spec) };
+  if (from.status !== undefined) to.status = pizzaQuoteStatusToHub(from.status);
+  return to;
+}
+
+export function pizzaQuoteFromHub(from: hub.PizzaQuote): v1beta1.PizzaQuote {
+  const to: v1beta1.PizzaQuote = {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+    kind: 'PizzaQuote',
+    metadata: runtime.copyMetadataOf(from),
+    spec: pizzaQuoteSpecFromHub(from.spec),
+  };
+  if (from.status !== undefined) to.status = pizzaQuoteStatusFromHub(from.status);
+  return to;
+}
+
 function pizzaSpecToHub(from: v1beta1.PizzaSpec): hub.PizzaSpec {
   return { toppings: (from.toppings ?? []).map(pizzaToppingToHub) };
 }
@@ -81,6 +98,30 @@ function orderStatusFromHub(from: hub.OrderStatus): v1beta1.OrderStatus {
   if (from.reserved !== undefined) to.reserved = from.reserved.map(reservationFromHub);
   if (from.conditions !== undefined) to.conditions = from.conditions.map(conditionFromHub);
   if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
+  return to;
+}
+
+function pizzaQuoteSpecToHub(from: v1beta1.PizzaQuoteSpec): hub.PizzaQuoteSpec {
+  return { pizza: from.pizza, count: from.count ?? 1 };
+}
+
+function pizzaQuoteSpecFromHub(from: hub.PizzaQuoteSpec): v1beta1.PizzaQuoteSpec {
+  return { pizza: from.pizza, count: from.count };
+}
+
+function pizzaQuoteStatusToHub(from: v1beta1.PizzaQuoteStatus): hub.PizzaQuoteStatus {
+  const to = runtime.unfinished<hub.PizzaQuoteStatus>({});
+  if (from.cost !== undefined) to.cost = from.cost;
+  to.available = from.available;
+  if (from.reasons !== undefined) to.reasons = [...from.reasons];
+  return to;
+}
+
+function pizzaQuoteStatusFromHub(from: hub.PizzaQuoteStatus): v1beta1.PizzaQuoteStatus {
+  const to = runtime.unfinished<v1beta1.PizzaQuoteStatus>({});
+  if (from.cost !== undefined) to.cost = from.cost;
+  to.available = from.available;
+  if (from.reasons !== undefined) to.reasons = [...from.reasons];
   return to;
 }
 

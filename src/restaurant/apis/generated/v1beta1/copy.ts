@@ -74,3 +74,29 @@ function copyCondition(from: v1beta1.Condition): v1beta1.Condition {
   if (runtime.isPresent(from.message)) to.message = from.message;
   return to;
 }
+
+export function copyPizzaQuote(from: v1beta1.PizzaQuote): v1beta1.PizzaQuote {
+  const to = runtime.unfinished<v1beta1.PizzaQuote>({
+    apiVersion: from.apiVersion,
+    kind: from.kind,
+    metadata: runtime.copyMetadataOf(from),
+  });
+  if (runtime.isPresent(from.spec)) to.spec = copyPizzaQuoteSpec(from.spec);
+  if (from.status !== undefined) to.status = copyPizzaQuoteStatus(from.status);
+  return to;
+}
+
+function copyPizzaQuoteSpec(from: v1beta1.PizzaQuoteSpec): v1beta1.PizzaQuoteSpec {
+  const to = runtime.unfinished<v1beta1.PizzaQuoteSpec>({});
+  if (runtime.isPresent(from.pizza)) to.pizza = from.pizza;
+  if (from.count !== undefined) to.count = from.count;
+  return to;
+}
+
+function copyPizzaQuoteStatus(from: v1beta1.PizzaQuoteStatus): v1beta1.PizzaQuoteStatus {
+  const to = runtime.unfinished<v1beta1.PizzaQuoteStatus>({});
+  if (from.cost !== undefined) to.cost = from.cost;
+  if (runtime.isPresent(from.available)) to.available = from.available;
+  if (from.reasons !== undefined) to.reasons = [...from.reasons];
+  return to;
+}

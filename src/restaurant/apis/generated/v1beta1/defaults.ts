@@ -28,3 +28,12 @@ export function setOrderDefaults(object: v1beta1.Order): void {
 function setOrderSpecDefaults(object: v1beta1.OrderSpec): void {
   object.count ??= 1;
 }
+
+export function setPizzaQuoteDefaults(object: v1beta1.PizzaQuote): void {
+  runtime.defaultMetadata(object);
+  if (runtime.isPresent(object.spec)) setPizzaQuoteSpecDefaults(object.spec);
+}
+
+function setPizzaQuoteSpecDefaults(object: v1beta1.PizzaQuoteSpec): void {
+  object.count ??= 1;
+}

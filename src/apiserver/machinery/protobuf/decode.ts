@@ -1,0 +1,90 @@
+import { MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
+import { Malformed } from '../codec/malformed.js';
+import { isList, isRecord, setOwn } from '../json.js';
+import { BOXES } from './boxed.js';
+import { fieldsOf, isCollection, WIRE, wireTypeOf, wrapperOf } from './model.js';
+import type { FieldType, MessageField, Messages, MessageType } from './model.js';
+import { packedNumbers, wireFields, type WireField } from './wire-fields.js';
+
+type Message = Record<string, unknown>;
+
+interface Place {
+  readonly messages: Messages;
+  readonly depth: number;
+}
+
+/** Gives the object in its JSON form. As in Kubernetes, unknown fields are skipped. Throws Malformed. */
+export const decodeMessage = ({ root, messages }: MessageType, bytes: Buffer): Message =>
+  readFields({ messages, depth: 0 }, fieldsOf(messages, root), bytes);
+
+function readFields({ messages, depth }: Place, fields: readonly MessageField[], bytes: Buffer): Message {
+  if (depth >= MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
+  const within = { messages, depth: depth + 1 };
+  const message: Message = {};
+  for (const { name, type, required } of fields) {
+    if (required && typeof type === 'object') message[name] = 'list' in type ? [] : {};
+  }
+  for (const found of wireFields(bytes)) {
+    const field = fields.find(({ number }) => number === found.number);
+    if (field !== undefined) addField(within, message, field, found);
+  }
+  return message;
+}
+
+function addField(place: Place, message: Message, { name, type }: MessageField, found: WireField): void {
+  if (!isCollection(type)) {
+    const value = readValue(place, name, type, found);
+    if (value !== undefined) message[name] = value;
+  } else if ('list' in type) {
+    const list = (message[name] ??= []);
+    if (isList(list)) for (const item of listItems(place, name, type.list, found)) list.push(item);
+  } else {
+    const map = (message[name] ??= {});
+    const { key, value } = readEntry(place, name, type.map, delimited(name, found));
+    if (isRecord(map)) setOwn(map, key, value);
+  }
+}
+
+function* listItems(place: Place, name: string, type: FieldType, found: WireField): Generator {
+  const wireType = wireTypeOf(type);
+  if (found.wireType !== WIRE.delimited || wireType === WIRE.delimited) yield readValue(place, name, type, found);
+  else for (const value of packedNumbers(found.value, wireType)) yield scalarOf(name, type, value);
+}
+
+/** A value that is left out is its type's zero. */
+function readEntry(place: Place, name: string, type: FieldType, bytes: Buffer): { key: string; value: unknown } {
+  let key = '';
+  let value = wireTypeOf(type) === WIRE.delimited ? readNested(place, type, Buffer.alloc(0)) : scalarOf(name, type, 0);
+  for (const found of wireFields(bytes)) {
+    if (found.number === 1) key = delimited(name, found).toString();
+    else if (found.number === 2) value = readValue(place, name, type, found);
+  }
+  return { key, value };
+}
+
+function readValue(place: Place, name: string, type: FieldType, found: WireField): unknown {
+  if (found.wireType !== wireTypeOf(type)) throw wrongWireType(name, found);
+  return found.wireType === WIRE.delimited ? readNested(place, type, found.value) : scalarOf(name, type, found.value);
+}
+
+function readNested(place: Place, type: FieldType, bytes: Buffer): unknown {
+  if (type === 'Time' || type === 'Json' || type === 'IntOrString') {
+    return BOXES[type].unpack(readFields(place, BOXES[type].fields, bytes));
+  }
+  if (typeof type === 'string') return bytes.toString();
+  if ('message' in type) return readFields(place, fieldsOf(place.messages, type.message), bytes);
+  return readFields(place, wrapperOf(type), bytes).items;
+}
+
+function scalarOf(name: string, type: FieldType, value: number): number | boolean {
+  if (!Number.isFinite(value)) throw new Malformed(`${name} must be a finite number, and is ${value}`);
+  return type === 'bool' ? value !== 0 : value;
+}
+
+function delimited(name: string, found: WireField): Buffer {
+  if (found.wireType !== WIRE.delimited) throw wrongWireType(name, found);
+  return found.value;
+}
+
+const wrongWireType = (name: string, { number, wireType }: WireField) =>
+  new Malformed(`field ${number}, ${name}, cannot have the wire type ${wireType}`);

@@ -1,0 +1,98 @@
+import { abortable } from '../../machinery/abortable.js';
+import { invalid } from '../../machinery/errors/field-errors.js';
+import {
+  forbidden,
+  methodNotAllowed,
+  qualifiedName,
+  serviceUnavailable,
+  StatusError,
+} from '../../machinery/errors/status.js';
+import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import type { Call, Item, Selection } from '../verbs.js';
+import { externalItem, type ExternalItem } from './external-item.js';
+import type { ExternalContext, ExternalSource } from './external-source.js';
+import { handedOver } from './kept-metadata.js';
+
+export interface FetchedPage {
+  readonly items: readonly ExternalItem[];
+  readonly cursor: string | undefined;
+}
+
+const UNKNOWN_OUTCOME = '; the write may or may not have been made';
+
+/** The only caller of an author's source. It turns objects into items and back, and failures into 503. */
+export class Gateway {
+  readonly #kind: Kind;
+  readonly #source: ExternalSource<HubObject>;
+  /** What `get` gave, to be handed back as `old` with the source's own resourceVersion. */
+  readonly #originals = new WeakMap<Item, HubObject>();
+
+  constructor(kind: Kind, source: ExternalSource<HubObject>) {
+    this.#kind = kind;
+    this.#source = source;
+  }
+
+  get(call: Call): Promise<ExternalItem | undefined> {
+    return this.#ask(call, async (context) => {
+      const object = await this.#source.get(call.name, context);
+      if (object === undefined) return undefined;
+      const item = externalItem(this.#kind, object);
+      // A source may ignore the namespace, or a name's case. The user was authorized for this object alone.
+      if (item.key !== `${call.namespace}/${call.name}`) return undefined;
+      this.#originals.set(item, object);
+      return item;
+    });
+  }
+
+  list(
+    call: Call,
+    { labelSelector, fieldSelector }: Selection,
+    at: { cursor?: string; limit: number },
+  ): Promise<FetchedPage> {
+    return this.#ask(call, async (context) => {
+      const { cursor, limit } = at;
+      const version = call.codec.version.name;
+      const page = await this.#source.list({ ...context, labelSelector, fieldSelector, version, cursor, limit });
+      if (page.cursor && page.cursor === cursor) throw new Error('its list gave back the cursor that it was given');
+      return { items: page.items.map((object) => externalItem(this.#kind, object)), cursor: page.cursor || undefined };
+    });
+  }
+
+  /** Creates, updates or deletes. Gives the new state or the last one, and undefined if another write came first. */
+  write(call: Call, before: Item | undefined, after: VersionedObject | undefined): Promise<Item | undefined> {
+    const source = this.#source;
+    const old = before && this.#originals.get(before);
+    const metadata = after && handedOver(source.keepsMetadata ?? [], after.metadata);
+    const object = after && metadata && storageVersionOf(this.#kind).toHub({ ...after, metadata });
+    const itemOf = (written: HubObject | undefined) => written && externalItem(this.#kind, written);
+
+    async function send(context: ExternalContext): Promise<Item | undefined> {
+      if (object && !before && source.create) return itemOf(await source.create(object, context));
+      if (object && old && source.update) return itemOf(await source.update(object, old, context));
+      if (!object && old && source.delete) return (await source.delete(old, context)) ? before : undefined;
+      throw methodNotAllowed();
+    }
+    return this.#ask(call, send, UNKNOWN_OUTCOME);
+  }
+
+  async #ask<T>(call: Call, work: (context: ExternalContext) => Promise<T>, remark = ''): Promise<T> {
+    const { namespace, name, user, signal } = call;
+    signal.throwIfAborted();
+    const context: ExternalContext = {
+      namespace,
+      user,
+      signal,
+      refuse: (why) => forbidden(this.#kind, name, why),
+      invalid: (...errors) => invalid(this.#kind, name, errors),
+    };
+    try {
+      return await abortable(work(context), signal);
+    } catch (cause) {
+      if (cause instanceof StatusError) throw cause;
+      // The cause goes to the log alone, since it may name hosts, tables or passwords.
+      throw serviceUnavailable(`the source of ${qualifiedName(this.#kind)} is unavailable${remark}`, { cause });
+    }
+  }
+}

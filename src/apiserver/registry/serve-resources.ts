@@ -1,0 +1,48 @@
+import { VersionCodec } from '../machinery/codec/version-codec.js';
+import { originalOf } from '../machinery/scheme/regroup.js';
+import { SchemaNode } from '../machinery/scheme/schema-node.js';
+import type { Store } from '../storage/store.js';
+import type { Admission } from './admission.js';
+import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
+import { externalVerbs } from './external/external-verbs.js';
+import type { WriterContext } from './store/object-writer.js';
+import { storeReader } from './store/store-source.js';
+import { storeVerbs } from './store/store-verbs.js';
+import { storedKinds } from './store/stored-kinds.js';
+import { serveSubresources } from './subresources/serve.js';
+import type { ServedResource } from './verbs.js';
+import { Rematches } from './write/rematches.js';
+import type { WritePath } from './write/write-path.js';
+
+interface Dependencies extends WriterContext {
+  readonly store: Store;
+  readonly admission: Admission;
+}
+
+/** Gives each resource its verbs. Wherever its objects live, its writes take the one write path. */
+export function serveResources(deps: Dependencies): ServedResource[] {
+  const { resources, store, admission, now } = deps;
+  const stored = new Set(storedKinds(resources));
+  const kinds = new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]));
+  const allCodecs = [...kinds].flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
+
+  return resources.map((resource) => {
+    const { kind, home } = resource;
+    const path: Omit<WritePath, 'source'> = {
+      ...resource,
+      codecs: allCodecs.filter((codec) => originalOf(codec.kind) === originalOf(kind)),
+      hubRoot: SchemaNode.of(kind.hubSchema),
+      readerFor: (signal) => storeReader(store, stored, signal),
+      rematches: new Rematches(),
+      admission,
+      now,
+    };
+    const served = { ...resource, codecs: allCodecs.filter((codec) => codec.kind === kind) };
+    if (home.type === 'computed') {
+      const verbs = computedVerbs(path, home.answers);
+      return { ...served, verbs, subresources: computedSubresources(path, home.answers) };
+    }
+    const verbs = home.type === 'store' ? storeVerbs(path, store, deps) : externalVerbs(path, home.source);
+    return { ...served, verbs, subresources: serveSubresources(resource, verbs) };
+  });
+}

@@ -1,0 +1,9 @@
+import type { Kind } from '../../machinery/scheme/kind.js';
+import { originalOf } from '../../machinery/scheme/regroup.js';
+import type { Resource } from '../resource.js';
+
+/** The kinds whose objects are in the store: first as they are stored, then under any other group that serves them. */
+export function storedKinds(resources: readonly Resource[]): Kind[] {
+  const served = resources.filter(({ home }) => home.type === 'store').map(({ kind }) => kind);
+  return [...new Set([...served.map(originalOf), ...served])];
+}

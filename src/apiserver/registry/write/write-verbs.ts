@@ -1,0 +1,15 @@
+import type { Verbs } from '../verbs.js';
+import { createObject } from './create.js';
+import { deleteCollection } from './delete-collection.js';
+import { deleteObject } from './delete.js';
+import { updateObject } from './update.js';
+import type { WritePath } from './write-path.js';
+
+export type WriteVerbs = Required<Pick<Verbs, 'create' | 'update' | 'delete' | 'deleteCollection'>>;
+
+export const writeVerbs = (path: WritePath, list: NonNullable<Verbs['list']>): WriteVerbs => ({
+  create: (call, object, options) => createObject(path, call, object, options),
+  update: (call, edit, options) => updateObject(path, call, edit, options),
+  delete: (call, options) => deleteObject(path, call, options),
+  deleteCollection: async (call, query, options) => deleteCollection(path, call, await list(call, query), options),
+});

@@ -1,0 +1,18 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as client from '../../../../client/index.js';
+import type * as v1beta2 from '../v1beta2/types.js';
+
+export interface Clientset {
+  readonly v1beta2: { readonly services: client.NamespacedClient<v1beta2.MetricValueList> };
+}
+
+export const clientset = (cluster: client.ClusterClient): Clientset => ({
+  v1beta2: {
+    services: client.namespaced<v1beta2.MetricValueList>(cluster, {
+      apiVersion: 'custom.metrics.k8s.io/v1beta2',
+      kind: 'MetricValueList',
+      plural: 'services',
+    }),
+  },
+});

@@ -1,0 +1,18 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as client from '../../../../client/index.js';
+import type * as v1 from '../v1/types.js';
+
+export interface Clientset {
+  readonly v1: { readonly tickets: client.NamespacedClient<v1.Ticket> };
+}
+
+export const clientset = (cluster: client.ClusterClient): Clientset => ({
+  v1: {
+    tickets: client.namespaced<v1.Ticket>(cluster, {
+      apiVersion: 'helpdesk.example.com/v1',
+      kind: 'Ticket',
+      plural: 'tickets',
+    }),
+  },
+});

@@ -1,0 +1,12 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+
+export function copyTicket(from: hub.Ticket): hub.Ticket {
+  return { metadata: runtime.copyMetadataOf(from), spec: copyTicketSpec(from.spec) };
+}
+
+function copyTicketSpec(from: hub.TicketSpec): hub.TicketSpec {
+  return { subject: from.subject, open: from.open };
+}

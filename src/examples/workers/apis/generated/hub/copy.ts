@@ -1,0 +1,24 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+
+export function copyWorkerPool(from: hub.WorkerPool): hub.WorkerPool {
+  const to: hub.WorkerPool = { metadata: runtime.copyMetadataOf(from), spec: copyWorkerPoolSpec(from.spec) };
+  if (from.status !== undefined) to.status = copyWorkerPoolStatus(from.status);
+  return to;
+}
+
+function copyWorkerPoolSpec(from: hub.WorkerPoolSpec): hub.WorkerPoolSpec {
+  const to: hub.WorkerPoolSpec = { workers: from.workers };
+  if (from.memory !== undefined) to.memory = from.memory;
+  return to;
+}
+
+function copyWorkerPoolStatus(from: hub.WorkerPoolStatus): hub.WorkerPoolStatus {
+  const to: hub.WorkerPoolStatus = {};
+  if (from.running !== undefined) to.running = from.running;
+  if (from.selector !== undefined) to.selector = from.selector;
+  if (from.queued !== undefined) to.queued = from.queued;
+  return to;
+}

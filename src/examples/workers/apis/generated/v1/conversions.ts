@@ -1,0 +1,50 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+import type * as v1 from '../../v1/types.js';
+
+export function workerPoolToHub(from: v1.WorkerPool): hub.WorkerPool {
+  const to: hub.WorkerPool = { metadata: runtime.copyMetadataOf(from), spec: workerPoolSpecToHub(from.spec ?? {}) };
+  if (from.status !== undefined) to.status = workerPoolStatusToHub(from.status);
+  return to;
+}
+
+export function workerPoolFromHub(from: hub.WorkerPool): v1.WorkerPool {
+  const to: v1.WorkerPool = {
+    apiVersion: 'workers.example.com/v1',
+    kind: 'WorkerPool',
+    metadata: runtime.copyMetadataOf(from),
+    spec: workerPoolSpecFromHub(from.spec),
+  };
+  if (from.status !== undefined) to.status = workerPoolStatusFromHub(from.status);
+  return to;
+}
+
+function workerPoolSpecToHub(from: v1.WorkerPoolSpec): hub.WorkerPoolSpec {
+  const to: hub.WorkerPoolSpec = { workers: from.workers ?? 1 };
+  if (from.memory !== undefined) to.memory = from.memory;
+  return to;
+}
+
+function workerPoolSpecFromHub(from: hub.WorkerPoolSpec): v1.WorkerPoolSpec {
+  const to: v1.WorkerPoolSpec = { workers: from.workers };
+  if (from.memory !== undefined) to.memory = from.memory;
+  return to;
+}
+
+function workerPoolStatusToHub(from: v1.WorkerPoolStatus): hub.WorkerPoolStatus {
+  const to: hub.WorkerPoolStatus = {};
+  if (from.running !== undefined) to.running = from.running;
+  if (from.selector !== undefined) to.selector = from.selector;
+  if (from.queued !== undefined) to.queued = from.queued;
+  return to;
+}
+
+function workerPoolStatusFromHub(from: hub.WorkerPoolStatus): v1.WorkerPoolStatus {
+  const to: v1.WorkerPoolStatus = {};
+  if (from.running !== undefined) to.running = from.running;
+  if (from.selector !== undefined) to.selector = from.selector;
+  if (from.queued !== undefined) to.queued = from.queued;
+  return to;
+}
