@@ -16,7 +16,8 @@ export type {
   ExternalPage,
   ExternalSource,
 } from './registry/external/external-source.js';
-export type { ObjectReader, Resource, Strategy, WriteContext } from './registry/resource.js';
+export type { ObjectReader } from './registry/object-reader.js';
+export type { Resource, Strategy, WriteContext } from './registry/resource.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition } from './server/api-definition.js';

@@ -4,17 +4,9 @@ import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
 import type { UserInfo } from '../machinery/user.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
+import type { ObjectReader } from './object-reader.js';
 import type { Subresource } from './subresources/subresource.js';
 import type { Transaction, Transition } from './transaction.js';
-
-/** Looks up stored objects of any kind that this server stores. */
-export interface ObjectReader {
-  /**
-   * The object's latest state, or undefined if there is none. A write acknowledged before this request shows. The
-   * look-ups of one write share the result, so leave it as it is.
-   */
-  get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace?: string): Promise<Hub | undefined>;
-}
 
 /** What a strategy knows about the write in hand. */
 export interface WriteContext<Hub extends HubObject> {

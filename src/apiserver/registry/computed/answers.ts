@@ -1,6 +1,6 @@
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { UserInfo } from '../../machinery/user.js';
-import type { ObjectReader } from '../resource.js';
+import type { ObjectReader } from '../object-reader.js';
 
 /** What an answer knows about the request in hand. */
 export interface ComputeContext {

@@ -4,7 +4,7 @@ import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import { hubOf } from '../items.js';
-import type { ObjectReader } from '../resource.js';
+import type { ObjectReader } from '../object-reader.js';
 import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Item } from '../verbs.js';
 import { catchUp } from './freshness.js';

@@ -14,7 +14,8 @@ import { mayLackRequiredFields, validateBounds } from '../../machinery/validatio
 import { refuseTooWide } from '../../machinery/validation/width.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
 import { inVersion } from '../items.js';
-import type { ObjectReader, Resource } from '../resource.js';
+import type { ObjectReader } from '../object-reader.js';
+import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import { confine } from './confine.js';
