@@ -14,7 +14,7 @@ RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY hack hack
 COPY src src
-RUN npm run build && rm -r dist/codegen dist/testing
+RUN npm run build && rm -r dist/codegen dist/examples dist/testing
 
 FROM ${NODE_IMAGE}
 ENV NODE_ENV=production

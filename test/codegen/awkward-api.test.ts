@@ -120,7 +120,7 @@ describe('code generated for an API with awkward names, text and types', () => {
     });
     const generated = program.getSourceFiles().filter(({ fileName }) => fileName.includes('/generated/'));
     const errors = generated.flatMap((file) => program.getSemanticDiagnostics(file));
-    expect(generated).to.have.length(20);
+    expect(generated).to.have.length(21);
     expect(errors.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '))).to.deep.equal([]);
   });
 });

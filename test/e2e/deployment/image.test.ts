@@ -49,15 +49,15 @@ describe('the image', function () {
     );
     expect(misplaced).to.deep.equal([]);
     expect(readdirSync(inImage('app'))).to.have.members(['LICENSE', 'dist', 'node_modules', 'package.json']);
-    expect(readdirSync(inImage('app/dist')))
-      .not.to.include('testing')
-      .and.not.to.include('codegen');
+    const forDevelopers = ['codegen', 'examples', 'testing'];
+    expect(readdirSync(inImage('app/dist')).filter((name) => forDevelopers.includes(name))).to.deep.equal([]);
   });
 
   it('needs nothing from the processor that built it', () => {
     const { packages } = JSON.parse(readFileSync(inImage('app/node_modules/.package-lock.json'), 'utf8'));
     const native = Object.keys(packages).filter((path) => packages[path].cpu || packages[path].hasInstallScript);
-    expect(native).to.deep.equal(['node_modules/classic-level']);
+    // The script of protobufjs builds nothing: it warns of a version range.
+    expect(native).to.deep.equal(['node_modules/classic-level', 'node_modules/protobufjs']);
     expect(readdirSync(inImage('app', native[0], 'prebuilds'))).to.include.members(['linux-x64', 'linux-arm64']);
   });
 

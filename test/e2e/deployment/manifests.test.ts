@@ -121,7 +121,8 @@ describe('the manifests', function () {
       ['get', 'list', 'watch'],
     );
     const write = rule(['orders', 'pizzas'], ['create', 'update', 'patch', 'delete', 'deletecollection']);
-    expect(['view', 'edit', 'admin'].map(rulesOf)).to.deep.equal([[read], [read, write], [read, write]]);
+    const edit = [read, write, rule(['pizzaquotes'], ['create'])];
+    expect(['view', 'edit', 'admin'].map(rulesOf)).to.deep.equal([[read], edit, edit]);
   });
 
   it('grant the controller what it needs, and no more', async () => {

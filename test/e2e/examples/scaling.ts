@@ -59,8 +59,7 @@ export function describeScaling(scene) {
           ['PUT', 'fieldManager=bob', scale({ replicas: 4 }, { resourceVersion: '1' })],
           ['PUT', 'fieldManager=bob', scale({ replicas: 4 }, { name: 'b' })],
           ['PUT', 'fieldManager=bob', scale({ replicas: -1 })],
-          ['PATCH', 'fieldManager=cat&force=true', scale({ replicas: 5 }), APPLY],
-          ['PATCH', 'fieldManager=bob', { spec: { replicas: 0 }, status: { replicas: 7 } }, MERGE],
+          ['PATCH', 'fieldManager=bob', { spec: { replicas: 1 }, status: { replicas: 7 } }, MERGE],
           ['DELETE', ''],
         ];
         const outcomes = [];
@@ -81,6 +80,20 @@ export function describeScaling(scene) {
         return outcomes;
       }
       expect(await story(GROUP)).to.deep.equal(await story(twin.groupFor(GROUP)));
+    });
+
+    // A CRD answers this with a 500, and forgets the manager of a zero: see docs/differences.md.
+    it('gives the replicas to a manager that applies a zero by force', async () => {
+      await plane.client.requestOk(`${poolsIn()}?fieldManager=ann`, { body: pool() });
+      await plane.client.requestOk(`${poolsIn()}/a/scale?fieldManager=cat&force=true`, {
+        method: 'PATCH',
+        body: { apiVersion: 'autoscaling/v1', kind: 'Scale', metadata: { name: 'a' }, spec: { replicas: 0 } },
+        headers: { 'content-type': 'application/apply-patch+yaml' },
+      });
+      const { metadata, spec } = await plane.client.requestOk(`${poolsIn()}/a`);
+      const owners = metadata.managedFields.filter(({ fieldsV1 }) => fieldsV1['f:spec']?.['f:workers']);
+      expect(spec.workers).to.equal(0);
+      expect(owners.map(({ manager, subresource }) => [manager, subresource])).to.deep.equal([['cat', 'scale']]);
     });
 
     it('shows a webhook a Scale, and takes its patch', async () => {

@@ -34,9 +34,11 @@ describe('roundtripFuzz', () => {
   const scheme = new Scheme([rounding]);
   const LOSSLESS = 'Author/v1beta1/lossless';
 
-  it('declares six properties for the version that FUZZ_ONLY names', () => {
+  it('declares seven properties for the version that FUZZ_ONLY names', () => {
     expect([...declared({ FUZZ_ONLY: 'Author/v1' }, { scheme }).keys()]).to.deep.equal(
-      ['lossless', 'from-hub', 'to-hub', 'copy', 'fixed-point', 'defaults'].map((name) => `Author/v1/${name}`),
+      ['lossless', 'from-hub', 'to-hub', 'copy', 'fixed-point', 'defaults', 'protobuf'].map(
+        (name) => `Author/v1/${name}`,
+      ),
     );
   });
 

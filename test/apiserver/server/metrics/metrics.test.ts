@@ -15,6 +15,7 @@ describe('metrics', () => {
   beforeEach(async () => {
     const deprecated = { ...kinds.Shelf, versions: [{ ...versions[0], deprecationWarning: 'old' }] };
     const state = {
+      storedKinds: [deprecated],
       objectCount: () => 7,
       storageUsage: () => ({ usedBytes: 10, quotaBytes: 20 }),
       inFlight: () => ({ readOnly: 2, mutating: 3 }),
