@@ -1,0 +1,123 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { regroup } from '../../src/apiserver/machinery/scheme/regroup.js';
+import { scheme } from '../../src/restaurant/apis/generated/index.js';
+import { apply } from '../../src/testing/control-plane/apply.js';
+import { Teardown } from '../../src/testing/control-plane/teardown.js';
+import { eventually, startControlPlane, startTwin } from '../../src/testing/index.js';
+import { inCheckout } from '../checkout.js';
+import { progress } from '../script.js';
+import { H2Client } from './h2-client.js';
+import { GROUP, TOPPINGS } from './pizzas.js';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const FLOOR_GROUP = `floor.${GROUP}`;
+/** After a registration the aggregator fetches and merges discovery and OpenAPI, which takes CPU. */
+export const SETTLE_MS = 4000;
+
+export const kindsIn = (group) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
+
+/** A control plane, an ordinary user, and the three targets: this server, the twin CRD and the floor. */
+export async function openArena() {
+  const teardown = new Teardown();
+  return teardown.ifFails(async () => {
+    const dir = await mkdtemp(join(tmpdir(), 'bench-'));
+    teardown.add(() => rm(dir, { recursive: true, force: true }));
+    const plane = await startControlPlane({ dir, progress });
+    teardown.add(() => plane.stop());
+
+    const command = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []), inCheckout('dist/main.js')];
+    const server = await plane.startServer({ name: 'pizza-apiserver', scheme, command });
+    await stock(plane.client, GROUP);
+    const floor = await startFloor(plane, server);
+    const twin = await startTwin(plane, { scheme, crds: inCheckout('src/restaurant/apis/generated/crds.yaml') });
+    teardown.add(() => twin.stop());
+    const twinGroup = twin.groupFor(GROUP);
+
+    /** A second version has a cache of its own, which calls the webhook on every write. That would slow the CRD. */
+    async function serveTwinVersion(served) {
+      const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/pizzas.${twinGroup}`;
+      const { versions } = (await plane.client.requestOk(path)).spec;
+      alpha ??= versions.find(({ name }) => name === 'v1alpha1');
+      const wanted = [...versions.filter(({ storage }) => storage), ...(served ? [alpha] : [])];
+      const headers = { 'content-type': 'application/merge-patch+json' };
+      await plane.client.requestOk(path, { method: 'PATCH', headers, body: { spec: { versions: wanted } } });
+      await sleep(SETTLE_MS);
+      for (const { name } of wanted) {
+        const list = `/apis/${twinGroup}/${name}/namespaces/default/pizzas?resourceVersion=0`;
+        await eventually(() => plane.client.requestOk(list), { timeoutMs: 600_000 });
+      }
+    }
+    let alpha;
+    await serveTwinVersion(false);
+
+    const user = await ordinaryUser(plane);
+    const ca = plane.authorities.serving.cert;
+    async function connect(port = Number(new URL(plane.client.url).port)) {
+      const client = await H2Client.open({ port, ca, user });
+      teardown.add(() => client.close());
+      return client;
+    }
+    const client = await connect();
+    let namespaces = 0;
+    return {
+      dir,
+      plane,
+      user,
+      connect,
+      serveTwinVersion,
+      teardown,
+      server: { name: 'server', group: GROUP, client, pids: () => [server.process.pid], handle: server },
+      crd: { name: 'crd', group: twinGroup, client, pids: () => [] },
+      floor: {
+        name: 'floor',
+        group: FLOOR_GROUP,
+        client,
+        pids: () => [floor.process.pid],
+        can: (path, body) => floor.client.requestOk(`/canned${path}`, { method: 'PUT', body }),
+      },
+      async namespace(name = `bench-${++namespaces}`) {
+        await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name } } });
+        return name;
+      },
+    };
+  });
+}
+
+export async function stock(client, group) {
+  for (const name of TOPPINGS) {
+    await client.requestOk(`/apis/${group}/v1alpha1/toppings`, { body: { metadata: { name }, spec: { cost: 0.5 } } });
+  }
+}
+
+async function ordinaryUser(plane) {
+  const common = { apiVersion: `${RBAC}/v1`, metadata: { name: 'bench' } };
+  const rules = [{ apiGroups: ['*'], resources: ['pizzas'], verbs: ['*'] }];
+  await apply(plane.client, { ...common, kind: 'ClusterRole', rules });
+  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: 'bench' };
+  await apply(plane.client, {
+    ...common,
+    kind: 'ClusterRoleBinding',
+    roleRef,
+    subjects: [{ kind: 'User', name: 'bench' }],
+  });
+  const user = await plane.users.withCertificate('bench');
+  await eventually(() => plane.client.requestOk(`/apis/${GROUP}/v1beta1/pizzas`, { as: user }));
+  return user;
+}
+
+/** It shows the aggregator the real server's discovery, under its own group. */
+async function startFloor(plane, server) {
+  const documents = {};
+  const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
+  for (const path of ['/apis', '/openapi/v3', `/apis/${GROUP}/v1beta1`, `/apis/${GROUP}/v1alpha1`]) {
+    const { headers, text } = await server.client.request(path, { headers: path === '/apis' ? { accept } : {} });
+    const body = text.replaceAll(GROUP, FLOOR_GROUP);
+    documents[path.replace(GROUP, FLOOR_GROUP)] = { headers: { 'content-type': headers['content-type'] }, body };
+  }
+  const command = [process.execPath, inCheckout('hack/bench/floor.js')];
+  const env = { FLOOR_DOCUMENTS: JSON.stringify(documents) };
+  return plane.startServer({ name: 'floor', scheme: kindsIn(FLOOR_GROUP), command, env });
+}

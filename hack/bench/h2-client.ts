@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import { connect } from 'node:tls';
+
+// The load shares the cores with what it measures. node:http2 would take as much CPU for a request as the server does,
+// and h2load can neither vary a body nor check a reply. So this speaks just enough HTTP/2. It never reads a reply's
+// headers: the benchmark judges a reply by its body.
+
+const [DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE] = [0, 1, 3, 4, 6, 7, 8];
+const [END_STREAM, ACK, END_HEADERS] = [1, 1, 4];
+const INITIAL_WINDOW_SIZE = 4;
+const HEAD_BYTES = 9;
+const WINDOW_BYTES = 2 ** 30;
+/** A stream's own window is never topped up, which only a reply of a gigabyte would notice. */
+const SETTINGS_PAYLOAD = Buffer.from([0, INITIAL_WINDOW_SIZE, ...uint32(WINDOW_BYTES)]);
+
+function frame(type, flags, stream, payload = Buffer.alloc(0)) {
+  const bytes = Buffer.allocUnsafe(HEAD_BYTES + payload.length);
+  bytes.writeUIntBE(payload.length, 0, 3);
+  bytes.set([type, flags], 3);
+  bytes.writeUInt32BE(stream, 5);
+  bytes.set(payload, HEAD_BYTES);
+  return bytes;
+}
+
+function uint32(value) {
+  const bytes = Buffer.allocUnsafe(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}
+
+/** HPACK's literal form, for text of up to 16,000 characters. */
+function literal(text) {
+  const extra = text.length - 127;
+  const length = extra < 0 ? [text.length] : extra < 128 ? [127, extra] : [127, (extra & 127) | 128, extra >> 7];
+  return String.fromCharCode(...length) + text;
+}
+
+export class H2Client {
+  #socket;
+  #streams = new Map();
+  #nextStream = 1;
+  #outbox = [];
+  #partial: Buffer = Buffer.alloc(0);
+  #unacknowledged = 0;
+
+  static async open({ port, ca, user: { cert, key } }) {
+    const socket = connect({ host: '127.0.0.1', port, ca, cert, key, ALPNProtocols: ['h2'] }).setNoDelay();
+    await once(socket, 'secureConnect');
+    return new H2Client(socket);
+  }
+
+  constructor(socket) {
+    this.#socket = socket;
+    socket.on('data', (chunk) => this.#receive(chunk));
+    socket.on('error', () => undefined).on('close', () => this.#failAll('the connection closed'));
+    this.#send(Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'));
+    this.#send(frame(SETTINGS, 0, 0, SETTINGS_PAYLOAD));
+    this.#send(frame(WINDOW_UPDATE, 0, 0, uint32(WINDOW_BYTES)));
+  }
+
+  /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. */
+  stream({ method = 'GET', path, headers = {}, body = '' }, onData) {
+    const id = this.#nextStream;
+    this.#nextStream += 2;
+    const content = body && { 'content-type': 'application/json', 'content-length': String(body.length) };
+    const all = {
+      ':method': method,
+      ':scheme': 'https',
+      ':authority': 'bench',
+      ':path': path,
+      'user-agent': 'bench',
+      ...content,
+      ...headers,
+    };
+    let block = '';
+    for (const name in all) block += `\0${literal(name)}${literal(all[name])}`;
+    this.#send(frame(HEADERS, END_HEADERS | (body ? 0 : END_STREAM), id, Buffer.from(block, 'latin1')));
+    if (body) this.#send(frame(DATA, END_STREAM, id, Buffer.from(body)));
+    return new Promise((resolve, reject) => this.#streams.set(id, { onData, resolve, reject }));
+  }
+
+  async text(request) {
+    let text = '';
+    await this.stream(request, (chunk) => (text += chunk.toString('latin1')));
+    return text;
+  }
+
+  close() {
+    this.#socket.destroy();
+  }
+
+  #send(bytes) {
+    if (this.#outbox.push(bytes) === 1) setImmediate(() => this.#socket.write(Buffer.concat(this.#outbox.splice(0))));
+  }
+
+  #receive(chunk) {
+    let bytes = this.#partial.length > 0 ? Buffer.concat([this.#partial, chunk]) : chunk;
+    while (bytes.length >= HEAD_BYTES && bytes.length >= HEAD_BYTES + bytes.readUIntBE(0, 3)) {
+      const end = HEAD_BYTES + bytes.readUIntBE(0, 3);
+      this.#onFrame(bytes[3], bytes[4], bytes.readUInt32BE(5), bytes.subarray(HEAD_BYTES, end));
+      bytes = bytes.subarray(end);
+    }
+    this.#partial = bytes;
+  }
+
+  #onFrame(type, flags, id, payload) {
+    const stream = this.#streams.get(id);
+    if (type === DATA) {
+      stream?.onData(payload);
+      if ((this.#unacknowledged += payload.length) > WINDOW_BYTES / 2) {
+        this.#send(frame(WINDOW_UPDATE, 0, 0, uint32(this.#unacknowledged)));
+        this.#unacknowledged = 0;
+      }
+    }
+    if ((type === DATA || type === HEADERS) && flags & END_STREAM) {
+      this.#streams.delete(id);
+      stream?.resolve();
+    } else if (type === RST_STREAM) {
+      this.#streams.delete(id);
+      stream?.reject(new Error(`the server reset a stream, with code ${payload.readUInt32BE()}`));
+    } else if (type === SETTINGS && !(flags & ACK)) this.#send(frame(SETTINGS, ACK, 0));
+    else if (type === PING && !(flags & ACK)) this.#send(frame(PING, ACK, 0, payload));
+    else if (type === GOAWAY) this.#failAll('the server sent GOAWAY');
+  }
+
+  #failAll(why) {
+    for (const { reject } of this.#streams.values()) reject(new Error(why));
+    this.#streams.clear();
+  }
+}

@@ -1,0 +1,48 @@
+export const GROUP = 'restaurant.programming-kubernetes.info';
+export const TOPPINGS = ['tomato', 'mozzarella', 'salami'];
+
+const APPLY = { 'content-type': 'application/apply-patch+yaml' };
+/** Every stored pizza has it once. */
+export const ITEM_MARK = '"creationTimestamp"';
+
+let serial = 0;
+
+/** The requests for one server's pizzas in one namespace. Each checks its reply. */
+export function pizzasOf({ client, group }, namespace) {
+  const path = `/apis/${group}/v1beta1/namespaces/${namespace}/pizzas`;
+  const revisions = new Map();
+
+  async function expecting(mark, request) {
+    const text = await client.text(request);
+    if (!text.includes(mark))
+      throw new Error(`${request.method ?? 'GET'} ${request.path} answered: ${text.slice(0, 400)}`);
+    return text;
+  }
+
+  /** Changes a quantity and an annotation, so that no write is a no-op. */
+  async function write(request, name, { shelf = 0, resourceVersion = undefined } = {}) {
+    const note = String(++serial);
+    const metadata = { name, resourceVersion, labels: { app: 'menu', shelf: String(shelf) }, annotations: { note } };
+    const toppings = TOPPINGS.map((topping, index) => ({
+      name: topping,
+      quantity: index === 0 ? 1 + (serial % 97) : 1,
+    }));
+    const body = JSON.stringify({ apiVersion: `${group}/v1beta1`, kind: 'Pizza', metadata, spec: { toppings } });
+    return /"resourceVersion":"(\d+)"/.exec(await expecting(`"note":"${note}"`, { ...request, body }))?.[1];
+  }
+
+  return {
+    path,
+    get: (name) => expecting(ITEM_MARK, { path: `${path}/${name}` }),
+    list: () => expecting('"PizzaList"', { path }),
+    create: (name = `p-${serial}`, shelf = 0) => write({ method: 'POST', path }, name, { shelf }),
+    apply: (name) => write({ method: 'PATCH', path: `${path}/${name}?fieldManager=bench`, headers: APPLY }, name),
+    delete: (name) => expecting('"Success"', { method: 'DELETE', path: `${path}/${name}` }),
+    /** The first for a name creates it. */
+    async update(name) {
+      const resourceVersion = revisions.get(name);
+      const request = resourceVersion ? { method: 'PUT', path: `${path}/${name}` } : { method: 'POST', path };
+      revisions.set(name, (await write(request, name, { resourceVersion })) ?? '1');
+    },
+  };
+}

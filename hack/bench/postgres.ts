@@ -1,0 +1,55 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startPostgres } from '../../src/testing/postgres/postgres.js';
+import { inCheckout } from '../checkout.js';
+import { kindsIn, SETTLE_MS, stock } from './arena.js';
+import { alternate, measure } from './measure.js';
+import { GROUP, pizzasOf } from './pizzas.js';
+import { comparisons } from './report.js';
+import { BUSY } from './requests.js';
+
+export async function postgres(arena) {
+  const dir = await mkdtemp(join(tmpdir(), 'bench-postgres-'));
+  arena.teardown.add(() => rm(dir, { recursive: true, force: true }));
+  const database = await startPostgres({ dir });
+  arena.teardown.add(() => database.close());
+  const storage = `--storage=${await database.createDatabase()}`;
+  const namespace = await arena.namespace();
+  const crdPizzas = [pizzasOf(arena.crd, namespace)];
+
+  const compare = comparisons('PostgreSQL, 64 in flight');
+  const servers = [];
+  for (const count of [1, 3]) {
+    while (servers.length < count) {
+      const name = `pg${servers.length}`;
+      const group = `${name}.${GROUP}`;
+      const command = [process.execPath, inCheckout('hack/bench/regrouped-server.js')];
+      const handle = await arena.plane.startServer({
+        name,
+        scheme: kindsIn(group),
+        command,
+        env: { BENCH_GROUP: group },
+      });
+      await handle.restart([storage]);
+      if (servers.push({ handle, pizzas: pizzasOf({ ...arena.server, group }, namespace) }) === 1)
+        await stock(arena.plane.client, group);
+    }
+    await sleep(SETTLE_MS);
+    const server = { name: 'server', pids: () => servers.map(({ handle }) => handle.process.pid) };
+    const round = (target) => {
+      const all = target === server ? servers.map(({ pizzas }) => pizzas) : crdPizzas;
+      return measure(target, BUSY, (worker) => all[worker % all.length].create());
+    };
+    // Each process has its own code to warm up.
+    for (let each = 0; each < count; each++) await round(server);
+    compare(
+      `create on PostgreSQL, ${count} ${count === 1 ? 'server' : 'servers'}`,
+      await alternate([server, arena.crd], round),
+      1.3,
+    );
+  }
+  for (const { handle } of servers) await handle.remove();
+  await database.stop();
+}
