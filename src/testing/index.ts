@@ -2,7 +2,15 @@ export type { AggregatedServer } from './control-plane/aggregated-server.js';
 export { Authority } from './control-plane/authority.js';
 export { startControlPlane, type ControlPlane } from './control-plane/control-plane.js';
 export { eventually } from './control-plane/eventually.js';
-export { backendContract, type BackendContractOptions, type DatabaseUnderTest } from './backend-contract/suite.js';
+export type { Fault } from './backend-contract/failing.js';
+export {
+  backendContract,
+  maintenanceContract,
+  type BackendContractOptions,
+  type DatabaseUnderTest,
+} from './backend-contract/suite.js';
+export { startInProcessServer, type InProcessServer } from './in-process-server.js';
+export { runLocalCluster, type LocalClusterOptions } from './local-cluster.js';
 export { narrow, type Narrowing } from './roundtrip/generators/narrowing.js';
 export { hubObjects, versionedObjects } from './roundtrip/generators/objects.js';
 export { roundtripFuzz, type RoundtripFuzzOptions } from './roundtrip/suite.js';

@@ -14,6 +14,14 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
     .addCommand(storeCommand(api))
     .addCommand(doctorCommand(api));
   if (api.controllers) program.addCommand(controllerCommand(api, api.controllers));
+  for (const own of api.commands ?? []) {
+    const command = program.command(own.name).description(own.description);
+    command
+      .helpOption(false)
+      .allowUnknownOption()
+      .allowExcessArguments()
+      .action(() => own.run(command.args));
+  }
   try {
     await program.parseAsync();
   } catch (error) {

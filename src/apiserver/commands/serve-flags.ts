@@ -15,11 +15,14 @@ import { flag } from './flag.js';
 import { storageFlags } from './storage-flags.js';
 
 const text: FlagParser<string> = (value) => value;
+const boolean = oneOf({ true: true, false: false });
 const count = integerBetween(0, 1_000_000);
 
 /** The names and forms are upstream's wherever upstream has the flag. */
 // prettier-ignore
 export const serveFlags = (): Option[] => [
+  flag('standalone', '--standalone [boolean]', 'serve with no cluster, on loopback, and write admin.kubeconfig to --cert-dir', boolean)
+    .preset('true'),
   flag('securePort', '--secure-port <port>', 'the port to serve HTTPS on; 0 takes any free one', integerBetween(0, 65_535)),
   flag('bindAddress', '--bind-address <ip>', 'the address to listen on', ipAddress),
   flag('certDir', '--cert-dir <dir>', 'where a self-signed certificate is kept, if none is given', text),
@@ -53,8 +56,7 @@ export const serveFlags = (): Option[] => [
   flag('auditLogMaxsize', '--audit-log-maxsize <megabytes>', 'the size at which the audit log is rotated', count),
   flag('auditLogMaxbackup', '--audit-log-maxbackup <count>', 'rotated audit logs to keep; 0 for all', count),
   flag('auditLogMaxage', '--audit-log-maxage <days>', 'how long to keep rotated audit logs; 0 for ever', count),
-  flag('enableLogsHandler', '--enable-logs-handler [boolean]', "serve the server's recent log at /logs",
-    oneOf({ true: true, false: false })).preset('true'),
+  flag('enableLogsHandler', '--enable-logs-handler [boolean]', "serve the server's recent log at /logs", boolean).preset('true'),
   flag('verbosity', '-v, --v <level>', '2 adds debugging detail, and 3 a line for each request', integerBetween(0, 10)),
 
   new Option('--etcd-servers <urls>').hideHelp()

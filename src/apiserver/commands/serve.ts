@@ -10,7 +10,10 @@ import { exitSoon, stopSignal } from './stop-signal.js';
 export function serveCommand(api: ApiDefinition): Command {
   const command = new Command('serve').description('serve the API');
   for (const flag of withEnvironment(api, serveFlags())) command.addOption(flag);
-  return command.action(() => serve(api, command.opts<ServerOptions>()));
+  return command.action((options: ServerOptions) => {
+    const wantsLoopback = options.standalone && command.getOptionValueSource('bindAddress') === 'default';
+    return serve(api, wantsLoopback ? { ...options, bindAddress: '127.0.0.1' } : options);
+  });
 }
 
 async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> {

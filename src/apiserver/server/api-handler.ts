@@ -2,6 +2,7 @@ import { admissionChain } from '../admission/chain.js';
 import { requireAccess } from '../auth/require-access.js';
 import { catalogOf } from '../endpoints/catalog.js';
 import { discoveryPaths } from '../endpoints/discovery/paths.js';
+import type { Filter } from '../endpoints/exchange.js';
 import type { OpenWatches } from '../endpoints/open-watches.js';
 import { openApiPaths } from '../endpoints/openapi/paths.js';
 import { pathEndpoints } from '../endpoints/path-endpoints.js';
@@ -23,6 +24,7 @@ export interface HandlerDependencies extends ChainDependencies {
   readonly readiness: readonly HealthCheck[];
   /** Serves `/logs`, if that is switched on. */
   readonly recent: PathHandler | undefined;
+  readonly hostEndpoints?: readonly Filter[];
   readonly now: () => Date;
 }
 
@@ -42,6 +44,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
   if (deps.recent) paths.set('/logs', deps.recent);
   paths.set('/', fixedDocument({ paths: [...paths.keys()].sort() }).send);
   return routeRequests(handlerChain(served, deps), [
+    ...(deps.hostEndpoints ?? []),
     resourceEndpoints(catalog, {
       encodings: new EncodingCache(),
       watches,

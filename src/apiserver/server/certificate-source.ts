@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/follow.js';
+import type { Logger } from '../machinery/logger.js';
 import type { Kind } from '../machinery/scheme/kind.js';
 import type { HealthCheck } from './health.js';
 import { followServingCertificate } from './listener/follow-certificate.js';
@@ -25,7 +26,7 @@ export async function openCertificateSource(
   { cluster, kinds, signal }: Surroundings,
 ): Promise<CertificateSource> {
   const { servingSecret: secret, servingService: service, tlsCertFile, tlsPrivateKeyFile } = options;
-  if (secret === undefined && service === undefined) return fromFiles(options, cluster);
+  if (secret === undefined && service === undefined) return certificateFromFiles(options, cluster.log);
   if (secret === undefined || service === undefined)
     throw new Error('--serving-secret and --serving-service must be given together');
   if (tlsCertFile ?? tlsPrivateKeyFile) throw new Error('give either --serving-secret or --tls-cert-file, not both');
@@ -43,7 +44,7 @@ export async function openCertificateSource(
   };
 }
 
-async function fromFiles(options: ServerOptions, { log }: Cluster): Promise<CertificateSource> {
+export async function certificateFromFiles(options: ServerOptions, log: Logger): Promise<CertificateSource> {
   const { tlsCertFile: certFile, tlsPrivateKeyFile: keyFile, certDir, bindAddress } = options;
   const files = { certFile, keyFile, certDir, bindAddress };
   const listeners: ((certificate: ServingCertificate) => void)[] = [];

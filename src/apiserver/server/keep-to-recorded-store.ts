@@ -8,12 +8,14 @@ export interface RecordedStore {
   close(): void;
 }
 
+export const UNGUARDED: RecordedStore = { problem: () => undefined, readiness: [], close: () => undefined };
+
 /** The split-brain guard, if `--store-record` asks for it. */
 export function keepToRecordedStore(
   { storeRecord: record, storage, nodeName }: ServerOptions,
   parts: Pick<GuardOptions, 'program' | 'cluster' | 'backend' | 'startEpoch'>,
 ): RecordedStore {
-  if (record === undefined) return { problem: () => undefined, readiness: [], close: () => undefined };
+  if (record === undefined) return UNGUARDED;
   const guard = guardStore({ ...parts, record, storage, nodeName });
   return {
     problem: () => guard.problem(),

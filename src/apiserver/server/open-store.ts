@@ -1,6 +1,6 @@
 import type { Logger } from '../machinery/logger.js';
-import type { Kind } from '../machinery/scheme/kind.js';
 import { storeCodec } from '../registry/store/store-codec.js';
+import { storedKinds } from '../registry/store/stored-kinds.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
@@ -10,22 +10,30 @@ import type { MaintainedBackend } from '../storage/maintenance.js';
 import { openBackend } from '../storage/open-backend.js';
 import { defaultQuotaBytes } from '../storage/quota.js';
 import { Store } from '../storage/store.js';
+import type { ApiDefinition } from './api-definition.js';
 import type { Closers } from './closers.js';
 import type { ServerOptions } from './options.js';
 
+export interface OpenStore {
+  readonly store: Store;
+  /** Below any encryption. */
+  readonly backend: MaintainedBackend;
+}
+
 export async function openStore(
-  kinds: readonly Kind[],
+  { resources, backends }: ApiDefinition,
   options: ServerOptions,
   log: Logger,
   closers: Closers,
-): Promise<{ store: Store; backend: MaintainedBackend }> {
+): Promise<OpenStore> {
+  const kinds = storedKinds(resources);
   const {
     storage,
     encryptionProviderConfig: configFile,
     storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
   } = options;
   const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
-  const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile });
+  const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
   const backend = encryptedBackend(stored, encryption);

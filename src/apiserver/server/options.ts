@@ -2,6 +2,7 @@ import type { NamespacedName } from '../machinery/meta/namespaced-name.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
 export interface ServerOptions {
+  readonly standalone: boolean;
   readonly bindAddress: string;
   readonly securePort: number;
   readonly certDir: string;
@@ -39,6 +40,7 @@ export interface ServerOptions {
 }
 
 export const DEFAULT_OPTIONS: ServerOptions = {
+  standalone: false,
   bindAddress: '0.0.0.0',
   securePort: 8443,
   certDir: 'apiserver.local.config/certificates',

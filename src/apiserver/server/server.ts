@@ -1,20 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { choosePlugins, startAdmission } from '../admission/start-admission.js';
-import type { Authorizer } from '../auth/authorizer.js';
-import { startDelegation } from '../auth/delegation.js';
-import { connectToCluster } from '../cluster/connect.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
-import type { PluginContext } from '../admission/standard-plugin.js';
 import { startReaper } from '../registry/store/reaper.js';
-import { storedKinds } from '../registry/store/stored-kinds.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
-import { openCertificateSource } from './certificate-source.js';
 import { Closers } from './closers.js';
 import { endWatchesWhile } from './end-watches.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
-import { keepToRecordedStore } from './keep-to-recorded-store.js';
+import { clusterHost } from './hosts/cluster-host.js';
+import { standaloneHost } from './hosts/standalone-host.js';
 import { listen } from './listener/listen.js';
 import type { ServingCertificate } from './listener/serving-certificate.js';
 import type { ServerLog } from './logging/server-log.js';
@@ -52,26 +46,12 @@ async function start(
   { log, recent, signal }: Process,
   closers: Closers,
 ): Promise<number> {
-  const kinds = api.resources.map(({ kind }) => kind);
-  const plugins = choosePlugins(api.admission ?? [], options);
+  const host = await (options.standalone ? standaloneHost : clusterHost)({ api, options, log, signal, closers });
+  const { certificates } = host;
 
-  const connect = async (kubeconfig = options.kubeconfig) => closers.add(await connectToCluster(kubeconfig));
-  const cluster = { client: await connect(), log };
-  const authenticationCluster = await connect(options.authenticationKubeconfig);
-  const authorizationCluster = await connect(options.authorizationKubeconfig);
-
-  const certificates = closers.add(await openCertificateSource(options, { cluster, kinds, signal }));
-
-  const { store, backend } = await openStore(storedKinds(api.resources), options, log, closers);
+  const { store, backend } = await openStore(api, options, log, closers);
   const watches = new OpenWatches();
-  const recorded = closers.add(
-    keepToRecordedStore(options, {
-      program: api.name,
-      cluster,
-      backend,
-      startEpoch: () => store.startEpoch(),
-    }),
-  );
+  const recorded = closers.add(host.guardStore({ store, backend }));
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
   const now = () => new Date();
   const mayWrite = () => recorded.problem() === undefined;
@@ -86,24 +66,20 @@ async function start(
     }),
   );
 
-  const { authenticator, authorizer, trust } = closers.add(
-    startDelegation({ authenticationCluster, authorizationCluster, log }),
-  );
-  const admission = closers.add(
-    startAdmission(plugins, { cluster, kinds, isAllowed: verdictsOf(authorizer), observer: metrics.admissionObserver }),
+  const { trust, authenticator, authorizer, plugins, ...gatekeepers } = host.startGatekeepers(
+    metrics.admissionObserver,
   );
 
   let isStopping = false;
   const readiness = [
-    { name: 'client-ca', passes: () => trust.isLoaded },
-    { name: 'informer-sync', passes: () => admission.hasSynced() },
+    ...gatekeepers.readiness,
     ...certificates.readiness,
     ...recorded.readiness,
     { name: 'shutdown', passes: () => !isStopping },
   ];
   const requests = closers.add(new RequestsInFlight());
   const handle = apiHandler(
-    { ...api, admission: admission.plugins },
+    { ...api, admission: plugins },
     {
       options,
       log,
@@ -118,6 +94,7 @@ async function start(
       storeProblem: recorded.problem,
       watches,
       readiness,
+      hostEndpoints: host.endpoints,
       now,
     },
   );
@@ -144,12 +121,6 @@ async function start(
       await listener.close({ endWatches: () => watches.close(), timeoutMs: options.requestTimeoutMs });
     },
   });
+  await host.announce(listener.port);
   return listener.port;
 }
-
-const verdictsOf =
-  (authorizer: Authorizer): PluginContext['isAllowed'] =>
-  async (user, info, signal) => {
-    const { kind, reason = '' } = await authorizer.authorize(user, info, signal);
-    return { allowed: kind === 'allow', reason };
-  };

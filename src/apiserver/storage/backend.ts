@@ -4,6 +4,7 @@ export interface Position {
   readonly commit: string;
 }
 
+/** One object, as it is now. */
 export interface ObjectRecord {
   readonly key: string;
   /** The revision that wrote these bytes. */

@@ -20,6 +20,10 @@ export interface MaintainedBackend extends Backend {
   setIdentity(identity: StoreIdentity): Promise<void>;
 }
 
+/** Opens a backend. `location` is what follows the colon in the storage URL. */
+export type BackendOpener = (location: string, options: OpenOptions) => Promise<MaintainedBackend>;
+
+/** How to open a backend. */
 export interface OpenOptions {
   /** With false, a store that does not exist yet is refused instead of made. True by default. */
   readonly create?: boolean;

@@ -2,6 +2,7 @@ import type { Backend } from '../../apiserver/storage/backend.js';
 import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/maintenance.js';
 import { appending } from './appending.js';
 import { compacting } from './compacting.js';
+import { failing, type Fault } from './failing.js';
 import { filling } from './filling.js';
 import { identifying } from './identifying.js';
 import { reading } from './reading.js';
@@ -19,6 +20,7 @@ export interface DatabaseUnderTest<B extends Backend = Backend> {
   destroy?(): Promise<void>;
 }
 
+/** The test runner, and the backend to test. */
 export interface BackendContractOptions<B extends Backend = Backend> {
   readonly describe: (name: string, body: () => void) => unknown;
   readonly it: (name: string, body: () => Promise<void>) => unknown;
@@ -26,23 +28,33 @@ export interface BackendContractOptions<B extends Backend = Backend> {
   readonly createDatabase: () => DatabaseUnderTest<B> | Promise<DatabaseUnderTest<B>>;
   /** Whether several backends may be open on one database. */
   readonly shared: boolean;
+  /** By name, such as `a full disk`. Each adds tests that a failed append loses nothing. */
+  readonly faults?: Readonly<Record<string, Fault<B>>>;
 }
 
 /** Declares the tests that every storage backend must pass, with any runner's `describe` and `it`. */
-export function backendContract(options: BackendContractOptions): void {
-  declareTests(options, {
+export function backendContract<B extends Backend>(options: BackendContractOptions<B>): void {
+  const faults = Object.entries(options.faults ?? {}).map(
+    ([name, fault]) => [`after ${name}`, failing(fault)] as const,
+  );
+  declareTests<B>(options, {
     appending,
     reading,
     snapshots,
     compacting,
     reopening,
     ...(options.shared ? { sharing } : {}),
+    ...Object.fromEntries(faults),
   });
 }
 
 /** Declares the further tests for a backend that can be restored into and copied. `open` must heed its options. */
-export function maintenanceContract(options: BackendContractOptions<MaintainedBackend>): void {
-  declareTests(options, { filling, identifying, retiring: { ...retiring, ...(options.shared ? retiringShared : {}) } });
+export function maintenanceContract<B extends MaintainedBackend>(options: BackendContractOptions<B>): void {
+  declareTests<B>(options, {
+    filling,
+    identifying,
+    retiring: { ...retiring, ...(options.shared ? retiringShared : {}) },
+  });
 }
 
 function declareTests<B extends Backend>(

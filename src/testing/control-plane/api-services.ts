@@ -6,7 +6,7 @@ import { stringAt } from '../../client/fields.js';
 import { apply } from './apply.js';
 import { eventually } from './eventually.js';
 import type { HttpsClient } from './https-client.js';
-import { base64 } from './kubeconfig.js';
+import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 
 const API_SERVICES = '/apis/apiregistration.k8s.io/v1/apiservices';
 const AGGREGATED_DISCOVERY = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';

@@ -47,6 +47,8 @@ export interface ControlPlane {
   readonly kubectlPath: string;
   /** Runs kubectl to its end. A failure is an outcome, not an error. */
   kubectl(args: readonly string[], options?: KubectlOptions): Promise<Outcome>;
+  /** Like `kubectl`, but gives what was printed, with any warnings first, and throws on a failure. */
+  kubectlOk(args: readonly string[], options?: KubectlOptions): Promise<string>;
   /** For commands that go on, such as `get --watch`. */
   spawnKubectl(args: readonly string[], options?: KubectlOptions): Child;
   /** Runs a server built on this library, and resolves once the aggregator serves its kinds. */
@@ -101,6 +103,11 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       kubeApiserver: apiserver.daemon,
       kubectlPath,
       kubectl: (args, options) => spawnKubectl(args, options, KUBECTL_TIMEOUT_MS).ended,
+      async kubectlOk(args, options) {
+        const { code, stdout, stderr } = await spawnKubectl(args, options, KUBECTL_TIMEOUT_MS).ended;
+        if (code !== 0) throw new Error(`kubectl ${args.join(' ')} ended with ${String(code)}:\n${stderr}`);
+        return (stderr + stdout).trimEnd();
+      },
       spawnKubectl,
       startServer: (options) => startAggregatedServer(site, { client, authorities, users, admin }, options),
       startController: (options) => startController(site, options),

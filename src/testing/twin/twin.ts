@@ -6,7 +6,7 @@ import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
 import { apply, type Manifest } from '../control-plane/apply.js';
 import type { ControlPlane } from '../control-plane/control-plane.js';
 import { eventually } from '../control-plane/eventually.js';
-import { base64 } from '../control-plane/kubeconfig.js';
+import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { serveConversions } from './conversion-webhook.js';
 import { toTwin } from './group.js';
 

@@ -6,7 +6,7 @@ import { inCheckout } from '../../../hack/checkout.js';
 import { doctorCommand } from '../../../src/apiserver/commands/doctor/doctor-command.js';
 import { findKubeconfig } from '../../../src/apiserver/commands/doctor/find-kubeconfig.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
-import { base64 } from '../../../src/testing/control-plane/kubeconfig.js';
+import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { runOrThrow } from '../../../src/testing/programs/child.js';
 import { certifyCa, inDays } from '../../support/certificates.js';
 import { eventually, plane, useControlPlane } from '../support/index.js';

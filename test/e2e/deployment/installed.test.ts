@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import { inCheckout } from '../../../hack/checkout.js';
-import { base64 } from '../../../src/testing/control-plane/kubeconfig.js';
+import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { Child } from '../../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../../support/postgres.js';
 import { deny, startWebhookServer } from '../../support/webhook-server.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inCheckout } from '../../../hack/checkout.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
-import { kubeconfigFor } from '../../../src/testing/control-plane/kubeconfig.js';
+import { kubeconfigFor } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { LOOPBACK } from '../../../src/testing/control-plane/ports.js';
 import { createServerIdentity } from '../../../src/testing/control-plane/server-identity.js';
 import { flags, Site } from '../../../src/testing/control-plane/site.js';

@@ -2,10 +2,10 @@ import { messageOf } from '../../machinery/errors/message-of.js';
 import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-store.js';
 import { storeName } from '../../storage/backup/store-name.js';
 import type { MaintainedBackend } from '../../storage/maintenance.js';
-import { closing, openStore } from './open-store.js';
+import { closing, openStore, type StoreFlags } from './open-store.js';
 import { counted, Passes, say, type Terminal } from './terminal.js';
 
-export interface CopyFlags {
+export interface CopyFlags extends Pick<StoreFlags, 'backends'> {
   readonly from: string;
   readonly to: string;
   readonly fromPasswordFile?: string;
@@ -13,8 +13,9 @@ export interface CopyFlags {
 }
 
 export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> {
-  const from = { storage: flags.from, storagePasswordFile: flags.fromPasswordFile };
-  const to = { storage: flags.to, storagePasswordFile: flags.toPasswordFile };
+  const { backends } = flags;
+  const from = { storage: flags.from, storagePasswordFile: flags.fromPasswordFile, backends };
+  const to = { storage: flags.to, storagePasswordFile: flags.toPasswordFile, backends };
   const [sourceName, targetName] = [storeName(flags.from), storeName(flags.to)];
   const passes = new Passes(terminal);
   const between = (source: MaintainedBackend, target: MaintainedBackend): Copy => ({

@@ -1,4 +1,5 @@
 import type { Kind } from '../../machinery/scheme/kind.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
 import type { MaintainedBackend, OpenOptions } from '../../storage/maintenance.js';
@@ -10,15 +11,17 @@ export interface StoreFlags {
   readonly storagePasswordFile?: string | undefined;
   readonly encryptionProviderConfig?: string | undefined;
   readonly evenIfRetired?: boolean;
+  /** Not a flag: the API's own, which `storage` may name. */
+  readonly backends?: ApiDefinition['backends'];
 }
 
 /** Makes no store unless told to: a mistyped path must not pass for an empty store. */
 export async function openStore(
-  { storage, storagePasswordFile, evenIfRetired = false }: StoreFlags,
+  { storage, storagePasswordFile, evenIfRetired = false, backends }: StoreFlags,
   { create = false }: Pick<OpenOptions, 'create'> = {},
 ): Promise<MaintainedBackend> {
   if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
-  return openBackend(storage, { create, evenIfRetired, passwordFile: storagePasswordFile });
+  return openBackend(storage, { create, evenIfRetired, passwordFile: storagePasswordFile }, backends);
 }
 
 export async function closing<R extends { close(): Promise<void> }, T>(

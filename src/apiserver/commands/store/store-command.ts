@@ -59,5 +59,6 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     new Option('--kubeconfig <file>', "how to reach the cluster; by default as kubectl does, or as the pod's account"),
   ];
   for (const flag of withEnvironment(api, clusterFlags)) takingOver.addOption(flag);
+  for (const command of store.commands) command.setOptionValue('backends', api.backends);
   return store;
 }

@@ -1,8 +1,8 @@
-import { createPrivateKey, createPublicKey, generateKeyPairSync, randomUUID, X509Certificate } from 'node:crypto';
-import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, X509Certificate } from 'node:crypto';
+import { link, mkdir, readFile, rename } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
-import { valueAt } from '../../machinery/json.js';
+import { ignoring, writeWhole } from '../write-whole.js';
 
 /** Marks a certificate as made here. Any other is someone's own, and is never replaced. */
 const COMMON_NAME = 'self-signed apiserver';
@@ -73,21 +73,3 @@ async function certify(privateKey: string, hosts: readonly string[]): Promise<st
   });
   return `${cert.trimEnd()}\n`;
 }
-
-/** The file appears complete or not at all. */
-async function writeWhole(path: string, text: string, mode: number, publish: typeof rename): Promise<void> {
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, text, { mode, flush: true });
-    await publish(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
-const ignoring =
-  (code: string) =>
-  (error: unknown): undefined => {
-    if (valueAt(error, ['code']) !== code) throw error;
-    return undefined;
-  };

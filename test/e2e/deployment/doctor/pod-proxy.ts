@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { Agent, createServer, request } from 'node:https';
-import { kubeconfigFor } from '../../../../src/testing/control-plane/kubeconfig.js';
+import { kubeconfigFor } from '../../../../src/apiserver/cluster/kubeconfig-text.js';
 import { loopback } from '../../../support/certificates.js';
 import { plane } from '../../support/index.js';
 

@@ -1,12 +1,14 @@
 import { stringify } from 'yaml';
-import type { Credentials } from './https-client.js';
 
 const NAME = 'local';
 
 export const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
 /** A kubeconfig that refers to no other file. */
-export function kubeconfigFor(server: { url: string; ca: string }, { cert, key, token }: Credentials): string {
+export function kubeconfigFor(
+  server: { url: string; ca: string },
+  { cert, key, token }: { cert?: string; key?: string; token?: string },
+): string {
   return stringify(
     {
       apiVersion: 'v1',

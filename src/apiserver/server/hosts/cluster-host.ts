@@ -1,0 +1,46 @@
+import type { PluginContext } from '../../admission/standard-plugin.js';
+import { choosePlugins, startAdmission } from '../../admission/start-admission.js';
+import type { Authorizer } from '../../auth/authorizer.js';
+import { startDelegation } from '../../auth/delegation.js';
+import { connectToCluster } from '../../cluster/connect.js';
+import { openCertificateSource } from '../certificate-source.js';
+import { keepToRecordedStore } from '../keep-to-recorded-store.js';
+import type { Host, HostSetup } from './host.js';
+
+/** Behind the aggregator: the cluster says who a caller is, what it may do, and which rules hold. */
+export async function clusterHost({ api, options, log, signal, closers }: HostSetup): Promise<Host> {
+  const kinds = api.resources.map(({ kind }) => kind);
+  const chosen = choosePlugins(api.admission ?? [], options);
+
+  const connect = async (kubeconfig = options.kubeconfig) => closers.add(await connectToCluster(kubeconfig));
+  const cluster = { client: await connect(), log };
+  const authenticationCluster = await connect(options.authenticationKubeconfig);
+  const authorizationCluster = await connect(options.authorizationKubeconfig);
+
+  return {
+    certificates: closers.add(await openCertificateSource(options, { cluster, kinds, signal })),
+    guardStore: ({ store, backend }) =>
+      keepToRecordedStore(options, { program: api.name, cluster, backend, startEpoch: () => store.startEpoch() }),
+    startGatekeepers(observer) {
+      const { authenticator, authorizer, trust } = closers.add(
+        startDelegation({ authenticationCluster, authorizationCluster, log }),
+      );
+      const isAllowed = verdictsOf(authorizer);
+      const admission = closers.add(startAdmission(chosen, { cluster, kinds, isAllowed, observer }));
+      const readiness = [
+        { name: 'client-ca', passes: () => trust.isLoaded },
+        { name: 'informer-sync', passes: () => admission.hasSynced() },
+      ];
+      return { trust, authenticator, authorizer, plugins: admission.plugins, readiness };
+    },
+    endpoints: [],
+    announce: () => Promise.resolve(),
+  };
+}
+
+const verdictsOf =
+  (authorizer: Authorizer): PluginContext['isAllowed'] =>
+  async (user, info, signal) => {
+    const { kind, reason = '' } = await authorizer.authorize(user, info, signal);
+    return { allowed: kind === 'allow', reason };
+  };

@@ -1,0 +1,44 @@
+import type { AdmissionPlugin } from '../../admission/plugin.js';
+import type { PluginContext } from '../../admission/standard-plugin.js';
+import type { Authenticator } from '../../auth/authenticator.js';
+import type { Authorizer } from '../../auth/authorizer.js';
+import type { Filter } from '../../endpoints/exchange.js';
+import type { Logger } from '../../machinery/logger.js';
+import type { ApiDefinition } from '../api-definition.js';
+import type { CertificateSource } from '../certificate-source.js';
+import type { Closers } from '../closers.js';
+import type { HealthCheck } from '../health.js';
+import type { RecordedStore } from '../keep-to-recorded-store.js';
+import type { FrontProxyTrust } from '../listener/connections.js';
+import type { OpenStore } from '../open-store.js';
+import type { ServerOptions } from '../options.js';
+
+/** What differs between a server in a cluster and one that stands alone. */
+export interface Host {
+  readonly certificates: CertificateSource;
+  guardStore(opened: OpenStore): RecordedStore;
+  startGatekeepers(observer: PluginContext['observer']): Gatekeepers;
+  /** They answer ahead of the API's own. */
+  readonly endpoints: readonly Filter[];
+  /** Called once the server listens. */
+  announce(port: number): Promise<void>;
+}
+
+/** Who decides whether a request may go ahead. */
+export interface Gatekeepers {
+  readonly trust: FrontProxyTrust;
+  readonly authenticator: Authenticator;
+  readonly authorizer: Authorizer;
+  readonly plugins: readonly AdmissionPlugin[];
+  readonly readiness: readonly HealthCheck[];
+}
+
+export interface HostSetup {
+  readonly api: ApiDefinition;
+  readonly options: ServerOptions;
+  readonly log: Logger;
+  /** Gives up a start that is waiting. */
+  readonly signal: AbortSignal;
+  /** Takes all that the host opens. */
+  readonly closers: Closers;
+}

@@ -1,0 +1,42 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { silentLogger } from '../apiserver/machinery/logger.js';
+import type { ApiDefinition } from '../apiserver/server/api-definition.js';
+import { adminKubeconfigIn, adminToken } from '../apiserver/server/hosts/admin-files.js';
+import { selfSignedFiles } from '../apiserver/server/listener/self-signed.js';
+import { DEFAULT_OPTIONS } from '../apiserver/server/options.js';
+import { startServer } from '../apiserver/server/server.js';
+import { HttpsClient } from './control-plane/https-client.js';
+import { LOOPBACK } from './control-plane/ports.js';
+import { Teardown } from './control-plane/teardown.js';
+
+/** A standalone server in this process. */
+export interface InProcessServer {
+  /** Requests as the admin. */
+  readonly client: HttpsClient;
+  /** The file that leads kubectl, or a typed client, to it. */
+  readonly kubeconfig: string;
+  /** Closes it, and removes its certificate and kubeconfig. */
+  stop(): Promise<void>;
+}
+
+/** Serves an API on a free port of loopback, with no cluster. `storage` is a storage URL, by default `memory:`. */
+export function startInProcessServer(
+  api: ApiDefinition,
+  { storage = 'memory:' }: { readonly storage?: string } = {},
+): Promise<InProcessServer> {
+  const teardown = new Teardown();
+  return teardown.ifFails(async () => {
+    const certDir = await mkdtemp(join(tmpdir(), 'apiserver-'));
+    teardown.add(() => rm(certDir, { recursive: true, force: true }));
+    const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort: 0, certDir, storage };
+    const { signal } = new AbortController();
+    const server = await startServer(api, options, { log: silentLogger, recent: undefined, signal });
+    teardown.add(() => server.close());
+
+    const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');
+    const client = new HttpsClient({ port: server.port, ca, admin: { token: await adminToken(certDir) } });
+    return { client, kubeconfig: adminKubeconfigIn(certDir), stop: () => teardown.run() };
+  });
+}
