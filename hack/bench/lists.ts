@@ -8,7 +8,7 @@ import { comparisons, figure } from './report.js';
 const SIZES = [5000, 50_000];
 /** With 64 at once, the CRD's largest lists would outlast the 60 s that a request has. Four keep the cores busy. */
 const BUSY = { inFlight: 4, seconds: 2 };
-const SLOW = { rounds: 3, warmUp: false };
+const SLOW = { rounds: 3, warmUps: 0 };
 const TABLE = { accept: 'application/json;as=Table;v=v1;g=meta.k8s.io' };
 const CONTINUE = /"continue":"([^"]+)"/;
 

@@ -13,7 +13,7 @@ import { soak } from './soak.js';
 import { watches } from './watches.js';
 
 /** In running order. The lists come late, since they leave kube-apiserver with a large heap. */
-const PARTS = { latency, requests, watches, postgres, lists, alone, soak };
+const PARTS = { requests, latency, watches, postgres, lists, alone, soak };
 const CHARTED = ['requests', 'watches', 'postgres', 'lists'];
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -40,9 +40,9 @@ export function summarize(rounds) {
 }
 
 /** Measures the targets in turn, and starts each round with the next. Gives a summary for each, by its name. */
-export async function alternate(targets, measureOne, { rounds = ROUNDS, warmUp = true } = {}) {
+export async function alternate(targets, measureOne, { rounds = ROUNDS, warmUps = 1 } = {}) {
   const results = new Map(targets.map((target) => [target, []]));
-  if (warmUp) for (const target of targets) await measureOne(target);
+  for (let round = 0; round < warmUps; round++) for (const target of targets) await measureOne(target);
   for (let round = 0; round < rounds; round++) {
     for (const index of targets.keys()) {
       const target = targets[(index + round) % targets.length];

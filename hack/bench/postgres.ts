@@ -8,7 +8,7 @@ import { kindsIn, SETTLE_MS, stock } from './arena.js';
 import { alternate, measure } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { comparisons } from './report.js';
-import { BUSY } from './requests.js';
+import { BUSY, WARM } from './requests.js';
 
 export async function postgres(arena) {
   const dir = await mkdtemp(join(tmpdir(), 'bench-postgres-'));
@@ -46,7 +46,7 @@ export async function postgres(arena) {
     for (let each = 0; each < count; each++) await round(server);
     compare(
       `create on PostgreSQL, ${count} ${count === 1 ? 'server' : 'servers'}`,
-      await alternate([server, arena.crd], round),
+      await alternate([server, arena.crd], round, WARM),
       1.3,
     );
   }

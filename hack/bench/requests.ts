@@ -3,7 +3,9 @@ import { pizzasOf } from './pizzas.js';
 import { comparisons, figure, percent, table, verdict } from './report.js';
 
 export const BUSY = { inFlight: 64, seconds: 2 };
-const ALONE = { inFlight: 1, seconds: 1 };
+/** Node takes some thousands of requests to compile a verb's code. Until then it needs up to twice the CPU. */
+export const WARM = { warmUps: 3 };
+const ALONE = { inFlight: 1, seconds: 2 };
 /** More than either can delete in that time. */
 const DOOMED = 1000;
 
@@ -33,7 +35,7 @@ export async function requests(arena) {
   const results = {};
   for (const [verb, target] of Object.entries({ get: 1.35, create: 2, update: 2, apply: 2 })) {
     const round = (each) => measure(each, BUSY, (worker) => STEPS[verb](pizzas.get(each), worker));
-    compare(verb, (results[verb] = await alternate([...pizzas.keys()], round)), target);
+    compare(verb, (results[verb] = await alternate([...pizzas.keys()], round, WARM)), target);
   }
   const { server, floor } = results.get;
   const share = server.rate / floor.rate;
@@ -46,7 +48,7 @@ export async function latency(arena) {
   const pizzas = await prepare(arena);
   const row = table('One request at a time', ['ms', 'Server p50', 'CRD p50', 'Server p99', 'CRD p99', 'Target']);
   async function compare(label, round) {
-    const { server, crd } = await alternate(targets, round);
+    const { server, crd } = await alternate(targets, round, WARM);
     const figures = [server.p50, crd.p50, server.p99, crd.p99].map(figure);
     row(label, ...figures, verdict(server.p50 <= crd.p50 && server.p99 <= crd.p99, 'no worse'));
   }

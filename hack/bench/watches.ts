@@ -5,7 +5,7 @@ import { figure, percent, ratios, table, times, verdict } from './report.js';
 import { BUSY } from './requests.js';
 
 const [WATCHERS, CONNECTIONS] = [1000, 10];
-const ROUND = { rounds: 3, warmUp: false };
+const ROUND = { rounds: 3 };
 const CATCH_UP_LIMIT_MS = 60_000;
 
 /** Runs `work` while a thousand watches are open. `pathOf` gives each its path, up to a `?` or a `&`. */

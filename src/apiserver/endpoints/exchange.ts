@@ -94,7 +94,7 @@ export class Exchange {
 
   /** Sends a whole response. */
   send(code: number, headers: OutgoingHttpHeaders, body: Buffer | string = ''): void {
-    this.#writeHead(code, { ...headers, 'content-length': Buffer.byteLength(body) });
+    this.#writeHead(code, { 'content-length': Buffer.byteLength(body), ...headers });
     this.end(body);
   }
 

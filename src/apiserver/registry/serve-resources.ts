@@ -6,7 +6,7 @@ import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
 import type { WriterContext } from './store/object-writer.js';
-import { storeReader } from './store/store-source.js';
+import { storeReaders } from './store/store-reader.js';
 import { storeVerbs } from './store/store-verbs.js';
 import { storedKinds } from './store/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
@@ -23,6 +23,7 @@ interface Dependencies extends WriterContext {
 export function serveResources(deps: Dependencies): ServedResource[] {
   const { resources, store, admission, now } = deps;
   const stored = new Set(storedKinds(resources));
+  const readerFor = storeReaders(store, stored);
   const kinds = new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]));
   const allCodecs = [...kinds].flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
 
@@ -32,7 +33,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
       ...resource,
       codecs: allCodecs.filter((codec) => originalOf(codec.kind) === originalOf(kind)),
       hubRoot: SchemaNode.of(kind.hubSchema),
-      readerFor: (signal) => storeReader(store, stored, signal),
+      readerFor,
       rematches: new Rematches(),
       admission,
       now,

@@ -1,8 +1,8 @@
 import type { StatusError } from '../machinery/errors/status.js';
 import type { ChangeQueue } from './change-queue.js';
+import type { FeedWaiters } from './feed-waiters.js';
 import { weightOf } from './stored-object.js';
 import type { Change, Watcher } from './types.js';
-import type { WaitList } from './wait-list.js';
 
 /** A stalled reader holds on to what it was last given, even once that has left the window. */
 const MAX_DELIVERY_BYTES = 1024 * 1024;
@@ -10,7 +10,7 @@ const MAX_DELIVERY_BYTES = 1024 * 1024;
 /** The window's changes in one range, shared by all who watch that range. */
 export interface Feed {
   readonly changes: ChangeQueue;
-  readonly waiters: WaitList;
+  readonly waiters: FeedWaiters;
 }
 
 interface FeedSource {

@@ -16,6 +16,19 @@ export class WaitList {
     });
   }
 
+  get size(): number {
+    return this.#sleepers.size;
+  }
+
+  /** Those who have slept longest. */
+  wakeFirst(count: number): void {
+    const last = this.size - count;
+    for (const wake of this.#sleepers) {
+      if (this.size <= last) return;
+      wake();
+    }
+  }
+
   wakeAll(): void {
     for (const wake of this.#sleepers) wake();
   }

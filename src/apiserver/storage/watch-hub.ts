@@ -2,10 +2,10 @@ import type { StatusError } from '../machinery/errors/status.js';
 import { ChangeQueue } from './change-queue.js';
 import type { ChangeWindow } from './change-window.js';
 import { revisionTooOld } from './errors.js';
+import { FeedWaiters } from './feed-waiters.js';
 import { boundsOf, nameOf, rangesHolding } from './key-range.js';
 import { RangeWatcher, type Feed } from './range-watcher.js';
 import type { Change, KeyRange, Watcher } from './types.js';
-import { WaitList } from './wait-list.js';
 
 /**
  * Sorts changes into one feed for each watched range. A write touches only the few ranges that hold its key, and a
@@ -54,12 +54,14 @@ export class WatchHub {
   publish(added: readonly Change[], dropped: readonly Change[]): void {
     this.#revision = added.at(-1)?.revision ?? this.#revision;
     if (this.#feeds.size === 0) return;
+    const grown = new Set<Feed>();
     for (const change of added) {
       for (const feed of this.#feedsHolding(change.key)) {
         feed.changes.push(change);
-        feed.waiters.wakeAll();
+        grown.add(feed);
       }
     }
+    for (const feed of grown) feed.waiters.announce();
     for (const change of dropped) {
       for (const feed of this.#feedsHolding(change.key)) feed.changes.dropThrough(change.revision);
     }
@@ -87,7 +89,7 @@ export class WatchHub {
   #feedOf(name: string): Feed {
     const known = this.#feeds.get(name)?.deref();
     if (known) return known;
-    const feed = { changes: new ChangeQueue(this.#revision), waiters: new WaitList() };
+    const feed = { changes: new ChangeQueue(this.#revision), waiters: new FeedWaiters() };
     this.#feeds.set(name, new WeakRef(feed));
     this.#unwatched.register(feed, name);
     return feed;

@@ -12,6 +12,7 @@ export const validateFieldManager = (name: string, field: string): FieldError[] 
 export function managerFromUserAgent(header: string): string {
   const [product = ''] = Buffer.from(header, 'latin1').toString().split('/', 1);
   const printable = product.replace(UNPRINTABLE, '');
+  if (Buffer.byteLength(printable) <= MAX_MANAGER_BYTES) return printable;
   const { read } = new TextEncoder().encodeInto(printable, new Uint8Array(MAX_MANAGER_BYTES));
   return printable.slice(0, read);
 }

@@ -15,13 +15,14 @@ export function validateBounds(root: SchemaNode, object: object, old: object | u
   function visit(node: SchemaNode | undefined, value: unknown, before: unknown, path: string): void {
     if (node === undefined || path === 'metadata' || errors.length >= MAX_CAUSES) return;
     if (before !== undefined && jsonEqual(value, before)) return;
-    errors.push(...checkValue(node.schema, value, path).slice(0, MAX_CAUSES));
+    const found = checkValue(node.schema, value, path);
+    if (found.length > 0) errors.push(...found.slice(0, MAX_CAUSES));
     if (isList(value)) {
       const counterpart = counterparts(node.schema, before);
       value.forEach((item, index) => visit(node.items, item, counterpart(item), `${path}[${index}]`));
     } else if (isRecord(value)) {
-      for (const [key, child] of Object.entries(value)) {
-        visit(node.child(key), child, isRecord(before) ? ownValue(before, key) : undefined, join(path, key));
+      for (const key of Object.keys(value)) {
+        visit(node.child(key), value[key], isRecord(before) ? ownValue(before, key) : undefined, join(path, key));
       }
     }
   }
@@ -41,11 +42,17 @@ const keysOf = (schema: Schema, item: unknown): Record<string, unknown> =>
     (schema['x-kubernetes-list-map-keys'] ?? []).map((key) => [key, isRecord(item) ? ownValue(item, key) : undefined]),
   );
 
+/** Equal for two items exactly if their keys are. */
+const keyText = (schema: Schema, item: unknown): string =>
+  (schema['x-kubernetes-list-map-keys'] ?? [])
+    .map((key) => JSON.stringify(isRecord(item) ? ownValue(item, key) : undefined))
+    .join();
+
 /** Only the items of a keyed list can be followed from one state to the next. */
 function counterparts(schema: Schema, before: unknown): (item: unknown) => unknown {
   if (schema['x-kubernetes-list-type'] !== 'map' || !isList(before)) return () => undefined;
-  const byKey = new Map(before.map((item) => [JSON.stringify(keysOf(schema, item)), item]));
-  return (item) => byKey.get(JSON.stringify(keysOf(schema, item)));
+  const byKey = new Map(before.map((item) => [keyText(schema, item), item]));
+  return (item) => byKey.get(keyText(schema, item));
 }
 
 function checkValue(schema: Schema, value: unknown, path: string): FieldError[] {
@@ -103,15 +110,18 @@ function checkList(schema: Schema, items: unknown[], path: string): FieldError[]
 function findDuplicates(schema: Schema, items: unknown[], path: string): FieldError[] {
   const listType = schema['x-kubernetes-list-type'] ?? 'atomic';
   if (listType === 'atomic') return [];
+  const texts = items.map((item) => (listType === 'map' ? keyText(schema, item) : JSON.stringify(item)));
+  if (new Set(texts).size === texts.length) return [];
+
   const [key, ...moreKeys] = schema['x-kubernetes-list-map-keys'] ?? [];
   const onlyKey = moreKeys.length === 0 ? key : undefined;
   const counts = new Map<string, number>();
-  return items.flatMap((item, index) => {
-    const identity = listType === 'map' ? keysOf(schema, item) : item;
-    const text = JSON.stringify(identity);
+  return texts.flatMap((text, index) => {
     counts.set(text, (counts.get(text) ?? 0) + 1);
     // Only a value's first repeat is a cause.
     if (counts.get(text) !== 2) return [];
+    const item = items[index];
+    const identity = listType === 'map' ? keysOf(schema, item) : item;
     return onlyKey !== undefined && isRecord(item)
       ? fieldError.duplicate(`${path}[${index}].${onlyKey}`, item[onlyKey])
       : fieldError.duplicate(`${path}[${index}]`, identity);

@@ -1,10 +1,6 @@
 import { notFound } from '../../machinery/errors/status.js';
-import type { HubObject } from '../../machinery/meta/types.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
-import { hubOf } from '../items.js';
-import type { ObjectReader } from '../object-reader.js';
 import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Item } from '../verbs.js';
 import { catchUp } from './freshness.js';
@@ -47,21 +43,4 @@ export async function getFromStore(store: Store, call: Call, freshness: Freshnes
   // The garbage collector acts on a 404, so one never comes from a cache that may be behind.
   if (freshness.kind !== 'latest') return getFromStore(store, call, { kind: 'latest' });
   throw notFound(call.codec.kind, call.name);
-}
-
-/** A reader for one request. Its look-ups share one refresh, and a body that names an object many times has it decoded once. */
-export function storeReader(store: Store, stored: ReadonlySet<Kind>, signal: AbortSignal): ObjectReader {
-  let refreshed: Promise<void> | undefined;
-  const decoded = new Map<StoredObject, HubObject>();
-  return {
-    async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
-      if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
-      await (refreshed ??= store.refresh(signal));
-      const found = store.get(keyOf(kind, namespace, name));
-      if (found === undefined) return undefined;
-      if (!decoded.has(found)) decoded.set(found, hubOf(kind, found));
-      // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
-      return decoded.get(found) as Hub;
-    },
-  };
 }

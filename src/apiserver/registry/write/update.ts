@@ -6,7 +6,7 @@ import { serverSideApply } from '../../machinery/managed-fields/apply.js';
 import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../machinery/meta/types.js';
 import { hubOf, inVersion } from '../items.js';
-import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
+import type { Call, Edit, Item, WriteOptions, Written } from '../verbs.js';
 import { isFreeToGo } from './deletion-mark.js';
 import { LOST_RACE, modifiedMeanwhile } from './rematches.js';
 import { placeAtUrl } from './system-fields.js';
@@ -35,7 +35,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
     isApplied: edit.kind === 'apply',
   });
 
-  if (jsonEqual(timeless(after), timeless(parseStored(before.bytes)))) return { item: before, created: false };
+  if (changesNothing(after, before, live)) return { item: before, created: false };
   const isLastStep = isFreeToGo(after.metadata);
   const result = await path.source.commit(call, {
     before,
@@ -89,6 +89,10 @@ function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, 
     fieldError.invalid('metadata.resourceVersion', 0, 'must be specified for an update'),
   ]);
 }
+
+const changesNothing = (after: VersionedObject, before: Item, live: VersionedObject): boolean =>
+  after.metadata.generation === live.metadata.generation &&
+  jsonEqual(timeless(after), timeless(parseStored(before.bytes)));
 
 /** A write that defaults or a strategy undo leaves only a manager's time changed, and with it the entries' order. */
 function timeless(object: VersionedObject): unknown {

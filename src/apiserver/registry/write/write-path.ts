@@ -133,12 +133,30 @@ export function admissionRequest(
   call: Call,
   particulars: Particulars,
 ): { request: AdmissionRequest; checks: readonly CommitCheck[] } {
-  const { codec, query, ...caller } = call;
-  const { kind, version } = codec;
+  const { codec, namespace, name, subresource, user, signal, warn, annotate } = call;
+  const { operation, old, dryRun, options } = particulars;
   const checks: CommitCheck[] = [];
   const checkAtCommit = (check: CommitCheck) => void checks.push(check);
-  const objects = path.readerFor(call.signal);
-  return { request: { ...caller, ...particulars, kind, version, object: undefined, objects, checkAtCommit }, checks };
+  // Field by field: an object that is spread together gets a new shape each time, which slows every plugin down.
+  const request = {
+    kind: codec.kind,
+    version: codec.version,
+    namespace,
+    name,
+    subresource,
+    user,
+    signal,
+    warn,
+    annotate,
+    operation,
+    old,
+    dryRun,
+    options,
+    object: undefined,
+    objects: path.readerFor(signal),
+    checkAtCommit,
+  };
+  return { request, checks };
 }
 
 /** Makes a 422 of a conversion's refusal, wherever in the write it came up. */

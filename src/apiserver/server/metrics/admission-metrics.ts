@@ -35,14 +35,15 @@ export function pluginMetrics(registry: Registry): PluginMetrics {
   const timed =
     <T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) =>
     async (request: AdmissionRequest): Promise<T> => {
-      const stop = duration.startTimer({ name, type, operation: request.operation });
+      const startedMs = performance.now();
       let rejected = 'true';
       try {
         const result = await step(request);
         rejected = 'false';
         return result;
       } finally {
-        const seconds = stop({ rejected });
+        const seconds = (performance.now() - startedMs) / 1000;
+        duration.observe({ name, type, operation: request.operation, rejected }, seconds);
         if (WEBHOOK_PLUGINS.has(name)) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
       }
     };
