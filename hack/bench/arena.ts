@@ -17,6 +17,9 @@ const FLOOR_GROUP = `floor.${GROUP}`;
 /** After a registration the aggregator fetches and merges discovery and OpenAPI, which takes CPU. */
 export const SETTLE_MS = 4000;
 
+/** What this server is run with. */
+export const NODE = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? [])];
+
 export const kindsIn = (group) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
 
 /** A control plane, an ordinary user, and the three targets: this server, the twin CRD and the floor. */
@@ -28,7 +31,7 @@ export async function openArena() {
     const plane = await startControlPlane({ dir, progress });
     teardown.add(() => plane.stop());
 
-    const command = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []), inCheckout('dist/main.js')];
+    const command = [...NODE, inCheckout('dist/main.js')];
     const server = await plane.startServer({ name: 'pizza-apiserver', scheme, command });
     await stock(plane.client, GROUP);
     const floor = await startFloor(plane, server);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '../../src/testing/postgres/postgres.js';
 import { inCheckout } from '../checkout.js';
-import { kindsIn, SETTLE_MS, stock } from './arena.js';
+import { kindsIn, NODE, SETTLE_MS, stock } from './arena.js';
 import { alternate, measure } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { comparisons } from './report.js';
@@ -25,7 +25,7 @@ export async function postgres(arena) {
     while (servers.length < count) {
       const name = `pg${servers.length}`;
       const group = `${name}.${GROUP}`;
-      const command = [process.execPath, inCheckout('hack/bench/regrouped-server.js')];
+      const command = [...NODE, inCheckout('hack/bench/regrouped-server.js')];
       const handle = await arena.plane.startServer({
         name,
         scheme: kindsIn(group),
@@ -42,8 +42,8 @@ export async function postgres(arena) {
       const all = target === server ? servers.map(({ pizzas }) => pizzas) : crdPizzas;
       return measure(target, BUSY, (worker) => all[worker % all.length].create());
     };
-    // Each process has its own code to warm up.
-    for (let each = 0; each < count; each++) await round(server);
+    // Each process compiles its own code, and gets only its share of the requests.
+    for (let warmUp = 0; warmUp < 5 * count; warmUp++) await round(server);
     compare(
       `create on PostgreSQL, ${count} ${count === 1 ? 'server' : 'servers'}`,
       await alternate([server, arena.crd], round, WARM),

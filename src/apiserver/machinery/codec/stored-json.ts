@@ -5,8 +5,10 @@ const isVersionedObject = (value: unknown): value is VersionedObject =>
   isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
 
 /** For bytes that this library wrote, and checked then. Each call gives a fresh object. */
-export function parseStored(bytes: Buffer): VersionedObject {
-  const value: unknown = JSON.parse(bytes.toString());
+export const parseStored = (bytes: Buffer): VersionedObject => parseStoredText(bytes.toString());
+
+export function parseStoredText(text: string): VersionedObject {
+  const value: unknown = JSON.parse(text);
   if (!isVersionedObject(value)) throw new Error('the stored bytes are not a Kubernetes object');
   return value;
 }

@@ -1,4 +1,4 @@
-import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { parseStoredText, toJsonBytes } from '../../machinery/codec/stored-json.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
@@ -14,7 +14,10 @@ export function storeCodec(kinds: readonly Kind[]): StoreCodec {
       const kind = prefixes.find(({ prefix }) => key.startsWith(prefix))?.kind;
       // A kind that only another release serves is kept as it is.
       if (kind === undefined) return { bytes, labels: undefined };
-      return encoded(underTodaysTypes(kind, parseStored(bytes)));
+      const stored = bytes.toString();
+      const object = underTodaysTypes(kind, parseStoredText(stored));
+      const text = JSON.stringify(object);
+      return { bytes: text === stored ? bytes : Buffer.from(text), labels: object.metadata.labels };
     },
   };
 }
