@@ -47,11 +47,10 @@ export async function openArena() {
       const wanted = [...versions.filter(({ storage }) => storage), ...(served ? [alpha] : [])];
       const headers = { 'content-type': 'application/merge-patch+json' };
       await plane.client.requestOk(path, { method: 'PATCH', headers, body: { spec: { versions: wanted } } });
+      if (served) return;
       await sleep(SETTLE_MS);
-      for (const { name } of wanted) {
-        const list = `/apis/${twinGroup}/${name}/namespaces/default/pizzas?resourceVersion=0`;
-        await eventually(() => plane.client.requestOk(list), { timeoutMs: 600_000 });
-      }
+      const list = `/apis/${twinGroup}/v1beta1/namespaces/default/pizzas?resourceVersion=0`;
+      await eventually(() => plane.client.requestOk(list), { timeoutMs: 120_000 });
     }
     let alpha;
     await serveTwinVersion(false);

@@ -5,7 +5,7 @@ import { alternate, counterOf, forEachUpTo, measure } from './measure.js';
 import { ITEM_MARK, pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';
 
-const SIZES = [5000, 50_000];
+export const SIZES = [5000, 50_000];
 /** With 64 at once, the CRD's largest lists would outlast the 60 s that a request has. Four keep the cores busy. */
 const BUSY = { inFlight: 4, seconds: 2 };
 const SLOW = { rounds: 3, warmUps: 0 };
@@ -59,17 +59,4 @@ export async function lists(arena) {
     await timing([server, crd], 50_000, 'resourceVersion=0&labelSelector=shelf%3D7', 500),
     3,
   );
-
-  progress('Giving the CRD its second version');
-  await arena.serveTwinVersion(true);
-  for (const size of SIZES) {
-    async function firstTime(target) {
-      // Only a new process has converted nothing yet.
-      if (target === server) await server.handle.restart().then(() => sleep(SETTLE_MS));
-      const path = pathOf(target, size).replace('v1beta1', 'v1alpha1');
-      return measure(target, { inFlight: 1, seconds: 0 }, () => list(target, path, size));
-    }
-    compare(`first list of ${figure(size)} in v1alpha1`, await alternate([server, crd], firstTime, SLOW), 5);
-  }
-  await arena.serveTwinVersion(false);
 }

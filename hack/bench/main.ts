@@ -11,9 +11,11 @@ import { ratios } from './report.js';
 import { latency, requests } from './requests.js';
 import { soak } from './soak.js';
 import { watches } from './watches.js';
+import { versions } from './versions.js';
 
-/** In running order. The lists come late, since they leave kube-apiserver with a large heap. */
-const PARTS = { requests, latency, watches, postgres, lists, alone, soak };
+/** Each group has a control plane of its own. The lists come last in theirs, since they leave it with a large heap. */
+const GROUPS = [{ requests, latency, watches, postgres, lists }, { versions }, { alone, soak }];
+const PARTS = Object.assign({}, ...GROUPS);
 const CHARTED = ['requests', 'watches', 'postgres', 'lists'];
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -23,13 +25,19 @@ if (!asked.every((name) => Object.hasOwn(PARTS, name)) || process.platform !== '
 }
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
-const arena = await openArena();
-try {
-  for (const [name, run] of Object.entries(PARTS)) if (asked.includes(name)) await run(arena);
-  if (CHARTED.every((name) => asked.includes(name))) {
-    await writeFile(inCheckout('docs/performance.svg'), chart(ratios));
-    progress('\nDrew docs/performance.svg');
+for (const group of GROUPS) {
+  const parts = Object.entries(group).filter(([name]) => asked.includes(name));
+  if (parts.length === 0) continue;
+  const arena = await openArena();
+  try {
+    for (const [, run] of parts) await run(arena);
+  } finally {
+    await arena.teardown.run();
   }
-} finally {
-  await arena.teardown.run();
+}
+if (CHARTED.every((name) => asked.includes(name))) {
+  // The ratios for the other version would dwarf the rest.
+  const charted = new Map([...ratios].filter(([label]) => !label.includes('v1alpha1')));
+  await writeFile(inCheckout('docs/performance.svg'), chart(charted));
+  progress('\nDrew docs/performance.svg');
 }
