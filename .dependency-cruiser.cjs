@@ -11,6 +11,9 @@ const LIBRARY = {
   commands: ['storage', 'registry', 'admission', 'cluster', 'auth', 'endpoints', 'server'],
 };
 
+/** The image holds none of these. */
+const TOOLS = '^src/(codegen|scaffold|testing)/';
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
 
@@ -36,7 +39,8 @@ module.exports = {
       { path: '^src/client/' },
       { path: '^src/', pathNot: ['^src/client/', parts(['machinery'])] },
     ),
-    rule('server-never-loads-tools', { pathNot: '^src/(codegen|testing)/' }, { path: '^src/(codegen|testing)/' }),
+    rule('server-never-loads-tools', { pathNot: TOOLS }, { path: TOOLS, pathNot: '^src/scaffold/commands\\.ts$' }),
+    rule('server-needs-no-compiler', { pathNot: TOOLS }, { path: 'node_modules/(typescript|prettier)/' }),
     rule(
       'library-knows-no-api',
       { pathNot: '^src/(restaurant/|examples/|main\\.ts$)' },
@@ -47,12 +51,17 @@ module.exports = {
       { path: '^src/(restaurant/|examples/|main\\.ts$)' },
       {
         path: '^src/',
-        pathNot: ['^src/(restaurant|examples)/', '^src/apiserver/(index|runtime)\\.ts$', '^src/client/index\\.ts$'],
+        pathNot: [
+          '^src/(restaurant|examples)/',
+          '^src/apiserver/(index|runtime)\\.ts$',
+          '^src/client/index\\.ts$',
+          '^src/scaffold/commands\\.ts$',
+        ],
       },
     ),
     rule(
-      'server-needs-no-dev-dependency',
-      { pathNot: '^src/(codegen|testing)/' },
+      'package-needs-no-dev-dependency',
+      {},
       { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only'], pathNot: '/@types/' },
     ),
   ],

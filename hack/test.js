@@ -5,8 +5,8 @@ import { runScript } from './script.js';
 
 /** The whole suite runs as two halves side by side, each with a control plane of its own. */
 const HALVES = [
-  ['test/apiserver', 'test/e2e', '--ignore', 'test/e2e/deployment/**'],
-  ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment)/**'],
+  ['test/apiserver', 'test/e2e', '--ignore', 'test/e2e/{deployment,package}/**'],
+  ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment|package)/**'],
 ];
 
 /** The report of one that is not `live` is held back, to be printed whole. */

@@ -1,4 +1,5 @@
 // What generated code imports. Hand-written code has no need of it.
+/** A deep copy. */
 export { copyObjectMeta } from './machinery/meta/generated/copy.js';
 export { metaDefinitions } from './machinery/meta/generated/schemas.js';
 export { metaMessages } from './machinery/protobuf/meta-messages.js';

@@ -48,6 +48,7 @@ function textAt(value: unknown, ...path: string[]): string {
 export const hasCode = (error: unknown, code: number): error is ApiError =>
   error instanceof ApiError && error.code === code;
 
+/** Whether the server answered 404. */
 export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
 
 /** A create found the name taken. */

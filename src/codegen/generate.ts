@@ -28,7 +28,7 @@ export interface ApiOptions {
 }
 
 /** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
-export async function generateApi({ folder, runtime, client }: ApiOptions): Promise<Output> {
+export async function generateApi({ folder, runtime, client }: ApiOptions): Promise<Output & { api: Api }> {
   const api = readApi(resolve(folder));
   const generated = resolve(folder, 'generated');
   const files: SourceFile[] = [];
@@ -53,7 +53,7 @@ export async function generateApi({ folder, runtime, client }: ApiOptions): Prom
   }
   for (const version of numberedVersions(api)) emitMessages(open(partPath(generated, version, 'messages')), version);
   const output = await formatted(generated, [...files, { path: join(generated, 'crds.yaml'), text: emitCrds(api) }]);
-  return { ...output, files: new Map([...output.files, ...protoFiles(api, join(generated, 'proto'))]) };
+  return { api, ...output, files: new Map([...output.files, ...protoFiles(api, join(generated, 'proto'))]) };
 }
 
 const numberedVersions = ({ versions }: Api) => versions.filter((version) => messageTypesOf(version).length > 0);

@@ -6,8 +6,7 @@ import { doctorCommand } from './doctor/doctor-command.js';
 import { serveCommand } from './serve.js';
 import { storeCommand } from './store/store-command.js';
 
-/** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
-export async function runCommandLine(api: ApiDefinition): Promise<void> {
+export function commandLine(api: ApiDefinition): Command {
   const program = new Command(api.name)
     .version(api.version)
     .addCommand(serveCommand(api), { isDefault: true })
@@ -22,8 +21,13 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
       .allowExcessArguments()
       .action(() => own.run(command.args));
   }
+  return program;
+}
+
+/** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
+export async function runCommandLine(api: ApiDefinition): Promise<void> {
   try {
-    await program.parseAsync();
+    await commandLine(api).parseAsync();
   } catch (error) {
     process.stderr.write(`error: ${messageOf(error)}\n`);
     process.exitCode = 1;

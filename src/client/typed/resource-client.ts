@@ -41,11 +41,13 @@ export interface NamespacedClient<T extends VersionedObject> extends CollectionM
   in(namespace: string): ResourceClient<T>;
 }
 
+/** For generated code: the client of a kind that has no namespace. */
 export const clusterScoped = <T extends VersionedObject>(
   cluster: ClusterClient,
   type: ResourceType,
 ): ResourceClient<T> => resourceClient(new Endpoint<T>(cluster, type));
 
+/** For generated code: the clients of a kind, by namespace. */
 export const namespaced = <T extends VersionedObject>(
   cluster: ClusterClient,
   type: ResourceType,

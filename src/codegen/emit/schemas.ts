@@ -36,5 +36,7 @@ export function emitSchemas(file: SourceFile, set: TypeSet): void {
 export function emitMetaDefinitions(file: SourceFile, meta: TypeSet): void {
   addDefinitions(file, meta);
   const definitions = braces(definitionEntries(meta, meta.types));
-  file.add(`export const metaDefinitions: ${file.runtimeType('Definitions')} = ${definitions};`);
+  file.add(
+    `/** The schemas that every kind refers to. */\nexport const metaDefinitions: ${file.runtimeType('Definitions')} = ${definitions};`,
+  );
 }

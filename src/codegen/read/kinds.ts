@@ -36,7 +36,7 @@ function namesOf({ type, markers }: DeclaredKind, report: Report): KindNames {
   return { plural, singular, shortNames, categories };
 }
 
-function pluralOf(singular: string): string {
+export function pluralOf(singular: string): string {
   if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;
   return /(s|x|z|ch|sh)$/.test(singular) ? `${singular}es` : `${singular}s`;
 }

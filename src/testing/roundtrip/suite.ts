@@ -4,6 +4,7 @@ import type { Narrowing } from './generators/narrowing.js';
 import { propertiesOf } from './properties.js';
 import { isSelected, readSettings } from './settings.js';
 
+/** What to fuzz, and the test runner's `it`. */
 export interface RoundtripFuzzOptions {
   readonly it: (name: string, body: () => void) => unknown;
   readonly scheme: Scheme;

@@ -10,6 +10,7 @@ import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { serveConversions } from './conversion-webhook.js';
 import { toTwin } from './group.js';
 
+/** The API to install as CRDs. */
 export interface TwinOptions {
   readonly scheme: Scheme;
   /** The `crds.yaml` that was generated with the scheme. */

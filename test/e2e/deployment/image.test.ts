@@ -49,7 +49,7 @@ describe('the image', function () {
     );
     expect(misplaced).to.deep.equal([]);
     expect(readdirSync(inImage('app'))).to.have.members(['LICENSE', 'dist', 'node_modules', 'package.json']);
-    const forDevelopers = ['codegen', 'examples', 'testing'];
+    const forDevelopers = ['codegen', 'examples', 'scaffold', 'testing'];
     expect(readdirSync(inImage('app/dist')).filter((name) => forDevelopers.includes(name))).to.deep.equal([]);
   });
 

@@ -12,6 +12,7 @@ export type FieldType =
   | { readonly list: FieldType }
   | { readonly map: FieldType };
 
+/** One numbered field of a protobuf message. */
 export interface MessageField {
   /** As in JSON. */
   readonly name: string;

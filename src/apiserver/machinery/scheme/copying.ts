@@ -1,6 +1,7 @@
 import { setOwn } from '../json.js';
 import type { JsonObject, JsonValue } from '../meta/scalars.js';
 
+/** A new map with each value converted. Undefined values are left out. */
 export function mapValues<From, To>(
   map: Readonly<Record<string, From>>,
   convert: (value: From) => To,
@@ -13,11 +14,13 @@ export function mapValues<From, To>(
   return converted;
 }
 
+/** A deep copy. */
 export function copyJsonValue(value: JsonValue): JsonValue {
   if (typeof value !== 'object' || value === null) return value;
   return Array.isArray(value) ? value.map(copyJsonValue) : copyJsonObject(value);
 }
 
+/** A deep copy. */
 export const copyJsonObject = (object: JsonObject): JsonObject => mapValues(object, copyJsonValue);
 
 /** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */

@@ -8,10 +8,12 @@ interface SentObject {
   metadata?: ObjectMeta;
 }
 
+/** Gives an object that was sent without metadata an empty one. */
 export function defaultMetadata(object: SentObject): void {
   object.metadata ??= {};
 }
 
+/** A deep copy of an object's metadata, which may still be absent. */
 export const copyMetadataOf = ({ metadata }: SentObject): ObjectMeta =>
   metadata === undefined ? {} : copyObjectMeta(metadata);
 

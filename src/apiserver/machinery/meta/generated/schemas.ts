@@ -211,6 +211,7 @@ const preconditionsDefinition: runtime.Schema = {
   },
 };
 
+/** The schemas that every kind refers to. */
 export const metaDefinitions: runtime.Definitions = {
   'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta': objectMetaDefinition,
   'io.k8s.apimachinery.pkg.apis.meta.v1.OwnerReference': ownerReferenceDefinition,

@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import ts from 'typescript';
+
+const printer = ts.createPrinter({ removeComments: true });
+
+/** The statement at the top of one of this package's files, if that is what declares the symbol. */
+function statementOf(declaration) {
+  const statement = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
+  const isOurs = relative('.', statement.getSourceFile().fileName).startsWith('dist/');
+  return isOurs && statement.parent && ts.isSourceFile(statement.parent) ? [statement] : [];
+}
+
+const textOf = (statement) =>
+  printer.printNode(ts.EmitHint.Unspecified, statement, statement.getSourceFile()).replace(/^export /, '');
+const block = (statements) => `\`\`\`text\n${statements.map(textOf).join('\n')}\n\`\`\``;
+
+/** From the built declarations. Throws if an export has no doc comment. */
+export function apiReport() {
+  const { name, exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const entries = Object.entries(exports).map(([path, file]) => [
+    name + path.slice(1),
+    resolve(file.replace(/js$/, 'd.ts')),
+  ]);
+  const program = ts.createProgram(
+    entries.map(([, file]) => file),
+    { module: ts.ModuleKind.NodeNext, types: [] },
+  );
+  const checker = program.getTypeChecker();
+  const original = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  const statementsOf = (symbol) => original(symbol).declarations?.flatMap(statementOf) ?? [];
+
+  const exported = entries.map(([specifier, file]) => ({
+    specifier,
+    symbols: checker
+      .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))
+      .sort((a, b) => (a.name < b.name ? -1 : 1)),
+  }));
+  const all = exported.flatMap(({ symbols }) => symbols);
+  // What is generated gets its comment where it is exported.
+  const undocumented = all.filter(
+    (symbol) =>
+      original(symbol).getDocumentationComment(checker).length === 0 && !symbol.declarations[0].parent.parent?.jsDoc,
+  );
+  if (undocumented.length > 0) {
+    throw new Error(`these exports have no doc comment: ${undocumented.map((symbol) => symbol.name).join(', ')}`);
+  }
+
+  // A change to a type that an export only mentions can break a program just as well.
+  const direct = new Set(all.flatMap(statementsOf));
+  const reached = new Set(direct);
+  function visit(node) {
+    const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
+    if (symbol) for (const statement of statementsOf(symbol)) reached.add(statement);
+    ts.forEachChild(node, visit);
+  }
+  for (const statement of reached) visit(statement);
+  const mentioned = [...reached].filter((statement) => !direct.has(statement));
+
+  return [
+    '# API report',
+    'All that the package exports, and so promises to keep. Each has a doc comment, which your editor shows.',
+    ...exported.flatMap(({ specifier, symbols }) => [`## ${specifier}`, block(symbols.flatMap(statementsOf))]),
+    '## Types that these mention',
+    block(mentioned.sort((a, b) => (textOf(a) < textOf(b) ? -1 : 1))),
+  ];
+}

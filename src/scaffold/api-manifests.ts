@@ -1,0 +1,84 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { isRecord } from '../apiserver/machinery/json.js';
+import { compareVersions } from '../apiserver/machinery/scheme/version-order.js';
+import type { Api } from '../codegen/model.js';
+import type { Output } from '../codegen/output.js';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const READ = ['get', 'list', 'watch'];
+const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
+
+/** The part of a deployment that follows from the types, so that a new version or kind cannot be forgotten there. */
+export function apiManifests(dir: string, apis: readonly Api[]): Output {
+  const namespace = namespaceOf(dir);
+  const services = apis.flatMap((api) => apiServices(api, namespace));
+  const names = services.map(({ metadata }) => metadata.name);
+  const objects = [...services, ...registrar(namespace, names), ...userRoles(namespace, apis)];
+  const documents = objects.map((object) => stringify(object, { version: '1.1', aliasDuplicateObjects: false }));
+  const folder = resolve(dir, 'generated');
+  const text = `# Code generated from the API types. DO NOT EDIT.\n${documents.join('---\n')}`;
+  return { folder, files: new Map([[join(folder, 'api.yaml'), text]]) };
+}
+
+function namespaceOf(dir: string): string {
+  const path = join(dir, 'namespace.yaml');
+  const object: unknown = existsSync(path) ? parse(readFileSync(path, 'utf8')) : undefined;
+  const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
+  if (typeof name !== 'string') throw new Error(`${path} must hold the Namespace that the server runs in`);
+  return name;
+}
+
+/** With no caBundle: the server publishes its own, and applying these again must leave that alone. */
+function apiServices({ group, versions }: Api, namespace: string) {
+  const names = versions.map(({ name }) => name).sort(compareVersions);
+  return names.map((version, index) => ({
+    apiVersion: 'apiregistration.k8s.io/v1',
+    kind: 'APIService',
+    metadata: { name: `${version}.${group}` },
+    spec: {
+      group,
+      version,
+      groupPriorityMinimum: 1000,
+      versionPriority: 10 + 5 * (names.length - index),
+      service: { namespace, name: 'api', port: 443 },
+    },
+  }));
+}
+
+const clusterRole = (metadata: object, rules: readonly object[]) => ({
+  apiVersion: `${RBAC}/v1`,
+  kind: 'ClusterRole',
+  metadata,
+  rules,
+});
+
+function registrar(namespace: string, resourceNames: readonly string[]): object[] {
+  const name = `${namespace}:api-services`;
+  return [
+    clusterRole({ name }, [
+      { apiGroups: ['apiregistration.k8s.io'], resources: ['apiservices'], resourceNames, verbs: [...READ, 'patch'] },
+    ]),
+    {
+      apiVersion: `${RBAC}/v1`,
+      kind: 'ClusterRoleBinding',
+      metadata: { name },
+      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name },
+      subjects: [{ kind: 'ServiceAccount', namespace, name: 'server' }],
+    },
+  ];
+}
+
+/** They join the cluster's view and edit roles, which are about what lives in a namespace. */
+function userRoles(namespace: string, apis: readonly Api[]): object[] {
+  return Object.entries({ view: READ, edit: WRITE }).map(([role, verbs]) =>
+    clusterRole(
+      { name: `${namespace}:${role}`, labels: { [`${RBAC}/aggregate-to-${role}`]: 'true' } },
+      apis.flatMap(({ group, kinds }) => {
+        const resources = kinds.filter(({ namespaced }) => namespaced).map(({ plural }) => plural);
+        return resources.length > 0 ? [{ apiGroups: [group], resources, verbs }] : [];
+      }),
+    ),
+  );
+}

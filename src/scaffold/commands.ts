@@ -1,0 +1,15 @@
+import type { CommandDefinition } from '../apiserver/server/api-definition.js';
+
+/** They load the compiler, so nothing of them is imported until one is run. */
+export const projectCommands: readonly CommandDefinition[] = [
+  {
+    name: 'init',
+    description: 'write a project for an API of your own',
+    run: async (args) => (await import('./init.js')).runInit(args),
+  },
+  {
+    name: 'generate',
+    description: "generate a project's conversions, defaulters, schemas and APIServices from its types",
+    run: async (args) => (await import('./generate.js')).runGenerate(args),
+  },
+];

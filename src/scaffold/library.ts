@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { isRecord } from '../apiserver/machinery/json.js';
+
+export function readJsonObject(path: string): Record<string, unknown> {
+  const value: unknown = JSON.parse(readFileSync(path, 'utf8'));
+  if (!isRecord(value)) throw new Error(`${path} does not hold a JSON object`);
+  return value;
+}
+
+const root = resolve(import.meta.dirname, '../..');
+const manifest = readJsonObject(resolve(root, 'package.json'));
+
+/** This package, wherever it is installed. */
+export const library = { root, manifest, name: String(manifest.name), version: String(manifest.version) };
+
+/** The range in which this package asks for another. */
+export function rangeOf(name: string): string {
+  const range = isRecord(manifest.dependencies) ? manifest.dependencies[name] : undefined;
+  if (typeof range !== 'string') throw new Error(`${library.name} does not depend on ${name}`);
+  return range;
+}

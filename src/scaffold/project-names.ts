@@ -1,0 +1,39 @@
+import { checkDnsLabel, checkDnsSubdomain } from '../apiserver/machinery/validation/names.js';
+import { pluralOf } from '../codegen/read/kinds.js';
+import { library } from './library.js';
+
+/** The project's types import these, or its generated code relies on them. */
+const TAKEN_KINDS = ['HubObject', 'VersionedObject', 'Int32'];
+
+interface Asked {
+  readonly name: string;
+  readonly group: string;
+  readonly kind: string;
+}
+
+/** Checked so that each can stand, as it is, in TypeScript, JSON, YAML and a shell. */
+export function projectNames({ name, group, kind }: Asked): Asked & { singular: string; plural: string } {
+  refuseIf(`the project's name ${JSON.stringify(name)}`, 'choose another with --name', [
+    ...checkDnsLabel(name),
+    ...(/^\d/.test(name) ? ['must start with a letter'] : []),
+    ...(name === 'default' || name.startsWith('kube-') ? ["names its namespace, and that one is the cluster's"] : []),
+    ...(name === library.name ? ["is the library's own"] : []),
+  ]);
+  refuseIf(`--group ${JSON.stringify(group)}`, 'use a domain of yours, such as lamps.example.com', [
+    ...checkDnsSubdomain(group),
+    ...(group.includes('.') ? [] : ['must hold a dot']),
+    ...(/(^|\.)(k8s|kubernetes)\.io$/.test(group) ? ['is reserved for Kubernetes'] : []),
+  ]);
+  const singular = kind.toLowerCase();
+  const plural = pluralOf(singular);
+  refuseIf(`--kind ${JSON.stringify(kind)}`, 'write it like DeskLamp', [
+    ...(/^[A-Z][A-Za-z0-9]*$/.test(kind) ? [] : ['must be a capital, and then letters and digits']),
+    ...(TAKEN_KINDS.includes(kind) ? ['is a type of the library'] : []),
+    ...checkDnsLabel(plural),
+  ]);
+  return { name, group, kind, singular, plural };
+}
+
+function refuseIf(subject: string, advice: string, [problem]: readonly string[]): void {
+  if (problem !== undefined) throw new Error(`${subject} cannot be used: ${problem}; ${advice}`);
+}

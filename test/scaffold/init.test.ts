@@ -1,0 +1,103 @@
+import { expect } from 'chai';
+import { execFileSync, spawnSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { inCheckout } from '../../hack/checkout.js';
+import { projectNames } from '../../src/scaffold/project-names.js';
+
+const GOOD = { name: 'lamps', group: 'lamps.example.com', kind: 'Lamp' };
+
+describe("a project's names", () => {
+  it('give the plural', () => {
+    expect(projectNames({ ...GOOD, kind: 'PowerSupply' }).plural).to.equal('powersupplies');
+  });
+
+  for (const [bad, complaint] of [
+    [{ name: 'My Lamps' }, 'choose another with --name'],
+    [{ name: '3d' }, 'must start with a letter'],
+    [{ name: 'kube-system' }, "the cluster's"],
+    [{ name: 'pizza-apiserver' }, "the library's own"],
+    [{ group: 'lamps' }, 'must hold a dot'],
+    [{ group: 'a.b */ x' }, '--group "a.b */ x" cannot be used'],
+    [{ group: 'metrics.k8s.io' }, 'reserved'],
+    [{ kind: 'lamp' }, 'must be a capital'],
+    [{ kind: 'Lamp;' }, 'must be a capital'],
+    [{ kind: 'HubObject' }, 'a type of the library'],
+  ]) {
+    it(`cannot be ${JSON.stringify(bad)}`, () => {
+      expect(() => projectNames({ ...GOOD, ...bad })).to.throw(complaint);
+    });
+  }
+});
+
+describe('a project made from a checkout', function () {
+  this.timeout(120_000);
+  let dir, project;
+  const run = (cwd, ...args) =>
+    spawnSync(process.execPath, [inCheckout('dist/main.js'), ...args], { cwd, encoding: 'utf8' });
+  const init = (folder) => run(dir, 'init', folder, '--group=lamps.example.com', '--kind=Lamp', '--name=on');
+  const objectsIn = (...paths) =>
+    paths.flatMap((path) =>
+      parseAllDocuments(readFileSync(path, 'utf8'), { version: '1.1' }).map((each) => each.toJS()),
+    );
+
+  before(() => {
+    dir = mkdtempSync(join(tmpdir(), 'init-'));
+    project = join(dir, "Ann's lamps");
+    mkdirSync(join(project, '.git'), { recursive: true });
+    expect(init(project)).to.include({ status: 0, stderr: '' });
+  });
+  after(() => rmSync(dir, { recursive: true }));
+
+  it('holds the built library as a tarball, and no link to the checkout', () => {
+    const { dependencies } = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8'));
+    const tarball = join(project, dependencies['pizza-apiserver'].replace('file:', ''));
+    expect(execFileSync('tar', ['tzf', tarball], { encoding: 'utf8' })).to.contain('package/dist/apiserver/index.d.ts');
+    expect(existsSync(join(project, 'node_modules'))).to.equal(false);
+  });
+
+  it('is not written over', () => {
+    expect(init(project).stderr).to.match(/^error: .* is not empty: it holds /);
+  });
+
+  it("gives its server the permissions that the restaurant's is tested with", () => {
+    const grants = (objects) =>
+      objects
+        .flatMap(({ kind, rules = [], roleRef, metadata }) => [
+          ...(metadata.name.match(/:(view|edit)$/) ? [] : rules).map(
+            ({ resources, verbs }) => `${kind} ${verbs} ${resources}`,
+          ),
+          ...(roleRef?.name.includes('auth') ? [`${kind} ${roleRef.name}`] : []),
+        ])
+        .sort();
+    const own = objectsIn(join(project, 'deployment/rbac.yaml'), join(project, 'deployment/generated/api.yaml'));
+    expect(grants(own)).to.deep.equal(
+      grants(objectsIn(inCheckout('artifacts/variants/statefulset-level/server-rbac.yaml'))),
+    );
+    expect(own.find(({ kind }) => kind === 'APIService').spec.service.namespace).to.equal('on');
+  });
+
+  it('is told the file and line of a mistake in its types, and keeps what was generated', () => {
+    mkdirSync(join(project, 'node_modules'));
+    symlinkSync(inCheckout(), join(project, 'node_modules/pizza-apiserver'));
+    const types = join(project, 'src/apis/hub/types.ts');
+    writeFileSync(types, readFileSync(types, 'utf8').replace('@minimum', '@minimun'));
+
+    const { status, stderr } = run(project, 'generate', '--manifests=deployment');
+    expect(status).to.equal(1);
+    expect(stderr).to.match(/^src\/apis\/hub\/types\.ts:\d+.*minimun/);
+    expect(readdirSync(join(project, 'src/apis/generated'))).to.include('index.ts');
+    expect(readFileSync(join(project, 'deployment/generated/api.yaml'), 'utf8')).to.contain('kind: APIService');
+  });
+});
