@@ -5,7 +5,9 @@ ARG NODE_IMAGE=node:24-bookworm-slim
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS dependencies
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && rm -r node_modules/typescript node_modules/prettier
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+# Only the generator needs these.
+RUN cd node_modules && rm -r typescript prettier .bin/tsc .bin/tsserver .bin/prettier
 
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
 WORKDIR /app

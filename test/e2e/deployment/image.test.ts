@@ -44,8 +44,9 @@ describe('the image', function () {
 
   it('holds every production package, and no dev package, source or tool', () => {
     const { packages } = JSON.parse(readFileSync(inCheckout('package-lock.json'), 'utf8'));
+    const isTool = (path) => ['node_modules/prettier', 'node_modules/typescript'].includes(path);
     const misplaced = Object.keys(packages).filter(
-      (path) => existsSync(inImage('app', path, 'package.json')) === Boolean(packages[path].dev),
+      (path) => existsSync(inImage('app', path, 'package.json')) === (packages[path].dev ?? isTool(path)),
     );
     expect(misplaced).to.deep.equal([]);
     expect(readdirSync(inImage('app'))).to.have.members(['LICENSE', 'dist', 'node_modules', 'package.json']);

@@ -72,8 +72,8 @@ export function requestMetrics(
       }
       exchange.onClose(() => {
         const seconds = (performance.now() - startedMs) / 1000;
-        const withDryRun = { dry_run: dryRunLabel(info), ...labels };
-        total.inc({ code: response.headersSent ? response.statusCode : 0, ...withDryRun });
+        const withDryRun = { ...labels, dry_run: dryRunLabel(info) };
+        total.inc({ ...withDryRun, code: response.headersSent ? response.statusCode : 0 });
         duration.observe(withDryRun, seconds);
         sliDuration.observe(labels, seconds - webhookSeconds(exchange.signal));
       });
