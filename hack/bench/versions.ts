@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../src/testing/index.js';
+import { progress } from '../script.js';
 import { SETTLE_MS } from './arena.js';
 import { list, SIZES } from './lists.js';
 import { alternate, forEachUpTo, measure } from './measure.js';
 import { pizzasOf } from './pizzas.js';
-import { comparisons, figure, progress } from './report.js';
+import { comparisons, figure } from './report.js';
 
 const ONCE = { inFlight: 1, seconds: 0 };
 
