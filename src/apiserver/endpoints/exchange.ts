@@ -115,21 +115,45 @@ export class Exchange {
 
   /** Resolves when the client can take more. Rejects when the exchange is over. */
   async write(chunk: Buffer | string): Promise<void> {
-    this.signal.throwIfAborted();
-    if (this.#ended) throw CLOSED;
-    if (this.#body.write(chunk)) return;
-    const stalled = setTimeout(() => this.abort(new Error('the client stopped reading')), MAX_STALL_MS);
-    try {
-      await once(this.#body, 'drain', { signal: this.signal });
-    } finally {
-      clearTimeout(stalled);
-    }
+    this.#refuseIfOver();
+    if (!this.#body.write(chunk)) await this.#unlessStalled(once(this.#body, 'drain', { signal: this.signal }));
+  }
+
+  /** Like `write`, but resolves only when the chunk has left, so that its memory can be used again. */
+  async lend(chunk: Buffer): Promise<void> {
+    this.#refuseIfOver();
+    const { signal } = this;
+    await this.#unlessStalled(
+      new Promise<void>((resolve, reject) => {
+        const abandon = () => reject(CLOSED);
+        signal.addEventListener('abort', abandon);
+        this.#body.write(chunk, (error) => {
+          if (error) this.abort(error);
+          signal.removeEventListener('abort', abandon);
+          resolve();
+        });
+      }),
+    );
   }
 
   end(chunk: Buffer | string = ''): void {
     if (this.#ended) return;
     this.#ended = true;
     this.#body.end(chunk);
+  }
+
+  #refuseIfOver(): void {
+    this.signal.throwIfAborted();
+    if (this.#ended) throw CLOSED;
+  }
+
+  async #unlessStalled(progress: Promise<unknown>): Promise<void> {
+    const stalled = setTimeout(() => this.abort(new Error('the client stopped reading')), MAX_STALL_MS);
+    try {
+      await progress;
+    } finally {
+      clearTimeout(stalled);
+    }
   }
 
   #writeHead(code: number, headers: OutgoingHttpHeaders): void {

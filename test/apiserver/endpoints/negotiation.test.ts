@@ -101,5 +101,19 @@ describe('the form of a reply', () => {
       expect(namesIn(plain).join('')).to.equal('abcde');
       expect(gunzipSync(packed.bytes).equals(plain.bytes)).to.equal(true);
     });
+
+    it(`keeps each chunk whole over ${protocol}, though they share their memory`, async () => {
+      const client = await start({ protocol });
+      const notices = Array.from({ length: 200 }, (_, index) => String(1000 + index).repeat(5000));
+      for (const text of notices) await client.post(SHELVES, shelf(`s${text.slice(0, 4)}`, { notices: [text] }));
+      const [plain, packed] = await Promise.all([
+        client.get(SHELVES),
+        client.get(SHELVES, { 'accept-encoding': 'gzip' }),
+      ]);
+      for (const bytes of [plain.bytes, gunzipSync(packed.bytes)]) {
+        const found = JSON.parse(bytes.toString()).items.map(({ spec }) => spec.notices[0]);
+        expect(found.join() === notices.join()).to.equal(true);
+      }
+    });
   }
 });

@@ -1,12 +1,10 @@
-import { pipeline } from 'node:stream/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { finished } from 'node:stream/promises';
 import { constants, createGzip } from 'node:zlib';
 import type { Exchange } from '../exchange.js';
 import { parseAccept } from '../request/media-types.js';
+import { CHUNK_BYTES, gather, inChunks } from './chunks.js';
 import type { Piece } from './format.js';
 
-/** Smaller writes cost up to three times the CPU on HTTP/2, and larger ones save nothing. */
-const CHUNK_BYTES = 64 * 1024;
 /** As in Kubernetes, a reply below this size is not worth compressing. It is sent in one piece. */
 const LARGE_REPLY_BYTES = 128 * 1024;
 
@@ -27,49 +25,37 @@ export async function sendBody(
 
   async function* whole(): AsyncGenerator<Buffer> {
     yield first;
-    yield* inChunks(source);
+    yield* inChunks(source, { reusing: true });
   }
-  const drain = (chunks: AsyncIterable<Buffer>) => writeAll(exchange, chunks);
-  if (parseAccept(exchange.request.headers['accept-encoding']).some(({ type }) => type === 'gzip')) {
-    exchange.begin(code, { ...headers, 'content-encoding': 'gzip', vary: 'Accept, Accept-Encoding' });
-    await pipeline(whole, createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }), drain);
-  } else {
-    exchange.begin(code, headers);
-    await drain(whole());
+  const isGzip = parseAccept(exchange.request.headers['accept-encoding']).some(({ type }) => type === 'gzip');
+  exchange.begin(code, isGzip ? { ...headers, 'content-encoding': 'gzip', vary: 'Accept, Accept-Encoding' } : headers);
+  if (exchange.request.method !== 'HEAD') {
+    for await (const chunk of isGzip ? compressed(whole(), exchange.signal) : whole()) await exchange.lend(chunk);
   }
   exchange.end();
 }
 
 /** Adds to a response that has begun. */
-export const writePieces = (exchange: Exchange, pieces: Iterable<Buffer>): Promise<void> =>
-  writeAll(exchange, inChunks(pieces[Symbol.iterator]()));
-
-async function writeAll(exchange: Exchange, chunks: AsyncIterable<Buffer>): Promise<void> {
-  for await (const chunk of chunks) await exchange.write(chunk);
+export async function writePieces(exchange: Exchange, pieces: Iterable<Buffer>): Promise<void> {
+  for await (const chunk of inChunks(pieces[Symbol.iterator]())) await exchange.write(chunk);
 }
 
-async function* inChunks(source: Iterator<Piece>): AsyncGenerator<Buffer> {
-  for (;;) {
-    const chunk = await gather(source, CHUNK_BYTES);
-    if (chunk.length > 0) yield chunk;
-    if (chunk.length < CHUNK_BYTES) return;
-    // A fast reader never pushes back, and must not keep other requests waiting.
-    await nextTurn();
-  }
-}
-
-/** At least `bytes`, unless the source ends first. */
-async function gather(source: Iterator<Piece>, bytes: number): Promise<Buffer> {
-  const pieces: Buffer[] = [];
-  let length = 0;
-  while (length < bytes) {
-    const next = source.next();
-    if (next.done) break;
-    if (next.value instanceof Promise) await next.value;
-    else {
-      pieces.push(next.value);
-      length += next.value.length;
+/** Has done with each chunk before it asks for the next, which a pipeline does not promise. */
+async function* compressed(chunks: AsyncIterable<Buffer>, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const gzip = createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES });
+  const output: Buffer[] = [];
+  const done = finished(gzip.on('data', (part: Buffer) => output.push(part)));
+  done.catch(() => undefined);
+  try {
+    for await (const chunk of chunks) {
+      signal.throwIfAborted();
+      await new Promise<void>((resolve, reject) => gzip.write(chunk, (error) => (error ? reject(error) : resolve())));
+      yield* output.splice(0);
     }
+    gzip.end();
+    await done;
+    yield* output;
+  } finally {
+    gzip.destroy();
   }
-  return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces, length);
 }
