@@ -1,6 +1,6 @@
 import { cpuMs } from './processes.js';
 
-export const ROUNDS = Number(process.env.BENCH_ROUNDS || 5);
+const ROUNDS = Number(process.env.BENCH_ROUNDS || 5);
 
 export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.min(Math.floor(values.length * share), values.length - 1)];
@@ -33,7 +33,7 @@ export async function measure(target, { inFlight, seconds }, step) {
 }
 
 /** Each figure's median over the rounds, and the spread: how far apart the rates were, as a share of their median. */
-export function summarize(rounds) {
+function summarize(rounds) {
   const all = (figure) => rounds.map((round) => round[figure]);
   const medians = Object.fromEntries(Object.keys(rounds[0]).map((figure) => [figure, percentile(all(figure), 0.5)]));
   return { ...medians, spread: (Math.max(...all('rate')) - Math.min(...all('rate'))) / medians.rate };

@@ -4,7 +4,7 @@ import { comparisons, figure, percent, table, verdict } from './report.js';
 
 export const BUSY = { inFlight: 64, seconds: 2 };
 /** Node takes some thousands of requests to compile a verb's code. Until then it needs up to twice the CPU. */
-export const WARM = { warmUps: 3 };
+export const WARM = { warmUps: 5 };
 const ALONE = { inFlight: 1, seconds: 2 };
 /** More than either can delete in that time. */
 const DOOMED = 1000;

@@ -3,20 +3,24 @@ import type { Admission } from '../registry/admission.js';
 import type { AdmissionPlugin } from './plugin.js';
 
 /** Asks the plugins in their order. Each mutation sees those before it, and the first refusal ends the write. */
-export const admissionChain = (plugins: readonly AdmissionPlugin[]): Admission => ({
-  async mutate(request) {
-    let changed: HubObject | undefined;
-    for (const plugin of plugins) {
-      request.signal.throwIfAborted();
-      changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
-    }
-    return changed;
-  },
+export function admissionChain(plugins: readonly AdmissionPlugin[]): Admission {
+  const mutating = plugins.filter((plugin) => 'mutate' in plugin);
+  const validating = plugins.filter((plugin) => 'validate' in plugin);
+  return {
+    async mutate(request) {
+      let changed: HubObject | undefined;
+      for (const plugin of mutating) {
+        request.signal.throwIfAborted();
+        changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
+      }
+      return changed;
+    },
 
-  async validate(request) {
-    for (const plugin of plugins) {
-      request.signal.throwIfAborted();
-      await plugin.validate?.(request);
-    }
-  },
-});
+    async validate(request) {
+      for (const plugin of validating) {
+        request.signal.throwIfAborted();
+        await plugin.validate?.(request);
+      }
+    },
+  };
+}

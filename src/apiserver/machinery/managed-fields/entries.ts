@@ -61,16 +61,18 @@ export function encodeOwners(owners: readonly Owner[]): ManagedFieldsEntry[] | u
   const entries = owners
     .filter(({ fields }) => !isEmpty(fields))
     .sort(inOrder)
-    .map(({ manager, operation, apiVersion, time, fields, subresource }) => ({
-      ...(manager && { manager }),
-      operation,
-      apiVersion,
-      ...(time && { time }),
-      fieldsType: 'FieldsV1',
-      fieldsV1: encodeFields(fields),
-      ...(subresource && { subresource }),
-    }));
+    .map(entryOf);
   return entries.length > 0 ? entries : undefined;
+}
+
+// Field by field: spreading the optional ones in costs several times as much.
+function entryOf({ manager, operation, apiVersion, time, fields, subresource }: Owner): ManagedFieldsEntry {
+  const entry: ManagedFieldsEntry = manager ? { manager, operation, apiVersion } : { operation, apiVersion };
+  if (time) entry.time = time;
+  entry.fieldsType = 'FieldsV1';
+  entry.fieldsV1 = encodeFields(fields);
+  if (subresource) entry.subresource = subresource;
+  return entry;
 }
 
 const SORT_KEYS = ['operation', 'time', 'manager', 'apiVersion', 'subresource'] as const;
@@ -83,7 +85,7 @@ export function inOrder(a: Owner, b: Owner): number {
 
 function encodeFields({ isMember, children }: FieldSet): JsonObject {
   const tree: JsonObject = isMember && children.size > 0 ? { '.': {} } : {};
-  for (const [step, child] of [...children].sort(([a], [b]) => (a < b ? -1 : 1)))
-    setOwn(tree, step, encodeFields(child));
+  if (children.size === 0) return tree;
+  for (const step of [...children.keys()].sort()) tree[step] = encodeFields(children.get(step) ?? LEAF);
   return tree;
 }

@@ -3,6 +3,7 @@ import type { AdmissionPlugin } from '../../admission/plugin.js';
 import type { AdmissionObserver } from '../../admission/standard-plugin.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { OTHER } from './request-labels.js';
+import { Timings } from './timings.js';
 
 /** More than a cluster has at one time. Names that come and go would otherwise pile up. */
 const MAX_NAMES = 200;
@@ -16,39 +17,45 @@ function nameQuota(): (name: string) => boolean {
 }
 
 export interface PluginMetrics {
+  readonly duration: Timings;
   measure(plugin: AdmissionPlugin): AdmissionPlugin;
   /** How long the request with this signal has spent in webhooks. */
   readonly webhookSeconds: (request: AbortSignal) => number;
 }
 
-export function pluginMetrics(registry: Registry): PluginMetrics {
-  const duration = new Histogram({
+export function pluginMetrics(): PluginMetrics {
+  const duration = new Timings({
     name: 'apiserver_admission_controller_admission_duration_seconds',
     help: 'How long admission plugins took.',
-    labelNames: ['name', 'type', 'operation', 'rejected'],
     buckets: BUCKETS,
-    registers: [registry],
   });
   const inWebhooks = new WeakMap<AbortSignal, number>();
   const webhookSeconds = (request: AbortSignal) => inWebhooks.get(request) ?? 0;
 
-  const timed =
-    <T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) =>
-    async (request: AdmissionRequest): Promise<T> => {
+  function timed<T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) {
+    const byOperation = (rejected: string) => {
+      const series = (operation: string) => duration.series({ name, type, operation, rejected });
+      return { CREATE: series('CREATE'), UPDATE: series('UPDATE'), DELETE: series('DELETE') };
+    };
+    const [admitted, rejected] = [byOperation('false'), byOperation('true')];
+    const isWebhook = WEBHOOK_PLUGINS.has(name);
+    return async (request: AdmissionRequest): Promise<T> => {
       const startedMs = performance.now();
-      let rejected = 'true';
+      let outcome = rejected;
       try {
         const result = await step(request);
-        rejected = 'false';
+        outcome = admitted;
         return result;
       } finally {
         const seconds = (performance.now() - startedMs) / 1000;
-        duration.observe({ name, type, operation: request.operation, rejected }, seconds);
-        if (WEBHOOK_PLUGINS.has(name)) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
+        outcome[request.operation](seconds);
+        if (isWebhook) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
       }
     };
+  }
 
   return {
+    duration,
     webhookSeconds,
     measure: (plugin) => ({
       name: plugin.name,

@@ -14,7 +14,7 @@ import { registerStateMetrics, type ServerState } from './state-metrics.js';
 /** One server's metrics. Names, labels and buckets are kube-apiserver's, so that its dashboards work. */
 export class Metrics {
   readonly #registry = new Registry();
-  readonly #plugins = pluginMetrics(this.#registry);
+  readonly #plugins = pluginMetrics();
   readonly #requests: RequestMetrics;
   readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
   readonly #auditLevels = this.#counter('apiserver_audit_level_total', 'Audit events made, by level.', 'level');
@@ -31,8 +31,11 @@ export class Metrics {
   };
 
   /** Serves `/metrics`. */
-  readonly handler: PathHandler = async (exchange) =>
-    sendBody(exchange, 200, this.#registry.contentType, [Buffer.from(await this.#registry.metrics())]);
+  readonly handler: PathHandler = async (exchange) => {
+    const timings = [this.#plugins.duration, ...this.#requests.durations].map((each) => each.text());
+    const text = [await this.#registry.metrics(), ...timings].join('\n');
+    await sendBody(exchange, 200, this.#registry.contentType, [Buffer.from(text)]);
+  };
 
   constructor(state: ServerState) {
     this.#requests = requestMetrics(this.#registry, state, this.#plugins.webhookSeconds);
