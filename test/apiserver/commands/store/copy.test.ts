@@ -99,6 +99,15 @@ describe('store copy', () => {
     expect((await copy(from, to)).stdout).to.equal(`Copied 3 objects to ${to}, and retired ${from}.\n`);
   });
 
+  it('does not call an unfinished copy sound', async () => {
+    const [from, to] = [await stocked(), level()];
+    dieAt('retire');
+    await copy(from, to);
+    expect((await store(['verify', '--storage', to])).error).to.equal(
+      `the store is an unfinished copy of ${from}; run the same "store copy" again to finish it`,
+    );
+  });
+
   it("leaves an unfinished copy alone if it is another source's, or a server has written to it", async () => {
     const [from, to] = [await stocked(), level()];
     dieAt('retire');
