@@ -5,7 +5,7 @@ import { inCheckout } from './checkout.js';
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 
 /** Whether node_modules holds what the lock file asks for. npm writes its record there last, after a whole install. */
-export function dependenciesAreCurrent(root) {
+function dependenciesAreCurrent(root) {
   const record = `${root}/node_modules/.package-lock.json`;
   if (!existsSync(record)) return false;
   const installed = readJson(record).packages;

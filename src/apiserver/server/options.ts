@@ -31,9 +31,13 @@ export interface ServerOptions {
   readonly shutdownDelayMs: number;
 
   readonly auditPolicyFile?: string;
+  /** `-` is stdout. */
   readonly auditLogPath?: string;
+  /** In megabytes. 0 is the default size. */
   readonly auditLogMaxsize: number;
+  /** 0 keeps any number of rotated files. */
   readonly auditLogMaxbackup: number;
+  /** In days. 0 keeps rotated files of any age. */
   readonly auditLogMaxage: number;
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;

@@ -2,6 +2,8 @@ import type { Backend, Batch, ChangeRecord, ObjectRecord, Position } from '../..
 import type { OpenOptions } from '../../apiserver/storage/maintenance.js';
 import { newPosition } from '../../apiserver/storage/position.js';
 
+export { headOf } from '../../apiserver/storage/backup/log-batches.js';
+
 export interface Subject<B extends Backend = Backend> {
   /** Open on an empty database. */
   readonly backend: B;
@@ -14,8 +16,6 @@ export type Behaviours<B extends Backend = Backend> = Readonly<Record<string, (s
 
 /** Keys and their new content; none deletes. */
 export type Writes = readonly (readonly [key: string, content: string | Buffer | undefined])[];
-
-export const headOf = async (backend: Backend): Promise<Position> => (await backend.read(Number.MAX_SAFE_INTEGER)).head;
 
 export function batchOf(parent: Position, writes: Writes, objects: readonly ObjectRecord[] = []): Batch {
   const state = new Map<string, ChangeRecord['before']>(objects.map(({ key, ...object }) => [key, object]));

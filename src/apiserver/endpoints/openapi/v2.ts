@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { mapValues } from '../../machinery/scheme/copying.js';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
@@ -23,7 +24,7 @@ export const openApiV2 = (versions: readonly ServedVersion[], info: ApiInfo) => 
       },
     ]),
   ),
-  definitions: convertAll(definitionsOf(versions)),
+  definitions: mapValues(definitionsOf(versions), convert),
 });
 
 const reference = (name: string) => ({ $ref: REF_PREFIX + name });
@@ -47,16 +48,13 @@ const operation = ({ common, query, body, reply, codes, produces }: Operation): 
   ),
 });
 
-const convertAll = (schemas: Readonly<Record<string, Schema>>): Record<string, object> =>
-  Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, convert(schema)]));
-
 function convert({ type, properties, items, additionalProperties, ...rest }: Schema): object {
   // Told that a free-form value is an object, kubectl refuses a null in it. A CRD's v2 schema says nothing either.
   if (rest['x-kubernetes-preserve-unknown-fields']) return rest;
   return {
     ...(type && { type }),
     ...rest,
-    ...(properties && { properties: convertAll(properties) }),
+    ...(properties && { properties: mapValues(properties, convert) }),
     ...(items && { items: convert(items) }),
     ...(additionalProperties && { additionalProperties: convert(additionalProperties) }),
   };

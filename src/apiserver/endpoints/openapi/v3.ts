@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { mapValues } from '../../machinery/scheme/copying.js';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
@@ -24,7 +25,7 @@ export const openApiV3 = (version: ServedVersion, info: ApiInfo) => ({
       },
     ]),
   ),
-  components: { schemas: convertAll(definitionsOf([version])) },
+  components: { schemas: mapValues(definitionsOf([version]), convert) },
 });
 
 const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
@@ -51,9 +52,6 @@ function operation({ common, query, body, reply, codes, produces }: Operation): 
   };
 }
 
-const convertAll = (schemas: Readonly<Record<string, Schema>>): Record<string, object> =>
-  Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, convert(schema)]));
-
 function convert({ $ref, properties, items, additionalProperties, ...rest }: Schema): object {
   if ($ref !== undefined) {
     const target = reference($ref.slice(REF_PREFIX.length));
@@ -62,7 +60,7 @@ function convert({ $ref, properties, items, additionalProperties, ...rest }: Sch
   }
   return {
     ...rest,
-    ...(properties && { properties: convertAll(properties) }),
+    ...(properties && { properties: mapValues(properties, convert) }),
     ...(items && { items: convert(items) }),
     ...(additionalProperties && { additionalProperties: convert(additionalProperties) }),
   };

@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
 import { quote } from '../errors/field-errors.js';
 import { isList, valueAt } from '../json.js';
+import { mapValues } from '../scheme/copying.js';
 import { SchemaNode } from '../scheme/schema-node.js';
 import { REF_PREFIX, type Schema, type SchemaDocument } from '../scheme/schema.js';
 import { formatPath } from './document.js';
@@ -32,9 +33,6 @@ function compile<T>({ root, definitions }: SchemaDocument): ValidateFunction<T> 
   const ajv = new Ajv({ meta: false, validateSchema: false, ownProperties: true, allowUnionTypes: true });
   return ajv.compile<T>({ $ref: REF_PREFIX + root, definitions: mapValues(definitions, typesOnly) });
 }
-
-const mapValues = (schemas: Readonly<Record<string, Schema>>, map: (schema: Schema) => SchemaObject) =>
-  Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, map(schema)]));
 
 const INT32_RANGE = { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 };
 const SAFE_RANGE = { minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };

@@ -1,5 +1,5 @@
 import { deadline } from '../../machinery/deadline.js';
-import { timeout } from '../../machinery/errors/status.js';
+import { revisionTooLarge } from '../../storage/errors.js';
 import type { Store } from '../../storage/store.js';
 import type { Freshness } from '../verbs.js';
 
@@ -14,9 +14,5 @@ export async function catchUp(store: Store, freshness: Freshness, signal: AbortS
 
   const wait = deadline(signal, MAX_CATCH_UP_MS);
   const reached = await store.reach(freshness.revision, wait.signal).finally(() => wait.end());
-  if (reached) return;
-  throw timeout(`Too large resource version: ${freshness.revision}, current: ${store.revision}`, {
-    causes: [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }],
-    retryAfterSeconds: 1,
-  });
+  if (!reached) throw revisionTooLarge(freshness.revision, store.revision);
 }

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Logger } from '../../machinery/logger.js';
+import type { ServerOptions } from '../options.js';
 import { EventQueue, type Sink } from './event-queue.js';
 import { parsePolicy } from './parse-policy.js';
 import type { Level, Policy } from './policy.js';
@@ -11,17 +12,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 /** As in kube-apiserver. */
 const DEFAULT_MAX_MEGABYTES = 100;
 
-export interface AuditOptions {
-  readonly auditPolicyFile?: string;
-  /** `-` is stdout. */
-  readonly auditLogPath?: string;
-  /** In megabytes. 0 is the default size. */
-  readonly auditLogMaxsize: number;
-  /** 0 keeps any number of rotated files. */
-  readonly auditLogMaxbackup: number;
-  /** In days. 0 keeps rotated files of any age. */
-  readonly auditLogMaxage: number;
-}
+export type AuditOptions = Pick<ServerOptions, Extract<keyof ServerOptions, `audit${string}`>>;
 
 export interface AuditReporting {
   readonly log: Logger;

@@ -20,7 +20,7 @@ const SECRETS_IN_TEXT = [
   /(^|[^\w-])eyJ[\w-]+\.[\w.-]+/g,
 ];
 
-export function redactText(text: string): string {
+function redactText(text: string): string {
   const clean = SECRETS_IN_TEXT.reduce((rest, secret) => rest.replace(secret, `$1${HIDDEN}`), text);
   return clean.length > MAX_TEXT_LENGTH ? `${clean.slice(0, MAX_TEXT_LENGTH)}...` : clean;
 }

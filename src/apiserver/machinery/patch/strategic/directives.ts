@@ -5,7 +5,7 @@ import { badPatch, type Place } from './place.js';
 export const PATCH = '$patch';
 export const RETAIN_KEYS = '$retainKeys';
 export const SET_ORDER = '$setElementOrder';
-export const DELETE_VALUES = '$deleteFromPrimitiveList';
+const DELETE_VALUES = '$deleteFromPrimitiveList';
 
 type Fields = Record<string, unknown>;
 
