@@ -11,9 +11,18 @@ function statementOf(declaration) {
   return isOurs && statement.parent && ts.isSourceFile(statement.parent) ? [statement] : [];
 }
 
-const textOf = (statement) =>
-  printer.printNode(ts.EmitHint.Unspecified, statement, statement.getSourceFile()).replace(/^export /, '');
-const block = (statements) => `\`\`\`text\n${statements.map(textOf).join('\n')}\n\`\`\``;
+/** A class that a program cannot import as a value is only a type to it, and its constructor is no promise. */
+const asType = (node) =>
+  ts.factory.createClassDeclaration(
+    undefined,
+    node.name,
+    node.typeParameters,
+    node.heritageClauses,
+    node.members.filter((member) => !ts.isConstructorDeclaration(member)),
+  );
+
+const isTypeOnly = (symbol) => symbol.declarations.some(ts.isTypeOnlyImportOrExportDeclaration);
+const areaOf = (statement) => relative('dist', statement.getSourceFile().fileName).split('/')[0];
 
 /** From the built declarations. Throws if an export has no doc comment. */
 export function apiReport() {
@@ -48,20 +57,35 @@ export function apiReport() {
 
   // A change to a type that an export only mentions can break a program just as well.
   const direct = new Set(all.flatMap(statementsOf));
+  const values = new Set(all.filter((symbol) => !isTypeOnly(symbol)).flatMap(statementsOf));
+  const promised = (statement) =>
+    ts.isClassDeclaration(statement) && !values.has(statement) ? asType(statement) : statement;
   const reached = new Set(direct);
   function visit(node) {
     const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
     if (symbol) for (const statement of statementsOf(symbol)) reached.add(statement);
     ts.forEachChild(node, visit);
   }
-  for (const statement of reached) visit(statement);
-  const mentioned = [...reached].filter((statement) => !direct.has(statement));
+  for (const statement of reached) visit(promised(statement));
+
+  const textOf = (statement) =>
+    printer
+      .printNode(ts.EmitHint.Unspecified, promised(statement), statement.getSourceFile())
+      .replace(/^export /, '')
+      .replace(/^class /, 'interface ');
+  const block = (statements) => `\`\`\`text\n${statements.map(textOf).join('\n')}\n\`\`\``;
+  const mentioned = [...reached]
+    .filter((statement) => !direct.has(statement))
+    .sort((a, b) => (textOf(a) < textOf(b) ? -1 : 1));
 
   return [
     '# API report',
     'All that the package exports, and so promises to keep. Each has a doc comment, which your editor shows.',
     ...exported.flatMap(({ specifier, symbols }) => [`## ${specifier}`, block(symbols.flatMap(statementsOf))]),
     '## Types that these mention',
-    block(mentioned.sort((a, b) => (textOf(a) < textOf(b) ? -1 : 1))),
+    'Their shapes are promised, but not their names.',
+    ...[...new Set(mentioned.map(areaOf))]
+      .sort()
+      .flatMap((area) => [`### In ${area}`, block(mentioned.filter((statement) => areaOf(statement) === area))]),
   ];
 }

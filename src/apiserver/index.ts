@@ -2,11 +2,13 @@ export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from './machinery/errors/field-errors.js';
+export type { Logger } from './machinery/logger.js';
 export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from './machinery/meta/scalars.js';
-export type { HubObject, ObjectMeta, VersionedObject } from './machinery/meta/types.js';
+export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from './machinery/meta/types.js';
 export type { Kind, KindVersion } from './machinery/scheme/kind.js';
 export { Scheme } from './machinery/scheme/scheme.js';
 export { pinnedValue, type Requirement, type Selector } from './machinery/selectors/requirement.js';
+export type { UserInfo } from './machinery/user.js';
 export type { AdmissionRequest } from './registry/admission.js';
 export type { Answers, ComputeContext, ComputedRead } from './registry/computed/answers.js';
 export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/define.js';
@@ -17,7 +19,7 @@ export type {
   ExternalSource,
 } from './registry/external/external-source.js';
 export type { ObjectReader } from './registry/object-reader.js';
-export type { Resource, Strategy, WriteContext } from './registry/resource.js';
+export type { ComputedColumn, Resource, Strategy, WriteContext } from './registry/resource.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/transaction.js';
 export type { ApiDefinition, CommandDefinition } from './server/api-definition.js';

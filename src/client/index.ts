@@ -2,11 +2,19 @@ export { ApiError, isAlreadyExists, isConflict, isNotFound, TimeoutError } from 
 export { ClusterClient } from './cluster-client.js';
 export type { ClusterConfig } from './cluster-config.js';
 export { inClusterConfig, readKubeconfig } from './find-cluster.js';
-export type { Change, Informer } from './informer.js';
+export type { Change, Informer, InformerHandlers } from './informer.js';
 export { readKubectlSettings, type KubectlFlags } from './kubeconfig/kubectl-settings.js';
 export type { Index } from './object-index.js';
-export type { Named, ResourceType } from './typed/endpoint.js';
-export { clusterScoped, namespaced, type NamespacedClient, type ResourceClient } from './typed/resource-client.js';
+export type { ListOptions, ObjectEvent, WatchOptions } from './typed/collection-methods.js';
+export type { CallOptions, Named, ResourceType } from './typed/endpoint.js';
+export {
+  clusterScoped,
+  namespaced,
+  type DeleteOptions,
+  type NamespacedClient,
+  type ResourceClient,
+} from './typed/resource-client.js';
+export type { ApplyOptions, PatchOptions, WriteOptions } from './typed/write-methods.js';
 
 export type { Clock } from './controller/clock.js';
 export { setCondition, type Condition } from './controller/conditions.js';

@@ -7,15 +7,19 @@ import { stringAt } from './fields.js';
 import { ObjectIndex, type Index } from './object-index.js';
 import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
 
-export interface InformerOptions<T> extends Collection {
-  /** Checks an object and keeps what is needed of it. If it throws, that is reported and the previous value stays. */
-  readonly parse: (object: unknown) => T;
+/** What an informer tells its owner. */
+export interface InformerHandlers<T> {
   /** The first handler. See `addHandler`. */
   readonly onChange?: ChangeHandler<T>;
   /** After each complete list, once its changes have been told. */
   readonly onSync?: () => void;
   /** The informer carries on after any error. */
   readonly onError: (error: unknown) => void;
+}
+
+export interface InformerOptions<T> extends Collection, InformerHandlers<T> {
+  /** Checks an object and keeps what is needed of it. If it throws, that is reported and the previous value stays. */
+  readonly parse: (object: unknown) => T;
   readonly timing?: InformerTiming;
 }
 

@@ -36,7 +36,7 @@ function apiServices({ group, versions }: Api, namespace: string) {
   return names.map((version, index) => ({
     apiVersion: 'apiregistration.k8s.io/v1',
     kind: 'APIService',
-    metadata: { name: `${version}.${group}` },
+    metadata: { name: `${version}.${group}`, labels: { 'app.kubernetes.io/name': namespace } },
     spec: {
       group,
       version,

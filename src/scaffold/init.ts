@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
@@ -29,6 +29,7 @@ export async function runInit(args: readonly string[]): Promise<void> {
 
 async function init(dir: string, { group, kind, name = basename(resolve(dir)) }: InitOptions): Promise<void> {
   const names = projectNames({ name, group, kind });
+  if (existsSync(dir) && !statSync(dir).isDirectory()) throw new Error(`${dir} is a file, not a folder`);
   const [taken] = existsSync(dir) ? readdirSync(dir).filter((entry) => entry !== '.git') : [];
   if (taken !== undefined) throw new Error(`${dir} is not empty: it holds ${taken}`);
 
@@ -42,6 +43,8 @@ async function init(dir: string, { group, kind, name = basename(resolve(dir)) }:
       typescript: rangeOf('typescript'),
     });
     await generateBeforeInstall(draft);
+    // Made first, or it would take the private mode of the draft.
+    mkdirSync(dir, { recursive: true });
     cpSync(draft, dir, { recursive: true });
   } finally {
     rmSync(draft, { recursive: true, force: true });

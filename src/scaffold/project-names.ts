@@ -4,6 +4,7 @@ import { library } from './library.js';
 
 /** The project's types import these, or its generated code relies on them. */
 const TAKEN_KINDS = ['HubObject', 'VersionedObject', 'Int32'];
+const MISREAD_KINDS = ['List', 'Namespace'];
 
 interface Asked {
   readonly name: string;
@@ -29,6 +30,7 @@ export function projectNames({ name, group, kind }: Asked): Asked & { singular: 
   refuseIf(`--kind ${JSON.stringify(kind)}`, 'write it like DeskLamp', [
     ...(/^[A-Z][A-Za-z0-9]*$/.test(kind) ? [] : ['must be a capital, and then letters and digits']),
     ...(TAKEN_KINDS.includes(kind) ? ['is a type of the library'] : []),
+    ...(MISREAD_KINDS.includes(kind) ? ['is one that kubectl takes for its own'] : []),
     ...checkDnsLabel(plural),
   ]);
   return { name, group, kind, singular, plural };

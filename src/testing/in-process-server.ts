@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { silentLogger } from '../apiserver/machinery/logger.js';
+import { silentLogger, type Logger } from '../apiserver/machinery/logger.js';
 import type { ApiDefinition } from '../apiserver/server/api-definition.js';
 import { adminKubeconfigIn, adminToken } from '../apiserver/server/hosts/admin-files.js';
 import { selfSignedFiles } from '../apiserver/server/listener/self-signed.js';
@@ -21,10 +21,20 @@ export interface InProcessServer {
   stop(): Promise<void>;
 }
 
-/** Serves an API on a free port of loopback, with no cluster. `storage` is a storage URL, by default `memory:`. */
+/** How to run an in-process server. */
+export interface InProcessOptions {
+  /** A storage URL, by default `memory:`. */
+  readonly storage?: string;
+  /** By default errors, such as what a strategy throws, go to the console, and the rest is dropped. */
+  readonly log?: Logger;
+}
+
+const ERRORS_ONLY: Logger = { ...silentLogger, error: (fields, message) => console.error(message, fields) };
+
+/** Serves an API on a free port of loopback, with no cluster. */
 export function startInProcessServer(
   api: ApiDefinition,
-  { storage = 'memory:' }: { readonly storage?: string } = {},
+  { storage = 'memory:', log = ERRORS_ONLY }: InProcessOptions = {},
 ): Promise<InProcessServer> {
   const teardown = new Teardown();
   return teardown.ifFails(async () => {
@@ -32,7 +42,7 @@ export function startInProcessServer(
     teardown.add(() => rm(certDir, { recursive: true, force: true }));
     const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort: 0, certDir, storage };
     const { signal } = new AbortController();
-    const server = await startServer(api, options, { log: silentLogger, recent: undefined, signal });
+    const server = await startServer(api, options, { log, recent: undefined, signal });
     teardown.add(() => server.close());
 
     const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');

@@ -1,7 +1,10 @@
-export type { AggregatedServer } from './control-plane/aggregated-server.js';
+export type { AggregatedServer, AggregatedServerOptions } from './control-plane/aggregated-server.js';
 export { Authority } from './control-plane/authority.js';
-export { startControlPlane, type ControlPlane } from './control-plane/control-plane.js';
+export { startControlPlane, type ControlPlane, type ControlPlaneOptions } from './control-plane/control-plane.js';
+export type { Daemon } from './control-plane/daemon.js';
 export { eventually } from './control-plane/eventually.js';
+export type { HttpsClient, Reply, RequestOptions } from './control-plane/https-client.js';
+export type { User } from './control-plane/users.js';
 export type { Fault } from './backend-contract/failing.js';
 export {
   backendContract,
@@ -9,7 +12,7 @@ export {
   type BackendContractOptions,
   type DatabaseUnderTest,
 } from './backend-contract/suite.js';
-export { startInProcessServer, type InProcessServer } from './in-process-server.js';
+export { startInProcessServer, type InProcessOptions, type InProcessServer } from './in-process-server.js';
 export { runLocalCluster, type LocalClusterOptions } from './local-cluster.js';
 export { narrow, type Narrowing } from './roundtrip/generators/narrowing.js';
 export { hubObjects, versionedObjects } from './roundtrip/generators/objects.js';

@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -34,6 +35,7 @@ describe("a project's names", () => {
     [{ kind: 'lamp' }, 'must be a capital'],
     [{ kind: 'Lamp;' }, 'must be a capital'],
     [{ kind: 'HubObject' }, 'a type of the library'],
+    [{ kind: 'List' }, 'kubectl takes for its own'],
   ]) {
     it(`cannot be ${JSON.stringify(bad)}`, () => {
       expect(() => projectNames({ ...GOOD, ...bad })).to.throw(complaint);
@@ -65,6 +67,17 @@ describe('a project made from a checkout', function () {
     const tarball = join(project, dependencies['pizza-apiserver'].replace('file:', ''));
     expect(execFileSync('tar', ['tzf', tarball], { encoding: 'utf8' })).to.contain('package/dist/apiserver/index.d.ts');
     expect(existsSync(join(project, 'node_modules'))).to.equal(false);
+  });
+
+  it('gets a folder of the usual mode', () => {
+    mkdirSync(join(dir, 'usual'));
+    expect(init('fresh').status).to.equal(0);
+    expect(statSync(join(dir, 'fresh')).mode).to.equal(statSync(join(dir, 'usual')).mode);
+  });
+
+  it('does not take the place of a file', () => {
+    writeFileSync(join(dir, 'note'), '');
+    expect(init('note').stderr).to.equal('error: note is a file, not a folder\n');
   });
 
   it('is not written over', () => {

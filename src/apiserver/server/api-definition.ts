@@ -18,6 +18,8 @@ export interface ApiDefinition {
   readonly backends?: Readonly<Record<string, BackendOpener>>;
   /** Further commands of the program. */
   readonly commands?: readonly CommandDefinition[];
+  /** What `doctor` recommends to a cluster that has no server yet, by its number of control-plane nodes. */
+  readonly installAdvice?: (controlPlaneNodes: number) => { readonly setup: string; readonly command: string };
 }
 
 /** A command that an API adds to its program. */

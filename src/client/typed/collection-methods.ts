@@ -1,13 +1,15 @@
 import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
-import { Informer, type InformerOptions } from '../informer.js';
+import { Informer, type InformerHandlers } from '../informer.js';
 import { listPage, PAGE_SIZE, readEvent, wholeList, type Page, type Selectors } from '../list-watch.js';
 import { callFor, type CallOptions, type Endpoint, type Named, type Query } from './endpoint.js';
 
+/** Which objects to list, and how many in a page. */
 export interface ListOptions extends Selectors, CallOptions {
   /** The most objects in one answer. */
   readonly limit?: number;
 }
 
+/** Which objects to watch, from when and for how long. */
 export interface WatchOptions extends Selectors, CallOptions {
   /** Start after this revision. With none, each existing object comes first, as ADDED. */
   readonly resourceVersion?: string;
@@ -15,6 +17,7 @@ export interface WatchOptions extends Selectors, CallOptions {
   readonly timeoutSeconds?: number;
 }
 
+/** One change that a watch reports. */
 export interface ObjectEvent<T> {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
   readonly object: T;
@@ -28,7 +31,7 @@ export interface CollectionMethods<T extends VersionedObject> {
   /** One watch, until the server ends it or the loop is left. An informer also resumes. */
   watch(options?: WatchOptions): AsyncGenerator<ObjectEvent<Named<T>>, void>;
   /** Starts an informer, which runs until its `close()`. */
-  informer(options: Selectors & Pick<InformerOptions<Named<T>>, 'onError' | 'onChange' | 'onSync'>): Informer<Named<T>>;
+  informer(options: Selectors & InformerHandlers<Named<T>>): Informer<Named<T>>;
 }
 
 export function collectionMethods<T extends VersionedObject>(endpoint: Endpoint<T>): CollectionMethods<T> {

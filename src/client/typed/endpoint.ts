@@ -13,6 +13,7 @@ export interface ResourceType {
 /** An object as the server sends it. */
 export type Named<T extends VersionedObject> = T & { metadata: { name: string } };
 
+/** For any call. */
 export interface CallOptions {
   readonly signal?: AbortSignal;
   readonly timeoutMs?: number;

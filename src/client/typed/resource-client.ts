@@ -5,6 +5,7 @@ import { collectionMethods, selectorsOf, type CollectionMethods } from './collec
 import { callFor, Endpoint, type CallOptions, type Named, type Query, type ResourceType } from './endpoint.js';
 import { writeMethods, writeQuery, type Draft, type WriteMethods, type WriteOptions } from './write-methods.js';
 
+/** For a deletion. */
 export interface DeleteOptions extends CallOptions {
   readonly dryRun?: boolean;
   readonly gracePeriodSeconds?: number;

@@ -23,6 +23,7 @@ type JsonPatchOperation =
 /** The fields that one manager wants, and the object's name. */
 export type Applied<T> = Some<T> & { readonly metadata: { readonly name: string } };
 
+/** For any write. */
 export interface WriteOptions extends CallOptions {
   /** Runs every check, and stores nothing. */
   readonly dryRun?: boolean;
@@ -30,11 +31,13 @@ export interface WriteOptions extends CallOptions {
   readonly fieldValidation?: 'Ignore' | 'Warn' | 'Strict';
 }
 
+/** For a patch. */
 export interface PatchOptions extends WriteOptions {
   /** Merges keyed lists item by item, where a plain merge patch replaces them. */
   readonly strategic?: boolean;
 }
 
+/** For a server-side apply. */
 export interface ApplyOptions extends WriteOptions {
   readonly fieldManager: string;
   /** Takes over the fields that other managers own. */

@@ -11,6 +11,7 @@ import type { User, Users } from './users.js';
 
 const SERVICE = 'api';
 
+/** The program to put behind the aggregator. */
 export interface AggregatedServerOptions {
   /** Names its namespace, its log and its data folder. */
   readonly name: string;

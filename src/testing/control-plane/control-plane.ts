@@ -16,11 +16,12 @@ import { Users, type User } from './users.js';
 /** Longer than the 60 s after which kube-apiserver itself gives up. */
 const KUBECTL_TIMEOUT_MS = 120_000;
 
+/** Where a control plane keeps its state, and whom it tells. */
 export interface ControlPlaneOptions {
   /** Holds the data, keys and logs. A later start in the same folder finds them again. */
   readonly dir: string;
   readonly progress?: Progress;
-  /** Another release of kube-apiserver than the usual one. */
+  /** @internal Another release of kube-apiserver than the usual one. */
   readonly kubeApiserver?: Program;
   /** Hears of a process that ends unasked. By default that is a process warning. */
   readonly onCrash?: (error: Error) => void;

@@ -14,6 +14,7 @@ export interface Credentials {
   readonly token?: string;
 }
 
+/** What to send, and as whom. */
 export interface RequestOptions {
   /** GET, or POST if there is a body. */
   readonly method?: string;
@@ -26,6 +27,7 @@ export interface RequestOptions {
   readonly signal?: AbortSignal;
 }
 
+/** A whole response. */
 export interface Reply {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;

@@ -68,6 +68,13 @@ for (const [source, publish] of Object.entries(SOURCES)) {
       );
       expect(applied).to.contain('statefulset.apps/server').and.contain('/v1beta1.lamps.example.com');
       expect(applied).not.to.contain('Warning');
+      // No pod can run here, so it has faults to report.
+      const report = await terminal.run('node dist/src/main.js doctor || true');
+      expect(report)
+        .to.match(/^ok +rbac/m)
+        .and.not.contain('no workload');
+      const listed = await terminal.run('kubectl get apiservice -l app.kubernetes.io/name=lamps -o name');
+      expect(listed).to.contain('/v1alpha1.lamps.example.com').and.contain('/v1beta1.lamps.example.com');
       await terminal.interrupt();
     });
 
