@@ -1,4 +1,4 @@
-import { jsonEqual } from '../json.js';
+import { cloneJson, jsonEqual } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import { withoutAbandoned } from './abandoned.js';
 import type { Configuration } from './configuration.js';
@@ -48,7 +48,7 @@ export function serverSideApply(
   }
 
   // Through JSON: a copy that shares nothing with its inputs, and has no keys without a value.
-  const { object } = codec.decode(JSON.parse(JSON.stringify(result)));
+  const { object } = codec.decode(cloneJson(result));
   object.metadata.managedFields = encodeOwners([
     ...others.map((owner) => withoutChanged(owner, changes(owner.apiVersion))),
     jsonEqual(result, current) ? applier : { ...applier, time: write.time },

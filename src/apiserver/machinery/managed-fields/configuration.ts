@@ -1,7 +1,7 @@
 import { Malformed } from '../codec/malformed.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
-import { isRecord, valueAt } from '../json.js';
+import { cloneJson, isRecord, valueAt } from '../json.js';
 import { refuseTooWide } from '../validation/width.js';
 import { isGranularList, itemsByStep, partsOf, type Typed } from './parts.js';
 import { describePath, KEYLESS_STEP } from './steps.js';
@@ -21,7 +21,7 @@ export function readConfiguration(codec: VersionCodec, data: unknown): Configura
   }
   if (valueAt(data, ['metadata', 'managedFields'])) throw badRequest('metadata.managedFields must be nil');
 
-  const { unknownFields } = codec.decode(structuredClone(data));
+  const { unknownFields } = codec.decode(cloneJson(data));
   if (unknownFields.length > 0) throw new Malformed(`field not declared in schema: ${unknownFields.join(', ')}`);
   refuseTooWide(data);
   checkKeys({ node: root, value: data }, []);

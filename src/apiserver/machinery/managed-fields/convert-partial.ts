@@ -1,5 +1,5 @@
 import type { VersionCodec } from '../codec/version-codec.js';
-import { isList, isRecord, setOwn } from '../json.js';
+import { cloneJson, isList, isRecord, setOwn } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import type { SchemaNode } from '../scheme/schema-node.js';
 import { compare } from './compare.js';
@@ -10,7 +10,7 @@ import { without } from './remove.js';
  * Conversions need a whole object, so the gaps are filled for them and opened again afterwards.
  */
 export function convertPartial(partial: unknown, from: VersionCodec, to: VersionCodec): VersionedObject {
-  const { object } = from.decode(JSON.parse(JSON.stringify(partial)));
+  const { object } = from.decode(cloneJson(partial));
   const whole = from.version.copy(object);
   fillRequired(from.root, whole);
   from.version.setDefaults(whole);

@@ -34,11 +34,14 @@ export function fieldSet<T>(
 
 /** Takes all the sets at once: joining them one by one would copy the first again for each of the others. */
 export function union(sets: readonly FieldSet[]): FieldSet {
-  if (sets.length <= 1) return sets[0] ?? NO_FIELDS;
-  const isMember = sets.some((set) => set.isMember);
+  const [first = NO_FIELDS, second = NO_FIELDS] = sets;
+  if (sets.length <= 2 && (isEmpty(second) || second === first)) return first;
+  if (sets.length === 2 && isEmpty(first)) return second;
+  const children: [string, FieldSet][] = [];
+  for (const set of sets) for (const child of set.children) children.push(child);
   return unionByStep(
-    isMember,
-    sets.flatMap(({ children }) => [...children]),
+    sets.some((set) => set.isMember),
+    children,
   );
 }
 
