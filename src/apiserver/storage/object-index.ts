@@ -13,6 +13,10 @@ interface TreeNode {
   size(): number;
 }
 
+/** Few enough that a selector which decodes each object holds up other requests for milliseconds only. */
+const OBJECTS_PER_RUN = 1000;
+const STOP = { break: true };
+
 const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 : 1);
 
 /** Objects in key order. A clone costs O(1), and shares whatever neither side changes. */
@@ -45,11 +49,15 @@ export class ObjectIndex {
     else this.#tree.delete(key);
   }
 
-  *scan(range: KeyRange, afterKey?: string): Iterable<StoredObject> {
-    const [low, high] = remainderOf(range, afterKey);
-    for (const object of this.#tree.values(low)) {
-      if (object.key >= high) return;
-      yield object;
+  /** In runs, which cost a third of what the tree's iterator does. */
+  *scan(range: KeyRange, afterKey?: string): Iterable<StoredObject[]> {
+    for (let after = afterKey; ;) {
+      const run: StoredObject[] = [];
+      const [low, high] = remainderOf(range, after);
+      this.#tree.forRange(low, high, false, (_key, object) => (run.push(object) < OBJECTS_PER_RUN ? undefined : STOP));
+      yield run;
+      if (run.length < OBJECTS_PER_RUN) return;
+      after = run.at(-1)?.key;
     }
   }
 

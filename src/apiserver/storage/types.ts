@@ -35,8 +35,8 @@ export type KeyRange = { readonly prefix: string } | { readonly key: string };
 /** The objects at one revision. Later writes do not show in it, however long it is kept. */
 export interface Snapshot {
   readonly revision: number;
-  /** In key order, starting after `afterKey` if given. */
-  scan(range: KeyRange, afterKey?: string): Iterable<StoredObject>;
+  /** In key order and in short runs, starting after `afterKey` if given. */
+  scan(range: KeyRange, afterKey?: string): Iterable<readonly StoredObject[]>;
   /** How many objects `scan` would yield, without visiting them all. */
   count(range: KeyRange, afterKey?: string): number;
 }

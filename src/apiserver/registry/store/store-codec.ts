@@ -2,14 +2,19 @@ import { parseStoredText, toJsonBytes } from '../../machinery/codec/stored-json.
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import type { EncodedObject, StoreCodec } from '../../storage/types.js';
+import type { StoreCodec } from '../../storage/types.js';
 import { prefixOf } from './keys.js';
+import { labelSharer } from './shared-labels.js';
 
 /** Keeps each object as JSON in its kind's storage version. */
 export function storeCodec(kinds: readonly Kind[]): StoreCodec {
   const prefixes = kinds.map((kind) => ({ kind, prefix: prefixOf(kind) }));
+  const shared = labelSharer();
   return {
-    encode: (_key, object, revision) => encoded(revision === undefined ? object : atRevision(object, revision)),
+    encode: (_key, object, revision) => ({
+      bytes: toJsonBytes(revision === undefined ? object : atRevision(object, revision)),
+      labels: shared(object.metadata.labels),
+    }),
     revive(key, bytes) {
       const kind = prefixes.find(({ prefix }) => key.startsWith(prefix))?.kind;
       // A kind that only another release serves is kept as it is.
@@ -17,15 +22,10 @@ export function storeCodec(kinds: readonly Kind[]): StoreCodec {
       const stored = bytes.toString();
       const object = underTodaysTypes(kind, parseStoredText(stored));
       const text = JSON.stringify(object);
-      return { bytes: text === stored ? bytes : Buffer.from(text), labels: object.metadata.labels };
+      return { bytes: text === stored ? bytes : Buffer.from(text), labels: shared(object.metadata.labels) };
     },
   };
 }
-
-const encoded = (object: VersionedObject): EncodedObject => ({
-  bytes: toJsonBytes(object),
-  labels: object.metadata.labels,
-});
 
 export const atRevision = (object: VersionedObject, revision: number): VersionedObject => ({
   ...object,

@@ -30,7 +30,7 @@ const identityAt = (url) => using(openBackend(url), (backend) => backend.identit
 
 async function expectAllObjects(url) {
   await storeOk(['verify', '--storage', url, '--encryption-provider-config', config], { api });
-  const objects = await using(serverOn(url, { api, config }), (server) => [...server.snapshot().scan(ALL)]);
+  const objects = await using(serverOn(url, { api, config }), (server) => [...server.snapshot().scan(ALL)].flat());
   const expected = JSON.parse(await readFile(fixture('objects.json'), 'utf8'));
   expect(Object.fromEntries(objects.map((object) => [object.key, parsed(object)]))).to.deep.equal(expected);
 }

@@ -46,7 +46,8 @@ export const put = (store, key, text) => store.transact((tx) => tx.put(key, text
 export const remove = (store, key) => store.transact((tx) => tx.delete(key), { signal });
 
 export const textOf = (object) => object?.bytes.toString();
-export const listed = (snapshot, range = ALL, afterKey = undefined) => [...snapshot.scan(range, afterKey)].map(textOf);
+export const listed = (snapshot, range = ALL, afterKey = undefined) =>
+  [...snapshot.scan(range, afterKey)].flat().map(textOf);
 export const described = (changes) =>
   changes.map(
     ({ key, revision, before, after }) => `${revision} ${key}: ${textOf(before) ?? '-'} > ${textOf(after) ?? '-'}`,
