@@ -10,7 +10,7 @@ import { alternate, measure, percentile } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';
 import { figure, percent, table, verdict } from './report.js';
-import { BUSY } from './requests.js';
+import { BUSY, WARM } from './requests.js';
 
 const QUIET_MS = 10_000;
 
@@ -72,7 +72,7 @@ export async function alone(arena) {
     await pizzas.create('one');
     if (count === 100_000)
       crowding = await crowd(arena, target, pizzasOf(target, filled).path, () => pizzas.get('one'));
-    const rateOf = async (step) => (await alternate([target], () => measure(target, BUSY, step))).server.rate;
+    const rateOf = async (step) => (await alternate([target], () => measure(target, BUSY, step), WARM)).server.rate;
     const found = {
       ...target,
       gets: await rateOf(() => pizzas.get('one')),
