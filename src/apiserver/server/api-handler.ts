@@ -5,6 +5,7 @@ import { discoveryPaths } from '../endpoints/discovery/paths.js';
 import type { Filter } from '../endpoints/exchange.js';
 import type { OpenWatches } from '../endpoints/open-watches.js';
 import { openApiPaths } from '../endpoints/openapi/paths.js';
+import { Pacer } from '../endpoints/pacer.js';
 import { pathEndpoints } from '../endpoints/path-endpoints.js';
 import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
 import { EncodingCache } from '../endpoints/response/encoding-cache.js';
@@ -47,6 +48,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
     ...(deps.hostEndpoints ?? []),
     resourceEndpoints(catalog, {
       encodings: new EncodingCache(),
+      pacer: new Pacer(),
       watches,
       now,
       log,

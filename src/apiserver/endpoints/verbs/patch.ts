@@ -19,6 +19,7 @@ export const handlePatch: VerbHandler = async (request) => {
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
   const body = await readBody(exchange);
+  await request.services.pacer.turn();
   const edit = type === 'apply' ? applyEdit(request, body) : patchEdit(request, type, body);
   const { item, created } = await update(call, edit, options);
   await reply.object(created ? 201 : 200, item);

@@ -24,10 +24,11 @@ export const handleUpdate: VerbHandler = async (request) => {
   await reply.object(200, item);
 };
 
-async function readObject({ exchange, codec, call }: ResourceRequest): Promise<VersionedObject> {
+async function readObject({ exchange, codec, call, services }: ResourceRequest): Promise<VersionedObject> {
   const { kind, version } = codec;
   const parse = byContentType(exchange, bodyParsers(version.protobuf));
   const body = await readBody(exchange);
+  await services.pacer.turn();
   const refuse = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parse(body), refuse);

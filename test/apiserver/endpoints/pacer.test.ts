@@ -1,0 +1,28 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect } from 'chai';
+import { Pacer } from '../../../src/apiserver/endpoints/pacer.js';
+
+describe('the pacer of writes', () => {
+  it('starts eight in each turn, in the order they came', async () => {
+    const pacer = new Pacer();
+    const started = [];
+    const all = Array.from({ length: 20 }, async (_, index) => {
+      await pacer.turn();
+      started.push(index);
+    });
+    await all[7];
+    expect(started).to.have.length(8);
+    await all[15];
+    expect(started).to.have.length(16);
+    await Promise.all(all);
+    expect(started).to.deep.equal([...all.keys()]);
+  });
+
+  it('never holds up writes that come one at a time', async () => {
+    const pacer = new Pacer();
+    for (let count = 0; count < 20; count++) {
+      expect(pacer.turn()).to.equal(undefined);
+      await nextTurn();
+    }
+  });
+});
