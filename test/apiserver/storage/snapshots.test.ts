@@ -35,7 +35,8 @@ describe('Store snapshots', () => {
     await store.transact((tx) => keys.slice(2400).forEach((key) => tx.delete(key)), { signal });
     const snapshot = store.snapshot();
     expect([snapshot.count(ALL), snapshot.count({ prefix: 'k/1/' })]).to.deep.equal([2400, 800]);
-    expect(listed(snapshot).map((text) => text.split('@')[0])).to.deep.equal(keys.slice(0, 2400).sort());
+    const scanned = [...snapshot.scan(ALL)].flat().map(({ key }) => key);
+    expect(scanned).to.deep.equal(keys.slice(0, 2400).sort());
     const kept = keys.slice(0, 2400).filter((key) => key.startsWith('k/1/'));
     for (const afterKey of keys.filter((_, index) => index % 7 === 0)) {
       expect(snapshot.count({ prefix: 'k/1/' }, afterKey)).to.equal(kept.filter((key) => key > afterKey).length);

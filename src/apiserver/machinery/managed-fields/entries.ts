@@ -1,4 +1,4 @@
-import { isRecord, setOwn } from '../json.js';
+import { isRecord } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
 import { isDateTime } from '../validation/formats.js';

@@ -38,7 +38,7 @@ export function requestMetrics(
   const registers = [registry];
   /** Bounded as the labels are. */
   const outcomes = new Map<string, Outcome>();
-  const total = new Counter({
+  new Counter({
     name: 'apiserver_request_total',
     help: 'Finished requests.',
     labelNames: [...REQUEST_LABELS, 'dry_run', 'code'],
