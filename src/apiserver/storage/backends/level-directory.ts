@@ -1,4 +1,5 @@
-import { mkdir, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Level } from 'level';
 import { messageOf } from '../../machinery/errors/message-of.js';
@@ -6,6 +7,7 @@ import { isRecord } from '../../machinery/json.js';
 import type { Position } from '../backend.js';
 import { newIdentity } from '../identity.js';
 import { firstPosition } from '../position.js';
+import { checkFiles, UsedLogs } from './level-files.js';
 import {
   decodeHead,
   encodeHead,
@@ -22,6 +24,7 @@ export type Database = Level<string, Buffer> & { compactRange?(start: string, en
 
 export interface OpenDirectory {
   readonly db: Database;
+  readonly usedLogs: UsedLogs;
   head: Position;
   /** Why the store was retired, if it was. */
   retirement: string | undefined;
@@ -36,26 +39,28 @@ export async function openDirectory(
   try {
     // Objects may hold secrets.
     if (create) await mkdir(directory, { recursive: true, mode: 0o700 });
-    else await requireDatabase(directory);
+    if (exists(directory)) await checkFiles(directory);
+    // LevelDB makes the directory and its lock file even when it is told to create nothing.
+    if (!create && !exists(join(directory, 'CURRENT'))) throw new Error('there is no store there');
     db = new Level<string, Buffer>(directory, { valueEncoding: 'buffer', createIfMissing: create });
     await db.open();
-    if (create && (await db.keys({ limit: 1 }).all()).length === 0) await initialize(db);
+    const usedLogs = new UsedLogs(directory);
+    if (create && (await db.keys({ limit: 1 }).all()).length === 0) {
+      await initialize(db);
+      usedLogs.noteWrite();
+    }
     const head = await readHead(db);
     const [note]: (Buffer | undefined)[] = await db.getMany([RETIRED_KEY]);
     if (note && !evenIfRetired) throw new Error(note.toString());
-    return { db, head, retirement: note?.toString() };
+    return { db, usedLogs, head, retirement: note?.toString() };
   } catch (error) {
     await db?.close();
     throw new Error(`cannot open the store in ${directory}: ${explain(error)}`, { cause: error });
   }
 }
 
-/** LevelDB makes the directory and its lock file even when it is told to create nothing. */
-async function requireDatabase(directory: string): Promise<void> {
-  await stat(join(directory, 'CURRENT')).catch((error: unknown) => {
-    throw isRecord(error) && error.code === 'ENOENT' ? new Error('there is no store there') : error;
-  });
-}
+/** Unlike `existsSync`, it throws where it may not look. */
+const exists = (path: string): boolean => statSync(path, { throwIfNoEntry: false }) !== undefined;
 
 function initialize(db: Database): Promise<void> {
   return db

@@ -163,6 +163,7 @@ export class LevelBackend implements MaintainedBackend {
       this.#state = 'failed';
       throw error;
     }
+    this.#directory.usedLogs.noteWrite();
   }
 
   /**

@@ -1,0 +1,70 @@
+// LevelDB's manifest lists the files of a database. LevelDB reads it only while opening, which also deletes files.
+// The format is in its db/log_format.h and db/version_edit.cc.
+
+export interface Manifest {
+  /** The oldest write-ahead log that is needed. 0 until a database has been opened for the first time. */
+  logNumber: number | undefined;
+  /** The size of each table, by its number. */
+  readonly tableBytes: Map<number, number>;
+}
+
+const BLOCK_BYTES = 32 * 1024;
+const HEADER_BYTES = 7;
+const FRAGMENT = { whole: 1, first: 2, middle: 3, last: 4 };
+const TAG = { comparator: 1, logNumber: 2, compactPointer: 5, deletedTable: 6, newTable: 7 };
+
+export function parseManifest(bytes: Buffer): Manifest {
+  const manifest: Manifest = { logNumber: undefined, tableBytes: new Map() };
+  for (const edit of recordsIn(bytes)) applyEdit(manifest, edit);
+  return manifest;
+}
+
+/** Stops at a torn record, as LevelDB does. */
+function* recordsIn(bytes: Buffer): Iterable<Buffer> {
+  let fragments: Buffer[] = [];
+  for (let offset = 0; ;) {
+    const leftInBlock = BLOCK_BYTES - (offset % BLOCK_BYTES);
+    if (leftInBlock < HEADER_BYTES) offset += leftInBlock;
+    const start = offset + HEADER_BYTES;
+    if (start > bytes.length) return;
+    const type = bytes.readUInt8(offset + 6);
+    offset = start + bytes.readUInt16LE(offset + 4);
+    if (offset > bytes.length) return;
+    if (type === FRAGMENT.whole || type === FRAGMENT.first) fragments = [];
+    fragments.push(bytes.subarray(start, offset));
+    if (type === FRAGMENT.whole || type === FRAGMENT.last) yield Buffer.concat(fragments);
+  }
+}
+
+function applyEdit(manifest: Manifest, edit: Buffer): void {
+  let offset = 0;
+  function varint(): number {
+    for (let value = 0, scale = 1; ; scale *= 128) {
+      const byte = edit[offset++] ?? 0;
+      value += (byte % 128) * scale;
+      if (byte < 128) return value;
+    }
+  }
+  function skipString(): void {
+    const length = varint();
+    offset += length;
+  }
+
+  while (offset < edit.length) {
+    const tag = varint();
+    if (tag === TAG.comparator) {
+      skipString();
+      continue;
+    }
+    // Every other field starts with a number: a counter, or a table's level.
+    const number = varint();
+    if (tag === TAG.logNumber) manifest.logNumber = number;
+    else if (tag === TAG.compactPointer) skipString();
+    else if (tag === TAG.deletedTable) manifest.tableBytes.delete(varint());
+    else if (tag === TAG.newTable) {
+      manifest.tableBytes.set(varint(), varint());
+      skipString();
+      skipString();
+    }
+  }
+}
