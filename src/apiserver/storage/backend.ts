@@ -52,6 +52,8 @@ export interface Backend {
   append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void>;
   /** Drops a bounded number of the oldest batches that end at or before a revision, and says if more may remain. */
   compact(throughRevision: number): Promise<{ readonly more: boolean }>;
+  /** While true, the Store refuses with 507 whatever adds to it. It is asked inside `build`. */
+  isFull?(): boolean;
   /** Calls `wake` when the head may have moved, until closed. Only a hint: polling stays correct without it. */
   onAdvance?(wake: () => void): void;
   close(): Promise<void>;

@@ -41,6 +41,7 @@ export function encryptedBackend(inner: Backend, encryption: Encryption): Backen
         return batch && seal(batch);
       }),
     compact: (throughRevision) => inner.compact(throughRevision),
+    isFull: () => inner.isFull?.() ?? false,
     onAdvance: (wake) => inner.onAdvance?.(wake),
     close: () => inner.close(),
   };
