@@ -33,7 +33,7 @@ export async function openStore(
     storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
   } = options;
   const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
-  const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile }, backends);
+  const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile, keepReserve: true }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
   const backend = encryptedBackend(stored, encryption);

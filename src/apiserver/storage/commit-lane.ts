@@ -3,7 +3,7 @@ import { tooManyRequests, type StatusError } from '../machinery/errors/status.js
 import type { Logger } from '../machinery/logger.js';
 import type { Backend, Batch } from './backend.js';
 import { Draft } from './draft.js';
-import { backendUnavailable, cancelled, outcomeUnknown } from './errors.js';
+import { backendUnavailable, cancelled, diskFull, outcomeUnknown } from './errors.js';
 import type { Follower } from './follower.js';
 import type { StoreLimits } from './limits.js';
 import { samePosition } from './position.js';
@@ -32,17 +32,45 @@ interface Proposal {
   readonly members: readonly { waiting: Waiting; answer: () => void; wrote: boolean }[];
 }
 
+/** Room for a deletionTimestamp, finalizers and a last status. */
+const MAX_DELETION_GROWTH_BYTES = 16 * 1024;
+
+/** On a full disk: refuses a transaction that adds to the store, unless that is a small step towards a deletion. */
+const unlessGrowing =
+  <T>(run: (tx: Transaction) => T) =>
+  (tx: Transaction): T => {
+    const sizeAt = (key: string): number => tx.get(key)?.bytes.length ?? 0;
+    let spareBytes = 0;
+    const result = run({
+      ...tx,
+      put(key, object, options) {
+        spareBytes += sizeAt(key) + (options?.isDeleting ? MAX_DELETION_GROWTH_BYTES : 0);
+        const stored = tx.put(key, object, options);
+        spareBytes -= stored.bytes.length;
+        return stored;
+      },
+      delete(key) {
+        spareBytes += sizeAt(key);
+        tx.delete(key);
+      },
+    });
+    if (spareBytes < 0) throw diskFull();
+    return result;
+  };
+
 /** Commits one batch at a time, each with the transactions that gathered during the last. */
 export class CommitLane {
   readonly #options: LaneOptions;
   readonly #queue = new Set<Waiting>();
   #draining: Promise<void> | undefined;
+  #wasFull = false;
 
   constructor(options: LaneOptions) {
     this.#options = options;
   }
 
   async submit<T>(run: (tx: Transaction) => T, signal: AbortSignal): Promise<T> {
+    const { backend } = this.#options;
     if (signal.aborted) throw cancelled(signal);
     if (this.#queue.size >= this.#options.limits.maxQueuedTransactions) {
       throw tooManyRequests('too many writes are waiting for the storage backend');
@@ -57,7 +85,7 @@ export class CommitLane {
         runIn(draft) {
           leaveQueue();
           try {
-            const result = draft.run(run);
+            const result = draft.run(backend.isFull?.() ? unlessGrowing(run) : run);
             return () => resolve({ result });
           } catch (refusal) {
             return () => resolve({ refusal });
@@ -105,11 +133,12 @@ export class CommitLane {
       // A refusal or a no-op may rest on a write of the same batch, so it is not given either.
       if (!attempt.proposal) this.#failQueue(backendUnavailable(err));
       for (const { waiting, wrote } of attempt.proposal?.members ?? []) {
-        waiting.fail(wrote ? outcomeUnknown() : backendUnavailable(err));
+        waiting.fail(wrote ? outcomeUnknown(err) : backendUnavailable(err));
       }
       return;
     }
 
+    this.#logFullness();
     if (attempt.proposal) {
       const { draft, batch, members } = attempt.proposal;
       if (batch) draft.publishTo(follower.cache, batch.position);
@@ -131,6 +160,14 @@ export class CommitLane {
       if (members.length >= limits.maxBatchTransactions || draft.bytes >= limits.maxBatchBytes) break;
     }
     return { draft, batch: draft.toBatch(), members };
+  }
+
+  #logFullness(): void {
+    const { backend, log } = this.#options;
+    const isFull = backend.isFull?.() ?? false;
+    if (isFull && !this.#wasFull) log.error({}, "the store's disk is full; refusing writes that need more space");
+    if (!isFull && this.#wasFull) log.info({}, "the store's disk has room again");
+    this.#wasFull = isFull;
   }
 
   #failQueue(error: StatusError): void {

@@ -1,13 +1,33 @@
+import { messageOf } from '../machinery/errors/message-of.js';
 import { expired, serviceUnavailable, StatusError, timeout } from '../machinery/errors/status.js';
 
 // A backend's own error may name hosts and paths, so it goes to the log and never into a message.
 
+/** LevelDB and PostgreSQL pass on the system's words, and not its code. */
+const DISK_FULL = /no space left on device|dis[ck] quota exceeded|not enough space on the disk/i;
+const FILE_TOO_LARGE = /file too large/i;
+
+export const isDiskFull = (error: unknown): boolean => DISK_FULL.test(messageOf(error));
+
+/** The causes that a client is told of, as the end of a sentence. */
+function because(error: unknown): string {
+  if (isDiskFull(error)) return ': its disk is full';
+  return FILE_TOO_LARGE.test(messageOf(error)) ? ': its disk is full, or limits the size of a file' : '';
+}
+
 export const backendUnavailable = (cause: unknown): StatusError =>
-  serviceUnavailable('the storage backend is unavailable', { cause });
+  serviceUnavailable(`the storage backend is unavailable${because(cause)}`, { cause });
 
 /** It has no Retry-After, since clients would then repeat a write that may have happened. */
-export const outcomeUnknown = (): StatusError =>
-  timeout('the storage backend failed during the write, and its outcome is unknown');
+export const outcomeUnknown = (cause: unknown): StatusError =>
+  timeout(`the storage backend failed during the write, and its outcome is unknown${because(cause)}`);
+
+export const diskFull = (): StatusError =>
+  new StatusError({
+    code: 507,
+    reason: 'InsufficientStorage',
+    message: "the store's disk is full: delete objects, or give it more space",
+  });
 
 export const storeClosed = (): StatusError => serviceUnavailable('the store is shutting down');
 

@@ -29,6 +29,8 @@ export interface OpenOptions {
   readonly create?: boolean;
   /** Opens a retired store all the same, for reading what it holds. */
   readonly evenIfRetired?: boolean;
+  /** Set by a server: hold disk space back, so that objects can be deleted when the disk is full. */
+  readonly keepReserve?: boolean;
   /** Holds a database's password, in place of the URL. It is read for each new connection. */
   readonly passwordFile?: string | undefined;
 }

@@ -5,9 +5,10 @@ import { Level } from 'level';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { isRecord } from '../../machinery/json.js';
 import type { Position } from '../backend.js';
+import { isDiskFull } from '../errors.js';
 import { newIdentity } from '../identity.js';
 import { firstPosition } from '../position.js';
-import { checkFiles, UsedLogs } from './level-files.js';
+import { checkFiles, tablesIn, UsedLogs } from './level-files.js';
 import {
   decodeHead,
   encodeHead,
@@ -18,6 +19,7 @@ import {
   IDENTITY_KEY,
   RETIRED_KEY,
 } from './level-format.js';
+import type { Reserve } from './level-reserve.js';
 
 /** On Node a `Level` is LevelDB, which has one method more than the types that it shares with browsers. */
 export type Database = Level<string, Buffer> & { compactRange?(start: string, end: string): Promise<void> };
@@ -30,11 +32,41 @@ export interface OpenDirectory {
   retirement: string | undefined;
 }
 
+interface DirectoryOptions {
+  readonly create: boolean;
+  readonly evenIfRetired: boolean;
+  readonly reserve: Reserve;
+}
+
+/** A compaction needs as much free space as the tables that it rewrites, so it takes about this much at a time. */
+const COMPACTION_SLICE_BYTES = 4 * 1024 * 1024;
+
 /** Takes the directory's lock and checks its format. With `create`, a missing or empty directory becomes a store. */
-export async function openDirectory(
-  directory: string,
-  { create, evenIfRetired }: { create: boolean; evenIfRetired: boolean },
-): Promise<OpenDirectory> {
+export async function openDirectory(directory: string, options: DirectoryOptions): Promise<OpenDirectory> {
+  for (;;) {
+    try {
+      return await openOnce(directory, options);
+    } catch (error) {
+      if (!isDiskFull(error) || !(await options.reserve.release().catch(() => false))) throw error;
+    }
+  }
+}
+
+/** Gives the space of all that was deleted or replaced back to the disk. */
+export async function compactDirectory(db: Database): Promise<void> {
+  const tables = (await tablesIn(db.location)).sort((a, b) => Buffer.compare(a.lastKey, b.lastKey));
+  let [start, sliceBytes] = ['', 0];
+  for (const { bytes, lastKey } of tables) {
+    sliceBytes += bytes;
+    if (sliceBytes < COMPACTION_SLICE_BYTES) continue;
+    await db.compactRange?.(start, lastKey.toString());
+    [start, sliceBytes] = [lastKey.toString(), 0];
+  }
+  // Every key starts with a letter.
+  await db.compactRange?.(start, '~');
+}
+
+async function openOnce(directory: string, { create, evenIfRetired }: DirectoryOptions): Promise<OpenDirectory> {
   let db: Database | undefined;
   try {
     // Objects may hold secrets.

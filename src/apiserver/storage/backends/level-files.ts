@@ -3,7 +3,7 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseManifest } from './level-manifest.js';
+import { parseManifest, type Table } from './level-manifest.js';
 
 const LOG = /^\d+\.log$/;
 /** An empty log is normal after a start. `N.log.used` says that `N.log` was not empty. */
@@ -37,18 +37,26 @@ async function findFault(directory: string): Promise<string | undefined> {
   if (!names.includes('CURRENT')) {
     return names.some((name) => AFTER_CURRENT.test(name)) ? 'CURRENT is missing' : undefined;
   }
-  const manifest = /^(MANIFEST-\d+)\n$/.exec(await readFile(join(directory, 'CURRENT'), 'utf8'))?.[1];
+  const manifest = await manifestIn(directory);
   if (manifest === undefined) return faultOf('CURRENT', 1) ?? 'CURRENT names no manifest';
   if (!sizeOf(directory, manifest)) return faultOf(manifest, 1);
-  const { logNumber, tableBytes } = parseManifest(await readFile(join(directory, manifest)));
+  const { logNumber, tables } = parseManifest(await readFile(join(directory, manifest)));
   if (logNumber === undefined || (logNumber === 0 && manifest !== FIRST_MANIFEST)) return `${manifest} is cut short`;
 
   const usedLogs = names.filter((name) => USED_LOG.test(name) && parseInt(name, 10) >= logNumber);
   return [
-    ...[...tableBytes].map(([number, bytes]) => faultOf(numbered(number, 'ldb'), bytes)),
+    ...[...tables].map(([number, { bytes }]) => faultOf(numbered(number, 'ldb'), bytes)),
     logNumber === 0 ? undefined : faultOf(numbered(logNumber, 'log'), 0),
     ...usedLogs.map((name) => faultOf(name.slice(0, -USED.length), 1)),
   ].find((fault) => fault !== undefined);
+}
+
+const manifestIn = async (directory: string): Promise<string | undefined> =>
+  /^(MANIFEST-\d+)\n$/.exec(await readFile(join(directory, 'CURRENT'), 'utf8'))?.[1];
+
+export async function tablesIn(directory: string): Promise<Table[]> {
+  const manifest = await manifestIn(directory);
+  return manifest === undefined ? [] : [...parseManifest(await readFile(join(directory, manifest))).tables.values()];
 }
 
 /** Marks each write-ahead log that has taken a write. */

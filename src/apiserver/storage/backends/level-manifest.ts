@@ -4,17 +4,24 @@
 export interface Manifest {
   /** The oldest write-ahead log that is needed. 0 until a database has been opened for the first time. */
   logNumber: number | undefined;
-  /** The size of each table, by its number. */
-  readonly tableBytes: Map<number, number>;
+  /** By their numbers. */
+  readonly tables: Map<number, Table>;
+}
+
+export interface Table {
+  readonly bytes: number;
+  readonly lastKey: Buffer;
 }
 
 const BLOCK_BYTES = 32 * 1024;
 const HEADER_BYTES = 7;
+/** LevelDB ends each key with a sequence number. */
+const KEY_SUFFIX_BYTES = 8;
 const FRAGMENT = { whole: 1, first: 2, middle: 3, last: 4 };
 const TAG = { comparator: 1, logNumber: 2, compactPointer: 5, deletedTable: 6, newTable: 7 };
 
 export function parseManifest(bytes: Buffer): Manifest {
-  const manifest: Manifest = { logNumber: undefined, tableBytes: new Map() };
+  const manifest: Manifest = { logNumber: undefined, tables: new Map() };
   for (const edit of recordsIn(bytes)) applyEdit(manifest, edit);
   return manifest;
 }
@@ -45,26 +52,25 @@ function applyEdit(manifest: Manifest, edit: Buffer): void {
       if (byte < 128) return value;
     }
   }
-  function skipString(): void {
+  function string(): Buffer {
     const length = varint();
-    offset += length;
+    return edit.subarray(offset, (offset += length));
   }
 
   while (offset < edit.length) {
     const tag = varint();
     if (tag === TAG.comparator) {
-      skipString();
+      string();
       continue;
     }
     // Every other field starts with a number: a counter, or a table's level.
     const number = varint();
     if (tag === TAG.logNumber) manifest.logNumber = number;
-    else if (tag === TAG.compactPointer) skipString();
-    else if (tag === TAG.deletedTable) manifest.tableBytes.delete(varint());
+    else if (tag === TAG.compactPointer) string();
+    else if (tag === TAG.deletedTable) manifest.tables.delete(varint());
     else if (tag === TAG.newTable) {
-      manifest.tableBytes.set(varint(), varint());
-      skipString();
-      skipString();
+      const [table, bytes, , last] = [varint(), varint(), string(), string()];
+      manifest.tables.set(table, { bytes, lastKey: last.subarray(0, -KEY_SUFFIX_BYTES) });
     }
   }
 }

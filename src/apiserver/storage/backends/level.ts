@@ -1,9 +1,10 @@
 import type { Batch, LogPage, ObjectRecord, Position } from '../backend.js';
+import { isDiskFull } from '../errors.js';
 import type { StoreIdentity } from '../identity.js';
 import type { MaintainedBackend, OpenOptions } from '../maintenance.js';
 import { samePosition } from '../position.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
-import { openDirectory, type Database, type OpenDirectory } from './level-directory.js';
+import { compactDirectory, openDirectory, type Database, type OpenDirectory } from './level-directory.js';
 import {
   ALL_OBJECTS,
   decodeBatch,
@@ -20,6 +21,7 @@ import {
   RETIRED_KEY,
   WHOLE_LOG,
 } from './level-format.js';
+import { Reserve } from './level-reserve.js';
 
 type Operation = { type: 'put'; key: string; value: Buffer } | { type: 'del'; key: string };
 
@@ -29,25 +31,50 @@ const READ_AHEAD = { highWaterMarkBytes: 1024 * 1024 };
 /** The Store compacts a sixteenth of its window at a time, so this is about once a window. */
 const COMPACTIONS_PER_RECLAIM = 16;
 
+/** One try for each of the reserve's two parts, after the first. */
+const ATTEMPTS_ON_FULL_DISK = 3;
+/** Writes wait while a full disk is compacted, so that then rests for this many times as long as it took. */
+const COMPACTION_REST_FACTOR = 4;
+
+interface Settings {
+  readonly path: string;
+  readonly evenIfRetired: boolean;
+  readonly keepReserve: boolean;
+  readonly reserve: Reserve;
+}
+
 /** A LevelDB directory, which one process holds at a time. */
 export class LevelBackend implements MaintainedBackend {
   readonly shared = false;
-  readonly #path: string;
-  readonly #evenIfRetired: boolean;
+  readonly #settings: Settings;
   #directory: OpenDirectory;
   #state: 'open' | 'failed' | 'closed' = 'open';
   #lastTurn: Promise<unknown> = Promise.resolve();
   #compactions = 0;
   #isReclaiming = false;
+  #hasGarbage = true;
+  #restUntilMs = 0;
 
-  static async open(path: string, { create = true, evenIfRetired = false }: OpenOptions = {}): Promise<LevelBackend> {
-    return new LevelBackend(path, await openDirectory(path, { create, evenIfRetired }), evenIfRetired);
+  static async open(path: string, options: OpenOptions = {}): Promise<LevelBackend> {
+    const { create = true, evenIfRetired = false, keepReserve = false } = options;
+    const reserve = new Reserve(path);
+    const directory = await openDirectory(path, { create, evenIfRetired, reserve });
+    try {
+      if (keepReserve) await reserve.refill();
+    } catch (error) {
+      await directory.db.close();
+      throw error;
+    }
+    return new LevelBackend({ path, evenIfRetired, keepReserve, reserve }, directory);
   }
 
-  private constructor(path: string, directory: OpenDirectory, evenIfRetired: boolean) {
-    this.#path = path;
-    this.#evenIfRetired = evenIfRetired;
+  private constructor(settings: Settings, directory: OpenDirectory) {
+    this.#settings = settings;
     this.#directory = directory;
+  }
+
+  isFull(): boolean {
+    return this.#settings.keepReserve && this.#settings.reserve.isSpent;
   }
 
   async snapshot(visit: (objects: readonly ObjectRecord[]) => void | Promise<void>): Promise<Position> {
@@ -72,31 +99,29 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void> {
-    return this.#inTurnToWrite(async (directory) => {
-      const batch = build(await pageAfter(directory, afterRevision));
+    return this.#inTurnToWrite(async () => {
+      if (this.isFull()) await this.#makeRoom();
+      const batch = build(await pageAfter(this.#directory, afterRevision));
       if (!batch) return;
-      await this.#write(directory.db, [
-        ...batch.changes.map(({ key, revision, after }): Operation =>
-          after
-            ? { type: 'put', key: objectKey(key), value: encodeObject(revision, after) }
-            : { type: 'del', key: objectKey(key) },
-        ),
-        { type: 'put', key: logKey(batch.position.revision), value: encodeBatch(batch) },
-        { type: 'put', key: HEAD_KEY, value: encodeHead(batch.position) },
-      ]);
-      directory.head = batch.position;
+      const operations = batch.changes.map(({ key, revision, after }): Operation =>
+        after
+          ? { type: 'put', key: objectKey(key), value: encodeObject(revision, after) }
+          : { type: 'del', key: objectKey(key) },
+      );
+      // The log would keep a copy of what is deleted.
+      if (!this.isFull())
+        operations.push({ type: 'put', key: logKey(batch.position.revision), value: encodeBatch(batch) });
+      operations.push({ type: 'put', key: HEAD_KEY, value: encodeHead(batch.position) });
+      await this.#write(operations);
+      this.#directory.head = batch.position;
     });
   }
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
-    return this.#inTurnToWrite(async ({ db }) => {
-      const keys = await db
-        .keys({ gte: logKey(0), lte: logKey(throughRevision), limit: COMPACTION_STEP_BATCHES })
-        .all();
-      const deletions = keys.map((key): Operation => ({ type: 'del', key }));
-      await this.#write(db, deletions);
-      if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) void this.#reclaim(db, throughRevision);
-      return { more: keys.length === COMPACTION_STEP_BATCHES };
+    return this.#inTurnToWrite(async () => {
+      const more = await this.#dropOldestBatches(throughRevision);
+      if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) void this.#reclaim(this.#directory.db, throughRevision);
+      return { more };
     });
   }
 
@@ -113,16 +138,16 @@ export class LevelBackend implements MaintainedBackend {
       }
       const position = positionAfter(directory.head);
       operations.push({ type: 'put', key: HEAD_KEY, value: encodeHead(position) });
-      await this.#write(db, operations);
-      directory.head = position;
+      await this.#write(operations);
+      this.#directory.head = position;
     });
   }
 
   retire(head: Position, note: string): Promise<void> {
     return this.#inTurnToWrite(async (directory) => {
       if (!samePosition(directory.head, head)) throw new Error('the store has been written to since');
-      await this.#write(directory.db, [{ type: 'put', key: RETIRED_KEY, value: Buffer.from(note) }]);
-      directory.retirement = note;
+      await this.#write([{ type: 'put', key: RETIRED_KEY, value: Buffer.from(note) }]);
+      this.#directory.retirement = note;
     });
   }
 
@@ -135,8 +160,8 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   setIdentity(identity: StoreIdentity): Promise<void> {
-    return this.#inTurnToWrite(({ db }) =>
-      this.#write(db, [{ type: 'put', key: IDENTITY_KEY, value: encodeIdentity(identity) }]),
+    return this.#inTurnToWrite(() =>
+      this.#write([{ type: 'put', key: IDENTITY_KEY, value: encodeIdentity(identity) }]),
     );
   }
 
@@ -156,14 +181,51 @@ export class LevelBackend implements MaintainedBackend {
     this.#isReclaiming = false;
   }
 
-  async #write(db: Database, operations: Operation[]): Promise<void> {
-    try {
-      await db.batch(operations, { sync: true });
-    } catch (error) {
-      this.#state = 'failed';
-      throw error;
+  /** Tells whether more may remain. */
+  async #dropOldestBatches(throughRevision: number): Promise<boolean> {
+    const range = { gte: logKey(0), lte: logKey(throughRevision), limit: COMPACTION_STEP_BATCHES };
+    const keys = await this.#directory.db.keys(range).all();
+    if (keys.length > 0) await this.#write(keys.map((key) => ({ type: 'del', key })));
+    return keys.length === COMPACTION_STEP_BATCHES;
+  }
+
+  /** Gives up the log, which the Store has in memory too, and takes the reserve back once there is room. */
+  async #makeRoom(): Promise<void> {
+    while (await this.#dropOldestBatches(this.#directory.head.revision));
+    const startMs = performance.now();
+    if (this.#hasGarbage && startMs >= this.#restUntilMs) {
+      this.#hasGarbage = false;
+      await compactDirectory(this.#directory.db);
+      this.#restUntilMs = performance.now() + (performance.now() - startMs) * COMPACTION_REST_FACTOR;
+    }
+    await this.#settings.reserve.refill();
+  }
+
+  /** A write that finds the disk full is made again, in the reserve's space. Making it twice changes nothing. */
+  async #write(operations: Operation[]): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.#directory.db.batch(operations, { sync: true });
+        break;
+      } catch (error) {
+        this.#state = 'failed';
+        if (!this.#settings.keepReserve || !isDiskFull(error) || attempt === ATTEMPTS_ON_FULL_DISK) throw error;
+      }
+      // First, or a compaction that is under way would take the space.
+      await this.#directory.db.close();
+      await this.#settings.reserve.release();
+      await this.#reopen();
     }
     this.#directory.usedLogs.noteWrite();
+    this.#hasGarbage = true;
+  }
+
+  async #reopen(): Promise<void> {
+    const { path, reserve } = this.#settings;
+    await this.#directory.db.close();
+    this.#directory = await openDirectory(path, { create: false, evenIfRetired: true, reserve });
+    this.#state = 'open';
+    if (this.isFull()) await reserve.refillLastShare();
   }
 
   /**
@@ -174,13 +236,9 @@ export class LevelBackend implements MaintainedBackend {
   #inTurn<T>(work: (directory: OpenDirectory) => T | Promise<T>): Promise<T> {
     return this.#enqueue(async () => {
       if (this.#state === 'closed') throw new Error('the level backend is closed');
-      if (this.#state === 'failed') {
-        await this.#directory.db.close();
-        this.#directory = await openDirectory(this.#path, { create: false, evenIfRetired: true });
-        this.#state = 'open';
-      }
+      if (this.#state === 'failed') await this.#reopen();
       const { retirement } = this.#directory;
-      if (retirement !== undefined && !this.#evenIfRetired) throw new Error(retirement);
+      if (retirement !== undefined && !this.#settings.evenIfRetired) throw new Error(retirement);
       return work(this.#directory);
     });
   }
