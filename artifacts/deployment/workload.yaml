@@ -116,6 +116,8 @@ spec:
             # Half of the memory limit: objects' bytes and buffers are outside the heap.
             - name: NODE_OPTIONS
               value: --max-old-space-size=512
+            - name: PIZZA_APISERVER_STORE_RECORD
+              value: pizza-apiserver/store
             - name: PIZZA_APISERVER_STORAGE
               value: level:/var/lib/pizza-apiserver/store
           ports:

@@ -82,9 +82,11 @@ resources:
   value: --max-old-space-size={{ div (int .memoryLimitMiB) 2 }}
 {{- end }}
 
-{{/* The store is named in the environment, so that `store` commands run in the pod find it too. */}}
+{{/* The store and its record are named in the environment, so that `store` commands run in the pod find them too. */}}
 {{- define "pizza.env" -}}
 {{ include "pizza.heapEnv" .Values.resources }}
+- name: PIZZA_APISERVER_STORE_RECORD
+  value: {{ .Values.namespace.name }}/store
 - name: PIZZA_APISERVER_STORAGE
 {{- if eq .Values.storage.type "level" }}
   value: level:/var/lib/pizza-apiserver/{{ .Values.storage.level.directory }}

@@ -1,4 +1,29 @@
 {{- if .Values.backup.enabled -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: backup
+  {{- include "pizza.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: backup
+  {{- include "pizza.metadata" . | nindent 2 }}
+rules:
+  # A backup fails unless it is of the store that is recorded here.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [store]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: backup
+  {{- include "pizza.metadata" . | nindent 2 }}
+{{ include "pizza.binding" (dict "root" . "account" "backup" "kind" "Role" "name" "backup") }}
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -19,7 +44,7 @@ spec:
             app.kubernetes.io/component: backup
         spec:
           restartPolicy: Never
-          automountServiceAccountToken: false
+          serviceAccountName: backup
           {{- include "pizza.podBasics" . | nindent 10 }}
           {{- if eq .Values.storage.type "level" }}
           # The server holds the store's lock, and sends the backup over a socket in the store's directory.
@@ -56,18 +81,12 @@ spec:
             - name: prune
               {{- include "pizza.containerBasics" . | nindent 14 }}
               {{- include "pizza.resources" .Values.resources | nindent 14 }}
-              command:
-                - node
-                - --eval
-                - |
-                  const [, dir, keep] = process.argv;
-                  fs.readdirSync(dir)
-                    .filter((name) => /^backup-\d+-\w+\.backup$/.test(name))
-                    .map((name) => path.join(dir, name))
-                    .sort((a, b) => fs.statSync(b).mtimeMs - fs.statSync(a).mtimeMs)
-                    .slice(Number(keep))
-                    .forEach((file) => fs.rmSync(file));
-              args: [/backups, {{ .Values.backup.keep | int | quote }}]
+              args:
+                - store
+                - prune
+                - /backups
+                - --keep={{ .Values.backup.keep | int }}
+                - '--match=^backup-\d+-\w+\.backup$'
               volumeMounts:
                 - name: backups
                   mountPath: /backups

@@ -68,6 +68,10 @@ export function originPattern(text: string): RegExp {
   if (!/\^|\/\//.test(text) || !/\$/.test(text)) {
     throw new InvalidArgumentError('Each pattern must pin both ends of the host, as //example\\.com(:|$) does.');
   }
+  return regularExpression(text);
+}
+
+export function regularExpression(text: string): RegExp {
   try {
     return new RegExp(text);
   } catch (error) {

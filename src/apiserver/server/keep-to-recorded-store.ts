@@ -5,7 +5,7 @@ import type { ServerOptions } from './options.js';
 export interface RecordedStore {
   readonly problem: () => string | undefined;
   readonly readiness: readonly HealthCheck[];
-  close(): void;
+  close(): void | Promise<void>;
 }
 
 export const UNGUARDED: RecordedStore = { problem: () => undefined, readiness: [], close: () => undefined };
@@ -13,7 +13,7 @@ export const UNGUARDED: RecordedStore = { problem: () => undefined, readiness: [
 /** The split-brain guard, if `--store-record` asks for it. */
 export function keepToRecordedStore(
   { storeRecord: record, storage, nodeName }: ServerOptions,
-  parts: Pick<GuardOptions, 'program' | 'cluster' | 'backend' | 'startEpoch'>,
+  parts: Pick<GuardOptions, 'program' | 'cluster' | 'backend' | 'startEpoch' | 'holdsObjects'>,
 ): RecordedStore {
   if (record === undefined) return UNGUARDED;
   const guard = guardStore({ ...parts, record, storage, nodeName });

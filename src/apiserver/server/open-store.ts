@@ -2,7 +2,7 @@ import type { Logger } from '../machinery/logger.js';
 import { storeCodec } from '../registry/store/store-codec.js';
 import { storedKinds } from '../registry/store/stored-kinds.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
-import { refuseUnfinishedCopy } from '../storage/backup/unfinished-copy.js';
+import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
@@ -36,7 +36,7 @@ export async function openStore(
   const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile, keepReserve: true }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
-  const backend = encryptedBackend(stored, encryption);
+  const backend = encryptedBackend(whileFinished(stored), encryption);
   const store = closers.add(await Store.open({ backend, codec: storeCodec(kinds), log, limits: { quotaBytes } }));
   closers.add(await serveBackups(storage, stored, log));
   log.info({ revision: store.revision, ...store.usage }, 'loaded the store');

@@ -1,27 +1,81 @@
+import { mismatch, mismatchOfHistory } from '../../server/identity/mismatch.js';
+import { describeStore, type StoreRecord } from '../../server/identity/record.js';
 import { writeBackupFile, writeBackupStream } from '../../storage/backup/backup-file.js';
-import { backupFromServer } from '../../storage/backup/backup-socket.js';
+import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
+import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';
+import { isEmpty, type ObjectSource } from '../../storage/backup/object-source.js';
 import { isMarkedRefused } from '../../storage/backup/refusal-mark.js';
+import { storeName } from '../../storage/backup/store-name.js';
+import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
+import type { StoreIdentity } from '../../storage/identity.js';
+import type { MaintainedBackend } from '../../storage/maintenance.js';
 import { closing, openStore, type StoreFlags } from './open-store.js';
+import { recordedStore, type RecordFlags } from './recorded-store.js';
 import { counted, Passes, say, type Terminal } from './terminal.js';
 
 const STDOUT = '-';
 
-export interface BackupFlags extends StoreFlags {
+export interface BackupFlags extends StoreFlags, Partial<RecordFlags> {
   readonly evenIfRefused?: boolean;
+  readonly evenIfUnfinished?: boolean;
 }
 
 export async function backup(file: string, flags: BackupFlags, terminal: Terminal): Promise<void> {
   const { stdout, stderr } = terminal;
   if (file === STDOUT && stdout.isTTY) throw new Error('a backup is binary, and stdout is a terminal; redirect it');
-  if (isMarkedRefused(flags.storage) && !flags.evenIfRefused) {
-    throw new Error(
-      'its server refuses this store, as the cluster has recorded another; pass --even-if-refused to back it up',
-    );
-  }
   const passes = new Passes(terminal);
-  const { revision } = await closing((await backupFromServer(flags.storage)) ?? (await openStore(flags)), (store) => {
-    const source = passes.track('backing up', store);
+  const { revision } = await withSource(flags, (store) => {
+    const source = passes.track('backing up', flags.evenIfUnfinished ? store : finishedOnly(store));
     return file === STDOUT ? writeBackupStream(source, stdout) : writeBackupFile(source, file);
   });
   say(file === STDOUT ? stderr : stdout, `Backed up ${counted(passes.objects)} at revision ${revision}.`);
+}
+
+/** Reads the store through the server that has it locked, or else by opening it. */
+async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) => Promise<T>): Promise<T> {
+  // The record is read first, since a running server moves the store ahead of it and never behind.
+  const recorded = await requiredRecord(flags);
+  const served = await backupFromServer(flags.storage);
+  if (served) {
+    return closing(served, async () => {
+      if (recorded) checkIdentity(await identityFromServer(flags.storage), recorded);
+      return work(served);
+    });
+  }
+  return closing(await openStore(flags), async (backend) => {
+    if (!flags.evenIfUnfinished) await refuseUnfinishedCopy(backend);
+    if (recorded) await checkStore(backend, storeName(flags.storage), recorded);
+    return work(flags.evenIfUnfinished ? backend : withNoObjectMissing(backend));
+  });
+}
+
+const refusal = (why: string): Error => new Error(`${why}; pass --even-if-refused to back it up`);
+
+const notRecorded = (recorded: StoreRecord, why: string): Error =>
+  refusal(`the cluster is served from ${describeStore(recorded)}, and this store ${why}`);
+
+/** The record that the store must match, if any. */
+async function requiredRecord(flags: BackupFlags): Promise<StoreRecord | undefined> {
+  const { storage, storeRecord, kubeconfig } = flags;
+  if (flags.evenIfRefused) return undefined;
+  if (isMarkedRefused(storage)) throw refusal('its server refuses this store, as the cluster has recorded another');
+  // Whoever asks for a retired or an unfinished store knows that it does not serve.
+  if (storeRecord === undefined || flags.evenIfRetired || flags.evenIfUnfinished) return undefined;
+  const recorded = await recordedStore({ storeRecord, kubeconfig });
+  if (!recorded) throw refusal(`the ConfigMap ${storeRecord} records no store, so this may be the wrong one`);
+  return recorded;
+}
+
+function checkIdentity(identity: StoreIdentity, recorded: StoreRecord): void {
+  // A directory on the wrong node is for its server to notice, which marks it as refused.
+  const why = mismatch({ identity, shared: false, node: recorded.node }, recorded);
+  if (why !== undefined) throw notRecorded(recorded, why);
+}
+
+async function checkStore(backend: MaintainedBackend, storage: string, recorded: StoreRecord): Promise<void> {
+  const identity = await backend.identity();
+  checkIdentity(identity, recorded);
+  const why = await mismatchOfHistory({ backend, identity, storage }, recorded);
+  if (why !== undefined) throw notRecorded(recorded, why);
+  if (recorded.holdsObjects && (await isEmpty(backend))) throw notRecorded(recorded, 'has been emptied');
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-store.js';
 import { storeName } from '../../storage/backup/store-name.js';
+import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import type { MaintainedBackend } from '../../storage/maintenance.js';
 import { closing, openStore, type StoreFlags } from './open-store.js';
 import { counted, Passes, say, type Terminal } from './terminal.js';
@@ -25,9 +26,10 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
   });
 
   const copyAll = (opened: MaintainedBackend): Promise<number> =>
-    closing(opened, async (source) =>
-      closing(await openStore(to, { create: true }), (target) => copyStore(between(source, target))),
-    );
+    closing(opened, async (source) => {
+      await refuseUnfinishedCopy(source);
+      return closing(await openStore(to, { create: true }), (target) => copyStore(between(source, target)));
+    });
 
   /** A source that does not open may have been retired by this same copy, in a run that then died. */
   async function finishOrRefuse(refusal: unknown): Promise<number> {

@@ -1,6 +1,7 @@
 import { backupFile } from '../../storage/backup/backup-file.js';
-import { fillFrom, isEmpty } from '../../storage/backup/object-source.js';
+import { fillFrom } from '../../storage/backup/object-source.js';
 import { storeName } from '../../storage/backup/store-name.js';
+import { finishedOnly, markIfEmpty, RESTORE_MARK } from '../../storage/backup/unfinished-copy.js';
 import { newPosition } from '../../storage/position.js';
 import { closing, openStore, type StoreFlags } from './open-store.js';
 import { confirm, counted, Passes, say, type Terminal } from './terminal.js';
@@ -9,17 +10,25 @@ const WARNING =
   'Objects created since this backup will be gone. Within seconds of a server starting on the restored store, ' +
   'the garbage collector deletes whatever they owned, anywhere in the cluster.';
 
-export async function restore(file: string, flags: StoreFlags & { yes?: boolean }, terminal: Terminal): Promise<void> {
+export interface RestoreFlags extends StoreFlags {
+  readonly yes?: boolean;
+  readonly evenIfUnfinished?: boolean;
+}
+
+export async function restore(file: string, flags: RestoreFlags, terminal: Terminal): Promise<void> {
   const name = storeName(flags.storage);
   const passes = new Passes(terminal);
+  const source = flags.evenIfUnfinished ? backupFile(file) : finishedOnly(backupFile(file), file);
   // Opening the target may create it, so that waits until nothing else can refuse.
-  await passes.track('checking', backupFile(file)).snapshot(() => undefined);
+  await passes.track('checking', source).snapshot(() => undefined);
   say(terminal.stderr, WARNING);
   if (!flags.yes) await confirm(terminal, `Restore ${counted(passes.objects)} into ${name}?`);
 
   const { revision } = await closing(await openStore(flags, { create: true }), async (target) => {
-    if (!(await isEmpty(target))) throw new Error(`${name} is not empty; restore into a new directory or database`);
-    return fillFrom(target, passes.track('restoring', backupFile(file)), newPosition);
+    if (!(await markIfEmpty(target, RESTORE_MARK))) {
+      throw new Error(`${name} is not empty; restore into a new directory or database`);
+    }
+    return fillFrom(target, passes.track('restoring', source), newPosition);
   });
   say(terminal.stdout, `Restored ${counted(passes.objects)} into ${name}, which is now at revision ${revision}.`);
 }

@@ -1,12 +1,14 @@
 import { Command, Option } from 'commander';
 import { storedKinds } from '../../registry/store/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
+import { integerBetween, regularExpression } from '../flag-values.js';
 import { storageFlags, withEnvironment } from '../storage-flags.js';
 import { backup, type BackupFlags } from './backup.js';
 import { copy, type CopyFlags } from './copy.js';
 import { migrate } from './migrate.js';
 import type { StoreFlags } from './open-store.js';
-import { restore } from './restore.js';
+import { prune, type PruneFlags } from './prune.js';
+import { restore, type RestoreFlags } from './restore.js';
 import { takeOver, type TakeOverFlags } from './take-over.js';
 import type { Terminal } from './terminal.js';
 import { verifyBackup, verifyStore } from './verify.js';
@@ -20,15 +22,34 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     return command;
   };
   const evenIfRetired = (): Option => new Option('--even-if-retired', 'read a store that "store copy" has retired');
+  const storeRecord = (meaning: string): Option => new Option('--store-record <namespace/name>', meaning);
+  const withCluster = (command: Command, record: Option): void => {
+    const meaning = "how to reach the cluster; by default as kubectl does, or as the pod's account";
+    for (const flag of withEnvironment(api, [record, new Option('--kubeconfig <file>', meaning)]))
+      command.addOption(flag);
+  };
 
-  onStore('backup <file>', 'write all objects, as they are at one revision, to a file or to - for stdout')
+  const backingUp = onStore(
+    'backup <file>',
+    'write all objects, as they are at one revision, to a file or to - for stdout',
+  )
     .addOption(evenIfRetired())
-    .option('--even-if-refused', 'read a level store that its server refuses to serve')
+    .option('--even-if-refused', 'read a store that is not the recorded one')
+    .option('--even-if-unfinished', 'read an unfinished copy, or a store that lacks objects')
     .action((file: string, flags: BackupFlags) => backup(file, flags, terminal));
+  withCluster(backingUp, storeRecord('fail unless this ConfigMap records the store'));
+
+  store
+    .command('prune <directory>')
+    .description('delete old backups, counting only sound ones as kept')
+    .requiredOption('--keep <count>', 'how many of the newest sound backups stay', integerBetween(1, 1_000_000))
+    .requiredOption('--match <pattern>', "a regular expression for the backups' file names", regularExpression)
+    .action((directory: string, flags: PruneFlags) => prune(directory, flags, terminal));
 
   onStore('restore <file>', 'fill an empty store from a backup')
     .option('--yes', 'do not ask for confirmation')
-    .action((file: string, flags: StoreFlags) => restore(file, flags, terminal));
+    .option('--even-if-unfinished', 'take a backup of an unfinished copy')
+    .action((file: string, flags: RestoreFlags) => restore(file, flags, terminal));
 
   store
     .command('copy')
@@ -54,11 +75,7 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     .option('--backup <file>', 'with --identity: a backup of that store, to tell which owners it holds')
     .option('--yes', 'do not ask for confirmation')
     .action((flags: TakeOverFlags) => takeOver(kinds, flags, terminal));
-  const clusterFlags = [
-    new Option('--store-record <namespace/name>', 'the ConfigMap that records the store').makeOptionMandatory(),
-    new Option('--kubeconfig <file>', "how to reach the cluster; by default as kubectl does, or as the pod's account"),
-  ];
-  for (const flag of withEnvironment(api, clusterFlags)) takingOver.addOption(flag);
+  withCluster(takingOver, storeRecord('the ConfigMap that records the store').makeOptionMandatory());
   for (const command of store.commands) command.setOptionValue('backends', api.backends);
   return store;
 }

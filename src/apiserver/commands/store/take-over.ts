@@ -1,18 +1,14 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { hasCode } from '../../../client/api-error.js';
-import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
+import type { ClusterClient } from '../../cluster/connect.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
-import { describeStore, parseStoreRecord, RECORD_TIMEOUT_MS, recordPath } from '../../server/identity/record.js';
-import { swapRecord } from '../../server/identity/record.js';
-import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
+import { describeStore, parseStoreRecord, readRecord, swapRecord } from '../../server/identity/record.js';
 import { findDependents } from './dependents.js';
+import { connectAsUser, recordNameIn, type RecordFlags } from './recorded-store.js';
 import { withSuccessor, type Successor, type SuccessorFlags } from './successor.js';
 import { confirm, counted, say, type Terminal } from './terminal.js';
 
-export interface TakeOverFlags extends SuccessorFlags {
-  readonly storeRecord: string;
-  readonly kubeconfig?: string;
+export interface TakeOverFlags extends SuccessorFlags, RecordFlags {
   readonly yes?: boolean;
 }
 
@@ -21,7 +17,7 @@ const SWAP_ATTEMPTS = 3;
 
 export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, terminal: Terminal): Promise<void> {
   const name = recordNameIn(flags.storeRecord);
-  const client = await connectToCluster(flags.kubeconfig ?? defaultKubeconfig(process.env));
+  const client = await connectAsUser(flags);
   try {
     await withSuccessor(kinds, flags, async (successor) => {
       const recorded = parseStoreRecord(await readRecord(client, name));
@@ -35,19 +31,6 @@ export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, ter
     client.close();
   }
 }
-
-/** None in a pod, which has its service account. */
-const defaultKubeconfig = ({ KUBECONFIG, KUBERNETES_SERVICE_HOST }: NodeJS.ProcessEnv): string | undefined =>
-  KUBECONFIG || (KUBERNETES_SERVICE_HOST ? undefined : join(homedir(), '.kube', 'config'));
-
-function recordNameIn(text: string): NamespacedName {
-  const name = parseNamespacedName(text);
-  if (name === undefined) throw new Error(`--store-record must be NAMESPACE/NAME, not ${JSON.stringify(text)}`);
-  return name;
-}
-
-const readRecord = (client: ClusterClient, name: NamespacedName): Promise<unknown> =>
-  client.send({ method: 'GET', path: recordPath(name), timeoutMs: RECORD_TIMEOUT_MS });
 
 async function listLosses(
   client: ClusterClient,

@@ -1,8 +1,9 @@
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { logBatches } from '../../storage/backup/log-batches.js';
+import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';
 import { storeName } from '../../storage/backup/store-name.js';
-import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
+import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
 import { survey, type Survey } from './survey.js';
 import { counted, Passes, say, type Terminal } from './terminal.js';
@@ -14,14 +15,18 @@ export async function verifyBackup(
   terminal: Terminal,
 ): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
-  report(file, await survey(new Passes(terminal).track('verifying', backupFile(file)), reading), terminal);
+  report(
+    file,
+    await survey(new Passes(terminal).track('verifying', finishedOnly(backupFile(file), file)), reading),
+    terminal,
+  );
 }
 
 export async function verifyStore(kinds: readonly Kind[], flags: StoreFlags, terminal: Terminal): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
   await closing(await openStore(flags), async (store) => {
     await refuseUnfinishedCopy(store);
-    const found = await survey(new Passes(terminal).track('verifying', store), reading);
+    const found = await survey(new Passes(terminal).track('verifying', withNoObjectMissing(store)), reading);
     let changes = 0;
     for await (const batch of logBatches(store)) changes += batch.changes.length;
     report(storeName(flags.storage), found, terminal);

@@ -20,7 +20,13 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
   return {
     certificates: closers.add(await openCertificateSource(options, { cluster, kinds, signal })),
     guardStore: ({ store, backend }) =>
-      keepToRecordedStore(options, { program: api.name, cluster, backend, startEpoch: () => store.startEpoch() }),
+      keepToRecordedStore(options, {
+        program: api.name,
+        cluster,
+        backend,
+        startEpoch: () => store.startEpoch(),
+        holdsObjects: () => store.usage.usedBytes > 0,
+      }),
     startGatekeepers(observer) {
       const { authenticator, authorizer, trust } = closers.add(
         startDelegation({ authenticationCluster, authorizationCluster, log }),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../../client/api-error.js';
 import { Informer } from '../../../client/informer.js';
 import type { Cluster } from '../../cluster/follow.js';
@@ -10,9 +11,9 @@ import { storeName } from '../../storage/backup/store-name.js';
 import { sameIdentity, type StoreIdentity } from '../../storage/identity.js';
 import type { MaintainedBackend } from '../../storage/maintenance.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { mismatch } from './mismatch.js';
+import { mismatch, mismatchOfHistory } from './mismatch.js';
 import { writeOffer } from './offer.js';
-import { configMapsIn, describeStore, parseStoreRecord, swapRecord } from './record.js';
+import { configMapsIn, describeStore, parseStoreRecord, readRecord, swapRecord } from './record.js';
 import type { StoreRecord } from './record.js';
 
 export interface GuardOptions {
@@ -25,6 +26,7 @@ export interface GuardOptions {
   readonly program: string;
   /** Called before this store takes another's place, whose resourceVersions clients may still hold. */
   readonly startEpoch: () => Promise<void>;
+  readonly holdsObjects: () => boolean;
   readonly timing?: GuardTiming;
 }
 
@@ -41,10 +43,14 @@ export interface GuardTiming {
 export interface StoreGuard {
   /** Why this server must not serve, and what to do about it. */
   problem(): string | undefined;
-  close(): void;
+  /** Takes a last turn, so that no copy which lacks a write can pass for the store. */
+  close(): Promise<void>;
 }
 
 const TIMING: GuardTiming = { turnMs: 10_000, claimAfterMs: 1000, emptyClaimAfterMs: 7000, retryMs: 1000 };
+
+/** A server stops all the same when the cluster does not answer. */
+const LAST_TURN_TIMEOUT_MS = 2000;
 
 /** Keeps comparing a server's store with the one that the cluster has recorded. See docs/store-identity.md. */
 export const guardStore = (options: GuardOptions): StoreGuard => new Guard(options);
@@ -54,6 +60,7 @@ class Guard implements StoreGuard {
   readonly #timing: GuardTiming;
   readonly #recordName: string;
   readonly #informer: Informer<unknown>;
+  readonly #checking: Promise<void>;
   readonly #run = randomUUID();
   /** A take-over records this. It becomes the store's id, which no copy of the store then shares. */
   #offer = randomUUID();
@@ -80,17 +87,31 @@ class Guard implements StoreGuard {
       onSync: () => this.#notice(),
       onError: (error) => this.#fail(error),
     });
-    void this.#keepChecking();
+    this.#checking = this.#keepChecking();
   }
 
   problem(): string | undefined {
     return this.#problem;
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.#isClosed = true;
     this.#informer.close();
     this.#wake();
+    const lastTurn = this.#takeLastTurn().catch((err: unknown) => {
+      if (!hasCode(err, 409)) this.#options.cluster.log.warn({ err }, "cannot record the store's last writes");
+    });
+    await Promise.race([lastTurn, sleep(LAST_TURN_TIMEOUT_MS, undefined, { ref: false })]);
+  }
+
+  async #takeLastTurn(): Promise<void> {
+    const { backend, cluster, record } = this.#options;
+    if (this.#problem !== undefined) return;
+    await this.#checking;
+    const configMap = await readRecord(cluster.client, record);
+    const [recorded, identity] = [parseStoreRecord(configMap), await backend.identity()];
+    if (!recorded || (await this.#whyRefused(identity, recorded)) !== undefined) return;
+    if (await this.#hasWritesSince(recorded)) await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
   }
 
   get #configMap(): unknown {
@@ -101,7 +122,10 @@ class Guard implements StoreGuard {
   #notice(): void {
     const recorded = parseStoreRecord(this.#configMap);
     if (recorded || !this.#configMap) this.#emptySinceMs = undefined;
-    if (recorded && this.#identity && this.#problem === undefined) this.#refuses(this.#identity, recorded);
+    if (recorded && this.#identity && this.#problem === undefined) {
+      const why = this.#mismatch(this.#identity, recorded);
+      if (why !== undefined) this.#refuse(this.#identity, recorded, why);
+    }
     this.#hasNews = true;
     this.#wake();
   }
@@ -141,12 +165,16 @@ class Guard implements StoreGuard {
     if (recorded.id === this.#offer) {
       await this.#options.startEpoch();
       await this.#record({ id: recorded.id, turn: 1, run: this.#run }, configMap);
-    } else if (this.#refuses(identity, recorded)) return this.#timing.turnMs;
+      return this.#timing.turnMs;
+    }
+    const why = await this.#whyRefused(identity, recorded);
+    if (configMap !== this.#configMap) return 0;
+    if (why !== undefined) this.#refuse(identity, recorded, why);
     else if (!sameIdentity(identity, recorded) || !(backend.shared || identity.run === this.#run)) {
       await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
     } else {
       this.#serve(identity);
-      if (await this.#isTurnDue()) await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
+      if (await this.#isTurnDue(recorded)) await this.#record(this.#turnAfter(recorded.turn, identity), configMap);
     }
     return this.#timing.turnMs;
   }
@@ -175,31 +203,35 @@ class Guard implements StoreGuard {
     return turnMs;
   }
 
-  /** Servers that share a store take no turns, since each would leave the others behind. */
+  /** Servers that share a store record only its head, since counting would leave the others behind. */
   #turnAfter(turn: number, identity: StoreIdentity): StoreIdentity {
     if (this.#options.backend.shared) return identity;
     return { id: identity.id, turn: Math.max(identity.turn, turn + 1), run: this.#run };
   }
 
-  async #isTurnDue(): Promise<boolean> {
+  async #isTurnDue(recorded: StoreRecord): Promise<boolean> {
+    return performance.now() - this.#lastTurn.atMs >= this.#timing.turnMs / 2 && this.#hasWritesSince(recorded);
+  }
+
+  async #hasWritesSince(recorded: StoreRecord): Promise<boolean> {
     const { backend } = this.#options;
-    if (backend.shared || performance.now() - this.#lastTurn.atMs < this.#timing.turnMs / 2) return false;
-    return (await headOf(backend)).commit !== this.#lastTurn.commit;
+    return (await headOf(backend)).commit !== (backend.shared ? recorded : this.#lastTurn).commit;
   }
 
   /** The store goes first, so that a crash in between never leaves it behind its own record. */
   async #record(identity: StoreIdentity, configMap: unknown): Promise<void> {
     const { backend, cluster, record: name } = this.#options;
-    const { commit } = await headOf(backend);
-    if (this.#isClosed) return;
+    const head = await headOf(backend);
+    if (this.#isClosed && this.#problem !== undefined) return;
     if (!this.#identity || !sameIdentity(identity, this.#identity)) await backend.setIdentity(identity);
     this.#identity = identity;
     if (identity.id === this.#offer) {
       this.#offer = randomUUID();
       await this.#publishOffer();
     }
-    await swapRecord(cluster.client, { name, configMap }, this.#recordOf(identity));
-    this.#lastTurn = { commit, atMs: performance.now() };
+    const history = backend.shared ? { ...head, holdsObjects: this.#options.holdsObjects() } : {};
+    await swapRecord(cluster.client, { name, configMap }, { ...this.#recordOf(identity), ...history });
+    this.#lastTurn = { commit: head.commit, atMs: performance.now() };
   }
 
   #recordOf(identity: StoreIdentity): StoreRecord {
@@ -208,14 +240,19 @@ class Guard implements StoreGuard {
     return { ...identity, storage: name, node: backend.shared ? undefined : nodeName };
   }
 
-  #refuses(identity: StoreIdentity, recorded: StoreRecord): boolean {
-    const own = this.#recordOf(identity);
-    const why = mismatch({ identity, shared: this.#options.backend.shared, node: own.node }, recorded);
-    if (why === undefined) return false;
+  #mismatch(identity: StoreIdentity, recorded: StoreRecord): string | undefined {
+    return mismatch({ identity, shared: this.#options.backend.shared, node: this.#recordOf(identity).node }, recorded);
+  }
+
+  async #whyRefused(identity: StoreIdentity, recorded: StoreRecord): Promise<string | undefined> {
+    const own = { backend: this.#options.backend, identity, storage: this.#recordOf(identity).storage };
+    return this.#mismatch(identity, recorded) ?? mismatchOfHistory(own, recorded);
+  }
+
+  #refuse(identity: StoreIdentity, recorded: StoreRecord, why: string): void {
     this.#setRefused(true);
     const served = `this cluster is served from ${describeStore(recorded)}`;
-    this.#report(`${served}, and this server's ${describeStore(own)} ${why}. ${this.#cure()}`);
-    return true;
+    this.#report(`${served}, and this server's ${describeStore(this.#recordOf(identity))} ${why}. ${this.#cure()}`);
   }
 
   #cure(): string {

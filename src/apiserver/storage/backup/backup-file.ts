@@ -3,22 +3,31 @@ import { createReadStream } from 'node:fs';
 import { lstat, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { Position } from '../backend.js';
-import { readBackup, writeBackup } from './backup-format.js';
+import { contentOpeningWith, OPENING_BYTES, readBackup, writeBackup } from './backup-format.js';
 import type { ObjectSource } from './object-source.js';
 
 export const backupFile = (path: string): ObjectSource => readBackup(path, () => createReadStream(path));
 
-/** The path holds what it held before, until it holds a whole backup that is on the disk. */
+export const contentOf = async (path: string): Promise<ReturnType<typeof contentOpeningWith>> =>
+  contentOpeningWith(await buffer(createReadStream(path, { end: OPENING_BYTES - 1 })));
+
+/** The path holds what it held before, until it holds a whole backup that is on the disk. Only a backup is replaced. */
 export async function writeBackupFile(source: ObjectSource, path: string): Promise<Position> {
   // Renaming would replace a device or a link, such as /dev/stdout, and not write through it.
   const existing = await lstat(path).catch(() => undefined);
   if (existing && !existing.isFile()) throw new Error(`${path} is not a regular file; give - to write to stdout`);
+  const before = existing && (await contentOf(path));
+  if (before === 'other') throw new Error(`${path} exists and is not a backup; delete it, or choose another name`);
 
   const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
   const file = await open(partial, 'wx', 0o600);
   try {
     const position = await writeBackup(source, (bytes) => file.appendFile(bytes));
+    if (before === 'objects' && (await contentOf(partial)) === 'nothing') {
+      throw new Error(`the store is empty, and the backup in ${path} is not; delete it, or choose another name`);
+    }
     await file.sync();
     await rename(partial, path);
     await syncDirectory(dirname(path));

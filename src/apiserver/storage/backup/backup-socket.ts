@@ -2,14 +2,19 @@ import { once } from 'node:events';
 import { chmod, open, rm } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { isRecord } from '../../machinery/json.js';
 import type { Logger } from '../../machinery/logger.js';
+import { decodeIdentity, encodeIdentity } from '../backends/level-format.js';
+import type { StoreIdentity } from '../identity.js';
+import type { MaintainedBackend } from '../maintenance.js';
 import { writeBackupStream } from './backup-file.js';
 import { readBackup } from './backup-format.js';
 import type { ObjectSource } from './object-source.js';
 import { levelDirectoryOf } from './store-name.js';
 
-const SOCKET = 'backup.sock';
+const BACKUP_SOCKET = 'backup.sock';
+const IDENTITY_SOCKET = 'id.sock';
 
 /** The least that any system allows. Node cuts a longer path short, and so binds it somewhere else. */
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -28,28 +33,42 @@ const NOTHING_TO_CLOSE: Closable = { close: () => Promise.resolve() };
  * A level directory is locked, so its server sends a backup to whoever connects to a socket inside it. Give it the
  * backend itself, under any encryption. Close it before the backend: the lock is what makes the socket this server's.
  */
-export async function serveBackups(url: string, backend: ObjectSource, log: Logger): Promise<Closable> {
+export async function serveBackups(
+  url: string,
+  backend: Pick<MaintainedBackend, 'snapshot' | 'identity'>,
+  log: Logger,
+): Promise<Closable> {
   const directory = levelDirectoryOf(url);
   if (directory === undefined) return NOTHING_TO_CLOSE;
+  const listeners: Closable[] = [];
+  async function sendBackup(socket: Socket): Promise<void> {
+    const { revision } = await writeBackupStream(backend, socket);
+    log.info({ revision }, 'sent a backup');
+  }
+  async function sendIdentity(socket: Socket): Promise<void> {
+    const bytes = encodeIdentity(await backend.identity());
+    await new Promise((resolve) => socket.write(bytes, resolve));
+  }
   try {
-    return await listen(directory, backend, log);
+    listeners.push(await listen(await socketAddress(directory, IDENTITY_SOCKET), sendIdentity, log));
+    listeners.push(await listen(await socketAddress(directory, BACKUP_SOCKET), sendBackup, log));
   } catch (err) {
     // Some file systems hold no sockets, which is no reason not to serve the API.
     log.warn({ err }, 'cannot offer backups while the server runs');
-    return NOTHING_TO_CLOSE;
   }
+  return { close: async () => void (await Promise.all(listeners.map((listener) => listener.close()))) };
 }
 
-async function listen(directory: string, backend: ObjectSource, log: Logger): Promise<Closable> {
+async function listen(address: SocketAddress, send: (socket: Socket) => Promise<void>, log: Logger): Promise<Closable> {
   const sending = new Map<Socket, Promise<void>>();
   const server = createServer((socket) => {
-    sending.set(
-      socket,
-      send(backend, socket, log).finally(() => sending.delete(socket)),
-    );
+    socket.on('error', () => undefined).setTimeout(STALL_TIMEOUT_MS, () => socket.destroy());
+    const sent = send(socket)
+      .catch((err: unknown) => log.warn({ err }, 'cannot send a backup'))
+      .finally(() => sending.delete(socket.destroy()));
+    sending.set(socket, sent);
   });
   server.maxConnections = MAX_BACKUPS;
-  const address = await socketAddress(directory);
   async function close(): Promise<void> {
     server.close();
     for (const socket of sending.keys()) socket.destroy();
@@ -70,36 +89,32 @@ async function listen(directory: string, backend: ObjectSource, log: Logger): Pr
   return { close };
 }
 
-async function send(backend: ObjectSource, socket: Socket, log: Logger): Promise<void> {
-  socket.setTimeout(STALL_TIMEOUT_MS, () => socket.destroy());
-  try {
-    const { revision } = await writeBackupStream(backend, socket);
-    log.info({ revision }, 'sent a backup');
-  } catch (err) {
-    log.warn({ err }, 'cannot send a backup');
-  } finally {
-    socket.destroy();
-  }
-}
-
 /** One snapshot from the server that holds a level directory, if one does. */
 export async function backupFromServer(url: string): Promise<(ObjectSource & Closable) | undefined> {
-  const directory = levelDirectoryOf(url);
-  const socket = directory === undefined ? undefined : await connectIfServed(directory);
+  const socket = await connectIfServed(url, BACKUP_SOCKET);
   if (!socket) return undefined;
-  socket.setTimeout(STALL_TIMEOUT_MS, () => socket.destroy(new Error(`the server on ${url} has stopped sending`)));
   return {
     ...readBackup(`what the server on ${url} sent`, () => socket),
     close: () => Promise.resolve(void socket.destroy()),
   };
 }
 
-async function connectIfServed(directory: string): Promise<Socket | undefined> {
+export async function identityFromServer(url: string): Promise<StoreIdentity> {
+  const socket = await connectIfServed(url, IDENTITY_SOCKET);
+  const bytes = socket && (await buffer(socket));
+  if (!bytes?.length) throw new Error(`the server on ${url} does not say which store it has`);
+  return decodeIdentity(bytes);
+}
+
+async function connectIfServed(url: string, name: string): Promise<Socket | undefined> {
+  const directory = levelDirectoryOf(url);
+  if (directory === undefined) return undefined;
   let address: SocketAddress | undefined;
   try {
-    address = await socketAddress(directory);
+    address = await socketAddress(directory, name);
     const socket = connect(address.path);
     await once(socket, 'connect');
+    socket.setTimeout(STALL_TIMEOUT_MS, () => socket.destroy(new Error(`the server on ${url} has stopped sending`)));
     // Whoever reads the socket gets its error, however early it came.
     return socket.on('error', () => undefined);
   } catch (error) {
@@ -114,10 +129,10 @@ interface SocketAddress extends Closable {
   readonly path: string;
 }
 
-async function socketAddress(directory: string): Promise<SocketAddress> {
-  const path = resolve(directory, SOCKET);
+async function socketAddress(directory: string, name: string): Promise<SocketAddress> {
+  const path = resolve(directory, name);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return { path, ...NOTHING_TO_CLOSE };
   if (process.platform !== 'linux') throw new Error(`${path} is too long a path for a socket`);
   const handle = await open(directory);
-  return { path: `/proc/self/fd/${handle.fd}/${SOCKET}`, close: () => handle.close() };
+  return { path: `/proc/self/fd/${handle.fd}/${name}`, close: () => handle.close() };
 }

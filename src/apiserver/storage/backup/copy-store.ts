@@ -6,8 +6,8 @@ import type { MaintainedBackend } from '../maintenance.js';
 import { newPosition, samePosition } from '../position.js';
 import { differingKeys, fingerprintsOf, type Fingerprints } from './fingerprints.js';
 import { headOf } from './log-batches.js';
-import { fillFrom, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
-import { markFor } from './unfinished-copy.js';
+import { fillFrom, revisionPast, type ObjectSource } from './object-source.js';
+import { markFor, markIfEmpty } from './unfinished-copy.js';
 
 export interface NamedStore {
   readonly name: string;
@@ -37,10 +37,10 @@ export async function copyStore(copy: Copy): Promise<number> {
   if (samePosition(await headOf(source.backend), await headOf(target.backend))) {
     throw new Error(`${source.name} and ${target.name} are the same store`);
   }
-  if (await isUnfinished(copy)) await catchUp(copy);
-  else if (await isEmpty(target.backend)) {
+  if (await markIfEmpty(target.backend, markFor(source.name))) {
     await fillFrom(target.backend, copy.track('copying', source.backend), (at) => markedPosition(source, at));
-  } else throw new Error(`${target.name} is not empty`);
+  } else if (await isUnfinished(copy)) await catchUp(copy);
+  else throw new Error(`${target.name} is not empty`);
 
   const { original, copied } = await compare(copy);
   if (differingKeys(original, copied).length > 0) throw outdated(source);
@@ -80,7 +80,7 @@ async function compare({ source, target, track }: Copy): Promise<{ original: Fin
 
 const writtenMeanwhile = (target: NamedStore): Error => new Error(`${target.name} was written to during the copy`);
 
-/** Writes only what differs, since a server that was started on the target too early would pass deletions on. */
+/** Writes only what differs, which for a large store is far less than all of it. */
 async function catchUp(copy: Copy): Promise<void> {
   const { source, target } = copy;
   const { original, copied } = await compare(copy);

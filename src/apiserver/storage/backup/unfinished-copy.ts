@@ -1,18 +1,62 @@
-import type { Backend } from '../backend.js';
+// Until a copy or a restore is finished, the name of the target's last commit says so. Any other write replaces that
+// name, so a target that bears it holds nothing of its own, and a rerun may change it.
+import { randomUUID } from 'node:crypto';
+import type { Backend, LogPage, Position } from '../backend.js';
+import { samePosition } from '../position.js';
 import { headOf } from './log-batches.js';
+import { isEmpty, revisionPast, type ObjectSource } from './object-source.js';
 
-const MARK = 'unfinished copy of ';
+const COPY_MARK = 'unfinished copy of ';
+export const RESTORE_MARK = 'unfinished restore #';
 
-/**
- * Until a copy is finished, the name of the target's last commit says whose copy it is. Any server's write replaces
- * that name, so a target that bears it holds nothing of its own, and a rerun may change it.
- */
-export const markFor = (sourceName: string): string => `${MARK}${sourceName} #`;
+export const markFor = (sourceName: string): string => `${COPY_MARK}${sourceName} #`;
 
-/** The source of such a store may be in use still, and may hold more. */
-export async function refuseUnfinishedCopy(backend: Backend): Promise<void> {
-  const { commit } = await headOf(backend);
-  if (!commit.startsWith(MARK)) return;
-  const source = commit.slice(MARK.length, commit.lastIndexOf(' #'));
-  throw new Error(`the store is an unfinished copy of ${source}; run the same "store copy" again to finish it`);
+/** Marks a store that is about to be filled. False, and nothing is changed, if it is not empty. */
+export async function markIfEmpty(target: Backend, mark: string): Promise<boolean> {
+  const parent = await headOf(target);
+  if (!(await isEmpty(target))) return false;
+  const position = { revision: revisionPast(parent), commit: mark + randomUUID() };
+  await target.append(parent.revision, ({ head }) =>
+    samePosition(head, parent) ? { parent, position, changes: [] } : undefined,
+  );
+  return samePosition(await headOf(target), position);
+}
+
+function refuseIfMarked({ commit }: Position, subject = 'the store is'): void {
+  if (commit.startsWith(RESTORE_MARK)) {
+    throw new Error(`${subject} an unfinished restore; run "store restore" again to finish it`);
+  }
+  if (!commit.startsWith(COPY_MARK)) return;
+  const source = commit.slice(COPY_MARK.length, commit.lastIndexOf(' #'));
+  throw new Error(`${subject} an unfinished copy of ${source}; run the same "store copy" again to finish it`);
+}
+
+/** Such a store may lack objects, and the source of a copy may be in use still. */
+export const refuseUnfinishedCopy = async (backend: Backend): Promise<void> => refuseIfMarked(await headOf(backend));
+
+/** Fails at the end of its snapshot if that is of an unfinished store. `file` names it if it is a backup. */
+export const finishedOnly = (source: ObjectSource, file?: string): ObjectSource => ({
+  async snapshot(visit) {
+    const position = await source.snapshot(visit);
+    refuseIfMarked(position, file === undefined ? undefined : `${file} is a backup of`);
+    return position;
+  },
+});
+
+/** For a server, whose shared database may become a target while it runs. It is unavailable until that is filled. */
+export function whileFinished(backend: Backend): Backend {
+  function checked(page: LogPage): LogPage {
+    refuseIfMarked(page.head);
+    return page;
+  }
+  return {
+    ...finishedOnly(backend),
+    shared: backend.shared,
+    read: async (afterRevision) => checked(await backend.read(afterRevision)),
+    append: (afterRevision, build) => backend.append(afterRevision, (missed) => build(checked(missed))),
+    compact: (throughRevision) => backend.compact(throughRevision),
+    isFull: () => backend.isFull?.() ?? false,
+    onAdvance: (wake) => backend.onAdvance?.(wake),
+    close: () => backend.close(),
+  };
 }

@@ -13,7 +13,7 @@ import { compactLog, pageIn, selectPage, writeBatch } from './log.js';
 import { insertObjects, scanObjects } from './objects.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
 import { bigintIn, sql, textIn, type Sql } from './sql.js';
-import { createTables, hasTables } from './tables.js';
+import { createTables, hasTables, refuseUnfinishedLoad } from './tables.js';
 
 const allowSlowChunks = ({ chunkTimeoutMs }: PostgresLimits): Sql => sql`
   SET LOCAL idle_in_transaction_session_timeout = ${chunkTimeoutMs}; SET LOCAL tcp_user_timeout = ${chunkTimeoutMs};`;
@@ -135,6 +135,7 @@ async function connect(options: ConnectionOptions, mayCreate: boolean): Promise<
       if (!mayCreate) throw new Error('there is no store in the PostgreSQL database');
       await createTables(connection);
     }
+    await refuseUnfinishedLoad(connection);
     await checkLineage(connection, options.limits);
     return connection;
   } catch (error) {

@@ -10,6 +10,15 @@ export async function hasTables(connection: Connection): Promise<boolean> {
   return row?.found === true;
 }
 
+/** A dump adds the primary keys after all of its rows, so a database without them may lack objects. */
+export async function refuseUnfinishedLoad(connection: Connection): Promise<void> {
+  const keys = await connection.query(sql`
+    SELECT FROM pg_constraint WHERE contype = 'p'
+      AND conrelid IN (to_regclass('apiserver_head'), to_regclass('apiserver_objects'), to_regclass('apiserver_log'))`);
+  if (keys.length < 3)
+    throw new Error('the PostgreSQL database lacks a table or its primary key; a dump may still be loading');
+}
+
 /** One message is one transaction. Of several servers that start at once, one succeeds and the rest find its tables. */
 export async function createTables(connection: Connection): Promise<void> {
   const { revision, commit } = firstPosition();

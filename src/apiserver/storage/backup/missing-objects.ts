@@ -1,0 +1,40 @@
+import type { Backend } from '../backend.js';
+import { logBatches } from './log-batches.js';
+import type { ObjectSource } from './object-source.js';
+
+/**
+ * Fails at the end of a snapshot that lacks an object which the log holds and never deleted. A database looks like that
+ * when its table of objects was emptied, or is still being loaded.
+ */
+export const withNoObjectMissing = (backend: Backend): ObjectSource => ({
+  async snapshot(visit) {
+    // The size of the log bounds it.
+    const expected = new Set<string>();
+    let lastRevision = 0;
+    for await (const { position, changes } of logBatches(backend)) {
+      for (const { key, after } of changes) {
+        if (after) expected.add(key);
+        else expected.delete(key);
+      }
+      lastRevision = position.revision;
+    }
+    const position = await backend.snapshot((objects) => {
+      for (const { key } of objects) expected.delete(key);
+      return visit(objects);
+    });
+    if (expected.size === 0) return position;
+
+    // A server may have deleted them meanwhile. If the log no longer reaches back to tell, they count as deleted.
+    let reachesBack = position.revision === lastRevision;
+    for await (const { parent, changes } of logBatches(backend)) {
+      reachesBack ||= parent.revision <= lastRevision;
+      if (parent.revision < lastRevision) continue;
+      for (const { key, after } of changes) if (!after) expected.delete(key);
+    }
+    const [missing] = expected;
+    if (missing === undefined || !reachesBack) return position;
+    throw new Error(
+      `the store lacks objects that were never deleted, such as ${missing}; it was emptied, or is being loaded`,
+    );
+  },
+});
