@@ -3,7 +3,7 @@ import type { Batch, Position } from './backend.js';
 import type { Cache } from './cache.js';
 import type { ObjectIndex } from './object-index.js';
 import { newPosition, samePosition } from './position.js';
-import { checkQuota } from './quota.js';
+import { checkQuota, prevailing, type WriteKind } from './quota.js';
 import { ownKey, sizeOf, storedObject, weightOf } from './stored-object.js';
 import type { Change, StoreCodec, StoredObject, Transaction } from './types.js';
 
@@ -37,18 +37,29 @@ export class Draft {
   /** Adds a transaction's writes, or none of them if it throws. */
   run<T>(transaction: (tx: Transaction) => T): T {
     const kept = this.#changes.length;
+    const usedBytes = this.#index.bytes;
+    let kind: WriteKind = 'update';
     let running = true;
     const whileRunning = (): this => {
       if (!running) throw new Error('a transaction was used after it ended; it must be synchronous');
       return this;
     };
     try {
-      return transaction({
+      const result = transaction({
         get: (key) => whileRunning().#index.get(key),
         count: (prefix) => whileRunning().#index.count({ prefix }),
-        put: (key, object, options) => whileRunning().#put(key, object, options?.isDeleting ?? false),
-        delete: (key) => whileRunning().#delete(key),
+        put: (key, object, purpose) => {
+          kind = prevailing(kind, purpose ?? (this.#index.get(key) ? 'update' : 'create'));
+          return whileRunning().#put(key, object);
+        },
+        delete: (key) => {
+          kind = prevailing(kind, 'cleanup');
+          whileRunning().#delete(key);
+        },
       });
+      const addedBytes = this.#changes.slice(kept).reduce((sum, change) => sum + growthOf(change), 0);
+      checkQuota(this.#quotaBytes, usedBytes, { addedBytes, kind });
+      return result;
     } catch (error) {
       for (const change of this.#changes.splice(kept).reverse()) {
         this.#index.set(change.key, change.before);
@@ -82,13 +93,11 @@ export class Draft {
     return this.#parent.revision + this.#changes.length + 1;
   }
 
-  #put(givenKey: string, object: VersionedObject, isDeleting: boolean): StoredObject {
+  #put(givenKey: string, object: VersionedObject): StoredObject {
     const before = this.#index.get(givenKey);
     const key = before?.key ?? ownKey(givenKey);
     const revision = this.#dryRun ? undefined : this.#nextRevision;
     const after = storedObject(key, revision ?? before?.revision ?? 0, this.#codec.encode(key, object, revision));
-    const step = !before ? 'create' : isDeleting ? 'deletion' : 'update';
-    checkQuota(this.#quotaBytes, { usedBytes: this.#index.bytes, addedBytes: sizeOf(after) - sizeOf(before), step });
     this.#record(key, before, after);
     return after;
   }
@@ -104,4 +113,10 @@ export class Draft {
     this.#changes.push(change);
     this.#bytes += weightOf(change);
   }
+}
+
+/** A longer resourceVersion is not the writer's doing, and must not stand in the way of removing a short finalizer. */
+function growthOf({ before, after }: Change): number {
+  const addedDigits = before && after ? String(after.revision).length - String(before.revision).length : 0;
+  return sizeOf(after) - sizeOf(before) - addedDigits;
 }

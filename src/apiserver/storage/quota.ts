@@ -2,8 +2,10 @@ import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { StatusError } from '../machinery/errors/status.js';
 
-/** Updates may go this far past the quota, so that a full store's controllers can still write statuses and finalizers. */
-const UPDATE_ALLOWANCE = 1.1;
+/** How much of the quota each kind of write may fill. A full store's controllers can still write, and then clean up. */
+const CEILINGS = { update: 1.1, create: 1, cleanup: 1.2, bookkeeping: 1.2 };
+/** A deletion mark is about a tenth of this. Bookkeeping comes once in an object's life, so the sum is bounded too. */
+const BOOKKEEPING_BYTES = 1024;
 /** The rest of the memory is for the indexes, the window, the caches and the requests. */
 const SHARE_OF_MEMORY = 1 / 4;
 
@@ -14,16 +16,23 @@ export function defaultQuotaBytes(): number {
   return Math.floor(Math.min(memoryBytes * SHARE_OF_MEMORY, getHeapStatistics().heap_size_limit));
 }
 
-interface Growth {
-  readonly usedBytes: number;
+/** A transaction is judged as the last of these that one of its writes is. */
+const PRECEDENCE = ['update', 'create', 'cleanup', 'bookkeeping'] as const;
+export type WriteKind = (typeof PRECEDENCE)[number];
+
+export const prevailing = (a: WriteKind, b: WriteKind): WriteKind =>
+  PRECEDENCE.indexOf(a) > PRECEDENCE.indexOf(b) ? a : b;
+
+/** What one transaction does to the size of the store. */
+export interface Growth {
   readonly addedBytes: number;
-  readonly step: 'create' | 'update' | 'deletion';
+  readonly kind: WriteKind;
 }
 
-/** Throws 507 for a write that there is no room for. Whatever shrinks the store, or leads to that, has room. */
-export function checkQuota(quotaBytes: number, { usedBytes, addedBytes, step }: Growth): void {
-  if (addedBytes <= 0 || step === 'deletion') return;
-  if (usedBytes + addedBytes <= quotaBytes * (step === 'update' ? UPDATE_ALLOWANCE : 1)) return;
+/** Throws 507 for a transaction that there is no room for. One that does not grow the store always has room. */
+export function checkQuota(quotaBytes: number, usedBytes: number, { addedBytes, kind }: Growth): void {
+  if (addedBytes <= (kind === 'bookkeeping' ? BOOKKEEPING_BYTES : 0)) return;
+  if (usedBytes + addedBytes <= quotaBytes * CEILINGS[kind]) return;
   throw new StatusError({
     code: 507,
     reason: 'InsufficientStorage',

@@ -45,8 +45,11 @@ export interface Snapshot {
 export interface Transaction {
   get(key: string): StoredObject | undefined;
   count(prefix: string): number;
-  /** Throws 507 if the quota has no room, unless the write is a step towards the object's deletion. */
-  put(key: string, object: VersionedObject, options?: { readonly isDeleting: boolean }): StoredObject;
+  /**
+   * The quota has more room for `cleanup`, which leads to a deletion, and always a little for `bookkeeping`, such as
+   * marking an object as deleted. A transaction that does not fit fails with 507 when it ends.
+   */
+  put(key: string, object: VersionedObject, purpose?: 'cleanup' | 'bookkeeping'): StoredObject;
   delete(key: string): void;
 }
 

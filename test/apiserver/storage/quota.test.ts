@@ -36,6 +36,30 @@ describe('the storage quota', () => {
     expect(await codeOf(server.patch(one, { metadata: note(25_000) }))).to.equal(507);
   });
 
+  it('lets an object that is being deleted grow a fifth past it, and no further', async () => {
+    const { server, one } = await fullServer();
+    await server.delete(one);
+    expect(await codeOf(server.patch(one, { metadata: note(23_000) }))).to.equal(200);
+    expect(server.store.usage.usedBytes).to.be.above(55_000);
+    expect(await codeOf(server.patch(one, { metadata: note(30_000) }))).to.equal(507);
+    expect(await codeOf(server.patch(one, { metadata: { ...note(30_000), finalizers: null } }))).to.equal(200);
+    expect(await codeOf(server.get(one))).to.equal(404);
+  });
+
+  it('lets finalizers go one by one far past it, also when the resourceVersion has grown longer', async () => {
+    const database = memoryDatabase();
+    const roomy = await start({ backend: new MemoryBackend(database) });
+    await roomy.post(SHELVES, shelf('a', {}, { finalizers: ['x.io/a', 'x.io/b', 'x.io/c'] }));
+    const server = await start({ limits: { quotaBytes: 1 }, backend: new MemoryBackend(database) });
+    const keep = (finalizers) => server.patch(`${SHELVES}/a`, { metadata: { finalizers } });
+    expect(await codeOf(server.delete(`${SHELVES}/a?propagationPolicy=Foreground`))).to.equal(200);
+    await server.store.startEpoch();
+    expect(await codeOf(keep(['x.io/a', 'x.io/b', 'foregroundDeletion']))).to.equal(200);
+    expect(await codeOf(keep(['x.io/a']))).to.equal(200);
+    expect(await codeOf(keep([]))).to.equal(200);
+    expect(server.store.usage.usedBytes).to.equal(0);
+  });
+
   it('lets a store that is far past it be emptied, finalizers and all', async () => {
     const database = memoryDatabase();
     const { one } = await fullServer(new MemoryBackend(database));

@@ -48,7 +48,7 @@ export class ObjectWriter {
     const isDeleting = object.metadata.deletionTimestamp !== undefined;
     this.#isForDeletion ||= isDeleting;
     const after = this.#runCommit(kind, key, object) ?? object;
-    const item = this.#tx.put(key, after, { isDeleting: this.#isForDeletion });
+    const item = this.#tx.put(key, after, isDeleting ? purposeOfDeleting(this.#tx.get(key)) : undefined);
     if (item.bytes.length > MAX_OBJECT_BYTES + (this.#isForDeletion ? DELETION_ALLOWANCE_BYTES : 0)) {
       throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
     }
@@ -145,6 +145,10 @@ export class ObjectWriter {
     return resource;
   }
 }
+
+/** Marking an object as deleted happens once, and must never be refused. */
+const purposeOfDeleting = (current: StoredObject | undefined): 'cleanup' | 'bookkeeping' =>
+  current && parseStored(current.bytes).metadata.deletionTimestamp === undefined ? 'bookkeeping' : 'cleanup';
 
 function refuseAsync(kind: Kind, result: unknown): void {
   if (!(result instanceof Promise)) return;
