@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { removeByForce } from '../support/cluster.js';
 import { eventually, freshNamespace, plane } from '../support/index.js';
 import { mergePatch, pizza, pizzasIn, useRestaurant } from '../support/restaurant.js';
 
@@ -25,6 +26,15 @@ describe('NamespaceLifecycle', () => {
       expect([body.code, body.details.causes[0].reason]).to.deep.equal([403, 'NamespaceTerminating']);
     });
     expect((await plane.client.request(`${here.pizzas}/old`, { method: 'DELETE' })).status).to.equal(200);
+    expect((await mergePatch(`${here.pizzas}/old`, { metadata: { finalizers: null } })).status).to.equal(200);
+    expect(await here.names()).to.deep.equal([]);
+  });
+
+  it('lets a finalizer be removed after the namespace was removed by force', async () => {
+    await here.create(pizza('old', {}, { finalizers: ['example.com/hold'] }));
+    await here.kubectl(['delete', 'pizza', 'old', '--wait=false']);
+    await removeByForce(here.namespace);
+    await eventually(async () => expect((await postIn(here.namespace, '?dryRun=All')).status).to.equal(404));
     expect((await mergePatch(`${here.pizzas}/old`, { metadata: { finalizers: null } })).status).to.equal(200);
     expect(await here.names()).to.deep.equal([]);
   });

@@ -63,6 +63,16 @@ export async function freshNamespace(prefix = 'test') {
   return name;
 }
 
+/** Removes a namespace and leaves its objects behind, as deleting it does while their API is not registered. */
+export async function removeByForce(name, { client } = plane) {
+  const path = `/api/v1/namespaces/${name}`;
+  await client.requestOk(path, { method: 'DELETE' });
+  const body = { apiVersion: 'v1', kind: 'Namespace', metadata: { name }, spec: { finalizers: [] } };
+  await client.request(`${path}/finalize`, { method: 'PUT', body });
+  const { status } = await client.request(path);
+  if (status !== 404) throw new Error(`the namespace ${name} is still there`);
+}
+
 // Outside any `describe`, so it runs once, after the last file.
 after('stop the cluster', function () {
   this.timeout(0);

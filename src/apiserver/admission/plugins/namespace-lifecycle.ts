@@ -1,16 +1,16 @@
 import { refuse } from '../plugin.js';
 import type { StandardPlugin } from '../standard-plugin.js';
 
-/** Keeps objects out of namespaces that do not exist or are being emptied. It is a mutating step, so that it comes first. */
+/** Keeps new objects out of namespaces that do not exist or are being emptied. It is a mutating step, so that it comes first. */
 export const namespaceLifecycle: StandardPlugin = {
   name: 'NamespaceLifecycle',
 
   start: ({ namespaces }) => ({
     async mutate(request) {
       const { namespace, operation, signal } = request;
-      if (namespace === '' || operation === 'DELETE') return undefined;
+      if (namespace === '' || operation !== 'CREATE') return undefined;
       const { isTerminating } = await namespaces.get(namespace, signal);
-      if (!isTerminating || operation !== 'CREATE') return undefined;
+      if (!isTerminating) return undefined;
       throw refuse(request, `unable to create new content in namespace ${namespace} because it is being terminated`, [
         {
           reason: 'NamespaceTerminating',
