@@ -20,3 +20,8 @@ export function rangesHolding(key: string): string[] {
   }
   return names;
 }
+
+/** No group has this name. Under it the server keeps notes of its own, which hold no object's content. */
+export const BOOKKEEPING_PREFIX = '_/';
+
+export const isBookkeeping = (key: string): boolean => key.startsWith(BOOKKEEPING_PREFIX);

@@ -2,6 +2,7 @@ import { createDecipheriv } from 'node:crypto';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { setAsideKeyOf } from '../../../src/apiserver/registry/store/keys.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';
@@ -11,7 +12,7 @@ import { backendContract } from '../../../src/testing/index.js';
 import { described, failureOf, put, signal, textOf, useStores } from './support/stores.js';
 
 const KEY = 'example.com/shelves/hall/poems';
-const SHELVES = [{ group: 'example.com', plural: 'shelves' }];
+const SHELVES = ['shelves', 'authors'].map((plural) => ({ group: 'example.com', plural }));
 const secretOf = (name, bytes = 32) => Buffer.alloc(bytes, name).toString('base64');
 const aesgcm = (...names) => ({ aesgcm: { keys: names.map((name) => ({ name, secret: secretOf(name) })) } });
 const identity = { identity: {} };
@@ -131,14 +132,45 @@ describe('encryption at rest', () => {
     expect([KEY, 'example.com/authors/ann', 'other.org/shelves/a'].map(isSealed)).to.deep.equal([true, false, false]);
   });
 
+  it("takes a file that names another group's resource of the same name, or one that is not stored", async () => {
+    const served = [...SHELVES, { group: 'example.com', plural: 'quotes', isStored: false }];
+    const names = ['shelves.other.org', 'racks.sub.example.com', 'quotes.example.com', 'shelves.example.com'];
+    const encryption = await read(fileWith([rule([aesgcm('a')], names)]), served);
+    expect(encryption.seal(KEY, Buffer.from('x')).toString()).to.match(/^k8s:enc:aesgcm:v1:a:/);
+  });
+
+  it('encrypts an object that is set aside as it does its kind', async () => {
+    const encryption = await read(fileWith([rule([aesgcm('a')], ['shelves.example.com'])]));
+    const sealed = encryption.seal(setAsideKeyOf(KEY, 'uid'), Buffer.from('x'));
+    expect(sealed.toString()).to.match(/^k8s:enc:aesgcm:v1:a:/);
+  });
+
   const mistakes = {
     'another kind': [
       'kind: Policy',
       'must have apiVersion apiserver.config.k8s.io/v1 and kind EncryptionConfiguration',
     ],
-    'a misspelt resource': [
-      fileWith([rule([aesgcm('a')], ['shelfs.example.com'])]),
-      'covers none of shelves.example.com',
+    'only resources of other servers': [
+      fileWith([rule([aesgcm('a')], ['secrets'])]),
+      'covers none of shelves.example.com, authors.example.com',
+    ],
+    ...Object.fromEntries(
+      ['shelfs.example.com', 'Shelves.example.com', 'shelves.v1.example.com', 'example.com/shelves', 'example.com'].map(
+        (slip) => [
+          `${slip} beside a good name`,
+          [fileWith([rule([aesgcm('a')], ['authors.example.com', slip])]), `there is no resource "${slip}"`],
+        ],
+      ),
+    ),
+    ...Object.fromEntries(
+      ['shelves', 'shelves.exmaple.com'].map((slip) => [
+        `${slip} beside a good name`,
+        [fileWith([rule([aesgcm('a')], ['authors.example.com', slip])]), `names "${slip}" and not shelves.example.com`],
+      ]),
+    ),
+    'an entry that an earlier one keeps in the clear': [
+      fileWith([rule([identity]), rule([aesgcm('a')], ['shelves.example.com'])]),
+      'the entry for shelves.example.com has no effect',
     ],
     'no providers': [fileWith([rule([])]), 'resources[0].providers must be a list with at least one entry'],
     'an unsupported provider': [

@@ -15,3 +15,21 @@ export function namespaceIn(key: string): string {
   const [, , namespace = '', name] = key.split('/');
   return name === undefined ? '' : namespace;
 }
+
+/** Follows the plural, so that these keys are outside the kind's prefix and still say what kind they hold. */
+const SET_ASIDE = ':set-aside/';
+
+/** The prefix of a kind's objects that are set aside. */
+export const setAsidePrefixOf = (kind: Kind): string => prefixOf(kind).slice(0, -1) + SET_ASIDE;
+
+/** Where an object goes when its namespace has gone: `GROUP/PLURAL:set-aside/NAMESPACE-UID/NAMESPACE/NAME`. */
+export function setAsideKeyOf(key: string, namespaceUid: string): string {
+  const [group = '', plural = '', ...rest] = key.split('/');
+  return `${group}/${plural}${SET_ASIDE}${[namespaceUid, ...rest].join('/')}`;
+}
+
+/** The key that an object has while it is served. */
+export function servedKeyOf(key: string): string {
+  const [group = '', plural = '', , ...rest] = key.split('/');
+  return `${plural}/`.endsWith(SET_ASIDE) ? [group, plural.slice(0, 1 - SET_ASIDE.length), ...rest].join('/') : key;
+}

@@ -3,6 +3,7 @@ import { parseYaml } from '../../machinery/codec/parse-yaml.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { qualifiedName, type GroupResource } from '../../machinery/errors/status.js';
 import { isList, isRecord, valueAt } from '../../machinery/json.js';
+import { isBookkeeping } from '../key-range.js';
 import {
   aesGcm,
   CIPHERS_BY_SECRET_BYTES,
@@ -16,25 +17,24 @@ import {
 const API_VERSION = 'apiserver.config.k8s.io/v1';
 const KIND = 'EncryptionConfiguration';
 
-type Served = GroupResource & { readonly original?: GroupResource };
+/** One that is served from elsewhere may be named by a rule, which then has nothing to encrypt. */
+type Served = GroupResource & { readonly original?: GroupResource; readonly isStored?: boolean };
 
 interface Rule {
-  readonly patterns: readonly unknown[];
+  readonly patterns: readonly string[];
   /** Read only if the rule is used: the cluster's own file may give its Secrets a provider that this server lacks. */
   readonly providers: () => Providers;
 }
 
-/** Reads Kubernetes' EncryptionConfiguration. It must cover one of `served`, or a typo would leave all in the clear. */
+/** Reads Kubernetes' EncryptionConfiguration. A file in which a slip would leave objects in the clear is refused. */
 export async function readEncryptionConfig(file: string, served: readonly Served[] = []): Promise<Encryption> {
   try {
     const rules = readRules(parseWithoutQuoting(await readFile(file, 'utf8')));
-    const ruleFor = (resource: GroupResource) =>
-      rules.find(({ patterns }) => namesOf(resource, served).some((name) => covers(patterns, name)));
-    const used = served.flatMap((resource) => ruleFor(resource)?.providers() ?? []);
-    if (served.length > 0 && used.length === 0)
-      throw new Error(`it covers none of ${served.map(qualifiedName).join(', ')}`);
+    const ruleFor = (resource: GroupResource) => rules.find((rule) => covers(rule, resource, served));
+    refuseSlips(rules, served);
     return encryptionWith((key) => {
-      const [group = '', plural = ''] = key.split('/', 2);
+      if (isBookkeeping(key)) return [IDENTITY];
+      const [group = '', plural = ''] = key.split(/[/:]/, 2);
       return ruleFor({ group, plural })?.providers() ?? [IDENTITY];
     });
   } catch (error) {
@@ -61,8 +61,48 @@ const namesOf = (resource: GroupResource, served: readonly Served[]): GroupResou
   ...served.filter(({ original }) => original?.group === resource.group && original.plural === resource.plural),
 ];
 
-const covers = (patterns: readonly unknown[], resource: GroupResource): boolean =>
-  [qualifiedName(resource), `*.${resource.group}`, '*.*'].some((pattern) => patterns.includes(pattern));
+const covers = ({ patterns }: Rule, resource: GroupResource, served: readonly Served[]): boolean =>
+  namesOf(resource, served)
+    .flatMap((name) => [qualifiedName(name), `*.${name.group}`, '*.*'])
+    .some((pattern) => patterns.includes(pattern));
+
+function refuseSlips(rules: readonly Rule[], served: readonly Served[]): void {
+  const names = served.map(qualifiedName);
+  const patterns = rules.flatMap((rule) => rule.patterns);
+  for (const group of new Set(served.map((resource) => resource.group))) {
+    const known = [`*.${group}`, ...names];
+    const unknown = patterns.find((pattern) => !known.includes(pattern) && namesGroup(pattern, group));
+    if (unknown !== undefined) {
+      throw new Error(`there is no resource ${JSON.stringify(unknown)}; this server has ${names.join(', ')}`);
+    }
+  }
+  const stored = served.filter(({ original, isStored = true }) => isStored && !original);
+  const covering = stored.map((resource) => ({
+    resource,
+    own: rules.filter((rule) => covers(rule, resource, served)),
+  }));
+  for (const { resource, own } of covering) {
+    const name = qualifiedName(resource);
+    const [first, ...later] = own;
+    const lookalike = patterns.find((pattern) => pattern.trim().toLowerCase().split('.')[0] === resource.plural);
+    if (!first && lookalike !== undefined) {
+      const cure = 'correct it or, to keep that resource in the clear, give it an entry with the identity provider';
+      throw new Error(`it names ${JSON.stringify(lookalike)} and not ${name}: ${cure}`);
+    }
+    if (first?.providers()[0] === IDENTITY && later.some((rule) => rule.patterns.includes(name))) {
+      throw new Error(`the entry for ${name} has no effect, since an earlier one stores it in the clear`);
+    }
+  }
+  if (stored.length > 0 && covering.every(({ own }) => own.length === 0)) {
+    throw new Error(`it covers none of ${stored.map(qualifiedName).join(', ')}`);
+  }
+}
+
+/** Also as `GROUP`, `GROUP/PLURAL` or `PLURAL.VERSION.GROUP`. A subdomain is another group, which may be the cluster's. */
+function namesGroup(pattern: string, group: string): boolean {
+  const text = pattern.trim().toLowerCase();
+  return text.split('/')[0] === group || text.replace(/^[^.]*\.(v\d[a-z\d]*\.)?/, '') === group;
+}
 
 function nonEmptyList(parent: unknown, field: string, path: string): unknown[] {
   const list = valueAt(parent, [field]);
@@ -78,7 +118,7 @@ function readRules(config: unknown): Rule[] {
     const path = `resources[${index}].`;
     let providers: Providers | undefined;
     return {
-      patterns: nonEmptyList(rule, 'resources', path),
+      patterns: nonEmptyList(rule, 'resources', path).map(String),
       providers: () => (providers ??= readProviders(rule, path)),
     };
   });
