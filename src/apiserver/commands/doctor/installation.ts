@@ -19,14 +19,14 @@ export interface ApiService {
 export class Installation {
   readonly api: ApiDefinition;
   readonly namespace: string;
-  readonly #client: ClusterClient;
+  readonly client: ClusterClient;
   readonly #podLabels: [string, string][];
   readonly #answers = new Map<string, Promise<unknown>>();
 
   constructor(api: ApiDefinition, namespace: string, client: ClusterClient) {
     this.api = api;
     this.namespace = namespace;
-    this.#client = client;
+    this.client = client;
     this.#podLabels = [
       ['app.kubernetes.io/name', api.name],
       ['app.kubernetes.io/component', 'server'],
@@ -50,7 +50,7 @@ export class Installation {
   get(path: string, query: Record<string, string> = {}): Promise<unknown> {
     const key = JSON.stringify([path, query]);
     const call = { method: 'GET', path, query, timeoutMs: CALL_TIMEOUT_MS } as const;
-    const answer = this.#answers.get(key) ?? this.#client.send(call);
+    const answer = this.#answers.get(key) ?? this.client.send(call);
     this.#answers.set(key, answer);
     return answer;
   }
@@ -64,14 +64,15 @@ export class Installation {
 
   async isAllowed(spec: object): Promise<boolean> {
     const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
-    const review = await this.#client.send({ method: 'POST', path, body: { spec }, timeoutMs: CALL_TIMEOUT_MS });
+    const review = await this.client.send({ method: 'POST', path, body: { spec }, timeoutMs: CALL_TIMEOUT_MS });
     return valueAt(review, ['status', 'allowed']) === true;
   }
 
   /** False also if the caller may not look: the checks then say what they could not see. */
   isAbsent(): Promise<boolean> {
     return Promise.all([this.apiServices(), this.findWorkload()]).then(
-      ([services, workload]) => workload === undefined && services.every(({ object }) => object === undefined),
+      ([services, workload]) =>
+        workload === undefined && !services.some(({ object }) => valueAt(object, ['spec', 'service'])),
       () => false,
     );
   }

@@ -71,7 +71,7 @@ async function* collections(
   }
 }
 
-async function* objectsAt(client: ClusterClient, path: string): AsyncIterable<unknown> {
+export async function* objectsAt(client: ClusterClient, path: string): AsyncIterable<unknown> {
   let token = '';
   do {
     const query = { limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };

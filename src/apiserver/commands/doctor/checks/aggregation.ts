@@ -5,6 +5,7 @@ import { valueAt } from '../../../machinery/json.js';
 import { counted } from '../../store/terminal.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
 import { conditionOf, holds, type ApiService, type Installation } from '../installation.js';
+import { clashingCrds } from './crds.js';
 
 const REAPPLY = 'apply the manifests again';
 const NO_ENDPOINTS = "no ready pod is behind the Service: cure the pods, or correct the Service's selector";
@@ -21,15 +22,15 @@ const UNREACHABLE =
 
 export async function checkApiServices(installation: Installation): Promise<Finding[]> {
   const services = await installation.apiServices();
+  const crds = await clashingCrds(installation);
+  // Applying the manifests, which cures most other faults here, would hide a CRD's objects.
+  if (crds.length > 0) return crds;
   return orElse(services.flatMap(faultsOf), ok(`${counted(services.length, 'APIService')} Available`));
 }
 
 function faultsOf({ name, object }: ApiService): Finding[] {
   if (object === undefined) return [fault(`${name} is missing`, REAPPLY)];
-  if (!valueAt(object, ['spec', 'service'])) {
-    const cure = `delete any CustomResourceDefinition of this group, once its objects are saved, then ${REAPPLY}`;
-    return [fault(`${name} is served by kube-apiserver itself`, cure)];
-  }
+  if (!valueAt(object, ['spec', 'service'])) return [fault(`${name} names no Service`, REAPPLY)];
   if (holds(object, 'Available')) return [];
   const condition = conditionOf(object, 'Available');
   const reason = stringAt(condition, 'reason') || 'no condition yet';

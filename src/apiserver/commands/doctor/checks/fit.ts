@@ -2,12 +2,15 @@ import { listAt } from '../../../../client/fields.js';
 import { counted } from '../../store/terminal.js';
 import { fault, ok, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
+import { clashingCrds } from './crds.js';
 
 /** Only its presence counts: kubeadm leaves it empty, and k3s sets it to `true`. */
 const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 
 /** How to install the server on this cluster's nodes. */
 export async function checkFit(installation: Installation): Promise<Finding[]> {
+  const crds = await clashingCrds(installation);
+  if (crds.length > 0) return crds;
   const countNodes = async (query: Record<string, string>) =>
     listAt(await installation.get('/api/v1/nodes', query), 'items').length;
   const controlPlane = await countNodes({ labelSelector: CONTROL_PLANE_LABEL });
