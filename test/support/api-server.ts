@@ -1,8 +1,11 @@
+import assert from 'node:assert';
 import { Trust } from '../../src/apiserver/auth/trust.js';
 import { OpenWatches } from '../../src/apiserver/endpoints/open-watches.js';
 import { silentLogger } from '../../src/apiserver/machinery/logger.js';
+import { NamespaceGuard } from '../../src/apiserver/registry/namespaces/namespace-guard.js';
 import { startReaper } from '../../src/apiserver/registry/store/reaper.js';
 import { storeCodec } from '../../src/apiserver/registry/store/store-codec.js';
+import { namespacedStoredKinds } from '../../src/apiserver/registry/store/stored-kinds.js';
 import { apiHandler } from '../../src/apiserver/server/api-handler.js';
 import { openAuditor } from '../../src/apiserver/server/audit/open-auditor.js';
 import { RequestsInFlight } from '../../src/apiserver/server/filters/track-in-flight.js';
@@ -11,6 +14,7 @@ import { DEFAULT_OPTIONS } from '../../src/apiserver/server/options.js';
 import { listen } from '../../src/apiserver/server/listener/listen.js';
 import { MemoryBackend } from '../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../src/apiserver/storage/store.js';
+import { eventually } from '../../src/testing/control-plane/eventually.js';
 import { libraryApi } from '../fixtures/library-api.js';
 import { loopback } from './certificates.js';
 import { httpClient } from './http-client.js';
@@ -27,10 +31,18 @@ const LETS_ANYONE_IN = {
 
 /**
  * Serves an API in this process, with no cluster, and returns a client of it (see `httpClient`). `limits` are the
- * Store's, and `flags` are ServerOptions. Any other option replaces that dependency of `apiHandler`: `now`, `authorizer`, `readiness` and so on.
+ * Store's, `flags` are ServerOptions, and `namespaces` stands for a cluster's. Any other option replaces that dependency of `apiHandler`: `now`, `authorizer`, `readiness` and so on.
  */
 export async function startApiServer(options = {}) {
-  const { api = libraryApi, backend = new MemoryBackend(), limits, protocol, flags, ...overrides } = options;
+  const {
+    api = libraryApi,
+    backend = new MemoryBackend(),
+    limits,
+    protocol,
+    flags,
+    namespaces,
+    ...overrides
+  } = options;
   const loggedErrors = [];
   const log = { ...silentLogger, error: (fields, message) => loggedErrors.push({ ...fields, message }) };
   const store = await Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log, limits });
@@ -41,7 +53,16 @@ export async function startApiServer(options = {}) {
   const auditor = await openAuditor(serverOptions, { log, onEvent() {}, onError() {} });
   const requests = new RequestsInFlight();
   const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
-  const handle = apiHandler(api, { ...LETS_ANYONE_IN, ...parts, storeProblem: () => undefined, ...overrides });
+  const kinds = namespacedStoredKinds(api.resources);
+  const namespaceGuard = namespaces && new NamespaceGuard({ store, kinds, namespaces, log, mayWrite: () => true });
+  if (namespaceGuard) await eventually(() => assert(namespaceGuard.hasSwept));
+  const handle = apiHandler(api, {
+    ...LETS_ANYONE_IN,
+    ...parts,
+    namespaceGuard,
+    storeProblem: () => undefined,
+    ...overrides,
+  });
   const reaper = startReaper({ ...parts, resources: api.resources, mayWrite: () => true, ...overrides });
   const listener = await listen({
     bindAddress: '127.0.0.1',
@@ -66,6 +87,7 @@ export async function startApiServer(options = {}) {
       await auditor.close();
       metrics.close();
       await reaper.close();
+      await namespaceGuard?.close();
       await store.close();
     },
   };

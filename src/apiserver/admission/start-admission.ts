@@ -1,6 +1,7 @@
 import { Namespaces } from '../cluster/namespaces.js';
 import { serviceUnavailable } from '../machinery/errors/status.js';
 import type { AdmissionPlugin } from './plugin.js';
+import { namespaceLifecycle } from './plugins/namespace-lifecycle.js';
 import type { PluginContext, RunningPlugin, StandardPlugin } from './standard-plugin.js';
 import { pluginsInOrder } from './standard-plugins.js';
 
@@ -11,6 +12,8 @@ export interface PluginChoice {
 
 export interface RunningAdmission {
   readonly plugins: readonly AdmissionPlugin[];
+  /** Undefined if NamespaceLifecycle is off, so that an object needs no namespace. */
+  readonly namespaces: Namespaces | undefined;
   hasSynced(): boolean;
   close(): void;
 }
@@ -54,6 +57,7 @@ export function startAdmission(
   });
   return {
     plugins,
+    namespaces: chosen.includes(namespaceLifecycle) ? namespaces : undefined,
     hasSynced: () => (namespaces?.hasSynced ?? true) && running.every((plugin) => plugin.hasSynced()),
     close() {
       for (const plugin of running) plugin.close();

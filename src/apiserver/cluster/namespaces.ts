@@ -11,6 +11,8 @@ const NAMESPACES = { group: '', version: 'v1', plural: 'namespaces' };
 const LOOK_UP_TIMEOUT_MS = 10_000;
 
 export interface Namespace {
+  readonly uid: string;
+  readonly createdMs: number;
   readonly isTerminating: boolean;
   readonly labels: Readonly<Record<string, string>>;
   /** The whole object, less its managedFields. */
@@ -37,18 +39,32 @@ export class Namespaces {
    */
   async get(name: string, signal: AbortSignal): Promise<Namespace> {
     const cached = this.#informer.get(name);
-    if (cached?.isTerminating === false) return cached;
+    const namespace = cached?.isTerminating === false ? cached : await this.lookUp(name, signal);
+    if (namespace === undefined) throw notFound(NAMESPACES, name);
+    return namespace;
+  }
+
+  cached(name: string): Namespace | undefined {
+    return this.#informer.get(name);
+  }
+
+  /** Asks the cluster itself. Throws 503 if it cannot say. */
+  async lookUp(name: string, signal: AbortSignal): Promise<Namespace | undefined> {
     // Nothing but a name goes into the path.
-    if (checkDnsLabel(name).length > 0) throw notFound(NAMESPACES, name);
+    if (checkDnsLabel(name).length > 0) return undefined;
     try {
       const path = `${pathOf(NAMESPACES)}/${name}`;
       return parseNamespace(
         await this.#cluster.client.send({ method: 'GET', path, timeoutMs: LOOK_UP_TIMEOUT_MS, signal }),
       );
     } catch (error) {
-      if (hasCode(error, 404)) throw notFound(NAMESPACES, name);
+      if (hasCode(error, 404)) return undefined;
       throw serviceUnavailable(`cannot look up the namespace ${name}: ${messageOf(error)}`, { cause: error });
     }
+  }
+
+  onChange(listener: (name: string) => void): void {
+    this.#informer.addHandler(({ before, after }) => listener(stringAt((after ?? before)?.object, 'metadata', 'name')));
   }
 
   close(): void {
@@ -61,6 +77,8 @@ function parseNamespace(object: unknown): Namespace {
   const { managedFields, ...metadata } = object.metadata;
   const keys = Object.keys(isRecord(metadata.labels) ? metadata.labels : {});
   return {
+    uid: stringAt(metadata, 'uid'),
+    createdMs: Date.parse(stringAt(metadata, 'creationTimestamp')),
     isTerminating: stringAt(object, 'status', 'phase') === 'Terminating',
     labels: Object.fromEntries(keys.map((key) => [key, stringAt(metadata, 'labels', key)])),
     object: { ...object, metadata },

@@ -4,6 +4,7 @@ import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
 import { doctorCommand } from './doctor/doctor-command.js';
 import { serveCommand } from './serve.js';
+import { setAsideCommand } from './set-aside/set-aside-command.js';
 import { storeCommand } from './store/store-command.js';
 
 export function commandLine(api: ApiDefinition): Command {
@@ -11,6 +12,7 @@ export function commandLine(api: ApiDefinition): Command {
     .version(api.version)
     .addCommand(serveCommand(api), { isDefault: true })
     .addCommand(storeCommand(api))
+    .addCommand(setAsideCommand(api))
     .addCommand(doctorCommand(api));
   if (api.controllers) program.addCommand(controllerCommand(api, api.controllers));
   for (const own of api.commands ?? []) {

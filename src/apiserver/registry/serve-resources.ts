@@ -5,8 +5,8 @@ import type { Store } from '../storage/store.js';
 import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
-import type { WriterContext } from './store/object-writer.js';
 import { storeReaders } from './store/store-reader.js';
+import type { SourceContext } from './store/store-source.js';
 import { storeVerbs } from './store/store-verbs.js';
 import { storedKinds } from './store/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
@@ -14,7 +14,7 @@ import type { ServedResource } from './verbs.js';
 import { Rematches } from './write/rematches.js';
 import type { WritePath } from './write/write-path.js';
 
-interface Dependencies extends WriterContext {
+interface Dependencies extends SourceContext {
   readonly store: Store;
   readonly admission: Admission;
 }

@@ -10,6 +10,8 @@ import { pathEndpoints } from '../endpoints/path-endpoints.js';
 import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
 import { EncodingCache } from '../endpoints/response/encoding-cache.js';
 import { fixedDocument, type PathHandler } from '../endpoints/response/fixed-document.js';
+import { setAsideEndpoints } from '../endpoints/set-aside-endpoints.js';
+import type { EndpointServices } from '../endpoints/verbs/resource-request.js';
 import { serveResources } from '../registry/serve-resources.js';
 import type { Store } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
@@ -31,9 +33,9 @@ export interface HandlerDependencies extends ChainDependencies {
 
 /** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
 export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
-  const { store, watches, now, log, metrics } = deps;
+  const { store, watches, now, log, metrics, namespaceGuard } = deps;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
-  const served = serveResources({ resources: api.resources, store, admission, now });
+  const served = serveResources({ resources: api.resources, store, admission, now, namespaceGuard });
   const catalog = catalogOf(served);
   const paths = new Map([
     ...discoveryPaths(catalog),
@@ -44,15 +46,19 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
   ]);
   if (deps.recent) paths.set('/logs', deps.recent);
   paths.set('/', fixedDocument({ paths: [...paths.keys()].sort() }).send);
+  const access: EndpointServices['requireAccess'] = (question) => requireAccess(deps.authorizer, question);
   return routeRequests(handlerChain(served, deps), [
     ...(deps.hostEndpoints ?? []),
+    ...(namespaceGuard
+      ? [setAsideEndpoints({ resources: api.resources, now, store, guard: namespaceGuard, requireAccess: access })]
+      : []),
     resourceEndpoints(catalog, {
       encodings: new EncodingCache(),
       pacer: new Pacer(),
       watches,
       now,
       log,
-      requireAccess: (question) => requireAccess(deps.authorizer, question),
+      requireAccess: access,
     }),
     pathEndpoints(paths),
   ]);

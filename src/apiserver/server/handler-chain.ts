@@ -2,12 +2,14 @@ import type { Authenticator } from '../auth/authenticator.js';
 import type { Authorizer } from '../auth/authorizer.js';
 import type { Filter } from '../endpoints/exchange.js';
 import type { Logger } from '../machinery/logger.js';
+import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import type { ServedResource } from '../registry/verbs.js';
 import type { Auditor } from './audit/open-auditor.js';
 import { audit, auditingFailures, auditingPanics } from './filters/audit.js';
 import { authenticate } from './filters/authenticate.js';
 import { authorize } from './filters/authorize.js';
 import { cors } from './filters/cors.js';
+import { guardNamespace } from './filters/guard-namespace.js';
 import { impersonate } from './filters/impersonate.js';
 import { limitInFlight } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
@@ -33,6 +35,7 @@ export interface ChainDependencies {
   readonly auditor: Auditor;
   readonly authorizer: Authorizer;
   readonly storeProblem: () => string | undefined;
+  readonly namespaceGuard?: NamespaceGuard | undefined;
 }
 
 export interface HandlerChain {
@@ -62,6 +65,7 @@ export function handlerChain(
       limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
       authorize(authorizer),
       requireRecordedStore(deps.storeProblem),
+      ...(deps.namespaceGuard ? [guardNamespace(deps.namespaceGuard)] : []),
     ],
   };
 }

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OpenWatches } from '../endpoints/open-watches.js';
+import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { startReaper } from '../registry/store/reaper.js';
+import { namespacedStoredKinds } from '../registry/store/stored-kinds.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
@@ -66,15 +68,18 @@ async function start(
     }),
   );
 
-  const { trust, authenticator, authorizer, plugins, ...gatekeepers } = host.startGatekeepers(
+  const { trust, authenticator, authorizer, plugins, namespaces, ...gatekeepers } = host.startGatekeepers(
     metrics.admissionObserver,
   );
 
+  const kinds = namespacedStoredKinds(api.resources);
+  const namespaceGuard = namespaces && closers.add(new NamespaceGuard({ store, kinds, namespaces, log, mayWrite }));
   let isStopping = false;
   const readiness = [
     ...gatekeepers.readiness,
     ...certificates.readiness,
     ...recorded.readiness,
+    ...(namespaceGuard ? [{ name: 'namespaces', passes: () => namespaceGuard.hasSwept }] : []),
     { name: 'shutdown', passes: () => !isStopping },
   ];
   const requests = closers.add(new RequestsInFlight());
@@ -92,6 +97,7 @@ async function start(
       authorizer,
       store,
       storeProblem: recorded.problem,
+      namespaceGuard,
       watches,
       readiness,
       hostEndpoints: host.endpoints,

@@ -26,6 +26,8 @@ export interface AggregatedServerOptions {
 /** A server process behind the aggregator, on level. Its port and its data last across restarts. */
 export interface AggregatedServer {
   readonly port: number;
+  /** @internal Its `--storage`. */
+  readonly storage: string;
   /** Requests straight to the server, past the aggregator. */
   readonly client: HttpsClient;
   /** The ServiceAccount that it runs as. */
@@ -52,12 +54,13 @@ export async function startAggregatedServer(
   const serving = await site.state.writeKeyPair(`servers/${name}`, await ca.issue({ commonName: name, hosts }));
   const port = await site.port();
   const client = new HttpsClient({ port, ca: ca.cert, admin: plane.admin });
+  const storage = `level:${site.state.path(`servers/${name}`)}`;
   const args = flags({
     'bind-address': LOOPBACK,
     'secure-port': port,
     'tls-cert-file': serving.certFile,
     'tls-private-key-file': serving.keyFile,
-    storage: `level:${site.state.path(`servers/${name}`)}`,
+    storage,
     kubeconfig: account.kubeconfig,
   });
   const probe = { client, path: '/readyz' };
@@ -83,5 +86,5 @@ export async function startAggregatedServer(
     await daemon.stop();
   }
   await restart();
-  return { port, client, account, process: daemon, restart, remove };
+  return { port, storage, client, account, process: daemon, restart, remove };
 }

@@ -91,6 +91,42 @@ describe('doctor', () => {
     }
 
     it('names a cluster with no nodes', () => cureFor('fit: the cluster has no nodes'));
+
+    for (const version of ['v1', 'v0']) {
+      it(`names all that would go with a CRD of the same group in ${version}, and a way to keep it`, async () => {
+        const schema = { openAPIV3Schema: { type: 'object' } };
+        const crd = await apply(plane.client, {
+          apiVersion: 'apiextensions.k8s.io/v1',
+          kind: 'CustomResourceDefinition',
+          metadata: { name: `racks.${GROUP}` },
+          spec: {
+            group: GROUP,
+            scope: 'Namespaced',
+            names: { plural: 'racks', kind: 'Rack' },
+            versions: [{ name: version, served: true, storage: true, schema }],
+          },
+        });
+        const labels = '/api/v1/namespaces/default/configmaps/labels';
+        undo.push(async () => {
+          for (const path of [crd, labels]) await remove(path);
+          await eventually(async () => expect((await doctor()).output).not.to.contain('CRD'));
+        });
+        const body = { apiVersion: `${GROUP}/${version}`, kind: 'Rack', metadata: { name: 'tall' } };
+        const rack = await eventually(() =>
+          plane.client.requestOk(`/apis/${GROUP}/${version}/namespaces/default/racks`, { body }),
+        );
+        const owner = { apiVersion: body.apiVersion, kind: 'Rack', name: 'tall', uid: rack.metadata.uid };
+        await plane.client.requestOk(dirname(labels), {
+          body: { metadata: { name: 'labels', ownerReferences: [owner] } },
+        });
+
+        const cure = await cureFor(
+          `fit: the CRD racks.${GROUP} has this API's group. Deleting it, or installing over it, loses its 1 object ` +
+            '(default/tall), and the garbage collector then deletes the 1 object (configmaps default/labels)',
+        );
+        expect(cure).to.contain(`"kubectl delete racks.${version}.${GROUP} -A --all --cascade=orphan"`);
+      });
+    }
   });
 
   describe('after an install', () => {
@@ -166,14 +202,15 @@ describe('doctor', () => {
         'ok      tls-verify: every APIService has a caBundle, and none skips verification',
         'ok      apiservices: 1 APIService Available',
         'ok      list: 1 list answered through the aggregator',
+        'ok      namespaces: every object is in a namespace that the cluster has',
         '',
       ]);
     });
 
     it('passes no check that its caller may not make', async () => {
       const { output, failure } = await doctor([], (await plane.users.withCertificate('visitor')).kubeconfig);
-      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(7);
-      expect(failure).to.equal('0 faults found, and 7 checks not made');
+      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(8);
+      expect(failure).to.equal('0 faults found, and 8 checks not made');
     });
 
     it('says when the workload is not in the namespace that it was given', async () => {

@@ -6,6 +6,7 @@ import { counted, say } from '../store/terminal.js';
 import { checkApiServices, checkLists, checkTlsVerification } from './checks/aggregation.js';
 import { checkCertificates } from './checks/certificates.js';
 import { checkFit } from './checks/fit.js';
+import { checkNamespaces } from './checks/namespaces.js';
 import { checkPermissions } from './checks/permissions.js';
 import { checkPods } from './checks/pods.js';
 import { checkStoreIdentity } from './checks/store-identity.js';
@@ -31,6 +32,7 @@ const AFTER_INSTALL: Checks = {
   'tls-verify': checkTlsVerification,
   apiservices: checkApiServices,
   list: checkLists,
+  namespaces: checkNamespaces,
 };
 
 /** Prints a line for each finding, and rejects unless all are good. It changes nothing in the cluster. */

@@ -30,6 +30,7 @@ export function setAsideKeyOf(key: string, namespaceUid: string): string {
 
 /** The key that an object has while it is served. */
 export function servedKeyOf(key: string): string {
+  if (!key.includes(SET_ASIDE)) return key;
   const [group = '', plural = '', , ...rest] = key.split('/');
   return `${plural}/`.endsWith(SET_ASIDE) ? [group, plural.slice(0, 1 - SET_ASIDE.length), ...rest].join('/') : key;
 }

@@ -6,6 +6,7 @@ import type { Logger } from '../../machinery/logger.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
+import { inGroups } from '../in-groups.js';
 import { prefixOf } from './keys.js';
 import { ObjectWriter, type WriterContext } from './object-writer.js';
 import { scanInTurns } from './scan.js';
@@ -13,8 +14,6 @@ import { scanInTurns } from './scan.js';
 /** A deletionTimestamp has whole seconds, so looking more often gains little. */
 const CHECK_INTERVAL_MS = 500;
 const RETRY_DELAY_MS = 5000;
-/** Enough at once to share each sync, and few enough to leave room for other writers. */
-const CONCURRENT_REMOVALS = 64;
 
 interface Dependencies extends WriterContext {
   readonly store: Store;
@@ -98,9 +97,7 @@ class Reaper {
   async #removeDue(): Promise<void> {
     const nowMs = this.#deps.now().getTime();
     const keys = [...this.#dueMs].filter(([, dueMs]) => dueMs <= nowMs).map(([key]) => key);
-    for (let start = 0; start < keys.length && !this.#signal.aborted; start += CONCURRENT_REMOVALS) {
-      await Promise.all(keys.slice(start, start + CONCURRENT_REMOVALS).map((key) => this.#remove(key, nowMs)));
-    }
+    await inGroups(keys, (key) => this.#remove(key, nowMs));
   }
 
   async #remove(key: string, nowMs: number): Promise<void> {

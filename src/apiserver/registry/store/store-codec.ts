@@ -3,7 +3,7 @@ import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import type { StoreCodec } from '../../storage/types.js';
-import { prefixOf } from './keys.js';
+import { prefixOf, servedKeyOf } from './keys.js';
 import { labelSharer } from './shared-labels.js';
 
 /** Keeps each object as JSON in its kind's storage version. */
@@ -16,7 +16,8 @@ export function storeCodec(kinds: readonly Kind[]): StoreCodec {
       labels: shared(object.metadata.labels),
     }),
     revive(key, bytes) {
-      const kind = prefixes.find(({ prefix }) => key.startsWith(prefix))?.kind;
+      const servedKey = servedKeyOf(key);
+      const kind = prefixes.find(({ prefix }) => servedKey.startsWith(prefix))?.kind;
       // A kind that only another release serves is kept as it is.
       if (kind === undefined) return { bytes, labels: undefined };
       const stored = bytes.toString();

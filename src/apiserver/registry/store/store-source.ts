@@ -1,27 +1,35 @@
 import { notFound } from '../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
+import type { NamespaceGuard } from '../namespaces/namespace-guard.js';
 import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Item } from '../verbs.js';
 import { catchUp } from './freshness.js';
 import { keyOf, prefixOf } from './keys.js';
 import { ObjectWriter, type WriterContext } from './object-writer.js';
 
+export interface SourceContext extends WriterContext {
+  readonly namespaceGuard?: NamespaceGuard | undefined;
+}
+
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
 
-export const storeSource = (store: Store, context: WriterContext): Source => ({
+export const storeSource = (store: Store, context: SourceContext): Source => ({
   async readLatest(call) {
     await store.refresh(call.signal);
     return store.get(keyFor(call));
   },
 
-  commit: (call, { before, after, checks, dryRun }) =>
-    store.transact(
+  async commit(call, { before, after, checks, dryRun }) {
+    const claim =
+      before || !call.namespace ? undefined : await context.namespaceGuard?.claim(call.namespace, call.signal);
+    return store.transact(
       (tx): CommitResult => {
         const key = keyFor(call);
         const current = tx.get(key);
         if (!isSameState(current, before)) return { kind: 'lost-race' };
         for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
+        claim?.(tx);
         const writer = new ObjectWriter(tx, context);
         if (after !== undefined) return { kind: 'committed', item: writer.put(call.codec.kind, key, after) };
         if (current === undefined) return { kind: 'lost-race' };
@@ -29,7 +37,8 @@ export const storeSource = (store: Store, context: WriterContext): Source => ({
         return { kind: 'committed', item: current };
       },
       { signal: call.signal, dryRun },
-    ),
+    );
+  },
 });
 
 // The bytes hold the revision, and a store that was reloaded has the same states under new identities.

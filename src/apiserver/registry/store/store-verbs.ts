@@ -3,12 +3,11 @@ import type { Verbs } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';
 import { writeVerbs } from '../write/write-verbs.js';
 import { listFromStore } from './list.js';
-import type { WriterContext } from './object-writer.js';
-import { getFromStore, storeSource } from './store-source.js';
+import { getFromStore, storeSource, type SourceContext } from './store-source.js';
 import { StoreWatches } from './watch.js';
 
 /** The generic registry: every verb, for any kind, over the Store. */
-export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, context: WriterContext): Verbs {
+export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, context: SourceContext): Verbs {
   const watches = new StoreWatches(store);
   const list: Verbs['list'] = (call, query) => listFromStore(store, call, query);
   return {

@@ -7,3 +7,7 @@ export function storedKinds(resources: readonly Resource[]): Kind[] {
   const served = resources.filter(({ home }) => home.type === 'store').map(({ kind }) => kind);
   return [...new Set([...served.map(originalOf), ...served])];
 }
+
+/** Each once, as it is stored. */
+export const namespacedStoredKinds = (resources: readonly Resource[]): Kind[] =>
+  storedKinds(resources).filter((kind) => kind.namespaced && originalOf(kind) === kind);

@@ -31,7 +31,14 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         { name: 'client-ca', passes: () => trust.isLoaded },
         { name: 'informer-sync', passes: () => admission.hasSynced() },
       ];
-      return { trust, authenticator, authorizer, plugins: admission.plugins, readiness };
+      return {
+        trust,
+        authenticator,
+        authorizer,
+        plugins: admission.plugins,
+        namespaces: admission.namespaces,
+        readiness,
+      };
     },
     endpoints: [],
     announce: () => Promise.resolve(),

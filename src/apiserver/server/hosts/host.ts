@@ -4,6 +4,7 @@ import type { Authenticator } from '../../auth/authenticator.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import type { Filter } from '../../endpoints/exchange.js';
 import type { Logger } from '../../machinery/logger.js';
+import type { NamespaceSource } from '../../registry/namespaces/namespace-guard.js';
 import type { ApiDefinition } from '../api-definition.js';
 import type { CertificateSource } from '../certificate-source.js';
 import type { Closers } from '../closers.js';
@@ -30,6 +31,8 @@ export interface Gatekeepers {
   readonly authenticator: Authenticator;
   readonly authorizer: Authorizer;
   readonly plugins: readonly AdmissionPlugin[];
+  /** Those that objects must be in, if the host has any. */
+  readonly namespaces?: NamespaceSource | undefined;
   readonly readiness: readonly HealthCheck[];
 }
 
