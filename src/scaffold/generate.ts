@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { guardPasswords } from '../apiserver/commands/passwords.js';
 import { generateApi } from '../codegen/generate.js';
 import type { Api } from '../codegen/model.js';
 import { runGenerator, type RunOptions } from '../codegen/run.js';
@@ -27,7 +28,7 @@ export const generateCommand = (): Command =>
     });
 
 export async function runGenerate(args: readonly string[]): Promise<void> {
-  await generateCommand().parseAsync(args, { from: 'user' });
+  await guardPasswords(generateCommand()).parseAsync(args, { from: 'user' });
 }
 
 /** Tells whether all is well. */

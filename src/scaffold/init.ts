@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSy
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { guardPasswords } from '../apiserver/commands/passwords.js';
 import { dependencyFor } from './dependency.js';
 import { generateProject } from './generate.js';
 import { library, rangeOf } from './library.js';
@@ -24,7 +25,7 @@ export const initCommand = (): Command =>
     .action(init);
 
 export async function runInit(args: readonly string[]): Promise<void> {
-  await initCommand().parseAsync(args, { from: 'user' });
+  await guardPasswords(initCommand()).parseAsync(args, { from: 'user' });
 }
 
 async function init(dir: string, { group, kind, name = basename(resolve(dir)) }: InitOptions): Promise<void> {

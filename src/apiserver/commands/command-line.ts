@@ -3,6 +3,7 @@ import { messageOf } from '../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
 import { doctorCommand } from './doctor/doctor-command.js';
+import { guardPasswords, hidePasswords } from './passwords.js';
 import { serveCommand } from './serve.js';
 import { setAsideCommand } from './set-aside/set-aside-command.js';
 import { storeCommand } from './store/store-command.js';
@@ -23,7 +24,7 @@ export function commandLine(api: ApiDefinition): Command {
       .allowExcessArguments()
       .action(() => own.run(command.args));
   }
-  return program;
+  return guardPasswords(program);
 }
 
 /** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
@@ -31,7 +32,7 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
   try {
     await commandLine(api).parseAsync();
   } catch (error) {
-    process.stderr.write(`error: ${messageOf(error)}\n`);
+    process.stderr.write(`error: ${hidePasswords(messageOf(error))}\n`);
     process.exitCode = 1;
   }
 }

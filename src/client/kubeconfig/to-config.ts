@@ -40,8 +40,9 @@ function serverOf(cluster: Fields): URL {
   const server = stringAt(cluster, 'server');
   if (!server) throw new Error('no server is configured');
   const url = server.includes('://') ? server : `https://${server}`;
-  if (!url.startsWith('https://') || !URL.canParse(url)) throw new Error(`the server ${server} is not an https:// URL`);
-  return new URL(url);
+  if (url.startsWith('https://') && URL.canParse(url)) return new URL(url);
+  const withoutPassword = server.replace(/^(\w+:\/\/)?.*@/s, '$1');
+  throw new Error(`the server ${withoutPassword} is not an https:// URL`);
 }
 
 function impersonationOf(fields: Fields): ClusterConfig['impersonate'] {

@@ -38,6 +38,8 @@ export function parseAddress(url: string, env: NodeJS.ProcessEnv): Address {
       const known = Object.keys(VARIABLES).join(', ');
       throw new Error(`the PostgreSQL URL has the unknown parameter ${JSON.stringify(name)}; use ${known}`);
     }
+    // After a mistyped separator, the password is part of a value that errors quote.
+    if (name !== 'password' && /password=/i.test(value ?? '')) throw malformed();
     if (value) values[name] = value;
   }
   const { host, port = '5432' } = values;
