@@ -1,6 +1,6 @@
 import type { Logger } from '../machinery/logger.js';
 import { storeCodec } from '../registry/store/store-codec.js';
-import { storedKinds } from '../registry/store/stored-kinds.js';
+import { storedKinds, unstoredResources } from '../registry/store/stored-kinds.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
@@ -32,7 +32,8 @@ export async function openStore(
     encryptionProviderConfig: configFile,
     storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
   } = options;
-  const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, kinds);
+  const served = [...kinds, ...unstoredResources(resources)];
+  const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, served);
   const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile, keepReserve: true }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
   // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.

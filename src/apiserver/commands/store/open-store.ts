@@ -1,4 +1,5 @@
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { unstoredResources } from '../../registry/store/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
@@ -13,6 +14,8 @@ export interface StoreFlags {
   readonly evenIfRetired?: boolean;
   /** Not a flag: the API's own, which `storage` may name. */
   readonly backends?: ApiDefinition['backends'];
+  /** Not a flag: the API's own, which the encryption configuration may name. */
+  readonly resources?: ApiDefinition['resources'];
 }
 
 /** Makes no store unless told to: a mistyped path must not pass for an empty store. */
@@ -36,6 +39,7 @@ export async function closing<R extends { close(): Promise<void> }, T>(
 }
 
 export const encryptionOf = async (
-  { encryptionProviderConfig: file }: StoreFlags,
+  { encryptionProviderConfig: file, resources = [] }: StoreFlags,
   kinds: readonly Kind[],
-): Promise<Encryption> => (file === undefined ? NO_ENCRYPTION : readEncryptionConfig(file, kinds));
+): Promise<Encryption> =>
+  file === undefined ? NO_ENCRYPTION : readEncryptionConfig(file, [...kinds, ...unstoredResources(resources)]);

@@ -76,6 +76,8 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     .option('--yes', 'do not ask for confirmation')
     .action((flags: TakeOverFlags) => takeOver(kinds, flags, terminal));
   withCluster(takingOver, storeRecord('the ConfigMap that records the store').makeOptionMandatory());
-  for (const command of store.commands) command.setOptionValue('backends', api.backends);
+  for (const command of store.commands) {
+    command.setOptionValue('backends', api.backends).setOptionValue('resources', api.resources);
+  }
   return store;
 }

@@ -1,3 +1,4 @@
+import type { GroupResource } from '../../machinery/errors/status.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { originalOf } from '../../machinery/scheme/regroup.js';
 import type { Resource } from '../resource.js';
@@ -11,3 +12,9 @@ export function storedKinds(resources: readonly Resource[]): Kind[] {
 /** Each once, as it is stored. */
 export const namespacedStoredKinds = (resources: readonly Resource[]): Kind[] =>
   storedKinds(resources).filter((kind) => kind.namespaced && originalOf(kind) === kind);
+
+/** The external and the computed ones. */
+export const unstoredResources = (resources: readonly Resource[]): (GroupResource & { isStored: false })[] =>
+  resources
+    .filter(({ home }) => home.type !== 'store')
+    .map(({ kind: { group, plural } }) => ({ group, plural, isStored: false }));

@@ -5,6 +5,9 @@ import { PassThrough, Writable } from 'node:stream';
 import { storeCommand } from '../../../../src/apiserver/commands/store/store-command.js';
 import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
 import { storeCodec } from '../../../../src/apiserver/registry/store/store-codec.js';
+import { Closers } from '../../../../src/apiserver/server/closers.js';
+import { openStore } from '../../../../src/apiserver/server/open-store.js';
+import { DEFAULT_OPTIONS } from '../../../../src/apiserver/server/options.js';
 import { encryptedBackend } from '../../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../../src/apiserver/storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../../../../src/apiserver/storage/encryption/encryption.js';
@@ -71,6 +74,17 @@ export async function serverOn(url, { config = undefined, api = libraryApi } = {
   const encryption = config === undefined ? NO_ENCRYPTION : await readEncryptionConfig(config);
   const backend = encryptedBackend(await openBackend(url), encryption);
   return Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log: silentLogger });
+}
+
+/** Through the server's own way of opening it, with the checks that this makes. */
+export async function openedAsServer(storage, { config = undefined, api = libraryApi } = {}) {
+  const [closers, options] = [new Closers(), { ...DEFAULT_OPTIONS, storage, encryptionProviderConfig: config }];
+  try {
+    return { ...(await openStore(api, options, silentLogger, closers)), close: () => closers.close() };
+  } catch (error) {
+    await closers.close();
+    throw error;
+  }
 }
 
 export const putShelves = (server, shelves) =>
