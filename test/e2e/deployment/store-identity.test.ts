@@ -1,14 +1,26 @@
+import { existsSync } from 'node:fs';
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
+import { setAsideKeyOf } from '../../../src/apiserver/registry/store/keys.js';
 import { guardStore } from '../../../src/apiserver/server/identity/guard.js';
 import { parseStoreRecord } from '../../../src/apiserver/server/identity/record.js';
 import { serveBackups } from '../../../src/apiserver/storage/backup/backup-socket.js';
+import { isEmpty } from '../../../src/apiserver/storage/backup/object-source.js';
 import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
 import { commit } from '../../../src/testing/backend-contract/subject.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
-import { directoryOf, stock, store, storeOk, usePlaces } from '../../apiserver/commands/store/support.js';
+import {
+  directoryOf,
+  shelf,
+  shelfKey,
+  stock,
+  store,
+  storeOk,
+  usePlaces,
+  using,
+} from '../../apiserver/commands/store/support.js';
 import { usePostgres } from '../../support/postgres.js';
 import { startForwarder } from '../resilience/forwarder.js';
 import { eventually, freshNamespace, plane, useControlPlane } from '../support/index.js';
@@ -57,7 +69,8 @@ describe('the split-brain guard', function () {
     const cluster = { client, log: { ...silentLogger, warn: (_fields, message) => warnings.push(message) } };
     const options = { cluster, record: { namespace, name }, backend, storage, nodeName, program: 'shelves' };
     const startEpoch = async () => void server.epochs++;
-    const guard = guardStore({ ...options, startEpoch, timing: { ...QUICK, ...timing } });
+    const holdsObjects = async () => !(await isEmpty(backend));
+    const guard = guardStore({ ...options, startEpoch, holdsObjects, timing: { ...QUICK, ...timing } });
     const server = {
       backend,
       warnings,
@@ -67,7 +80,7 @@ describe('the split-brain guard', function () {
       refuses: (why) => eventually(() => expect(guard.problem()).to.include(why)).then(() => server),
       async stop() {
         running.delete(server);
-        guard.close();
+        await guard.close();
         client.close();
         await backups.close();
         await backend.close();
@@ -239,6 +252,86 @@ describe('the split-brain guard', function () {
     await refusing(await postgres().createDatabase(), 'another store');
   });
 
+  /** As a dump that is loaded elsewhere would be. No server may be connected. */
+  async function cloneOfDatabase(url) {
+    const clone = new URL(url);
+    clone.pathname += '_clone';
+    await postgres().query(`CREATE DATABASE "${clone.pathname.slice(1)}" TEMPLATE "${new URL(url).pathname.slice(1)}"`);
+    return clone.href;
+  }
+
+  it('refuses a clone of a database that lacks a write, and passes the database under another address', async () => {
+    const url = await postgres().createDatabase();
+    await servedOnce(url);
+    const clone = await cloneOfDatabase(url);
+    const server = await serving(url, { timing: { turnMs: HOUR_MS } });
+    await commit(server.backend, [['k/a', 'one']]);
+    await server.stop();
+    await refusing(clone, 'may be a clone');
+    await serving(url.replace('postgres:', 'postgresql:'));
+  });
+
+  it('refuses a copy of a directory that lacks the last write before a stop', async () => {
+    const url = level();
+    const server = await serving(url, { timing: { turnMs: HOUR_MS } });
+    const clone = await cloneOf(url);
+    await commit(server.backend, [['k/a', 'one']]);
+    await server.stop();
+    await refusing(clone, 'left behind');
+  });
+
+  describe('store backup --store-record', () => {
+    async function backUp(url, ...args) {
+      const record = ['--store-record', `${namespace}/store`, '--kubeconfig', account.kubeconfig];
+      const file = path();
+      const { error, stdout } = await store(['backup', file, '--storage', url, ...record, ...args]);
+      expect(existsSync(file)).to.equal(error === undefined);
+      return error ?? stdout;
+    }
+
+    for (const [name, newStore] of Object.entries({ level, PostgreSQL: () => postgres().createDatabase() })) {
+      it(`takes only the recorded store on ${name}, with a server or without`, async () => {
+        const [url, other] = [await newStore(), await newStore()];
+        await Promise.all([stock(url, ['a']), stock(other, [])]);
+        expect(await backUp(url)).to.include('records no store');
+        const server = await serving(url);
+        expect(await backUp(url)).to.include('Backed up 1 object');
+        await server.stop();
+        expect(await backUp(url)).to.include('Backed up 1 object');
+        expect(await backUp(other)).to.include('is another store, or one that was emptied');
+        expect(await backUp(other, '--even-if-refused')).to.include('Backed up 0 objects');
+      });
+    }
+
+    it('refuses a level store whose server has not noticed that it is the wrong one', async () => {
+      const url = level();
+      await servedOnce(level());
+      await start(url, { name: 'not-granted' });
+      expect(await backUp(url)).to.include('is another store');
+    });
+
+    it('refuses a database whose tables were emptied, and takes one whose objects were deleted', async () => {
+      const url = await postgres().createDatabase();
+      await stock(url, ['a']);
+      const server = await serving(url);
+      await commit(server.backend, [[shelfKey('a'), undefined]]);
+      await eventually(async () => expect(await backUp(url)).to.include('Backed up 0 objects'));
+      await stock(url, ['b']);
+      await server.stop();
+      await postgres().query('TRUNCATE apiserver_objects, apiserver_log', url);
+      expect(await backUp(url)).to.include('has been emptied');
+    });
+
+    it('refuses a clone of the database that lacks a write', async () => {
+      const url = await postgres().createDatabase();
+      await stock(url, ['a']);
+      const clone = await cloneOfDatabase(url);
+      await stock(url, ['b']);
+      await servedOnce(url);
+      expect(await backUp(clone)).to.include('may be a clone');
+    });
+  });
+
   describe('store take-over', () => {
     const takeOver = (args, { as = plane.admin, typed = undefined } = {}) =>
       store(['take-over', '--store-record', `${namespace}/store`, '--kubeconfig', as.kubeconfig, ...args], { typed });
@@ -312,6 +405,15 @@ describe('the split-brain guard', function () {
       await old.refuses('another store');
       await serving(url, { nodeName: 'two' });
       expect((await recorded()).node).to.equal('two');
+    });
+
+    it('does not count on an owner that is set aside', async () => {
+      const url = level();
+      await stock(url, ['kept']);
+      const lost = [setAsideKeyOf(shelfKey('lost'), 'gone'), JSON.stringify(shelf('lost'))] as const;
+      await using(openBackend(url), (backend) => commit(backend, [lost]));
+      const { stdout } = await takeOver(['--storage', url]);
+      expect(losses(stdout)).to.deep.equal([`  secrets ${namespace}/lost would lose its owner, Shelf "lost"`]);
     });
 
     it('refuses what is no identity', async () => {

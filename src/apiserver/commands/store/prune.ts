@@ -1,7 +1,8 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { backupFile, contentOf } from '../../storage/backup/backup-file.js';
+import { backupFile, isBackup } from '../../storage/backup/backup-file.js';
+import { countObjects } from '../../storage/backup/object-source.js';
 import { finishedOnly } from '../../storage/backup/unfinished-copy.js';
 import { counted, say, type Terminal } from './terminal.js';
 
@@ -14,7 +15,7 @@ export interface PruneFlags {
 export async function prune(directory: string, { keep, match }: PruneFlags, terminal: Terminal): Promise<void> {
   let [sound, removed, keptObjects] = [0, 0, false];
   for (const file of await newestFirst(directory, match)) {
-    if ((await contentOf(file)) === 'other') continue;
+    if (!(await isBackup(file))) continue;
     const objects = sound >= keep && keptObjects ? undefined : await objectsIn(file, terminal);
     if (sound >= keep && !objects) {
       await rm(file);
@@ -40,7 +41,7 @@ async function newestFirst(directory: string, match: RegExp): Promise<string[]> 
 async function objectsIn(file: string, { stderr }: Terminal): Promise<number | undefined> {
   let objects = 0;
   try {
-    await finishedOnly(backupFile(file), file).snapshot((chunk) => void (objects += chunk.length));
+    await finishedOnly(backupFile(file), file).snapshot((chunk) => void (objects += countObjects(chunk)));
     return objects;
   } catch (error) {
     say(stderr, `Not counted: ${messageOf(error)}`);

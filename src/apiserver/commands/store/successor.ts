@@ -1,5 +1,6 @@
 import { parseStored } from '../../machinery/codec/stored-json.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { servedKeyOf } from '../../registry/store/keys.js';
 import { readOffer } from '../../server/identity/offer.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { backupFromServer } from '../../storage/backup/backup-socket.js';
@@ -7,6 +8,7 @@ import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { storeName } from '../../storage/backup/store-name.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { newIdentity } from '../../storage/identity.js';
+import { isBookkeeping } from '../../storage/key-range.js';
 import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
 
 export interface SuccessorFlags extends StoreFlags {
@@ -17,7 +19,7 @@ export interface SuccessorFlags extends StoreFlags {
 /** The store that is to take over. */
 export interface Successor {
   readonly name: string;
-  /** Of its objects. Undefined if they are out of reach. */
+  /** Of the objects that it serves. Undefined if they are out of reach. */
   readonly uids: ReadonlySet<string> | undefined;
   /** Gives the id to record, which no copy of the store has. */
   readonly takeId: () => Promise<string>;
@@ -34,7 +36,11 @@ export async function withSuccessor(
   async function uidsIn(source: ObjectSource): Promise<Set<string>> {
     const uids = new Set<string>();
     await source.snapshot((objects) => {
-      for (const { key, bytes } of objects) uids.add(parseStored(encryption.open(key, bytes)).metadata.uid ?? '');
+      for (const { key, bytes } of objects) {
+        // The garbage collector does not see an owner that is set aside.
+        if (isBookkeeping(key) || servedKeyOf(key) !== key) continue;
+        uids.add(parseStored(encryption.open(key, bytes)).metadata.uid ?? '');
+      }
     });
     return uids;
   }

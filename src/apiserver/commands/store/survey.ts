@@ -3,10 +3,11 @@ import { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { keyOf, prefixOf } from '../../registry/store/keys.js';
+import { keyOf, prefixOf, servedKeyOf } from '../../registry/store/keys.js';
 import type { ObjectRecord, Position } from '../../storage/backend.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import type { Encryption } from '../../storage/encryption/encryption.js';
+import { isBookkeeping } from '../../storage/key-range.js';
 
 /** What it takes to make sense of stored bytes. */
 export interface Reading {
@@ -31,8 +32,10 @@ export async function survey(source: ObjectSource, reading: Reading): Promise<Su
   let firstFault = '';
   const position = await source.snapshot((objects) => {
     for (const object of objects) {
-      totals.objects++;
-      if (!kindAt(object.key, reading)) totals.foreign++;
+      if (!isBookkeeping(object.key)) {
+        totals.objects++;
+        if (!kindAt(object.key, reading)) totals.foreign++;
+      }
       try {
         check(object, reading, codecs);
         if (!isCurrent(object.key, object.bytes, reading)) outdated.push(object.key);
@@ -54,7 +57,7 @@ export function isCurrent(key: string, stored: Buffer, reading: Reading): boolea
 }
 
 const kindAt = (key: string, { kinds }: Reading): Kind | undefined =>
-  kinds.find((kind) => key.startsWith(prefixOf(kind)));
+  kinds.find((kind) => servedKeyOf(key).startsWith(prefixOf(kind)));
 
 function check({ key, revision, bytes }: ObjectRecord, reading: Reading, codecs: readonly VersionCodec[]): void {
   const object = parseQuietly(reading.encryption.open(key, bytes));
@@ -63,7 +66,7 @@ function check({ key, revision, bytes }: ObjectRecord, reading: Reading, codecs:
   if (!uid) throw new Error('it has no UID');
   const kind = kindAt(key, reading);
   if (!kind) return;
-  if (keyOf(kind, namespace, name) !== key || kind.namespaced !== (namespace !== '')) {
+  if (keyOf(kind, namespace, name) !== servedKeyOf(key) || kind.namespaced !== (namespace !== '')) {
     throw new Error('its name and namespace do not match its key');
   }
   const codec = codecs.find((each) => each.kind === kind && each.version.apiVersion === object.apiVersion);

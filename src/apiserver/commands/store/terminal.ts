@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import type { ObjectSource } from '../../storage/backup/object-source.js';
+import { countObjects, type ObjectSource } from '../../storage/backup/object-source.js';
 
 type MaybeTerminal = { readonly isTTY?: boolean };
 
@@ -61,8 +61,9 @@ export class Passes {
           let seen = 0;
           const position = await source.snapshot(async (objects) => {
             await visit(objects);
-            seen += objects.length;
-            advance(objects.length);
+            const count = countObjects(objects);
+            seen += count;
+            advance(count);
           });
           this.#total = seen;
           return position;

@@ -3,6 +3,7 @@ import { choosePlugins, startAdmission } from '../../admission/start-admission.j
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
 import { connectToCluster } from '../../cluster/connect.js';
+import { prefixOf } from '../../registry/store/keys.js';
 import { openCertificateSource } from '../certificate-source.js';
 import { keepToRecordedStore } from '../keep-to-recorded-store.js';
 import type { Host, HostSetup } from './host.js';
@@ -25,7 +26,10 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         cluster,
         backend,
         startEpoch: () => store.startEpoch(),
-        holdsObjects: () => store.usage.usedBytes > 0,
+        async holdsObjects() {
+          await store.refresh(new AbortController().signal);
+          return kinds.some((kind) => store.snapshot().count({ prefix: prefixOf(kind) }) > 0);
+        },
       }),
     startGatekeepers(observer) {
       const { authenticator, authorizer, trust } = closers.add(

@@ -26,7 +26,8 @@ export interface GuardOptions {
   readonly program: string;
   /** Called before this store takes another's place, whose resourceVersions clients may still hold. */
   readonly startEpoch: () => Promise<void>;
-  readonly holdsObjects: () => boolean;
+  /** As of the store's latest commit. Bookkeeping does not count. */
+  readonly holdsObjects: () => Promise<boolean>;
   readonly timing?: GuardTiming;
 }
 
@@ -229,7 +230,7 @@ class Guard implements StoreGuard {
       this.#offer = randomUUID();
       await this.#publishOffer();
     }
-    const history = backend.shared ? { ...head, holdsObjects: this.#options.holdsObjects() } : {};
+    const history = backend.shared ? { ...head, holdsObjects: await this.#options.holdsObjects() } : {};
     await swapRecord(cluster.client, { name, configMap }, { ...this.#recordOf(identity), ...history });
     this.#lastTurn = { commit: head.commit, atMs: performance.now() };
   }

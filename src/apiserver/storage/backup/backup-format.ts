@@ -7,20 +7,11 @@ import type { ObjectSource } from './object-source.js';
 
 // docs/backup.md describes this format. Whatever an older release could misread takes a new version.
 const VERSION = 1;
-const MAGIC = Buffer.from('apiserver-backup');
+export const MAGIC = Buffer.from('apiserver-backup');
 const CHECKSUM_BYTES = 32;
 
 /** Twenty times the largest request body. A damaged length must not make the reader hold the rest of the file. */
 const MAX_STRING_BYTES = 64 * 1024 * 1024;
-
-/** The magic, the version, and the length of the first key. */
-export const OPENING_BYTES = MAGIC.length + 8;
-
-/** What a file holds, judged by its opening alone. An empty file, or a backup that was cut off there, holds nothing. */
-export function contentOpeningWith(opening: Buffer): 'objects' | 'nothing' | 'other' {
-  if (!opening.subarray(0, MAGIC.length).equals(MAGIC.subarray(0, opening.length))) return 'other';
-  return opening.length === OPENING_BYTES && opening.readUInt32BE(OPENING_BYTES - 4) > 0 ? 'objects' : 'nothing';
-}
 
 /** Writes the objects as they are stored, a chunk at a time, and gives their position. */
 export async function writeBackup(source: ObjectSource, write: (bytes: Buffer) => Promise<void>): Promise<Position> {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ChangeRecord, ObjectRecord, Position } from '../backend.js';
 import { SNAPSHOT_CHUNK_OBJECTS } from '../backends/bounds.js';
 import { successorOf, type StoreIdentity } from '../identity.js';
+import { isBookkeeping } from '../key-range.js';
 import type { MaintainedBackend } from '../maintenance.js';
 import { newPosition, samePosition } from '../position.js';
 import { differingKeys, fingerprintsOf, type Fingerprints } from './fingerprints.js';
@@ -51,7 +52,7 @@ export async function copyStore(copy: Copy): Promise<number> {
     throw (await isAt(source, original.position)) ? error : outdated(source);
   }
   await finish(target, copied.position, identity);
-  return copied.byKey.size;
+  return objectsIn(copied);
 }
 
 /** For a copy that stopped after it had retired its source. */
@@ -60,8 +61,10 @@ export async function finishCopy(copy: Copy): Promise<number> {
   const differing = differingKeys(original, copied)[0];
   if (differing !== undefined) throw new Error(`${copy.source.name} is retired, and the copy of ${differing} differs`);
   await finish(copy.target, copied.position, await copy.source.backend.identity());
-  return copied.byKey.size;
+  return objectsIn(copied);
 }
+
+const objectsIn = ({ byKey }: Fingerprints): number => [...byKey.keys()].filter((key) => !isBookkeeping(key)).length;
 
 const isAt = async ({ backend }: NamedStore, position: Position): Promise<boolean> =>
   samePosition(await headOf(backend), position);

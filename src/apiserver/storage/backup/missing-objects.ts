@@ -8,16 +8,7 @@ import type { ObjectSource } from './object-source.js';
  */
 export const withNoObjectMissing = (backend: Backend): ObjectSource => ({
   async snapshot(visit) {
-    // The size of the log bounds it.
-    const expected = new Set<string>();
-    let lastRevision = 0;
-    for await (const { position, changes } of logBatches(backend)) {
-      for (const { key, after } of changes) {
-        if (after) expected.add(key);
-        else expected.delete(key);
-      }
-      lastRevision = position.revision;
-    }
+    const { expected, lastRevision } = await keysInLog(backend);
     const position = await backend.snapshot((objects) => {
       for (const { key } of objects) expected.delete(key);
       return visit(objects);
@@ -38,3 +29,21 @@ export const withNoObjectMissing = (backend: Backend): ObjectSource => ({
     );
   },
 });
+
+/** The size of the log bounds them. A damaged log proves nothing, and must not stand in the way of a backup. */
+async function keysInLog(backend: Backend): Promise<{ expected: Set<string>; lastRevision: number }> {
+  const expected = new Set<string>();
+  let lastRevision = 0;
+  try {
+    for await (const { position, changes } of logBatches(backend)) {
+      for (const { key, after } of changes) {
+        if (after) expected.add(key);
+        else expected.delete(key);
+      }
+      lastRevision = position.revision;
+    }
+  } catch {
+    expected.clear();
+  }
+  return { expected, lastRevision };
+}

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { Backend, ObjectRecord, Position } from '../backend.js';
+import { isBookkeeping } from '../key-range.js';
 import type { MaintainedBackend } from '../maintenance.js';
 
 /** All objects at one position: a store, or a backup of one. */
@@ -51,11 +52,15 @@ async function* chunksOf(
   }
 }
 
+/** The server's own records go wherever the objects go, and are not counted among them. */
+export const countObjects = (records: readonly ObjectRecord[]): number =>
+  records.filter(({ key }) => !isBookkeeping(key)).length;
+
 export async function isEmpty(source: ObjectSource): Promise<boolean> {
   const found = new Error('an object was found');
   try {
     await source.snapshot((objects) => {
-      if (objects.length > 0) throw found;
+      if (countObjects(objects) > 0) throw found;
     });
     return true;
   } catch (error) {

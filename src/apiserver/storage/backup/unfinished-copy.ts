@@ -1,23 +1,27 @@
 // Until a copy or a restore is finished, the name of the target's last commit says so. Any other write replaces that
 // name, so a target that bears it holds nothing of its own, and a rerun may change it.
 import { randomUUID } from 'node:crypto';
-import type { Backend, LogPage, Position } from '../backend.js';
+import type { Backend, LogPage, ObjectRecord, Position } from '../backend.js';
 import { samePosition } from '../position.js';
 import { headOf } from './log-batches.js';
-import { isEmpty, revisionPast, type ObjectSource } from './object-source.js';
+import { countObjects, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
 
 const COPY_MARK = 'unfinished copy of ';
 export const RESTORE_MARK = 'unfinished restore #';
 
 export const markFor = (sourceName: string): string => `${COPY_MARK}${sourceName} #`;
 
-/** Marks a store that is about to be filled. False, and nothing is changed, if it is not empty. */
+/** Readies a store for `fill`, and marks it. False, and nothing is changed, if it holds an object. */
 export async function markIfEmpty(target: Backend, mark: string): Promise<boolean> {
-  const parent = await headOf(target);
   if (!(await isEmpty(target))) return false;
+  const records: ObjectRecord[] = [];
+  const parent = await target.snapshot((chunk) => void records.push(...chunk));
+  if (countObjects(records) > 0) return false;
   const position = { revision: revisionPast(parent), commit: mark + randomUUID() };
+  // Bookkeeping about no object is of no use, and `fill` takes only a store with no key at all.
+  const changes = records.map((before) => ({ key: before.key, revision: position.revision, before, after: undefined }));
   await target.append(parent.revision, ({ head }) =>
-    samePosition(head, parent) ? { parent, position, changes: [] } : undefined,
+    samePosition(head, parent) ? { parent, position, changes } : undefined,
   );
   return samePosition(await headOf(target), position);
 }

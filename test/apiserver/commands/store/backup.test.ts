@@ -55,6 +55,17 @@ describe('store backup', () => {
     expect(error).to.equal(`${link} is not a regular file; give - to write to stdout`);
   });
 
+  it('replaces a backup, but not another file, and not a backup that holds objects with an empty one', async () => {
+    const [url, empty, file, notes] = [level(), level(), path(), path()];
+    await Promise.all([stock(url, ['a']), stock(empty, []), writeFile(notes, 'notes')]);
+    expect((await store(['backup', notes, '--storage', url])).error).to.include('exists and is not a backup');
+    expect(await readFile(notes, 'utf8')).to.equal('notes');
+
+    for (const source of [empty, empty, url, url]) await storeOk(['backup', file, '--storage', source]);
+    expect((await store(['backup', file, '--storage', empty])).error).to.include('the store is empty');
+    expect(await storeOk(['verify', file])).to.include('is sound: 1 object');
+  });
+
   it('leaves encrypted objects encrypted, and needs no key', async () => {
     const [url, file] = [level(), path()];
     await stock(url, ['a'], { config: await keys('one') });
@@ -92,13 +103,14 @@ describe('store backup', () => {
     it('keeps the last backup if the server fails half way', async () => {
       const [url, file] = [level(), path()];
       await stock(url, ['a']);
-      await writeFile(file, 'the last backup');
+      await storeOk(['backup', file, '--storage', url]);
+      const last = await readFile(file);
       const failing = (backend) => ({
         snapshot: (visit) => backend.snapshot(visit).then(() => Promise.reject(new Error('IO error'))),
       });
       const { error } = await whileServed(url, () => store(['backup', file, '--storage', url]), failing);
       expect(error).to.equal(`what the server on ${url} sent is damaged: it is cut short`);
-      expect(await readFile(file, 'utf8')).to.equal('the last backup');
+      expect(await readFile(file)).to.deep.equal(last);
       expect(await readdir(dirname(file))).to.deep.equal(['backup']);
     });
 

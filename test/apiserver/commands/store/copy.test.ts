@@ -94,7 +94,7 @@ describe('store copy', () => {
 
   it('finishes after dying just after the retirement', async () => {
     const [from, to] = [await stocked(), level()];
-    dieAt('append');
+    dieAt('setIdentity');
     expect((await copy(from, to)).error).to.equal('died');
     expect((await copy(from, to)).stdout).to.equal(`Copied 3 objects to ${to}, and retired ${from}.\n`);
   });
