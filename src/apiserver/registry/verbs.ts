@@ -11,6 +11,8 @@ export interface Item {
   readonly bytes: Buffer;
   /** It was made for one request, so a cache would keep it in vain. */
   readonly isTransient?: true;
+  /** It is stored under an old key or in an old form, so a write that changes nothing still has work to do. */
+  readonly isOutdated?: boolean;
 }
 
 /** Who asks, and about what. Parts that the request does not have are empty. */

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { startReaper } from '../registry/store/reaper.js';
-import { namespacedStoredKinds } from '../registry/store/stored-kinds.js';
+import { rewriteUnserved } from '../registry/store/rewrite-unserved.js';
+import { namespacedStoredKinds, storedKinds } from '../registry/store/stored-kinds.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { openAuditor } from './audit/open-auditor.js';
@@ -58,6 +59,7 @@ async function start(
   const now = () => new Date();
   const mayWrite = () => recorded.problem() === undefined;
   closers.add(startReaper({ store, resources: api.resources, now, log, mayWrite }));
+  closers.add(rewriteUnserved({ store, kinds: storedKinds(api.resources), log, mayWrite }));
   const { seats, metrics } = meteredSeats(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(

@@ -10,6 +10,8 @@ export interface ObjectRecord {
   /** The revision that wrote these bytes. */
   readonly revision: number;
   readonly bytes: Buffer;
+  /** Set by a wrapper that would store it differently today, such as under a newer key. */
+  readonly isStale?: boolean;
 }
 
 /** A creation has no `before`, and a deletion no `after`. */
@@ -18,6 +20,8 @@ export interface ChangeRecord {
   readonly revision: number;
   readonly before: Omit<ObjectRecord, 'key'> | undefined;
   readonly after: Buffer | undefined;
+  /** As in `ObjectRecord`, of `after`. */
+  readonly isStale?: boolean;
 }
 
 /** What one commit did, in order; a key may come up more than once. A batch with no changes starts a new epoch. */

@@ -88,9 +88,9 @@ export class Cache {
 
   #replay(batch: Batch): void {
     const index = this.#index.clone();
-    const changes = batch.changes.map(({ key, revision, after: bytes }) => {
+    const changes = batch.changes.map(({ key, revision, after: bytes, isStale }) => {
       const before = index.get(key);
-      const after = bytes && revive(this.#options.codec, { key, revision, bytes });
+      const after = bytes && revive(this.#options.codec, { key, revision, bytes, isStale });
       index.set(key, after);
       return { key, revision, before, after };
     });

@@ -5,16 +5,17 @@ import type { Change, EncodedObject, StoreCodec, StoredObject } from './types.js
 /** What an object or a change costs in memory besides its bytes: its records, its key and a buffer's bookkeeping. */
 const OVERHEAD_BYTES = 512;
 
-export const storedObject = (key: string, revision: number, { bytes, labels }: EncodedObject): StoredObject => ({
-  key,
-  revision,
-  bytes: ownBytes(bytes),
-  labels,
-});
+export const storedObject = (
+  key: string,
+  revision: number,
+  { bytes, labels }: EncodedObject,
+  isOutdated = false,
+): StoredObject => ({ key, revision, bytes: ownBytes(bytes), labels, isOutdated });
 
-export function revive(codec: StoreCodec, { key, revision, bytes }: ObjectRecord): StoredObject {
+export function revive(codec: StoreCodec, { key, revision, bytes, isStale = false }: ObjectRecord): StoredObject {
   try {
-    return storedObject(ownKey(key), revision, codec.revive(key, bytes));
+    const revived = codec.revive(key, bytes);
+    return storedObject(ownKey(key), revision, revived, isStale || revived.bytes !== bytes);
   } catch (cause) {
     throw new Error(`cannot read the stored object ${JSON.stringify(key)}: ${messageOf(cause)}`, { cause });
   }

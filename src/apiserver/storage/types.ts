@@ -9,6 +9,8 @@ export interface StoredObject {
   /** The object as it is served in its storage version, resourceVersion included. */
   readonly bytes: Buffer;
   readonly labels: Readonly<Record<string, string>> | undefined;
+  /** The backend holds it under an old key, or in an old form. Writing it again is a change, though no client sees one. */
+  readonly isOutdated: boolean;
 }
 
 export type EncodedObject = Pick<StoredObject, 'bytes' | 'labels'>;
@@ -17,7 +19,10 @@ export type EncodedObject = Pick<StoredObject, 'bytes' | 'labels'>;
 export interface StoreCodec {
   /** Encodes an object for a revision. A dry run has none to give, and the object keeps the one it came with. */
   encode(key: string, object: VersionedObject, revision: number | undefined): EncodedObject;
-  /** Takes bytes from the backend, which an older release may have written, and brings them up to today's types. */
+  /**
+   * Takes bytes from the backend, which an older release may have written, and brings them up to today's types. If they
+   * are so already, it gives the same buffer.
+   */
   revive(key: string, bytes: Buffer): EncodedObject;
 }
 

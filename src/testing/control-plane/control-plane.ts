@@ -23,6 +23,8 @@ export interface ControlPlaneOptions {
   readonly progress?: Progress;
   /** @internal Another release of kube-apiserver than the usual one. */
   readonly kubeApiserver?: Program;
+  /** @internal Turns on the storage version migrator, which Kubernetes 1.34 has behind feature gates. */
+  readonly migratesStorage?: boolean;
   /** Hears of a process that ends unasked. By default that is a process warning. */
   readonly onCrash?: (error: Error) => void;
 }
@@ -74,7 +76,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const kubectlPath = await acquireProgram(programs.kubectl, { progress });
 
     progress?.('Starting etcd and kube-apiserver');
-    const apiserver = await startKubeApiserver(site, apiserverPath, await startEtcd(site, etcdPath));
+    const apiserver = await startKubeApiserver(site, apiserverPath, await startEtcd(site, etcdPath), options);
     const { client, authorities } = apiserver;
     const users = new Users(state, apiserver);
     const admin = await users.admin();
@@ -115,7 +117,11 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       async startControllerManager() {
         const daemon = await (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then(
           (program) =>
-            startControllerManager(site, { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving }),
+            startControllerManager(
+              site,
+              { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving },
+              options,
+            ),
         ));
         if (daemon.pid === undefined) await daemon.start();
         return daemon;

@@ -1,6 +1,7 @@
 import type { Authority } from './authority.js';
 import type { Daemon } from './daemon.js';
 import { HttpsClient } from './https-client.js';
+import { MIGRATOR_GATES } from './kube-apiserver.js';
 import { LOOPBACK } from './ports.js';
 import { flags, type Site } from './site.js';
 
@@ -9,14 +10,18 @@ const CONTROLLERS = ['namespace', 'garbage-collector', 'resourcequota', 'horizon
 export async function startControllerManager(
   site: Site,
   { program, kubeconfig, servingCa }: { program: string; kubeconfig: string; servingCa: Authority },
+  { migratesStorage = false },
 ): Promise<Daemon> {
   const name = 'kube-controller-manager';
   const serving = await site.state.writeKeyPair(name, await servingCa.issue({ commonName: name, hosts: [LOOPBACK] }));
   const port = await site.port();
   const args = flags({
     kubeconfig,
-    controllers: CONTROLLERS.map((each) => `${each}-controller`).join(','),
+    controllers: [...CONTROLLERS, ...(migratesStorage ? ['storage-version-migrator'] : [])]
+      .map((each) => `${each}-controller`)
+      .join(','),
     'horizontal-pod-autoscaler-sync-period': '1s',
+    ...(migratesStorage && { 'feature-gates': MIGRATOR_GATES }),
     'leader-elect': false,
     'bind-address': LOOPBACK,
     'secure-port': port,

@@ -7,6 +7,7 @@ import { LOOPBACK } from './ports.js';
 import { flags, type Site } from './site.js';
 
 export const ADMIN_NAME = 'admin';
+export const MIGRATOR_GATES = 'StorageVersionMigrator=true,InformerResourceVersion=true';
 
 /** Where aggregated servers learn whose certificates to believe. */
 export const TRUST_PATH = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
@@ -21,7 +22,12 @@ export interface KubeApiserver {
   readonly admin: Credentials;
 }
 
-export async function startKubeApiserver(site: Site, program: string, etcd: EtcdAccess): Promise<KubeApiserver> {
+export async function startKubeApiserver(
+  site: Site,
+  program: string,
+  etcd: EtcdAccess,
+  { migratesStorage = false },
+): Promise<KubeApiserver> {
   const { state } = site;
   const servingCa = await keepAuthority(state, 'serving-ca');
   const clientCa = await keepAuthority(state, 'client-ca');
@@ -65,6 +71,10 @@ export async function startKubeApiserver(site: Site, program: string, etcd: Etcd
     'proxy-client-key-file': proxy.keyFile,
     // Without it, an open watch holds up a graceful stop for a minute.
     'shutdown-send-retry-after': true,
+    ...(migratesStorage && {
+      'feature-gates': MIGRATOR_GATES,
+      'runtime-config': 'storagemigration.k8s.io/v1alpha1=true',
+    }),
   });
   const probe = { client, path: '/readyz' };
   const daemon = site.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });

@@ -35,11 +35,13 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
     isApplied: edit.kind === 'apply',
   });
 
-  if (changesNothing(after, before, live)) return { item: before, created: false };
+  const isSame = changesNothing(after, before, live);
+  // A storage migration consists of such writes.
+  if (isSame && !before.isOutdated) return { item: before, created: false };
   const isLastStep = isFreeToGo(after.metadata);
   const result = await path.source.commit(call, {
     before,
-    after: isLastStep ? undefined : after,
+    after: isLastStep ? undefined : isSame ? parseStored(before.bytes) : after,
     checks,
     dryRun: options.dryRun,
   });

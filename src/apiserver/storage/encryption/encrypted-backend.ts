@@ -4,6 +4,12 @@ import type { Encryption } from './encryption.js';
 /** A backend that sees only sealed bytes, in its objects and in its log. Keys and revisions stay in the clear. */
 export function encryptedBackend(inner: Backend, encryption: Encryption): Backend {
   const seal = (batch: Batch) => transformed(batch, (key, bytes) => encryption.seal(key, bytes));
+  const markingStale = (batch: Batch): Batch => ({
+    ...batch,
+    changes: batch.changes.map((change) =>
+      change.after && !encryption.isCurrent(change.key, change.after) ? { ...change, isStale: true } : change,
+    ),
+  });
 
   /**
    * The log outlives a key that has been rotated out. What cannot be opened counts as compacted, with all before it:
@@ -13,7 +19,7 @@ export function encryptedBackend(inner: Backend, encryption: Encryption): Backen
     let opened: Batch[] = [];
     for (const batch of batches) {
       try {
-        opened.push(transformed(batch, (key, stored) => encryption.open(key, stored)));
+        opened.push(transformed(markingStale(batch), (key, stored) => encryption.open(key, stored)));
       } catch {
         opened = [];
       }
@@ -25,7 +31,14 @@ export function encryptedBackend(inner: Backend, encryption: Encryption): Backen
     shared: inner.shared,
     snapshot: (visit) =>
       inner.snapshot((objects) =>
-        visit(objects.map((object) => ({ ...object, bytes: encryption.open(object.key, object.bytes) }))),
+        visit(
+          objects.map(({ key, revision, bytes }) => ({
+            key,
+            revision,
+            bytes: encryption.open(key, bytes),
+            ...(!encryption.isCurrent(key, bytes) && { isStale: true }),
+          })),
+        ),
       ),
     async read(afterRevision) {
       for (let after = afterRevision; ;) {
@@ -48,9 +61,9 @@ export function encryptedBackend(inner: Backend, encryption: Encryption): Backen
 
 const transformed = (batch: Batch, transform: (key: string, bytes: Buffer) => Buffer): Batch => ({
   ...batch,
-  changes: batch.changes.map(({ key, revision, before, after }) => ({
+  changes: batch.changes.map(({ key, before, after, ...rest }) => ({
+    ...rest,
     key,
-    revision,
     before: before && { revision: before.revision, bytes: transform(key, before.bytes) },
     after: after && transform(key, after),
   })),
