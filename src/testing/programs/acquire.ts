@@ -46,7 +46,10 @@ export async function acquireProgram(program: Program, options: AcquireOptions =
     if (await fits(file)) return file;
   }
 
-  const candidates = [condaSource(program.condaPackage, env), program.archive && archiveSource(program.archive)]
+  const candidates = [
+    program.condaPackage === undefined ? undefined : condaSource(program.condaPackage, env),
+    program.archive && archiveSource(program.archive),
+  ]
     .filter((source) => source !== undefined)
     .map((source) => {
       const entry = join(cacheDir(env), source.key);

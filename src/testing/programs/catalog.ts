@@ -6,8 +6,8 @@ export interface Program {
   readonly versions: { readonly from: string; readonly through: string };
   /** Where a system's packages put it, off PATH. */
   readonly systemDirs?: readonly string[];
-  /** A match spec on conda-forge. */
-  readonly condaPackage: string;
+  /** A match spec on conda-forge, if it is there. */
+  readonly condaPackage?: string;
   readonly archive?: Archive;
   /** Where a person can get it. */
   readonly homepage: string;
@@ -93,6 +93,13 @@ export const programs = {
     systemDirs: [18, 17, 16, 15, 14].map((major) => `/usr/lib/postgresql/${major}/bin`),
     condaPackage: 'postgresql=17',
     homepage: 'https://www.postgresql.org/download/',
+  },
+  pgbouncer: {
+    name: 'pgbouncer',
+    versionArgs: ['--version'],
+    versions: { from: '1.16', through: '1' },
+    systemDirs: ['/usr/sbin'],
+    homepage: 'https://www.pgbouncer.org/install.html',
   },
   imageNode: {
     name: 'node',

@@ -3,8 +3,8 @@ import pg from 'pg';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { readPassword, type Address } from './address.js';
 import type { PostgresLimits } from './limits.js';
-import { sql, type Row, type Sql } from './sql.js';
-import { transportsFor, type Transport } from './tls.js';
+import { sql, toQuery, type Row, type Sql } from './sql.js';
+import { transportsFor, withTlsAdvice, type Transport } from './tls.js';
 
 export interface ConnectionOptions {
   readonly address: Address;
@@ -14,24 +14,20 @@ export interface ConnectionOptions {
   readonly signal: AbortSignal;
 }
 
-/** Set for the session, so that neither the database's defaults nor a reload of them can weaken a commit. */
-const sessionSettings = (limits: PostgresLimits): Sql => sql`
-  SET default_transaction_isolation = 'read committed';
-  SET statement_timeout = ${limits.answerTimeoutMs};
-  SET lock_timeout = ${limits.lockTimeoutMs};
-  SET idle_in_transaction_session_timeout = ${limits.stallTimeoutMs};
-  SET tcp_user_timeout = ${limits.answerTimeoutMs};
-  SET tcp_keepalives_idle = 60;
-  SET jit = off;
-  SELECT pg_is_in_recovery() AS standby,
-    set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`;
+/** Behind a pooler, a connection has come to lead to another database server, or to one that has restarted. */
+export class InstanceChanged extends Error {}
 
-/** One session on the primary. Every wait on it is bounded. */
+/**
+ * A connection to the primary, or to a pooler that gives each transaction another session. So it leaves no setting in a
+ * session that others may get, and relies on none. Every wait on it is bounded.
+ */
 export class Connection {
   readonly #options: ConnectionOptions;
   readonly #socket = new Socket();
   readonly #client: pg.Client;
   #failure: Error | undefined;
+  #instance: unknown;
+  #isPooled = false;
 
   static async open(options: ConnectionOptions): Promise<Connection> {
     const { address, passwordFile, signal } = options;
@@ -50,7 +46,8 @@ export class Connection {
         if (!wasAnswered) break;
       }
     }
-    throw new Error(`cannot connect to PostgreSQL at ${address.host}:${address.port}: ${[...failures].join('; ')}`);
+    const causes = [...failures].map(withTlsAdvice).join('; ');
+    throw new Error(`cannot connect to PostgreSQL at ${address.host}:${address.port}: ${causes}`);
   }
 
   private constructor(options: ConnectionOptions, ssl: Transport, password: string | undefined) {
@@ -66,6 +63,7 @@ export class Connection {
       password: () => password ?? Promise.reject(new Error('it asks for a password, and none was given')),
       ssl,
       enableChannelBinding: true,
+      pipeline: true,
       stream: () => this.#socket,
     });
     this.#client.on('error', (error) => this.#fail(error));
@@ -76,12 +74,43 @@ export class Connection {
     return this.#failure === undefined;
   }
 
-  /** Sends the statements as one message, and gives the rows of the last. */
-  async query({ text }: Sql): Promise<Row[]> {
+  get isPooled(): boolean {
+    return this.#isPooled;
+  }
+
+  /** Runs statements that only read, as a transaction of their own. */
+  read(statements: Sql): Promise<Row[]> {
+    return this.query(sql`${this.#readSettings} ${statements}`);
+  }
+
+  /** Starts a transaction whose commit is synced whatever the database's default, and runs its first statements. */
+  begin(statements: Sql, isolation = sql`READ COMMITTED`): Promise<Row[]> {
+    const { answerTimeoutMs, lockTimeoutMs, stallTimeoutMs } = this.#options.limits;
+    return this.query(sql`
+      BEGIN ISOLATION LEVEL ${isolation};
+      ${this.#readSettings}
+      SET LOCAL lock_timeout = ${lockTimeoutMs};
+      SET LOCAL idle_in_transaction_session_timeout = ${stallTimeoutMs};
+      SET LOCAL tcp_user_timeout = ${answerTimeoutMs};
+      SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true);
+      ${statements}`);
+  }
+
+  /** Sends the messages in one round trip, and gives the rows of the last statement. */
+  async query(...messages: Sql[]): Promise<Row[]> {
     if (this.#failure) throw this.#failure;
-    // For several statements the driver gives an array, which its types do not say.
-    const results = [await this.#inTime(this.#client.query<Row>(text))].flat();
-    return results.at(-1)?.rows ?? [];
+    const { stream } = this.#client.connection;
+    stream.cork();
+    const answers = messages.map((message) => this.#client.query<Row>(toQuery(message)));
+    stream.uncork();
+    // For several statements in a message the driver gives an array, which its types do not say.
+    const rows = (await this.#inTime(Promise.all(answers))).flat().at(-1)?.rows ?? [];
+    // What was checked when the connection opened holds for one instance, which every row of the head names.
+    const instance = rows[0]?.instance;
+    if (instance !== undefined && instance !== (this.#instance ??= instance)) {
+      throw new InstanceChanged('the pooler leads to another PostgreSQL than before');
+    }
+    return rows;
   }
 
   onNotification(listener: (payload: string | undefined) => void): void {
@@ -91,10 +120,18 @@ export class Connection {
   /** The database rolls back whatever was not committed. */
   readonly close = (): void => this.#fail(new Error('the connection to PostgreSQL is closed'));
 
+  get #readSettings(): Sql {
+    return sql`SET LOCAL statement_timeout = ${this.#options.limits.answerTimeoutMs}; SET LOCAL jit = off;`;
+  }
+
   async #start(): Promise<void> {
     await this.#inTime(this.#client.connect());
-    const [session] = await this.query(sessionSettings(this.#options.limits));
+    const [session] = await this.query(sql`SELECT pg_is_in_recovery() AS standby, pg_backend_pid() AS pid`);
     if (session?.standby !== false) throw new Error('it is a standby, whose reads may be stale; name the primary');
+    // A pooler greets its clients with a process id of its own making.
+    this.#isPooled = !('processID' in this.#client) || this.#client.processID !== session.pid;
+    // The database would otherwise keep the sessions of a node that has vanished for hours.
+    if (!this.#isPooled) await this.query(sql`SET tcp_keepalives_idle = 60`);
   }
 
   async #inTime<T>(answer: Promise<T>): Promise<T> {

@@ -9,7 +9,9 @@ export const FORMAT_VERSION = 1;
 
 const LOCK_NOT_AVAILABLE = '55P03';
 
-export const SELECT_HEAD = sql`SELECT * FROM apiserver_head`;
+/** `instance` changes when the database server restarts, or when the database or the table is another. */
+export const HEAD_COLUMNS = sql`*, extract(epoch FROM pg_postmaster_start_time()) || pg_relation_filepath(tableoid) AS instance`;
+export const SELECT_HEAD = sql`SELECT ${HEAD_COLUMNS} FROM apiserver_head`;
 
 /** Every call reads the head, so a running server notices too when its store is upgraded or retired. */
 export function headIn(row: Row | undefined, { evenIfRetired = false } = {}): Position {
@@ -29,7 +31,7 @@ export const moveHead = ({ revision, commit }: Position): Sql =>
 export async function lockHead(connection: Connection, limits: PostgresLimits, query: Sql): Promise<Row[]> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await connection.query(sql`BEGIN; SELECT FROM apiserver_head FOR UPDATE; ${query}`);
+      return await connection.begin(sql`SELECT FROM apiserver_head FOR UPDATE; ${query}`);
     } catch (error) {
       const wasLocked = error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE;
       if (!wasLocked || attempt >= limits.lockAttempts) throw error;
@@ -39,11 +41,12 @@ export async function lockHead(connection: Connection, limits: PostgresLimits, q
 }
 
 /**
- * No time-out of PostgreSQL's ends a session that is blocked writing to its client, and TCP's does not work on every
- * system or through every proxy. So whoever waits for the lock asks the database to end that session.
+ * No time-out of PostgreSQL's ends a session that waits for its client in the middle of a statement, and TCP's does not
+ * work on every system or through every proxy. So whoever waits for the lock asks the database to end that session.
  */
 const endStalledHolder = ({ stallTimeoutMs }: PostgresLimits): Sql => sql`
   SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-  WHERE datname = current_database() AND usename = session_user AND wait_event = 'ClientWrite'
+  WHERE datname = current_database() AND usename = session_user
+    AND (wait_event = 'ClientWrite' OR (wait_event = 'ClientRead' AND state = 'active'))
     AND backend_xid = (SELECT xmax FROM apiserver_head)
     AND state_change < clock_timestamp() - ${stallTimeoutMs} * interval '1 millisecond'`;

@@ -27,22 +27,35 @@ export class Hints {
   async #listenUntilFailure(wake: () => void): Promise<never> {
     const connection = await Connection.open(this.#options);
     try {
-      connection.onNotification((sender) => {
-        if (sender !== this.#sender) wake();
-      });
-      await connection.query(sql`LISTEN apiserver_head`);
-      // The head may have moved while nobody listened.
-      wake();
-      for (;;) {
-        await this.#pause();
-        await connection.query(sql`SELECT`);
-      }
+      return await (connection.isPooled ? this.#poll(connection, wake) : this.#hear(connection, wake));
     } finally {
       connection.close();
     }
   }
 
-  #pause(): Promise<void> {
-    return sleep(this.#options.limits.listenIntervalMs, undefined, { signal: this.#options.signal });
+  async #hear(connection: Connection, wake: () => void): Promise<never> {
+    connection.onNotification((sender) => {
+      if (sender !== this.#sender) wake();
+    });
+    await connection.query(sql`LISTEN apiserver_head`);
+    // The head may have moved while nobody listened.
+    wake();
+    for (;;) {
+      await this.#pause();
+      await connection.query(sql`SELECT`);
+    }
+  }
+
+  /** A pooler would hand the listening session, and its notifications, to other clients. */
+  async #poll(connection: Connection, wake: () => void): Promise<never> {
+    for (let known: unknown; ; await this.#pause(this.#options.limits.pooledPollIntervalMs)) {
+      const [head] = await connection.read(sql`SELECT commit FROM apiserver_head`);
+      if (head?.commit !== known) wake();
+      known = head?.commit;
+    }
+  }
+
+  #pause(ms = this.#options.limits.listenIntervalMs): Promise<void> {
+    return sleep(ms, undefined, { signal: this.#options.signal });
   }
 }

@@ -11,6 +11,8 @@ export interface PostgresLimits {
   readonly lockAttempts: number;
   /** How often the listening connection is tested, or tried again. Polling covers the time between. */
   readonly listenIntervalMs: number;
+  /** How late a watcher hears of another server's write behind a pooler, where nobody can listen. */
+  readonly pooledPollIntervalMs: number;
 }
 
 export const POSTGRES_LIMITS: PostgresLimits = {
@@ -20,4 +22,5 @@ export const POSTGRES_LIMITS: PostgresLimits = {
   lockTimeoutMs: 2_000,
   lockAttempts: 6,
   listenIntervalMs: 2_000,
+  pooledPollIntervalMs: 50,
 };

@@ -1,7 +1,7 @@
 import type { Batch, LogPage, Position } from '../../backend.js';
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES } from '../bounds.js';
 import { decodeBatch, encodeBatch } from '../level-format.js';
-import { moveHead } from './head.js';
+import { moveHead, SELECT_HEAD } from './head.js';
 import { applyChanges } from './objects.js';
 import { bytesIn, sql, type Row, type Sql } from './sql.js';
 
@@ -10,7 +10,7 @@ const LOG_PAGE_BATCHES = 1000;
 
 /** One statement, so the head and the batches are from one instant. Each row holds the head. */
 export const selectPage = (afterRevision: number): Sql => sql`
-  SELECT head.*, page.batch FROM apiserver_head head LEFT JOIN (
+  SELECT head.*, page.batch FROM (${SELECT_HEAD}) head LEFT JOIN (
     SELECT revision, batch, sum(length(batch)) OVER (ORDER BY revision ROWS UNBOUNDED PRECEDING) - length(batch) AS start
     FROM (SELECT * FROM apiserver_log WHERE revision > ${afterRevision} ORDER BY revision LIMIT ${LOG_PAGE_BATCHES}) next
   ) page ON page.start < ${LOG_PAGE_BYTES}
@@ -21,10 +21,11 @@ export const pageIn = (rows: readonly Row[], head: Position): LogPage => ({
   batches: rows.filter(({ batch }) => batch !== null).map((row) => decodeBatch(bytesIn(row, 'batch'))),
 });
 
-export const writeBatch = (batch: Batch): Sql => sql`
-  ${applyChanges(batch.changes)}
-  INSERT INTO apiserver_log VALUES (${batch.position.revision}, ${encodeBatch(batch)});
-  ${moveHead(batch.position)}`;
+export const writeBatch = (batch: Batch): Sql[] => [
+  ...applyChanges(batch.changes),
+  sql`INSERT INTO apiserver_log VALUES (${batch.position.revision}, ${encodeBatch(batch)})`,
+  moveHead(batch.position),
+];
 
 /** It counts what was due and not what it deleted, since another server may be deleting the same rows. */
 export const compactLog = (throughRevision: number): Sql => sql`

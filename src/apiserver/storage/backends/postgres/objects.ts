@@ -11,7 +11,7 @@ const insert = (objects: readonly ObjectRecord[]): Sql => {
   return sql`INSERT INTO apiserver_objects VALUES ${rows}`;
 };
 
-export function applyChanges(changes: readonly ChangeRecord[]): Sql {
+export function applyChanges(changes: readonly ChangeRecord[]): Sql[] {
   const written: ObjectRecord[] = [];
   const deleted: Sql[] = [];
   const lastOfEachKey = new Map(changes.map((change) => [change.key, change]));
@@ -20,10 +20,17 @@ export function applyChanges(changes: readonly ChangeRecord[]): Sql {
     else deleted.push(sql`${Buffer.from(key)}`);
   }
   const replace = sql`ON CONFLICT (key) DO UPDATE SET revision = excluded.revision, value = excluded.value`;
-  return sql`
-    ${written.length > 0 ? sql`${insert(written)} ${replace};` : sql``}
-    ${deleted.length > 0 ? sql`DELETE FROM apiserver_objects WHERE key IN (${deleted});` : sql``}`;
+  return [
+    ...inRuns(written).map((objects) => sql`${insert(objects)} ${replace}`),
+    ...inRuns(deleted).map((keys) => sql`DELETE FROM apiserver_objects WHERE key IN (${keys})`),
+  ];
 }
+
+/** A statement takes at most 65,535 parameters, and one transaction may write more objects. */
+const inRuns = <T>(items: readonly T[]): T[][] =>
+  Array.from({ length: Math.ceil(items.length / SNAPSHOT_CHUNK_OBJECTS) }, (_, index) =>
+    items.slice(index * SNAPSHOT_CHUNK_OBJECTS, (index + 1) * SNAPSHOT_CHUNK_OBJECTS),
+  );
 
 export async function insertObjects(connection: Connection, objects: readonly ObjectRecord[]): Promise<void> {
   const pending: ObjectRecord[] = [];

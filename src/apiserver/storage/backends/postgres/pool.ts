@@ -1,4 +1,4 @@
-import type { Connection } from './connection.js';
+import { InstanceChanged, type Connection } from './connection.js';
 
 /** A Store has at most a read, an append, a compaction and a snapshot under way, so no call needs to queue. */
 export const MAX_CONNECTIONS = 16;
@@ -13,8 +13,18 @@ export class Pool {
     this.#connect = connect;
   }
 
-  /** If `work` fails, its connection is closed, which ends any transaction that it left open. */
+  /** `work` starts by reading the head. If that is on another instance, it starts again on a connection that is checked anew. */
   async use<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    try {
+      return await this.#useOnce(work);
+    } catch (error) {
+      if (error instanceof InstanceChanged) return this.#useOnce(work);
+      throw error;
+    }
+  }
+
+  /** If `work` fails, its connection is closed, which ends any transaction that it left open. */
+  async #useOnce<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     if (this.#lent >= MAX_CONNECTIONS) throw new Error(`all ${MAX_CONNECTIONS} connections to PostgreSQL are in use`);
     this.#lent++;
     this.#idle = this.#idle.filter(({ isOpen }) => isOpen);

@@ -8,7 +8,7 @@ import { Connection, type ConnectionOptions } from './connection.js';
 import { headIn, lockHead, moveHead, SELECT_HEAD } from './head.js';
 import { Hints } from './hints.js';
 import { POSTGRES_LIMITS, type PostgresLimits } from './limits.js';
-import { checkLineage } from './lineage.js';
+import { checkLineage, lineageOn } from './lineage.js';
 import { compactLog, pageIn, selectPage, writeBatch } from './log.js';
 import { insertObjects, scanObjects } from './objects.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
@@ -53,8 +53,9 @@ export class PostgresBackend implements MaintainedBackend {
 
   snapshot(visit: (objects: readonly ObjectRecord[]) => void | Promise<void>): Promise<Position> {
     return this.#pool.use(async (connection) => {
-      const [row] = await connection.query(
-        sql`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${allowSlowChunks(this.#limits)} ${SELECT_HEAD}`,
+      const [row] = await connection.begin(
+        sql`${allowSlowChunks(this.#limits)} ${SELECT_HEAD}`,
+        sql`REPEATABLE READ READ ONLY`,
       );
       const head = headIn(row, this.#options);
       for await (const objects of scanObjects(connection)) await visit(objects);
@@ -64,7 +65,7 @@ export class PostgresBackend implements MaintainedBackend {
   }
 
   async read(afterRevision: number): Promise<LogPage> {
-    const rows = await this.#pool.use((connection) => connection.query(selectPage(afterRevision)));
+    const rows = await this.#pool.use((connection) => connection.read(selectPage(afterRevision)));
     return pageIn(rows, headIn(rows[0], this.#options));
   }
 
@@ -72,14 +73,16 @@ export class PostgresBackend implements MaintainedBackend {
     return this.#pool.use(async (connection) => {
       const rows = await lockHead(connection, this.#limits, selectPage(afterRevision));
       const batch = build(pageIn(rows, headIn(rows[0])));
-      await connection.query(batch ? sql`${writeBatch(batch)} ${this.#hints.notify} COMMIT` : sql`ROLLBACK`);
+      if (batch) await connection.query(...writeBatch(batch), sql`${this.#hints.notify} COMMIT`);
+      else await connection.query(sql`ROLLBACK`);
     });
   }
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
     return this.#pool.use(async (connection) => {
-      headIn((await connection.query(SELECT_HEAD))[0]);
+      headIn((await connection.begin(SELECT_HEAD))[0]);
       const [row] = await connection.query(compactLog(throughRevision));
+      await connection.query(sql`COMMIT`);
       return { more: row?.more === true };
     });
   }
@@ -106,7 +109,7 @@ export class PostgresBackend implements MaintainedBackend {
   }
 
   async identity(): Promise<StoreIdentity> {
-    const [row] = await this.#pool.use((connection) => connection.query(SELECT_HEAD));
+    const [row] = await this.#pool.use((connection) => connection.read(SELECT_HEAD));
     headIn(row, this.#options);
     return { id: textIn(row, 'id'), turn: bigintIn(row, 'turn'), run: textIn(row, 'run') };
   }
@@ -131,11 +134,12 @@ export class PostgresBackend implements MaintainedBackend {
 async function connect(options: ConnectionOptions, mayCreate: boolean): Promise<Connection> {
   const connection = await Connection.open(options);
   try {
+    const lineage = await lineageOn(connection);
     if (!(await hasTables(connection))) {
       if (!mayCreate) throw new Error('there is no store in the PostgreSQL database');
-      await createTables(connection);
+      await createTables(connection, lineage);
     }
-    await checkLineage(connection, options.limits);
+    await checkLineage(connection, lineage, options.limits);
     return connection;
   } catch (error) {
     connection.close();

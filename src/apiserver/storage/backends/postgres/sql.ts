@@ -1,6 +1,7 @@
 /** SQL that holds no text from outside. Only the `sql` tag makes it. */
 export interface Sql {
-  readonly text: string;
+  /** Text, and the parameters that stand between it. */
+  readonly parts: readonly (string | Buffer)[];
 }
 
 export type Row = Readonly<Record<string, unknown>>;
@@ -8,18 +9,24 @@ export type Row = Readonly<Record<string, unknown>>;
 type Value = Sql | readonly Sql[] | Buffer | string | number;
 
 /**
- * Writes values into the statement, in an alphabet that cannot end a literal. Bound parameters would take several
- * protocol messages, and PostgreSQL has no time-out for a client that freezes between two of them, lock in hand.
+ * Bytes become parameters, since PostgreSQL logs the text of a statement that fails. Such a statement must stand alone.
+ * Numbers and strings are written in, in an alphabet that cannot end a literal, so that several can share a message.
  */
-export const sql = (parts: TemplateStringsArray, ...values: Value[]): Sql => ({
-  text: String.raw({ raw: parts }, ...values.map(literal)),
+export const sql = (texts: TemplateStringsArray, ...values: Value[]): Sql => ({
+  parts: texts.flatMap((text, index) => [text, ...partsOf(values[index] ?? [])]),
 });
 
-function literal(value: Value): string {
-  if (typeof value === 'number') return BigInt(value).toString();
-  if (typeof value === 'string') return `convert_from(${literal(Buffer.from(value))}, 'UTF8')`;
-  if (Buffer.isBuffer(value)) return `decode('${value.toString('base64')}', 'base64')`;
-  return 'text' in value ? value.text : value.map(({ text }) => text).join(', ');
+function partsOf(value: Value): Sql['parts'] {
+  if (typeof value === 'number') return [BigInt(value).toString()];
+  if (typeof value === 'string')
+    return [`convert_from(decode('${Buffer.from(value).toString('hex')}', 'hex'), 'UTF8')`];
+  if (Buffer.isBuffer(value)) return [value];
+  return 'parts' in value ? value.parts : value.flatMap(({ parts }, index) => (index > 0 ? [', ', ...parts] : parts));
+}
+
+export function toQuery({ parts }: Sql): { text: string; values: Buffer[] } {
+  const values: Buffer[] = [];
+  return { text: parts.map((part) => (typeof part === 'string' ? part : `$${values.push(part)}`)).join(''), values };
 }
 
 const damaged = (column: string): Error => new Error(`the store is damaged: it has no valid "${column}"`);

@@ -2,20 +2,19 @@ import { newIdentity } from '../../identity.js';
 import { firstPosition } from '../../position.js';
 import type { Connection } from './connection.js';
 import { FORMAT_VERSION } from './head.js';
-import { LINEAGE } from './lineage.js';
-import { sql } from './sql.js';
+import { sql, type Sql } from './sql.js';
 
 export async function hasTables(connection: Connection): Promise<boolean> {
-  const [row] = await connection.query(sql`SELECT to_regclass('apiserver_head') IS NOT NULL AS found`);
+  const [row] = await connection.read(sql`SELECT to_regclass('apiserver_head') IS NOT NULL AS found`);
   return row?.found === true;
 }
 
-/** One message is one transaction. Of several servers that start at once, one succeeds and the rest find its tables. */
-export async function createTables(connection: Connection): Promise<void> {
+/** Of several servers that start at once, one succeeds and the rest find its tables. */
+export async function createTables(connection: Connection, lineage: Sql): Promise<void> {
   const { revision, commit } = firstPosition();
   const { id, turn, run } = newIdentity();
   try {
-    await connection.query(sql`
+    await connection.begin(sql`
       SET LOCAL lock_timeout = 0;
       CREATE TABLE apiserver_head (
         format bigint NOT NULL, revision bigint NOT NULL, commit text NOT NULL, lineage text NOT NULL,
@@ -25,8 +24,10 @@ export async function createTables(connection: Connection): Promise<void> {
       CREATE TABLE apiserver_log (revision bigint PRIMARY KEY, batch bytea NOT NULL);
       -- A batch is short-lived, and compressing it would lengthen every commit.
       ALTER TABLE apiserver_log ALTER batch SET STORAGE EXTERNAL;
-      INSERT INTO apiserver_head VALUES (${FORMAT_VERSION}, ${revision}, ${commit}, ${LINEAGE}, ${id}, ${turn}, ${run})`);
+      INSERT INTO apiserver_head VALUES (${FORMAT_VERSION}, ${revision}, ${commit}, ${lineage}, ${id}, ${turn}, ${run});
+      COMMIT`);
   } catch (error) {
+    await connection.query(sql`ROLLBACK`);
     if (!(await hasTables(connection))) throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { isIPv4 } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
@@ -20,7 +21,7 @@ export type Transport = ConnectionOptions | false;
 /** The ways to connect that `sslmode` allows, in order. The files are read each time, so they can be rotated. */
 export async function transportsFor(address: Address): Promise<Transport[]> {
   const usesSystemRoots = address.sslrootcert === 'system';
-  const mode = address.sslmode ?? (usesSystemRoots ? 'verify-full' : 'prefer');
+  const mode = address.sslmode ?? (usesSystemRoots ? 'verify-full' : isLoopback(address.host) ? 'prefer' : 'require');
   const tries = TRIES.get(mode);
   if (!tries) throw new Error(`unknown sslmode ${JSON.stringify(mode)}; use ${[...TRIES.keys()].join(', ')}`);
   // Anyone can get a public authority's certificate for some name.
@@ -41,6 +42,15 @@ export async function transportsFor(address: Address): Promise<Transport[]> {
   };
   return tries.map((isEncrypted) => isEncrypted && tls);
 }
+
+const isLoopback = (host: string): boolean =>
+  host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+
+/** libpq would have gone on without TLS, so the driver's message alone would puzzle. */
+export const withTlsAdvice = (failure: string): string =>
+  failure.includes('does not support SSL')
+    ? `${failure}; turn TLS on there, or put sslmode=disable in the URL to send the data unencrypted`
+    : failure;
 
 async function readPem(named: string | undefined, usualName: string): Promise<Buffer | undefined> {
   if (named !== undefined) return readFile(named);

@@ -90,6 +90,18 @@ describe('connecting to PostgreSQL', function () {
     expect((await failureOf(here.backend(`${here.url}?sslmode=require`))).message).to.include('does not support SSL');
   });
 
+  // It leads to this machine, though it is not one of loopback's names.
+  const ELSEWHERE = 'host=0.0.0.0';
+
+  it('refuses a database on another host that has no TLS, unless the URL allows that', async () => {
+    expect((await failureOf(here.backend(`${here.url}?${ELSEWHERE}`))).message).to.include(
+      'does not support SSL connections; turn TLS on there, or put sslmode=disable in the URL',
+    );
+    for (const mode of ['disable', 'prefer']) {
+      expect((await headOf(await here.backend(`${here.url}?${ELSEWHERE}&sslmode=${mode}`))).revision).to.equal(1);
+    }
+  });
+
   describe('that offers TLS for the name localhost', () => {
     let secure, url;
     before(async () => {
@@ -108,6 +120,7 @@ describe('connecting to PostgreSQL', function () {
 
     for (const [index, [query, ssl, client = null]] of [
       ['', true],
+      [ELSEWHERE, true],
       ['sslmode=disable', false],
       ['sslmode=allow', false],
       ['sslmode=require', true],

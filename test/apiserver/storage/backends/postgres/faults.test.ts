@@ -35,13 +35,14 @@ describe('the PostgreSQL backend, under faults', function () {
     });
 
     for (const [how, bytesSent] of [
-      ['is black-holed', 0],
-      ['stops in the middle of sending its batch', 40],
+      ['is black-holed', () => 0],
+      ['stops in the middle of sending its batch', () => 40],
+      ['stops between a statement and its parameters', (chunk) => 1 + chunk.readUInt32BE(1)],
     ]) {
       it(`${how}, lets another write`, async () => {
         const [other, proxy] = [await here.backend(), await here.proxy()];
         const stuck = proxy.at('COMMIT', (link, chunk) => {
-          link.database.write(chunk.subarray(0, bytesSent));
+          link.database.write(chunk.subarray(0, bytesSent(chunk)));
           link.blackHole();
         });
         const backend = await here.backend(proxy.url, { limits });
@@ -95,6 +96,25 @@ describe('the PostgreSQL backend, under faults', function () {
       const seen = await putThrough((link) => link.client.destroy());
       expect(seen).to.deep.equal({ objects: ['next@2'], events: ['2 k/b: - > next@2'] });
     });
+  });
+
+  it("keeps objects out of the database's log when a statement fails", async () => {
+    const url = await postgres.createDatabase();
+    await postgres.query(`ALTER DATABASE ${new URL(url).pathname.slice(1)} SET log_min_error_statement = error`);
+    const backend = await here.backend(url);
+    await postgres.query('REVOKE INSERT ON apiserver_objects FROM apiserver', url);
+    await failureOf(commit(backend, [['k/a', 'confidential']]));
+    expect(postgres.log()).to.include('STATEMENT:  INSERT INTO apiserver_objects VALUES ($1, 2, $2)');
+    for (const encoding of ['utf8', 'hex', 'base64']) {
+      expect(postgres.log()).not.to.include(Buffer.from('confidential').toString(encoding));
+    }
+  });
+
+  it('commits a batch with more objects than a statement has parameters', async () => {
+    const backend = await here.backend();
+    const writes = Array.from({ length: 33_000 }, (_, index) => [`k/${index}`, 'x']);
+    await backend.append(1, ({ head }) => batchOf(head, writes));
+    expect(await contentOf(backend)).to.have.length(writes.length);
   });
 
   it('gives up on a frozen database, whether connected or connecting, and goes on when it thaws', async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { commit, contentOf, headOf } from '../../../../../src/testing/backend-contract/subject.js';
 import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
 import { runOrThrow } from '../../../../../src/testing/programs/child.js';
 import { postgres } from '../../../../support/postgres.js';
@@ -66,6 +67,19 @@ describe('a PostgreSQL database that went back in time', function () {
     await (await here.backend()).close();
     await here.query("UPDATE apiserver_head SET lineage = ''");
     await expectDisowned(await open(await here.backend()), 1);
+  });
+
+  it('works for a role that may not ask for the timeline, and then starts an epoch when the database restarts', async () => {
+    const url = await postgres.createDatabase();
+    const kept = 'pg_current_wal_lsn, pg_walfile_name, pg_control_system';
+    await postgres.query(`REVOKE EXECUTE ON FUNCTION ${kept} FROM PUBLIC`, url);
+    await commit(await here.backend(url), [['k/a', 'kept']]);
+    expect((await headOf(await here.backend(url))).revision).to.equal(2);
+    await postgres.stop();
+    await postgres.start();
+    const backend = await here.backend(url);
+    expect((await headOf(backend)).revision).to.be.above(1.7e15);
+    expect(await contentOf(backend)).to.deep.equal(['k/a@2=kept']);
   });
 
   it('starts an epoch in a clone of the database', async () => {

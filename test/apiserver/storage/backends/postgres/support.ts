@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { POSTGRES_LIMITS } from '../../../../../src/apiserver/storage/backends/postgres/limits.js';
 import { PostgresBackend } from '../../../../../src/apiserver/storage/backends/postgres/postgres.js';
 import { LOOPBACK } from '../../../../../src/testing/control-plane/ports.js';
+import { startPgbouncer } from '../../../../support/pgbouncer.js';
 import { postgres, startScratchPostgres, usePostgres } from '../../../../support/postgres.js';
 
 export const withParts = (url, parts) => Object.assign(new URL(url), parts).href;
@@ -23,6 +24,11 @@ export function useDatabase() {
       const proxy = await startProxy(port);
       cleanUps.push(() => proxy.close());
       return Object.assign(proxy, { url: withParts(here.url, { port: proxy.port }) });
+    },
+    async pooler(url = here.url, port = postgres.port) {
+      const pooler = await startPgbouncer(url, port);
+      cleanUps.push(pooler.close);
+      return pooler;
     },
     async ownPostgres(options = {}) {
       const { instance, remove } = await startScratchPostgres(options);
