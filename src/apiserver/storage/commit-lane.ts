@@ -43,9 +43,9 @@ const unlessGrowing =
     let spareBytes = 0;
     const result = run({
       ...tx,
-      put(key, object, options) {
-        spareBytes += sizeAt(key) + (options?.isDeleting ? MAX_DELETION_GROWTH_BYTES : 0);
-        const stored = tx.put(key, object, options);
+      put(key, object, purpose) {
+        spareBytes += sizeAt(key) + (purpose === undefined ? 0 : MAX_DELETION_GROWTH_BYTES);
+        const stored = tx.put(key, object, purpose);
         spareBytes -= stored.bytes.length;
         return stored;
       },
