@@ -26,6 +26,12 @@ export async function markIfEmpty(target: Backend, mark: string): Promise<boolea
   return samePosition(await headOf(target), position);
 }
 
+/** For an epoch that the backend starts by itself, as after a failover, which finishes nothing. */
+export function keepingMark(parent: Position, next: Position): Position {
+  if (![COPY_MARK, RESTORE_MARK].some((mark) => parent.commit.startsWith(mark))) return next;
+  return { ...next, commit: parent.commit.slice(0, parent.commit.lastIndexOf('#') + 1) + next.commit };
+}
+
 function refuseIfMarked({ commit }: Position, subject = 'the store is'): void {
   if (commit.startsWith(RESTORE_MARK)) {
     throw new Error(`${subject} an unfinished restore; run "store restore" again to finish it`);

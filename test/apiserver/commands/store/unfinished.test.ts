@@ -110,6 +110,16 @@ describe('a store that is not whole', () => {
     expect((await stateAt(to)).objects.map(({ key }) => key)).to.deep.equal([shelfKey('a'), shelfKey('b')]);
   });
 
+  it('is still refused after a failover, which starts an epoch', async () => {
+    const [from, to] = [level(), await postgres().createDatabase()];
+    await stock(from, ['a']);
+    await dieAt(from, 'retire');
+    await store(['copy', '--from', from, '--to', to]);
+    await postgres().query("UPDATE apiserver_head SET lineage = 'the old primary'", to);
+    await expectRefused(to, `the store is an unfinished copy of ${from}`);
+    expect(await storeOk(['copy', '--from', from, '--to', to])).to.include('Copied 1 object');
+  });
+
   it('is refused while a dump is being loaded', async () => {
     const url = await postgres().createDatabase();
     const dump = await readFile(inCheckout('test/fixtures/formats/v1/postgres.sql'), 'utf8');

@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { keepingMark } from '../../backup/unfinished-copy.js';
 import { newPosition } from '../../position.js';
 import type { Connection } from './connection.js';
 import { HEAD_COLUMNS, headIn, lockHead } from './head.js';
@@ -46,7 +47,7 @@ export async function checkLineage(connection: Connection, lineage: Sql, limits:
   }
   const parent = headIn(locked);
   // No store commits a revision a microsecond, so this is past all that the other history issued.
-  const position = newPosition(Math.max(Date.now() * 1000, parent.revision + 1));
+  const position = keepingMark(parent, newPosition(Math.max(Date.now() * 1000, parent.revision + 1)));
   await connection.query(
     ...writeBatch({ parent, position, changes: [] }),
     sql`UPDATE apiserver_head SET lineage = ${lineage}; COMMIT`,
