@@ -18,8 +18,9 @@ export interface Difference {
 export function differences({ folder, files }: Output): Difference[] {
   const found: Difference[] = [];
   for (const [path, text] of files) {
-    if (!existsSync(path)) found.push({ kind: 'missing', path });
-    else if (readFileSync(path, 'utf8') !== text) found.push({ kind: 'stale', path });
+    const present = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+    if (present === undefined) found.push({ kind: 'missing', path });
+    else if (present !== text) found.push({ kind: mayReplace(present) ? 'stale' : 'foreign', path });
   }
   for (const path of filesUnder(folder).filter((present) => !files.has(present))) {
     found.push({ kind: readFileSync(path, 'utf8').startsWith(GENERATED_MARK) ? 'orphaned' : 'foreign', path });
@@ -27,12 +28,15 @@ export function differences({ folder, files }: Output): Difference[] {
   return found;
 }
 
-/** Mends every difference but a foreign file, which is never deleted. Gives the differences that it found. */
+/** The mark may follow a merge's conflict marker, and YAML starts it with another sign. */
+const mayReplace = (text: string): boolean => text === '' || text.includes(GENERATED_MARK.slice('//'.length));
+
+/** Mends every difference but a foreign file, which is never changed. Gives the differences that it found. */
 export function write(output: Output): Difference[] {
   const found = differences(output);
   for (const { kind, path } of found) {
     const text = output.files.get(path);
-    if (text !== undefined) {
+    if (text !== undefined && kind !== 'foreign') {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
     } else if (kind === 'orphaned') {

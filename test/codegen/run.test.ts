@@ -31,7 +31,10 @@ describe('running the generator', () => {
   it('names stale, missing and orphaned files, which verify leaves and update mends', async () => {
     const folder = await generatedFolder();
     const index = readFileSync(join(folder, 'generated/index.ts'), 'utf8');
-    writeFiles(folder, { 'generated/index.ts': 'not even TypeScript {', 'generated/v0/copy.ts': index });
+    writeFiles(folder, {
+      'generated/index.ts': `<<<<<<< HEAD\n${index}not even TypeScript {`,
+      'generated/v0/copy.ts': index,
+    });
     rmSync(join(folder, 'generated/v1/copy.ts'));
 
     expect(await run('verify', folder)).to.deep.equal({
@@ -64,6 +67,16 @@ describe('running the generator', () => {
       lines: ['not generated, so move it out of the generated folder: generated/notes.ts'],
     });
     expect(readFileSync(join(folder, 'generated/notes.ts'), 'utf8')).to.equal('// Mine.');
+  });
+
+  it('does not overwrite a hand-written file that has the name of a generated one', async () => {
+    const folder = await generatedFolder();
+    writeFiles(folder, { 'generated/index.ts': '// Mine.' });
+    expect(await run('update', folder)).to.deep.equal({
+      succeeded: false,
+      lines: ['not generated, so move it out of the generated folder: generated/index.ts'],
+    });
+    expect(readFileSync(join(folder, 'generated/index.ts'), 'utf8')).to.equal('// Mine.');
   });
 
   it('writes nothing for an API with a problem, and still runs the other targets', async () => {
