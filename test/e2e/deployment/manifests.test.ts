@@ -1,13 +1,22 @@
-import { appendFileSync, cpSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { scheme } from '../../../src/restaurant/apis/generated/index.js';
 import { servedVersions } from '../../../src/testing/control-plane/api-services.js';
+import { apply } from '../../../src/testing/control-plane/apply.js';
 import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../../support/postgres.js';
-import { eventually, plane as sharedPlane, programs, server, useCluster, usePrograms } from '../support/index.js';
+import {
+  eventually,
+  freshNamespace,
+  plane as sharedPlane,
+  programs,
+  server,
+  useCluster,
+  usePrograms,
+} from '../support/index.js';
 import { GROUP } from '../support/restaurant.js';
 import { useScratchDirs } from '../support/scratch.js';
 import { tryObject } from './dry-run.js';
@@ -18,6 +27,8 @@ const NAME = 'pizza-apiserver';
 const CONTROLLER = 'pizza-apiserver-controller';
 const CHART = inCheckout('artifacts/chart');
 const BACKUP = 'backup.enabled=true,backup.claimName=backups';
+const OLD_BACKUP = inCheckout('test/fixtures/formats/v1/store.backup');
+const KEYS = `--encryption-provider-config=${inCheckout('test/fixtures/formats/v1/encryption.yaml')}`;
 const DEPLOYMENT = 'workload=Deployment,storage.type=postgres';
 const EVERY_OPTION = [
   BACKUP,
@@ -181,19 +192,46 @@ describe('the manifests', function () {
     const main = (args, env = {}) =>
       runOrThrow([process.execPath, inCheckout('dist/main.js'), ...args], { env: { ...process.env, ...env } });
 
+    let namespace, jobAccount, own;
+    const renderJob = (values) => render(`${BACKUP},namespace.name=${namespace},${values}`);
+
+    /** A server that records its store in a new namespace, where the job has the rights that the chart gives it. */
+    async function serveRecorded(storage) {
+      namespace = await freshNamespace();
+      jobAccount = await sharedPlane.users.serviceAccount(namespace, 'backup');
+      const objects = await renderJob(DEPLOYMENT);
+      const rights = named(objects, 'backup').filter(({ kind }) => kind.startsWith('Role'));
+      for (const object of [...rights, ...named(ofKind(objects, 'ConfigMap'), 'store')]) {
+        await apply(sharedPlane.client, object);
+      }
+      await startOwn(storage);
+      await eventually(async () => expect(await recordOf()).to.have.property('id'));
+    }
+    const recordOf = async () =>
+      (await sharedPlane.client.requestOk(`/api/v1/namespaces/${namespace}/configmaps/store`, { as: jobAccount })).data;
+
+    async function startOwn(storage) {
+      const args = [`--storage=${storage}`, `--store-record=${namespace}/store`, `--cert-dir=${scratch()}`];
+      args.push('--bind-address=127.0.0.1', '--secure-port=0', `--kubeconfig=${sharedPlane.admin.kubeconfig}`);
+      args.push(KEYS);
+      own = new Child([process.execPath, inCheckout('dist/main.js'), 'serve', ...args]);
+      await eventually(() => expect(own.stderr).to.include('"serving"'));
+    }
+    afterEach(() => own?.stop('SIGKILL'));
+
     /** Runs the job's containers in turn. `places` maps the pod's paths, and `url` is the Secret's. */
     async function runBackupJob(values, places, url?) {
-      const { initContainers, containers } = backupPodOf(await render(`${BACKUP},${values}`)).spec;
+      const { initContainers, containers } = backupPodOf(await renderJob(values)).spec;
       const podName = 'backup-3-ccccc';
       const local = (text) =>
         Object.entries({ ...places, '$(POD_NAME)': podName }).reduce((all, [from, to]) => all.replace(from, to), text);
-      for (const { command, args, env = [] } of [...initContainers, ...containers]) {
+      for (const { args, env = [] } of [...initContainers, ...containers]) {
         const variables = env.map(({ name, value, valueFrom }) => [
           name,
           valueFrom?.secretKeyRef ? url : local(value ?? podName),
         ]);
-        if (command) await runOrThrow([process.execPath, ...command.slice(1), ...args.map(local)], {});
-        else await main(args.map(local), Object.fromEntries(variables));
+        const asAccount = { PIZZA_APISERVER_KUBECONFIG: jobAccount.kubeconfig };
+        await main(args.map(local), { ...Object.fromEntries(variables), ...asAccount });
       }
       return join(places['/backups'], `${podName}.backup`);
     }
@@ -210,29 +248,36 @@ describe('the manifests', function () {
     it('back up the level store that it has locked, and keep only the newest backups', async () => {
       const backups = scratch();
       ['notes.txt', 'backup-1-aaaaa.backup', 'backup-2-bbbbb.backup'].forEach((name, seconds) => {
-        writeFileSync(join(backups, name), '');
+        cpSync(OLD_BACKUP, join(backups, name));
         utimesSync(join(backups, name), seconds, seconds);
       });
-      const store = join(dirname(sharedPlane.admin.kubeconfig), 'servers', NAME);
+      const store = scratch();
+      await serveRecorded(`level:${store}`);
       const places = { '/backups': backups, '/var/lib/pizza-apiserver/store': store };
       await main(['store', 'verify', await runBackupJob('backup.keep=2', places)]);
       expect(readdirSync(backups)).to.have.members(['notes.txt', 'backup-2-bbbbb.backup', 'backup-3-ccccc.backup']);
     });
 
-    it("back up PostgreSQL with the Secret's URL and password", async () => {
+    it("back up PostgreSQL with the Secret's URL and password, and touch no backup once it is lost", async () => {
       const [backups, secret, database] = [scratch(), scratch(), await postgres.createDatabase()];
-      await main([
-        'store',
-        'restore',
-        inCheckout('test/fixtures/formats/v1/store.backup'),
-        '--yes',
-        `--storage=${database}`,
-      ]);
+      await main(['store', 'restore', OLD_BACKUP, '--yes', `--storage=${database}`]);
+      await serveRecorded(database);
+      expect(await recordOf()).to.include({ holdsObjects: 'true' });
       writeFileSync(join(secret, 'password'), postgres.password);
       const url = Object.assign(new URL(database), { password: '' }).href;
-      const file = await runBackupJob(DEPLOYMENT, { '/backups': backups, '/etc/database': secret }, url);
-      const keys = `--encryption-provider-config=${inCheckout('test/fixtures/formats/v1/encryption.yaml')}`;
-      expect(await main(['store', 'verify', file, keys])).to.include('is sound: 3 objects');
+      const runJob = () =>
+        runBackupJob(`${DEPLOYMENT},backup.keep=1`, { '/backups': backups, '/etc/database': secret }, url);
+      const good = join(backups, 'backup-1-aaaaa.backup');
+      renameSync(await runJob(), good);
+
+      await own.stop();
+      const name = new URL(database).pathname.slice(1);
+      await postgres.query(`DROP DATABASE "${name}" WITH (FORCE)`);
+      await postgres.query(`CREATE DATABASE "${name}" OWNER ${new URL(database).username}`);
+      await startOwn(database);
+      expect(await runJob().catch(({ message }) => message)).to.include('is another store, or one that was emptied');
+      expect(readdirSync(backups)).to.deep.equal(['backup-1-aaaaa.backup']);
+      expect(await main(['store', 'verify', good, KEYS])).to.include('is sound: 3 objects');
     });
   });
 
@@ -281,7 +326,7 @@ describe('the manifests', function () {
       for (const name of ['privileged', 'baseline', 'restricted']) {
         const labels = { 'pod-security.kubernetes.io/enforce': name };
         await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name, labels } } });
-        for (const account of ['server', 'controller', 'default']) {
+        for (const account of ['server', 'controller', 'backup', 'default']) {
           const body = { metadata: { name: account } };
           await plane.client.requestOk(`/api/v1/namespaces/${name}/serviceaccounts`, { body });
         }
