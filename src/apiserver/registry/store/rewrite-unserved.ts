@@ -48,12 +48,12 @@ async function keepTrying({ store, log, mayWrite }: Dependencies, keys: string[]
       },
       { signal },
     );
+  const report = (err: unknown) => {
+    if (!signal.aborted) log.warn({ err }, 'cannot rewrite the objects that are not served, and will try again');
+    return false;
+  };
   while (keys.length > 0 && !signal.aborted) {
-    try {
-      if (mayWrite()) return await inGroups(keys, rewrite);
-    } catch (err) {
-      if (!signal.aborted) log.warn({ err }, 'cannot rewrite the objects that are not served, and will try again');
-    }
+    if (mayWrite() && (await inGroups(keys, rewrite).then(() => true, report))) return;
     await sleep(RETRY_DELAY_MS, undefined, { signal }).catch(() => undefined);
   }
 }

@@ -48,10 +48,12 @@ export class Hints {
 
   /** A pooler would hand the listening session, and its notifications, to other clients. */
   async #poll(connection: Connection, wake: () => void): Promise<never> {
-    for (let known: unknown; ; await this.#pause(this.#options.limits.pooledPollIntervalMs)) {
+    let known: unknown;
+    for (;;) {
       const [head] = await connection.read(sql`SELECT commit FROM apiserver_head`);
       if (head?.commit !== known) wake();
       known = head?.commit;
+      await this.#pause(this.#options.limits.pooledPollIntervalMs);
     }
   }
 
