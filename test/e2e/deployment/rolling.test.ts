@@ -15,9 +15,10 @@ const READERS = 4;
 /** Shows that the load is flowing, before the first step and after each. */
 const WRITES_PER_STEP = 50;
 const PIZZAS = pizzasIn('kube-public');
+let pizzaCount = 0;
 
 /** Creates and reads pizzas through the aggregator without a pause, and retries nothing. */
-function startLoad({ client, plane }) {
+function startLoad({ client, plane }, readers) {
   const { cert, key } = plane.admin;
   const session = connect(client.url, { ca: plane.authorities.serving.cert, cert, key });
   const send = (headers, body = undefined) =>
@@ -29,9 +30,8 @@ function startLoad({ client, plane }) {
     });
 
   const [acknowledged, failedWrites, reads] = [[], [], []];
-  let count = 0;
   async function write() {
-    const name = `p${count++}`;
+    const name = `p${pizzaCount++}`;
     const status = await send({ ':path': PIZZAS, ':method': 'POST', 'content-type': 'application/json' }, pizza(name));
     if (status === 201) acknowledged.push(name);
     else failedWrites.push(status);
@@ -40,7 +40,7 @@ function startLoad({ client, plane }) {
   const read = async () => reads.push(await send({ ':path': `${PIZZAS}/${acknowledged.at(-1) ?? ''}` }));
 
   let isOver = false;
-  const loops = [...Array(WRITERS).fill(write), ...Array(READERS).fill(read)].map(async (step) => {
+  const loops = [...Array(WRITERS).fill(write), ...Array(readers).fill(read)].map(async (step) => {
     while (!isOver) await step();
   });
   return {
@@ -77,11 +77,15 @@ describe('the Deployment on PostgreSQL, with two pods behind its Service', funct
     expect(installation.pods.flatMap(complaintsOf)).to.deep.equal([]);
   });
 
-  it('fails no read and loses no acknowledged write in a rolling restart under load', async () => {
+  it('fails no request and loses no write in a rolling restart under writers and readers', () => rollUnder(READERS));
+
+  it('fails no write in a rolling restart under writers alone', () => rollUnder(0));
+
+  async function rollUnder(readers) {
     // The aggregator keeps one connection, which is to the first pod. It moves to the second, and so both leave busy.
     const old = [...installation.pods];
     const exits = [];
-    const load = startLoad(cluster);
+    const load = startLoad(cluster, readers);
     let outcome;
     try {
       await load.untilFlowing();
@@ -98,11 +102,8 @@ describe('the Deployment on PostgreSQL, with two pods behind its Service', funct
     const { acknowledged, failedWrites, reads } = outcome;
     progress(`${failedWrites.length} writes failed and ${acknowledged.length} succeeded, beside ${reads.length} reads`);
     expect(exits).to.deep.equal([0, 0]);
-    expect(tally(reads)).to.deep.equal({ 200: reads.length });
+    expect(tally([...failedWrites, ...reads.filter((status) => status !== 200)])).to.deep.equal({});
     const stored = new Set((await cluster.client.requestOk(PIZZAS)).items.map(({ metadata }) => metadata.name));
     expect(acknowledged.filter((name) => !stored.has(name))).to.deep.equal([]);
-    // As a rule none fails. But a write can fail inside the aggregator whenever that changes connection.
-    expect(failedWrites).to.deep.equal(failedWrites.map(() => 503));
-    expect(failedWrites.length).to.be.at.most(WRITERS * old.length);
-  });
+  }
 });

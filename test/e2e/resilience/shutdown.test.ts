@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { register, servedVersions, unregister } from '../../../src/testing/control-plane/api-services.js';
 import { rejection } from '../../client/fake-cluster.js';
@@ -8,6 +9,7 @@ import { http2Caller, SERVICE, tally, useOwnServers } from './own-servers.js';
 
 const WRITERS = 16;
 const READERS = 4;
+const WRITE_INTERVAL_MS = 20;
 
 describe('SIGTERM to one of two servers behind the aggregator', function () {
   this.timeout(120_000);
@@ -60,10 +62,50 @@ describe('SIGTERM to one of two servers behind the aggregator', function () {
     expect(watches.map(({ status }) => status)).to.deep.equal([200, 200, 200]);
     expect(await Promise.all(watches.map((watch) => watch.next()))).to.deep.equal([undefined, undefined, undefined]);
     expect(tally(reads)).to.deep.equal({ 200: reads.length });
-    // As a rule none fails. But a write can fail inside the aggregator whenever that changes connection.
-    const failed = writes.filter((status) => status !== 201);
-    expect(failed).to.deep.equal(failed.map(() => 503));
-    expect(failed.length).to.be.at.most(WRITERS);
+    expect(tally(writes)).to.deep.equal({ 201: writes.length });
+  });
+
+  /** Stops the server under `load`, which makes writes with `write` until `isOver()`. Gives their status codes. */
+  async function stopUnder(load) {
+    const shelves = shelvesIn(await freshNamespace());
+    const post = { ':path': shelves, ':method': 'POST', 'content-type': 'application/json' };
+    const writes = [];
+    let isOver = false;
+    const write = async () => writes.push(await caller.send(post, newShelf));
+    const finished = load(write, () => isOver);
+    try {
+      await eventually(() => expect(writes.length).to.be.above(100));
+      service.target = staying.port;
+      expect(await leaving.daemon.stop()).to.equal(0);
+      await eventually(async () => expect((await staying.client.requestOk(shelves)).items.length).to.be.above(20));
+    } finally {
+      isOver = true;
+      await finished;
+    }
+    return writes;
+  }
+
+  it('fails no write of writers that wait for each answer, with no reader beside them', async () => {
+    const writes = await stopUnder((write, isOver) =>
+      Promise.all(
+        Array.from({ length: WRITERS }, async () => {
+          while (!isOver()) await write();
+        }),
+      ),
+    );
+    expect(tally(writes)).to.deep.equal({ 201: writes.length });
+  });
+
+  it('fails no write when new ones come whether or not the last was answered', async () => {
+    const writes = await stopUnder(async (write, isOver) => {
+      const started = [];
+      while (!isOver()) {
+        started.push(write());
+        await sleep(WRITE_INTERVAL_MS);
+      }
+      await Promise.all(started);
+    });
+    expect(tally(writes)).to.deep.equal({ 201: writes.length });
   });
 
   // A GOAWAY fails this write every time, where under load it fails only the unlucky ones.

@@ -1,4 +1,4 @@
-import { createServer as createHttp1Server, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer as createHttp1Server, ServerResponse, type IncomingMessage } from 'node:http';
 import { createServer as createHttp2Server, type ServerHttp2Session } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
@@ -27,13 +27,17 @@ export class Connection {
   readonly #handle: RequestHandler;
   #session: ServerHttp2Session | undefined;
   #health: Http2Health | undefined;
+  /** Set while it holds new requests back. */
   #handover: Handover | undefined;
+  #handedOver: Promise<void> | undefined;
   /** An upgrade takes the whole socket, so it waits for the requests that were pipelined before it. */
   #waitingUpgrade: (() => void) | undefined;
-  #openRequests = 0;
+  readonly #open = new Set<HttpResponse>();
   #queuedRequests = 0;
   #idleSinceMs = performance.now();
   #isRetired = false;
+  /** How long HTTP/1.1 waits, once retired and idle, for a request that may be on its way. */
+  #lingerMs = 0;
 
   constructor(socket: TLSSocket, { isFrontProxy, limits, handle }: ConnectionOptions) {
     this.socket = socket;
@@ -45,7 +49,7 @@ export class Connection {
   }
 
   get isIdle(): boolean {
-    return this.#openRequests + this.#queuedRequests === 0;
+    return this.#open.size + this.#queuedRequests === 0;
   }
 
   /** Says why the connection should be destroyed, if it should. Call it regularly. */
@@ -58,27 +62,41 @@ export class Connection {
     return this.#health?.check(nowMs);
   }
 
-  /** Has the aggregator send its new requests elsewhere. Any other client is told by `retire`. */
-  async divert(waitMs: number): Promise<void> {
-    if (!this.#isRetired) await this.#handover?.divert(waitMs);
+  /** Retires it in a way that fails no request of a proxy, which cannot repeat one. It takes up to about `waitMs`. */
+  handOver(waitMs: number): Promise<void> {
+    return (this.#handedOver ??= this.#handOver(waitMs));
   }
 
-  /** Retires it once the requests that were on their way at `divert` have arrived. */
-  async drain(): Promise<void> {
-    if (!this.#isRetired) await this.#handover?.settle();
-    this.retire();
-  }
-
-  /** Closes it once the requests in progress have finished. */
+  /** Tells the client to send no more, and closes once the requests in progress have finished. */
   retire(): void {
+    if (this.#isRetired) return;
     this.#isRetired = true;
-    if (this.#session) this.#session.close();
-    else if (this.isIdle) this.socket.destroySoon();
+    this.#open.forEach(markAsLast);
+    if (this.isIdle) this.#close();
+    // A session that is told to close can no longer ping.
+    else if (this.#session?.destroyed === false) this.#session.goaway();
   }
 
   destroy(): void {
     this.#session?.destroy();
     this.socket.destroy();
+  }
+
+  async #handOver(waitMs: number): Promise<void> {
+    this.#lingerMs = waitMs;
+    if (this.#session && !this.#isRetired) {
+      this.#handover = new Handover(this.#session, this.#open, this.#limits.maxStreams);
+      await this.#handover.untilFullOrQuiet(waitMs);
+    }
+    this.retire();
+    this.#handover?.release();
+    this.#handover = undefined;
+  }
+
+  #close(): void {
+    if (this.#session) this.#session.close();
+    else if (this.#lingerMs === 0) this.socket.destroySoon();
+    else setTimeout(() => this.isIdle && this.socket.destroySoon(), this.#lingerMs).unref();
   }
 
   #serveHttp2(listenerLimits: ListenerLimits): void {
@@ -94,13 +112,10 @@ export class Connection {
         initialWindowSize: limits.streamWindowBytes,
       },
     };
-    const server = createHttp2Server(options, (request, response) => {
-      if (this.#handover?.admits(request) ?? true) this.#onRequest(request, response);
-    });
+    const server = createHttp2Server(options, this.#onRequest);
     server.once('session', (session) => {
       this.#session = session;
       this.#health = new Http2Health(session, listenerLimits);
-      if (this.isFrontProxy) this.#handover = new Handover(session);
       session.setLocalWindowSize(limits.connectionWindowBytes);
     });
     server.emit('connection', this.socket);
@@ -144,18 +159,27 @@ export class Connection {
   };
 
   readonly #onRequest: RequestHandler = (request, response) => {
-    this.#openRequests++;
-    response.on('close', this.#onResponseClose);
-    this.#handle(request, response);
+    this.#open.add(response);
+    response.on('close', () => this.#onResponseClose(response));
+    if (this.#isRetired) markAsLast(response);
+    if (this.#handover === undefined) this.#handle(request, response);
+    // A handler would wait for ever to hear that the client of a closed response has gone.
+    else this.#handover.hold(() => this.#open.has(response) && this.#handle(request, response));
   };
 
-  readonly #onResponseClose = (): void => {
-    if (--this.#openRequests > 0) return;
+  #onResponseClose(response: HttpResponse): void {
+    this.#open.delete(response);
+    if (this.#open.size > 0) return;
     this.#idleSinceMs = performance.now();
-    if (this.#isRetired) this.retire();
+    if (this.#isRetired && this.isIdle) this.#close();
     if (!this.isIdle || !this.socket.writable) return;
     const upgrade = this.#waitingUpgrade;
     this.#waitingUpgrade = undefined;
     upgrade?.();
-  };
+  }
+}
+
+/** HTTP/1.1's GOAWAY is `Connection: close`. Without it, the client's next request would meet a closed socket. */
+function markAsLast(response: HttpResponse): void {
+  if (response instanceof ServerResponse && !response.headersSent) response.shouldKeepAlive = false;
 }

@@ -42,7 +42,7 @@ export class Connections {
     group.add(connection);
     socket.once('close', () => group.delete(connection));
     // Its handshake began before the port closed, and the aggregator does not repeat a request whose connection breaks.
-    if (this.#isClosed) void connection.divert(limits.handoverMs).then(() => connection.drain());
+    if (this.#isClosed) void connection.handOver(limits.handoverMs);
   }
 
   /** Sends the clients elsewhere, and has each connection close once its requests have finished. */
@@ -50,12 +50,16 @@ export class Connections {
     this.#isClosed = true;
     clearInterval(this.#timer);
     this.#unsubscribe();
-    for (const connection of this.#direct) connection.retire();
-    const proxies = [...this.#frontProxy];
-    await Promise.all(proxies.map((connection) => connection.divert(this.#options.limits.handoverMs)));
+    await Promise.all(this.#all().map((connection) => this.#dismiss(connection)));
     // Any sooner, and their clients would come straight back here.
     endWatches();
-    await Promise.all(proxies.map((connection) => connection.drain()));
+  }
+
+  /** A direct client has its request at hand and can repeat it, so only a proxy is worth the wait of a handover. */
+  async #dismiss(connection: Connection): Promise<void> {
+    const { trust, limits } = this.#options;
+    if (connection.isFrontProxy || trust.isFrontProxy(connection.socket)) await connection.handOver(limits.handoverMs);
+    else connection.retire();
   }
 
   #all(): Connection[] {
@@ -65,7 +69,8 @@ export class Connections {
   #check(): void {
     const { trust, log } = this.#options;
     const nowMs = performance.now();
-    for (const connection of this.#frontProxy) if (!trust.isFrontProxy(connection.socket)) connection.retire();
+    for (const connection of this.#frontProxy)
+      if (!trust.isFrontProxy(connection.socket)) void this.#dismiss(connection);
     for (const connection of this.#all()) {
       const why = connection.check(nowMs);
       if (why === undefined) continue;
@@ -77,7 +82,8 @@ export class Connections {
 
   /** An aggregator that connected before its CA was known would otherwise keep the small limits for good. */
   #retireNewlyTrusted(): void {
-    for (const connection of this.#direct) if (this.#options.trust.isFrontProxy(connection.socket)) connection.retire();
+    for (const connection of this.#direct)
+      if (this.#options.trust.isFrontProxy(connection.socket)) void this.#dismiss(connection);
   }
 
   #evictOne(): void {

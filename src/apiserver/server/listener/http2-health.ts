@@ -20,6 +20,8 @@ export class Http2Health {
   check(nowMs: number): string | undefined {
     if (this.#session.destroyed) return undefined;
     if (this.#isWindowSpent()) return 'stalled readers have used up the send window';
+    // Node closes a session whose peer has sent GOAWAY, and fails its pings, while its requests go on.
+    if (this.#session.closed) return undefined;
     if (nowMs - this.#pingedAtMs < this.#limits.pingIntervalMs) return undefined;
     if (this.#awaitsPong) return 'the peer did not answer a ping';
     this.#pingedAtMs = nowMs;

@@ -34,7 +34,7 @@ export interface ListenerLimits {
   readonly pingIntervalMs: number;
   /** What must be left of a large send window. See `Http2Health`. */
   readonly minSendWindowBytes: number;
-  /** How long a closing listener waits for a read to reset. See `Handover`. */
+  /** How long the front proxy's connection gets to fill or fall silent before it closes. See `Handover`. */
   readonly handoverMs: number;
   /** How long open requests get to finish when the listener closes, unless its caller says. */
   readonly closeMs: number;

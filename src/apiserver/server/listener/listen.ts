@@ -29,7 +29,7 @@ export interface ListenOptions {
 export interface CloseOptions {
   /** Called once the clients have been sent elsewhere. */
   readonly endWatches?: () => void;
-  /** For the whole of the closing. */
+  /** For the open requests, on top of the time for which the handover may hold them back. */
   readonly timeoutMs?: number;
 }
 
@@ -69,7 +69,7 @@ export async function listen(options: ListenOptions): Promise<Listener> {
 
   async function close({ endWatches = () => undefined, timeoutMs = limits.closeMs }: CloseOptions): Promise<void> {
     const closed = new Promise((resolve) => server.close(resolve));
-    const deadline = setTimeout(() => sockets.destroyAll(), timeoutMs);
+    const deadline = setTimeout(() => sockets.destroyAll(), limits.handoverMs + timeoutMs);
     await connections.close(endWatches);
     await closed;
     clearTimeout(deadline);

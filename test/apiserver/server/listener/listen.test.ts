@@ -151,6 +151,18 @@ describe('listen', () => {
     expect(drops).to.deep.equal(['the peer did not answer a ping']);
   });
 
+  it('keeps the request of a peer that has sent GOAWAY, for longer than two pings', async () => {
+    await start({ pingIntervalMs: 500 });
+    const leaving = call('HTTP/2');
+    const answer = leaving.get('/held');
+    await holding(1);
+    leaving.session.close();
+    const { session } = call('HTTP/2');
+    for (let pings = 0; pings < 3; pings++) await once(session, 'ping');
+    held[0].end('finished');
+    expect([(await answer).text, drops]).to.deep.equal(['finished', []]);
+  });
+
   it('drops a peer whose large window is nearly used up, and keeps one that never had one', async () => {
     await start({ minSendWindowBytes: 128 << 10 });
     const modest = call('HTTP/2');
@@ -234,43 +246,6 @@ describe('listen', () => {
   });
 
   describe("closing the front proxy's connection", () => {
-    const { NGHTTP2_NO_ERROR, NGHTTP2_PROTOCOL_ERROR } = constants;
-    const endWatches = () => held.forEach((response) => response.end());
-    function send(session, path, method = 'GET') {
-      const stream = session.request({ ':path': path, ':method': method }, { endStream: true });
-      return closeOf(stream.on('error', () => undefined).resume()).then(() => stream.rstCode);
-    }
-    async function withTwoWatches(handoverMs) {
-      await start({ handoverMs });
-      const { session } = call('HTTP/2', proxy);
-      const watches = [send(session, '/held?watch=true'), send(session, '/held?watch=1')];
-      await holding(2);
-      return { session, watches };
-    }
-
-    it('resets only the next read, and ends every watch cleanly', async () => {
-      const { session, watches } = await withTwoWatches(60_000);
-      const closed = listener.close({ endWatches, timeoutMs: 60_000 });
-      const later = [send(session, '/', 'POST'), send(session, '/'), send(session, '/')];
-      expect(await Promise.all(later)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_PROTOCOL_ERROR, NGHTTP2_NO_ERROR]);
-      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_NO_ERROR]);
-      await closed;
-    });
-
-    it('resets one watch when only writes come', async () => {
-      const { session, watches } = await withTwoWatches(1000);
-      const closed = listener.close({ endWatches });
-      expect(await send(session, '/', 'POST')).to.equal(NGHTTP2_NO_ERROR);
-      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_PROTOCOL_ERROR, NGHTTP2_NO_ERROR]);
-      await closed;
-    });
-
-    it('resets nothing when no request comes', async () => {
-      const { watches } = await withTwoWatches(10);
-      await listener.close({ endWatches });
-      expect(await Promise.all(watches)).to.deep.equal([NGHTTP2_NO_ERROR, NGHTTP2_NO_ERROR]);
-    });
-
     it('keeps to its time when the proxy answers no ping', async () => {
       await start({ handoverMs: 1, closeMs: 60_000 });
       const { cert, key } = proxy;
