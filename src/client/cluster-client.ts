@@ -56,7 +56,7 @@ export class ClusterClient {
   async send(call: Call): Promise<unknown> {
     const { signal, release } = this.#limit(call);
     try {
-      return JSON.parse(await readText(await this.#start(call, signal), MAX_ANSWER_BYTES));
+      return parseAnswer(await readText(await this.#start(call, signal), MAX_ANSWER_BYTES));
     } catch (error) {
       signal.throwIfAborted();
       throw error;
@@ -67,7 +67,7 @@ export class ClusterClient {
 
   /** Yields the JSON on each line of the answer, as it arrives. */
   async *stream(call: Call): AsyncGenerator<unknown, void> {
-    for await (const line of readLines(this.bytes(call), MAX_EVENT_BYTES)) yield JSON.parse(line);
+    for await (const line of readLines(this.bytes(call), MAX_EVENT_BYTES)) yield parseAnswer(line);
   }
 
   /** Yields the answer as it arrives. Leaving the loop ends the request. */
@@ -128,7 +128,7 @@ export class ClusterClient {
     throw new ApiError(code, status, response.headers['retry-after']);
   }
 
-  #request(call: Call, { token, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+  #request(call: Call, { token, auth, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
     const { server, serverName, skipTlsVerify } = this.#config;
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
@@ -143,7 +143,7 @@ export class ClusterClient {
     };
     const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
     return new Promise((resolve, reject) => {
-      request(url, { ...connection, method: call.method, headers, signal }, resolve)
+      request(url, { ...connection, method: call.method, headers, auth, signal }, resolve)
         .on('error', reject)
         .end(body && Buffer.from(body));
     });
@@ -169,6 +169,15 @@ function warningsOf({ headers: { warning = '' } }: IncomingMessage): string[] {
     .toString()
     .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
   return Array.from(quoted, ([, text = '']) => text.replace(/\\(.)/g, '$1'));
+}
+
+function parseAnswer(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may be a Secret.
+    throw new Error('the cluster sent invalid JSON');
+  }
 }
 
 function jsonOrText(text: string): unknown {

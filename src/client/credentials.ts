@@ -7,6 +7,8 @@ export interface Credentials {
   readonly cert?: string;
   readonly key?: string;
   readonly token?: string;
+  /** `USER:PASSWORD`, for basic authentication. A token outranks it. */
+  readonly auth?: string;
 }
 
 /** The kubelet replaces a token minutes before it expires, and client-go reads it again as often as this. */

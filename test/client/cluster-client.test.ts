@@ -48,6 +48,13 @@ describe('ClusterClient', () => {
     });
   });
 
+  it('does not quote a success that is not JSON, which may be a Secret', async () => {
+    fake.handle = ({ response }) => response.end('{"token":s3cr3t}');
+    const errors = [await rejection(fake.client.send(get)), await rejection(collect(fake.client.stream(get)))];
+    for (const error of errors)
+      expect(error).to.include({ message: 'the cluster sent invalid JSON' }).and.not.have.property('cause');
+  });
+
   it('quotes an answer that is not a Status', async () => {
     fake.handle = ({ response }) => response.writeHead(502).end('<h1>Bad Gateway</h1>');
     expect((await rejection(fake.client.send(get))).message).to.equal('the cluster answered 502: <h1>Bad Gateway</h1>');

@@ -1,9 +1,10 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { expect } from 'chai';
-import { readKubectlSettings } from '../../src/client/index.js';
-import { rejection } from './fake-cluster.js';
+import { ClusterClient, readKubectlSettings } from '../../src/client/index.js';
+import { rejection, startFakeCluster } from './fake-cluster.js';
 
 const kubeconfig = (name, user) => ({
   'current-context': name,
@@ -42,6 +43,49 @@ describe('readKubectlSettings', () => {
     expect(await chosen({ kubeconfig: second }, first)).to.equal('b.invalid in-b two');
     expect(await chosen({ server: 'c.invalid:1', namespace: 'x', token: 't' })).to.equal('c.invalid:1 x t');
   });
+
+  for (const server of ['http://me:s3cr3t@c.invalid', 'me:s3cr3t/@c.invalid', 'http://c.invalid?token=s3cr3t']) {
+    it(`refuses the server ${server} without its credential`, async () => {
+      const { message } = await rejection(chosen({ server }));
+      expect(message)
+        .to.match(/^the server .*c\.invalid.* is not an https:\/\/ URL$/)
+        .and.not.include('s3cr3t');
+    });
+  }
+
+  it("sends a password in the server's URL, and keeps it out of the URL that callers print", async () => {
+    const fake = await startFakeCluster((call) => call.answer(200, call.request.headers.authorization));
+    const server = `${fake.url.replace('//', '//me:s3%40cr3t@')}/?token=s3cr3t`;
+    const { config } = await readKubectlSettings(
+      { server, 'insecure-skip-tls-verify': true },
+      { HOME: join(home, 'nobody') },
+    );
+    const client = await ClusterClient.open(config);
+    try {
+      expect(config.server.href).to.equal(`${fake.url}/`);
+      expect(await client.send({ method: 'GET', path: '/', timeoutMs: 20_000 })).to.equal(
+        `Basic ${btoa('me:s3@cr3t')}`,
+      );
+    } finally {
+      client.close();
+      fake.close();
+    }
+  });
+
+  for (const text of [
+    'token: *s3cr3t',
+    'token: |s3cr3t',
+    'token: "a" s3cr3t',
+    '{ token: a }\n]s3cr3t',
+    'token: !s3cr3t! a',
+  ]) {
+    it(`does not quote the broken file ${JSON.stringify(text)}`, async () => {
+      const broken = join(home, 'broken');
+      await writeFile(broken, text);
+      const error = await rejection(chosen({ kubeconfig: broken }));
+      expect(inspect(error)).to.include('it is not valid YAML').and.not.include('s3cr3t');
+    });
+  }
 
   it('reads --request-timeout as kubectl does', async () => {
     const timeoutMs = async (text) =>

@@ -18,9 +18,7 @@ export interface Kubeconfig {
 const PATH_FIELDS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 
 export async function readKubeconfigFile(path: string): Promise<Kubeconfig> {
-  const { parse } = await import('yaml');
-  // A pretty error quotes the line, which may hold a token.
-  const file: unknown = parse(await readFile(path, 'utf8'), { prettyErrors: false });
+  const file = await parseYaml(await readFile(path, 'utf8'));
   const section = (what: string) =>
     new Map(
       listAt(file, `${what}s`).map((entry) => [
@@ -34,6 +32,18 @@ export async function readKubeconfigFile(path: string): Promise<Kubeconfig> {
     clusters: section('cluster'),
     users: section('user'),
   };
+}
+
+/** The parser's errors and warnings quote the text, which may hold a token. */
+async function parseYaml(text: string): Promise<unknown> {
+  const { parse, YAMLError } = await import('yaml');
+  let line: number | undefined;
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch (error) {
+    if (error instanceof YAMLError) line = error.linePos?.[0].line;
+  }
+  throw new Error(`it is not valid YAML${line === undefined ? '' : `, at line ${line}`}`);
 }
 
 /** The first file to set the current context, or to name an entry, wins. Entries are never mixed. */

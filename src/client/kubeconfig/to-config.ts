@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { unescape } from 'node:querystring';
 import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
 import type { ClusterConfig } from '../cluster-config.js';
 import { readToken, type Credentials } from '../credentials.js';
@@ -19,6 +20,11 @@ export function toClusterConfig({ cluster, user }: Choice, { attended }: { atten
     throw new Error('specifying a root certificates file with the insecure flag is not allowed');
   }
 
+  // Callers print the server's URL, so it keeps no credential.
+  const { origin, pathname, username, password } = serverOf(cluster);
+  const server = new URL(origin + pathname);
+  const basic = username || password ? { auth: unescape(`${username}:${password}`) } : {};
+
   async function readCredentials(): Promise<Credentials> {
     const tokenFile = stringAt(user, 'tokenFile');
     const ca = await readPem(cluster, 'certificate-authority');
@@ -27,21 +33,22 @@ export function toClusterConfig({ cluster, user }: Choice, { attended }: { atten
     const token = tokenFile ? await readToken(tokenFile) : stringAt(user, 'token');
     if (cert && !key) throw new Error('client-key-data or client-key must be specified to use a client certificate');
     // As in kubectl, a token or a certificate makes the plugin needless.
-    if (!user.exec || token || cert) return { ca, cert, key, token };
+    if (!user.exec || token || cert) return { ca, cert, key, token, ...basic };
     const { runExecPlugin } = await import('./exec-plugin.js');
     return { ca, ...(await runExecPlugin(user.exec, { cluster, ca, attended })) };
   }
 
   const serverName = stringAt(cluster, 'tls-server-name') || undefined;
-  return { server: serverOf(cluster), serverName, skipTlsVerify, impersonate: impersonationOf(user), readCredentials };
+  return { server, serverName, skipTlsVerify, impersonate: impersonationOf(user), readCredentials };
 }
 
 function serverOf(cluster: Fields): URL {
   const server = stringAt(cluster, 'server');
   if (!server) throw new Error('no server is configured');
   const url = server.includes('://') ? server : `https://${server}`;
-  if (!url.startsWith('https://') || !URL.canParse(url)) throw new Error(`the server ${server} is not an https:// URL`);
-  return new URL(url);
+  if (url.startsWith('https://') && URL.canParse(url)) return new URL(url);
+  const withoutCredentials = server.replace(/^(\w+:\/\/)?.*@/s, '$1').replace(/[?#].*/s, '');
+  throw new Error(`the server ${withoutCredentials} is not an https:// URL`);
 }
 
 function impersonationOf(fields: Fields): ClusterConfig['impersonate'] {
