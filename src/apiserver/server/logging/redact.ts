@@ -12,15 +12,23 @@ const SECRET_FIELD = /token|authorization|passw|passphrase|secret|credential|coo
 const SECRETS_IN_TEXT = [
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^]*/g,
   /(\b(?:[Bb]earer|BEARER|Basic) +)(?!token\b(?![\w.-]))[^\s"']+/g,
-  /(:\/\/[^\s:/]{0,256}:)\S{1,1024}(?=@)/g,
-  /((?:token|password|secret)=)[^\s&]+/gi,
-  /((?:token|password|secret)": ?")[^"]+/gi,
+  // A URL's password. One that was never escaped may hold spaces, but then does not look like a port.
+  /(:\/\/[^\s:/[]{0,256}:)(?:(?!\d+\b).{1,1024}|\S{1,1024})(?=@)/g,
+  // A user name with no password is often a token.
+  /(:\/\/)[^\s:/]{1,1024}(?=:?@)/g,
+  /((?:token|password|secret) ?= ?)(?:'(?:\\'|[^']){0,1024}|"(?:\\"|[^"]){0,1024}|[^\s&]+)/gi,
+  /((?:token|password|secret)\\?": ?\\?")(?:\\"|[^"]){1,8192}/gi,
   /(bearer\.authorization\.k8s\.io\.)[\w-]+/g,
   // A JSON Web Token, which is what a ServiceAccount has.
   /(^|[^\w-])eyJ[\w-]+\.[\w.-]+/g,
 ];
 
-function redactText(text: string): string {
+const SECRET_IN_QUERY = /([?&][\w.-]{0,64}(?:token|password|secret)=)[^&]*/gi;
+
+/** Unlike `redactText`, it goes by the parameters' names alone, so a selector on a label `token` is kept. */
+export const redactQuery = (uri: string): string => uri.replace(SECRET_IN_QUERY, `$1${HIDDEN}`);
+
+export function redactText(text: string): string {
   const clean = SECRETS_IN_TEXT.reduce((rest, secret) => rest.replace(secret, `$1${HIDDEN}`), text);
   return clean.length > MAX_TEXT_LENGTH ? `${clean.slice(0, MAX_TEXT_LENGTH)}...` : clean;
 }

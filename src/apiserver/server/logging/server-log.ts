@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import type { PathHandler } from '../../endpoints/response/fixed-document.js';
 import type { Logger } from '../../machinery/logger.js';
 import { RecentLines } from './recent-lines.js';
-import { redact } from './redact.js';
+import { redact, redactText } from './redact.js';
 
 const DEBUG_VERBOSITY = 2;
 /** A few thousand lines. */
@@ -40,8 +40,8 @@ export function openServerLog({ verbosity, keepRecent }: LogOptions, output: Wri
       level: verbosity >= DEBUG_VERBOSITY ? 'debug' : 'info',
       base: null,
       formatters: { level: (level) => ({ level }), log: redact },
-      // `redact` has made plain data of it already.
-      serializers: { err: (fields: unknown) => fields },
+      // `redact` has made plain data of the error already.
+      serializers: { err: (fields: unknown) => fields, msg: redactText },
     },
     {
       write(line) {

@@ -46,6 +46,10 @@ describe("the server's log", () => {
     'a field named for it': { user: { token: 's3cr3t', keyData: 's3cr3t', 'client-key-data': 's3cr3t' } },
     headers: { headers: { Authorization: 's3cr3t' }, raw: ['Authorization', 'Bearer s3cr3t', 'Basic s3cr3t'] },
     'a URL': { a: 'postgres://me:p@s3cr3t@db/x', b: new URL('https://me:s3cr3t@db'), c: '/x?access_token=s3cr3t' },
+    "a URL's user name": { a: 'Get "https://s3cr3t@host/x"', b: 'https://s3cr3t:@host' },
+    'a URL with an odd password': { a: 'postgres://me:s3cr3t s3cr3t@db/x', b: 'postgres://me:a/s3cr3t#@db' },
+    'a quoted setting': { why: `host=db password = 'a s3cr3t' user=me` },
+    'quoted JSON': { why: JSON.stringify('{"token":"s3cr3t"}') },
     'a property of an error': { err: Object.assign(new Error('no'), { input: 's3cr3t' }) },
     "the message of an error's cause": { err: new Error('no', { cause: new Error('sent {"token":"s3cr3t"}') }) },
     'a web token': { why: 'refused eyJhbGc.s3cr3t.s3cr3t' },
@@ -60,6 +64,12 @@ describe("the server's log", () => {
       expect(lines[0]).to.include('"msg":"failed"').and.not.include('s3cr3t');
     });
   }
+
+  it('hides a credential in the message', () => {
+    const { log, lines } = open();
+    log.warn({}, 'cannot reach postgres://me:s3cr3t@db/x');
+    expect(JSON.parse(lines[0]).msg).to.equal('cannot reach postgres://me:[redacted]@db/x');
+  });
 
   function flood(log) {
     for (let index = 0; index < 700; index++) log.info({ index, text: 'x'.repeat(8000) }, 'filler');
