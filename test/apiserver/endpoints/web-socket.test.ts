@@ -125,7 +125,8 @@ describe('WebSockets', () => {
 
     it('are impersonated, authorized as the subresource, audited and counted', async () => {
       const events = [];
-      const auditor = { policy: { rules: [{ level: 'Metadata' }], omitStages: [] }, record: (e) => events.push(e) };
+      const policy = { rules: [{ level: 'Metadata' }], omitStages: [] };
+      const auditor = { policy, admit: () => true, flushed() {}, record: (e) => events.push(e) };
       const authorize = ({ username }, { subresource }) => ({
         kind: username === 'tester' || subresource === 'titles' ? 'allow' : 'deny',
       });

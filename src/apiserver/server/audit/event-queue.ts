@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../machinery/logger.js';
 
 /** Some 30,000 ordinary events: seconds of full load on a disk that has stopped. */
 const MAX_QUEUED_BYTES = 32 * 1024 * 1024;
 /** A destination that is stuck must not use up the pod's grace period. */
 const MAX_FLUSH_MS = 5_000;
+const RETRY_MS = 500;
 
 /** Where the lines go. It is given one batch at a time. */
 export interface Sink {
@@ -12,14 +14,26 @@ export interface Sink {
   close(): Promise<void>;
 }
 
-/** Stands between requests and the sink, so that no request waits for it or fails with it. */
+/** Lines that go to the sink in one write. */
+class Batch {
+  lines: Buffer[] = [];
+  settle: (isWritten: boolean) => void = () => undefined;
+  readonly written = new Promise<boolean>((resolve) => (this.settle = resolve));
+}
+
+/**
+ * Writes lines in order, and keeps each until the sink has taken it. Its bound is kept by asking `admit` before each
+ * request, so it holds MAX_QUEUED_BYTES and the last events of the requests in progress.
+ */
 export class EventQueue {
   readonly #sink: Sink;
   readonly #log: Logger;
   readonly #onLost: () => void;
-  readonly #waiting: Buffer[] = [];
+  #next = new Batch();
+  #writing: Batch | undefined;
   #bytes = 0;
   #draining: Promise<void> | undefined;
+  #isFailing = false;
   #lost = 0;
   #isClosed = false;
 
@@ -29,14 +43,26 @@ export class EventQueue {
     this.#onLost = onLost;
   }
 
+  /** Whether there is room for the events of one more request. If not, it counts as one lost event. */
+  admit(): boolean {
+    if (this.#bytes < MAX_QUEUED_BYTES) return true;
+    this.#lose('the audit log does not keep up');
+    return false;
+  }
+
   push(line: Buffer): void {
-    if (this.#isClosed) this.#lose(1, 'the audit log is closed');
-    else if (this.#bytes + line.length > MAX_QUEUED_BYTES) this.#lose(1, 'the audit log does not keep up');
-    else {
-      this.#waiting.push(line);
-      this.#bytes += line.length;
-      this.#draining ??= this.#drain();
+    if (this.#isClosed) {
+      this.#lose('the audit log is closed');
+      return;
     }
+    this.#next.lines.push(line);
+    this.#bytes += line.length;
+    this.#draining ??= this.#drain();
+  }
+
+  /** Says whether the next attempt wrote all that is queued now. Undefined if nothing is. */
+  flushed(): Promise<boolean> | undefined {
+    return (this.#next.lines.length > 0 ? this.#next : this.#writing)?.written;
   }
 
   async close(): Promise<void> {
@@ -47,26 +73,37 @@ export class EventQueue {
   }
 
   async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      const batch = this.#waiting.splice(0);
-      await this.#sink.write(batch).then(
-        () => this.#recover(),
-        (error: unknown) => this.#lose(batch.length, error),
-      );
-      for (const line of batch) this.#bytes -= line.length;
+    while (this.#next.lines.length > 0 && !this.#isClosed) {
+      const batch = (this.#writing = this.#next);
+      this.#next = new Batch();
+      const isWritten = await this.#write(batch.lines);
+      this.#writing = undefined;
+      batch.settle(isWritten);
+      if (isWritten) continue;
+      this.#next.lines = batch.lines.concat(this.#next.lines);
+      await sleep(RETRY_MS);
     }
     this.#draining = undefined;
   }
 
-  /** Logs once for each outage, and counts each event. */
-  #lose(events: number, err: unknown): void {
-    if (this.#lost === 0) this.#log.error({ err }, 'losing audit events');
-    this.#lost += events;
-    for (let i = 0; i < events; i++) this.#onLost();
+  /** Logs once at the start of an outage, and once at its end. */
+  async #write(lines: readonly Buffer[]): Promise<boolean> {
+    try {
+      await this.#sink.write(lines);
+    } catch (err) {
+      if (!this.#isFailing) this.#log.error({ err }, 'cannot write the audit log');
+      this.#isFailing = true;
+      return false;
+    }
+    for (const line of lines) this.#bytes -= line.length;
+    if (this.#isFailing || this.#lost > 0) this.#log.warn({ lost: this.#lost }, 'writing audit events again');
+    this.#isFailing = false;
+    this.#lost = 0;
+    return true;
   }
 
-  #recover(): void {
-    if (this.#lost > 0) this.#log.warn({ lost: this.#lost }, 'writing audit events again');
-    this.#lost = 0;
+  #lose(why: string): void {
+    if (this.#lost++ === 0) this.#log.error({ why }, 'losing audit events');
+    this.#onLost();
   }
 }

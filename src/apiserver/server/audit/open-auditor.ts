@@ -21,14 +21,20 @@ export interface AuditReporting {
   readonly onError: () => void;
 }
 
-export interface Auditor {
+export interface Auditor extends Pick<EventQueue, 'admit' | 'flushed'> {
   readonly policy: Policy;
   record(event: { readonly level: Level }): void;
   /** Writes what is still queued. */
   close(): Promise<void>;
 }
 
-const noAuditor: Auditor = { policy: { rules: [] }, record: () => undefined, close: () => Promise.resolve() };
+const noAuditor: Auditor = {
+  policy: { rules: [] },
+  admit: () => true,
+  flushed: () => undefined,
+  record: () => undefined,
+  close: () => Promise.resolve(),
+};
 
 export async function openAuditor(options: AuditOptions, { log, onEvent, onError }: AuditReporting): Promise<Auditor> {
   const { auditPolicyFile, auditLogPath } = options;
@@ -48,9 +54,14 @@ export async function openAuditor(options: AuditOptions, { log, onEvent, onError
     auditLogPath === '-'
       ? standardOutput()
       : await RotatingFile.open(auditLogPath, rotation, log).catch(blame('--audit-log-path', auditLogPath));
-  const queue = new EventQueue(sink, log, onError);
+  return queuedAuditor(policy, new EventQueue(sink, log, onError), onEvent);
+}
+
+export function queuedAuditor(policy: Policy, queue: EventQueue, onEvent: AuditReporting['onEvent']): Auditor {
   return {
     policy,
+    admit: () => queue.admit(),
+    flushed: () => queue.flushed(),
     record(event) {
       onEvent(event.level);
       queue.push(Buffer.from(`${JSON.stringify(event)}\n`));

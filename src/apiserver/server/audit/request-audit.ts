@@ -6,6 +6,7 @@ import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { isLongRunning } from '../../machinery/long-running.js';
 import type { Status } from '../../machinery/meta/types.js';
 import type { UserInfo } from '../../machinery/user.js';
+import { redactQuery } from '../logging/redact.js';
 import { clip, dropManagedFields, microTime, objectRef, sourceIPs, userFields } from './event-fields.js';
 import type { Auditor } from './open-auditor.js';
 import type { Stage, Treatment } from './policy.js';
@@ -119,7 +120,7 @@ export class RequestAudit implements Recorder {
       level,
       auditID: this.#auditID,
       stage,
-      requestURI: request.url,
+      requestURI: request.url && redactQuery(request.url),
       verb: info.verb,
       user: this.#caller ? userFields(this.#caller) : {},
       impersonatedUser: actingAs && actingAs !== this.#caller ? userFields(actingAs) : undefined,

@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
-import { EventQueue } from '../../../../src/apiserver/server/audit/event-queue.js';
 import { openAuditor } from '../../../../src/apiserver/server/audit/open-auditor.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 
@@ -66,26 +65,27 @@ describe('the audit log', () => {
     expect(await readFile(path, 'utf8')).to.equal('{"lev\n{"level":"Metadata"}\n');
   });
 
-  it('counts what a failing disk loses, logs it once, and recovers', async () => {
+  it('keeps what a failing disk refuses, logs that once, and writes it later', async () => {
     const auditor = await open();
     for (const id of [1, 2]) auditor.record(large(id));
     await eventually(async () => expect(await idsByFile()).to.eql([[1, 2]]));
     await rm(logs, { recursive: true });
     await writeFile(logs, 'not a folder');
     for (const id of [3, 4]) auditor.record(large(id));
-    await eventually(() => expect(lost).to.equal(2));
+    expect(await auditor.flushed()).to.equal(false);
+    expect(await auditor.flushed()).to.equal(false);
     await rm(logs);
     auditor.record(large(5));
     await auditor.close();
-    expect(await idsByFile()).to.eql([[5]]);
-    expect(logged).to.eql(['losing audit events', 'writing audit events again']);
+    expect([await idsByFile(), lost]).to.eql([[[3, 4], [5]], 0]);
+    expect(logged).to.eql(['cannot write the audit log', 'writing audit events again']);
   });
 
-  it('holds 32 MiB for a sink that is stuck, and counts the rest as lost', () => {
-    const queue = new EventQueue({ write: () => new Promise(() => undefined) }, log, () => lost++);
-    const line = Buffer.alloc(MEGABYTE);
-    for (let i = 0; i < 40; i++) queue.push(line);
-    expect(lost).to.equal(8);
+  it('loses nothing of a burst of large events', async () => {
+    const auditor = await open({ auditLogMaxsize: 100 });
+    for (let id = 0; id < 100; id++) auditor.record(large(id));
+    await auditor.close();
+    expect([(await idsByFile()).flat().length, lost]).to.eql([100, 0]);
   });
 
   it('names the flag that is wrong or missing', async () => {

@@ -22,7 +22,8 @@ for (const protocol of PROTOCOLS) {
         omitManagedFields: true,
       };
       const signIn = (exchange) => void (exchange.user = { username: 'ann', groups: [], extra: {} });
-      const filters = [requestInfo(), signIn, audit({ policy, record: (event) => events.push(event) })];
+      const auditor = { policy, admit: () => true, flushed() {}, record: (event) => events.push(event) };
+      const filters = [requestInfo(), signIn, audit(auditor)];
       const onError = auditingPanics(recoverErrors(log));
       const handle = routeRequests({ onError, filters }, [(exchange) => endpoint(exchange)]);
       const trust = new Trust();
@@ -34,9 +35,9 @@ for (const protocol of PROTOCOLS) {
       return listener.close();
     });
 
-    async function eventOf(handle, headers = {}) {
+    async function eventOf(handle, headers = {}, query = '') {
       [endpoint, events] = [handle, []];
-      await client.get('/apis/g.io/v1/things', headers).catch(() => undefined);
+      await client.get(`/apis/g.io/v1/things${query}`, headers).catch(() => undefined);
       await eventually(() => expect(events).to.have.length(1));
       return JSON.parse(JSON.stringify(events[0]));
     }
@@ -54,6 +55,15 @@ for (const protocol of PROTOCOLS) {
       expect((await eventOf(annotating)).annotations).to.have.keys(keys);
       rule.level = 'Metadata';
       expect((await eventOf(annotating)).annotations).to.have.keys(keys[0]);
+    });
+
+    it('hold no credential from the headers or the query', async () => {
+      const query = '?access_token=s3cr3t&labelSelector=token=a&Password=s3cr3t&continue=abc';
+      const event = await eventOf(replyWith({}), { authorization: 'Bearer s3cr3t' }, query);
+      expect(JSON.stringify(event)).not.to.include('s3cr3t');
+      expect(event.requestURI).to.equal(
+        '/apis/g.io/v1/things?access_token=[redacted]&labelSelector=token=a&Password=[redacted]&continue=abc',
+      );
     });
 
     it('end in Panic when the request fails on a bug', async () => {
