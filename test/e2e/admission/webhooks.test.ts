@@ -150,6 +150,49 @@ describe('admission webhooks, for a pizza and its twin alike', () => {
     }
   });
 
+  it('are called again where they redirect to, and after their Retry-After, so that Ignore does not skip them', async () => {
+    const scene = await open();
+    const asked = new Set();
+    const reply = (code, headers) => (_request, response) => void response.writeHead(code, headers).end();
+    const busyOnce = (code) => (request, response) => {
+      if (asked.has(request.uid)) return refuse();
+      asked.add(request.uid);
+      return reply(code, { 'retry-after': '1' })(request, response);
+    };
+    scene.server.answers.set('elsewhere', refuse);
+    const answers = {
+      temporary: reply(307, { location: '/elsewhere' }),
+      permanent: reply(308, { location: scene.server.urlOf('elsewhere') }),
+      throttled: busyOnce(429),
+      starting: busyOnce(503),
+    };
+    const hooks = Object.entries(answers).map(([hook, answer]) => [hook, { answer, failurePolicy: 'Ignore' }]);
+    await scene.install('Validating', byLabel(Object.fromEntries(hooks)));
+    for (const hook of Object.keys(answers)) {
+      expect(await scene.verdict(createFor(scene.pizzas, hook))).to.equal(deniedBy(hook));
+    }
+  });
+
+  it('are given up on when they redirect in a circle or stay busy', async () => {
+    const scene = await open();
+    const failing = (code, headers) => ({
+      answer: (_request, response) => void response.writeHead(code, headers).end(),
+      failurePolicy: 'Ignore',
+    });
+    const hooks = {
+      circle: failing(307, { location: '/circle' }),
+      busy: failing(429, { 'retry-after': '0' }),
+      late: { ...failing(503, { 'retry-after': '3600' }), timeoutSeconds: 1 },
+    };
+    await scene.install('Validating', byLabel(hooks));
+    for (const hook of Object.keys(hooks)) expect(await scene.verdict(createFor(scene.pizzas, hook))).to.equal('201');
+    expect(scene.calls(({ name }) => name)).to.deep.equal([
+      ...Array(10).fill('circle'),
+      ...Array(11).fill('busy'),
+      'late',
+    ]);
+  });
+
   it('pass on their warnings, and the code, reason and details of a denial', async () => {
     const scene = await open();
     const { pizzas, session } = scene;

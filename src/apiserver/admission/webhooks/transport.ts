@@ -1,5 +1,7 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { urlToHttpOptions } from 'node:url';
 import { abortable } from '../../machinery/abortable.js';
 import { deadline } from '../../machinery/deadline.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
@@ -14,9 +16,13 @@ const IDLE_CONNECTION_MS = 60_000;
 const MAX_REPLY_BYTES = 16 << 20;
 /** Enough of an error page to tell what went wrong. */
 const MAX_QUOTED_CHARACTERS = 2048;
+/** The next two are kube-apiserver's. The webhook's time limit covers all tries together. */
+const MAX_REDIRECTS = 10;
+const MAX_RETRIES = 10;
 
 interface Reply {
   readonly code: number;
+  readonly headers: IncomingHttpHeaders;
   readonly text: string;
 }
 
@@ -35,18 +41,39 @@ export class WebhookTransport {
     const url = urlOf(webhook);
     const limit = deadline(signal, webhook.timeoutSeconds * 1000);
     // Neither a look-up nor a request that waits for a connection notices an abort by itself.
-    const { code, text } = await abortable(this.#exchange(webhook, url, body, limit.signal), limit.signal)
+    const reply = await abortable(this.#withRetries(webhook, url, body, limit.signal), limit.signal)
       .catch((cause: unknown) => {
         const why = limit.signal.aborted ? 'context deadline exceeded' : describeFailure(cause);
         throw new Error(`Post "${url.href}": ${why}`, { cause });
       })
       .finally(() => limit.end());
-    if (code < 200 || code > 299) throw new Error(describeRefusal({ code, text }));
-    return text;
+    if (reply.code < 200 || reply.code > 299) throw new Error(describeRefusal(reply));
+    return reply.text;
   }
 
   close(): void {
     this.#agent.destroy();
+  }
+
+  async #withRetries(webhook: Webhook, url: URL, body: string, signal: AbortSignal): Promise<Reply> {
+    for (let retries = 0; ; retries++) {
+      const reply = await this.#withRedirects(webhook, url, body, signal);
+      const seconds = retryAfterSeconds(reply);
+      if (seconds === undefined || seconds >= webhook.timeoutSeconds || retries === MAX_RETRIES) return reply;
+      await sleep(seconds * 1000, undefined, { signal });
+    }
+  }
+
+  async #withRedirects(webhook: Webhook, first: URL, body: string, signal: AbortSignal): Promise<Reply> {
+    for (let url = first, redirects = 0; redirects < MAX_REDIRECTS; redirects++) {
+      const reply = await this.#exchange(webhook, url, body, signal);
+      const { location } = reply.headers;
+      // Any other redirect turns the call into a GET, which carries no review.
+      if (!location || (reply.code !== 307 && reply.code !== 308)) return reply;
+      url = new URL(location, url);
+      if (url.protocol !== 'https:') throw new Error('redirected to a URL that is not https://');
+    }
+    throw new Error(`stopped after ${MAX_REDIRECTS} redirects`);
   }
 
   async #exchange({ target, caBundle }: Webhook, url: URL, body: string, signal: AbortSignal): Promise<Reply> {
@@ -58,7 +85,9 @@ export class WebhookTransport {
       // Go trusts any certificate in a bundle, be it a root or not.
       ...(caBundle && { ca: caBundle, allowPartialTrustChain: true }),
       ...(target.kind === 'service' && {
-        hostname: await this.#services.hostOf(target),
+        hostname:
+          url.hostname === dnsNameOf(target) ? await this.#services.hostOf(target) : urlToHttpOptions(url).hostname,
+        // It holds after a redirect too, so the review reaches only those who have the Service's certificate.
         servername: dnsNameOf(target),
       }),
     };
@@ -96,7 +125,12 @@ async function readReply(response: IncomingMessage): Promise<Reply> {
     if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply has more than ${MAX_REPLY_BYTES} bytes`);
     chunks.push(chunk);
   }
-  return { code: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() };
+  return { code: response.statusCode ?? 0, headers: response.headers, text: Buffer.concat(chunks).toString() };
+}
+
+function retryAfterSeconds({ code, headers }: Reply): number | undefined {
+  const text = headers['retry-after'] ?? '';
+  return (code === 429 || code >= 500) && /^\d+$/.test(text) ? Number(text) : undefined;
 }
 
 /** When every address of a name fails, Node's error has no message of its own. */
