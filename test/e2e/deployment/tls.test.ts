@@ -281,6 +281,40 @@ describe('a serving certificate that the servers provision', function () {
     await agreement(1);
   });
 
+  /** Starts a server, and gives the reasons that it has warned of so far. */
+  async function startWarning(options = {}) {
+    const [client, warnings] = [await connectToCluster(account.kubeconfig), []];
+    teardown.add(() => client.close());
+    const log = { ...silentLogger, warn: ({ why }) => warnings.push(why) };
+    const starting = startReplica({ cluster: { client, log }, ...options });
+    return { starting, warns: (text) => eventually(() => expect(warnings.join('\n')).to.include(text)) };
+  }
+
+  it('leaves alone a Secret that something else has filled, until its data is removed', async () => {
+    await Promise.all([createSecret(), grantSecret(), grantApiServices()]);
+    const { cert, key } = await plane.authorities.serving.issue({ commonName: 'shop', hosts: ['shop.example.com'] });
+    const data = { 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
+    await patch(secretPath, { data });
+    const { starting, warns } = await startWarning();
+    await warns('it holds a certificate that this server did not make');
+    expect(await secretData()).to.eql(data);
+    await patch(secretPath, { data: null });
+    await starting;
+    await agreement(1);
+  });
+
+  it('does not take the Secret back from the server of another Service', async () => {
+    await Promise.all([createSecret(), grantSecret(), grantApiServices()]);
+    const { starting, warns } = await startWarning();
+    await starting;
+    await isServed();
+    await startReplica({ service: { namespace, name: 'other' }, apiServices: [] });
+    const other = replicas.pop().provisioned;
+    await warns('the server of another Service has taken it over');
+    expect(atob((await secretData())['tls.crt'])).to.equal(other.certificate.cert);
+    await isServed();
+  });
+
   it('leaves alone an APIService that points at another Service', async () => {
     await Promise.all([createSecret(), grantSecret(), grantApiServices()]);
     await patch(apiServicePaths[1], { spec: { service: { name: 'other' } } });

@@ -4,6 +4,8 @@ import type { KeyPair, Leaf } from './material.js';
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 /** kube-apiserver's clock may be behind. */
 const BACKDATE_MS = 3_600_000;
+/** How the subject of each CA that is made here begins. */
+export const AUTHORITY_PREFIX = 'CN=apiserver-ca-';
 
 export interface Validity {
   readonly nowMs: number;
@@ -25,7 +27,7 @@ async function certify(
   const x509 = await import('@peculiar/x509');
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   // Clients look an issuer up by name, so two CAs in one bundle must not share one.
-  const subject = server ? 'CN=apiserver' : `CN=apiserver-ca-${randomBytes(8).toString('hex')}`;
+  const subject = server ? 'CN=apiserver' : `${AUTHORITY_PREFIX}${randomBytes(8).toString('hex')}`;
   const extensions = server
     ? [
         new x509.BasicConstraintsExtension(false, undefined, true),

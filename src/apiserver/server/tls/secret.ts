@@ -1,8 +1,8 @@
 import type { Cluster } from '../../cluster/follow.js';
 import { isRecord } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { createAuthority, issueLeaf } from './issue.js';
-import { decodeMaterial, encodeMaterial, isWhole, type Material } from './material.js';
+import { AUTHORITY_PREFIX, createAuthority, issueLeaf } from './issue.js';
+import { decodeBundle, decodeMaterial, encodeMaterial, isWhole, type Material, type Remains } from './material.js';
 import { NamedObject } from './named-object.js';
 import { planSecret, type Plan, type Situation } from './plan.js';
 
@@ -28,12 +28,25 @@ export async function reconcileSecret(object: NamedObject, situation: Situation)
   if (!isRecord(secret)) throw new Error('the cluster answered with no Secret');
   const data = isRecord(secret.data) ? secret.data : {};
   const stored = decodeMaterial(data);
+  refuseIfForeign(data, stored, situation);
   const material = await carryOut(planSecret(stored, situation), situation);
   const wanted = encodeMaterial(material);
   const changed = Object.keys(wanted).filter((key) => wanted[key] !== data[key]);
   // The resourceVersion that was read makes this a compare-and-swap.
   if (changed.length > 0) await object.send('PUT', { ...secret, data: { ...data, ...wanted } });
   return { material, changed, wasWhole: isWhole(stored) };
+}
+
+/** Writing over another owner's certificate would destroy its key, and that owner would write it back. */
+function refuseIfForeign(data: Record<string, unknown>, stored: Remains, { host, serving }: Situation): void {
+  const [certificate] = decodeBundle(data['tls.crt']);
+  if (certificate === undefined) return;
+  const cure = "give --serving-secret a Secret of its own, or remove this one's data";
+  if (stored.authority === undefined && !certificate.issuer.startsWith(AUTHORITY_PREFIX))
+    throw new Error(`it holds a certificate that this server did not make: ${cure}`);
+  // A server that is starting does take the Secret over, which is how a Service is renamed.
+  if (serving !== undefined && isWhole(stored) && certificate.checkHost(host) === undefined)
+    throw new Error(`the server of another Service has taken it over: ${cure}`);
 }
 
 export async function carryOut(plan: Plan, { nowMs, lifetimes, host }: Situation): Promise<Material> {
