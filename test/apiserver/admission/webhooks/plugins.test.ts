@@ -124,6 +124,15 @@ describe('the webhook plugins', () => {
     expect(observed).to.have.members(['strict denied 403', 'down failed-open 503']);
   });
 
+  it('follow no redirect that would send the object in the clear', async () => {
+    const location = server.urlOf('hook').replace('https:', 'http:');
+    const answer = (_request, response) => void response.writeHead(307, { location }).end();
+    await start(validatingAdmissionWebhook, { hook: { answer } });
+    expect(await failureOf(() => plugin.validate(create()))).to.match(
+      /^500 .*: redirected to a URL that is not https:\/\/$/,
+    );
+  });
+
   it('keep a connection, and take a new one if the webhook closes it on the next call', async () => {
     const answer = (request, response) => (server.calls.length === 2 ? hangUp(request, response) : allow());
     await start(validatingAdmissionWebhook, { hook: { answer } });
