@@ -29,8 +29,10 @@ const SECRET_IN_QUERY = /([?&][\w.-]{0,64}(?:token|password|secret)=)[^&]*/gi;
 export const redactQuery = (uri: string): string => uri.replace(SECRET_IN_QUERY, `$1${HIDDEN}`);
 
 export function redactText(text: string): string {
-  const clean = SECRETS_IN_TEXT.reduce((rest, secret) => rest.replace(secret, `$1${HIDDEN}`), text);
-  return clean.length > MAX_TEXT_LENGTH ? `${clean.slice(0, MAX_TEXT_LENGTH)}...` : clean;
+  const hide = (part: string) => SECRETS_IN_TEXT.reduce((rest, secret) => rest.replace(secret, `$1${HIDDEN}`), part);
+  if (text.length <= MAX_TEXT_LENGTH) return hide(text);
+  // Cutting first bounds the work. The @ stands in for the end of a URL's password that the cut went through.
+  return `${hide(`${text.slice(0, MAX_TEXT_LENGTH)}@`).replace(/@$/, '')}...`;
 }
 
 /** A copy that is safe to log: plain data of a bounded size, less whatever is named or shaped like a credential. */

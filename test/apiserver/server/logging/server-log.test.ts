@@ -48,6 +48,7 @@ describe("the server's log", () => {
     'a URL': { a: 'postgres://me:p@s3cr3t@db/x', b: new URL('https://me:s3cr3t@db'), c: '/x?access_token=s3cr3t' },
     "a URL's user name": { a: 'Get "https://s3cr3t@host/x"', b: 'https://s3cr3t:@host' },
     'a URL with an odd password': { a: 'postgres://me:s3cr3t s3cr3t@db/x', b: 'postgres://me:a/s3cr3t#@db' },
+    'a URL that is cut short': { a: `${'x'.repeat(8170)} db://me:s3cr3t${'x'.repeat(99)}@db` },
     'a quoted setting': { why: `host=db password = 'a s3cr3t' user=me` },
     'quoted JSON': { why: JSON.stringify('{"token":"s3cr3t"}') },
     'a property of an error': { err: Object.assign(new Error('no'), { input: 's3cr3t' }) },
@@ -69,6 +70,13 @@ describe("the server's log", () => {
     const { log, lines } = open();
     log.warn({}, 'cannot reach postgres://me:s3cr3t@db/x');
     expect(JSON.parse(lines[0]).msg).to.equal('cannot reach postgres://me:[redacted]@db/x');
+  });
+
+  it('does not take a port for a password', () => {
+    const { log, lines } = open();
+    const why = 'Post "https://hook.svc:443/x": refused ann@example.com';
+    log.warn({ why }, 'failed');
+    expect(JSON.parse(lines[0]).why).to.equal(why);
   });
 
   function flood(log) {
