@@ -14,13 +14,6 @@ export interface Sink {
   close(): Promise<void>;
 }
 
-/** Lines that go to the sink in one write. */
-class Batch {
-  lines: Buffer[] = [];
-  settle: (isWritten: boolean) => void = () => undefined;
-  readonly written = new Promise<boolean>((resolve) => (this.settle = resolve));
-}
-
 /**
  * Writes lines in order, and keeps each until the sink has taken it. Its bound is kept by asking `admit` before each
  * request, so it holds MAX_QUEUED_BYTES and the last events of the requests in progress.
@@ -29,8 +22,7 @@ export class EventQueue {
   readonly #sink: Sink;
   readonly #log: Logger;
   readonly #onLost: () => void;
-  #next = new Batch();
-  #writing: Batch | undefined;
+  #waiting: Buffer[] = [];
   #bytes = 0;
   #draining: Promise<void> | undefined;
   #isFailing = false;
@@ -55,14 +47,9 @@ export class EventQueue {
       this.#lose('the audit log is closed');
       return;
     }
-    this.#next.lines.push(line);
+    this.#waiting.push(line);
     this.#bytes += line.length;
     this.#draining ??= this.#drain();
-  }
-
-  /** Says whether the next attempt wrote all that is queued now. Undefined if nothing is. */
-  flushed(): Promise<boolean> | undefined {
-    return (this.#next.lines.length > 0 ? this.#next : this.#writing)?.written;
   }
 
   async close(): Promise<void> {
@@ -73,14 +60,10 @@ export class EventQueue {
   }
 
   async #drain(): Promise<void> {
-    while (this.#next.lines.length > 0 && !this.#isClosed) {
-      const batch = (this.#writing = this.#next);
-      this.#next = new Batch();
-      const isWritten = await this.#write(batch.lines);
-      this.#writing = undefined;
-      batch.settle(isWritten);
-      if (isWritten) continue;
-      this.#next.lines = batch.lines.concat(this.#next.lines);
+    while (this.#waiting.length > 0 && !this.#isClosed) {
+      const batch = this.#waiting.splice(0);
+      if (await this.#write(batch)) continue;
+      this.#waiting = batch.concat(this.#waiting);
       await sleep(RETRY_MS);
     }
     this.#draining = undefined;

@@ -21,7 +21,7 @@ export interface AuditReporting {
   readonly onError: () => void;
 }
 
-export interface Auditor extends Pick<EventQueue, 'admit' | 'flushed'> {
+export interface Auditor extends Pick<EventQueue, 'admit'> {
   readonly policy: Policy;
   record(event: { readonly level: Level }): void;
   /** Writes what is still queued. */
@@ -31,7 +31,6 @@ export interface Auditor extends Pick<EventQueue, 'admit' | 'flushed'> {
 const noAuditor: Auditor = {
   policy: { rules: [] },
   admit: () => true,
-  flushed: () => undefined,
   record: () => undefined,
   close: () => Promise.resolve(),
 };
@@ -61,7 +60,6 @@ export function queuedAuditor(policy: Policy, queue: EventQueue, onEvent: AuditR
   return {
     policy,
     admit: () => queue.admit(),
-    flushed: () => queue.flushed(),
     record(event) {
       onEvent(event.level);
       queue.push(Buffer.from(`${JSON.stringify(event)}\n`));

@@ -1,46 +1,27 @@
 import type { Exchange, Filter } from '../../endpoints/exchange.js';
 import { asStatusError } from '../../endpoints/response/send-error.js';
-import { abortable } from '../../machinery/abortable.js';
-import { deadline } from '../../machinery/deadline.js';
 import { StatusError, tooManyRequests } from '../../machinery/errors/status.js';
 import type { Auditor } from '../audit/open-auditor.js';
 import { treatmentOf } from '../audit/policy.js';
 import { RequestAudit } from '../audit/request-audit.js';
 import type { ErrorHandler } from './recover-errors.js';
 
-/** A healthy disk takes milliseconds. */
-const MAX_WAIT_MS = 5_000;
-
-const logIsSlow = () => tooManyRequests('the audit log does not keep up, please try again later');
-
 /** Records a request as the policy says. It goes by who authenticated, so it comes before impersonation. */
 export const audit =
   (auditor: Auditor): Filter =>
   (exchange) => {
     const treatment = treatmentOf(auditor.policy, exchange.info, exchange.user);
-    if (treatment === undefined) return undefined;
-    // Probes, discovery and metrics reveal no object, and are needed most when the log is in trouble.
-    const needsLog = exchange.info.kind === 'resource';
+    if (treatment === undefined) return;
     if (!auditor.admit()) {
-      if (needsLog) throw logIsSlow();
-      return undefined;
+      // Probes, discovery and metrics reveal no object, and are needed most when the log is in trouble.
+      if (exchange.info.kind !== 'resource') return;
+      throw tooManyRequests('the audit log does not keep up, please try again later');
     }
     const recorder = new RequestAudit(auditor, treatment, exchange, exchange.user);
     exchange.recorder = recorder;
     recorder.emit('RequestReceived');
     exchange.onClose(() => recorder.finish());
-    const flushed = needsLog ? auditor.flushed() : undefined;
-    return flushed && requireWritten(flushed, exchange.signal);
   };
-
-async function requireWritten(flushed: Promise<boolean>, signal: AbortSignal): Promise<void> {
-  const limit = deadline(signal, MAX_WAIT_MS);
-  const isWritten = await abortable(flushed, limit.signal).catch(() => undefined);
-  limit.end();
-  signal.throwIfAborted();
-  if (isWritten === undefined) throw logIsSlow();
-  if (!isWritten) throw tooManyRequests('the audit log cannot be written, please try again later');
-}
 
 /** A request that `authenticate` refuses never reaches `audit`. As in Kubernetes, it gets one event. */
 export function auditingFailures(auditor: Auditor, authenticate: Filter): Filter {

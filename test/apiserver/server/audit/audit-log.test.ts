@@ -72,8 +72,7 @@ describe('the audit log', () => {
     await rm(logs, { recursive: true });
     await writeFile(logs, 'not a folder');
     for (const id of [3, 4]) auditor.record(large(id));
-    expect(await auditor.flushed()).to.equal(false);
-    expect(await auditor.flushed()).to.equal(false);
+    await eventually(() => expect(logged).to.eql(['cannot write the audit log']));
     await rm(logs);
     auditor.record(large(5));
     await auditor.close();

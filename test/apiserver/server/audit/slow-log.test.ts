@@ -10,9 +10,9 @@ const MEGABYTE = 1024 * 1024;
 const SHELVES = `/apis/${GROUP}/v1/shelves`;
 
 describe('an audit log that does not keep up', () => {
-  let server, auditor, written, lost, made, resume, isBroken;
+  let server, auditor, written, lost, resume, isBroken;
   beforeEach(async () => {
-    [written, lost, made, isBroken] = [[], 0, 0, false];
+    [written, lost, isBroken] = [[], 0, false];
     const resumed = new Promise((resolve) => (resume = resolve));
     const sink = {
       async write(lines) {
@@ -23,7 +23,7 @@ describe('an audit log that does not keep up', () => {
       close: async () => undefined,
     };
     const queue = new EventQueue(sink, silentLogger, () => lost++);
-    auditor = queuedAuditor({ rules: [{ level: 'Metadata' }] }, queue, () => made++);
+    auditor = queuedAuditor({ rules: [{ level: 'Metadata' }] }, queue, () => undefined);
     server = await startApiServer({ auditor });
   });
   afterEach(async () => {
@@ -37,36 +37,14 @@ describe('an audit log that does not keep up', () => {
     for (let id = 0; id < 40; id++) auditor.record({ level: 'Metadata', padding: 'x'.repeat(MEGABYTE) });
   };
 
-  it('holds a request back until its first event is written, and lets a probe pass', async () => {
-    const answer = server.get(SHELVES).then(({ code }) => [code, written[0]?.stage]);
-    await eventually(() => expect(made).to.be.above(0));
-    expect((await server.get('/livez')).code).to.equal(200);
-    resume();
-    expect(await answer).to.deep.equal([200, 'RequestReceived']);
-  });
-
-  it('times a request out without having served it', async () => {
-    expect((await server.get(`${SHELVES}?timeout=50ms`)).code).to.equal(504);
-  });
-
-  it('refuses a request by name after waiting 5 s for it', async () => {
-    expect((await server.get(SHELVES)).body).to.include({
-      code: 429,
-      message: 'the audit log does not keep up, please try again later',
-    });
-  });
-
-  it('refuses a request while the log fails, serves discovery, and records both afterwards', async () => {
+  it('serves requests while the log fails, and records them afterwards', async () => {
     isBroken = true;
-    expect((await server.get(SHELVES)).body).to.include({
-      code: 429,
-      message: 'the audit log cannot be written, please try again later',
-    });
+    expect((await server.get(`${SHELVES}?limit=x`)).code).to.equal(400);
     expect((await server.get(`/apis/${GROUP}/v1`)).code).to.equal(200);
     isBroken = false;
     resume();
     const codes = () => written.flatMap(({ responseStatus }) => responseStatus?.code ?? []);
-    await eventually(() => expect(codes()).to.deep.equal([429, 200]));
+    await eventually(() => expect(codes()).to.deep.equal([400, 200]));
   });
 
   it('loses no event of the requests that it has let in', async () => {
