@@ -56,7 +56,11 @@ export async function serveBackups(
     // Some file systems hold no sockets, which is no reason not to serve the API.
     log.warn({ err }, 'cannot offer backups while the server runs');
   }
-  return { close: async () => void (await Promise.all(listeners.map((listener) => listener.close()))) };
+  return {
+    async close() {
+      for (const listener of listeners) await listener.close();
+    },
+  };
 }
 
 async function listen(address: SocketAddress, send: (socket: Socket) => Promise<void>, log: Logger): Promise<Closable> {
