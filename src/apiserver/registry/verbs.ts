@@ -69,7 +69,10 @@ export type WatchEvent =
 
 export interface WriteOptions {
   readonly dryRun: boolean;
+  /** Taken from the User-Agent if the client named none. */
   readonly fieldManager: string;
+  /** What the client wrote, or empty: webhooks and policies are shown these. */
+  readonly asSent: { readonly fieldManager: string; readonly fieldValidation: string };
 }
 
 /** How an update arrives at its object. It is worked out again whenever the write loses a race. Only an apply can create. */

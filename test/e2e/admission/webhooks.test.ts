@@ -71,7 +71,7 @@ describe('admission webhooks, for a pizza and its twin alike', () => {
     const scene = await open();
     const { pizzas, session } = scene;
     await scene.install('Validating', { spy: { admissionReviewVersions: ['v9', 'v1beta1', 'v1'], timeoutSeconds: 7 } });
-    await session.ok(pizzas.post(pizzas.object('a'), 'fieldManager=cook'));
+    await session.ok(pizzas.post(pizzas.object('a'), 'fieldValidation=Strict'));
     await session.ok(pizzas.mergePatch('a', { metadata: { labels: { a: 'b' } } }, 'fieldManager=cook&dryRun=All'));
     await session.ok(pizzas.delete('a', { propagationPolicy: 'Background' }));
     const calls = scene.calls(

@@ -65,7 +65,7 @@ const userInfoOf = ({ username, uid, groups, extra }: UserInfo): Partial<UserInf
 
 function optionsOf({ operation, options, dryRun }: AdmissionRequest): ReviewRequest['options'] {
   const all: Record<string, unknown> = {
-    ...options,
+    ...('asSent' in options ? options.asSent : options),
     kind: OPTIONS_KINDS[operation],
     apiVersion: 'meta.k8s.io/v1',
     dryRun: dryRun ? ['All'] : undefined,

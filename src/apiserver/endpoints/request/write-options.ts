@@ -27,6 +27,7 @@ export function writeOptions(
   return {
     dryRun: query.has('dryRun'),
     fieldManager: fieldManager || managerFromUserAgent(request.headers['user-agent'] ?? ''),
+    asSent: { fieldManager, fieldValidation },
   };
 }
 
