@@ -6,7 +6,7 @@ import { runGenerator } from '../src/codegen/run.js';
 const runtime = resolve('src/apiserver/runtime.ts');
 const client = resolve('src/client/index.ts');
 const examples = ['customers', 'metrics', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
-const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis'];
+const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis', 'test/fixtures/garden/apis'];
 const targets = [
   () => generateMeta('src/apiserver/machinery/meta'),
   ...apis.map((folder) => () => generateApi({ folder, runtime, client })),

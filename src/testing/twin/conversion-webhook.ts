@@ -9,7 +9,7 @@ import type { KindVersion } from '../../apiserver/machinery/scheme/kind.js';
 import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
 import type { Authority } from '../control-plane/authority.js';
 import { LOOPBACK } from '../control-plane/ports.js';
-import { fromTwin, toTwin } from './group.js';
+import { fromTwin } from './group.js';
 
 interface ConversionRequest {
   readonly uid: string;
@@ -75,7 +75,7 @@ function convertAll(codecFor: CodecFor, { objects, desiredAPIVersion }: Conversi
         codecFor(own.apiVersion, own.kind),
         codecFor(fromTwin(desiredAPIVersion), own.kind),
       );
-      return { ...converted, apiVersion: toTwin(converted.apiVersion), metadata: { ...object.metadata } };
+      return { ...converted, apiVersion: desiredAPIVersion, metadata: { ...object.metadata } };
     });
     return { result: { status: 'Success' }, convertedObjects };
   } catch (error) {

@@ -38,11 +38,13 @@ export class Session {
   step = 0;
   eras = [toTime(new Date())];
   ours = new Side(this);
-  twin = new Side(this, [...twinGroups]);
+  twin;
   namespace;
   #streams = [];
 
-  constructor(namespace) {
+  /** `groups` pairs each real group with the twin's name for it. */
+  constructor(namespace, groups = [...twinGroups]) {
+    this.twin = new Side(this, groups);
     this.namespace = namespace;
   }
 

@@ -3,7 +3,7 @@ import { GROUP as RESTAURANT } from '../support/restaurant.js';
 export const LIBRARY = 'library.example.com';
 
 /** Builds the requests for one kind in one version. A `name` may go on with a subresource, and `query` has no `?`. */
-function requestsFor({ apiVersion, kind, plural, namespace, defaultSpec }) {
+export function requestsFor({ apiVersion, kind, plural, namespace, defaultSpec }) {
   const collection = `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${plural}`;
   const path = (name, query) => `${collection}${name ? `/${name}` : ''}${query ? `?${query}` : ''}`;
   const object = (name, spec = defaultSpec, metadata = {}) => ({

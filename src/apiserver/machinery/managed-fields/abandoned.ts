@@ -1,4 +1,5 @@
 import type { VersionCodec } from '../codec/version-codec.js';
+import { everyPath } from './compare.js';
 import type { Owner } from './entries.js';
 import { difference, intersection, isEmpty, LEAF, union, type FieldSet } from './field-set.js';
 import { codecFor, inVersionOf, type FieldWrite } from './field-write.js';
@@ -21,6 +22,7 @@ export function withoutAbandoned(
 ): unknown {
   const present = ({ root }: VersionCodec, value: unknown) =>
     withEnclosingFields(root, fieldsOf({ node: root, value }));
+  const remaining = ({ root }: VersionCodec, value: unknown) => everyPath({ node: root, value });
   const owned = ({ root, version }: VersionCodec) =>
     withEnclosingFields(
       root,
@@ -38,12 +40,16 @@ export function withoutAbandoned(
   const whole = inVersionOf(write.codec, home, merged);
   const inWhole = present(home, whole);
   let pruned = without(home.root, whole, intersection(unclaimed, inWhole));
-  for (const other of write.codecs) {
-    if (other === home || !owners.some(({ apiVersion }) => apiVersion === other.version.apiVersion)) continue;
+
+  const others = write.codecs.filter(
+    (codec) => codec !== home && owners.some(({ apiVersion }) => apiVersion === codec.version.apiVersion),
+  );
+  // What one version saves may hold a field that another one owns, so each gets a say after every other.
+  for (const other of others.flatMap(() => others)) {
     const wholeThere = inVersionOf(home, other, whole);
-    const lostThere = difference(present(other, wholeThere), present(other, inVersionOf(home, other, pruned)));
+    const lostThere = difference(present(other, wholeThere), remaining(other, inVersionOf(home, other, pruned)));
     const agreed = inVersionOf(other, home, without(other.root, wholeThere, difference(lostThere, owned(other))));
-    pruned = without(home.root, whole, intersection(appliedBefore, difference(inWhole, present(home, agreed))));
+    pruned = without(home.root, whole, intersection(appliedBefore, difference(inWhole, remaining(home, agreed))));
   }
   return inVersionOf(home, write.codec, pruned);
 }

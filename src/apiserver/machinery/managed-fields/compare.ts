@@ -30,4 +30,4 @@ export function compare(before: Typed, after: Typed): Comparison {
   };
 }
 
-const everyPath = (typed: Typed): FieldSet => fieldSet(true, partsOf(typed) ?? [], everyPath);
+export const everyPath = (typed: Typed): FieldSet => fieldSet(true, partsOf(typed) ?? [], everyPath);

@@ -1,3 +1,4 @@
+import { isList } from '../json.js';
 import type { SchemaNode } from '../scheme/schema-node.js';
 import { childOf, type FieldSet } from './field-set.js';
 import { isGranularList, isGranularRecord } from './parts.js';
@@ -24,7 +25,11 @@ export function without(
   if (!isGranularRecord(node, value)) return value;
   const fields = Object.entries(value).flatMap(([name, field]) => {
     const doomed = childOf(set, fieldStep(name));
-    return doomed.isMember ? [] : [[name, without(node?.child(name), field, doomed, emptied)] as const];
+    if (doomed.isMember) return [];
+    const rest = without(node?.child(name), field, doomed, emptied);
+    // A map's entry says something by its key alone, so it must not go with its last member.
+    const isEmptiedEntry = rest === null && field !== null && node?.schema.additionalProperties !== undefined;
+    return [[name, isEmptiedEntry ? (isList(field) ? [] : {}) : rest] as const];
   });
   return fields.length === 0 && emptied === 'null' ? null : Object.fromEntries(fields);
 }
