@@ -2,7 +2,7 @@ import { quote } from '../errors/field-errors.js';
 import { setOwn } from '../json.js';
 import { MAX_BODY_DEPTH, MAX_COMPLAINTS, tooDeep, type ParsedDocument } from './document.js';
 import { Malformed } from './malformed.js';
-import { isMergeKey, readScalar, YamlScalar } from './yaml-scalars.js';
+import { isMergeKey, numericKey, readScalar, YamlScalar } from './yaml-scalars.js';
 import { YamlTree, type YamlNode } from './yaml-tree.js';
 
 /** Aliases may stand for as much as a whole body may hold. */
@@ -64,13 +64,15 @@ class Reader {
         this.#merge(record, value, keyNode.line);
         continue;
       }
-      const key = this.read(keyNode);
+      const number = keyNode.content instanceof YamlScalar ? numericKey(keyNode.content) : undefined;
+      if (number !== undefined) this.#charge(keyNode);
+      const key = number ?? this.read(keyNode);
       if (typeof key !== 'string' && typeof key !== 'number' && typeof key !== 'boolean') {
         throw new Malformed(`line ${keyNode.line || mapping.line}: a key must be a string, and is ${quote(key)}`);
       }
       const name = String(key);
       if (written.has(name) && this.#openAliases === 0 && this.duplicates.length < MAX_COMPLAINTS) {
-        this.duplicates.push(`line ${keyNode.line}: key ${quote(key)} already set in map`);
+        this.duplicates.push(`line ${keyNode.line}: key ${number ?? quote(key)} already set in map`);
       }
       written.add(name);
       setOwn(record, name, this.#readAt(name, value));

@@ -2,6 +2,7 @@ import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException, type EventType, type Sta
 import { isList, isRecord } from '../json.js';
 import { MAX_BODY_DEPTH, tooDeep } from './document.js';
 import { Malformed } from './malformed.js';
+import { mendScalar, withPlainLineBreaks } from './yaml-line-breaks.js';
 import { PLAIN, STRING_TAG, YamlScalar } from './yaml-scalars.js';
 
 /** A place in a document. Aliases share what they hold with its anchor, so a tree may have cycles. */
@@ -34,6 +35,17 @@ function tagged(content: unknown, tag = STRING_TAG): YamlScalar {
   if (content instanceof LoadedNode) return tagged(content.content, tag);
   if (content instanceof YamlScalar) return new YamlScalar(content.text, tag);
   return new YamlScalar(typeof content === 'string' ? content : '', tag);
+}
+
+/** What the loader has just read from `start` on, as Kubernetes would have read it. */
+function contentOf(state: State, text: string, start: number): unknown {
+  const content: unknown = state.result;
+  const end = state.position;
+  // A bare `!` makes a string even of nothing.
+  if (!state.kind) return content === null && 'tag' in state && state.tag === '!' ? '' : content;
+  if (typeof content === 'string') return mendScalar(content, text, start, end);
+  if (!(content instanceof YamlScalar) || content.tag === PLAIN) return content;
+  return new YamlScalar(mendScalar(content.text, text, start, end), content.tag);
 }
 
 class LoadedNode implements YamlNode {
@@ -70,14 +82,20 @@ export class YamlTree {
   readonly #keys: YamlNode[] = [];
 
   /** Throws Malformed. */
-  constructor(text: string) {
+  constructor(written: string) {
+    const text = withPlainLineBreaks(written);
     const lines: number[] = [];
+    const starts: number[] = [];
     let nodes = 0;
     const listener = (event: EventType, state: State): void => {
-      if (event === 'open') return void lines.push(state.line + 1);
-      const content: unknown = state.result;
-      const line = lines.pop() ?? 0;
-      const isAlias = !state.kind && content !== null;
+      if (event === 'open') {
+        lines.push(state.line + 1);
+        starts.push(state.position);
+        return;
+      }
+      const [line, start] = [lines.pop() ?? 0, starts.pop() ?? 0];
+      const content = contentOf(state, text, start);
+      const isAlias = !state.kind && state.result !== null;
       if (content instanceof LoadedNode && !isAlias) return;
       if (++nodes > MAX_NODES)
         throw new Malformed(`the YAML holds more than ${MAX_NODES} keys and values: send it as JSON`);

@@ -38,6 +38,10 @@ describe('parseYaml', () => {
     refuses('a: 1\nb:\u00a02\nc: 3', '(line 2 has a no-break space: use an ordinary one)');
   });
 
+  it('refuses a line separator beside a space, which YAML 1.1 and 1.2 read differently', () => {
+    refuses('a: 1\nb: "x\u2028  y"', 'line 2 has a Unicode line or paragraph separator');
+  });
+
   it('refuses a second document', () => refuses('a: 1\n---\nb: 2', 'the body holds 2 YAML documents'));
 
   it('refuses an integer that would be rounded, in any base', () => {
