@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { SchemaNode } from '../../../src/apiserver/machinery/scheme/schema-node.js';
 import { validateObjectMeta } from '../../../src/apiserver/machinery/validation/object-meta.js';
 import { validateBounds } from '../../../src/apiserver/machinery/validation/schema-bounds.js';
+import { kinds as workers } from '../../../src/examples/workers/apis/generated/index.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 
 const shown = (errors) => errors.map(({ field, reason }) => `${field} ${reason.replace('FieldValue', '')}`).join(', ');
@@ -36,6 +37,21 @@ describe('bounds', () => {
   ]) {
     it(`finds "${expected}" in ${what}`, () =>
       expect(shown(validateBounds(root, shelf(spec), undefined))).to.equal(expected));
+  }
+
+  const intOrString = { 'x-kubernetes-int-or-string': true };
+  const quantity = SchemaNode.of(workers.WorkerPool.hubSchema).child('spec').child('memory').schema;
+  for (const [what, schema, fitting, unfit] of [
+    ['an IntOrString', intOrString, [2 ** 31 - 1, '5000000000'], [2 ** 31, 0.5]],
+    ['a Quantity', quantity, [2 ** 40, '1e100'], [0.5, '1e99999999999999999999']],
+    ['bytes', { type: 'string', format: 'byte' }, ['', 'aQ==', 'aGk=', 'aGkh'], ['aR==', 'aGl=', 'aQ']],
+    ['a date', { type: 'string', format: 'date' }, ['0001-01-01'], ['0000-01-01']],
+  ]) {
+    it(`takes as ${what} only what Go, Rust and Python can decode`, () => {
+      const node = new SchemaNode({ type: 'object', properties: { v: schema } }, {});
+      const fits = (v) => validateBounds(node, { v }, undefined).length === 0;
+      expect([...fitting, ...unfit].filter(fits)).to.deep.equal(fitting);
+    });
   }
 
   it('checks only what an update changes, following list items by key', () => {

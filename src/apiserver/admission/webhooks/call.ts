@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { parseJson } from '../../machinery/codec/parse-json.js';
+import { toJsonText } from '../../machinery/codec/stored-json.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { badRequest, internalError } from '../../machinery/errors/status.js';
 import { isList } from '../../machinery/json.js';
@@ -75,7 +76,7 @@ async function ask(transport: WebhookTransport, invocation: Invocation, review: 
   }
   const apiVersion = `admission.k8s.io/${reviewVersion}`;
   const uid = randomUUID();
-  const body = JSON.stringify({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
+  const body = toJsonText({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
   let step = 'failed to call webhook';
   try {
     const reply: unknown = JSON.parse(await transport.post(webhook, body, request.signal));

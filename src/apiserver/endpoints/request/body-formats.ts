@@ -2,6 +2,7 @@ import type { ParsedDocument } from '../../machinery/codec/document.js';
 import { Malformed } from '../../machinery/codec/malformed.js';
 import { parseJson } from '../../machinery/codec/parse-json.js';
 import { parseYaml } from '../../machinery/codec/parse-yaml.js';
+import { wellFormedJson } from '../../machinery/codec/surrogates.js';
 import { unsupportedMediaType } from '../../machinery/errors/status.js';
 import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../machinery/protobuf/model.js';
@@ -34,7 +35,7 @@ function decodeYaml(body: Buffer): string {
 
 /** Most YAML that clients send is JSON, which is far quicker to read. Any complaint is left to the YAML parser. */
 function asCleanJson(text: string): ParsedDocument | undefined {
-  if (!/^\s*\{/.test(text)) return undefined;
+  if (!/^\s*\{/.test(text) || wellFormedJson(text) !== text) return undefined;
   try {
     const document = parseJson(text);
     return document.duplicates.length === 0 ? document : undefined;

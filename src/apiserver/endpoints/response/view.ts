@@ -1,4 +1,4 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
+import { parseStored, toJsonText } from '../../machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { ObjectMeta } from '../../machinery/meta/types.js';
 import { encodeMessage } from '../../machinery/protobuf/encode.js';
@@ -35,7 +35,7 @@ export function* eachAs(page: Omit<Page, 'metadata'>, show: (item: Item) => Buff
 }
 
 function plainView(type: TypeMeta, { cache, message }: Encoding, objectOf: (item: Item) => object): View {
-  const encode = (object: object) => (message ? encodeMessage(message, object) : JSON.stringify(object));
+  const encode = (object: object) => (message ? encodeMessage(message, object) : toJsonText(object));
   const name = message ? `${type.apiVersion} as protobuf` : type.apiVersion;
   return viewOf(type, (item) => cache.get(item, name, () => encode(objectOf(item))), encode);
 }
@@ -54,7 +54,7 @@ const viewOf = (type: TypeMeta, one: View['one'], encode: (object: object) => st
 export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): View {
   const type = { kind: kind.name, apiVersion: version.apiVersion };
   return version === storageVersionOf(kind) && encoding.message === undefined
-    ? viewOf(type, (item) => item.bytes, JSON.stringify)
+    ? viewOf(type, (item) => item.bytes, toJsonText)
     : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
 }
 

@@ -7,7 +7,7 @@ export interface ParsedDocument {
   readonly duplicates: readonly string[];
 }
 
-/** How deep an object may nest: far beyond any real one, and far below what would overflow the stack. */
+/** How deep an object may nest and still be decoded, far below what would overflow the stack. Validation is stricter. */
 export const MAX_OBJECT_DEPTH = 200;
 /** A body may go deeper, because managedFields and patches wrap what they describe. */
 export const MAX_BODY_DEPTH = 256;

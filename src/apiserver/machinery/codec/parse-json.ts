@@ -9,9 +9,11 @@ import {
   type ParsedDocument,
 } from './document.js';
 import { Malformed } from './malformed.js';
+import { wellFormedJson } from './surrogates.js';
 
 /** `JSON.parse`, plus what it hides: duplicate keys, rounded numbers and depth. Throws Malformed. */
-export function parseJson(text: string): ParsedDocument {
+export function parseJson(json: string): ParsedDocument {
+  const text = wellFormedJson(json);
   let value: unknown;
   try {
     value = JSON.parse(text);

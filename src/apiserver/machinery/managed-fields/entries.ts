@@ -1,7 +1,7 @@
 import { isRecord } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
-import { isDateTime } from '../validation/formats.js';
+import { isMetadataTime } from '../validation/formats.js';
 import { isEmpty, LEAF, unionByStep, NO_FIELDS, type FieldSet } from './field-set.js';
 import { canonicalStep } from './steps.js';
 
@@ -28,7 +28,7 @@ export function decodeOwners(entries: readonly ManagedFieldsEntry[] = []): Owner
   for (const { manager = '', operation, apiVersion, subresource = '', time, fieldsType, fieldsV1 = {} } of entries) {
     const fields = decodeFields(fieldsV1, true);
     if (operation !== 'Apply' && operation !== 'Update') return undefined;
-    if (!apiVersion || fieldsType !== 'FieldsV1' || !fields || (time !== undefined && !isDateTime(time)))
+    if (!apiVersion || fieldsType !== 'FieldsV1' || !fields || (time !== undefined && !isMetadataTime(time)))
       return undefined;
     const owner = {
       manager,

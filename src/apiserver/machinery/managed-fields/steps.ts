@@ -1,3 +1,4 @@
+import { wellFormedJson } from '../codec/surrogates.js';
 import { isRecord, ownValue } from '../json.js';
 import type { SchemaNode } from '../scheme/schema-node.js';
 
@@ -27,7 +28,7 @@ export function itemStep(list: SchemaNode, item: unknown): string {
 export function canonicalStep(step: string): string | undefined {
   if (step.startsWith('f:')) return step;
   try {
-    const value: unknown = JSON.parse(step.slice(2));
+    const value: unknown = JSON.parse(wellFormedJson(step.slice(2)));
     if (step.startsWith('v:')) return valueStep(value);
     return step.startsWith('k:') && isRecord(value) ? keyStep(Object.entries(value)) : undefined;
   } catch {

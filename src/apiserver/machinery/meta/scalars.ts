@@ -18,12 +18,12 @@ export type Int64 = number;
  */
 export type Time = string;
 
-/** A whole number or a string, such as a port's number or its name. */
+/** A whole number of 32 bits or a string, such as a port's number or its name. */
 export type IntOrString = number | string;
 
 /**
  * An amount with an optional unit, such as `2`, `500m` or `1.5Gi`.
- * @pattern ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
+ * @pattern ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
  */
 export type Quantity = IntOrString;
 

@@ -1,5 +1,6 @@
 import { Malformed } from '../codec/malformed.js';
 import { parseJson } from '../codec/parse-json.js';
+import { toJsonText } from '../codec/stored-json.js';
 import { toTime } from '../meta/scalars.js';
 import type { MessageField } from './model.js';
 
@@ -41,7 +42,7 @@ const time: Box = {
 /** Kubernetes' RawExtension and FieldsV1. */
 const json: Box = {
   fields: [{ name: 'raw', number: 1, type: 'string' }],
-  pack: (value) => ({ raw: JSON.stringify(value) }),
+  pack: (value) => ({ raw: toJsonText(value) }),
   unpack: ({ raw }) => (typeof raw === 'string' && raw !== '' ? parseJson(raw).value : undefined),
 };
 

@@ -1,4 +1,5 @@
 import protobuf, { type Writer } from 'protobufjs/minimal.js';
+import { wellFormed } from '../codec/surrogates.js';
 import { isList, isRecord, ownValue } from '../json.js';
 import { BOXES } from './boxed.js';
 import { fieldsOf, isCollection, tagOf, wireTypeOf, wrapperOf } from './model.js';
@@ -33,7 +34,7 @@ function writeFields(writer: Writer, messages: Messages, fields: readonly Messag
 
 function writeValue(writer: Writer, messages: Messages, number: number, type: FieldType, value: unknown): void {
   writer.uint32(tagOf(number, wireTypeOf(type)));
-  if (type === 'string') writer.string(String(value));
+  if (type === 'string') writer.string(wellFormed(String(value)));
   else if (type === 'bool') writer.bool(value === true);
   else if (type === 'double') writer.double(Number(value));
   else if (type === 'int32' || type === 'int64') writer.int64(Number(value));

@@ -2,6 +2,7 @@ import { fieldError, type FieldError } from '../errors/field-errors.js';
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../meta/finalizers.js';
 import type { ObjectMeta, OwnerReference } from '../meta/types.js';
 import { validateFieldManager } from './field-manager.js';
+import { isMetadataTime } from './formats.js';
 import { checkDnsLabel, checkDnsSubdomain, checkLabelValue, checkQualifiedName } from './names.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
@@ -92,8 +93,11 @@ function validateFinalizers({ finalizers = [] }: ObjectMeta): FieldError[] {
 function validateManagers({ managedFields = [] }: ObjectMeta): FieldError[] {
   const path = 'metadata.managedFields';
   if (managedFields.length > MAX_MANAGERS) return [fieldError.tooMany(path, managedFields.length, MAX_MANAGERS)];
-  return managedFields.flatMap(({ manager = '', subresource = '' }, index) => [
+  return managedFields.flatMap(({ manager = '', subresource = '', time }, index) => [
     ...validateFieldManager(manager, `${path}[${index}].manager`),
+    ...(time === undefined || isMetadataTime(time)
+      ? []
+      : [fieldError.wrongType(`${path}[${index}].time`, time, 'date-time')]),
     ...(Buffer.byteLength(subresource) > MAX_SUBRESOURCE_BYTES
       ? [fieldError.tooLong(`${path}[${index}].subresource`, MAX_SUBRESOURCE_BYTES)]
       : []),

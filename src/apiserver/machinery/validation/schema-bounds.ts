@@ -2,18 +2,20 @@ import { fieldError, MAX_CAUSES, type FieldError } from '../errors/field-errors.
 import { isList, isRecord, jsonEqual, ownValue } from '../json.js';
 import type { SchemaNode } from '../scheme/schema-node.js';
 import type { Schema } from '../scheme/schema.js';
+import { validateDepth } from './depth.js';
 import { hasFormat } from './formats.js';
+import { unmetType } from './schema-types.js';
 
 /**
- * Checks an object of the right shape against its markers: required fields, bounds, enums and list keys. Metadata has
+ * Checks an object against its schema: types, depth, required fields, bounds, enums and list keys. Metadata has
  * rules of its own. What an update leaves as it was is not checked again, so that an object stored under looser
  * bounds can still be labelled, or lose its finalizer.
  */
 export function validateBounds(root: SchemaNode, object: object, old: object | undefined): FieldError[] {
-  const errors: FieldError[] = [];
+  const errors = validateDepth(object, old);
 
   function visit(node: SchemaNode | undefined, value: unknown, before: unknown, path: string): void {
-    if (node === undefined || path === 'metadata' || errors.length >= MAX_CAUSES) return;
+    if (node === undefined || value === undefined || path === 'metadata' || errors.length >= MAX_CAUSES) return;
     if (before !== undefined && jsonEqual(value, before)) return;
     const found = checkValue(node.schema, value, path);
     if (found.length > 0) errors.push(...found.slice(0, MAX_CAUSES));
@@ -56,6 +58,9 @@ function counterparts(schema: Schema, before: unknown): (item: unknown) => unkno
 }
 
 function checkValue(schema: Schema, value: unknown, path: string): FieldError[] {
+  if (typeof value === 'number' && !Number.isFinite(value)) return [should(path, String(value), 'be a finite number')];
+  const type = unmetType(schema, value);
+  if (type !== undefined) return [fieldError.wrongType(path, value, type)];
   if (isList(value)) return checkList(schema, value, path);
   if (isRecord(value)) return checkRecord(schema, value, path);
   if (typeof value !== 'string' && typeof value !== 'number') return [];
@@ -68,7 +73,6 @@ const should = (path: string, value: unknown, rule: string): FieldError =>
   fieldError.invalid(path, value, `${path} in body should ${rule}`);
 
 function checkNumber({ minimum = -Infinity, maximum = Infinity }: Schema, value: number, path: string): FieldError[] {
-  if (!Number.isFinite(value)) return [should(path, String(value), 'be a finite number')];
   if (value < minimum) return [should(path, value, `be greater than or equal to ${minimum}`)];
   if (value > maximum) return [should(path, value, `be less than or equal to ${maximum}`)];
   return [];

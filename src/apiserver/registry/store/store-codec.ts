@@ -1,4 +1,4 @@
-import { parseStoredText, toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { parseStoredText, toJsonBytes, toJsonText } from '../../machinery/codec/stored-json.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
@@ -21,7 +21,7 @@ export function storeCodec(kinds: readonly Kind[]): StoreCodec {
       if (kind === undefined) return { bytes, labels: undefined };
       const stored = bytes.toString();
       const object = underTodaysTypes(kind, parseStoredText(stored));
-      const text = JSON.stringify(object);
+      const text = toJsonText(object);
       return { bytes: text === stored ? bytes : Buffer.from(text), labels: shared(object.metadata.labels) };
     },
   };

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { toJsonText } from '../../machinery/codec/stored-json.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { ServerOptions } from '../options.js';
@@ -53,7 +54,7 @@ export async function openAuditor(options: AuditOptions, { log, onEvent, onError
     policy,
     record(event) {
       onEvent(event.level);
-      queue.push(Buffer.from(`${JSON.stringify(event)}\n`));
+      queue.push(Buffer.from(`${toJsonText(event)}\n`));
     },
     close: () => queue.close(),
   };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { valueAt } from '../../../apiserver/machinery/json.js';
+import { isQuantity } from '../../../apiserver/machinery/validation/schema-types.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
 import { freeFormValues } from './free-form.js';
 import { integers, numbers } from './numbers.js';
@@ -44,7 +45,8 @@ function valuesOfType(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown>
     case 'object':
       return schema.properties === undefined ? maps(slot, strictness) : structs(slot, strictness);
     case undefined:
-      return schema['x-kubernetes-int-or-string'] ? fc.oneof(integers(schema), strings(schema, path)) : freeFormValues;
+      if (!schema['x-kubernetes-int-or-string']) return freeFormValues;
+      return fc.oneof(integers(isQuantity(schema) ? schema : { ...schema, format: 'int32' }), strings(schema, path));
   }
 }
 

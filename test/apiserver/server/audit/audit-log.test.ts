@@ -46,6 +46,13 @@ describe('the audit log', () => {
     for (const file of await readdir(logs)) expect((await stat(join(logs, file))).mode & 0o777).to.equal(0o600);
   });
 
+  it('writes U+FFFD where a text was cut through a surrogate pair', async () => {
+    const auditor = await open();
+    auditor.record({ level: 'Metadata', id: '🍕'.slice(0, 1) });
+    await auditor.close();
+    expect(await idsByFile()).to.eql([['\ufffd']]);
+  });
+
   it('keeps the newest backups', async () => {
     await recordSeven({ auditLogMaxbackup: 1 });
     expect(await idsByFile()).to.eql([[5, 6], [7]]);

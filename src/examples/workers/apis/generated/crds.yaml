@@ -54,7 +54,7 @@ spec:
                 memory:
                   x-kubernetes-int-or-string: true
                   description: The memory of each.
-                  pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$
+                  pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$
               default: {}
             status:
               type: object

@@ -38,7 +38,7 @@ const metricValueDefinition: runtime.Schema = {
     value: {
       'x-kubernetes-int-or-string': true,
       description: 'An amount with an optional unit, such as `2`, `500m` or `1.5Gi`.',
-      pattern: '^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d+)?$',
+      pattern: '^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d{1,3})?$',
     },
   },
 };
