@@ -5,6 +5,7 @@ import type { Store } from '../storage/store.js';
 import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
+import { Locks } from './external/locks.js';
 import type { WriterContext } from './store/object-writer.js';
 import { storeReaders } from './store/store-reader.js';
 import { storeVerbs } from './store/store-verbs.js';
@@ -26,6 +27,8 @@ export function serveResources(deps: Dependencies): ServedResource[] {
   const readerFor = storeReaders(store, stored);
   const kinds = new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]));
   const allCodecs = [...kinds].flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
+  // Shared, since one source may be served under several groups.
+  const locks = new Locks();
 
   return resources.map((resource) => {
     const { kind, home } = resource;
@@ -43,7 +46,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
       const verbs = computedVerbs(path, home.answers);
       return { ...served, verbs, subresources: computedSubresources(path, home.answers) };
     }
-    const verbs = home.type === 'store' ? storeVerbs(path, store, deps) : externalVerbs(path, home.source);
+    const verbs = home.type === 'store' ? storeVerbs(path, store, deps) : externalVerbs(path, home.source, locks);
     return { ...served, verbs, subresources: serveSubresources(resource, verbs) };
   });
 }

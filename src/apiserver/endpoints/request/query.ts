@@ -1,7 +1,9 @@
 import { quote } from '../../machinery/errors/field-errors.js';
 import { badRequest } from '../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import { isSwitchedOn } from '../../machinery/parse-request-info.js';
 import { isInteger } from '../../machinery/selectors/requirement.js';
+import type { ResourceRequest } from '../verbs/resource-request.js';
 
 export const booleanParameter = (query: URLSearchParams, name: string): boolean | undefined =>
   query.has(name) ? isSwitchedOn(query, name) : undefined;
@@ -14,9 +16,11 @@ export function integerParameter(query: URLSearchParams, name: string): number |
 }
 
 /** Undefined when the request gives none. */
-export function revisionParameter(query: URLSearchParams): number | undefined {
-  const text = query.get('resourceVersion');
+export function revisionParameter({ info, resource }: ResourceRequest): number | undefined {
+  const text = info.query.get('resourceVersion');
   if (!text) return undefined;
+  const opaque = resource.home.type === 'external' ? parseOpaqueVersion(text) : undefined;
+  if (opaque !== undefined) return opaque;
   if (!/^\d{1,20}$/.test(text)) throw badRequest(`invalid resource version: ${quote(text)} is not a number`);
   return Number(text);
 }

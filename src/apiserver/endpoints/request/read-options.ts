@@ -6,6 +6,7 @@ import { NAME_FIELD, parseFieldSelector } from '../../machinery/selectors/field-
 import { parseLabelSelector } from '../../machinery/selectors/label-selector.js';
 import { pinnedValue } from '../../machinery/selectors/requirement.js';
 import type { Freshness, ListQuery, Selection, WatchQuery } from '../../registry/verbs.js';
+import type { ResourceRequest } from '../verbs/resource-request.js';
 import { booleanParameter, integerParameter, revisionParameter } from './query.js';
 
 const MATCH = 'resourceVersionMatch';
@@ -16,7 +17,7 @@ function atLeast(revision: number | undefined): Freshness {
   return revision === 0 ? { kind: 'any' } : { kind: 'not-older-than', revision };
 }
 
-export const getFreshness = ({ query }: ResourceRequestInfo): Freshness => atLeast(revisionParameter(query));
+export const getFreshness = (request: ResourceRequest): Freshness => atLeast(revisionParameter(request));
 
 function selection({ query, name }: ResourceRequestInfo): Selection {
   const labelSelector = parseLabelSelector(query.get('labelSelector') ?? '');
@@ -37,7 +38,8 @@ const matchErrors = (match: string, query: URLSearchParams, supported: string[])
   ...(match === '' || supported.includes(match) ? [] : [fieldError.notSupported(MATCH, match, supported)]),
 ];
 
-export function listQuery(info: ResourceRequestInfo): ListQuery {
+export function listQuery(request: ResourceRequest): ListQuery {
+  const { info } = request;
   const { query } = info;
   const selected = selection(info);
   // Only a watch has a use for it, but Kubernetes refuses a bad one on a list too.
@@ -45,7 +47,7 @@ export function listQuery(info: ResourceRequestInfo): ListQuery {
   const limit = integerParameter(query, 'limit') ?? 0;
   const match = query.get(MATCH) ?? '';
   const token = query.get('continue') || undefined;
-  const revision = revisionParameter(query);
+  const revision = revisionParameter(request);
   refuseInvalidOptions('ListOptions', [
     ...forbiddenIf(
       match !== '' && revision === undefined,
@@ -68,12 +70,13 @@ export function listQuery(info: ResourceRequestInfo): ListQuery {
   };
 }
 
-export function watchQuery(info: ResourceRequestInfo): WatchQuery {
+export function watchQuery(request: ResourceRequest): WatchQuery {
+  const { info } = request;
   const { query } = info;
   const selected = selection(info);
   const match = query.get(MATCH) ?? '';
   const asked = booleanParameter(query, 'sendInitialEvents');
-  const revision = revisionParameter(query);
+  const revision = revisionParameter(request);
   refuseInvalidOptions('ListOptions', [
     ...forbiddenIf(
       asked !== undefined && match !== 'NotOlderThan',

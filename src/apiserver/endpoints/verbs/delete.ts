@@ -18,6 +18,6 @@ export const handleDelete: VerbHandler = async (request) => {
 export const handleDeleteCollection: VerbHandler = async (request) => {
   const removeAll = offered(request.verbs.deleteCollection);
   const reply = prepareReply(request, 'list');
-  const query = listQuery(request.info);
+  const query = listQuery(request);
   await reply.list(await removeAll(request.call, query, await readDeleteOptions(request.exchange)));
 };

@@ -24,7 +24,7 @@ export const handleWatch: VerbHandler = async (request) => {
   const { exchange, info, call, services } = request;
   const watch = offered(request.verbs.watch);
   const { view, format } = prepareReply(request, 'watch');
-  const query = watchQuery(info);
+  const query = watchQuery(request);
   const lifetime = deadline(call.signal, timeoutSeconds(info.query) * 1000);
   try {
     services.watches.add(lifetime);

@@ -2,6 +2,7 @@ import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { notFound } from '../../machinery/errors/status.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import { checkedObject } from '../checked-object.js';
 import { inVersion } from '../items.js';
 import type { Source } from '../source.js';
 import type { Call, Item, Verbs } from '../verbs.js';
@@ -49,8 +50,8 @@ const named = ({ kind }: Path, object: VersionedObject): VersionedObject =>
     ? object
     : { ...object, metadata: { ...object.metadata, generateName: `${kind.singular}-` } };
 
-const itemOf = ({ kind }: Path, object: HubObject): Item => ({
-  bytes: toJsonBytes(inVersion(storageVersionOf(kind), object)),
+const itemOf = (path: Path, object: HubObject): Item => ({
+  bytes: toJsonBytes(inVersion(storageVersionOf(path.kind), checkedObject(path, object))),
   isTransient: true,
 });
 

@@ -1,14 +1,20 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { badRequest, methodNotAllowed, tooLarge } from '../../machinery/errors/status.js';
+import { abortable } from '../../machinery/abortable.js';
+import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../machinery/errors/status.js';
 import type { HubObject } from '../../machinery/meta/types.js';
+import { originalOf } from '../../machinery/scheme/regroup.js';
 import { MAX_OBJECT_BYTES, type Source } from '../source.js';
-import type { Call } from '../verbs.js';
+import type { Call, Item } from '../verbs.js';
 import type { ExternalSource } from './external-source.js';
 import type { Gateway } from './gateway.js';
+import type { Locks } from './locks.js';
 import { matchesOf, scanOf } from './scan.js';
 
-/** The end of the write path for an external resource. A dry run stops here, so no source can get it wrong. */
-export const externalCommits = (gateway: Gateway, source: ExternalSource<HubObject>): Source => ({
+/**
+ * The end of the write path for an external resource. A dry run stops here, so no source can get it wrong. A source has
+ * no transactions, so this server makes one write to an object at a time, and one counted write in a namespace.
+ */
+export const externalCommits = (gateway: Gateway, source: ExternalSource<HubObject>, locks: Locks): Source => ({
   readLatest: (call) => gateway.get(call),
 
   async commit(call, { before, after, checks, dryRun }) {
@@ -21,18 +27,31 @@ export const externalCommits = (gateway: Gateway, source: ExternalSource<HubObje
     if (preview && after && preview.bytes.length > MAX_OBJECT_BYTES) {
       throw tooLarge(`the object would take ${preview.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
     }
-    const mustLook = dryRun || checks.length > 0;
-    if (mustLook && !before && (await gateway.get(call))) return { kind: 'lost-race' };
-    if (checks.length > 0) {
-      const count = await countInNamespace(gateway, call);
+
+    const isCounted = checks.length > 0;
+    async function write(): Promise<Item | undefined> {
+      if (!before && (dryRun || isCounted) && (await gateway.get(call))) return undefined;
+      const count = isCounted ? await countInNamespace(gateway, call) : 0;
       for (const check of checks) check({ count: () => count });
+      if (dryRun) return preview;
+      return before && (await hasChanged(gateway, call, before)) ? undefined : gateway.write(call, before, after);
     }
-    const item = dryRun ? preview : await gateway.write(call, before, after);
+    const namespace = `${qualifiedName(originalOf(call.codec.kind))}/${call.namespace}`;
+    const writeAlone = () => locks.hold(`${namespace}/${call.name}`, write);
+    const written = dryRun ? write() : isCounted ? locks.hold(namespace, writeAlone) : writeAlone();
+    const item = await abortable(written, call.signal);
     return item === undefined ? { kind: 'lost-race' } : { kind: 'committed', item };
   },
 });
 
-/** The source has no transaction to count in, so creates that race can pass a quota together. */
+/** The source may not check `old`, and admission may have taken seconds. */
+async function hasChanged(gateway: Gateway, call: Call, before: Item): Promise<boolean> {
+  const readVersion = async () => (await gateway.get(call))?.metadata.resourceVersion;
+  const latest = await readVersion();
+  // An object that differs at every read, such as one that shows the time, could otherwise never be written.
+  return latest !== parseStored(before.bytes).metadata.resourceVersion && latest === (await readVersion());
+}
+
 async function countInNamespace(gateway: Gateway, call: Call): Promise<number> {
   let count = 0;
   for await (const items of matchesOf(scanOf(gateway, call, { labelSelector: [], fieldSelector: [] })))

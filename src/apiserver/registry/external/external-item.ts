@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import { isRecord } from '../../machinery/json.js';
+import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import { tidyMetadata } from '../../machinery/meta/tidy-metadata.js';
 import type { HubObject, ObjectMeta } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
@@ -34,7 +35,8 @@ export function externalItem(kind: Kind, given: HubObject): ExternalItem {
   const key = `${namespace}/${name}`;
   metadata.uid ??= derivedUid(originalOf(kind), key);
   // A digest, so that it changes with the object even if the source counts no versions, or misses a change.
-  metadata.resourceVersion = String(Number.parseInt(sha256(canonicalJson(object)).slice(0, REVISION_DIGITS), 16) + 1);
+  const digest = Number.parseInt(sha256(canonicalJson(object)).slice(0, REVISION_DIGITS), 16);
+  metadata.resourceVersion = formatOpaqueVersion(digest + 1);
   return { key, metadata, bytes: toJsonBytes(object), isTransient: true };
 }
 

@@ -8,6 +8,7 @@ import type { ExternalSource } from './external-source.js';
 import { Gateway } from './gateway.js';
 import { keepingOnly } from './kept-metadata.js';
 import { listExternal } from './list.js';
+import type { Locks } from './locks.js';
 import { PolledWatches } from './polled-watch.js';
 import { scanOf } from './scan.js';
 import { scopeOf, Snapshots } from './snapshots.js';
@@ -15,18 +16,19 @@ import { scopeOf, Snapshots } from './snapshots.js';
 const MAX_POLL_INTERVAL_MS = 24 * 3_600_000;
 
 /** The verbs that the source's methods allow, and no others. */
-export function externalVerbs(path: Omit<WritePath, 'source'>, source: ExternalSource<HubObject>): Verbs {
+export function externalVerbs(path: Omit<WritePath, 'source'>, source: ExternalSource<HubObject>, locks: Locks): Verbs {
   const { keepsMetadata = [], pollIntervalMs: intervalMs } = source;
   if (intervalMs !== undefined && !(intervalMs >= 1 && intervalMs <= MAX_POLL_INTERVAL_MS)) {
     throw new Error(`the pollIntervalMs of ${path.kind.name} must be from 1 to ${MAX_POLL_INTERVAL_MS}`);
   }
-  const gateway = new Gateway(path.kind, source);
+  const gateway = new Gateway(path, source);
   const snapshots = new Snapshots();
   const watches = intervalMs === undefined ? undefined : new PolledWatches({ gateway, snapshots, intervalMs });
 
   const strategy = keepingOnly(keepsMetadata, path.strategy);
-  const writes = writeVerbs({ ...path, strategy, source: externalCommits(gateway, source) }, async (call, query) =>
-    listExternal(scanOf(gateway, call, query), query),
+  const writes = writeVerbs(
+    { ...path, strategy, source: externalCommits(gateway, source, locks) },
+    async (call, query) => listExternal(scanOf(gateway, call, query), query),
   );
   // With no managedFields, nobody is known to own anything, so there is nobody for an apply to conflict with.
   const unopposed = (edit: Edit): Edit =>

@@ -7,10 +7,13 @@ import {
   serviceUnavailable,
   StatusError,
 } from '../../machinery/errors/status.js';
-import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import type { HubObject, ObjectMeta, VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import { checkedObject } from '../checked-object.js';
 import type { Call, Item, Selection } from '../verbs.js';
+import type { WritePath } from '../write/write-path.js';
 import { externalItem, type ExternalItem } from './external-item.js';
 import type { ExternalContext, ExternalSource } from './external-source.js';
 import { handedOver } from './kept-metadata.js';
@@ -22,25 +25,32 @@ export interface FetchedPage {
 
 const UNKNOWN_OUTCOME = '; the write may or may not have been made';
 
+/**
+ * A source may ignore the namespace, or a name's case, and the user was authorized for what the request names alone. An
+ * object that lacks either is not outside, but broken.
+ */
+const isOutside = (call: Call, { namespace, name }: ObjectMeta, wanted?: string): boolean =>
+  Boolean((call.namespace && namespace && namespace !== call.namespace) || (wanted && name && name !== wanted));
+
 /** The only caller of an author's source. It turns objects into items and back, and failures into 503. */
 export class Gateway {
   readonly #kind: Kind;
+  readonly #hubRoot: SchemaNode;
   readonly #source: ExternalSource<HubObject>;
   /** What `get` gave, to be handed back as `old` with the source's own resourceVersion. */
   readonly #originals = new WeakMap<Item, HubObject>();
 
-  constructor(kind: Kind, source: ExternalSource<HubObject>) {
+  constructor({ kind, hubRoot }: Pick<WritePath, 'kind' | 'hubRoot'>, source: ExternalSource<HubObject>) {
+    this.#hubRoot = hubRoot;
     this.#kind = kind;
     this.#source = source;
   }
 
   get(call: Call): Promise<ExternalItem | undefined> {
-    return this.#ask(call, async (context) => {
+    return this.#read(call, async (context) => {
       const object = await this.#source.get(call.name, context);
-      if (object === undefined) return undefined;
-      const item = externalItem(this.#kind, object);
-      // A source may ignore the namespace, or a name's case. The user was authorized for this object alone.
-      if (item.key !== `${call.namespace}/${call.name}`) return undefined;
+      if (object === undefined || isOutside(call, object.metadata, call.name)) return undefined;
+      const item = this.#itemOf(object);
       this.#originals.set(item, object);
       return item;
     });
@@ -51,22 +61,28 @@ export class Gateway {
     { labelSelector, fieldSelector }: Selection,
     at: { cursor?: string; limit: number },
   ): Promise<FetchedPage> {
-    return this.#ask(call, async (context) => {
+    return this.#read(call, async (context) => {
       const { cursor, limit } = at;
       const version = call.codec.version.name;
       const page = await this.#source.list({ ...context, labelSelector, fieldSelector, version, cursor, limit });
       if (page.cursor && page.cursor === cursor) throw new Error('its list gave back the cursor that it was given');
-      return { items: page.items.map((object) => externalItem(this.#kind, object)), cursor: page.cursor || undefined };
+      const items = page.items
+        .filter(({ metadata }) => !isOutside(call, metadata))
+        .map((object) => this.#itemOf(object));
+      return { items, cursor: page.cursor || undefined };
     });
   }
 
-  /** Creates, updates or deletes. Gives the new state or the last one, and undefined if another write came first. */
+  /**
+   * Creates, updates or deletes. Gives the new state or the last one, and undefined if another write came first. It
+   * waits for the source's answer even after an abort, since until then the write may still be made.
+   */
   write(call: Call, before: Item | undefined, after: VersionedObject | undefined): Promise<Item | undefined> {
     const source = this.#source;
     const old = before && this.#originals.get(before);
     const metadata = after && handedOver(source.keepsMetadata ?? [], after.metadata);
     const object = after && metadata && storageVersionOf(this.#kind).toHub({ ...after, metadata });
-    const itemOf = (written: HubObject | undefined) => written && externalItem(this.#kind, written);
+    const itemOf = (written: HubObject | undefined) => written && this.#itemOf(written, '; the write has been made');
 
     async function send(context: ExternalContext): Promise<Item | undefined> {
       if (object && !before && source.create) return itemOf(await source.create(object, context));
@@ -75,6 +91,14 @@ export class Gateway {
       throw methodNotAllowed();
     }
     return this.#ask(call, send, UNKNOWN_OUTCOME);
+  }
+
+  #itemOf(object: HubObject, remark?: string): ExternalItem {
+    return externalItem(this.#kind, checkedObject({ kind: this.#kind, hubRoot: this.#hubRoot }, object, remark));
+  }
+
+  #read<T>(call: Call, work: (context: ExternalContext) => Promise<T>): Promise<T> {
+    return this.#ask(call, (context) => abortable(work(context), call.signal));
   }
 
   async #ask<T>(call: Call, work: (context: ExternalContext) => Promise<T>, remark = ''): Promise<T> {
@@ -88,7 +112,7 @@ export class Gateway {
       invalid: (...errors) => invalid(this.#kind, name, errors),
     };
     try {
-      return await abortable(work(context), signal);
+      return await work(context);
     } catch (cause) {
       if (cause instanceof StatusError) throw cause;
       // The cause goes to the log alone, since it may name hosts, tables or passwords.

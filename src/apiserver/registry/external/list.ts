@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expired } from '../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import { decodeToken, encodeToken, foreignToken } from '../tokens.js';
 import type { ListQuery, Page } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
@@ -68,7 +69,7 @@ async function readPage(scan: Scan, from: Position, { limit, isSelective }: { li
 function readToken(text: string): Position & { revision: string } {
   const { revision, cursor, after } = decodeToken(text);
   const isText = (value: unknown) => value === undefined || typeof value === 'string';
-  if (typeof revision !== 'string' || !/^\d{1,16}$/.test(revision) || !isText(cursor) || !isText(after))
+  if (typeof revision !== 'string' || parseOpaqueVersion(revision) === undefined || !isText(cursor) || !isText(after))
     throw foreignToken();
   return { revision, cursor, after };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deadline } from '../../machinery/deadline.js';
 import { expired, serviceUnavailable } from '../../machinery/errors/status.js';
+import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import type { Call, WatchEvent, WatchQuery } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
 import type { Gateway } from './gateway.js';
@@ -56,8 +57,9 @@ export class PolledWatches {
   async *#start(call: Call, query: WatchQuery): AsyncGenerator<WatchEvent[], Snapshot> {
     const { freshness } = query;
     if (freshness.kind === 'exact') {
-      const shown = this.#options.snapshots.find(scopeOf(call, query), String(freshness.revision));
-      if (shown === undefined) throw expired(`too old resource version: ${freshness.revision}`);
+      const revision = formatOpaqueVersion(freshness.revision);
+      const shown = this.#options.snapshots.find(scopeOf(call, query), revision);
+      if (shown === undefined) throw expired(`too old resource version: ${revision}`);
       return shown;
     }
     const current = await this.#poll(call, query, new Map());

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import type { Call, Selection } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
 
@@ -14,7 +15,7 @@ const ITEM_OVERHEAD_BYTES = 800;
 const KEPT_MS = 120_000;
 
 /** A source has no history, so a revision is only a name for what one list or one watch has shown. */
-export const newRevision = (): string => String(randomInt(1, 2 ** 48));
+export const newRevision = (): string => formatOpaqueVersion(randomInt(1, 2 ** 48));
 
 export const sizeOf = (items: Iterable<ExternalItem>): number =>
   Array.from(items).reduce((sum, { bytes }) => sum + bytes.length + ITEM_OVERHEAD_BYTES, 0);

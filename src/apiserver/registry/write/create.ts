@@ -1,5 +1,6 @@
 import { parseStored } from '../../machinery/codec/stored-json.js';
 import { alreadyExists, badRequest } from '../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Call, WriteOptions, Written } from '../verbs.js';
 import { placeAtUrl } from './system-fields.js';
@@ -16,7 +17,9 @@ export async function createObject(
 ): Promise<Written> {
   const { name: givenName = '', resourceVersion = '' } = object.metadata;
   placeAtUrl(call, object.metadata);
-  if (Number(resourceVersion) > 0) throw badRequest('resourceVersion should not be set on objects to be created');
+  if ((parseOpaqueVersion(resourceVersion) ?? Number(resourceVersion)) > 0) {
+    throw badRequest('resourceVersion should not be set on objects to be created');
+  }
 
   for (let attempts = 1; ; attempts++) {
     const { after, checks } = await refusingUnconvertible({ ...call, name: givenName }, () =>

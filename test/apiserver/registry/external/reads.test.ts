@@ -130,6 +130,81 @@ describe('reading an external resource', () => {
     expect((await api.get(V1)).code).to.equal(200);
   });
 
+  it('gives resourceVersions that nobody can take for numbers, and accepts them back', async () => {
+    await serve();
+    const { metadata, items } = (await api.get(SHELVES)).body;
+    for (const { resourceVersion } of [metadata, items[0].metadata]) {
+      expect(resourceVersion).to.match(/^x[\da-f]+$/);
+      const codeFor = async (path) => (await api.get(`${path}?resourceVersion=${resourceVersion}`)).code;
+      expect(await Promise.all([SHELVES, `${SHELVES}/a`, `${SHELVES}/a/status`].map(codeFor))).to.deep.equal([
+        200, 200, 200,
+      ]);
+    }
+  });
+
+  describe('when the source gives an object that does not fit its type', () => {
+    const UNFIT = `500 InternalError: Internal error occurred: the source of shelves.${GROUP} gave an invalid object "east/a": `;
+    const nested = (depth) => (depth === 0 ? 1 : { a: nested(depth - 1) });
+
+    for (const [spec, metadata, complaint] of [
+      [
+        { capacity: '12', title: null },
+        {},
+        'spec.title is required; spec.capacity must be of type int32, and is a string',
+      ],
+      [{ capacity: 2 ** 31 }, {}, 'spec.capacity must be of type int32, and is another number'],
+      [{ capacity: NaN }, {}, 'spec.capacity must be of type int32, and is another number'],
+      [{ capacity: 12n }, {}, 'spec.capacity must be of type int32, and is a bigint'],
+      [{ books: {} }, {}, 'spec.books must be of type array, and is an object'],
+      [{ tags: ['a', null] }, {}, 'spec.tags[1] must be of type string, and is null'],
+      [{ access: 'Secret' }, {}, 'spec.access must be one of "Public", "Members", "Staff"'],
+      [{ loans: { ann: { due: '2030-01-01 10:00' } } }, {}, 'spec.loans.ann.due must have the format date-time'],
+      [{ extra: { a: 1n } }, {}, 'spec.extra.a must be JSON, and is a bigint'],
+      [{ extra: nested(99) }, {}, 'spec is nested too deeply'],
+      [{}, { uid: 7 }, 'metadata.uid must be of type string, and is a number'],
+      [{}, { creationTimestamp: 'today' }, 'metadata.creationTimestamp must have the format date-time'],
+    ]) {
+      it(`says that ${complaint}`, async () => {
+        await serve({}, '');
+        source.add('a', spec, metadata);
+        for (const reply of [api.get(`${SHELVES}/a`), api.get(BETA_SHELVES), api.patch(`${SHELVES}/a`, {})]) {
+          expect(failureIn(await reply)).to.equal(UNFIT + complaint);
+        }
+      });
+    }
+
+    it('says that a write has been made, if the object is its answer', async () => {
+      await serve({}, '');
+      source.methods.create = () => source.add('a', { title: 1 });
+      expect(failureIn(await api.post(SHELVES, shelf('a')))).to.equal(
+        `${UNFIT}spec.title must be of type string, and is a number; the write has been made`,
+      );
+    });
+
+    it('tells no other namespace of it', async () => {
+      await serve({}, '');
+      source.add('a', { title: 1 });
+      expect(namesIn(await api.get(shelvesIn('west')))).to.deep.equal([]);
+      expect((await api.get(`${shelvesIn('west')}/a`)).code).to.equal(404);
+    });
+  });
+
+  it('takes a null for absent and a Date for a time, mends half a character, and serves what is out of bounds', async () => {
+    await serve({}, '');
+    const loans = { ann: { due: new Date(0), renewals: 0 } };
+    source.add(
+      'a',
+      { title: '\ud83c', curator: null, books: null, access: null, capacity: 0, loans },
+      { labels: null },
+    );
+    expect((await api.get(`${SHELVES}/a`)).body.spec).to.deep.equal({
+      title: '\ufffd',
+      access: 'Public',
+      capacity: 0,
+      loans: { ann: { due: '1970-01-01T00:00:00.000Z', renewals: 0 } },
+    });
+  });
+
   it('does not go round for ever with a cursor that stands still', async () => {
     await serve();
     source.methods.list = () => ({ items: [], cursor: 'same' });

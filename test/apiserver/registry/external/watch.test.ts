@@ -40,6 +40,7 @@ describe('a polled watch', () => {
     source.add('e');
     const { take } = await api.watch(`${SHELVES}?resourceVersion=${events.at(-1).object.metadata.resourceVersion}`);
     expect(summary([events.at(-1), ...(await take(1))])).to.deep.equal(['BOOKMARK', 'ADDED e']);
+    expect(events.at(-1).object.metadata.resourceVersion).to.match(/^x[\da-f]+$/);
   });
 
   it('answers 410 to a revision of an unfinished list, another selection or another server', async () => {
@@ -51,6 +52,13 @@ describe('a polled watch', () => {
       [other, ''],
     ]) {
       const { rest } = await server.watch(`${SHELVES}?resourceVersion=${await revisionOf(query)}`);
+      expect(summary(await rest())).to.deep.equal(['ERROR 410']);
+    }
+  });
+
+  it("answers 410 to an object's resourceVersion, and to a decimal one, so that an informer lists again", async () => {
+    for (const resourceVersion of [(await api.get(`${SHELVES}/a`)).body.metadata.resourceVersion, '123456']) {
+      const { rest } = await api.watch(`${SHELVES}?resourceVersion=${resourceVersion}`);
       expect(summary(await rest())).to.deep.equal(['ERROR 410']);
     }
   });

@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { fieldError } from '../../../../src/apiserver/index.js';
+import { fieldError, inGroup } from '../../../../src/apiserver/index.js';
 import {
   BETA_SHELVES,
   failureIn,
@@ -40,6 +41,12 @@ describe('writing an external resource', () => {
     expect((await api.put(`${SHELVES}/b`, { ...body, spec: { title: 'Stale' } })).code).to.equal(409);
   });
 
+  it('refuses to create an object with a resourceVersion that it gave out', async () => {
+    await serve();
+    const { resourceVersion } = (await api.get(A)).body.metadata;
+    expect((await api.post(SHELVES, shelf('b', {}, { resourceVersion }))).code).to.equal(400);
+  });
+
   it('never calls the source for a dry run, a refusal or a write that changes nothing', async () => {
     const validate = ({ name }) => (name === 'refused' ? Promise.reject(new Error('no')) : undefined);
     await serve({}, [{ name: 'Picky', validate }]);
@@ -62,6 +69,60 @@ describe('writing an external resource', () => {
     const strategic = { 'content-type': 'application/strategic-merge-patch+json' };
     await Promise.all([...'bcdefghijk'].map((tag) => api.patch(A, { spec: { tags: [tag] } }, strategic)));
     expect(source.rows.get('east/a').spec.tags).to.have.members([...'bcdefghijk']);
+  });
+
+  describe('whose source writes whatever has happened meanwhile', () => {
+    async function serveUnconditional(admission = []) {
+      source = shelfSource();
+      source.add('a');
+      source.methods.update = async ({ spec }) => {
+        await nextTurn();
+        return source.add('a', spec);
+      };
+      source.methods.delete = () => source.rows.delete('east/a');
+      const [shelves] = source.api.resources;
+      api = await start({
+        api: { ...source.api, resources: [shelves, inGroup(shelves, 'other.example.com')], admission },
+      });
+    }
+
+    it('loses none of many patches that race, under either name of the resource', async () => {
+      await serveUnconditional();
+      const paths = [A, A.replace(GROUP, 'other.example.com')];
+      const keys = [...'bcdefghijk'];
+      await Promise.all(
+        keys.map((key, index) => api.patch(paths[index % 2], { spec: { translations: { [key]: 'x' } } })),
+      );
+      expect(source.rows.get('east/a').spec.translations).to.have.keys(keys);
+    });
+
+    it("honours a deletion's precondition against a change made during admission", async () => {
+      await serveUnconditional([{ name: 'Slow', validate: () => void source.add('a', { title: 'New' }) }]);
+      const { resourceVersion } = (await api.get(A)).body.metadata;
+      expect((await api.delete(A, { preconditions: { resourceVersion } })).code).to.equal(409);
+      expect(source.writes()).to.deep.equal([]);
+    });
+
+    it('still writes an object that differs at every read', async () => {
+      await serveUnconditional();
+      let pages = 0;
+      source.methods.get = () => ({ ...source.rows.get('east/a'), status: { pages: ++pages } });
+      expect((await api.patch(A, { spec: { title: 'New' } })).body.spec.title).to.equal('New');
+    });
+
+    it('keeps the next write waiting for one whose client has given up', async () => {
+      await serveUnconditional();
+      const { update } = source.methods;
+      let finish;
+      const finished = new Promise((resolve) => (finish = resolve));
+      source.methods.update = (...args) => finished.then(() => update(...args));
+      const patch = (key, query = '') => api.patch(A + query, { spec: { translations: { [key]: 'x' } } });
+      while (source.writes().length === 0) expect((await patch('b', '?timeout=50ms')).code).to.equal(504);
+      source.methods.update = update;
+      expect((await patch('c', '?timeout=50ms')).code).to.equal(504);
+      finish();
+      expect((await patch('d')).body.spec.translations).to.have.keys('b', 'd');
+    });
   });
 
   it('applies with no conflicts where managedFields are not kept, and with them where they are', async () => {
@@ -112,6 +173,14 @@ describe('writing an external resource', () => {
     await serve({}, [{ name: 'Counter', validate }]);
     for (const name of 'bc') await api.post(SHELVES, shelf(name));
     expect(counts).to.deep.equal([1, 2]);
+  });
+
+  it('counts creates that race one after the other', async () => {
+    const counts = [];
+    const validate = ({ checkAtCommit, kind }) => checkAtCommit(({ count }) => counts.push(count(kind, 'east')));
+    await serve({}, [{ name: 'Counter', validate }]);
+    await Promise.all([...'bcdefg'].map((name) => api.post(SHELVES, shelf(name))));
+    expect(counts).to.deep.equal([1, 2, 3, 4, 5, 6]);
   });
 
   it("passes on the source's own refusals", async () => {
