@@ -92,12 +92,6 @@ describe('the managers of nested fields, in several versions,', () => {
   for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
     it(`have the same history as on the twin, with seed ${seed}`, async () => {
       const { session, ...versions } = await open();
-      /** The twin fails an apply that empties a container, as docs/differences.md says. */
-      async function leavesNull(trial) {
-        const { body } = await session.twin.send(trial);
-        return body.details?.causes?.some(({ message }) => message.includes('"null"')) ?? false;
-      }
-
       await session.ok(versions.v2.create('g', { title: 'T' }));
       let succeeded = 0;
       for (const { verb, version, manager, force, fields } of historyOf(seed)) {
@@ -109,9 +103,8 @@ describe('the managers of nested fields, in several versions,', () => {
           const live = await session.ok(to.get('g'));
           const { resourceVersion } = live.metadata;
           request = to.put('g', to.object('g', { ...live.spec, ...spec }, { resourceVersion }), query);
-        } else if (await leavesNull(apply(to, manager, spec, `&force=${force}&dryRun=All`))) {
-          continue;
         }
+        if (await session.leavesNull(request)) continue;
         if ((await session.send(request)).code === 200) succeeded++;
       }
       expect(succeeded).to.be.above(WRITES / 3);

@@ -67,6 +67,13 @@ export class Session {
     return body;
   }
 
+  /** Whether it is an apply that the twin would fail for emptying a container, as docs/differences.md says. */
+  async leavesNull(request) {
+    if (request.type !== 'application/apply-patch+yaml') return false;
+    const { body } = await this.twin.send({ ...request, path: `${request.path}&dryRun=All` });
+    return body.details?.causes?.some(({ message }) => message.includes('"null"')) ?? false;
+  }
+
   /** Opens `{ path, headers, allow }` on both. Each event that is read is compared. */
   async watch(request) {
     const [ours, twin] = await Promise.all([this.ours.watch(request), this.twin.watch(request)]);

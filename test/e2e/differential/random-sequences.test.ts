@@ -24,7 +24,9 @@ describe('a random sequence of requests gets the same answers and events as from
         let objects = [];
         for (const draw of randomDraws(api, seed, REQUESTS)) {
           const seen = objects.find(({ metadata }) => metadata.name === draw.name);
-          const { code } = await session.send(requestFor(kinds, draw, seen));
+          const request = requestFor(kinds, draw, seen);
+          if (await session.leavesNull(request)) continue;
+          const { code } = await session.send(request);
           if (code < 300) succeeded++;
           objects = (await session.ok(collection.list())).items;
         }

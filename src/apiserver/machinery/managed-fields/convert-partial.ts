@@ -18,9 +18,11 @@ export function convertPartial(partial: unknown, from: VersionCodec, to: Version
   const inTarget = (value: unknown): Typed => ({ node: to.root, value });
   const convert = (whole: VersionedObject) => to.version.fromHub(from.version.toHub(whole));
 
-  const data = cloneJson(partial);
+  // Kubernetes converts metadata by its own types, where labels that have lost their members are no labels.
+  const { metadata, ...content } = isRecord(partial) ? partial : {};
+  const data = cloneJson(content);
   fillNulls(from.root, data);
-  const { object } = from.decode(data);
+  const { object } = from.decode({ ...(isRecord(data) ? data : {}), metadata: cloneJson(metadata) });
   const whole = from.version.copy(object);
   fillRequired(from.root, whole);
   from.version.setDefaults(whole);
@@ -29,7 +31,7 @@ export function convertPartial(partial: unknown, from: VersionCodec, to: Version
   const moved = movedGaps(gaps, inSource(whole), inTarget(converted), () => convert(whole));
 
   const result = to.decode(without(to.root, converted, union([gaps, moved]), 'empty')).object;
-  restoreNulls(inSource(partial), inTarget(result));
+  restoreNulls(inSource(content), inTarget(result));
   return result;
 }
 
