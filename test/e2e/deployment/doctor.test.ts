@@ -294,7 +294,11 @@ describe('doctor', () => {
     const faults = {
       'store: the ConfigMap patient/store is missing': () => change(RECORD),
       'store: the ConfigMap patient/store records no store': () => change(RECORD, (record) => delete record.data),
-      'store: daemonset/patient has no --store-record': () => changeContainer(dropFlag('--store-record')),
+      'store: daemonset/patient has no --store-record': () =>
+        changeContainer((server) => {
+          dropFlag('--store-record')(server);
+          server.env = server.env.filter(({ name }) => name !== 'PATIENT_STORE_RECORD');
+        }),
       [`${SERVING} is missing`]: () => change(SECRET),
       [`${SERVING} holds no readable certificate`]: () => change(SECRET, (secret) => delete secret.data),
       [`${SERVING} expired`]: withCertificate(-30, -1),
