@@ -176,7 +176,7 @@ function parseAnswer(text: string): unknown {
     return JSON.parse(text);
   } catch {
     // The parser's message quotes the text, which may be a Secret.
-    throw new Error('the cluster sent invalid JSON');
+    throw new SyntaxError('the cluster sent invalid JSON');
   }
 }
 
