@@ -60,7 +60,7 @@ describe('the store commands of the built program', function () {
     const first = await serve(original);
     const kept = await first.create('kept');
     const stdout = await storeOk(['backup', file], { PIZZA_APISERVER_STORAGE: original });
-    expect(stdout).to.equal('Backed up 1 object at revision 2.\n');
+    expect(stdout).to.equal(`Backed up 1 object at revision ${kept.metadata.resourceVersion}.\n`);
     const lost = await first.create('lost');
 
     const unasked = await run(['store', 'restore', file, '--storage', restored]).ended;
@@ -78,12 +78,12 @@ describe('the store commands of the built program', function () {
     const directory = scratch();
     const backUp = () => storeOk(['backup', join(scratch(), 'backup'), '--storage', `level:${directory}`]);
     const killed = await serve(`level:${directory}`);
-    await killed.create('basil');
+    const basil = await killed.create('basil');
     await killed.child.stop('SIGKILL');
     expect(existsSync(join(directory, 'backup.sock'))).to.equal(true);
-    expect(await backUp()).to.equal('Backed up 1 object at revision 2.\n');
-    await (await serve(`level:${directory}`)).create('olive');
-    expect(await backUp()).to.equal('Backed up 2 objects at revision 3.\n');
+    expect(await backUp()).to.equal(`Backed up 1 object at revision ${basil.metadata.resourceVersion}.\n`);
+    const olive = await (await serve(`level:${directory}`)).create('olive');
+    expect(await backUp()).to.equal(`Backed up 2 objects at revision ${olive.metadata.resourceVersion}.\n`);
   });
 
   it('copies level to PostgreSQL with the same UIDs, once its server has stopped, and for good', async () => {

@@ -1,8 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startPostgres, type Postgres } from '../../src/testing/postgres/postgres.js';
 import { programs } from '../../src/testing/programs/catalog.js';
+import { runOrThrow } from '../../src/testing/programs/child.js';
 import { acquireOrSkip } from '../e2e/support/programs.js';
 
 /** The instance that a mocha run shares. A test that stops or pauses it brings it back. */
@@ -19,6 +20,21 @@ export async function startScratchPostgres(options = {}) {
     throw error;
   });
   return { instance, remove: () => instance.close().then(removeDir) };
+}
+
+/** Copies the data directory, and gives the function that puts the copy back. Each restarts the instance. */
+export async function takeSnapshot(instance: Postgres) {
+  const { dataDir } = instance;
+  const copy = `${dataDir}.copy`;
+  await instance.stop();
+  await runOrThrow(['cp', '-Rp', dataDir, copy], {});
+  await instance.start();
+  return async function putBack() {
+    await instance.stop('immediate');
+    await rm(dataDir, { recursive: true });
+    await rename(copy, dataDir);
+    await instance.start();
+  };
 }
 
 /** Call it in a `describe`. `postgres` is set before its tests run, and is also what the returned function gives. */

@@ -50,6 +50,7 @@ async function start(
   const { certificates } = host;
 
   const { store, backend } = await openStore(api, options, log, closers);
+  await store.jumpAhead();
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));

@@ -2,6 +2,7 @@ import type { StatusError } from '../machinery/errors/status.js';
 import type { Batch, Position } from './backend.js';
 import { ChangeWindow } from './change-window.js';
 import { revisionTooLarge, revisionTooOld } from './errors.js';
+import { isJump } from './jump.js';
 import type { ObjectIndex } from './object-index.js';
 import { samePosition } from './position.js';
 import { revive } from './stored-object.js';
@@ -69,7 +70,8 @@ export class Cache {
   absorb(batches: readonly Batch[]): void {
     for (const batch of batches) {
       if (!samePosition(batch.parent, this.#position)) continue;
-      if (batch.changes.length === 0) this.#startEpoch(batch.position);
+      if (isJump(batch)) this.#jump(batch.position);
+      else if (batch.changes.length === 0) this.#startEpoch(batch.position);
       else this.#replay(batch);
     }
   }
@@ -97,6 +99,12 @@ export class Cache {
     this.publish(batch.position, index, changes);
   }
 
+  #jump(position: Position): void {
+    this.#window.skip(this.#position.revision, position.revision);
+    this.#watches.jumpTo(position.revision);
+    this.publish(position, this.#index, []);
+  }
+
   #startEpoch(position: Position): void {
     this.#watches.end((revision) => revisionTooOld(revision, position.revision));
     this.#window = new ChangeWindow(position.revision, this.#options.windowBytes);
@@ -106,6 +114,7 @@ export class Cache {
 
   #pastIndex(revision: number): ObjectIndex {
     if (revision < this.oldestRevision) throw revisionTooOld(revision, this.oldestRevision);
+    if (this.#window.hasSkipped(revision)) throw revisionTooOld(revision, this.#position.revision);
     if (revision > this.#position.revision) throw revisionTooLarge(revision, this.#position.revision);
     const known = this.#pastIndexes.get(revision);
     if (known) return known;

@@ -1,5 +1,6 @@
 import type { Backend, Batch } from './backend.js';
 import type { Cache } from './cache.js';
+import { revisionBeyond } from './jump.js';
 import { newPosition, samePosition, startOf } from './position.js';
 
 /**
@@ -13,8 +14,8 @@ export async function disownRevisions(backend: Backend, cache: Cache, issuedRevi
       if (!samePosition(startOf(missed), cache.position)) throw new Error('the log moved on while it was being loaded');
       cache.absorb(missed.batches);
       if (!samePosition(cache.position, missed.head) || cache.oldestRevision > issuedRevision) return undefined;
-      // Other servers may have issued revisions that this one never saw. No store commits one a microsecond.
-      const revision = Math.max(Date.now() * 1000, issuedRevision + 1, missed.head.revision + 1);
+      // Other servers may have issued revisions that this one never saw.
+      const revision = revisionBeyond(Math.max(issuedRevision, missed.head.revision));
       appended.push({ parent: missed.head, position: newPosition(revision), changes: [] });
       return appended[0];
     });

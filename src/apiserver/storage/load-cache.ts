@@ -1,6 +1,7 @@
 import type { Backend, Batch, ObjectRecord, Position } from './backend.js';
 import { Cache, type CacheOptions } from './cache.js';
 import { ChangeWindow } from './change-window.js';
+import { isJump } from './jump.js';
 import { ObjectIndex } from './object-index.js';
 import { samePosition } from './position.js';
 import { revive } from './stored-object.js';
@@ -36,7 +37,8 @@ async function loadWindow(
   for await (const batch of batchesThrough(backend, position.revision)) {
     // Another server may compact the log between two pages.
     if (!reached || !samePosition(batch.parent, reached)) window = new ChangeWindow(batch.parent.revision, windowBytes);
-    if (batch.changes.length === 0) window = new ChangeWindow(batch.position.revision, windowBytes);
+    if (isJump(batch)) window.skip(batch.parent.revision, batch.position.revision);
+    else if (batch.changes.length === 0) window = new ChangeWindow(batch.position.revision, windowBytes);
     const changes = batch.changes.map(({ key, revision, before, after }) => ({
       key,
       revision,

@@ -15,6 +15,7 @@ export interface Feed {
 
 interface FeedSource {
   readonly revision: number;
+  canServe(feed: Feed, revision: number): boolean;
   failureAt(feed: Feed, revision: number): StatusError | undefined;
   wait(feed: Feed, signal: AbortSignal): Promise<void>;
 }
@@ -33,7 +34,7 @@ export class RangeWatcher implements Watcher {
 
   get revision(): number {
     const { changes } = this.#feed;
-    if (this.#revision >= changes.floor) {
+    if (this.#source.canServe(this.#feed, this.#revision)) {
       const pending = changes.firstAfter(this.#revision);
       this.#revision = Math.max(this.#revision, pending ? pending.revision - 1 : this.#source.revision);
     }

@@ -5,8 +5,9 @@ import { CommitLane } from './commit-lane.js';
 import { Compactor } from './compactor.js';
 import { Draft } from './draft.js';
 import { disownRevisions } from './epoch.js';
-import { cancelled, storeClosed } from './errors.js';
+import { cancelled, revisionTooOld, storeClosed } from './errors.js';
 import { Follower } from './follower.js';
+import { isPastLostJump, jumpFrom } from './jump.js';
 import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
 import { loadCache } from './load-cache.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
@@ -108,7 +109,20 @@ export class Store {
   }
 
   watch(range: KeyRange, afterRevision: number): Watcher {
-    return this.#cache.watch(range, afterRevision);
+    const watcher = this.#cache.watch(range, afterRevision);
+    const looksLost = (): boolean => isPastLostJump(afterRevision, this.revision);
+    if (!looksLost()) return watcher;
+    return {
+      get revision() {
+        return watcher.revision;
+      },
+      next: async (signal) => {
+        // It may as well be from another server's jump, which this one has yet to hear of.
+        if (looksLost()) await this.#parts.follower.catchUp();
+        if (looksLost()) throw revisionTooOld(afterRevision, this.revision);
+        return watcher.next(signal);
+      },
+    };
   }
 
   /**
@@ -122,6 +136,19 @@ export class Store {
     await this.refresh(signal);
     if (signal.aborted) throw cancelled(signal);
     return new Draft(this.#cache, this.#options.codec, { quotaBytes: this.usage.quotaBytes, dryRun }).run(run);
+  }
+
+  /**
+   * Skips the revisions that were issued and lost, if the backend's data was put back from a copy. Nothing shows that
+   * it was, so call this before the first write. Watches and snapshots at the revisions that it kept go on.
+   */
+  async jumpAhead(): Promise<void> {
+    if (this.#closing) throw storeClosed();
+    const { follower } = this.#parts;
+    await this.#options.backend
+      .append(Number.MAX_SAFE_INTEGER, ({ head }) => jumpFrom(head))
+      .finally(() => follower.doubt());
+    await follower.catchUp();
   }
 
   /** Jumps past every revision that this store, or any other, has issued. Clients that hold one get 410, and relist. */

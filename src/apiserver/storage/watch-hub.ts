@@ -67,16 +67,28 @@ export class WatchHub {
     }
   }
 
+  /** Follows the window over a gap. A watcher that was waiting for a revision in it has to hear of that. */
+  jumpTo(revision: number): void {
+    this.#revision = revision;
+    this.#wakeAll();
+  }
+
   /** From now on, every watcher fails. */
   end(failure: (revision: number) => StatusError): void {
     this.#failure = failure;
-    for (const { feed } of this.#sleeping) feed.waiters.wakeAll();
+    this.#wakeAll();
   }
 
   /** Why a watcher that stands at `revision` cannot go on, if it cannot. */
   failureAt(feed: Feed, revision: number): StatusError | undefined {
     if (this.#failure) return this.#failure(revision);
-    return revision < feed.changes.floor ? revisionTooOld(revision, this.#window.oldestRevision) : undefined;
+    if (this.canServe(feed, revision)) return undefined;
+    return revisionTooOld(revision, revision < feed.changes.floor ? this.#window.oldestRevision : this.#revision);
+  }
+
+  /** Whether the feed holds all that followed a revision. */
+  canServe(feed: Feed, revision: number): boolean {
+    return revision >= feed.changes.floor && !this.#window.hasSkipped(revision);
   }
 
   async wait(feed: Feed, signal: AbortSignal): Promise<void> {
@@ -84,6 +96,10 @@ export class WatchHub {
     this.#sleeping.add(sleeper);
     await feed.waiters.wait(signal);
     this.#sleeping.delete(sleeper);
+  }
+
+  #wakeAll(): void {
+    for (const { feed } of this.#sleeping) feed.waiters.wakeAll();
   }
 
   #feedOf(name: string): Feed {

@@ -47,6 +47,7 @@ async function rewrite(
   setMaxListeners(DEFAULT_LIMITS.maxBatchTransactions, signal);
   let rewritten = 0;
   await closing(await Store.open({ backend: borrowed, codec: storeCodec(kinds), log: silentLogger }), async (store) => {
+    await store.jumpAhead();
     const rewriteOne = (key: string): Promise<void> =>
       store.transact(
         (tx) => {

@@ -39,7 +39,9 @@ describe('store migrate', () => {
     expect(await summaryOf(url)).to.deep.equal(['uid-a v1 Poems', 'uid-b v1 Poems']);
 
     const migrated = await stateAt(url);
-    expect(migrated.objects.map(({ revision }) => revision)).to.deep.equal([4, 3]);
+    const [rewritten, untouched] = migrated.objects.map(({ revision }) => revision);
+    expect(rewritten).to.equal(migrated.position.revision).and.be.above(1.7e15);
+    expect(untouched).to.equal(3);
     expect(await storeOk(['migrate', '--storage', url])).to.equal(`Rewrote 0 of 2 objects.\n${FORMAT}`);
     expect(await stateAt(url)).to.deep.equal(migrated);
   });
