@@ -20,7 +20,7 @@ export interface ChangeRecord {
   readonly after: Buffer | undefined;
 }
 
-/** What one commit did, in order; a key may come up more than once. A batch with no changes starts a new epoch. */
+/** What one commit did, in order; a key may come up more than once. A batch with no changes is a jump or an epoch. */
 export interface Batch {
   readonly parent: Position;
   readonly position: Position;

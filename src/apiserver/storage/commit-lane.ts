@@ -96,7 +96,8 @@ export class CommitLane {
     try {
       await backend.append(follower.cache.position.revision, (missed) => {
         follower.cache.absorb(missed.batches);
-        if (samePosition(follower.cache.position, missed.head)) attempt.proposal = this.#propose();
+        const isCurrent = samePosition(follower.cache.position, missed.head) && !follower.isJumpDue;
+        if (isCurrent) attempt.proposal = this.#propose();
         return attempt.proposal?.batch;
       });
     } catch (err) {
@@ -116,7 +117,7 @@ export class CommitLane {
       for (const { answer } of members) answer();
     } else {
       // The cache is far behind, or on a lost history. Putting that right takes too long to hold the lock for.
-      await follower.catchUp().catch((error: unknown) => this.#failQueue(backendUnavailable(error)));
+      await follower.catchUpToWrite().catch((error: unknown) => this.#failQueue(backendUnavailable(error)));
     }
   }
 

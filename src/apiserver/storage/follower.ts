@@ -3,6 +3,7 @@ import type { Backend } from './backend.js';
 import type { Cache } from './cache.js';
 import { disownRevisions } from './epoch.js';
 import { backendUnavailable, revisionTooOld } from './errors.js';
+import { jumpFrom } from './jump.js';
 import { samePosition, startOf } from './position.js';
 
 interface FollowerOptions {
@@ -12,6 +13,9 @@ interface FollowerOptions {
   readonly load: () => Promise<Cache>;
   readonly onReload: () => void;
 }
+
+/** A process that missed this many polls was frozen, and may have slept through an outage. */
+const MAX_MISSED_POLLS = 5;
 
 const ignore = (): void => undefined;
 
@@ -27,11 +31,16 @@ export class Follower {
   #doubtsSettled = 0;
   #failing = false;
   #stopped = false;
+  #heardAtMs = performance.now();
+  /** Counts the times that the data may have been put back unseen. Undefined until `jumpAhead` is first called. */
+  #outages: { seen: number; jumped: number } | undefined;
+  #jumping: Promise<void> | undefined;
+  #jumpFailed = false;
 
   constructor(cache: Cache, options: FollowerOptions) {
     this.#cache = cache;
     this.#options = options;
-    this.#poll = setInterval(() => this.wake(), options.pollIntervalMs).unref();
+    this.#poll = setInterval(() => this.#onPoll(), options.pollIntervalMs).unref();
     options.backend.onAdvance?.(() => this.wake());
   }
 
@@ -46,6 +55,29 @@ export class Follower {
   /** Whether the last query failed. */
   get isFailing(): boolean {
     return this.#failing;
+  }
+
+  /** Whether the last jump failed. One follows each failed append on a shared backend, and is retried at each poll. */
+  get cannotWrite(): boolean {
+    return this.#jumpFailed;
+  }
+
+  /** While true, the revisions after the head may have been issued already, so nothing may be written. */
+  get isJumpDue(): boolean {
+    return this.#outages !== undefined && (this.#outages.jumped < this.#outages.seen || this.#hasSlept);
+  }
+
+  /** Jumps now, and from here on after each outage of a shared backend, during which others may have written. */
+  jumpAhead(): Promise<void> {
+    (this.#outages ??= { seen: 0, jumped: 0 }).seen++;
+    return this.catchUpToWrite();
+  }
+
+  /** Catches up, and makes the jump if one is due. */
+  async catchUpToWrite(): Promise<void> {
+    await this.catchUp();
+    if (this.isJumpDue && !this.#stopped)
+      await (this.#jumping ??= this.#jump().finally(() => (this.#jumping = undefined)));
   }
 
   /** Resolves when the cache holds all that was committed before the call. */
@@ -69,13 +101,46 @@ export class Follower {
   /** After a failed append, only the log can tell what the state is. */
   doubt(): void {
     this.#doubtsRaised++;
+    this.#noteOutage();
     this.wake();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     clearInterval(this.#poll);
+    await this.#jumping?.catch(ignore);
     await this.#idle;
+  }
+
+  get #hasSlept(): boolean {
+    const { backend, pollIntervalMs } = this.#options;
+    return backend.shared && performance.now() - this.#heardAtMs > MAX_MISSED_POLLS * pollIntervalMs;
+  }
+
+  #noteOutage(): void {
+    if (this.#outages && this.#options.backend.shared) this.#outages.seen++;
+  }
+
+  #onPoll(): void {
+    if (this.isJumpDue) this.catchUpToWrite().catch(ignore);
+    else this.wake();
+  }
+
+  async #jump(): Promise<void> {
+    const { backend, log } = this.#options;
+    const outages = this.#outages?.seen ?? 0;
+    try {
+      await backend.append(Number.MAX_SAFE_INTEGER, ({ head }) => jumpFrom(head));
+    } catch (err) {
+      if (!this.#jumpFailed) log.error({ err }, 'cannot write to the storage backend');
+      this.#jumpFailed = true;
+      throw backendUnavailable(err);
+    } finally {
+      this.#doubtsRaised++;
+    }
+    this.#jumpFailed = false;
+    if (this.#outages) this.#outages.jumped = outages;
+    await this.catchUp();
   }
 
   async #query(): Promise<void> {
@@ -86,10 +151,13 @@ export class Follower {
     } catch (err) {
       if (!this.#failing) log.error({ err }, 'cannot read from the storage backend');
       this.#failing = true;
+      this.#noteOutage();
       throw backendUnavailable(err);
     }
     if (this.#failing) log.info({}, 'the storage backend is back');
     this.#failing = false;
+    if (this.#hasSlept) this.#noteOutage();
+    this.#heardAtMs = performance.now();
     this.#doubtsSettled = doubts;
   }
 

@@ -7,7 +7,7 @@ import { Draft } from './draft.js';
 import { disownRevisions } from './epoch.js';
 import { cancelled, revisionTooOld, storeClosed } from './errors.js';
 import { Follower } from './follower.js';
-import { isPastLostJump, jumpFrom } from './jump.js';
+import { isPastLostJump } from './jump.js';
 import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
 import { loadCache } from './load-cache.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
@@ -81,6 +81,12 @@ export class Store {
     return this.#options.backend.shared && this.#parts.follower.isFailing;
   }
 
+  /** False while it cannot read from its backend, or cannot write to it. */
+  get isAvailable(): boolean {
+    const { follower } = this.#parts;
+    return !follower.isFailing && !follower.cannotWrite;
+  }
+
   /** After this, reads show every write that any server acknowledged before the call. 503 if that cannot be known. */
   async refresh(signal: AbortSignal): Promise<void> {
     if (this.#closing) throw storeClosed();
@@ -140,15 +146,12 @@ export class Store {
 
   /**
    * Skips the revisions that were issued and lost, if the backend's data was put back from a copy. Nothing shows that
-   * it was, so call this before the first write. Watches and snapshots at the revisions that it kept go on.
+   * it was, so call this before the first write. Watches and snapshots at the revisions that it kept go on. If it fails,
+   * writes get 503 until a retry succeeds. From then on the Store also jumps after each outage of a shared backend.
    */
   async jumpAhead(): Promise<void> {
     if (this.#closing) throw storeClosed();
-    const { follower } = this.#parts;
-    await this.#options.backend
-      .append(Number.MAX_SAFE_INTEGER, ({ head }) => jumpFrom(head))
-      .finally(() => follower.doubt());
-    await follower.catchUp();
+    await this.#parts.follower.jumpAhead();
   }
 
   /** Jumps past every revision that this store, or any other, has issued. Clients that hold one get 410, and relist. */

@@ -2,7 +2,7 @@ import { mock } from 'node:test';
 import { expect } from 'chai';
 import { memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { faultyBackend, standby } from './support/faulty-backend.js';
-import { ALL, described, failureOf, listed, NO_POLLING, put, signal, useStores } from './support/stores.js';
+import { ALL, described, failureOf, listed, NO_POLLING, put, signal, until, useStores } from './support/stores.js';
 
 const DAY_MS = 86_400_000;
 
@@ -84,6 +84,59 @@ describe('a Store that jumps ahead when it starts', () => {
     });
   }
 
+  const absences = {
+    async 'cut off'(store, backend) {
+      backend.down = true;
+      await failureOf(store.refresh(signal));
+      backend.down = false;
+    },
+    frozen() {
+      const thawMs = performance.now() + 10 * NO_POLLING.pollIntervalMs;
+      mock.method(performance, 'now', () => thawMs);
+    },
+  };
+  for (const [how, beAbsent] of Object.entries(absences)) {
+    it(`jumps again, once, if it was ${how} while writes were made and lost`, async () => {
+      const writer = await start();
+      const backend = faultyBackend(database, { shared: true });
+      const absent = await open(backend, NO_POLLING);
+      nowMs += 1000;
+      await absent.jumpAhead();
+      const putBack = standby(database);
+      const lost = await put(writer, 'k/a', 'lost');
+      putBack();
+      nowMs += 1000;
+      await beAbsent(absent, backend);
+
+      expect(lost.revision).to.equal(1_800_000_002_000_001);
+      expect((await put(absent, 'k/a', 'new')).revision).to.equal(1_800_000_003_000_001);
+      expect((await put(absent, 'k/a', 'newer')).revision).to.equal(1_800_000_003_000_002);
+      expect(await codeOfWatch(absent, lost.revision)).to.equal(410);
+    });
+  }
+
+  it('serves reads and refuses writes while it cannot jump, and recovers with no write to prompt it', async () => {
+    await put(await start(), 'k/a', 'one');
+    const backend = faultyBackend(database, { shared: true });
+    let isReadOnly = true;
+    const append = (revision, build) =>
+      backend.append(revision, (missed) => {
+        const batch = build(missed);
+        if (batch && isReadOnly) throw new Error('read-only');
+        return batch;
+      });
+    const store = await open({ ...backend, append }, { pollIntervalMs: 10 });
+    expect((await failureOf(store.jumpAhead())).code).to.equal(503);
+    expect((await failureOf(put(store, 'k/a', 'two'))).code).to.equal(503);
+    await store.refresh(signal);
+    expect(listed(store.snapshot())).to.deep.equal(['one@1800000001000001']);
+    expect(store.isAvailable).to.equal(false);
+
+    [isReadOnly, nowMs] = [false, nowMs + 1000];
+    await until(() => store.revision >= 1_800_000_002_000_000);
+    expect(store.isAvailable).to.equal(true);
+  });
+
   it('ends a watch that was waiting for a revision which it skips', async () => {
     const running = await start();
     const watcher = running.watch(ALL, running.revision + 5);
@@ -114,7 +167,7 @@ describe('a Store that jumps ahead when it starts', () => {
   });
 
   it('refuses a clock so far ahead that revisions would lose their precision', async () => {
-    expect((await failureOf(start(300 * 365 * DAY_MS))).message).to.include("check this machine's clock");
+    expect((await failureOf(start(300 * 365 * DAY_MS))).cause.message).to.include("check this machine's clock");
     expect(database.head.revision).to.equal(1);
   });
 });

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { Backend, ObjectRecord, Position } from '../backend.js';
+import { revisionBeyond } from '../jump.js';
 import type { MaintainedBackend } from '../maintenance.js';
 
 /** All objects at one position: a store, or a backup of one. */
@@ -8,7 +9,7 @@ export type ObjectSource = Pick<Backend, 'snapshot'>;
 
 /** Far enough ahead that no client of either history holds a later revision: no store commits one a microsecond. */
 export const revisionPast = (...positions: Position[]): number =>
-  Math.max(Date.now() * 1000, ...positions.map(({ revision }) => revision + 1));
+  revisionBeyond(Math.max(...positions.map(({ revision }) => revision)));
 
 /** Fills an empty store, all or nothing, and gives its new position. */
 export async function fillFrom(

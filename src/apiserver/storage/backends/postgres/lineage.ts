@@ -1,3 +1,4 @@
+import { revisionBeyond } from '../../jump.js';
 import { newPosition } from '../../position.js';
 import type { Connection } from './connection.js';
 import { headIn, lockHead } from './head.js';
@@ -32,8 +33,7 @@ export async function checkLineage(connection: Connection, limits: PostgresLimit
     return;
   }
   const parent = headIn(locked);
-  // No store commits a revision a microsecond, so this is past all that the other history issued.
-  const position = newPosition(Math.max(Date.now() * 1000, parent.revision + 1));
+  const position = newPosition(revisionBeyond(parent.revision));
   await connection.query(
     sql`${writeBatch({ parent, position, changes: [] })} UPDATE apiserver_head SET lineage = ${LINEAGE}; COMMIT`,
   );
