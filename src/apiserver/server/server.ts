@@ -16,7 +16,11 @@ import type { ServingCertificate } from './listener/serving-certificate.js';
 import type { ServerLog } from './logging/server-log.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
+import { PeerCheck } from './peer-check.js';
 import { meteredSeats } from './metered-seats.js';
+
+/** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
+const RETIRE_INTERVAL_MS = 2000;
 
 export interface RunningServer {
   readonly port: number;
@@ -52,7 +56,8 @@ async function start(
   const { certificates } = host;
 
   const { store, backend } = await openStore(api, options, log, closers);
-  await store.jumpAhead();
+  // A store that takes no writes can still be read. It logs the cause, and retries.
+  await store.jumpAhead().catch(() => undefined);
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
@@ -83,6 +88,11 @@ async function start(
     ...(namespaceGuard ? [{ name: 'namespaces', passes: () => namespaceGuard.hasSwept }] : []),
     { name: 'shutdown', passes: () => !isStopping },
   ];
+  const { cluster } = host;
+  const record = backend.shared ? options.storeRecord : undefined;
+  const isReady = () => readiness.every((check) => check.passes());
+  const peers = cluster && record && closers.add(new PeerCheck({ cluster, record, store, isReady }));
+  if (peers) readiness.push({ name: 'storage', passes: () => !peers.shouldLeave });
   const requests = closers.add(new RequestsInFlight());
   const handle = apiHandler(
     { ...api, admission: plugins },
@@ -121,8 +131,13 @@ async function start(
   };
   serveWith(certificates.current());
   certificates.onChange(serveWith);
+  // An open connection outlives its pod's place in the Service, and the aggregator would keep to it.
+  const retiring = setInterval(() => {
+    if (peers?.shouldLeave || recorded.problem() !== undefined) listener.retireProxies();
+  }, RETIRE_INTERVAL_MS);
   closers.add({
     async close() {
+      clearInterval(retiring);
       isStopping = true;
       await sleep(options.shutdownDelayMs);
       await listener.close({ endWatches: () => watches.close(), timeoutMs: options.requestTimeoutMs });

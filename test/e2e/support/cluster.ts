@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { inCheckout } from '../../../hack/checkout.js';
 import { compile } from '../../../hack/compile.js';
 import type { AggregatedServer } from '../../../src/testing/control-plane/aggregated-server.js';
+import { apply } from '../../../src/testing/control-plane/apply.js';
 import { startControlPlane, type ControlPlane } from '../../../src/testing/control-plane/control-plane.js';
+import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { Teardown } from '../../../src/testing/control-plane/teardown.js';
 import { CONTROL_PLANE_PROGRAMS, progress, usePrograms } from './programs.js';
 
@@ -61,6 +63,24 @@ export async function freshNamespace(prefix = 'test') {
   const name = `${prefix}-${randomBytes(4).toString('hex')}`;
   await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name } } });
   return name;
+}
+
+/** Creates an empty ConfigMap, grants it to a namespace's account `server`, and gives it as `--store-record` takes it. */
+export async function freshStoreRecord(namespace) {
+  const name = `store-${randomBytes(4).toString('hex')}`;
+  const [apiGroup, metadata] = ['rbac.authorization.k8s.io', { namespace, name }];
+  const verbs = ['get', 'list', 'watch', 'update'];
+  const rules = [{ apiGroups: [''], resources: ['configmaps'], resourceNames: [name], verbs }];
+  const binding = {
+    subjects: [{ kind: 'ServiceAccount', namespace, name: 'server' }],
+    roleRef: { apiGroup, kind: 'Role', name },
+  };
+  await apply(plane.client, { apiVersion: `${apiGroup}/v1`, kind: 'Role', metadata, rules });
+  await apply(plane.client, { apiVersion: `${apiGroup}/v1`, kind: 'RoleBinding', metadata, ...binding });
+  const path = await apply(plane.client, { apiVersion: 'v1', kind: 'ConfigMap', metadata });
+  const as = await plane.users.serviceAccount(namespace, 'server');
+  await eventually(() => plane.client.requestOk(path, { as }));
+  return `${namespace}/${name}`;
 }
 
 /** Removes a namespace and leaves its objects behind, as deleting it does while their API is not registered. */

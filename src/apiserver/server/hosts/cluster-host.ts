@@ -18,6 +18,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
   return {
+    cluster,
     certificates: closers.add(await openCertificateSource(options, { cluster, kinds, signal })),
     guardStore: ({ store, backend }) =>
       keepToRecordedStore(options, { program: api.name, cluster, backend, startEpoch: () => store.startEpoch() }),

@@ -2,6 +2,7 @@ import type { AdmissionPlugin } from '../../admission/plugin.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Authorizer } from '../../auth/authorizer.js';
+import type { Cluster } from '../../cluster/follow.js';
 import type { Filter } from '../../endpoints/exchange.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { NamespaceSource } from '../../registry/namespaces/namespace-guard.js';
@@ -16,6 +17,7 @@ import type { ServerOptions } from '../options.js';
 
 /** What differs between a server in a cluster and one that stands alone. */
 export interface Host {
+  readonly cluster?: Cluster;
   readonly certificates: CertificateSource;
   guardStore(opened: OpenStore): RecordedStore;
   startGatekeepers(observer: PluginContext['observer']): Gatekeepers;

@@ -33,6 +33,10 @@ export class Connections {
     this.#unsubscribe = options.trust.onChange(() => this.#retireNewlyTrusted());
   }
 
+  retireProxies(): void {
+    for (const connection of this.#frontProxy) connection.retire();
+  }
+
   accept(socket: TLSSocket): void {
     const { trust, limits, handle } = this.#options;
     const isFrontProxy = trust.isFrontProxy(socket);

@@ -37,6 +37,8 @@ export interface Listener {
   readonly port: number;
   /** For new connections. Those that are open go on. */
   setCertificate(certificate: ServingCertificate): void;
+  /** Has the aggregator connect anew, through the Service. A request that is on its way may fail. */
+  retireProxies(): void;
   /** Stops accepting, sends the clients elsewhere, lets open requests finish, and cuts off those that take too long. */
   close(options?: CloseOptions): Promise<void>;
 }
@@ -78,6 +80,7 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   return {
     port,
     setCertificate: (next) => server.setSecureContext(contextOptions(next, minTlsVersion)),
+    retireProxies: () => connections.retireProxies(),
     close: (how = {}) => (closing ??= close(how)),
   };
 }
