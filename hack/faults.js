@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { inCheckout } from './checkout.js';
 import { progress, runScript } from './script.js';
 
-/** A round is each kind of fault once: 4 quick ones on level, and 7 on PostgreSQL, where some outwait a time-out. */
+/** A round is each kind of fault once: 5 quick ones on level, and 9 on PostgreSQL, where some outwait a time-out. */
 const LONG_ROUNDS = { level: 40, PostgreSQL: 12 };
 const STORES = Object.keys(LONG_ROUNDS);
 

@@ -7,15 +7,15 @@ const refused = (reason) => ({ kind: 'refused', reason });
 const listOf = (...pages) => ({ kind: 'ok', pages });
 const UNKNOWN = { kind: 'unknown' };
 
-const [a2, b3, a4, b5, c7] = [
+const [a2, b3, a4, b5, c9001] = [
   ['a', 10, 2],
   ['b', 11, 3],
   ['a', 12, 4],
   ['b', 15, 5],
-  ['c', 17, 7],
+  ['c', 17, 9001],
 ].map(([...fields]) => version(...fields));
 
-/** A sound history with a race, an outage and a write that lands late. A test spoils one part of it. */
+/** A sound history with a race, an outage, a write that lands late and one that is undone. A test spoils one part of it. */
 function story() {
   const at = (invoked, completed, request, outcome) => ({ server: 'one', request, outcome, invoked, completed });
   const update = (key, value, basedOn) => ({ verb: 'update', key, value, basedOn });
@@ -34,7 +34,10 @@ function story() {
     getAgain: at(32, 33, { verb: 'get', key: 'b' }, ok(b5)),
     deleteA: at(40, 43, { verb: 'delete', key: 'a', basedOn: 4 }, ok()),
     deleteAgain: at(41, 44, { verb: 'delete', key: 'a', basedOn: 4 }, refused('NotFound')),
-    createC: at(50, 51, { verb: 'create', key: 'c', value: 17 }, ok(c7)),
+    createC: at(50, 51, { verb: 'create', key: 'c', value: 17 }, ok(c9001)),
+    listAfterJump: at(48, 49, { verb: 'list' }, listOf({ revision: 9000, items: [b5] })),
+    undoneUpdate: at(45.2, 45.3, update('b', 18, 5), ok(version('b', 18, 8001))),
+    undoneList: at(45.4, 45.5, { verb: 'list' }, listOf({ revision: 8001, items: [version('b', 18, 8001)] })),
   };
   const log = [
     { type: 'ADDED', ...a2 },
@@ -42,14 +45,20 @@ function story() {
     { type: 'MODIFIED', ...a4 },
     { type: 'MODIFIED', ...b5 },
     { type: 'DELETED', ...a4, revision: 6 },
-    { type: 'ADDED', ...c7 },
+    { type: 'ADDED', ...c9001 },
   ];
   const events = log.slice(1, 5).map((change, index) => ({ ...change, received: 60 + index }));
+  const undoneEvents = [{ type: 'MODIFIED', ...version('b', 18, 8001), received: 45.6 }];
+  const watches = [
+    { from: 2, events },
+    { from: 6, events: undoneEvents },
+  ];
   return {
     ...operations,
+    undoneEvents,
     log,
     events,
-    history: { start: 1, log, operations: Object.values(operations), watches: [{ from: 2, events }] },
+    history: { start: 1, log, operations: Object.values(operations), watches, undone: [{ from: 45, to: 46 }] },
   };
 }
 
@@ -60,6 +69,26 @@ describe('the history checker', () => {
 
   const plants = {
     'an acknowledged create that the log lacks': ['lost write', (s) => s.log.pop()],
+    'a revision that was undone and issued again': [
+      'reused revision',
+      (s) => (s.undoneUpdate.outcome = ok(version('b', 18, 9001))),
+    ],
+    'a watch that goes on from an event that was undone': [
+      'missed expiry',
+      (s) => s.undoneEvents.push({ ...s.log.at(-1), received: 70 }),
+    ],
+    'a watch from a list that was undone': [
+      'missed expiry',
+      (s) => s.history.watches.push({ from: 8001, events: [{ ...s.log.at(-1), received: 70 }] }),
+    ],
+    'a list at a revision that no change or jump led to': [
+      'impossible read',
+      (s) => (s.listAfterJump.outcome.pages[0].revision = 8999),
+    ],
+    'a watch that lacks the last event before a jump': [
+      'skipped event',
+      (s) => s.events.splice(-1, 1, { ...s.log.at(-1), received: 70 }),
+    ],
     'two acknowledged updates of one version': ['lost write', (s) => (s.loser.outcome = ok(version('a', 13, 4)))],
     'two acknowledged deletes of one version': ['lost write', (s) => (s.deleteAgain.outcome = ok())],
     'a write in the log that got 503': [
@@ -68,9 +97,9 @@ describe('the history checker', () => {
     ],
     'a change that nobody asked for': [
       'write from nowhere',
-      (s) => s.log.push({ type: 'ADDED', ...version('d', 99, 8) }),
+      (s) => s.log.push({ type: 'ADDED', ...version('d', 99, 9002) }),
     ],
-    'a write applied twice': ['write from nowhere', (s) => s.log.push({ type: 'MODIFIED', ...c7, revision: 8 })],
+    'a write applied twice': ['write from nowhere', (s) => s.log.push({ type: 'MODIFIED', ...c9001, revision: 9002 })],
     'an update of another version than it named': ['broken compare-and-swap', (s) => (s.landsLate.request.basedOn = 1)],
     'a gap in the revisions': ['broken log', (s) => (s.history.start = 0)],
     'a write ordered before one that had already ended': [

@@ -44,17 +44,19 @@ describe('under faults', function () {
     expect(violations.length, `with FAULTS_SEED=${seed}: ${firstViolations}`).to.equal(0);
     expect(figures.faults).to.deep.equal(Object.fromEntries(faultNames.map((name) => [name, rounds])));
     expect(figures.watchEvents).to.be.above(0);
+    expect(figures.undone).to.be.above(0);
     return figures;
   }
 
   it('one server on level keeps every promise', async () => {
-    await expectPromisesKept(onLevel, ['kill -9', 'SIGSTOP', 'full disk', 'failing disk']);
+    await expectPromisesKept(onLevel, ['kill -9', 'SIGSTOP', 'snapshot put back', 'full disk', 'failing disk']);
   });
 
   it('three servers over PostgreSQL keep every promise, and each commits', async function () {
     await acquireOrSkip(this, [programs.postgres]);
     const ofDatabase = ['database restart', 'database kill -9', 'database disk', 'cut connections', 'black hole'];
-    const { acknowledged } = await expectPromisesKept(onPostgres, ['kill -9', 'SIGSTOP', ...ofDatabase]);
+    const ofServers = ['kill -9', 'SIGSTOP', 'snapshot put back', 'broken replica'];
+    const { acknowledged } = await expectPromisesKept(onPostgres, [...ofServers, ...ofDatabase]);
     expect(acknowledged).to.have.all.keys('server-1', 'server-2', 'server-3');
     for (const count of Object.values(acknowledged)) expect(count).to.be.above(0);
   });

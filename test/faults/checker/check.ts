@@ -1,18 +1,21 @@
 import { sameVersion, type History, type Violation } from './history.js';
 import { checkRealTime } from './real-time.js';
 import { Timeline } from './timeline.js';
+import { checkUndone, withoutUndone } from './undone.js';
 import { checkWrites, findAuthors } from './writes.js';
 
 /** Every way in which a history breaks the promises in docs/durability.md. */
-export function check(history: History): Violation[] {
-  const timeline = new Timeline(history);
+export function check(recorded: History): Violation[] {
+  const timeline = new Timeline(recorded);
+  const history = withoutUndone(recorded, timeline);
   const authors = findAuthors(history, timeline);
   return [
     ...checkWrites(history, timeline, authors),
     ...checkRealTime(history, timeline, authors),
     ...checkLists(history, timeline),
     ...checkWatches(history, timeline),
-    ...checkAnswers(history),
+    ...checkUndone(recorded, timeline),
+    ...checkAnswers(recorded),
   ];
 }
 
@@ -37,7 +40,7 @@ function* checkWatches({ watches }: History, timeline: Timeline): Generator<Viol
       const change = timeline.changeAt(event.revision);
       const evidence = { last, event, change };
       if (event.revision <= last) yield { name: 'repeated event', evidence };
-      else if (event.revision > last + 1) yield { name: 'skipped event', evidence };
+      else if (timeline.lastChange(event.revision - 1)?.revision > last) yield { name: 'skipped event', evidence };
       if (!sameVersion(event, change) || event.type !== change.type) yield { name: 'wrong event', evidence };
       last = Math.max(last, event.revision);
     }

@@ -48,12 +48,14 @@ export interface Watch {
 }
 
 export interface History {
-  /** The revision of the empty store. */
-  readonly start: number;
+  /** The revision of the store before any client wrote. */
+  start: number;
   /** Every change since, as told by servers that had just loaded it from storage. */
   readonly log: Change[];
   readonly operations: Operation[];
   readonly watches: Watch[];
+  /** From the taking of each snapshot until it was put back. No server was up at either tick. */
+  readonly undone: { readonly from: number; readonly to: number }[];
 }
 
 export interface Violation {
@@ -70,11 +72,17 @@ export interface Violation {
     | 'skipped event'
     | 'repeated event'
     | 'wrong event'
+    | 'reused revision'
+    | 'missed expiry'
     | 'unexpected answer';
   readonly evidence: unknown;
 }
 
 export const isWrite = ({ verb }: Request) => verb !== 'get' && verb !== 'list';
+
+/** Whether the counter may stand at `revision` with no change since `previous`: a jump goes to a millisecond, or far. */
+export const mayReach = (previous: number, revision: number) =>
+  revision === previous || (revision > previous && revision % 1000 === 0) || revision >= previous + 2 ** 24;
 
 export const sameVersion = (a: Version | undefined, b: Version | undefined) =>
   a?.key === b?.key && a?.value === b?.value && a?.revision === b?.revision;

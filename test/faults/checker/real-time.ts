@@ -1,4 +1,12 @@
-import { isWrite, sameVersion, type History, type Operation, type Version, type Violation } from './history.js';
+import {
+  isWrite,
+  mayReach,
+  sameVersion,
+  type History,
+  type Operation,
+  type Version,
+  type Violation,
+} from './history.js';
 import type { Timeline } from './timeline.js';
 import type { Authors } from './writes.js';
 
@@ -50,8 +58,10 @@ export function checkRealTime(history: History, timeline: Timeline, authors: Aut
 /** The lowest revision, from the floor up, at which the answer was true; or what is wrong with it. */
 function placeRead(operation: Operation, floor: number, timeline: Timeline, authors: Authors) {
   const { request, outcome, completed } = operation;
-  const isReached = (revision: number) =>
-    revision === floor || (timeline.changeAt(revision) && (authors.get(revision)?.invoked ?? 0) < completed);
+  function isReached(revision: number) {
+    const last = Math.max(floor, timeline.lastChange(revision)?.revision ?? 0);
+    return mayReach(last, revision) && (last === floor || (authors.get(last)?.invoked ?? 0) < completed);
+  }
 
   if (request.verb === 'list') {
     if (outcome.kind !== 'ok') return undefined;

@@ -2,10 +2,12 @@ import type { Change, History, Version } from './history.js';
 
 /** The state of the store at every revision, according to the log. */
 export class Timeline {
+  readonly #log: Change[];
   readonly #byRevision = new Map<number, Change>();
   readonly #byKey = new Map<string, Change[]>();
 
   constructor({ log }: History) {
+    this.#log = log;
     for (const change of log) {
       this.#byRevision.set(change.revision, change);
       if (!this.#byKey.has(change.key)) this.#byKey.set(change.key, []);
@@ -15,6 +17,11 @@ export class Timeline {
 
   changeAt(revision: number): Change | undefined {
     return this.#byRevision.get(revision);
+  }
+
+  /** The last change at or before a revision. */
+  lastChange(revision: number): Change | undefined {
+    return this.#log[countThrough(this.#log, revision) - 1];
   }
 
   objectAt(key: string, revision: number): Version | undefined {
@@ -32,13 +39,16 @@ export class Timeline {
   }
 
   #countThrough(key: string, revision: number): number {
-    const changes = this.#byKey.get(key) ?? [];
-    let [low, high] = [0, changes.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (changes[middle].revision <= revision) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countThrough(this.#byKey.get(key) ?? [], revision);
   }
+}
+
+function countThrough(changes: Change[], revision: number): number {
+  let [low, high] = [0, changes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (changes[middle].revision <= revision) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

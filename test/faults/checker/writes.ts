@@ -1,4 +1,12 @@
-import { isWrite, sameVersion, type Change, type History, type Operation, type Violation } from './history.js';
+import {
+  isWrite,
+  mayReach,
+  sameVersion,
+  type Change,
+  type History,
+  type Operation,
+  type Violation,
+} from './history.js';
 import type { Timeline } from './timeline.js';
 
 /** The write that made each revision. */
@@ -42,7 +50,7 @@ export function* checkWrites(history: History, timeline: Timeline, authors: Auth
   for (const change of history.log) {
     const author = authors.get(change.revision);
     const evidence = { change, author };
-    if (change.revision !== previous + 1) yield { name: 'broken log', evidence: { previous, change } };
+    if (!mayReach(previous, change.revision - 1)) yield { name: 'broken log', evidence: { previous, change } };
     if (!author) yield { name: 'write from nowhere', evidence };
     else if (author.outcome.kind === 'refused') yield { name: 'refused write took effect', evidence };
     else if (!followsItsBase(change, author, timeline)) yield { name: 'broken compare-and-swap', evidence };

@@ -114,7 +114,7 @@ export class Clients {
   async #newWatch(random): Promise<Watch | undefined> {
     const listed = await this.#list(random);
     if (listed === undefined) return undefined;
-    const started = { from: random.below(4) === 0 ? 1 + random.below(listed) : listed, events: [] };
+    const started = { from: random.below(4) === 0 ? random.pick(this.#recorder.listed) : listed, events: [] };
     this.#recorder.history.watches.push(started);
     return started;
   }

@@ -1,8 +1,8 @@
-import { readdir, stat } from 'node:fs/promises';
+import { cp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limitFileSize } from './file-size-limit.js';
-import { processFaults } from './process-faults.js';
+import { processFaults, snapshotPutBack } from './process-faults.js';
 import { Server } from './server.js';
 import type { Trial } from './trial.js';
 
@@ -30,6 +30,11 @@ export async function onLevel(site, kubeconfig: string) {
 
   const faults = {
     ...processFaults,
+
+    'snapshot put back': snapshotPutBack(async () => {
+      await cp(dir, `${dir}.copy`, { recursive: true, filter: (path) => !path.endsWith('.sock') });
+      return () => rm(dir, { recursive: true }).then(() => rename(`${dir}.copy`, dir));
+    }),
 
     async 'full disk'(trial: Trial, victim, random) {
       await fillDisk(trial, victim, random);

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runOrThrow } from '../../../src/testing/programs/child.js';
 import { startForwarder } from '../../e2e/resilience/forwarder.js';
-import { startScratchPostgres } from '../../support/postgres.js';
+import { freshStoreRecord } from '../../e2e/support/cluster.js';
+import { startScratchPostgres, takeSnapshot } from '../../support/postgres.js';
 import { limitFileSize } from './file-size-limit.js';
-import { processFaults } from './process-faults.js';
+import { processFaults, snapshotPutBack } from './process-faults.js';
 import { Server } from './server.js';
 import type { Trial } from './trial.js';
 import { until } from './until.js';
@@ -18,12 +19,13 @@ export async function onPostgres(site, kubeconfig: string) {
   const { instance: database, remove } = await startScratchPostgres();
   site.teardown.add(remove);
   const url = new URL(await database.createDatabase());
+  const record = await freshStoreRecord('faults');
   const links = new Map();
   for (const name of ['server-1', 'server-2', 'server-3']) {
     const link = await startForwarder(database.port);
     site.teardown.add(() => link.close());
     url.port = String(link.port);
-    links.set(await Server.create(site, name, { kubeconfig, storage: url.href }), link);
+    links.set(await Server.create(site, name, { kubeconfig, storage: url.href, 'store-record': record }), link);
   }
   const servers = [...links.keys()];
 
@@ -37,6 +39,7 @@ export async function onPostgres(site, kubeconfig: string) {
 
   const faults = {
     ...processFaults,
+    'snapshot put back': snapshotPutBack(() => takeSnapshot(database)),
     'database restart': outage(() => database.stop('fast')),
     'database kill -9': outage(() => database.kill()),
 
@@ -57,6 +60,22 @@ export async function onPostgres(site, kubeconfig: string) {
         return hasFailed();
       });
       return true;
+    },
+
+    /** It must turn unready while the others serve, and ready again once they are as broken as it is. */
+    async 'broken replica'(trial: Trial, victim) {
+      const others = trial.othersThan(victim);
+      const allAnswer = async (some: Server[], status: number) =>
+        (await Promise.all(some.map((server) => server.readiness()))).every((answer) => answer === status);
+      const hasFailed = trial.noteFailures([victim]);
+      links.get(victim).stop();
+      await trial.until('it is unready', () => allAnswer([victim], 500));
+      await trial.untilEachCommits(others);
+      if (!(await allAnswer(others, 200))) throw new Error('a server that can serve is unready');
+      for (const server of others) links.get(server).stop();
+      await trial.until('all are ready', () => allAnswer(servers, 200));
+      await Promise.all([...links.values()].map((link) => link.resume()));
+      return hasFailed();
     },
 
     /** What was held back is then either dropped, or delivered late: a commit may land after its client gave up. */

@@ -3,6 +3,25 @@ import type { Trial } from './trial.js';
 
 const MAX_FREEZE_MS = 500;
 
+/** `takeSnapshot` gives the function that puts it back. Clients keep the revisions that they were given in between. */
+export const snapshotPutBack = (takeSnapshot: () => Promise<() => Promise<unknown>>) => async (trial: Trial) => {
+  const { servers, recorder } = trial;
+  async function whileAllAreDown<T>(work: () => Promise<T>) {
+    await Promise.all(servers.map((server) => server.kill()));
+    for (const server of servers)
+      await trial.until('its last answer is read', async () => !(await server.connection()));
+    const result = await work();
+    const tick = recorder.tick();
+    await Promise.all(servers.map((server) => trial.start(server)));
+    return { result, tick };
+  }
+  const { result: putBack, tick: from } = await whileAllAreDown(takeSnapshot);
+  await trial.untilEachCommits(servers);
+  const { tick: to } = await whileAllAreDown(putBack);
+  recorder.history.undone.push({ from, to });
+  return true;
+};
+
 /** Faults of a server's process, on any store. */
 export const processFaults = {
   async 'kill -9'(trial: Trial, victim, random) {

@@ -3,12 +3,11 @@ import type { Server } from './server.js';
 import { PATIENCE_MS } from './until.js';
 import { fetchPage, send, watch } from './wire.js';
 
-/** An empty store is at this revision. */
-const FIRST_REVISION = 1;
-
 /** Makes requests, and writes down when each began and ended, and how. */
 export class Recorder {
-  readonly history: History = { start: FIRST_REVISION, log: [], operations: [], watches: [] };
+  readonly history: History = { start: 0, log: [], operations: [], watches: [], undone: [] };
+  /** The revision of each whole list. */
+  readonly listed: number[] = [];
   readonly #writes = new Map<Server, { acknowledged: number; failed: number }>();
   #clock = 0;
 
@@ -52,7 +51,9 @@ export class Recorder {
       if (!token) outcome = reply.outcome ?? { kind: 'ok', pages };
     }
     this.history.operations.push({ server: names.join(), request: { verb: 'list' }, outcome, invoked, completed });
-    return outcome.kind === 'ok' ? pages[0].revision : undefined;
+    if (outcome.kind !== 'ok') return undefined;
+    this.listed.push(pages[0].revision);
+    return pages[0].revision;
   }
 
   get logEnd() {
@@ -63,10 +64,11 @@ export class Recorder {
   async readLog(server: Server) {
     const head = await this.list(() => server, 0);
     if (head === undefined) return false;
-    if (head <= this.logEnd) return true;
-    for await (const change of watch(await server.connection(), this.logEnd, AbortSignal.timeout(PATIENCE_MS))) {
+    // After a jump no event bears the head's revision. The bookmark that ends the watch does.
+    const query = '&allowWatchBookmarks=true&timeoutSeconds=1';
+    for await (const change of watch(await server.connection(), this.logEnd, AbortSignal.timeout(PATIENCE_MS), query)) {
       if (change === 'expired') throw new Error(`the log after ${this.logEnd} is gone; the store is at ${head}`);
-      this.history.log.push(change);
+      if (change.type !== 'BOOKMARK') this.history.log.push(change);
       if (change.revision >= head) return true;
     }
     return false;

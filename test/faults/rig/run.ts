@@ -1,5 +1,6 @@
 import { check } from '../checker/check.js';
 import { isWrite } from '../checker/history.js';
+import { isUndone } from '../checker/undone.js';
 import { Clients } from './clients.js';
 import { seededRandom } from './random.js';
 import { Recorder } from './recorder.js';
@@ -23,6 +24,7 @@ export async function runFaults({ servers, faults, seed, rounds }) {
   const injected = {};
 
   await Promise.all(servers.map((server) => trial.start(server)));
+  recorder.history.start = await recorder.list(() => servers[0], 0);
   const clients = new Clients({ servers, recorder, seed, onError: trial.fail });
   try {
     let audited = 0;
@@ -48,6 +50,7 @@ export async function runFaults({ servers, faults, seed, rounds }) {
   const violations = check(history);
   const writes = history.operations.filter(({ request }) => isWrite(request));
   const unknown = writes.filter(({ outcome }) => outcome.kind === 'unknown').length;
+  const undone = writes.filter(({ outcome, invoked }) => outcome.kind === 'ok' && isUndone(history, invoked)).length;
   const figures = {
     faults: injected,
     operations: history.operations.length,
@@ -55,7 +58,8 @@ export async function runFaults({ servers, faults, seed, rounds }) {
       servers.map((server) => [server.name, recorder.writesThrough(server).acknowledged]),
     ),
     unknown,
-    unknownButCommitted: history.log.length - acknowledged(),
+    unknownButCommitted: history.log.length - (acknowledged() - undone),
+    undone,
     watchEvents: history.watches.reduce((sum, { events }) => sum + events.length, 0),
     watches: clients.watchCounts,
     lost: violations.filter(({ name }) => name === 'lost write').length,

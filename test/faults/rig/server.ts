@@ -16,7 +16,7 @@ export class Server {
   #child;
   #session;
 
-  static async create(site, name: string, settings: { kubeconfig: string; storage: string }) {
+  static async create(site, name: string, settings: { kubeconfig: string; storage: string; 'store-record'?: string }) {
     const pair = await plane.authorities.serving.issue({ commonName: name, hosts: [LOOPBACK] });
     const { certFile, keyFile } = await site.state.writeKeyPair(name, pair);
     const port = await site.port();
@@ -46,13 +46,16 @@ export class Server {
       gone.abort(new Error(`${this.name} ended by itself with ${code}:\n${lastLines(stderr, 20)}`));
       onCrash(gone.signal.reason);
     });
+    await until(`${this.name} is ready`, async () => (await this.readiness()) === 200, gone.signal);
+  }
+
+  /** The status of `/readyz`, if it answers. */
+  readiness(): Promise<number | undefined> {
     const client = new HttpsClient({ port: this.#port, ca: plane.authorities.serving.cert, admin: plane.admin });
-    const isReady = () =>
-      client.requestOk('/readyz').then(
-        () => true,
-        () => false,
-      );
-    await until(`${this.name} is ready`, isReady, gone.signal);
+    return client.request('/readyz').then(
+      ({ status }) => status,
+      () => undefined,
+    );
   }
 
   async kill() {

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { topping, TOPPINGS } from '../../e2e/support/restaurant.js';
-import type { Change, Outcome, Version } from '../checker/history.js';
+import type { Outcome, Version } from '../checker/history.js';
 
 /** Helps a long run to outgrow the window of changes, so that compaction and 410 happen among the faults. */
 const BALLAST = { ballast: 'x'.repeat(1024) };
@@ -15,7 +15,7 @@ const REASONS_BY_VERB = {
 
 const versionOf = ({ metadata, spec }): Version => ({
   key: metadata.name,
-  value: spec.cost,
+  value: spec?.cost,
   revision: Number(metadata.resourceVersion),
 });
 
@@ -44,8 +44,8 @@ export async function fetchPage(connection, limit: number, token = '') {
 }
 
 /** The changes after a revision, until the connection ends or the server answers 410, which comes as `expired`. */
-export async function* watch(connection, revision: number, signal?: AbortSignal): AsyncGenerator<Change | 'expired'> {
-  for await (const line of linesOf(connection, `${TOPPINGS}?watch=true&resourceVersion=${revision}`, signal)) {
+export async function* watch(connection, revision: number, signal?: AbortSignal, query = '') {
+  for await (const line of linesOf(connection, `${TOPPINGS}?watch=true&resourceVersion=${revision}${query}`, signal)) {
     const event = JSON.parse(line);
     const { type, object = event } = event;
     if (object.kind !== 'Status') yield { type, ...versionOf(object) };
