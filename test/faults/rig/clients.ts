@@ -91,7 +91,6 @@ export class Clients {
   /** Follows a watch for the length of one connection. */
   async #watch(random, index: number) {
     const isBusy = !this.#stopRequests.signal.aborted;
-    if (isBusy && random.below(10) === 0) this.#watches[index] = undefined;
     const isResumed = this.#watches[index] !== undefined;
     const current = (this.#watches[index] ??= await this.#newWatch(random));
     const connection = await random.pick(this.#servers).connection();
@@ -108,6 +107,8 @@ export class Clients {
       if (current.events.push({ ...change, received: this.#recorder.tick() }) >= before + wanted) break;
     }
     if (isResumed && current.events.length > before) this.watchCounts.resumed++;
+    // Never after a broken connection: a watch that a fault has cut off must resume.
+    if (current.events.length >= before + wanted && random.below(10) === 0) this.#watches[index] = undefined;
   }
 
   /** From a list, or now and then from the past, like a client that has been away. */

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Trial } from './trial.js';
+import { PATIENCE_MS } from './until.js';
+import { watch } from './wire.js';
 
 const MAX_FREEZE_MS = 500;
 
@@ -17,9 +19,19 @@ export const snapshotPutBack = (takeSnapshot: () => Promise<() => Promise<unknow
   }
   const { result: putBack, tick: from } = await whileAllAreDown(takeSnapshot);
   await trial.untilEachCommits(servers);
+  const lost = await recorder.list(() => servers[0], 0);
   const { tick: to } = await whileAllAreDown(putBack);
   recorder.history.undone.push({ from, to });
-  return true;
+  if (lost === undefined) return false;
+
+  // The clients' own watches may all stand elsewhere.
+  await trial.untilEachCommits(servers);
+  for await (const change of watch(await servers[0].connection(), lost, AbortSignal.timeout(PATIENCE_MS))) {
+    if (change !== 'expired')
+      recorder.history.watches.push({ from: lost, events: [{ ...change, received: recorder.tick() }] });
+    return true;
+  }
+  return false;
 };
 
 /** Faults of a server's process, on any store. */

@@ -15,6 +15,8 @@ export class Server {
   readonly #command: string[];
   #child;
   #session;
+  /** Until it has read the cluster's client CA, it answers every certificate with 401. */
+  #knowsClients = false;
 
   static async create(site, name: string, settings: { kubeconfig: string; storage: string; 'store-record'?: string }) {
     const pair = await plane.authorities.serving.issue({ commonName: name, hosts: [LOOPBACK] });
@@ -46,13 +48,19 @@ export class Server {
       gone.abort(new Error(`${this.name} ended by itself with ${code}:\n${lastLines(stderr, 20)}`));
       onCrash(gone.signal.reason);
     });
+    await until(
+      `${this.name} has the client CA`,
+      async () => (await this.readiness('/client-ca')) === 200,
+      gone.signal,
+    );
+    this.#knowsClients = true;
     await until(`${this.name} is ready`, async () => (await this.readiness()) === 200, gone.signal);
   }
 
-  /** The status of `/readyz`, if it answers. */
-  readiness(): Promise<number | undefined> {
+  /** The status of `/readyz`, or of one of its checks, if it answers. */
+  readiness(check = ''): Promise<number | undefined> {
     const client = new HttpsClient({ port: this.#port, ca: plane.authorities.serving.cert, admin: plane.admin });
-    return client.request('/readyz').then(
+    return client.request(`/readyz${check}`).then(
       ({ status }) => status,
       () => undefined,
     );
@@ -61,6 +69,7 @@ export class Server {
   async kill() {
     const child = this.#child;
     this.#child = undefined;
+    this.#knowsClients = false;
     await child?.stop('SIGKILL');
   }
 
@@ -70,7 +79,7 @@ export class Server {
 
   /** The admin's connection, or undefined if there is none to be had just now. */
   connection() {
-    if (!this.#session) {
+    if (!this.#session && this.#knowsClients) {
       const { cert, key } = plane.admin;
       const session = connect(`https://${LOOPBACK}:${this.#port}`, { ca: plane.authorities.serving.cert, cert, key });
       const opening = once(session, 'connect').then(
