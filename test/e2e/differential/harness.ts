@@ -38,11 +38,13 @@ export class Session {
   step = 0;
   eras = [toTime(new Date())];
   ours = new Side(this);
-  twin = new Side(this, [...twinGroups]);
+  twin;
   namespace;
   #streams = [];
 
-  constructor(namespace) {
+  /** `groups` pairs each real group with the twin's name for it. */
+  constructor(namespace, groups = [...twinGroups]) {
+    this.twin = new Side(this, groups);
     this.namespace = namespace;
   }
 
@@ -63,6 +65,13 @@ export class Session {
     const { code, body } = await this.send(request);
     expect(code, body.message).to.be.within(200, 299);
     return body;
+  }
+
+  /** Whether it is an apply that the twin would fail for emptying a container, as docs/differences.md says. */
+  async leavesNull(request) {
+    if (request.type !== 'application/apply-patch+yaml') return false;
+    const { body } = await this.twin.send({ ...request, path: `${request.path}&dryRun=All` });
+    return body.details?.causes?.some(({ message }) => message.includes('"null"')) ?? false;
   }
 
   /** Opens `{ path, headers, allow }` on both. Each event that is read is compared. */

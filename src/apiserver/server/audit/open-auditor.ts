@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { toJsonText } from '../../machinery/codec/stored-json.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { ServerOptions } from '../options.js';
@@ -21,14 +22,19 @@ export interface AuditReporting {
   readonly onError: () => void;
 }
 
-export interface Auditor {
+export interface Auditor extends Pick<EventQueue, 'admit'> {
   readonly policy: Policy;
   record(event: { readonly level: Level }): void;
   /** Writes what is still queued. */
   close(): Promise<void>;
 }
 
-const noAuditor: Auditor = { policy: { rules: [] }, record: () => undefined, close: () => Promise.resolve() };
+const noAuditor: Auditor = {
+  policy: { rules: [] },
+  admit: () => true,
+  record: () => undefined,
+  close: () => Promise.resolve(),
+};
 
 export async function openAuditor(options: AuditOptions, { log, onEvent, onError }: AuditReporting): Promise<Auditor> {
   const { auditPolicyFile, auditLogPath } = options;
@@ -48,12 +54,16 @@ export async function openAuditor(options: AuditOptions, { log, onEvent, onError
     auditLogPath === '-'
       ? standardOutput()
       : await RotatingFile.open(auditLogPath, rotation, log).catch(blame('--audit-log-path', auditLogPath));
-  const queue = new EventQueue(sink, log, onError);
+  return queuedAuditor(policy, new EventQueue(sink, log, onError), onEvent);
+}
+
+export function queuedAuditor(policy: Policy, queue: EventQueue, onEvent: AuditReporting['onEvent']): Auditor {
   return {
     policy,
+    admit: () => queue.admit(),
     record(event) {
       onEvent(event.level);
-      queue.push(Buffer.from(`${JSON.stringify(event)}\n`));
+      queue.push(Buffer.from(`${toJsonText(event)}\n`));
     },
     close: () => queue.close(),
   };

@@ -1,6 +1,6 @@
 import type { Exchange, Filter } from '../../endpoints/exchange.js';
 import { asStatusError } from '../../endpoints/response/send-error.js';
-import { StatusError } from '../../machinery/errors/status.js';
+import { StatusError, tooManyRequests } from '../../machinery/errors/status.js';
 import type { Auditor } from '../audit/open-auditor.js';
 import { treatmentOf } from '../audit/policy.js';
 import { RequestAudit } from '../audit/request-audit.js';
@@ -12,6 +12,11 @@ export const audit =
   (exchange) => {
     const treatment = treatmentOf(auditor.policy, exchange.info, exchange.user);
     if (treatment === undefined) return;
+    if (!auditor.admit()) {
+      // Probes, discovery and metrics reveal no object, and are needed most when the log is in trouble.
+      if (exchange.info.kind !== 'resource') return;
+      throw tooManyRequests('the audit log does not keep up, please try again later');
+    }
     const recorder = new RequestAudit(auditor, treatment, exchange, exchange.user);
     exchange.recorder = recorder;
     recorder.emit('RequestReceived');
@@ -22,7 +27,7 @@ export const audit =
 export function auditingFailures(auditor: Auditor, authenticate: Filter): Filter {
   function recordAndRethrow(exchange: Exchange, error: unknown): never {
     const treatment = treatmentOf(auditor.policy, exchange.info, undefined);
-    if (treatment !== undefined && error instanceof StatusError) {
+    if (treatment !== undefined && error instanceof StatusError && auditor.admit()) {
       const recorder = new RequestAudit(auditor, treatment, exchange, undefined);
       recorder.responseStatus(error.status);
       recorder.emit('ResponseStarted', error.code);
