@@ -15,8 +15,10 @@ export class Server {
   readonly #command: string[];
   #child;
   #session;
+  /** Until it has read the cluster's client CA, it answers every certificate with 401. */
+  #knowsClients = false;
 
-  static async create(site, name: string, settings: { kubeconfig: string; storage: string }) {
+  static async create(site, name: string, settings: { kubeconfig: string; storage: string; 'store-record'?: string }) {
     const pair = await plane.authorities.serving.issue({ commonName: name, hosts: [LOOPBACK] });
     const { certFile, keyFile } = await site.state.writeKeyPair(name, pair);
     const port = await site.port();
@@ -46,18 +48,28 @@ export class Server {
       gone.abort(new Error(`${this.name} ended by itself with ${code}:\n${lastLines(stderr, 20)}`));
       onCrash(gone.signal.reason);
     });
+    await until(
+      `${this.name} has the client CA`,
+      async () => (await this.readiness('/client-ca')) === 200,
+      gone.signal,
+    );
+    this.#knowsClients = true;
+    await until(`${this.name} is ready`, async () => (await this.readiness()) === 200, gone.signal);
+  }
+
+  /** The status of `/readyz`, or of one of its checks, if it answers. */
+  readiness(check = ''): Promise<number | undefined> {
     const client = new HttpsClient({ port: this.#port, ca: plane.authorities.serving.cert, admin: plane.admin });
-    const isReady = () =>
-      client.requestOk('/readyz').then(
-        () => true,
-        () => false,
-      );
-    await until(`${this.name} is ready`, isReady, gone.signal);
+    return client.request(`/readyz${check}`).then(
+      ({ status }) => status,
+      () => undefined,
+    );
   }
 
   async kill() {
     const child = this.#child;
     this.#child = undefined;
+    this.#knowsClients = false;
     await child?.stop('SIGKILL');
   }
 
@@ -67,7 +79,7 @@ export class Server {
 
   /** The admin's connection, or undefined if there is none to be had just now. */
   connection() {
-    if (!this.#session) {
+    if (!this.#session && this.#knowsClients) {
       const { cert, key } = plane.admin;
       const session = connect(`https://${LOOPBACK}:${this.#port}`, { ca: plane.authorities.serving.cert, cert, key });
       const opening = once(session, 'connect').then(
