@@ -28,8 +28,8 @@ export function differences({ folder, files }: Output): Difference[] {
   return found;
 }
 
-/** The mark may follow a merge's conflict marker, and YAML starts it with another sign. */
-const mayReplace = (text: string): boolean => text === '' || text.includes(GENERATED_MARK.slice('//'.length));
+/** Each generator's mark ends so, and it may follow a merge's conflict marker. */
+const mayReplace = (text: string): boolean => text === '' || text.includes('. DO NOT EDIT.');
 
 /** Mends every difference but a foreign file, which is never changed. Gives the differences that it found. */
 export function write(output: Output): Difference[] {
