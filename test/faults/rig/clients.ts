@@ -91,7 +91,6 @@ export class Clients {
   /** Follows a watch for the length of one connection. */
   async #watch(random, index: number) {
     const isBusy = !this.#stopRequests.signal.aborted;
-    if (isBusy && random.below(10) === 0) this.#watches[index] = undefined;
     const isResumed = this.#watches[index] !== undefined;
     const current = (this.#watches[index] ??= await this.#newWatch(random));
     const connection = await random.pick(this.#servers).connection();
@@ -108,13 +107,15 @@ export class Clients {
       if (current.events.push({ ...change, received: this.#recorder.tick() }) >= before + wanted) break;
     }
     if (isResumed && current.events.length > before) this.watchCounts.resumed++;
+    // Never after a broken connection: a watch that a fault has cut off must resume.
+    if (current.events.length >= before + wanted && random.below(10) === 0) this.#watches[index] = undefined;
   }
 
   /** From a list, or now and then from the past, like a client that has been away. */
   async #newWatch(random): Promise<Watch | undefined> {
     const listed = await this.#list(random);
     if (listed === undefined) return undefined;
-    const started = { from: random.below(4) === 0 ? 1 + random.below(listed) : listed, events: [] };
+    const started = { from: random.below(4) === 0 ? random.pick(this.#recorder.listed) : listed, events: [] };
     this.#recorder.history.watches.push(started);
     return started;
   }

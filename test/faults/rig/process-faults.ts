@@ -1,7 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Trial } from './trial.js';
+import { PATIENCE_MS } from './until.js';
+import { watch } from './wire.js';
 
 const MAX_FREEZE_MS = 500;
+
+/** `takeSnapshot` gives the function that puts it back. Clients keep the revisions that they were given in between. */
+export const snapshotPutBack = (takeSnapshot: () => Promise<() => Promise<unknown>>) => async (trial: Trial) => {
+  const { servers, recorder } = trial;
+  async function whileAllAreDown<T>(work: () => Promise<T>) {
+    await Promise.all(servers.map((server) => server.kill()));
+    for (const server of servers)
+      await trial.until('its last answer is read', async () => !(await server.connection()));
+    const result = await work();
+    const tick = recorder.tick();
+    await Promise.all(servers.map((server) => trial.start(server)));
+    return { result, tick };
+  }
+  const { result: putBack, tick: from } = await whileAllAreDown(takeSnapshot);
+  await trial.untilEachCommits(servers);
+  const lost = await recorder.list(() => servers[0], 0);
+  const { tick: to } = await whileAllAreDown(putBack);
+  recorder.history.undone.push({ from, to });
+  if (lost === undefined) return false;
+
+  // The clients' own watches may all stand elsewhere.
+  await trial.untilEachCommits(servers);
+  for await (const change of watch(await servers[0].connection(), lost, AbortSignal.timeout(PATIENCE_MS))) {
+    if (change !== 'expired')
+      recorder.history.watches.push({ from: lost, events: [{ ...change, received: recorder.tick() }] });
+    return true;
+  }
+  return false;
+};
 
 /** Faults of a server's process, on any store. */
 export const processFaults = {

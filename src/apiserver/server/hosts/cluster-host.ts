@@ -19,6 +19,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
   const authorizationCluster = await connect(options.authorizationKubeconfig);
 
   return {
+    cluster,
     certificates: closers.add(await openCertificateSource(options, { cluster, kinds, signal })),
     guardStore: ({ store, backend }) =>
       keepToRecordedStore(options, {
