@@ -184,6 +184,7 @@ describe('the default install, with no permission but its own', function () {
       'tls-verify',
       'apiservices',
       'list',
+      'namespaces',
     ]);
   });
 
