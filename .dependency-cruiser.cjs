@@ -1,15 +1,19 @@
-/** What each part of the library may import, besides itself and the machinery. */
-const LIBRARY = {
-  machinery: [],
+/** What each part of the server may import, besides itself, the machinery and the client. */
+const PARTS = {
   storage: [],
-  registry: ['storage'],
-  admission: ['storage', 'registry', 'cluster'],
   cluster: [],
+  registry: ['storage'],
+  admission: ['registry', 'cluster'],
   endpoints: ['storage', 'registry', 'admission'],
   auth: ['cluster', 'endpoints'],
-  server: ['storage', 'registry', 'admission', 'cluster', 'auth', 'endpoints'],
-  commands: ['storage', 'registry', 'admission', 'cluster', 'auth', 'endpoints', 'server'],
+  logging: ['endpoints'],
+  audit: ['endpoints', 'logging'],
+  metrics: ['registry', 'admission', 'endpoints'],
+  certificates: ['cluster', 'endpoints'],
+  'store-identity': ['storage', 'cluster', 'endpoints'],
 };
+PARTS.server = Object.keys(PARTS);
+PARTS.commands = Object.keys(PARTS);
 
 /** The image holds none of these. */
 const TOOLS = '^src/(codegen|scaffold|testing)/';
@@ -21,23 +25,23 @@ module.exports = {
   forbidden: [
     rule('no-cycles', {}, { circular: true }),
     rule('resolvable', {}, { couldNotResolve: true }),
-    ...Object.entries(LIBRARY).map(([name, below]) =>
+    ...Object.entries(PARTS).map(([name, below]) =>
       rule(
         `${name}-imports-downwards`,
         { path: parts([name]) },
-        { path: '^src/apiserver/', pathNot: parts([name, 'machinery', ...below]) },
+        { path: '^src/apiserver/', pathNot: parts([name, ...below]) },
       ),
     ),
-    rule('every-part-has-a-rule', {}, { path: '^src/apiserver/[^/]+/', pathNot: parts(Object.keys(LIBRARY)) }),
+    rule('every-part-has-a-rule', {}, { path: '^src/apiserver/[^/]+/', pathNot: parts(Object.keys(PARTS)) }),
     rule(
       'machinery-is-pure',
-      { path: parts(['machinery']) },
-      { path: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process)(/|$)|^src/client/' },
+      { path: '^src/machinery/' },
+      { path: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process)(/|$)|^src/(?!machinery/)' },
     ),
     rule(
       'client-imports-only-machinery',
       { path: '^src/client/' },
-      { path: '^src/', pathNot: ['^src/client/', parts(['machinery'])] },
+      { path: '^src/', pathNot: '^src/(client|machinery)/' },
     ),
     rule('server-never-loads-tools', { pathNot: TOOLS }, { path: TOOLS, pathNot: '^src/scaffold/commands\\.ts$' }),
     rule('server-needs-no-compiler', { pathNot: TOOLS }, { path: 'node_modules/(typescript|prettier)/' }),

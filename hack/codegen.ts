@@ -8,7 +8,7 @@ const client = resolve('src/client/index.ts');
 const examples = ['customers', 'metrics', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
 const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis', 'test/fixtures/garden/apis'];
 const targets = [
-  () => generateMeta('src/apiserver/machinery/meta'),
+  () => generateMeta('src/machinery/meta'),
   ...apis.map((folder) => () => generateApi({ folder, runtime, client })),
 ];
 

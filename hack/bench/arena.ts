@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { regroup } from '../../src/apiserver/machinery/scheme/regroup.js';
+import { regroup } from '../../src/machinery/scheme/kind.js';
 import { scheme } from '../../src/restaurant/apis/generated/index.js';
 import { apply } from '../../src/testing/control-plane/apply.js';
 import { Teardown } from '../../src/testing/control-plane/teardown.js';

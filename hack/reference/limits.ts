@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import ts from 'typescript';
 import { table } from './table.js';
 
-const ROOT = 'src/apiserver';
+const ROOT = 'src';
+const PART = /^(?:machinery|apiserver\/[^/]+)\//;
 const LIMIT = /^MAX_|_TIMEOUT_/;
 
 function limitsIn(path) {
@@ -24,15 +25,15 @@ function limitsIn(path) {
 
 export function limits() {
   const paths = readdirSync(ROOT, { recursive: true })
-    .filter((path) => path.endsWith('.ts') && dirname(path) !== '.')
+    .filter((path) => path.endsWith('.ts') && PART.test(path))
     .sort();
-  const parts = [...new Set(paths.map((path) => path.split('/')[0]))];
+  const parts = [...new Set(paths.map((path) => PART.exec(path)[0]))];
   return [
     '# Limits',
     "The server's fixed maximums and time-outs. Those that can be set are among the [flags](flags.md), and the Store's are in [storage](../storage.md).",
     ...parts.flatMap((part) => {
-      const rows = paths.filter((path) => path.startsWith(`${part}/`)).flatMap(limitsIn);
-      return rows.length > 0 ? [`## ${part}`, table(['Of', 'Name', 'Value', 'Note'], rows)] : [];
+      const rows = paths.filter((path) => path.startsWith(part)).flatMap(limitsIn);
+      return rows.length > 0 ? [`## ${basename(part)}`, table(['Of', 'Name', 'Value', 'Note'], rows)] : [];
     }),
   ];
 }

@@ -1,17 +1,17 @@
 export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
-export { ConversionRefused, fieldError, type FieldError } from './machinery/errors/field-errors.js';
-export type { Logger } from './machinery/logger.js';
-export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from './machinery/meta/scalars.js';
-export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from './machinery/meta/types.js';
-export type { Kind, KindVersion } from './machinery/scheme/kind.js';
-export { Scheme } from './machinery/scheme/scheme.js';
-export { pinnedValue, type Requirement, type Selector } from './machinery/selectors/requirement.js';
-export type { UserInfo } from './machinery/user.js';
+export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
+export type { Logger } from '../machinery/logger.js';
+export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from '../machinery/meta/scalars.js';
+export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../machinery/meta/types.js';
+export type { Kind, KindVersion } from '../machinery/scheme/kind.js';
+export { Scheme } from '../machinery/scheme/scheme.js';
+export { pinnedValue, type Requirement, type Selector } from '../machinery/selectors/requirement.js';
+export type { UserInfo } from '../machinery/request-info.js';
 export type { AdmissionRequest } from './registry/admission.js';
 export type { Answers, ComputeContext, ComputedRead } from './registry/computed/answers.js';
-export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/define.js';
+export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/resource.js';
 export type {
   ExternalContext,
   ExternalListContext,
@@ -21,9 +21,9 @@ export type {
 export type { ObjectReader } from './registry/object-reader.js';
 export type { ComputedColumn, Resource, Strategy, WriteContext } from './registry/resource.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
-export type { Transaction, Transition } from './registry/transaction.js';
+export type { Transaction, Transition } from './registry/resource.js';
 export type { ApiDefinition, CommandDefinition } from './server/api-definition.js';
-export type { ControllerContext, ControllerFlag, ControllersDefinition } from './server/controllers-definition.js';
+export type { ControllerContext, ControllerFlag, ControllersDefinition } from './server/api-definition.js';
 export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';
 export type { StoreIdentity } from './storage/identity.js';
 export type { BackendOpener, MaintainedBackend, OpenOptions } from './storage/maintenance.js';

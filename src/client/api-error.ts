@@ -1,5 +1,5 @@
-import { isList, valueAt } from '../apiserver/machinery/json.js';
-import type { StatusCause } from '../apiserver/machinery/meta/types.js';
+import { isList, valueAt } from '../machinery/json.js';
+import type { StatusCause } from '../machinery/meta/types.js';
 
 /** Enough of an answer that is no Status to tell what sent it. */
 const MAX_QUOTED_CHARACTERS = 200;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
-import { abortable } from '../apiserver/machinery/abortable.js';
+import { abortable } from '../machinery/abort.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import type { ClusterConfig } from './cluster-config.js';
 import { RotatingCredentials, type Credentials } from './credentials.js';

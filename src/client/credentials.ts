@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { abortable } from '../apiserver/machinery/abortable.js';
+import { abortable } from '../machinery/abort.js';
 
 /** What a client trusts, and what it proves itself with. Certificates and keys are PEM. */
 export interface Credentials {

@@ -1,5 +1,5 @@
 // Readers for JSON from outside. Absent and null read as empty, as they do in Go; another type is an error.
-import { isList, valueAt } from '../apiserver/machinery/json.js';
+import { isList, valueAt } from '../machinery/json.js';
 
 const wrongType = (path: readonly string[], expected: string): Error =>
   new Error(`${path.join('.')} is not ${expected}`);

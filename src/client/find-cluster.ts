@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import { messageOf } from '../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../machinery/errors/message-of.js';
 import type { ClusterConfig } from './cluster-config.js';
 import { readToken } from './credentials.js';
 import { choose } from './kubeconfig/choose.js';

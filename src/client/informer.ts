@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../apiserver/machinery/errors/message-of.js';
-import { abortable } from '../apiserver/machinery/abortable.js';
+import { abortable } from '../machinery/abort.js';
+import { messageOf } from '../machinery/errors/message-of.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import { delayMs, type Backoff } from './backoff.js';
 import { stringAt } from './fields.js';
-import { ObjectIndex, type Index } from './object-index.js';
 import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
+import { ObjectIndex, type Index } from './object-index.js';
 
 /** What an informer tells its owner. */
 export interface InformerHandlers<T> {

@@ -1,4 +1,4 @@
-import { valueAt } from '../apiserver/machinery/json.js';
+import { valueAt } from '../machinery/json.js';
 import { ApiError } from './api-error.js';
 import type { Call, ClusterClient } from './cluster-client.js';
 import { listAt, stringAt } from './fields.js';

@@ -1,5 +1,5 @@
-import type { JsonValue } from '../apiserver/machinery/meta/scalars.js';
-import type { FieldColumn, ScalePaths } from '../apiserver/machinery/scheme/kind.js';
+import type { JsonValue } from '../machinery/meta/scalars.js';
+import type { FieldColumn, ScalePaths } from '../machinery/scheme/kind.js';
 import type { Place } from './problems.js';
 
 /** What markers say about a value. */

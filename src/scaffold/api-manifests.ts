@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { isRecord } from '../apiserver/machinery/json.js';
-import { compareVersions } from '../apiserver/machinery/scheme/version-order.js';
 import type { Api } from '../codegen/model.js';
 import type { Output } from '../codegen/output.js';
+import { isRecord } from '../machinery/json.js';
+import { compareVersions } from '../machinery/scheme/kind.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];

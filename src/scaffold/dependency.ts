@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { isList, isRecord } from '../apiserver/machinery/json.js';
+import { isList, isRecord } from '../machinery/json.js';
 import { library, readJsonObject } from './library.js';
 
 /**

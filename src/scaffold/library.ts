@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isRecord } from '../apiserver/machinery/json.js';
+import { isRecord } from '../machinery/json.js';
 
 export function readJsonObject(path: string): Record<string, unknown> {
   const value: unknown = JSON.parse(readFileSync(path, 'utf8'));

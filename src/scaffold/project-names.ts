@@ -1,5 +1,5 @@
-import { checkDnsLabel, checkDnsSubdomain } from '../apiserver/machinery/validation/names.js';
 import { pluralOf } from '../codegen/read/kinds.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../machinery/validation/names.js';
 import { library } from './library.js';
 
 /** The project's types import these, or its generated code relies on them. */

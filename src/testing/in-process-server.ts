@@ -1,12 +1,12 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { silentLogger, type Logger } from '../apiserver/machinery/logger.js';
+import { selfSignedFiles } from '../apiserver/certificates/self-signed.js';
 import type { ApiDefinition } from '../apiserver/server/api-definition.js';
 import { adminKubeconfigIn, adminToken } from '../apiserver/server/hosts/admin-files.js';
-import { selfSignedFiles } from '../apiserver/server/listener/self-signed.js';
 import { DEFAULT_OPTIONS } from '../apiserver/server/options.js';
 import { startServer } from '../apiserver/server/server.js';
+import { silentLogger, type Logger } from '../machinery/logger.js';
 import { HttpsClient } from './control-plane/https-client.js';
 import { LOOPBACK } from './control-plane/ports.js';
 import { Teardown } from './control-plane/teardown.js';

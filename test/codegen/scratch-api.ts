@@ -19,8 +19,11 @@ function importsFor(text) {
     return used.length === 0 ? '' : `import type { ${used.join(', ')} } from ${JSON.stringify(library(path))};`;
   };
   return (
-    from(['HubObject', 'VersionedObject', 'ObjectMeta'], 'machinery/meta/types.js') +
-    from(['Int32', 'Int64', 'Time', 'JsonValue', 'JsonObject', 'IntOrString', 'Quantity'], 'machinery/meta/scalars.js')
+    from(['HubObject', 'VersionedObject', 'ObjectMeta'], '../machinery/meta/types.js') +
+    from(
+      ['Int32', 'Int64', 'Time', 'JsonValue', 'JsonObject', 'IntOrString', 'Quantity'],
+      '../machinery/meta/scalars.js',
+    )
   );
 }
 

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { ALIAS_BOMB } from '../apiserver/machinery/codec/yaml-cases.js';
+import { ALIAS_BOMB } from '../machinery/codec/yaml-cases.js';
 import { plane } from './support/index.js';
 import { GROUP, useRestaurant } from './support/restaurant.js';
 import { useScratchDirs } from './support/scratch.js';

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { refusingMalformed } from '../../src/apiserver/machinery/codec/malformed.js';
-import { badRequest, StatusError } from '../../src/apiserver/machinery/errors/status.js';
-import { parseJsonPatch } from '../../src/apiserver/machinery/patch/json-patch.js';
-import { parseStrategicPatch } from '../../src/apiserver/machinery/patch/strategic/strategic-patch.js';
-import { SchemaNode } from '../../src/apiserver/machinery/scheme/schema-node.js';
-import { REF_PREFIX } from '../../src/apiserver/machinery/scheme/schema.js';
+import { refusingMalformed } from '../../src/machinery/codec/malformed.js';
+import { badRequest, StatusError } from '../../src/machinery/errors/status.js';
+import { parseJsonPatch } from '../../src/machinery/patch/json-patch.js';
+import { parseStrategicPatch } from '../../src/machinery/patch/strategic/strategic-patch.js';
+import { SchemaNode } from '../../src/machinery/scheme/schema-node.js';
+import { REF_PREFIX } from '../../src/machinery/scheme/schema.js';
 import { freshNamespace, plane, useControlPlane } from './support/index.js';
 
 const named = (...names) => names.map((name) => ({ name }));

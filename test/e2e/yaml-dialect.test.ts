@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { writeYaml } from '../../src/apiserver/machinery/codec/write-yaml.js';
-import { AMBIGUOUS, READINGS, REFUSALS } from '../apiserver/machinery/codec/yaml-cases.js';
+import { writeYaml } from '../../src/machinery/codec/write-yaml.js';
+import { AMBIGUOUS, READINGS, REFUSALS } from '../machinery/codec/yaml-cases.js';
 import { eventually, plane, useControlPlane } from './support/index.js';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';

@@ -1,6 +1,6 @@
-import { encodeMessage } from '../../src/apiserver/machinery/protobuf/encode.js';
-import { decodeDocument, inEnvelope } from '../../src/apiserver/machinery/protobuf/envelope.js';
-import { metaMessage } from '../../src/apiserver/machinery/protobuf/meta-messages.js';
+import { encodeMessage } from '../../src/machinery/protobuf/encode.js';
+import { decodeDocument, inEnvelope } from '../../src/machinery/protobuf/envelope.js';
+import { metaMessage } from '../../src/machinery/protobuf/meta-messages.js';
 
 export { decodeDocument, metaMessage };
 

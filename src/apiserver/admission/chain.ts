@@ -1,4 +1,4 @@
-import type { HubObject } from '../machinery/meta/types.js';
+import type { HubObject } from '../../machinery/meta/types.js';
 import type { Admission } from '../registry/admission.js';
 import type { AdmissionPlugin } from './plugin.js';
 

@@ -1,7 +1,6 @@
-import { forbidden } from '../machinery/errors/status.js';
-import type { HubObject, StatusCause } from '../machinery/meta/types.js';
-import type { Kind } from '../machinery/scheme/kind.js';
-import { originalOf } from '../machinery/scheme/regroup.js';
+import { forbidden } from '../../machinery/errors/status.js';
+import type { HubObject, StatusCause } from '../../machinery/meta/types.js';
+import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 
 /** A rule about writes. It refuses one by throwing what `refuse` makes. */

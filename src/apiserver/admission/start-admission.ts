@@ -1,5 +1,5 @@
+import { serviceUnavailable } from '../../machinery/errors/status.js';
 import { Namespaces } from '../cluster/namespaces.js';
-import { serviceUnavailable } from '../machinery/errors/status.js';
 import type { AdmissionPlugin } from './plugin.js';
 import { namespaceLifecycle } from './plugins/namespace-lifecycle.js';
 import type { PluginContext, RunningPlugin, StandardPlugin } from './standard-plugin.js';

@@ -1,5 +1,5 @@
+import type { UserInfo } from '../../machinery/request-info.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
-import type { UserInfo } from '../machinery/user.js';
 
 export interface Authenticator {
   /** Says who is calling, or throws. Call it before any `await`: a closed connection has no certificate to show. */

@@ -1,5 +1,4 @@
-import type { RequestInfo } from '../machinery/request-info.js';
-import type { UserInfo } from '../machinery/user.js';
+import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
 
 /** Only `allow` lets a request in. RBAC never denies: it has no opinion, and sometimes a reason, such as a lost role. */
 export type Decision =

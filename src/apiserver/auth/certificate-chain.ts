@@ -1,7 +1,7 @@
 // OpenSSL judges a client once, at the handshake, and against all CAs as one pool. We must know which CA signed it, and
 // judge it again when the CAs change or time passes, so the path is checked here.
 import type { X509Certificate } from 'node:crypto';
-import { messageOf } from '../machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import { BASIC_CONSTRAINTS, detailsOf } from './certificate-details.js';
 
 const CLIENT_USAGES = ['1.3.6.1.5.5.7.3.2', '2.5.29.37.0'];

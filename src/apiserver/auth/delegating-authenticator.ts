@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
+import { unauthorized } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
+import type { UserInfo } from '../../machinery/request-info.js';
 import type { Reviewer } from '../cluster/reviewer.js';
 import type { Share } from '../cluster/shares.js';
 import { tokenReview, type TokenAnswer } from '../cluster/token-review.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
-import { unauthorized } from '../machinery/errors/status.js';
-import type { Logger } from '../machinery/logger.js';
-import type { UserInfo } from '../machinery/user.js';
 import type { Authenticator } from './authenticator.js';
 import { bearerTokens, type PresentedToken } from './bearer-tokens.js';
 import { userFromHeaders } from './front-proxy-headers.js';

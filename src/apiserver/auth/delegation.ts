@@ -1,9 +1,9 @@
+import type { Logger } from '../../machinery/logger.js';
 import { accessReview } from '../cluster/access-review.js';
 import { followAuthenticationConfig } from '../cluster/authentication-config.js';
 import type { ClusterClient } from '../cluster/connect.js';
 import { Reviewer } from '../cluster/reviewer.js';
 import { tokenReview } from '../cluster/token-review.js';
-import type { Logger } from '../machinery/logger.js';
 import type { Authenticator } from './authenticator.js';
 import type { Authorizer } from './authorizer.js';
 import { delegatingAuthenticator } from './delegating-authenticator.js';

@@ -1,6 +1,6 @@
+import { ownValue, setOwn } from '../../machinery/json.js';
+import type { UserInfo } from '../../machinery/request-info.js';
 import type { IdentityHeaders } from '../cluster/authentication-config.js';
-import { ownValue, setOwn } from '../machinery/json.js';
-import type { UserInfo } from '../machinery/user.js';
 
 const NOT_ASCII = /[\x80-\xff]/;
 

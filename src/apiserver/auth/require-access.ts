@@ -1,8 +1,7 @@
-import type { Recorder } from '../endpoints/recorder.js';
-import { messageOf } from '../machinery/errors/message-of.js';
-import { forbidden, hasReason, internalError } from '../machinery/errors/status.js';
-import type { RequestInfo } from '../machinery/request-info.js';
-import type { UserInfo } from '../machinery/user.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { forbidden, hasReason, internalError } from '../../machinery/errors/status.js';
+import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { Recorder } from '../endpoints/exchange.js';
 import type { Authorizer, Decision } from './authorizer.js';
 
 export interface AccessQuestion {

@@ -3,8 +3,8 @@ import { hasCode } from '../../client/api-error.js';
 import type { ClusterClient } from '../../client/cluster-client.js';
 import { stringAt, stringsAt } from '../../client/fields.js';
 import { Informer } from '../../client/informer.js';
-import { messageOf } from '../machinery/errors/message-of.js';
-import type { Logger } from '../machinery/logger.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import type { Logger } from '../../machinery/logger.js';
 
 /** Whom the cluster tells its extension servers to believe. */
 export interface AuthenticationConfig {

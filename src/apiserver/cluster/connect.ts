@@ -1,6 +1,6 @@
 import { ClusterClient } from '../../client/cluster-client.js';
 import { inClusterConfig, readKubeconfig } from '../../client/find-cluster.js';
-import { messageOf } from '../machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 
 export type { ClusterClient };
 

@@ -1,8 +1,8 @@
 import { hasCode } from '../../client/api-error.js';
 import type { ClusterClient } from '../../client/cluster-client.js';
 import { Informer, type InformerOptions } from '../../client/informer.js';
-import { qualifiedName, type GroupResource } from '../machinery/errors/status.js';
-import type { Logger } from '../machinery/logger.js';
+import { qualifiedName, type GroupResource } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
 
 export interface Cluster {
   readonly client: ClusterClient;

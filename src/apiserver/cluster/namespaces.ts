@@ -1,10 +1,10 @@
 import { hasCode } from '../../client/api-error.js';
 import { stringAt } from '../../client/fields.js';
 import type { Informer } from '../../client/informer.js';
-import { messageOf } from '../machinery/errors/message-of.js';
-import { notFound, serviceUnavailable } from '../machinery/errors/status.js';
-import { isRecord } from '../machinery/json.js';
-import { checkDnsLabel } from '../machinery/validation/names.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { notFound, serviceUnavailable } from '../../machinery/errors/status.js';
+import { isRecord } from '../../machinery/json.js';
+import { checkDnsLabel } from '../../machinery/validation/names.js';
 import { follow, pathOf, type Cluster } from './follow.js';
 
 const NAMESPACES = { group: '', version: 'v1', plural: 'namespaces' };

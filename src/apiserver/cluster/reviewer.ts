@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { abortable } from '../machinery/abortable.js';
 import { ApiError, hasCode, TimeoutError } from '../../client/api-error.js';
 import { delayMs, type Backoff } from '../../client/backoff.js';
 import type { ClusterClient } from '../../client/cluster-client.js';
-import { tooManyRequests } from '../machinery/errors/status.js';
-import { isRecord, valueAt } from '../machinery/json.js';
-import type { Logger } from '../machinery/logger.js';
+import { abortable } from '../../machinery/abort.js';
+import { tooManyRequests } from '../../machinery/errors/status.js';
+import { isRecord, valueAt } from '../../machinery/json.js';
+import type { Logger } from '../../machinery/logger.js';
 import { Shares, type Share } from './shares.js';
 
 /** One kind of question that kube-apiserver answers in the status of an object that it does not store. */

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { messageOf } from '../machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
 import { doctorCommand } from './doctor/doctor-command.js';

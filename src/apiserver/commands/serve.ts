@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import { openServerLog } from '../logging/server-log.js';
 import type { ApiDefinition } from '../server/api-definition.js';
-import { openServerLog } from '../server/logging/server-log.js';
 import type { ServerOptions } from '../server/options.js';
 import { startServer } from '../server/server.js';
 import { withEnvironment } from './flag.js';

@@ -2,9 +2,9 @@ import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
-import type { RequestInfo } from '../machinery/request-info.js';
-import type { UserInfo } from '../machinery/user.js';
-import type { Recorder } from './recorder.js';
+import type { Status } from '../../machinery/meta/types.js';
+import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { Piece } from './response/format.js';
 
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
@@ -14,6 +14,8 @@ const MAX_STALL_MS = 60_000;
 
 /** One step of the handler chain. It refuses a request by throwing, or ends the chain by answering. */
 export type Filter = (exchange: Exchange) => void | Promise<void>;
+
+export type ErrorHandler = (exchange: Exchange, error: unknown) => void;
 
 /** One request and its response, alike on HTTP/1.1 and HTTP/2, with what the filters have found out so far. */
 export class Exchange {
@@ -166,3 +168,16 @@ export class Exchange {
 
 // One shared value: every request ends this way, and a stack trace for each would be wasted work.
 const CLOSED = new Error('the response is closed');
+
+/** Is told what the endpoints learn about a request. Only a request that is audited has one. */
+export interface Recorder {
+  annotate(key: string, value: string): void;
+  /** The decoded object, patch or delete options. The request goes on to change it. */
+  requestObject(value: unknown): void;
+  /** `json` encodes the reply once more, so call it only if it is wanted. */
+  responseObject(json: () => Iterable<Piece>): void;
+  /** The reply is this Status: a failure, or a deletion's success. */
+  responseStatus(status: Status): void;
+  /** The headers of a streamed reply have been sent. */
+  responseStarted(code: number): void;
+}

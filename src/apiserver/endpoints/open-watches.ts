@@ -1,4 +1,4 @@
-import type { Deadline } from '../machinery/deadline.js';
+import type { Deadline } from '../../machinery/abort.js';
 
 /** Lets a server that is stopping end its watches cleanly, so that their clients resume elsewhere. */
 export class OpenWatches {

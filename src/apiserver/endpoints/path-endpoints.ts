@@ -1,4 +1,4 @@
-import { methodNotAllowed, pathNotFound } from '../machinery/errors/status.js';
+import { methodNotAllowed, pathNotFound } from '../../machinery/errors/status.js';
 import type { Filter } from './exchange.js';
 import type { PathHandler } from './response/fixed-document.js';
 

@@ -1,9 +1,9 @@
-import { quote } from '../machinery/errors/field-errors.js';
-import { badRequest, methodNotAllowed, pathNotFound } from '../machinery/errors/status.js';
-import type { ResourceRequestInfo } from '../machinery/request-info.js';
+import { quote } from '../../machinery/errors/field-errors.js';
+import { badRequest, methodNotAllowed, pathNotFound } from '../../machinery/errors/status.js';
+import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { ResourceInVersion, ServedGroup } from './catalog.js';
 import type { Filter } from './exchange.js';
-import { warningsFor } from './response/warnings.js';
+import { warningsFor } from './response/send.js';
 import type { EndpointServices } from './verbs/resource-request.js';
 import { VERBS, type VerbEntry } from './verbs/verb-table.js';
 

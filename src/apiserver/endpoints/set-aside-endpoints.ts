@@ -1,9 +1,9 @@
-import { badRequest, methodNotAllowed } from '../machinery/errors/status.js';
-import type { ResourceRequestInfo } from '../machinery/request-info.js';
+import { badRequest, methodNotAllowed } from '../../machinery/errors/status.js';
+import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { SetAsideObjects } from '../registry/namespaces/set-aside-objects.js';
-import type { WriterContext } from '../registry/store/object-writer.js';
-import { namespacedStoredKinds } from '../registry/store/stored-kinds.js';
+import type { WriterContext } from '../registry/stored/object-writer.js';
+import { namespacedStoredKinds } from '../registry/stored/stored-kinds.js';
 import type { Store } from '../storage/store.js';
 import type { Exchange, Filter } from './exchange.js';
 import type { EndpointServices } from './verbs/resource-request.js';

@@ -1,5 +1,5 @@
-import type { DeleteOptions, HubObject } from '../machinery/meta/types.js';
-import type { Kind, KindVersion } from '../machinery/scheme/kind.js';
+import type { DeleteOptions, HubObject } from '../../machinery/meta/types.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import type { WriteContext } from './resource.js';
 import type { CommitCheck } from './source.js';
 import type { WriteOptions } from './verbs.js';

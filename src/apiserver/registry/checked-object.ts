@@ -1,14 +1,14 @@
-import { formatPath } from '../machinery/codec/document.js';
-import { quote } from '../machinery/errors/field-errors.js';
-import { internalError, qualifiedName } from '../machinery/errors/status.js';
-import { isList, isRecord, ownValue, setOwn } from '../machinery/json.js';
-import { tidyMetadata } from '../machinery/meta/tidy-metadata.js';
-import type { HubObject } from '../machinery/meta/types.js';
-import type { SchemaNode } from '../machinery/scheme/schema-node.js';
-import type { Schema } from '../machinery/scheme/schema.js';
-import { validateDepth } from '../machinery/validation/depth.js';
-import { hasFormat } from '../machinery/validation/formats.js';
-import { isQuantity, unmetType } from '../machinery/validation/schema-types.js';
+import { formatPath } from '../../machinery/codec/document.js';
+import { quote } from '../../machinery/errors/field-errors.js';
+import { internalError, qualifiedName } from '../../machinery/errors/status.js';
+import { isList, isRecord, ownValue, setOwn } from '../../machinery/json.js';
+import { tidyMetadata } from '../../machinery/meta/metadata.js';
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
+import type { Schema } from '../../machinery/scheme/schema.js';
+import { hasFormat } from '../../machinery/validation/formats.js';
+import { isQuantity, unmetType } from '../../machinery/validation/schema-types.js';
+import { validateDepth } from '../../machinery/validation/size.js';
 import type { WritePath } from './write/write-path.js';
 
 /** Enough to show what is wrong with a row. */

@@ -1,10 +1,9 @@
-import type { VersionCodec } from '../machinery/codec/version-codec.js';
-import { badRequest } from '../machinery/errors/status.js';
-import { valueAt } from '../machinery/json.js';
-import { NAME_FIELD, NAMESPACE_FIELD } from '../machinery/selectors/field-selector.js';
-import { satisfies, type Selector } from '../machinery/selectors/requirement.js';
-import { itemInVersion } from './items.js';
-import type { Item } from './verbs.js';
+import type { VersionCodec } from '../../machinery/codec/version-codec.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import { valueAt } from '../../machinery/json.js';
+import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
+import { satisfies, type Selector } from '../../machinery/selectors/requirement.js';
+import { itemInVersion, type Item } from './verbs.js';
 
 interface FieldSelection {
   /** The terms on the name and the namespace, which need no look at the object. */

@@ -1,5 +1,5 @@
-import type { HubObject } from '../machinery/meta/types.js';
-import type { Kind } from '../machinery/scheme/kind.js';
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
 
 /** Looks up stored objects of any kind that this server stores. */
 export interface ObjectReader {

@@ -1,12 +1,12 @@
-import type { FieldError } from '../machinery/errors/field-errors.js';
-import type { HubObject } from '../machinery/meta/types.js';
-import type { ColumnDefinition, Kind } from '../machinery/scheme/kind.js';
-import type { UserInfo } from '../machinery/user.js';
+import type { FieldError } from '../../machinery/errors/field-errors.js';
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { UserInfo } from '../../machinery/request-info.js';
+import { regroup, type ColumnDefinition, type Kind } from '../../machinery/scheme/kind.js';
+import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
-import type { ObjectReader } from './object-reader.js';
 import type { Subresource } from './subresources/subresource.js';
-import type { Transaction, Transition } from './transaction.js';
+import type { ObjectReader } from './object-reader.js';
 
 /** What a strategy knows about the write in hand. */
 export interface WriteContext<Hub extends HubObject> {
@@ -60,3 +60,55 @@ export interface Resource {
 
 /** The part of a strategy that does not need the server's store. */
 export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'gracePeriodSeconds'>;
+
+/** A write that is about to be stored. A create has no `before`, and a removal no `after`. */
+export interface Transition<Hub extends HubObject> {
+  readonly before: Hub | undefined;
+  /** A change to it, in place, is stored. */
+  readonly after: Hub | undefined;
+}
+
+/**
+ * The stored objects, with no other write in between, on any server. All of a transaction's writes are stored or none.
+ * They are the server's own: they pass the markers' bounds and their kind's `commit`, and no admission or other hook.
+ */
+export interface Transaction {
+  /** A copy of the object, which shows this transaction's earlier writes. */
+  get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace?: string): Hub | undefined;
+  /** Throws 409 if the name is taken. */
+  create<Hub extends HubObject>(kind: Kind<Hub>, object: Hub): void;
+  /** Replaces the object, status included. Throws 404 if there is none. */
+  update<Hub extends HubObject>(kind: Kind<Hub>, object: Hub): void;
+  /** Removes the object, if there is one, with no grace period. One that has finalizers is marked, and waits for them. */
+  delete(kind: Kind, name: string, namespace?: string): void;
+  /** The 403 to throw in order to turn the write in hand down. */
+  refuse(why: string): Error;
+}
+
+/** Declares a kind whose objects are kept in the server's store, with all the verbs of a built-in kind. */
+export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => ({
+  kind,
+  strategy,
+  home: { type: 'store' },
+});
+
+/** Declares a kind whose objects live in another system. It has the verbs that the source's methods allow. */
+export const defineExternalResource = <Hub extends HubObject>(
+  kind: Kind<Hub>,
+  source: ExternalSource<Hub>,
+  strategy: Rules<Hub> = {},
+): Resource => ({ kind, strategy, home: { type: 'external', source } });
+
+/** Declares a kind whose objects are worked out for each request, and kept nowhere. */
+export const defineComputedResource = <Hub extends HubObject>(
+  kind: Kind<Hub>,
+  answers: Answers<Hub>,
+  strategy: Omit<Rules<Hub>, 'subresources'> = {},
+): Resource => ({ kind, strategy, home: { type: 'computed', answers } });
+
+/** The same objects, served under another API group. They stay stored as they are, so no migration is needed. */
+export function inGroup(resource: Resource, group: string): Resource {
+  const [problem] = group.includes('.') ? checkDnsSubdomain(group) : ['it must have a dot in it'];
+  if (problem !== undefined) throw new Error(`${JSON.stringify(group)} cannot be an API group: ${problem}`);
+  return { ...resource, kind: regroup(resource.kind, group) };
+}

@@ -1,5 +1,5 @@
-import type { VersionedObject } from '../machinery/meta/types.js';
-import type { Kind } from '../machinery/scheme/kind.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Call, Item } from './verbs.js';
 
 /** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */

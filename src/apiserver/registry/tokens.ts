@@ -1,5 +1,5 @@
-import { badRequest } from '../machinery/errors/status.js';
-import { isRecord } from '../machinery/json.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import { isRecord } from '../../machinery/json.js';
 
 export const encodeToken = (fields: object): string => Buffer.from(JSON.stringify(fields)).toString('base64url');
 

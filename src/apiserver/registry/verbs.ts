@@ -1,10 +1,13 @@
-import type { VersionCodec } from '../machinery/codec/version-codec.js';
-import type { Application } from '../machinery/managed-fields/apply.js';
-import type { DeleteOptions, ListMeta, VersionedObject } from '../machinery/meta/types.js';
-import type { Selector } from '../machinery/selectors/requirement.js';
-import type { UserInfo } from '../machinery/user.js';
+import { parseStored } from '../../machinery/codec/stored-json.js';
+import type { VersionCodec } from '../../machinery/codec/version-codec.js';
+import type { Application } from '../../machinery/managed-fields/apply.js';
+import type { DeleteOptions, HubObject, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
+import type { UserInfo } from '../../machinery/request-info.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import type { Selector } from '../../machinery/selectors/requirement.js';
 import type { Resource } from './resource.js';
-import type { QueryParameters, QueryValues } from './subresources/query.js';
+import type { QueryParameters, QueryValues } from './subresources/subresource.js';
 
 /** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
 export interface Item {
@@ -118,3 +121,16 @@ export interface ServedResource extends Resource {
   readonly verbs: Verbs;
   readonly subresources: ReadonlyMap<string, Verbs>;
 }
+
+export const hubOf = <Hub extends HubObject>(kind: Kind<Hub>, item: Item): Hub =>
+  storageVersionOf(kind).toHub(parseStored(item.bytes));
+
+/** With that version's defaults, so that what a client reads is what it would get by writing it back. */
+export function inVersion(version: KindVersion, object: HubObject): VersionedObject {
+  const versioned = version.fromHub(object);
+  version.setDefaults(versioned);
+  return versioned;
+}
+
+export const itemInVersion = (kind: Kind, version: KindVersion, item: Item): VersionedObject =>
+  version === storageVersionOf(kind) ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));

@@ -1,7 +1,9 @@
+import type { ClusterClient } from '../../client/cluster-client.js';
+import type { EventRecorder } from '../../client/controller/event-recorder.js';
+import type { Logger } from '../../machinery/logger.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
 import type { BackendOpener } from '../storage/maintenance.js';
-import type { ControllersDefinition } from './controllers-definition.js';
 
 /** An API: all that its author hands to the library. */
 export interface ApiDefinition {
@@ -30,3 +32,50 @@ export interface CommandDefinition {
   /** Gets all that follows the name, `--help` too. What it throws is printed, and the exit code is 1. */
   run(args: readonly string[]): Promise<void>;
 }
+
+/** A flag that an API adds to its `controller` command. */
+export interface ControllerFlag<T> {
+  /** Such as `--sync-period <duration>`. */
+  readonly usage: string;
+  readonly meaning: string;
+  /** As a user would write it. */
+  readonly default: string;
+  /** Throws what is wrong with the text. */
+  readonly parse: (text: string) => T;
+}
+
+/** What the `controller` command hands to an API's controllers. */
+export interface ControllerContext {
+  readonly cluster: ClusterClient;
+  readonly events: Pick<EventRecorder, 'record'>;
+  readonly log: Logger;
+  /** Aborts when the process is told to stop, or no longer leads. */
+  readonly signal: AbortSignal;
+  /** The value of one of the definition's `flags`. */
+  readonly flag: <T>(flag: ControllerFlag<T>) => T;
+}
+
+/** The work that an API does outside its server. */
+export interface ControllersDefinition {
+  readonly flags?: readonly ControllerFlag<unknown>[];
+  /**
+   * Called each time the process becomes the leader. Resolves once the signal has aborted and all work has stopped.
+   * Load the controllers here, with `import()`, so that `serve` does not.
+   */
+  run(context: ControllerContext): Promise<void>;
+}
+
+/** The release whose API machinery this library behaves like. Clients decide by it what they may ask for. */
+const KUBERNETES = { major: '1', minor: '34' };
+
+/** The body of `/version`. Some clients insist on every field, so those that mean nothing here are empty. */
+export const versionInfo = ({ name, version }: ApiDefinition) => ({
+  ...KUBERNETES,
+  gitVersion: `v${KUBERNETES.major}.${KUBERNETES.minor}.0+${`${name}-${version}`.replace(/[^0-9A-Za-z.-]/g, '-')}`,
+  gitCommit: '',
+  gitTreeState: '',
+  buildDate: '',
+  goVersion: '',
+  compiler: `node ${process.version}`,
+  platform: `${process.platform}/${process.arch === 'x64' ? 'amd64' : process.arch}`,
+});

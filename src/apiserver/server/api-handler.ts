@@ -3,6 +3,7 @@ import { requireAccess } from '../auth/require-access.js';
 import { catalogOf } from '../endpoints/catalog.js';
 import { discoveryPaths } from '../endpoints/discovery/paths.js';
 import type { Filter } from '../endpoints/exchange.js';
+import { healthPaths, type HealthCheck } from '../endpoints/health.js';
 import type { OpenWatches } from '../endpoints/open-watches.js';
 import { openApiPaths } from '../endpoints/openapi/paths.js';
 import { Pacer } from '../endpoints/pacer.js';
@@ -14,12 +15,10 @@ import { setAsideEndpoints } from '../endpoints/set-aside-endpoints.js';
 import type { EndpointServices } from '../endpoints/verbs/resource-request.js';
 import { serveResources } from '../registry/serve-resources.js';
 import type { Store } from '../storage/store.js';
-import type { ApiDefinition } from './api-definition.js';
+import { versionInfo, type ApiDefinition } from './api-definition.js';
 import { handlerChain, type ChainDependencies } from './handler-chain.js';
-import { healthPaths, type HealthCheck } from './health.js';
 import type { RequestHandler } from './listener/connection.js';
 import { routeRequests } from './router.js';
-import { versionInfo } from './version.js';
 
 export interface HandlerDependencies extends ChainDependencies {
   readonly store: Store;

@@ -1,11 +1,10 @@
-import { prefixOf } from '../registry/store/keys.js';
-import { storedKinds } from '../registry/store/stored-kinds.js';
+import { Metrics } from '../metrics/metrics.js';
+import { prefixOf } from '../registry/stored/keys.js';
+import { storedKinds } from '../registry/stored/stored-kinds.js';
 import type { Store } from '../storage/store.js';
-import type { ApiDefinition } from './api-definition.js';
-import { Metrics } from './metrics/metrics.js';
+import { versionInfo, type ApiDefinition } from './api-definition.js';
 import type { ServerOptions } from './options.js';
 import { Seats } from './seats.js';
-import { versionInfo } from './version.js';
 
 /** The seats for requests, and the metrics, which report on them and on the store. */
 export function meteredSeats(api: ApiDefinition, options: ServerOptions, store: Store) {

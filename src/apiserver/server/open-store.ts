@@ -1,6 +1,6 @@
-import type { Logger } from '../machinery/logger.js';
-import { storeCodec } from '../registry/store/store-codec.js';
-import { storedKinds, unstoredResources } from '../registry/store/stored-kinds.js';
+import type { Logger } from '../../machinery/logger.js';
+import { storeCodec } from '../registry/stored/store-codec.js';
+import { storedKinds, unstoredResources } from '../registry/stored/stored-kinds.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';

@@ -1,22 +1,15 @@
-import type { NamespacedName } from '../machinery/meta/namespaced-name.js';
+import type { AuditOptions } from '../audit/open-auditor.js';
+import type { CertificateOptions } from '../certificates/certificate-source.js';
+import type { StoreRecordOptions } from '../store-identity/keep-to-recorded-store.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
-export interface ServerOptions {
+export interface ServerOptions extends CertificateOptions, StoreRecordOptions, AuditOptions {
   readonly standalone: boolean;
-  readonly bindAddress: string;
   readonly securePort: number;
-  readonly certDir: string;
-  readonly tlsCertFile?: string;
-  readonly tlsPrivateKeyFile?: string;
-  readonly servingSecret?: NamespacedName;
-  readonly servingService?: NamespacedName;
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
-  readonly storage: string;
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
   readonly encryptionProviderConfig?: string;
-  readonly storeRecord?: NamespacedName;
-  readonly nodeName?: string;
 
   readonly kubeconfig?: string;
   readonly authenticationKubeconfig?: string;
@@ -30,15 +23,6 @@ export interface ServerOptions {
   readonly corsAllowedOrigins: readonly RegExp[];
   readonly shutdownDelayMs: number;
 
-  readonly auditPolicyFile?: string;
-  /** `-` is stdout. */
-  readonly auditLogPath?: string;
-  /** In megabytes. 0 is the default size. */
-  readonly auditLogMaxsize: number;
-  /** 0 keeps any number of rotated files. */
-  readonly auditLogMaxbackup: number;
-  /** In days. 0 keeps rotated files of any age. */
-  readonly auditLogMaxage: number;
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;
 }

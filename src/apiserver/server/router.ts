@@ -1,6 +1,6 @@
 import { Router } from 'express';
+import { badRequest } from '../../machinery/errors/status.js';
 import { Exchange, type Filter, type HttpRequest, type HttpResponse } from '../endpoints/exchange.js';
-import { badRequest } from '../machinery/errors/status.js';
 import type { HandlerChain } from './handler-chain.js';
 import type { RequestHandler } from './listener/connection.js';
 

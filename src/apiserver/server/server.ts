@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { openAuditor } from '../audit/open-auditor.js';
+import type { ServingCertificate } from '../certificates/serving-certificate.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
+import type { ServerLog } from '../logging/server-log.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
-import { startReaper } from '../registry/store/reaper.js';
-import { rewriteUnserved } from '../registry/store/rewrite-unserved.js';
-import { namespacedStoredKinds, storedKinds } from '../registry/store/stored-kinds.js';
+import { startReaper } from '../registry/stored/reaper.js';
+import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
+import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
+import { PeerCheck } from '../store-identity/peer-check.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
-import { openAuditor } from './audit/open-auditor.js';
 import { Closers } from './closers.js';
 import { endWatchesWhile } from './end-watches.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
 import { listen } from './listener/listen.js';
-import type { ServingCertificate } from './listener/serving-certificate.js';
-import type { ServerLog } from './logging/server-log.js';
+import { meteredSeats } from './metered-seats.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
-import { PeerCheck } from './peer-check.js';
-import { meteredSeats } from './metered-seats.js';
 
 /** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
 const RETIRE_INTERVAL_MS = 2000;
@@ -129,7 +129,7 @@ async function start(
   });
   const serveWith = (certificate: ServingCertificate) => {
     listener.setCertificate(certificate);
-    metrics.servingCertificateChanged(certificate);
+    metrics.servingCertificateChanged(certificate.cert);
   };
   serveWith(certificates.current());
   certificates.onChange(serveWith);

@@ -1,4 +1,4 @@
-import type { StatusError } from '../machinery/errors/status.js';
+import type { StatusError } from '../../machinery/errors/status.js';
 import type { Batch, Position } from './backend.js';
 import { ChangeWindow } from './change-window.js';
 import { revisionTooLarge, revisionTooOld } from './errors.js';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { tooManyRequests, type StatusError } from '../machinery/errors/status.js';
-import type { Logger } from '../machinery/logger.js';
+import { tooManyRequests, type StatusError } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
 import type { Backend, Batch } from './backend.js';
 import { Draft } from './draft.js';
 import { backendUnavailable, cancelled, diskFull, outcomeUnknown } from './errors.js';

@@ -1,4 +1,4 @@
-import type { Logger } from '../machinery/logger.js';
+import type { Logger } from '../../machinery/logger.js';
 import type { Backend } from './backend.js';
 import { weightOf } from './stored-object.js';
 import type { Change } from './types.js';

@@ -1,4 +1,4 @@
-import type { VersionedObject } from '../machinery/meta/types.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Batch, Position } from './backend.js';
 import type { Cache } from './cache.js';
 import type { ObjectIndex } from './object-index.js';

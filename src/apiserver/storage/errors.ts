@@ -1,5 +1,5 @@
-import { messageOf } from '../machinery/errors/message-of.js';
-import { expired, serviceUnavailable, StatusError, timeout } from '../machinery/errors/status.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { expired, serviceUnavailable, StatusError, timeout } from '../../machinery/errors/status.js';
 
 // A backend's own error may name hosts and paths, so it goes to the log and never into a message.
 

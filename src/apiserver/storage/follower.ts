@@ -1,4 +1,4 @@
-import type { Logger } from '../machinery/logger.js';
+import type { Logger } from '../../machinery/logger.js';
 import type { Backend } from './backend.js';
 import type { Cache } from './cache.js';
 import { disownRevisions } from './epoch.js';

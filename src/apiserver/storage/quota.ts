@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { StatusError } from '../machinery/errors/status.js';
+import { StatusError } from '../../machinery/errors/status.js';
 
 /** How much of the quota each kind of write may fill. A full store's controllers can still write, and then clean up. */
 const CEILINGS = { update: 1.1, create: 1, cleanup: 1.2, bookkeeping: 1.2 };

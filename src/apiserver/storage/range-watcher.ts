@@ -1,4 +1,4 @@
-import type { StatusError } from '../machinery/errors/status.js';
+import type { StatusError } from '../../machinery/errors/status.js';
 import type { ChangeQueue } from './change-queue.js';
 import type { FeedWaiters } from './feed-waiters.js';
 import { weightOf } from './stored-object.js';

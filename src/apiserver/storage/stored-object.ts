@@ -1,4 +1,4 @@
-import { messageOf } from '../machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ObjectRecord } from './backend.js';
 import type { Change, EncodedObject, StoreCodec, StoredObject } from './types.js';
 

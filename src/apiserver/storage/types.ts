@@ -1,4 +1,4 @@
-import type { VersionedObject } from '../machinery/meta/types.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 
 /** One state of one object. It never changes, so its identity can key a cache. */
 export interface StoredObject {

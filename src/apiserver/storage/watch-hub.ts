@@ -1,4 +1,4 @@
-import type { StatusError } from '../machinery/errors/status.js';
+import type { StatusError } from '../../machinery/errors/status.js';
 import { ChangeQueue } from './change-queue.js';
 import type { ChangeWindow } from './change-window.js';
 import { revisionTooOld } from './errors.js';

@@ -1,4 +1,4 @@
-import { toTime, type Int64, type Time } from '../../apiserver/machinery/meta/scalars.js';
+import { toTime, type Int64, type Time } from '../../machinery/meta/scalars.js';
 
 /** The shape of Kubernetes' `metav1.Condition`. */
 export interface Condition {

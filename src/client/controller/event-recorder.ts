@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Logger } from '../../apiserver/machinery/logger.js';
-import { toTime } from '../../apiserver/machinery/meta/scalars.js';
-import type { ObjectMeta } from '../../apiserver/machinery/meta/types.js';
+import type { Logger } from '../../machinery/logger.js';
+import { toTime } from '../../machinery/meta/scalars.js';
+import type { ObjectMeta } from '../../machinery/meta/types.js';
 import { ApiError, hasCode } from '../api-error.js';
 import type { ClusterClient } from '../cluster-client.js';
 import { systemClock, waitAtMost, type Clock } from './clock.js';

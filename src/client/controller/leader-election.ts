@@ -1,4 +1,4 @@
-import type { Logger } from '../../apiserver/machinery/logger.js';
+import type { Logger } from '../../machinery/logger.js';
 import { hasCode } from '../api-error.js';
 import { pause, systemClock, waitAtMost, type Clock } from './clock.js';
 import { Lease, type LeaseOptions } from './lease.js';

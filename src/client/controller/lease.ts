@@ -1,4 +1,4 @@
-import { isRecord, jsonEqual, valueAt } from '../../apiserver/machinery/json.js';
+import { isRecord, jsonEqual, valueAt } from '../../machinery/json.js';
 import { hasCode } from '../api-error.js';
 import type { Call, ClusterClient } from '../cluster-client.js';
 import { stringAt } from '../fields.js';

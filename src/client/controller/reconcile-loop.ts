@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Logger } from '../../apiserver/machinery/logger.js';
+import type { Logger } from '../../machinery/logger.js';
 import { isConflict, isNotFound } from '../api-error.js';
 import type { Change, Informer } from '../informer.js';
 import { onAbort } from './signals.js';

@@ -2,8 +2,8 @@ import { spawn, type SpawnOptions } from 'node:child_process';
 import { isatty } from 'node:tty';
 // The package's KubeConfig class imports every generated API, at about 80 MB and most of a second.
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
-import { valueAt } from '../../apiserver/machinery/json.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { valueAt } from '../../machinery/json.js';
 import type { Credentials } from '../credentials.js';
 import { booleanAt, listAt, stringAt, stringsAt } from '../fields.js';
 import type { Fields } from './files.js';

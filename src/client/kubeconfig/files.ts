@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
-import { isRecord, valueAt } from '../../apiserver/machinery/json.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { isRecord, valueAt } from '../../machinery/json.js';
 import { listAt, stringAt } from '../fields.js';
 
 /** A cluster, a user or a context, by the names that a kubeconfig gives their fields. */

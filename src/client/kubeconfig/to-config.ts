@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ClusterConfig } from '../cluster-config.js';
 import { readToken, type Credentials } from '../credentials.js';
 import { booleanAt, stringAt, stringsAt } from '../fields.js';

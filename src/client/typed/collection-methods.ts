@@ -1,4 +1,4 @@
-import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 import { Informer, type InformerHandlers } from '../informer.js';
 import { listPage, PAGE_SIZE, readEvent, wholeList, type Page, type Selectors } from '../list-watch.js';
 import { callFor, type CallOptions, type Endpoint, type Named, type Query } from './endpoint.js';

@@ -1,5 +1,5 @@
-import { isRecord } from '../../apiserver/machinery/json.js';
-import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import { isRecord } from '../../machinery/json.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Call, ClusterClient } from '../cluster-client.js';
 import { stringAt } from '../fields.js';
 

@@ -1,4 +1,4 @@
-import type { Preconditions, VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { Preconditions, VersionedObject } from '../../machinery/meta/types.js';
 import type { ClusterClient } from '../cluster-client.js';
 import type { Selectors } from '../list-watch.js';
 import { collectionMethods, selectorsOf, type CollectionMethods } from './collection-methods.js';

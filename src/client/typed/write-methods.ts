@@ -1,5 +1,5 @@
-import type { JsonValue } from '../../apiserver/machinery/meta/scalars.js';
-import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
+import type { JsonValue } from '../../machinery/meta/scalars.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { CallOptions, Endpoint, Named, Query } from './endpoint.js';
 
 /** An object to write. The client adds `apiVersion` and `kind`. */

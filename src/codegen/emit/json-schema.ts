@@ -1,4 +1,4 @@
-import { META_PREFIX, REF_PREFIX, type Schema } from '../../apiserver/machinery/scheme/schema.js';
+import { META_PREFIX, REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import type { Field, ObjectType, Rules, Value } from '../model.js';
 
 /** The schema of an object type. `prefix` starts the names of the types that it refers to. */

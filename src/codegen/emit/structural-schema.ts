@@ -1,4 +1,4 @@
-import { REF_PREFIX, type Schema } from '../../apiserver/machinery/scheme/schema.js';
+import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import { reachableFrom, type ObjectType } from '../model.js';
 import { objectSchema } from './json-schema.js';
 

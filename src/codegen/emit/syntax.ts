@@ -1,4 +1,4 @@
-import { isList, isRecord } from '../../apiserver/machinery/json.js';
+import { isList, isRecord } from '../../machinery/json.js';
 
 // All that an API's author wrote reaches generated code through these, and so stays text.
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { FieldType } from '../../apiserver/machinery/protobuf/model.js';
+import type { FieldType } from '../../machinery/protobuf/model.js';
 import { GENERATED_MARK } from '../emit/source-file.js';
 import type { Api } from '../model.js';
 import type { Place, Report } from '../problems.js';

@@ -1,4 +1,4 @@
-import type { FieldType, MessageField } from '../../apiserver/machinery/protobuf/model.js';
+import type { FieldType, MessageField } from '../../machinery/protobuf/model.js';
 import { isKind, reachableFrom, type ObjectType, type Value, type Version } from '../model.js';
 
 export const METADATA_NUMBER = 1;

@@ -1,11 +1,6 @@
-import { BOXES } from '../../apiserver/machinery/protobuf/boxed.js';
-import { metaMessages } from '../../apiserver/machinery/protobuf/meta-messages.js';
-import {
-  isCollection,
-  wrapperOf,
-  type FieldType,
-  type MessageField,
-} from '../../apiserver/machinery/protobuf/model.js';
+import { BOXES } from '../../machinery/protobuf/boxed.js';
+import { metaMessages } from '../../machinery/protobuf/meta-messages.js';
+import { isCollection, wrapperOf, type FieldType, type MessageField } from '../../machinery/protobuf/model.js';
 import { GENERATED_MARK } from '../emit/source-file.js';
 import { isKind, type Version } from '../model.js';
 import type { Assignment } from './lock.js';

@@ -1,4 +1,4 @@
-import { isList, isRecord, ownValue } from '../../apiserver/machinery/json.js';
+import { isList, isRecord, ownValue } from '../../machinery/json.js';
 import { fieldNamed, type Field, type ObjectType, type Rules, type TypeSet, type Value } from '../model.js';
 import type { Report } from '../problems.js';
 

@@ -1,4 +1,4 @@
-import type { FieldColumn, ScalePaths } from '../../apiserver/machinery/scheme/kind.js';
+import type { FieldColumn, ScalePaths } from '../../machinery/scheme/kind.js';
 import { isKind, type Field, type KindInVersion, type ObjectType, type TypeSet, type Value } from '../model.js';
 import type { Report } from '../problems.js';
 

@@ -1,4 +1,4 @@
-import type { JsonValue } from '../../apiserver/machinery/meta/scalars.js';
+import type { JsonValue } from '../../machinery/meta/scalars.js';
 import type { Field, KindNames, Rules } from '../model.js';
 
 export interface Markers

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { META_PREFIX } from '../../apiserver/machinery/scheme/schema.js';
+import { META_PREFIX } from '../../machinery/scheme/schema.js';
 import type { TypeSet } from '../model.js';
 import { refusingProblems } from '../problems.js';
 import { reportContradictions } from './check-rules.js';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
-import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import type { Scheme } from '../../machinery/scheme/scheme.js';
 import { register, servedVersions, unregister } from './api-services.js';
 import type { Daemon } from './daemon.js';
 import { HttpsClient } from './https-client.js';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { isList, valueAt } from '../../apiserver/machinery/json.js';
-import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
-import { compareVersions } from '../../apiserver/machinery/scheme/version-order.js';
+import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { stringAt } from '../../client/fields.js';
+import { isList, valueAt } from '../../machinery/json.js';
+import { compareVersions } from '../../machinery/scheme/kind.js';
+import type { Scheme } from '../../machinery/scheme/scheme.js';
 import { apply } from './apply.js';
 import { eventually } from './eventually.js';
 import type { HttpsClient } from './https-client.js';
-import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 
 const API_SERVICES = '/apis/apiregistration.k8s.io/v1/apiservices';
 const AGGREGATED_DISCOVERY = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import { Child, lastLines } from '../programs/child.js';
 import { eventually } from './eventually.js';
 import type { HttpsClient } from './https-client.js';

@@ -1,8 +1,8 @@
-import { Level } from 'level';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { valueAt } from '../../apiserver/machinery/json.js';
+import { Level } from 'level';
+import { valueAt } from '../../machinery/json.js';
 import type { KeyPair } from './authority.js';
 
 /** The folder in which a control plane keeps its data, keys and logs. Only its owner can read what is written there. */

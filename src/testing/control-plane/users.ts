@@ -1,8 +1,8 @@
-import { valueAt } from '../../apiserver/machinery/json.js';
+import { kubeconfigFor } from '../../apiserver/cluster/kubeconfig-text.js';
+import { valueAt } from '../../machinery/json.js';
 import { apply } from './apply.js';
 import type { Credentials } from './https-client.js';
 import { ADMIN_NAME, type KubeApiserver } from './kube-apiserver.js';
-import { kubeconfigFor } from '../../apiserver/cluster/kubeconfig-text.js';
 import type { StateDir } from './state-dir.js';
 
 /** Nothing here renews a token, and a local control plane may be left running. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { KeyPair } from '../control-plane/authority.js';
 import { eventually } from '../control-plane/eventually.js';
 import { LOOPBACK, reservePort, type ReservedPort } from '../control-plane/ports.js';

@@ -1,5 +1,5 @@
 import { delimiter, join } from 'node:path';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import { cacheDir, publish, publishedAs, withdraw } from './cache.js';
 import type { Program } from './catalog.js';
 import { condaSource } from './conda.js';

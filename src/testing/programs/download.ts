@@ -3,7 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Archive } from './catalog.js';
 import { runOrThrow } from './child.js';
 import { INSTALL_TIMEOUT_MS, PLATFORM, type Source } from './source.js';

@@ -1,5 +1,5 @@
 import { devNull } from 'node:os';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Program } from './catalog.js';
 import { runOrThrow } from './child.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
-import type { HubObject } from '../../apiserver/machinery/meta/types.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import type { HubObject } from '../../machinery/meta/types.js';
 import type { Inputs, Property } from './properties.js';
 import { replayCommand, type FuzzSettings } from './settings.js';
 import { Variety } from './variety.js';

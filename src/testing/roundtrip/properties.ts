@@ -1,11 +1,11 @@
 import type fc from 'fast-check';
-import { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
-import type { HubObject, VersionedObject } from '../../apiserver/machinery/meta/types.js';
-import { encodeMessage } from '../../apiserver/machinery/protobuf/encode.js';
-import { decodeDocument, inEnvelope } from '../../apiserver/machinery/protobuf/envelope.js';
-import type { Kind, KindVersion } from '../../apiserver/machinery/scheme/kind.js';
-import { SchemaNode } from '../../apiserver/machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../apiserver/machinery/scheme/scheme.js';
+import { VersionCodec } from '../../machinery/codec/version-codec.js';
+import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import { encodeMessage } from '../../machinery/protobuf/encode.js';
+import { decodeDocument, inEnvelope } from '../../machinery/protobuf/envelope.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
+import { SchemaNode } from '../../machinery/scheme/schema-node.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import { firstDifference } from './difference.js';
 import type { Narrowing } from './generators/narrowing.js';
 import { acceptance, hubObjects, sentObjects, slotsOfKind } from './generators/objects.js';

@@ -1,5 +1,5 @@
-import { formatPath, type FieldPath } from '../../apiserver/machinery/codec/document.js';
-import { isList, isRecord } from '../../apiserver/machinery/json.js';
+import { formatPath, type FieldPath } from '../../machinery/codec/document.js';
+import { isList, isRecord } from '../../machinery/json.js';
 
 function* partsOf(value: unknown, path: FieldPath = []): Generator<[part: unknown, path: FieldPath]> {
   if (!isList(value) && !isRecord(value)) return;

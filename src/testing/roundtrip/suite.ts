@@ -1,4 +1,4 @@
-import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import type { Scheme } from '../../machinery/scheme/scheme.js';
 import { fuzz } from './fuzz.js';
 import type { Narrowing } from './generators/narrowing.js';
 import { propertiesOf } from './properties.js';

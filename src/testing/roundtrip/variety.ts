@@ -1,4 +1,4 @@
-import { isList, isRecord, valueAt } from '../../apiserver/machinery/json.js';
+import { isList, isRecord, valueAt } from '../../machinery/json.js';
 import type { Slot } from './generators/slots.js';
 
 /** What one slot, and each slot below it, has held. It shows a fuzzer that passes by never trying a field. */

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { VersionCodec } from '../../apiserver/machinery/codec/version-codec.js';
-import { messageOf } from '../../apiserver/machinery/errors/message-of.js';
-import { convertPartial } from '../../apiserver/machinery/managed-fields/convert-partial.js';
-import type { VersionedObject } from '../../apiserver/machinery/meta/types.js';
-import type { KindVersion } from '../../apiserver/machinery/scheme/kind.js';
-import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import { VersionCodec } from '../../machinery/codec/version-codec.js';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import { convertPartial } from '../../machinery/managed-fields/convert-partial.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { KindVersion } from '../../machinery/scheme/kind.js';
+import type { Scheme } from '../../machinery/scheme/scheme.js';
 import type { Authority } from '../control-plane/authority.js';
 import { LOOPBACK } from '../control-plane/ports.js';
 import { fromTwin } from './group.js';

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { parseAllDocuments } from 'yaml';
-import { isRecord, valueAt } from '../../apiserver/machinery/json.js';
-import type { Kind } from '../../apiserver/machinery/scheme/kind.js';
-import type { Scheme } from '../../apiserver/machinery/scheme/scheme.js';
+import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
+import { isRecord, valueAt } from '../../machinery/json.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
+import type { Scheme } from '../../machinery/scheme/scheme.js';
 import { apply, type Manifest } from '../control-plane/apply.js';
 import type { ControlPlane } from '../control-plane/control-plane.js';
 import { eventually } from '../control-plane/eventually.js';
-import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { serveConversions } from './conversion-webhook.js';
 import { toTwin } from './group.js';
 

@@ -8,7 +8,7 @@ import { Trust } from '../../../src/apiserver/auth/trust.js';
 import { parseAuthenticationConfig } from '../../../src/apiserver/cluster/authentication-config.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';
 import { tokenReview } from '../../../src/apiserver/cluster/token-review.js';
-import { silentLogger as log } from '../../../src/apiserver/machinery/logger.js';
+import { silentLogger as log } from '../../../src/machinery/logger.js';
 import { startFakeCluster } from '../../client/fake-cluster.js';
 import { certify, certifyCa, certifyClient, inDays, loopback, SERVER_AUTH } from '../../support/certificates.js';
 import { tokenSubprotocol } from '../../support/web-socket.js';

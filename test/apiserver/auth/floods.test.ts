@@ -4,7 +4,7 @@ import { delegatingAuthorizer } from '../../../src/apiserver/auth/delegating-aut
 import { accessReview } from '../../../src/apiserver/cluster/access-review.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';
 import { tokenReview } from '../../../src/apiserver/cluster/token-review.js';
-import { silentLogger as log } from '../../../src/apiserver/machinery/logger.js';
+import { silentLogger as log } from '../../../src/machinery/logger.js';
 import { pathRequest } from './requests.js';
 
 describe('a flood of reviews', () => {

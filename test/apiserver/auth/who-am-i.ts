@@ -1,8 +1,8 @@
 import { Exchange } from '../../../src/apiserver/endpoints/exchange.js';
-import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
 import { authenticate } from '../../../src/apiserver/server/filters/authenticate.js';
 import { LISTENER_LIMITS } from '../../../src/apiserver/server/listener/limits.js';
 import { listen } from '../../../src/apiserver/server/listener/listen.js';
+import { silentLogger } from '../../../src/machinery/logger.js';
 import { loopback } from '../../support/certificates.js';
 
 /** The real listener and filter. It answers with the caller's identity, or with the Status that refused it. */

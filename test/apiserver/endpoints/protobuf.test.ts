@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { expect } from 'chai';
-import { wireFields } from '../../../src/apiserver/machinery/protobuf/wire-fields.js';
+import { wireFields } from '../../../src/machinery/protobuf/wire-fields.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { BETA_SHELVES, GROUP, shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { useApiServers } from '../../support/api-server.js';

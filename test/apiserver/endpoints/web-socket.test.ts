@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import { expect } from 'chai';
-import { unauthorized } from '../../../src/apiserver/machinery/errors/status.js';
+import { unauthorized } from '../../../src/machinery/errors/status.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { failureIn, shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { streamingApi } from '../../fixtures/streaming-api.js';

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
-import { setAsideKeyOf } from '../../../src/apiserver/registry/store/keys.js';
-import { rewriteUnserved } from '../../../src/apiserver/registry/store/rewrite-unserved.js';
+import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
+import { rewriteUnserved } from '../../../src/apiserver/registry/stored/rewrite-unserved.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { aesGcm, encryptionWith } from '../../../src/apiserver/storage/encryption/encryption.js';
+import { silentLogger } from '../../../src/machinery/logger.js';
 import { commit } from '../../../src/testing/backend-contract/subject.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';

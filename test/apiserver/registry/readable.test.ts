@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { expect } from 'chai';
 import { defineResource } from '../../../src/apiserver/index.js';
-import { storeCodec } from '../../../src/apiserver/registry/store/store-codec.js';
+import { storeCodec } from '../../../src/apiserver/registry/stored/store-codec.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { BETA_SHELVES, failureIn, fieldsIn, GROUP, shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { useApiServers } from '../../support/api-server.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { storeCodec } from '../../../src/apiserver/registry/store/store-codec.js';
+import { storeCodec } from '../../../src/apiserver/registry/stored/store-codec.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { GROUP } from '../../fixtures/library-objects.js';
 

@@ -2,7 +2,7 @@ import { createDecipheriv } from 'node:crypto';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { setAsideKeyOf } from '../../../src/apiserver/registry/store/keys.js';
+import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';

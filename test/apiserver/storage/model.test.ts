@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../../src/apiserver/storage/store.js';
+import { silentLogger } from '../../../src/machinery/logger.js';
 import { codec, described, listed, NO_POLLING, signal, textOf } from './support/stores.js';
 
 const KEYS = ['k/a/x', 'k/a/xx', 'k/a/y', 'k/ab/x', 'k/b/x', 'other/x'];

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { timeout } from '../../../src/apiserver/machinery/errors/status.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
+import { timeout } from '../../../src/machinery/errors/status.js';
 import { faultyBackend } from './support/faulty-backend.js';
 import { failureOf, listed, put, remove, signal, textOf, useStores } from './support/stores.js';
 

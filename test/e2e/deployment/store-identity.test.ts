@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
-import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
-import { setAsideKeyOf } from '../../../src/apiserver/registry/store/keys.js';
-import { guardStore } from '../../../src/apiserver/server/identity/guard.js';
-import { parseStoreRecord } from '../../../src/apiserver/server/identity/record.js';
+import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
 import { serveBackups } from '../../../src/apiserver/storage/backup/backup-socket.js';
 import { isEmpty } from '../../../src/apiserver/storage/backup/object-source.js';
 import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
+import { guardStore } from '../../../src/apiserver/store-identity/guard.js';
+import { parseStoreRecord } from '../../../src/apiserver/store-identity/record.js';
+import { silentLogger } from '../../../src/machinery/logger.js';
 import { commit } from '../../../src/testing/backend-contract/subject.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
 import {

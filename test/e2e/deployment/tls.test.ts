@@ -1,13 +1,13 @@
-import { expect } from 'chai';
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
+import { expect } from 'chai';
+import { decodeBundle } from '../../../src/apiserver/certificates/secret/material.js';
+import { LIFETIMES } from '../../../src/apiserver/certificates/secret/plan.js';
+import { provisionCertificate } from '../../../src/apiserver/certificates/secret/provision.js';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
-import { silentLogger } from '../../../src/apiserver/machinery/logger.js';
-import { decodeBundle } from '../../../src/apiserver/server/tls/material.js';
-import { LIFETIMES } from '../../../src/apiserver/server/tls/plan.js';
-import { provisionCertificate } from '../../../src/apiserver/server/tls/provision.js';
+import { silentLogger } from '../../../src/machinery/logger.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
 import { LOOPBACK } from '../../../src/testing/control-plane/ports.js';
 import { Teardown } from '../../../src/testing/control-plane/teardown.js';

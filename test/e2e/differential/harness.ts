@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { toTime } from '../../../src/apiserver/machinery/meta/scalars.js';
+import { toTime } from '../../../src/machinery/meta/scalars.js';
 import { eventually, freshNamespace } from '../support/index.js';
 import { kubectl, sample } from '../support/restaurant.js';
 import { twinGroups, useTwins } from '../support/twin.js';

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { SchemaNode } from '../../../src/apiserver/machinery/scheme/schema-node.js';
-import { validateBounds } from '../../../src/apiserver/machinery/validation/schema-bounds.js';
+import { SchemaNode } from '../../../src/machinery/scheme/schema-node.js';
+import { validateBounds } from '../../../src/machinery/validation/schema-bounds.js';
 import { hubObjects, narrow, versionedObjects } from '../../../src/testing/index.js';
 import { slotsOf } from '../../../src/testing/roundtrip/generators/slots.js';
 import { valuesFor } from '../../../src/testing/roundtrip/generators/values.js';

@@ -1,4 +1,4 @@
-import type { KindVersion } from '../../machinery/scheme/kind.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { reviewRequest } from '../matching/review-request.js';
 import type { PluginContext } from '../standard-plugin.js';

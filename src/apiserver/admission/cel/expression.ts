@@ -1,4 +1,4 @@
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { Program } from './environment.js';
 
 /** Why an expression has no value, in the words and the classes of Kubernetes. */

@@ -1,6 +1,6 @@
 import { listAt, stringAt } from '../../../client/fields.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { Evaluation, subjectOf } from './evaluation.js';

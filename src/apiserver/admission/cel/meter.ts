@@ -1,4 +1,4 @@
-import { isList } from '../../machinery/json.js';
+import { isList } from '../../../machinery/json.js';
 
 /** Kubernetes' limit for one expression. A unit is about one turn of a loop. */
 const MAX_COST = 1_000_000;

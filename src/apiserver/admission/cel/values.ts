@@ -1,4 +1,4 @@
-import { isList, isRecord } from '../../machinery/json.js';
+import { isList, isRecord } from '../../../machinery/json.js';
 
 const INT_LIMIT = 2 ** 63;
 

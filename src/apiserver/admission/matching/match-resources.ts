@@ -1,9 +1,9 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
+import type { Requirement, Selector } from '../../../machinery/selectors/requirement.js';
 import type { Namespaces } from '../../cluster/namespaces.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
-import { matchesLabels } from '../../machinery/selectors/label-selector.js';
-import type { Requirement, Selector } from '../../machinery/selectors/requirement.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 
 /** Which writes a webhook or a policy is about. `*` stands for any value. */

@@ -1,9 +1,9 @@
-import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import { scaleKind, scaleOf, scaleVersion } from '../../machinery/scale.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
-import type { UserInfo } from '../../machinery/user.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import type { UserInfo } from '../../../machinery/request-info.js';
+import { scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { inVersion } from '../../registry/items.js';
+import { inVersion } from '../../registry/verbs.js';
 
 /** An AdmissionRequest of admission.k8s.io, less its uid. Empty fields are absent, as Go leaves them. */
 export interface ReviewRequest {

@@ -1,8 +1,8 @@
 import { listAt, stringAt } from '../../../client/fields.js';
+import { qualifiedName } from '../../../machinery/errors/status.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
+import { parseQuantity } from '../../../machinery/quantity.js';
 import { follow } from '../../cluster/follow.js';
-import { qualifiedName } from '../../machinery/errors/status.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
-import { parseQuantity } from '../../machinery/quantity.js';
 import { refuse } from '../plugin.js';
 import type { StandardPlugin } from '../standard-plugin.js';
 

@@ -1,5 +1,5 @@
-import { messageOf } from '../../machinery/errors/message-of.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { subjectOf, type Subject } from '../cel/evaluation.js';
 import { toCel } from '../cel/values.js';

@@ -1,6 +1,6 @@
 import { stringAt } from '../../../client/fields.js';
-import { valueAt } from '../../machinery/json.js';
-import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
+import { valueAt } from '../../../machinery/json.js';
+import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import {
   matchesSelectors,

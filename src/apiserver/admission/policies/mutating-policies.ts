@@ -1,7 +1,7 @@
 import { stringAt } from '../../../client/fields.js';
+import { qualifiedName } from '../../../machinery/errors/status.js';
+import { valueAt } from '../../../machinery/json.js';
 import { follow } from '../../cluster/follow.js';
-import { qualifiedName } from '../../machinery/errors/status.js';
-import { valueAt } from '../../machinery/json.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { discover } from './discover.js';
 import { mayMatch, parseMatch } from './match.js';

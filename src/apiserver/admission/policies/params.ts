@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { stringAt } from '../../../client/fields.js';
 import type { Informer } from '../../../client/informer.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
+import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import { follow, type Cluster } from '../../cluster/follow.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
-import { matchesLabels } from '../../machinery/selectors/label-selector.js';
 import { toCel } from '../cel/values.js';
 import { discover } from './discover.js';
 import type { ParamKind, ParamRef } from './policy.js';

@@ -1,7 +1,7 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { valueAt } from '../../machinery/json.js';
-import type { Selector } from '../../machinery/selectors/requirement.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../machinery/json.js';
+import type { Selector } from '../../../machinery/selectors/requirement.js';
 import { Expression } from '../cel/expression.js';
 import { parseConditions } from '../cel/match-conditions.js';
 import { parseLabelSelectorObject } from '../matching/match-resources.js';

@@ -1,5 +1,5 @@
-import { detailsOf, StatusError } from '../../machinery/errors/status.js';
-import { ownValue } from '../../machinery/json.js';
+import { detailsOf, StatusError } from '../../../machinery/errors/status.js';
+import { ownValue } from '../../../machinery/json.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { refuse } from '../plugin.js';
 import type { AdmissionObserver, PolicyCheck } from '../standard-plugin.js';

@@ -1,6 +1,6 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { valueAt } from '../../machinery/json.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../machinery/json.js';
 import { compileMatchConditions, type MatchConditions } from '../cel/match-conditions.js';
 import {
   parseLabelSelectorObject,

@@ -1,6 +1,6 @@
 import type { Informer } from '../../../client/informer.js';
+import { internalError } from '../../../machinery/errors/status.js';
 import { follow, type Cluster } from '../../cluster/follow.js';
-import { internalError } from '../../machinery/errors/status.js';
 import { parseConfiguration, type Configuration, type Webhook } from './configuration.js';
 
 /** The cluster's webhooks of one type. */

@@ -1,6 +1,6 @@
-import { jsonEqual } from '../../machinery/json.js';
-import { decodeOwners } from '../../machinery/managed-fields/entries.js';
-import type { HubObject } from '../../machinery/meta/types.js';
+import { jsonEqual } from '../../../machinery/json.js';
+import { decodeOwners } from '../../../machinery/managed-fields/entries.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { callWebhook, type Dispatch, type Invocation } from './call.js';
 import type { Webhook } from './configuration.js';

@@ -1,13 +1,13 @@
-import { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { invalid } from '../../machinery/errors/field-errors.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { internalError } from '../../machinery/errors/status.js';
-import { jsonEqual, withValueAt } from '../../machinery/json.js';
-import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import { replicasOf, scaleOf } from '../../machinery/scale.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
-import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
-import { inVersion } from '../../registry/items.js';
+import { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { invalid } from '../../../machinery/errors/field-errors.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { internalError } from '../../../machinery/errors/status.js';
+import { jsonEqual, withValueAt } from '../../../machinery/json.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import { replicasOf, scaleOf } from '../../../machinery/scale.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import { inVersion } from '../../registry/verbs.js';
 import type { Invocation, Patch } from './call.js';
 
 /** Applies webhooks' patches, each to the object in the version that its webhook saw. */

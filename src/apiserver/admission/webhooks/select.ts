@@ -1,5 +1,5 @@
-import { forbidden } from '../../machinery/errors/status.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
+import { forbidden } from '../../../machinery/errors/status.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { matchesSelectors, matchRules } from '../matching/match-resources.js';
 import type { PluginContext } from '../standard-plugin.js';

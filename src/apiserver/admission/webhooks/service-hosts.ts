@@ -2,8 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { hasCode } from '../../../client/api-error.js';
 import type { ClusterClient } from '../../../client/cluster-client.js';
 import { listAt, stringAt } from '../../../client/fields.js';
-import { valueAt } from '../../machinery/json.js';
-import { checkDnsLabel } from '../../machinery/validation/names.js';
+import { valueAt } from '../../../machinery/json.js';
+import { checkDnsLabel } from '../../../machinery/validation/names.js';
 import type { ServiceReference } from './configuration.js';
 
 /** Several times the number of webhooks in a large cluster. */

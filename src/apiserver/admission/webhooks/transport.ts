@@ -2,10 +2,9 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
-import { abortable } from '../../machinery/abortable.js';
-import { deadline } from '../../machinery/deadline.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { valueAt } from '../../machinery/json.js';
+import { abortable, deadline } from '../../../machinery/abort.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../machinery/json.js';
 import type { Webhook } from './configuration.js';
 import { dnsNameOf, type ServiceHosts } from './service-hosts.js';
 

@@ -1,7 +1,7 @@
 import { booleanAt, listAt, stringAt, stringsAt } from '../../../client/fields.js';
-import { StatusError } from '../../machinery/errors/status.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
-import type { StatusDetails } from '../../machinery/meta/types.js';
+import { StatusError } from '../../../machinery/errors/status.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
+import type { StatusDetails } from '../../../machinery/meta/types.js';
 
 const REVIEW_V1 = 'admission.k8s.io/v1';
 

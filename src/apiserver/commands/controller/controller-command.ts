@@ -1,6 +1,5 @@
 import { Command } from 'commander';
-import type { ApiDefinition } from '../../server/api-definition.js';
-import type { ControllerFlag, ControllersDefinition } from '../../server/controllers-definition.js';
+import type { ApiDefinition, ControllerFlag, ControllersDefinition } from '../../server/api-definition.js';
 import { withEnvironment } from '../flag.js';
 import { exitSoon, stopSignal } from '../stop-signal.js';
 import { FLAGS, toOption } from './controller-flags.js';

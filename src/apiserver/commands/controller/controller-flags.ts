@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
-import type { ControllerFlag } from '../../server/controllers-definition.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
+import type { ControllerFlag } from '../../server/api-definition.js';
 import { durationMsFrom, integerBetween, oneOf } from '../flag-values.js';
 
 export interface BindAddress {

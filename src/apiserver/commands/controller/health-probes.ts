@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { BindAddress } from './controller-flags.js';
 
 /** A kubelet uses a few. */

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { podNamespace } from '../../../client/find-cluster.js';
 import { EventRecorder } from '../../../client/controller/event-recorder.js';
 import { runAsLeader } from '../../../client/controller/leader-election.js';
+import { podNamespace } from '../../../client/find-cluster.js';
 import { connectToCluster } from '../../cluster/connect.js';
-import type { ApiDefinition } from '../../server/api-definition.js';
+import { openServerLog } from '../../logging/server-log.js';
+import type { ApiDefinition, ControllerContext, ControllersDefinition } from '../../server/api-definition.js';
 import { Closers } from '../../server/closers.js';
-import type { ControllerContext, ControllersDefinition } from '../../server/controllers-definition.js';
-import { openServerLog } from '../../server/logging/server-log.js';
 import { FLAGS } from './controller-flags.js';
 import { serveHealthProbes } from './health-probes.js';
 

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import { connectToCluster } from '../../cluster/connect.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { counted, say } from '../store/terminal.js';
 import { checkApiServices, checkLists, checkTlsVerification } from './checks/aggregation.js';

@@ -1,5 +1,5 @@
 import { hasCode } from '../../../client/api-error.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 
 export interface Finding {
   readonly verdict: 'ok' | 'fault' | 'unknown';

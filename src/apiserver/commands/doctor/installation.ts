@@ -1,7 +1,7 @@
 import { hasCode } from '../../../client/api-error.js';
 import { listAt, stringAt } from '../../../client/fields.js';
+import { valueAt } from '../../../machinery/json.js';
 import type { ClusterClient } from '../../cluster/connect.js';
-import { valueAt } from '../../machinery/json.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { Workload } from './workload.js';
 

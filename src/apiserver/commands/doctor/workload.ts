@@ -1,10 +1,10 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
-import { valueAt } from '../../machinery/json.js';
+import { valueAt } from '../../../machinery/json.js';
+import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { DEFAULT_OPTIONS } from '../../server/options.js';
 import { withEnvironment } from '../flag.js';
 import { serveFlags } from '../serve-flags.js';
-import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 
 /** The DaemonSet, StatefulSet or Deployment that runs the server, and the flags that it gives it. */
 export class Workload {

@@ -1,6 +1,6 @@
 import { listAt, stringAt } from '../../../client/fields.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
 import { SET_ASIDE_RESOURCE } from '../../endpoints/set-aside-endpoints.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 
 export interface Entry {

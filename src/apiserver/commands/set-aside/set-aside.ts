@@ -1,6 +1,6 @@
 import { listAt } from '../../../client/fields.js';
+import { valueAt } from '../../../machinery/json.js';
 import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
-import { valueAt } from '../../machinery/json.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { findKubeconfig } from '../doctor/find-kubeconfig.js';
 import { confirm, counted, say, type Terminal } from '../store/terminal.js';

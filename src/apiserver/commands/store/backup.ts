@@ -1,5 +1,3 @@
-import { mismatch, mismatchOfHistory } from '../../server/identity/mismatch.js';
-import { describeStore, type StoreRecord } from '../../server/identity/record.js';
 import { writeBackupFile, writeBackupStream } from '../../storage/backup/backup-file.js';
 import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
 import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';
@@ -9,6 +7,8 @@ import { storeName } from '../../storage/backup/store-name.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import type { StoreIdentity } from '../../storage/identity.js';
 import type { MaintainedBackend } from '../../storage/maintenance.js';
+import { mismatch, mismatchOfHistory } from '../../store-identity/mismatch.js';
+import { describeStore, type StoreRecord } from '../../store-identity/record.js';
 import { closing, openStore, type StoreFlags } from './open-store.js';
 import { recordedStore, type RecordFlags } from './recorded-store.js';
 import { counted, Passes, say, type Terminal } from './terminal.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-store.js';
 import { storeName } from '../../storage/backup/store-name.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';

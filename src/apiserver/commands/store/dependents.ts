@@ -1,6 +1,6 @@
 import type { ClusterClient } from '../../../client/cluster-client.js';
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 
 export interface Owner {
   readonly group: string;

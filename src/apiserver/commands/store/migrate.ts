@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { silentLogger } from '../../machinery/logger.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { storeCodec } from '../../registry/store/store-codec.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { silentLogger } from '../../../machinery/logger.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { storeCodec } from '../../registry/stored/store-codec.js';
 import type { Backend, ChangeRecord } from '../../storage/backend.js';
 import { FORMAT_VERSION } from '../../storage/backends/level-format.js';
 import { logBatches } from '../../storage/backup/log-batches.js';

@@ -1,5 +1,5 @@
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { unstoredResources } from '../../registry/store/stored-kinds.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { unstoredResources } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';

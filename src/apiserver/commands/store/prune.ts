@@ -1,6 +1,6 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import { backupFile, isBackup } from '../../storage/backup/backup-file.js';
 import { countObjects } from '../../storage/backup/object-source.js';
 import { finishedOnly } from '../../storage/backup/unfinished-copy.js';

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { parseNamespacedName, type NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { parseStoreRecord, readRecord, type StoreRecord } from '../../server/identity/record.js';
+import { parseStoreRecord, readRecord, type StoreRecord } from '../../store-identity/record.js';
 
 /** What the flags say about the cluster's record of its store. */
 export interface RecordFlags {

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { storedKinds } from '../../registry/store/stored-kinds.js';
+import { storedKinds } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { integerBetween, regularExpression } from '../flag-values.js';
 import { storageFlags, withEnvironment } from '../storage-flags.js';

@@ -1,7 +1,6 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { servedKeyOf } from '../../registry/store/keys.js';
-import { readOffer } from '../../server/identity/offer.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { servedKeyOf } from '../../registry/stored/keys.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { backupFromServer } from '../../storage/backup/backup-socket.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
@@ -9,6 +8,7 @@ import { storeName } from '../../storage/backup/store-name.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { newIdentity } from '../../storage/identity.js';
 import { isBookkeeping } from '../../storage/key-range.js';
+import { readOffer } from '../../store-identity/offer.js';
 import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
 
 export interface SuccessorFlags extends StoreFlags {

@@ -1,9 +1,9 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { keyOf, prefixOf, servedKeyOf } from '../../registry/store/keys.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
 import type { ObjectRecord, Position } from '../../storage/backend.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import type { Encryption } from '../../storage/encryption/encryption.js';

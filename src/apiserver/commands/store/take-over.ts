@@ -1,8 +1,8 @@
 import { hasCode } from '../../../client/api-error.js';
+import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { ClusterClient } from '../../cluster/connect.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { describeStore, parseStoreRecord, readRecord, swapRecord } from '../../server/identity/record.js';
+import { describeStore, parseStoreRecord, readRecord, swapRecord } from '../../store-identity/record.js';
 import { findDependents } from './dependents.js';
 import { connectAsUser, recordNameIn, type RecordFlags } from './recorded-store.js';
 import { withSuccessor, type Successor, type SuccessorFlags } from './successor.js';

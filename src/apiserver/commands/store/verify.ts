@@ -1,4 +1,4 @@
-import type { Kind } from '../../machinery/scheme/kind.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { logBatches } from '../../storage/backup/log-batches.js';
 import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { originalOf } from '../../machinery/scheme/regroup.js';
+import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
 import type { Verbs } from '../../registry/verbs.js';
 import { groupVersionKind, type ResourceInVersion, type ServedGroup, type ServedVersion } from '../catalog.js';
 import { verbsOf } from '../verbs/verb-table.js';

@@ -1,8 +1,7 @@
-import type { ServedGroup } from '../catalog.js';
+import { groupVersionKind, type ResourceInVersion, type ServedGroup } from '../catalog.js';
 import { covers, parseAccept } from '../request/media-types.js';
 import { fixedDocument, type PathHandler } from '../response/fixed-document.js';
-import { apiGroupDiscoveryList, DISCOVERY_GROUP, DISCOVERY_KIND } from './aggregated.js';
-import { apiGroup, apiGroupList, apiResourceList } from './legacy.js';
+import { aliasesOf, apiGroup, apiGroupList, apiResourceList, verbNames } from './legacy.js';
 
 /** These never touch the store: while the aggregator's probe of one fails, no namespace in the cluster can be deleted. */
 export function discoveryPaths(catalog: readonly ServedGroup[]): Map<string, PathHandler> {
@@ -34,5 +33,41 @@ function rootHandler(catalog: readonly ServedGroup[]): PathHandler {
       return aggregated.get(typeParameters(parameters.get('g'), parameters.get('v'), parameters.get('as'))) ?? [];
     });
     return document.send(exchange);
+  };
+}
+
+const DISCOVERY_GROUP = 'apidiscovery.k8s.io';
+const DISCOVERY_KIND = 'APIGroupDiscoveryList';
+
+/** Every group, version and resource in one document. */
+const apiGroupDiscoveryList = (catalog: readonly ServedGroup[], discoveryVersion: string) => ({
+  kind: DISCOVERY_KIND,
+  apiVersion: `${DISCOVERY_GROUP}/${discoveryVersion}`,
+  metadata: {},
+  items: catalog.map(({ name, versions }) => ({
+    metadata: { name },
+    versions: versions.map((version) => ({
+      version: version.name,
+      freshness: 'Current',
+      resources: version.resources.map(resourceEntry),
+    })),
+  })),
+});
+
+function resourceEntry({ resource: { kind, verbs, subresources }, codec }: ResourceInVersion) {
+  const nested = Array.from(subresources, ([subresource, offered]) => ({
+    subresource,
+    responseKind: groupVersionKind(offered.codec ?? codec),
+    verbs: verbNames(offered),
+  }));
+  return {
+    resource: kind.plural,
+    singularResource: kind.singular,
+    scope: kind.namespaced ? 'Namespaced' : 'Cluster',
+    // Clients skip a resource with an empty kind, and still read its subresources.
+    responseKind: verbNames(verbs).length > 0 ? groupVersionKind(codec) : { group: '', version: '', kind: '' },
+    verbs: verbNames(verbs),
+    ...aliasesOf(kind),
+    ...(nested.length > 0 && { subresources: nested }),
   };
 }

@@ -1,6 +1,6 @@
-import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
-import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
-import { META_PREFIX, REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
+import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';
+import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
+import { META_PREFIX, REF_PREFIX, type Schema } from '../../../machinery/scheme/schema.js';
 import { groupVersionKind, type ServedVersion } from '../catalog.js';
 
 export const PATCH_DEFINITION = `${META_PREFIX}Patch`;

@@ -1,9 +1,9 @@
-import { PROTOBUF_MEDIA_TYPE } from '../../machinery/protobuf/envelope.js';
-import type { KindVersion } from '../../machinery/scheme/kind.js';
-import { META_PREFIX } from '../../machinery/scheme/schema.js';
+import { PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import { META_PREFIX } from '../../../machinery/scheme/schema.js';
 import type { Verbs } from '../../registry/verbs.js';
 import { groupVersionKind, type ResourceInVersion, type ServedVersion } from '../catalog.js';
-import { bodyParsers } from '../request/body-formats.js';
+import { bodyParsers } from '../request/body.js';
 import { DELETE_OPTIONS_PARSERS } from '../request/delete-options.js';
 import { PATCH_TYPES } from '../request/patch-types.js';
 import { TEXT_FORMATS } from '../response/text-formats.js';

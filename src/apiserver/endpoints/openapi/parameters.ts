@@ -1,4 +1,4 @@
-import type { QueryParameters } from '../../registry/subresources/query.js';
+import type { QueryParameters } from '../../registry/subresources/subresource.js';
 
 export interface Parameter {
   readonly name: string;

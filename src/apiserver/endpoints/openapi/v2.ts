@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { mapValues } from '../../machinery/scheme/copying.js';
-import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
+import { mapValues } from '../../../machinery/scheme/copying.js';
+import { REF_PREFIX, type Schema } from '../../../machinery/scheme/schema.js';
 import type { ServedVersion } from '../catalog.js';
 import { STREAM_MEDIA_TYPE } from '../verbs/stream.js';
 import { definitionsOf } from './definitions.js';

@@ -1,6 +1,14 @@
 import type { Readable } from 'node:stream';
-import { badRequest, tooLarge } from '../../machinery/errors/status.js';
+import type { ParsedDocument } from '../../../machinery/codec/document.js';
+import { Malformed } from '../../../machinery/codec/malformed.js';
+import { parseJson } from '../../../machinery/codec/parse-json.js';
+import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { wellFormedJson } from '../../../machinery/codec/surrogates.js';
+import { badRequest, tooLarge, unsupportedMediaType } from '../../../machinery/errors/status.js';
+import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
+import type { MessageType } from '../../../machinery/protobuf/model.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
+import { parseMediaType } from './media-types.js';
 import { asksForUpgrade } from './web-socket.js';
 
 /** The same as kube-apiserver's, which does not apply it to what it proxies. */
@@ -41,4 +49,61 @@ export function readBody({ request, signal }: Exchange): Promise<Buffer> {
       else resolve(Buffer.concat(chunks));
     });
   });
+}
+
+/** Throws Malformed. */
+export type BodyParser = (body: Buffer) => ParsedDocument;
+
+// The decoder drops a byte order mark.
+const utf8 = new TextDecoder();
+
+export const parseJsonBody: BodyParser = (body) => parseJson(utf8.decode(body));
+
+export const parseYamlBody: BodyParser = (body) => {
+  const text = decodeYaml(body);
+  return asCleanJson(text) ?? parseYaml(text);
+};
+
+/** Windows saves "Unicode" as UTF-16 with a byte order mark. */
+function decodeYaml(body: Buffer): string {
+  const mark = body.toString('hex', 0, 2);
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(body);
+  } catch {
+    throw new Malformed(`the body is not valid ${encoding.toUpperCase()}: save the file as UTF-8`);
+  }
+}
+
+/** Most YAML that clients send is JSON, which is far quicker to read. Any complaint is left to the YAML parser. */
+function asCleanJson(text: string): ParsedDocument | undefined {
+  if (!/^\s*\{/.test(text) || wellFormedJson(text) !== text) return undefined;
+  try {
+    const document = parseJson(text);
+    return document.duplicates.length === 0 ? document : undefined;
+  } catch (error) {
+    if (error instanceof Malformed) return undefined;
+    throw error;
+  }
+}
+
+const TEXT_PARSERS: ReadonlyMap<string, BodyParser> = new Map([
+  ['application/json', parseJsonBody],
+  ['application/yaml', parseYamlBody],
+]);
+
+/** By media type. Protobuf is among them if the body's type has a message. */
+export const bodyParsers = (message: MessageType | undefined): ReadonlyMap<string, BodyParser> =>
+  message === undefined
+    ? TEXT_PARSERS
+    : new Map(TEXT_PARSERS).set(PROTOBUF_MEDIA_TYPE, (body) => ({
+        value: decodeDocument(message, body),
+        duplicates: [],
+      }));
+
+/** What `choices` has for the request's Content-Type, which is JSON if it gives none. Throws 415. */
+export function byContentType<T>({ request }: Exchange, choices: ReadonlyMap<string, T>): T {
+  const choice = choices.get(parseMediaType(request.headers['content-type'] || 'application/json').type);
+  if (choice === undefined) throw unsupportedMediaType([...choices.keys()]);
+  return choice;
 }

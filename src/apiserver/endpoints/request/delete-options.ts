@@ -1,14 +1,13 @@
-import { refusingMalformed } from '../../machinery/codec/malformed.js';
-import { Shape } from '../../machinery/codec/shape.js';
-import { fieldError, refuseInvalidOptions, type FieldError } from '../../machinery/errors/field-errors.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
-import type { DeleteOptions } from '../../machinery/meta/types.js';
-import { metaMessage } from '../../machinery/protobuf/meta-messages.js';
-import { META_PREFIX } from '../../machinery/scheme/schema.js';
+import { refusingMalformed } from '../../../machinery/codec/malformed.js';
+import { Shape } from '../../../machinery/codec/shape.js';
+import { fieldError, refuseInvalidOptions, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';
+import type { DeleteOptions } from '../../../machinery/meta/types.js';
+import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
+import { META_PREFIX } from '../../../machinery/scheme/schema.js';
 import type { Exchange } from '../exchange.js';
-import { bodyParsers, byContentType } from './body-formats.js';
-import { readBody } from './body.js';
+import { bodyParsers, byContentType, readBody } from './body.js';
 import { booleanParameter, integerParameter } from './query.js';
 import { validateDryRun } from './write-options.js';
 

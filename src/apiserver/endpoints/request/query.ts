@@ -1,8 +1,8 @@
-import { quote } from '../../machinery/errors/field-errors.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
-import { isSwitchedOn } from '../../machinery/parse-request-info.js';
-import { isInteger } from '../../machinery/selectors/requirement.js';
+import { quote } from '../../../machinery/errors/field-errors.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
+import { isSwitchedOn } from '../../../machinery/request-info.js';
+import { isInteger } from '../../../machinery/selectors/requirement.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
 
 export const booleanParameter = (query: URLSearchParams, name: string): boolean | undefined =>

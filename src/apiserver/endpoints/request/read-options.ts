@@ -1,10 +1,9 @@
-import { fieldError, refuseInvalidOptions } from '../../machinery/errors/field-errors.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import { isSwitchedOn } from '../../machinery/parse-request-info.js';
-import type { ResourceRequestInfo } from '../../machinery/request-info.js';
-import { NAME_FIELD, parseFieldSelector } from '../../machinery/selectors/field-selector.js';
-import { parseLabelSelector } from '../../machinery/selectors/label-selector.js';
-import { pinnedValue } from '../../machinery/selectors/requirement.js';
+import { fieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import { isSwitchedOn, type ResourceRequestInfo } from '../../../machinery/request-info.js';
+import { NAME_FIELD, parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
+import { parseLabelSelector } from '../../../machinery/selectors/label-selector.js';
+import { pinnedValue } from '../../../machinery/selectors/requirement.js';
 import type { Freshness, ListQuery, Selection, WatchQuery } from '../../registry/verbs.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
 import { booleanParameter, integerParameter, revisionParameter } from './query.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { notAcceptable } from '../../machinery/errors/status.js';
+import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { notAcceptable } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { covers, parseAccept } from '../request/media-types.js';
 import { sendBody } from './send.js';

@@ -1,5 +1,5 @@
-import type { ListMeta, Status } from '../../machinery/meta/types.js';
-import type { TypeMeta } from '../../machinery/protobuf/envelope.js';
+import type { ListMeta, Status } from '../../../machinery/meta/types.js';
+import type { TypeMeta } from '../../../machinery/protobuf/envelope.js';
 
 /** Part of a reply, or something to wait for before the next part is asked for. */
 export type Piece = Buffer | Promise<void>;

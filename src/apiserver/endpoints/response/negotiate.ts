@@ -1,4 +1,4 @@
-import { notAcceptable } from '../../machinery/errors/status.js';
+import { notAcceptable } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { covers, parseAccept, type MediaType } from '../request/media-types.js';
 import type { Format } from './format.js';

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { encodeMessage } from '../../machinery/protobuf/encode.js';
+import { encodeMessage } from '../../../machinery/protobuf/encode.js';
 import {
   asField,
   envelopeHead,
   fieldHead,
   inEnvelope,
   PROTOBUF_MEDIA_TYPE,
-} from '../../machinery/protobuf/envelope.js';
-import { metaMessage } from '../../machinery/protobuf/meta-messages.js';
+} from '../../../machinery/protobuf/envelope.js';
+import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
 import type { Format } from './format.js';
 
 /** The same in every list of Kubernetes. */

@@ -1,6 +1,6 @@
-import type { Status } from '../../machinery/meta/types.js';
-import { metaMessage } from '../../machinery/protobuf/meta-messages.js';
-import type { MessageType } from '../../machinery/protobuf/model.js';
+import type { Status } from '../../../machinery/meta/types.js';
+import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
+import type { MessageType } from '../../../machinery/protobuf/model.js';
 import type { Item, Page } from '../../registry/verbs.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
 import type { Format, Piece } from './format.js';

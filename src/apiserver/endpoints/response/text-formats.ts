@@ -1,5 +1,5 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { writeYaml } from '../../machinery/codec/write-yaml.js';
+import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { writeYaml } from '../../../machinery/codec/write-yaml.js';
 import type { Format } from './format.js';
 
 /** How one media type writes what a view shows as JSON. */

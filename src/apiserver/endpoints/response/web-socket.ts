@@ -1,7 +1,7 @@
 import { IncomingMessage } from 'node:http';
 import { Writable } from 'node:stream';
 import type { WebSocket } from 'ws';
-import { badRequest } from '../../machinery/errors/status.js';
+import { badRequest } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 
 /** What a client sends is ignored, so it need not be able to send much. */

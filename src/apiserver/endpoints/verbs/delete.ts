@@ -1,4 +1,4 @@
-import { detailsOf } from '../../machinery/errors/status.js';
+import { detailsOf } from '../../../machinery/errors/status.js';
 import { readDeleteOptions } from '../request/delete-options.js';
 import { listQuery } from '../request/read-options.js';
 import { prepareReply } from '../response/reply.js';

@@ -1,7 +1,7 @@
-import type { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { methodNotAllowed } from '../../machinery/errors/status.js';
-import type { Logger } from '../../machinery/logger.js';
-import type { ResourceRequestInfo } from '../../machinery/request-info.js';
+import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { methodNotAllowed } from '../../../machinery/errors/status.js';
+import type { Logger } from '../../../machinery/logger.js';
+import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
 import type { Call, ServedResource, Verbs } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import type { OpenWatches } from '../open-watches.js';

@@ -1,9 +1,12 @@
-import { deadline } from '../../machinery/deadline.js';
-import { badRequest, serviceUnavailable } from '../../machinery/errors/status.js';
+import { deadline } from '../../../machinery/abort.js';
+import { fieldError, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { badRequest, serviceUnavailable } from '../../../machinery/errors/status.js';
+import type { QueryParameter, QueryParameters, QueryValues } from '../../registry/subresources/subresource.js';
+import type { Call } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
-import { streamQuery } from '../request/stream-options.js';
+import { booleanParameter, integerParameter } from '../request/query.js';
 import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
-import { sendError } from '../response/send-error.js';
+import { sendError } from '../response/send.js';
 import { beginWebSocket, type Framing } from '../response/web-socket.js';
 import { offered, type VerbHandler } from './resource-request.js';
 
@@ -56,4 +59,32 @@ function framingFor({ request }: Exchange): Framing {
     throw badRequest(`the WebSocket subprotocol must be ${[...SUBPROTOCOLS.keys()].join(' or ')}, or be left out`);
   }
   return { protocol, encoding: SUBPROTOCOLS.get(protocol ?? '') ?? 'binary', greets: true };
+}
+
+/** Throws 400 for a value of the wrong type, and 422 for those out of bounds. */
+function streamQuery(parameters: QueryParameters, query: URLSearchParams, { codec, name }: Call): QueryValues {
+  const declared = Object.entries(parameters);
+  const values = Object.fromEntries(declared.map(([key, parameter]) => [key, valueOf(query, key, parameter)]));
+  const errors = declared.flatMap(([key, parameter]) => boundErrors(key, values[key], parameter));
+  if (errors.length > 0) throw invalid(codec.kind, name, errors);
+  return values;
+}
+
+function valueOf(query: URLSearchParams, key: string, { type }: QueryParameter): QueryValues[string] {
+  switch (type) {
+    case 'boolean':
+      return booleanParameter(query, key) ?? false;
+    case 'integer':
+      return integerParameter(query, key);
+    case 'string':
+      return query.get(key) ?? undefined;
+  }
+}
+
+function boundErrors(key: string, value: QueryValues[string], parameter: QueryParameter): FieldError[] {
+  if (parameter.type !== 'integer' || typeof value !== 'number') return [];
+  const { minimum = -Infinity, maximum = Infinity } = parameter;
+  if (value < minimum) return [fieldError.invalid(key, value, `must be greater than or equal to ${minimum}`)];
+  if (value > maximum) return [fieldError.invalid(key, value, `must be less than or equal to ${maximum}`)];
+  return [];
 }

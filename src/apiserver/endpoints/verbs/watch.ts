@@ -1,6 +1,6 @@
-import { deadline } from '../../machinery/deadline.js';
-import { StatusError } from '../../machinery/errors/status.js';
-import type { Status } from '../../machinery/meta/types.js';
+import { deadline } from '../../../machinery/abort.js';
+import { StatusError } from '../../../machinery/errors/status.js';
+import type { Status } from '../../../machinery/meta/types.js';
 import type { WatchEvent } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import { integerParameter } from '../request/query.js';
@@ -9,8 +9,7 @@ import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js'
 import { JSON_EVENTS, PROTOBUF_EVENTS, type EventSyntax } from '../response/event-syntax.js';
 import { PROTOBUF_FORMAT } from '../response/protobuf-format.js';
 import { prepareReply } from '../response/reply.js';
-import { asStatusError } from '../response/send-error.js';
-import { writePieces } from '../response/send.js';
+import { asStatusError, writePieces } from '../response/send.js';
 import type { View } from '../response/view.js';
 import { beginWebSocket } from '../response/web-socket.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';

@@ -1,9 +1,8 @@
-import { refusingMalformed } from '../../machinery/codec/malformed.js';
-import { OtherVersion } from '../../machinery/codec/version-codec.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import type { VersionedObject } from '../../machinery/meta/types.js';
-import { bodyParsers, byContentType } from '../request/body-formats.js';
-import { readBody } from '../request/body.js';
+import { refusingMalformed } from '../../../machinery/codec/malformed.js';
+import { OtherVersion } from '../../../machinery/codec/version-codec.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { bodyParsers, byContentType, readBody } from '../request/body.js';
 import { settleComplaints, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';

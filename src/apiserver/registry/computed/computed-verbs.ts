@@ -1,11 +1,10 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { notFound } from '../../machinery/errors/status.js';
-import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { notFound } from '../../../machinery/errors/status.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { checkedObject } from '../checked-object.js';
-import { inVersion } from '../items.js';
 import type { Source } from '../source.js';
-import type { Call, Item, Verbs } from '../verbs.js';
+import { inVersion, type Call, type Item, type Verbs } from '../verbs.js';
 import { createObject } from '../write/create.js';
 import type { WritePath } from '../write/write-path.js';
 import type { Answers, ComputeContext, ComputedRead } from './answers.js';

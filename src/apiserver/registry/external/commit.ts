@@ -1,8 +1,8 @@
-import { abortable } from '../../machinery/abortable.js';
-import { parseStored, toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../machinery/errors/status.js';
-import type { HubObject } from '../../machinery/meta/types.js';
-import { originalOf } from '../../machinery/scheme/regroup.js';
+import { abortable } from '../../../machinery/abort.js';
+import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../../machinery/errors/status.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
+import { originalOf } from '../../../machinery/scheme/kind.js';
 import { MAX_OBJECT_BYTES, type Source } from '../source.js';
 import type { Call, Item } from '../verbs.js';
 import type { ExternalSource } from './external-source.js';

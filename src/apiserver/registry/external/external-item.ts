@@ -1,14 +1,11 @@
 import { createHash } from 'node:crypto';
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { isRecord } from '../../machinery/json.js';
-import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
-import { tidyMetadata } from '../../machinery/meta/tidy-metadata.js';
-import type { HubObject, ObjectMeta } from '../../machinery/meta/types.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { originalOf } from '../../machinery/scheme/regroup.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { inVersion } from '../items.js';
-import type { Item } from '../verbs.js';
+import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { isRecord } from '../../../machinery/json.js';
+import { formatOpaqueVersion, tidyMetadata } from '../../../machinery/meta/metadata.js';
+import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
+import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { inVersion, type Item } from '../verbs.js';
 
 /** An object of a source, as the API shows it. */
 export interface ExternalItem extends Item {

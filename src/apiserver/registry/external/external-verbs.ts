@@ -1,5 +1,5 @@
-import { notFound } from '../../machinery/errors/status.js';
-import type { HubObject } from '../../machinery/meta/types.js';
+import { notFound } from '../../../machinery/errors/status.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
 import type { Edit, Verbs } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';
 import { writeVerbs } from '../write/write-verbs.js';

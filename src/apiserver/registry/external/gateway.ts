@@ -1,16 +1,16 @@
-import { abortable } from '../../machinery/abortable.js';
-import { invalid } from '../../machinery/errors/field-errors.js';
+import { abortable } from '../../../machinery/abort.js';
+import { invalid } from '../../../machinery/errors/field-errors.js';
 import {
   forbidden,
   methodNotAllowed,
   qualifiedName,
   serviceUnavailable,
   StatusError,
-} from '../../machinery/errors/status.js';
-import type { HubObject, ObjectMeta, VersionedObject } from '../../machinery/meta/types.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+} from '../../../machinery/errors/status.js';
+import type { HubObject, ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { checkedObject } from '../checked-object.js';
 import type { Call, Item, Selection } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';

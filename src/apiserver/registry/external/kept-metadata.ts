@@ -1,6 +1,6 @@
-import { fieldError } from '../../machinery/errors/field-errors.js';
-import { deleteOwn, jsonEqual } from '../../machinery/json.js';
-import type { HubObject, ObjectMeta } from '../../machinery/meta/types.js';
+import { fieldError } from '../../../machinery/errors/field-errors.js';
+import { deleteOwn, jsonEqual } from '../../../machinery/json.js';
+import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import type { Strategy } from '../resource.js';
 import type { KeptMetadata } from './external-source.js';
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expired } from '../../machinery/errors/status.js';
-import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
+import { expired } from '../../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import { decodeToken, encodeToken, foreignToken } from '../tokens.js';
 import type { ListQuery, Page } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';

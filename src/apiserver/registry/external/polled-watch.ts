@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { deadline } from '../../machinery/deadline.js';
-import { expired, serviceUnavailable } from '../../machinery/errors/status.js';
-import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
+import { deadline } from '../../../machinery/abort.js';
+import { expired, serviceUnavailable } from '../../../machinery/errors/status.js';
+import { formatOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import type { Call, WatchEvent, WatchQuery } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
 import type { Gateway } from './gateway.js';

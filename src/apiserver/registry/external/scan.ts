@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { NAME_FIELD } from '../../machinery/selectors/field-selector.js';
-import { matchesLabels } from '../../machinery/selectors/label-selector.js';
-import { pinnedValue, satisfies } from '../../machinery/selectors/requirement.js';
-import { isPathSegment } from '../../machinery/validation/names.js';
+import { NAME_FIELD } from '../../../machinery/selectors/field-selector.js';
+import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
+import { pinnedValue, satisfies } from '../../../machinery/selectors/requirement.js';
+import { isPathSegment } from '../../../machinery/validation/names.js';
 import { splitFieldSelector } from '../field-selection.js';
 import type { Call, Selection } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { formatOpaqueVersion } from '../../machinery/meta/opaque-version.js';
+import { formatOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import type { Call, Selection } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
 

@@ -1,4 +1,4 @@
-import type { ObjectMeta } from '../../machinery/meta/types.js';
+import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import type { NamespaceRecord } from './namespace-record.js';
 
 /** Objects and namespaces get their times from different machines. */

@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { notFound, serviceUnavailable } from '../../machinery/errors/status.js';
-import type { Logger } from '../../machinery/logger.js';
-import type { ObjectMeta } from '../../machinery/meta/types.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { notFound, serviceUnavailable } from '../../../machinery/errors/status.js';
+import type { Logger } from '../../../machinery/logger.js';
+import type { ObjectMeta } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 import { inGroups } from '../in-groups.js';
-import { nameIn, namespaceIn, prefixOf, setAsideKeyOf } from '../store/keys.js';
-import { scanInTurns } from '../store/scan.js';
+import { nameIn, namespaceIn, prefixOf, setAsideKeyOf } from '../stored/keys.js';
+import { scanInTurns } from '../stored/selection.js';
 import { leftBehind, type LiveNamespace } from './left-behind.js';
 import { deleteRecord, readRecord, RECORDS_PREFIX, writeRecord, type NamespaceRecord } from './namespace-record.js';
 

@@ -1,5 +1,5 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { valueAt } from '../../machinery/json.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { valueAt } from '../../../machinery/json.js';
 import { BOOKKEEPING_PREFIX } from '../../storage/key-range.js';
 import type { Transaction } from '../../storage/types.js';
 

@@ -1,14 +1,14 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { qualifiedName } from '../../machinery/errors/status.js';
-import type { OwnerReference } from '../../machinery/meta/types.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { qualifiedName } from '../../../machinery/errors/status.js';
+import type { OwnerReference } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject, Transaction } from '../../storage/types.js';
 import { inGroups } from '../in-groups.js';
-import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../store/keys.js';
-import { ObjectWriter, type WriterContext } from '../store/object-writer.js';
-import { namespacedStoredKinds, storedKinds } from '../store/stored-kinds.js';
+import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
+import { ObjectWriter, type WriterContext } from '../stored/object-writer.js';
+import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
 import type { NamespaceGuard } from './namespace-guard.js';
 
 /** A strategy may refuse to let an object go before another has, or store new ones as it goes. */

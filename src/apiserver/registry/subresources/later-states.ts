@@ -1,8 +1,7 @@
-import { hasReason } from '../../machinery/errors/status.js';
-import type { HubObject, ObjectMeta } from '../../machinery/meta/types.js';
-import { NAME_FIELD } from '../../machinery/selectors/field-selector.js';
-import { hubOf } from '../items.js';
-import type { Call, Verbs } from '../verbs.js';
+import { hasReason } from '../../../machinery/errors/status.js';
+import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
+import { NAME_FIELD } from '../../../machinery/selectors/field-selector.js';
+import { hubOf, type Call, type Verbs } from '../verbs.js';
 
 type Watch = NonNullable<Verbs['watch']>;
 

@@ -1,14 +1,13 @@
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
-import { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { fieldError, invalid } from '../../machinery/errors/field-errors.js';
-import { pathNotFound } from '../../machinery/errors/status.js';
-import { valueAt, withValueAt } from '../../machinery/json.js';
-import type { Configuration } from '../../machinery/managed-fields/configuration.js';
-import type { VersionedObject } from '../../machinery/meta/types.js';
-import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../machinery/scale.js';
-import type { ScalePaths } from '../../machinery/scheme/kind.js';
-import { itemInVersion } from '../items.js';
-import type { Call, Edit, Item, Verbs } from '../verbs.js';
+import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
+import { pathNotFound } from '../../../machinery/errors/status.js';
+import { valueAt, withValueAt } from '../../../machinery/json.js';
+import type { Configuration } from '../../../machinery/managed-fields/configuration.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
+import type { ScalePaths } from '../../../machinery/scheme/kind.js';
+import { itemInVersion, type Call, type Edit, type Item, type Verbs } from '../verbs.js';
 import { checkUid } from '../write/update.js';
 
 const codec = new VersionCodec(scaleKind, scaleVersion);

@@ -1,7 +1,7 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
-import { alreadyExists, badRequest } from '../../machinery/errors/status.js';
-import { parseOpaqueVersion } from '../../machinery/meta/opaque-version.js';
-import type { VersionedObject } from '../../machinery/meta/types.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { alreadyExists, badRequest } from '../../../machinery/errors/status.js';
+import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { Call, WriteOptions, Written } from '../verbs.js';
 import { placeAtUrl } from './system-fields.js';
 import { admit, refusingUnconvertible, type WritePath } from './write-path.js';

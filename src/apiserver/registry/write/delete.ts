@@ -1,11 +1,12 @@
-import { fieldError, refuseInvalidOptions } from '../../machinery/errors/field-errors.js';
-import { conflict, notFound } from '../../machinery/errors/status.js';
-import { jsonEqual } from '../../machinery/json.js';
-import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../machinery/meta/finalizers.js';
-import type { DeleteOptions, HubObject, ObjectMeta } from '../../machinery/meta/types.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { hubOf, inVersion } from '../items.js';
-import type { Call, Deletion } from '../verbs.js';
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { fieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
+import { conflict, hasReason, notFound } from '../../../machinery/errors/status.js';
+import { jsonEqual } from '../../../machinery/json.js';
+import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../../machinery/meta/metadata.js';
+import type { DeleteOptions, HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { inGroups } from '../in-groups.js';
+import { hubOf, inVersion, type Call, type Deletion, type Item, type Page } from '../verbs.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
 import { LOST_RACE } from './rematches.js';
 import { admissionRequest, type WritePath } from './write-path.js';
@@ -82,4 +83,24 @@ function graceFor({ strategy }: WritePath, { gracePeriodSeconds: asked }: Delete
   }
   // As for a pod, a negative period is the shortest that is not a forced deletion.
   return asked < 0 ? 1 : asked;
+}
+
+/** Deletes each object of the page as a request of its own would, and stops at the first refusal. */
+export async function deleteCollection<Part extends Omit<Page, 'metadata'>>(
+  path: WritePath,
+  call: Call,
+  page: Part,
+  options: DeleteOptions,
+): Promise<Part> {
+  async function deleteItem({ bytes }: Item): Promise<void> {
+    try {
+      await deleteObject(path, { ...call, name: parseStored(bytes).metadata.name ?? '' }, options);
+    } catch (error) {
+      if (!hasReason(error, 'NotFound')) throw error;
+    }
+  }
+
+  await inGroups(page.items, deleteItem);
+  const { more } = page;
+  return { ...page, more: more && (async () => deleteCollection(path, call, await more(), options)) };
 }

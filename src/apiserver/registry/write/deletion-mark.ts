@@ -1,5 +1,5 @@
-import { toTime } from '../../machinery/meta/scalars.js';
-import type { ObjectMeta } from '../../machinery/meta/types.js';
+import { toTime } from '../../../machinery/meta/scalars.js';
+import type { ObjectMeta } from '../../../machinery/meta/types.js';
 
 /** The metadata of an object that is to go `graceSeconds` after its first deletion. A later one can only hasten that. */
 export function markedForDeletion(metadata: ObjectMeta, graceSeconds: number, now: Date): ObjectMeta {

@@ -1,4 +1,4 @@
-import { conflict } from '../../machinery/errors/status.js';
+import { conflict } from '../../../machinery/errors/status.js';
 import type { Call } from '../verbs.js';
 
 /** Only writers on other servers can make one lose again and again. */

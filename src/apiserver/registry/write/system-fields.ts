@@ -1,9 +1,9 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { badRequest } from '../../machinery/errors/status.js';
-import { jsonEqual } from '../../machinery/json.js';
-import { toTime } from '../../machinery/meta/scalars.js';
-import type { HubObject, ObjectMeta } from '../../machinery/meta/types.js';
-import { MAX_LABEL_LENGTH } from '../../machinery/validation/names.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import { jsonEqual } from '../../../machinery/json.js';
+import { toTime } from '../../../machinery/meta/scalars.js';
+import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
+import { MAX_LABEL_LENGTH } from '../../../machinery/validation/names.js';
 import type { Call } from '../verbs.js';
 
 /** No vowels and no look-alikes, so that a suffix spells nothing. */

@@ -1,25 +1,23 @@
-import { Malformed } from '../../machinery/codec/malformed.js';
-import type { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { ConversionRefused, invalid, type FieldError } from '../../machinery/errors/field-errors.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import type { FieldWrite } from '../../machinery/managed-fields/field-write.js';
-import { trackUpdate } from '../../machinery/managed-fields/track-update.js';
-import { toTime } from '../../machinery/meta/scalars.js';
-import { tidyMetadata } from '../../machinery/meta/tidy-metadata.js';
-import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
-import { validateObjectMeta } from '../../machinery/validation/object-meta.js';
-import { mayLackRequiredFields, validateBounds } from '../../machinery/validation/schema-bounds.js';
-import { refuseTooWide } from '../../machinery/validation/width.js';
+import { Malformed } from '../../../machinery/codec/malformed.js';
+import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { badRequest } from '../../../machinery/errors/status.js';
+import { deleteOwn } from '../../../machinery/json.js';
+import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
+import { trackUpdate } from '../../../machinery/managed-fields/track-update.js';
+import { isCollectorFinalizer, tidyMetadata } from '../../../machinery/meta/metadata.js';
+import { toTime } from '../../../machinery/meta/scalars.js';
+import type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../../../machinery/meta/types.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { addedFinalizers, validateObjectMeta } from '../../../machinery/validation/object-meta.js';
+import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
-import { inVersion } from '../items.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
-import type { Call, WriteOptions } from '../verbs.js';
-import { confine } from './confine.js';
-import { dropRepeatedOwners, warnOfBareFinalizers } from './metadata-warnings.js';
+import { inVersion, type Call, type WriteOptions } from '../verbs.js';
 import type { Rematches } from './rematches.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
 
@@ -182,4 +180,49 @@ function notYetReported(errors: readonly FieldError[], reported: readonly FieldE
     (error) =>
       !complaints.has(complaint(error)) && !reported.some(({ field }) => `${error.field}.`.startsWith(`${field}.`)),
   );
+}
+
+type WithStatus = HubObject & { status?: unknown };
+
+/**
+ * Keeps a write to its own part: the status subresource changes only the status, and the object itself everything
+ * else. The rest comes from `base`, which a create does not have.
+ */
+function confine<T extends WithStatus>({ codec, subresource }: Call, written: T, base: T | undefined): T {
+  if (!codec.kind.hasStatus) return written;
+  if (subresource !== 'status' || base === undefined) return withStatusOf(written, base);
+  const { managedFields } = written.metadata;
+  return withStatusOf({ ...base, metadata: { ...base.metadata, managedFields } }, written);
+}
+
+function withStatusOf<T extends WithStatus>(object: T, other: T | undefined): T {
+  const result = { ...object, status: other?.status };
+  if (result.status === undefined) deleteOwn(result, 'status');
+  return result;
+}
+
+function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {
+  for (const finalizer of addedFinalizers(metadata, old)) {
+    if (finalizer.includes('/') || isCollectorFinalizer(finalizer)) continue;
+    warn(
+      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers`,
+    );
+  }
+}
+
+const REPEATED_OWNERS_WARNING =
+  '.metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may reject ' +
+  'such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: ';
+
+const spelling = ({ apiVersion, kind, name, uid, controller, blockOwnerDeletion }: OwnerReference): string =>
+  JSON.stringify([apiVersion, kind, name, uid, controller, blockOwnerDeletion]);
+
+/** In place. Controllers that append their reference on each pass would otherwise grow the list for ever. */
+function dropRepeatedOwners({ warn }: Call, metadata: ObjectMeta): void {
+  const { ownerReferences = [] } = metadata;
+  const distinct = new Map(ownerReferences.map((owner) => [spelling(owner), owner]));
+  if (distinct.size === ownerReferences.length) return;
+  const repeated = ownerReferences.filter((owner) => distinct.get(spelling(owner)) !== owner).map(({ uid }) => uid);
+  warn(`${REPEATED_OWNERS_WARNING}${repeated.join(', ')}`);
+  metadata.ownerReferences = [...distinct.values()];
 }

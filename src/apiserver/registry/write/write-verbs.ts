@@ -1,7 +1,6 @@
 import type { Verbs } from '../verbs.js';
 import { createObject } from './create.js';
-import { deleteCollection } from './delete-collection.js';
-import { deleteObject } from './delete.js';
+import { deleteCollection, deleteObject } from './delete.js';
 import { updateObject } from './update.js';
 import type { WritePath } from './write-path.js';
 

@@ -1,6 +1,6 @@
+import { hasReason, unauthorized } from '../../../machinery/errors/status.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Exchange, Filter } from '../../endpoints/exchange.js';
-import { hasReason, unauthorized } from '../../machinery/errors/status.js';
 
 /** Finds out who is calling. It makes no promise when the answer is at hand, as it is for nearly every request. */
 export const authenticate =

@@ -1,5 +1,5 @@
+import { serviceUnavailable } from '../../../machinery/errors/status.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { serviceUnavailable } from '../../machinery/errors/status.js';
 import type { NamespaceGuard } from '../../registry/namespaces/namespace-guard.js';
 
 /** Holds a request back until what a deleted namespace of the same name left behind has been set aside. */

@@ -1,11 +1,10 @@
+import { badRequest } from '../../../machinery/errors/status.js';
+import type { ResourceRequestInfo, UserInfo } from '../../../machinery/request-info.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { userFromHeaders } from '../../auth/front-proxy-headers.js';
 import { requireAccess } from '../../auth/require-access.js';
 import type { Exchange, Filter } from '../../endpoints/exchange.js';
-import { badRequest } from '../../machinery/errors/status.js';
-import type { ResourceRequestInfo } from '../../machinery/request-info.js';
-import type { UserInfo } from '../../machinery/user.js';
-import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
 
 const HEADERS = {
   username: ['impersonate-user'],

@@ -1,8 +1,7 @@
+import { tooManyRequests } from '../../../machinery/errors/status.js';
+import { isLongRunning, type RequestInfo } from '../../../machinery/request-info.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { tooManyRequests } from '../../machinery/errors/status.js';
-import { isLongRunning } from '../../machinery/long-running.js';
-import type { RequestInfo } from '../../machinery/request-info.js';
-import { isHealthPath } from '../health.js';
+import { isHealthPath } from '../../endpoints/health.js';
 import type { Seats } from '../seats.js';
 
 export interface InFlightLimit {

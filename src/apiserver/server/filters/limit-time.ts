@@ -1,10 +1,9 @@
+import { quote } from '../../../machinery/errors/field-errors.js';
+import { badRequest, timeout } from '../../../machinery/errors/status.js';
+import { isLongRunning, type RequestInfo } from '../../../machinery/request-info.js';
+import { parseDurationMs } from '../../../machinery/time.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { sendError } from '../../endpoints/response/send-error.js';
-import { parseDurationMs } from '../../machinery/duration.js';
-import { quote } from '../../machinery/errors/field-errors.js';
-import { badRequest, timeout } from '../../machinery/errors/status.js';
-import { isLongRunning } from '../../machinery/long-running.js';
-import type { RequestInfo } from '../../machinery/request-info.js';
+import { sendError } from '../../endpoints/response/send.js';
 
 /** How long past the limit a client has to take its reply. One that never does would keep its seat for ever. */
 const DELIVERY_GRACE_MS = 1000;

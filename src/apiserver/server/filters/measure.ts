@@ -1,5 +1,5 @@
 import type { Filter } from '../../endpoints/exchange.js';
-import type { Metrics } from '../metrics/metrics.js';
+import type { Metrics } from '../../metrics/metrics.js';
 
 /** Counts and times a request, whichever later step answers it. */
 export const measure =

@@ -1,9 +1,7 @@
-import type { Exchange } from '../../endpoints/exchange.js';
-import { asStatusError, sendError } from '../../endpoints/response/send-error.js';
-import { StatusError } from '../../machinery/errors/status.js';
-import type { Logger } from '../../machinery/logger.js';
-
-export type ErrorHandler = (exchange: Exchange, error: unknown) => void;
+import { StatusError } from '../../../machinery/errors/status.js';
+import type { Logger } from '../../../machinery/logger.js';
+import type { ErrorHandler } from '../../endpoints/exchange.js';
+import { asStatusError, sendError } from '../../endpoints/response/send.js';
 
 /** Answers whatever a filter or an endpoint throws with a Status. An error that is not one already is a bug. */
 export const recoverErrors =

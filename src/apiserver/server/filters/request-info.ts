@@ -1,6 +1,5 @@
+import { isSwitchedOn, parseRequestInfo, type ResourceRequestInfo } from '../../../machinery/request-info.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { isSwitchedOn, parseRequestInfo } from '../../machinery/parse-request-info.js';
-import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { ServedResource } from '../../registry/verbs.js';
 
 /** Reads the method and the URL once, so that what is authorized is what is served. */

@@ -1,5 +1,5 @@
+import { serviceUnavailable } from '../../../machinery/errors/status.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { serviceUnavailable } from '../../machinery/errors/status.js';
 
 /** On the wrong store, objects get 503 and never 404: the garbage collector would act on that. Discovery goes on. */
 export const requireRecordedStore =

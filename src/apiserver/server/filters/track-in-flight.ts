@@ -1,5 +1,5 @@
+import { StatusError } from '../../../machinery/errors/status.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { StatusError } from '../../machinery/errors/status.js';
 
 /** The requests that are being served, so that a server which stops closes its store and its logs after the last. */
 export class RequestsInFlight {

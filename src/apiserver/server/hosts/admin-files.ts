@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ignoring, writeWhole } from '../write-whole.js';
+import { ignoring, writeWhole } from '../../certificates/write-whole.js';
 
 const TOKEN_BYTES = 32;
 

@@ -2,10 +2,10 @@ import type { PluginContext } from '../../admission/standard-plugin.js';
 import { choosePlugins, startAdmission } from '../../admission/start-admission.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
+import { openCertificateSource } from '../../certificates/certificate-source.js';
 import { connectToCluster } from '../../cluster/connect.js';
-import { prefixOf } from '../../registry/store/keys.js';
-import { openCertificateSource } from '../certificate-source.js';
-import { keepToRecordedStore } from '../keep-to-recorded-store.js';
+import { prefixOf } from '../../registry/stored/keys.js';
+import { keepToRecordedStore } from '../../store-identity/keep-to-recorded-store.js';
 import type { Host, HostSetup } from './host.js';
 
 /** Behind the aggregator: the cluster says who a caller is, what it may do, and which rules hold. */

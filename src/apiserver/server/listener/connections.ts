@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
-import type { Logger } from '../../machinery/logger.js';
+import type { Logger } from '../../../machinery/logger.js';
 import { Connection, type RequestHandler } from './connection.js';
 import type { ListenerLimits } from './limits.js';
 

@@ -2,13 +2,13 @@ import { constants } from 'node:crypto';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { createServer, type SecureContextOptions, type Server } from 'node:tls';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { valueAt } from '../../machinery/json.js';
-import type { Logger } from '../../machinery/logger.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../machinery/json.js';
+import type { Logger } from '../../../machinery/logger.js';
+import type { ServingCertificate } from '../../certificates/serving-certificate.js';
 import type { RequestHandler } from './connection.js';
 import { Connections, type FrontProxyTrust } from './connections.js';
 import { LISTENER_LIMITS, type ListenerLimits } from './limits.js';
-import type { ServingCertificate } from './serving-certificate.js';
 import { Sockets } from './sockets.js';
 
 export type TlsVersion = 'TLSv1.2' | 'TLSv1.3';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { parseYaml } from '../../machinery/codec/parse-yaml.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
-import { qualifiedName, type GroupResource } from '../../machinery/errors/status.js';
-import { isList, isRecord, valueAt } from '../../machinery/json.js';
+import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { qualifiedName, type GroupResource } from '../../../machinery/errors/status.js';
+import { isList, isRecord, valueAt } from '../../../machinery/json.js';
 import { isBookkeeping } from '../key-range.js';
 import {
   aesGcm,

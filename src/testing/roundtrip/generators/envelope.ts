@@ -1,6 +1,6 @@
-import type { Kind, KindVersion } from '../../../apiserver/machinery/scheme/kind.js';
-import { SchemaNode } from '../../../apiserver/machinery/scheme/schema-node.js';
-import type { Schema, SchemaDocument } from '../../../apiserver/machinery/scheme/schema.js';
+import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
+import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import type { Schema, SchemaDocument } from '../../../machinery/scheme/schema.js';
 
 // The rules for `apiVersion`, `kind` and `metadata` are in the server's code. Here they are put in a schema's terms.
 

@@ -1,5 +1,5 @@
-import type { HubObject } from '../../../apiserver/machinery/meta/types.js';
-import type { Kind } from '../../../apiserver/machinery/scheme/kind.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 
 /** What the fuzzer must know about a kind that its markers cannot say. */
 export interface Narrowing<Hub extends HubObject = HubObject> {

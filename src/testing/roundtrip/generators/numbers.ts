@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Schema } from '../../../apiserver/machinery/scheme/schema.js';
+import type { Schema } from '../../../machinery/scheme/schema.js';
 
 export function integers({ format, minimum = -Infinity, maximum = Infinity }: Schema): fc.Arbitrary<number> {
   const [lowest, highest] =

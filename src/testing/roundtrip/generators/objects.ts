@@ -1,10 +1,10 @@
 import type fc from 'fast-check';
-import { ConversionRefused } from '../../../apiserver/machinery/errors/field-errors.js';
-import type { HubObject, VersionedObject } from '../../../apiserver/machinery/meta/types.js';
-import type { Kind, KindVersion } from '../../../apiserver/machinery/scheme/kind.js';
-import { SchemaNode } from '../../../apiserver/machinery/scheme/schema-node.js';
-import { validateObjectMeta } from '../../../apiserver/machinery/validation/object-meta.js';
-import { validateBounds } from '../../../apiserver/machinery/validation/schema-bounds.js';
+import { ConversionRefused } from '../../../machinery/errors/field-errors.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
+import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
+import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { withEnvelope } from './envelope.js';
 import type { Narrowing } from './narrowing.js';
 import { satisfying } from './satisfying.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { messageOf } from '../../../apiserver/machinery/errors/message-of.js';
-import { toTime } from '../../../apiserver/machinery/meta/scalars.js';
-import type { Schema } from '../../../apiserver/machinery/scheme/schema.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { toTime } from '../../../machinery/meta/scalars.js';
+import type { Schema } from '../../../machinery/scheme/schema.js';
 import { satisfying } from './satisfying.js';
 import { sequences } from './sequences.js';
 

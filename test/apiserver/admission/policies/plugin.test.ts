@@ -1,8 +1,8 @@
 import { EventEmitter, on } from 'node:events';
 import { expect } from 'chai';
 import { validatingAdmissionPolicy } from '../../../../src/apiserver/admission/policies/plugin.js';
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
 import { ApiError } from '../../../../src/client/api-error.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { isAllowed, kind, write } from '../cel/write.js';
 

@@ -4,7 +4,7 @@ import {
   mutatingAdmissionWebhook,
   validatingAdmissionWebhook,
 } from '../../../../src/apiserver/admission/webhooks/plugins.js';
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 import { kinds } from '../../../../src/restaurant/apis/generated/index.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { loopback } from '../../../support/certificates.js';

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
 import { backupFile } from '../../../../src/apiserver/storage/backup/backup-file.js';
 import { serveBackups } from '../../../../src/apiserver/storage/backup/backup-socket.js';
 import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 import { commit, stateOf } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
 import {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { writeRecord } from '../../../../src/apiserver/registry/namespaces/namespace-record.js';
-import { setAsideKeyOf } from '../../../../src/apiserver/registry/store/keys.js';
+import { setAsideKeyOf } from '../../../../src/apiserver/registry/stored/keys.js';
 import { isEmpty } from '../../../../src/apiserver/storage/backup/object-source.js';
 import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';

@@ -3,8 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { storeCommand } from '../../../../src/apiserver/commands/store/store-command.js';
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
-import { storeCodec } from '../../../../src/apiserver/registry/store/store-codec.js';
+import { storeCodec } from '../../../../src/apiserver/registry/stored/store-codec.js';
 import { Closers } from '../../../../src/apiserver/server/closers.js';
 import { openStore } from '../../../../src/apiserver/server/open-store.js';
 import { DEFAULT_OPTIONS } from '../../../../src/apiserver/server/options.js';
@@ -13,6 +12,7 @@ import { readEncryptionConfig } from '../../../../src/apiserver/storage/encrypti
 import { NO_ENCRYPTION } from '../../../../src/apiserver/storage/encryption/encryption.js';
 import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 import { stateOf } from '../../../../src/testing/backend-contract/subject.js';
 import { useScratchDirs } from '../../../e2e/support/scratch.js';
 import { libraryApi } from '../../../fixtures/library-api.js';

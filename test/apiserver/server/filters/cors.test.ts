@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { unauthorized } from '../../../../src/apiserver/machinery/errors/status.js';
+import { unauthorized } from '../../../../src/machinery/errors/status.js';
 import { useApiServers } from '../../../support/api-server.js';
 
 describe('CORS', () => {

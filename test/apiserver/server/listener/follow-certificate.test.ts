@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { followServingCertificate } from '../../../../src/apiserver/server/listener/follow-certificate.js';
+import { followServingCertificate } from '../../../../src/apiserver/certificates/follow-certificate.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { certify, inDays } from '../../../support/certificates.js';
 

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
 import { MemoryBackend } from '../../../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 
 /** Stores text, as `TEXT@REVISION`. */
 export const codec = {

@@ -1,7 +1,7 @@
 // Makes 300 writes to the level store in argv, prints the keys of those that were acknowledged, and does not close it.
-import { silentLogger } from '../../../../src/apiserver/machinery/logger.js';
 import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
+import { silentLogger } from '../../../../src/machinery/logger.js';
 import { codec, put } from './stores.js';
 
 const store = await Store.open({ backend: await openBackend(`level:${process.argv[2]}`), codec, log: silentLogger });

@@ -1,7 +1,7 @@
 import type { Environment } from '@marcbachmann/cel-js';
-import { parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
-import { parseLabelSelector } from '../../../machinery/selectors/label-selector.js';
-import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
+import type { ResourceRequestInfo } from '../../../../machinery/request-info.js';
+import { parseFieldSelector } from '../../../../machinery/selectors/field-selector.js';
+import { parseLabelSelector } from '../../../../machinery/selectors/label-selector.js';
 import { AccessQuestion, type Decision } from '../authorizer.js';
 
 class AccessDecision {

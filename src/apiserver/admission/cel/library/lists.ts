@@ -1,5 +1,5 @@
 import type { Environment } from '@marcbachmann/cel-js';
-import { isList, isRecord } from '../../../machinery/json.js';
+import { isList, isRecord } from '../../../../machinery/json.js';
 
 /** Kubernetes' `lists` and `sets` functions. */
 export function addLists(env: Environment): void {

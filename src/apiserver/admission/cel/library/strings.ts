@@ -1,7 +1,7 @@
 import type { Environment } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-import { isList } from '../../../machinery/json.js';
+import { isList } from '../../../../machinery/json.js';
 
 /** More than a cluster's policies hold. A pattern can also come from an object, so there must be a bound. */
 const MAX_PATTERNS = 256;

@@ -1,5 +1,5 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
-import { valueAt } from '../../../machinery/json.js';
+import { valueAt } from '../../../../machinery/json.js';
 import { findDependents, objectsAt } from '../../store/dependents.js';
 import { counted } from '../../store/terminal.js';
 import { fault, type Finding } from '../finding.js';

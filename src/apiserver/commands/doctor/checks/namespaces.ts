@@ -1,6 +1,6 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
+import { valueAt } from '../../../../machinery/json.js';
 import { namespaceLifecycle } from '../../../admission/plugins/namespace-lifecycle.js';
-import { valueAt } from '../../../machinery/json.js';
 import { entriesIn, inventoryPath } from '../../set-aside/inventory.js';
 import { counted } from '../../store/terminal.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';

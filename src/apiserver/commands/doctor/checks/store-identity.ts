@@ -1,8 +1,8 @@
 import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
-import { valueAt } from '../../../machinery/json.js';
-import { describeStore, parseStoreRecord } from '../../../server/identity/record.js';
+import { valueAt } from '../../../../machinery/json.js';
 import { DEFAULT_OPTIONS } from '../../../server/options.js';
+import { describeStore, parseStoreRecord } from '../../../store-identity/record.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
 import { corePath, holds, type Installation } from '../installation.js';
 import type { Workload } from '../workload.js';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf } from '../../../machinery/errors/message-of.js';
+import { messageOf } from '../../../../machinery/errors/message-of.js';
 
 /** libpq's names for what a URL may set, each with the variable that stands in for it. */
 const VARIABLES = {

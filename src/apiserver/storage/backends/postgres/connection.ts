@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import pg from 'pg';
-import { messageOf } from '../../../machinery/errors/message-of.js';
+import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { readPassword, type Address } from './address.js';
 import type { PostgresLimits } from './limits.js';
 import { sql, toQuery, type Row, type Sql } from './sql.js';

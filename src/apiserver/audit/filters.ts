@@ -1,0 +1,57 @@
+import { StatusError, tooManyRequests } from '../../machinery/errors/status.js';
+import type { ErrorHandler, Exchange, Filter } from '../endpoints/exchange.js';
+import { asStatusError } from '../endpoints/response/send.js';
+import type { Auditor } from './open-auditor.js';
+import { treatmentOf } from './policy.js';
+import { RequestAudit } from './request-audit.js';
+
+/** Records a request as the policy says. It goes by who authenticated, so it comes before impersonation. */
+export const audit =
+  (auditor: Auditor): Filter =>
+  (exchange) => {
+    const treatment = treatmentOf(auditor.policy, exchange.info, exchange.user);
+    if (treatment === undefined) return;
+    if (!auditor.admit()) {
+      // Probes, discovery and metrics reveal no object, and are needed most when the log is in trouble.
+      if (exchange.info.kind !== 'resource') return;
+      throw tooManyRequests('the audit log does not keep up, please try again later');
+    }
+    const recorder = new RequestAudit(auditor, treatment, exchange, exchange.user);
+    exchange.recorder = recorder;
+    recorder.emit('RequestReceived');
+    exchange.onClose(() => recorder.finish());
+  };
+
+/** A request that `authenticate` refuses never reaches `audit`. As in Kubernetes, it gets one event. */
+export function auditingFailures(auditor: Auditor, authenticate: Filter): Filter {
+  function recordAndRethrow(exchange: Exchange, error: unknown): never {
+    const treatment = treatmentOf(auditor.policy, exchange.info, undefined);
+    if (treatment !== undefined && error instanceof StatusError && auditor.admit()) {
+      const recorder = new RequestAudit(auditor, treatment, exchange, undefined);
+      recorder.responseStatus(error.status);
+      recorder.emit('ResponseStarted', error.code);
+    }
+    throw error;
+  }
+  return (exchange) => {
+    try {
+      const pending = authenticate(exchange);
+      return pending instanceof Promise
+        ? pending.catch((error: unknown) => recordAndRethrow(exchange, error))
+        : pending;
+    } catch (error) {
+      return recordAndRethrow(exchange, error);
+    }
+  };
+}
+
+/** Goes around the chain's error handler: a request that fails on a bug ends in the Panic stage. */
+export const auditingPanics =
+  (onError: ErrorHandler): ErrorHandler =>
+  (exchange, error) => {
+    const { recorder, signal } = exchange;
+    if (recorder instanceof RequestAudit && !signal.aborted && !(error instanceof StatusError)) {
+      recorder.panicked(asStatusError(error).status);
+    }
+    onError(exchange, error);
+  };

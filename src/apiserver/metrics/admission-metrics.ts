@@ -1,0 +1,142 @@
+import { Counter, Histogram, type Registry } from 'prom-client';
+import type { AdmissionPlugin } from '../admission/plugin.js';
+import type { AdmissionObserver } from '../admission/standard-plugin.js';
+import type { AdmissionRequest } from '../registry/admission.js';
+import { OTHER } from './request-labels.js';
+import { Timings } from './timings.js';
+
+/** More than a cluster has at one time. Names that come and go would otherwise pile up. */
+const MAX_NAMES = 200;
+const BUCKETS = [0.005, 0.025, 0.1, 0.5, 1, 2.5];
+const WEBHOOK_PLUGINS = new Set(['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']);
+
+/** Admits the first names that it is asked about, and no others. */
+function nameQuota(): (name: string) => boolean {
+  const names = new Set<string>();
+  return (name) => names.has(name) || (names.size < MAX_NAMES && names.add(name).has(name));
+}
+
+export interface PluginMetrics {
+  readonly duration: Timings;
+  measure(plugin: AdmissionPlugin): AdmissionPlugin;
+  /** How long the request with this signal has spent in webhooks. */
+  readonly webhookSeconds: (request: AbortSignal) => number;
+}
+
+export function pluginMetrics(): PluginMetrics {
+  const duration = new Timings({
+    name: 'apiserver_admission_controller_admission_duration_seconds',
+    help: 'How long admission plugins took.',
+    buckets: BUCKETS,
+  });
+  const inWebhooks = new WeakMap<AbortSignal, number>();
+  const webhookSeconds = (request: AbortSignal) => inWebhooks.get(request) ?? 0;
+
+  function timed<T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) {
+    const byOperation = (rejected: string) => {
+      const series = (operation: string) => duration.series({ name, type, operation, rejected });
+      return { CREATE: series('CREATE'), UPDATE: series('UPDATE'), DELETE: series('DELETE') };
+    };
+    const [admitted, rejected] = [byOperation('false'), byOperation('true')];
+    const isWebhook = WEBHOOK_PLUGINS.has(name);
+    return async (request: AdmissionRequest): Promise<T> => {
+      const startedMs = performance.now();
+      let outcome = rejected;
+      try {
+        const result = await step(request);
+        outcome = admitted;
+        return result;
+      } finally {
+        const seconds = (performance.now() - startedMs) / 1000;
+        outcome[request.operation](seconds);
+        if (isWebhook) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
+      }
+    };
+  }
+
+  return {
+    duration,
+    webhookSeconds,
+    measure: (plugin) => ({
+      name: plugin.name,
+      ...(plugin.mutate && { mutate: timed(plugin.name, 'admit', plugin.mutate.bind(plugin)) }),
+      ...(plugin.validate && { validate: timed(plugin.name, 'validate', plugin.validate.bind(plugin)) }),
+    }),
+  };
+}
+
+export function webhookMetrics(registry: Registry): AdmissionObserver['webhookCalled'] {
+  const registers = [registry];
+  const duration = new Histogram({
+    name: 'apiserver_admission_webhook_admission_duration_seconds',
+    help: 'How long admission webhooks took.',
+    labelNames: ['name', 'type', 'operation', 'rejected'],
+    buckets: [...BUCKETS, 10, 25],
+    registers,
+  });
+  const total = new Counter({
+    name: 'apiserver_admission_webhook_request_total',
+    help: 'Calls to admission webhooks.',
+    labelNames: ['name', 'type', 'operation', 'rejected', 'code'],
+    registers,
+  });
+  const rejections = new Counter({
+    name: 'apiserver_admission_webhook_rejection_count',
+    help: 'Writes that a webhook refused, or that were refused because it failed.',
+    labelNames: ['name', 'type', 'operation', 'error_type', 'rejection_code'],
+    registers,
+  });
+  const failedOpen = new Counter({
+    name: 'apiserver_admission_webhook_fail_open_count',
+    help: 'Failed calls that the failure policy ignored.',
+    labelNames: ['name', 'type'],
+    registers,
+  });
+  const hasRoomFor = nameQuota();
+
+  return ({ type, operation, outcome, seconds, ...call }) => {
+    const name = hasRoomFor(call.name) ? call.name : OTHER;
+    // A webhook may answer with any number.
+    const code = Math.min(Math.max(Math.trunc(call.code), 0), 600);
+    const isRejected = outcome === 'denied' || outcome === 'failed-closed';
+    const labels = { name, type, operation, rejected: String(isRejected) };
+    duration.observe(labels, seconds);
+    total.inc({ ...labels, code });
+    if (outcome === 'failed-open') failedOpen.inc({ name, type });
+    if (isRejected) {
+      const errorType = outcome === 'denied' ? 'no_error' : 'calling_webhook_error';
+      rejections.inc({ name, type, operation, error_type: errorType, rejection_code: code });
+    }
+  };
+}
+
+export function policyMetrics(registry: Registry): AdmissionObserver['policyChecked'] {
+  const shared = {
+    labelNames: ['policy', 'policy_binding', 'error_type', 'enforcement_action'],
+    registers: [registry],
+  };
+  const total = new Counter({
+    name: 'apiserver_validating_admission_policy_check_total',
+    help: 'Checks of validating admission policies.',
+    ...shared,
+  });
+  const duration = new Histogram({
+    name: 'apiserver_validating_admission_policy_check_duration_seconds',
+    help: 'How long checks of validating admission policies took.',
+    buckets: [0.0000005, 0.001, 0.01, 0.1, 1],
+    ...shared,
+  });
+  const hasRoomFor = nameQuota();
+
+  return ({ policy, binding, action, errorType, seconds }) => {
+    const isNamed = hasRoomFor(`${policy}/${binding}`);
+    const labels = {
+      policy: isNamed ? policy : OTHER,
+      policy_binding: isNamed ? binding : OTHER,
+      error_type: errorType,
+      enforcement_action: action,
+    };
+    total.inc(labels);
+    duration.observe(labels, seconds);
+  };
+}

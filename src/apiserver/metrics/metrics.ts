@@ -1,0 +1,81 @@
+import { X509Certificate } from 'node:crypto';
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import type { RequestInfo } from '../../machinery/request-info.js';
+import type { AdmissionPlugin } from '../admission/plugin.js';
+import type { AdmissionObserver } from '../admission/standard-plugin.js';
+import type { Exchange } from '../endpoints/exchange.js';
+import type { PathHandler } from '../endpoints/response/fixed-document.js';
+import { sendBody } from '../endpoints/response/send.js';
+import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
+import { requestMetrics, type RequestMetrics } from './request-metrics.js';
+import { registerStateMetrics, type ServerState } from './state-metrics.js';
+
+/** One server's metrics. Names, labels and buckets are kube-apiserver's, so that its dashboards work. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #plugins = pluginMetrics();
+  readonly #requests: RequestMetrics;
+  readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
+  readonly #auditLevels = this.#counter('apiserver_audit_level_total', 'Audit events made, by level.', 'level');
+  readonly #auditErrors = this.#counter('apiserver_audit_error_total', 'Audit events lost.', 'plugin');
+  readonly #certificateExpiry = new Gauge({
+    name: 'apiserver_serving_certificate_expiration_timestamp_seconds',
+    help: 'When the certificate in use expires, in Unix time.',
+    registers: [this.#registry],
+  });
+
+  readonly admissionObserver: AdmissionObserver = {
+    webhookCalled: webhookMetrics(this.#registry),
+    policyChecked: policyMetrics(this.#registry),
+  };
+
+  /** Serves `/metrics`. */
+  readonly handler: PathHandler = async (exchange) => {
+    const timings = [this.#plugins.duration, ...this.#requests.durations].map((each) => each.text());
+    const text = [await this.#registry.metrics(), ...timings].join('\n');
+    await sendBody(exchange, 200, this.#registry.contentType, [Buffer.from(text)]);
+  };
+
+  constructor(state: ServerState) {
+    this.#requests = requestMetrics(this.#registry, state, this.#plugins.webhookSeconds);
+    registerStateMetrics(this.#registry, state);
+    collectDefaultMetrics({ register: this.#registry });
+    // An alert on its increase would miss a series that first appears with the loss.
+    this.#auditErrors.inc({ plugin: 'log' }, 0);
+  }
+
+  /** Follows a request to its end. */
+  track(exchange: Exchange): void {
+    this.#requests.track(exchange);
+  }
+
+  /** The server has ended a request to protect itself: a time-out or a 429. */
+  terminated(info: RequestInfo, code: number): void {
+    this.#requests.terminated(info, code);
+  }
+
+  measurePlugin(plugin: AdmissionPlugin): AdmissionPlugin {
+    return this.#plugins.measure(plugin);
+  }
+
+  auditEvent(level: string): void {
+    this.#auditEvents.inc();
+    this.#auditLevels.inc({ level });
+  }
+
+  auditError(): void {
+    this.#auditErrors.inc({ plugin: 'log' });
+  }
+
+  servingCertificateChanged(cert: string | Buffer): void {
+    this.#certificateExpiry.set(Date.parse(new X509Certificate(cert).validTo) / 1000);
+  }
+
+  close(): void {
+    this.#registry.clear();
+  }
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name, help, labelNames, registers: [this.#registry] });
+  }
+}

@@ -1,0 +1,71 @@
+import { Gauge, type Registry } from 'prom-client';
+import { qualifiedName } from '../../machinery/errors/status.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
+
+/** What is looked at only when the metrics are read. */
+export interface ServerState {
+  readonly kinds: readonly Kind[];
+  readonly storedKinds: readonly Kind[];
+  /** The names of those that the API declares. */
+  readonly subresources: readonly string[];
+  readonly versionInfo: Readonly<Record<string, string>>;
+  readonly objectCount: (kind: Kind) => number;
+  readonly storageUsage: () => { usedBytes: number; quotaBytes: number };
+  readonly inFlight: () => { readOnly: number; mutating: number };
+}
+
+export function registerStateMetrics(registry: Registry, state: ServerState): void {
+  const registers = [registry];
+  new Gauge({
+    name: 'apiserver_current_inflight_requests',
+    help: 'Requests that hold a place under the in-flight limits.',
+    labelNames: ['request_kind'],
+    registers,
+    collect() {
+      const { readOnly, mutating } = state.inFlight();
+      this.set({ request_kind: 'readOnly' }, readOnly);
+      this.set({ request_kind: 'mutating' }, mutating);
+    },
+  });
+  new Gauge({
+    name: 'apiserver_storage_objects',
+    help: 'Stored objects.',
+    labelNames: ['resource'],
+    registers,
+    collect() {
+      for (const kind of state.storedKinds) this.set({ resource: qualifiedName(kind) }, state.objectCount(kind));
+    },
+  });
+  const usageGauge = (name: string, help: string, figure: 'usedBytes' | 'quotaBytes') =>
+    new Gauge({
+      name,
+      help,
+      labelNames: ['storage_cluster_id'],
+      registers,
+      collect() {
+        this.set({ storage_cluster_id: 'store-0' }, state.storageUsage()[figure]);
+      },
+    });
+  usageGauge('apiserver_storage_size_bytes', 'What the stored objects count for against the quota.', 'usedBytes');
+  usageGauge('apiserver_storage_quota_bytes', 'The size past which creates are refused.', 'quotaBytes');
+
+  const { major, minor, gitVersion, gitCommit, gitTreeState, buildDate, goVersion, compiler, platform } =
+    state.versionInfo;
+  const build = {
+    major,
+    minor,
+    git_version: gitVersion,
+    git_commit: gitCommit,
+    git_tree_state: gitTreeState,
+    build_date: buildDate,
+    go_version: goVersion,
+    compiler,
+    platform,
+  };
+  new Gauge({
+    name: 'kubernetes_build_info',
+    help: 'Always 1. The labels are the fields of /version.',
+    labelNames: Object.keys(build),
+    registers,
+  }).set(build, 1);
+}

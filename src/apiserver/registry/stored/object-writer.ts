@@ -1,0 +1,156 @@
+import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
+import { alreadyExists, forbidden, notFound, tooLarge } from '../../../machinery/errors/status.js';
+import { jsonEqual } from '../../../machinery/json.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
+import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
+import type { Resource, Transaction } from '../resource.js';
+import { MAX_OBJECT_BYTES } from '../source.js';
+import { hubOf, inVersion } from '../verbs.js';
+import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
+import { nextGeneration, systemMetadata } from '../write/system-fields.js';
+import { keyOf } from './keys.js';
+
+/** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
+const DELETION_ALLOWANCE_BYTES = 1024;
+/** Every other write waits while a transaction runs. */
+const MAX_WRITES = 1000;
+
+export interface WriterContext {
+  /** All that the server serves, since a transaction may reach any of them. */
+  readonly resources: readonly Resource[];
+  readonly now: () => Date;
+}
+
+/** Makes the writes of one transaction, each after its kind's `commit`. */
+export class ObjectWriter {
+  readonly #tx: StoreTransaction;
+  readonly #context: WriterContext;
+  /** The objects whose `commit` is running. A write to one would be lost when that returns. */
+  readonly #inHand = new Set<string>();
+  #writes = 0;
+  #isForDeletion = false;
+
+  constructor(tx: StoreTransaction, context: WriterContext) {
+    this.#tx = tx;
+    this.#context = context;
+  }
+
+  /** `object` is in the storage version. */
+  put(kind: Kind, key: string, object: VersionedObject): StoredObject {
+    const isDeleting = object.metadata.deletionTimestamp !== undefined;
+    this.#isForDeletion ||= isDeleting;
+    const after = this.#runCommit(kind, key, object) ?? object;
+    const item = this.#tx.put(key, after, isDeleting ? purposeOfDeleting(this.#tx.get(key)) : undefined);
+    if (item.bytes.length > MAX_OBJECT_BYTES + (this.#isForDeletion ? DELETION_ALLOWANCE_BYTES : 0)) {
+      throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
+    }
+    return item;
+  }
+
+  remove(kind: Kind, key: string): void {
+    this.#isForDeletion = true;
+    this.#runCommit(kind, key, undefined);
+    this.#tx.delete(key);
+  }
+
+  /** Deletes with no grace period. Finalizers still keep the object. */
+  deleteNow(kind: Kind, key: string): void {
+    const current = this.#tx.get(key);
+    if (current === undefined) return;
+    const object = parseStored(current.bytes);
+    this.#settle(kind, key, object, {
+      ...object,
+      metadata: markedForDeletion(object.metadata, 0, this.#context.now()),
+    });
+  }
+
+  #settle(kind: Kind, key: string, before: VersionedObject | undefined, after: VersionedObject): void {
+    if (isFreeToGo(after.metadata)) this.remove(kind, key);
+    else if (!jsonEqual(after, before)) this.put(kind, key, after);
+  }
+
+  /** Gives the object to store, if the kind has a `commit` that may have changed it. */
+  #runCommit(kind: Kind, key: string, object: VersionedObject | undefined): VersionedObject | undefined {
+    if (++this.#writes > MAX_WRITES) throw new Error(`a transaction may make ${MAX_WRITES} writes at most`);
+    if (this.#inHand.has(key)) throw new Error(`${key} was written during its own commit: change "after" instead`);
+    const { strategy } = this.#resourceOf(kind);
+    if (strategy.commit === undefined) return undefined;
+
+    const version = storageVersionOf(kind);
+    const current = this.#tx.get(key);
+    const transition = { before: current && hubOf(kind, current), after: object && version.toHub(object) };
+    const name = (transition.after ?? transition.before)?.metadata.name ?? '';
+    this.#inHand.add(key);
+    try {
+      // eslint-disable-next-line @typescript-eslint/no-confusing-void-expression -- JavaScript can return anything
+      refuseAsync(kind, strategy.commit(this.#transactionFor(kind, name), transition));
+    } finally {
+      this.#inHand.delete(key);
+    }
+    return transition.after && inVersion(version, transition.after);
+  }
+
+  #transactionFor(subject: Kind, subjectName: string): Transaction {
+    return {
+      get: (kind, name, namespace = '') => {
+        const found = this.#tx.get(this.#keyOf(kind, namespace, name));
+        return found && hubOf(kind, found);
+      },
+      create: (kind, object) => this.#write(kind, object, 'create'),
+      update: (kind, object) => this.#write(kind, object, 'update'),
+      delete: (kind, name, namespace = '') => this.deleteNow(kind, this.#keyOf(kind, namespace, name)),
+      refuse: (why) => forbidden(subject, subjectName, why),
+    };
+  }
+
+  #write(kind: Kind, given: HubObject, operation: 'create' | 'update'): void {
+    const { namespace = '', name = '' } = given.metadata;
+    const current = name ? this.#tx.get(this.#keyOf(kind, namespace, name)) : undefined;
+    if (current && operation === 'create') throw alreadyExists(kind, name);
+    if (!current && operation === 'update') throw notFound(kind, name);
+
+    const old = current && hubOf(kind, current);
+    const metadata = systemMetadata(given.metadata, old?.metadata, this.#context.now());
+    if (!kind.namespaced) delete metadata.namespace;
+    const object = { ...given, metadata: { ...metadata, generation: nextGeneration(given, old) } };
+    const errors = [
+      ...(kind.namespaced && !namespace ? [fieldError.required('metadata.namespace')] : []),
+      ...validateObjectMeta(object.metadata, old?.metadata),
+      ...validateBounds(SchemaNode.of(kind.hubSchema), object, old),
+    ];
+    if (errors.length > 0) throw invalid(kind, name, errors);
+
+    const key = this.#keyOf(kind, namespace, metadata.name ?? '');
+    if (!current && this.#tx.get(key)) throw alreadyExists(kind, metadata.name ?? '');
+    this.#settle(kind, key, current && parseStored(current.bytes), inVersion(storageVersionOf(kind), object));
+  }
+
+  #keyOf(kind: Kind, namespace: string, name: string): string {
+    return keyOf(this.#resourceOf(kind).kind, namespace, name);
+  }
+
+  #resourceOf(kind: Kind): Resource {
+    const resource = this.#context.resources.find(
+      (candidate) => candidate.home.type === 'store' && originalOf(candidate.kind) === originalOf(kind),
+    );
+    if (resource === undefined) throw new Error(`${kind.name} is not a kind that this server stores`);
+    return resource;
+  }
+}
+
+/** Marking an object as deleted happens once, and must never be refused. */
+const purposeOfDeleting = (current: StoredObject | undefined): 'cleanup' | 'bookkeeping' =>
+  current && parseStored(current.bytes).metadata.deletionTimestamp === undefined ? 'bookkeeping' : 'cleanup';
+
+function refuseAsync(kind: Kind, result: unknown): void {
+  if (!(result instanceof Promise)) return;
+  // It is bound to fail once it goes on, and that must not end the process.
+  result.catch(() => undefined);
+  throw new Error(`the commit of ${kind.name} must be synchronous`);
+}

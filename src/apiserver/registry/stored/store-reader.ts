@@ -1,0 +1,49 @@
+import { LRUCache } from 'lru-cache';
+import type { HubObject } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import type { Store } from '../../storage/store.js';
+import type { StoredObject } from '../../storage/types.js';
+import type { ObjectReader } from '../object-reader.js';
+import { hubOf } from '../verbs.js';
+import { keyOf } from './keys.js';
+
+/** Some thousands of ordinary objects, counted as stored. */
+const MAX_DECODED_BYTES = 4 * 1024 * 1024;
+
+/** Writes keep looking up the same few objects, and a copy costs less than parsing. */
+function decoder(): (kind: Kind, object: StoredObject) => HubObject {
+  const known = new LRUCache<StoredObject, HubObject, Kind>({
+    maxSize: MAX_DECODED_BYTES,
+    sizeCalculation: (_, object) => object.bytes.length,
+    memoMethod: (object, _, { context }) => hubOf(context, object),
+  });
+  return (kind, object) => kind.copy(known.memo(object, { context: kind }));
+}
+
+/** Gives each request a reader. Its look-ups share one refresh, and an object that it names often is copied once. */
+export function storeReaders(store: Store, stored: ReadonlySet<Kind>): (signal: AbortSignal) => ObjectReader {
+  const decode = decoder();
+  return (signal) => storeReader({ store, stored, decode }, signal);
+}
+
+interface Shared {
+  readonly store: Store;
+  readonly stored: ReadonlySet<Kind>;
+  readonly decode: ReturnType<typeof decoder>;
+}
+
+function storeReader({ store, stored, decode }: Shared, signal: AbortSignal): ObjectReader {
+  let refreshed: Promise<void> | undefined;
+  const decoded = new Map<StoredObject, HubObject>();
+  return {
+    async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
+      if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
+      await (refreshed ??= store.refresh(signal));
+      const found = store.get(keyOf(kind, namespace, name));
+      if (found === undefined) return undefined;
+      if (!decoded.has(found)) decoded.set(found, decode(kind, found));
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
+      return decoded.get(found) as Hub;
+    },
+  };
+}

@@ -1,0 +1,29 @@
+export interface Deadline {
+  readonly signal: AbortSignal;
+  /** Aborts the signal, if nothing has yet, and lets go of the timer and the parent. */
+  end(): void;
+}
+
+/** Aborts with its parent or after a time. `AbortSignal.any` would do, but leaks on Node 20 under a long-lived parent. */
+export function deadline(parent: AbortSignal, timeoutMs: number): Deadline {
+  const controller = new AbortController();
+  const end = () => {
+    clearTimeout(timer);
+    parent.removeEventListener('abort', end);
+    controller.abort(parent.reason);
+  };
+  const timer = setTimeout(end, timeoutMs);
+  if (parent.aborted) end();
+  else parent.addEventListener('abort', end);
+  return { signal: controller.signal, end };
+}
+
+/** Waits for work that others may be waiting for too: an abort ends this wait, and leaves the work alone. */
+export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(signal.reason instanceof Error ? signal.reason : new Error(String(signal.reason)));
+    if (signal.aborted) giveUp();
+    else signal.addEventListener('abort', giveUp, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}

@@ -1,0 +1,105 @@
+import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv';
+import { quote } from '../errors/field-errors.js';
+import { deleteOwn, isList, isRecord, setOwn, valueAt } from '../json.js';
+import { mapValues } from '../scheme/copying.js';
+import { SchemaNode } from '../scheme/schema-node.js';
+import { REF_PREFIX, type Schema, type SchemaDocument } from '../scheme/schema.js';
+import { formatPath, MAX_BODY_DEPTH, MAX_COMPLAINTS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
+import { Malformed } from './malformed.js';
+
+/** The boundary between parsed data and a typed value: every field that is present has the type that `T` gives it. */
+export class Shape<T> {
+  readonly root: SchemaNode;
+  readonly #document: SchemaDocument;
+  #check: ValidateFunction<T> | undefined;
+
+  constructor(document: SchemaDocument) {
+    this.root = SchemaNode.of(document);
+    this.#document = document;
+  }
+
+  /** Takes the data over, and prunes it in place. Throws Malformed for a value of the wrong type. */
+  read(data: unknown): { value: T; unknownFields: string[] } {
+    const unknownFields = prune(this.root, data);
+    // Compiled on first use, to keep start-up short.
+    const check = (this.#check ??= compile<T>(this.#document));
+    if (check(data)) return { value: data, unknownFields };
+    throw new Malformed((check.errors ?? []).map((error) => describe(error, data)).join(', '));
+  }
+}
+
+function compile<T>({ root, definitions }: SchemaDocument): ValidateFunction<T> {
+  const ajv = new Ajv({ meta: false, validateSchema: false, ownProperties: true, allowUnionTypes: true });
+  return ajv.compile<T>({ $ref: REF_PREFIX + root, definitions: mapValues(definitions, typesOnly) });
+}
+
+const INT32_RANGE = { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 };
+const SAFE_RANGE = { minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
+
+/** Bounds are left to validation, which reports all of them at once. */
+function typesOnly(schema: Schema): SchemaObject {
+  const { $ref, type, format, properties, additionalProperties, items } = schema;
+  if ($ref !== undefined) return { $ref };
+  if (schema['x-kubernetes-int-or-string']) return { type: ['integer', 'string'], ...SAFE_RANGE };
+  return {
+    ...(type && { type }),
+    ...(type === 'integer' && (format === 'int32' ? INT32_RANGE : SAFE_RANGE)),
+    ...(properties && { properties: mapValues(properties, typesOnly) }),
+    ...(additionalProperties && { additionalProperties: typesOnly(additionalProperties) }),
+    ...(items && { items: typesOnly(items) }),
+  };
+}
+
+function describe({ instancePath, message = 'is invalid' }: ErrorObject, data: unknown): string {
+  const path: (string | number)[] = [];
+  let value = data;
+  for (const escaped of instancePath.split('/').slice(1)) {
+    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
+    path.push(isList(value) ? Number(key) : key);
+    value = isList(value) ? value[Number(key)] : valueAt(value, [key]);
+  }
+  return `${formatPath(path) || 'the body'} ${message}, and is ${quote(value)}`;
+}
+
+/**
+ * Removes unknown fields and nulls, in place, and returns a complaint for each unknown field. A null is how YAML
+ * spells an empty block, and means the same as leaving the field out.
+ */
+function prune(root: SchemaNode, data: unknown): string[] {
+  const complaints: string[] = [];
+  const path: (string | number)[] = [];
+
+  /** With no node, the value is free-form or of the wrong type, and only its depth matters here. */
+  function visit(node: SchemaNode | undefined, value: unknown, step: string | number): void {
+    if (typeof value !== 'object' || value === null) return;
+    path.push(step);
+    const maxDepth = path[0] === 'metadata' ? MAX_BODY_DEPTH : MAX_OBJECT_DEPTH;
+    if (path.length >= maxDepth) throw tooDeep(maxDepth);
+    if (isList(value)) value.forEach((item, index) => visit(node?.items, item, index));
+    else if (isRecord(value)) visitFields(node, value);
+    path.pop();
+  }
+
+  function visitFields(node: SchemaNode | undefined, record: Record<string, unknown>): void {
+    const isTyped = node?.schema.type === 'object' && !node.isFreeForm;
+    for (const [key, value] of Object.entries(record)) {
+      const child = node?.child(key);
+      if (isTyped && child === undefined) {
+        if (complaints.length < MAX_COMPLAINTS) complaints.push(`unknown field ${quote(formatPath([...path, key]))}`);
+        deleteOwn(record, key);
+      } else if (isTyped && value === null && !takesAnyValue(child)) {
+        // A label with no value is a label with an empty one.
+        if (node.schema.additionalProperties?.type === 'string') setOwn(record, key, '');
+        else deleteOwn(record, key);
+      } else {
+        visit(child, value, key);
+      }
+    }
+  }
+
+  if (isRecord(data)) visitFields(root, data);
+  return complaints;
+}
+
+const takesAnyValue = (node: SchemaNode | undefined): boolean =>
+  node?.isFreeForm === true && node.schema.type === undefined;

@@ -1,0 +1,94 @@
+import { MAX_COMPLAINTS } from '../codec/document.js';
+import { Malformed, refusingMalformed } from '../codec/malformed.js';
+import { quote } from '../errors/field-errors.js';
+import { tooLarge } from '../errors/status.js';
+import { isList, isRecord, jsonEqual } from '../json.js';
+import { JsonDocument } from './json-document.js';
+import { unprocessable } from './limits.js';
+
+/** Kubernetes' limit. */
+const MAX_OPERATIONS = 10_000;
+
+/** A missing field is no decoding error in Kubernetes: the operation fails when its turn comes. */
+interface Operation {
+  readonly op: string;
+  readonly path: string | undefined;
+  readonly from: string | undefined;
+  readonly value: unknown;
+}
+
+/**
+ * RFC 6902, as Kubernetes reads it. Throws Malformed for a patch of the wrong form. The function that it returns
+ * takes over its target, and gives a result that shares nothing with the patch.
+ */
+export function parseJsonPatch(patch: unknown): (target: unknown) => unknown {
+  const listed = patch ?? [];
+  if (!isList(listed)) throw new Malformed('a JSON patch must be a list of operations');
+  if (listed.length > MAX_OPERATIONS) {
+    throw tooLarge(`The allowed maximum operations in a JSON patch is ${MAX_OPERATIONS}, got ${listed.length}`);
+  }
+  const operations = listed.map(parseOperation);
+
+  return (target) => {
+    const document = new JsonDocument(target);
+    operations.forEach((operation, index) => {
+      const refuse = (why: string) => unprocessable(`operation ${index} (${describe(operation)}): ${why}`);
+      refusingMalformed(() => perform(document, operation), refuse);
+    });
+    return refusingMalformed(() => document.result(), unprocessable);
+  };
+}
+
+function parseOperation(listed: unknown, index: number): Operation {
+  const fields = listed ?? {};
+  if (!isRecord(fields)) throw new Malformed(`operation ${index} must be an object`);
+  const text = (name: string): string | undefined => {
+    const value = fields[name] ?? undefined;
+    if (value === undefined || typeof value === 'string') return value;
+    throw new Malformed(`operation ${index}: "${name}" must be a string`);
+  };
+  return { op: text('op') ?? '', path: text('path'), from: text('from'), value: fields.value ?? null };
+}
+
+const describe = ({ op, path = '' }: Operation): string => `${quote(op)} at ${quote(path)}`;
+
+function perform(document: JsonDocument, operation: Operation): void {
+  const pointer = (name: 'path' | 'from'): string => {
+    const given = operation[name];
+    if (given === undefined) throw new Malformed(`"${name}" is missing`);
+    return given;
+  };
+  switch (operation.op) {
+    case 'add':
+      document.add(pointer('path'), structuredClone(operation.value));
+      return;
+    case 'replace':
+      document.replace(pointer('path'), structuredClone(operation.value));
+      return;
+    case 'remove':
+      document.remove(pointer('path'));
+      return;
+    case 'move':
+      document.add(pointer('path'), document.remove(pointer('from')));
+      return;
+    case 'copy':
+      document.add(pointer('path'), document.copyOf(pointer('from')));
+      return;
+    case 'test':
+      if (!jsonEqual(operation.value, document.get(pointer('path')))) throw new Malformed('the value differs');
+      return;
+    default:
+      throw new Malformed('"op" must be add, remove, replace, move, copy or test');
+  }
+}
+
+const MEMBERS = new Set(['op', 'path', 'from', 'value']);
+
+/** For `fieldValidation`: what a JSON patch's operations hold besides their members. Other patches are not lists. */
+export const unknownOperationMembers = (patch: unknown): string[] =>
+  (isList(patch) ? patch : [])
+    .flatMap((operation, index) =>
+      Object.keys(isRecord(operation) ? operation : {}).flatMap((key) => (MEMBERS.has(key) ? [] : `[${index}].${key}`)),
+    )
+    .slice(0, MAX_COMPLAINTS)
+    .map((path) => `json patch unknown field ${quote(path)}`);

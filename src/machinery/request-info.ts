@@ -1,0 +1,129 @@
+import { badRequest, StatusError } from './errors/status.js';
+import { NAME_FIELD, parseFieldSelector } from './selectors/field-selector.js';
+import { parseLabelSelector } from './selectors/label-selector.js';
+import { pinnedValue, type Selector } from './selectors/requirement.js';
+import { isPathSegment } from './validation/names.js';
+
+/** Who is calling. */
+export interface UserInfo {
+  readonly username: string;
+  readonly uid?: string;
+  readonly groups: readonly string[];
+  readonly extra: Readonly<Record<string, readonly string[]>>;
+}
+
+/** What a request asks for. It is worked out once, and authorization and routing both go by it. */
+export type RequestInfo = ResourceRequestInfo | NonResourceRequestInfo;
+
+export interface NonResourceRequestInfo {
+  readonly kind: 'non-resource';
+  /** The HTTP method in lower case. */
+  readonly verb: string;
+  /** Percent-decoded, without the query. */
+  readonly path: string;
+  readonly query: URLSearchParams;
+}
+
+/** Parts that the request does not have are empty. */
+export interface ResourceRequestInfo {
+  readonly kind: 'resource';
+  /** `get`, `list`, `watch`, `create`, `update`, `patch`, `delete` or `deletecollection`; empty for any other method. */
+  readonly verb: string;
+  readonly path: string;
+  readonly query: URLSearchParams;
+  readonly group: string;
+  readonly version: string;
+  readonly namespace: string;
+  readonly resource: string;
+  /** From the path or, for a list or a watch, from a field selector that pins `metadata.name`. */
+  readonly name: string;
+  readonly subresource: string;
+  /** Path segments after the subresource. */
+  readonly rest: readonly string[];
+  /** For list, watch and deletecollection. One that does not parse is empty here, and the endpoint refuses it. */
+  readonly labelSelector: Selector;
+  readonly fieldSelector: Selector;
+  /** Set when it asks a stream to stay open. The URL alone cannot tell: the subresource must offer that. */
+  readonly follows?: boolean;
+}
+
+/** Such a request has no time-out, and takes no place among those in flight. */
+export const isLongRunning = (info: RequestInfo): boolean =>
+  info.kind === 'resource' && (info.verb === 'watch' || info.follows === true);
+
+const VERBS = new Map([
+  ['GET', { item: 'get', collection: 'list' }],
+  ['HEAD', { item: 'get', collection: 'list' }],
+  ['POST', { item: 'create', collection: 'create' }],
+  ['PUT', { item: 'update', collection: 'update' }],
+  ['PATCH', { item: 'patch', collection: 'patch' }],
+  ['DELETE', { item: 'delete', collection: 'deletecollection' }],
+]);
+
+/** A boolean in a query is true for any value but these, an empty one included. */
+export const isSwitchedOn = (query: URLSearchParams, name: string): boolean =>
+  !['false', '0'].includes(query.get(name)?.toLowerCase() ?? 'false');
+
+/** `target` is the path and the query, as sent. Throws 400 if the path cannot be read. */
+export function parseRequestInfo(method: string, target: string): RequestInfo {
+  const queryAt = target.includes('?') ? target.indexOf('?') : target.length;
+  const path = decodePath(target.slice(0, queryAt));
+  const query = new URLSearchParams(target.slice(queryAt));
+
+  const [prefix, group, version, ...segments] = path.replace(/\/$/, '').slice(1).split('/');
+  if (prefix !== 'apis' || !group || !version || segments.length === 0 || segments.includes('')) {
+    return { kind: 'non-resource', verb: method.toLowerCase(), path, query };
+  }
+
+  const hasWatchPrefix = segments[0] === 'watch' && segments.length > 1 && method === 'GET';
+  if (hasWatchPrefix) segments.shift();
+  const namespace = segments[0] === 'namespaces' && segments.length > 2 ? segments.splice(0, 2)[1] : undefined;
+  const [resource = '', name = '', subresource = '', ...rest] = segments;
+
+  let verb = VERBS.get(method)?.[name ? 'item' : 'collection'] ?? '';
+  if (hasWatchPrefix || (verb === 'list' && isSwitchedOn(query, 'watch'))) verb = 'watch';
+  const selection = selectionOf(verb, name, query);
+  return {
+    kind: 'resource',
+    verb,
+    path,
+    query,
+    group,
+    version,
+    namespace: namespace ?? '',
+    resource,
+    subresource,
+    rest,
+    ...selection,
+  };
+}
+
+function decodePath(encoded: string): string {
+  if (!encoded.startsWith('/')) throw badRequest("the request's path must start with a slash");
+  try {
+    return decodeURIComponent(encoded);
+  } catch {
+    throw badRequest("the request's path holds an invalid percent escape");
+  }
+}
+
+type Selection = Pick<ResourceRequestInfo, 'name' | 'labelSelector' | 'fieldSelector'>;
+
+function selectionOf(verb: string, name: string, query: URLSearchParams): Selection {
+  if (!['list', 'watch', 'deletecollection'].includes(verb)) return { name, labelSelector: [], fieldSelector: [] };
+  const labelSelector = orEverything(parseLabelSelector, query.get('labelSelector'));
+  const fieldSelector = orEverything(parseFieldSelector, query.get('fieldSelector'));
+  // This is how a role with resourceNames can list and watch.
+  const pinned = verb === 'deletecollection' ? '' : (pinnedValue(fieldSelector, NAME_FIELD) ?? '');
+  return { name: name || (isPathSegment(pinned) ? pinned : ''), labelSelector, fieldSelector };
+}
+
+/** The caller must then be allowed to see everything before it is told what is wrong with its selector. */
+function orEverything(parse: (text: string) => Selector, text: string | null): Selector {
+  try {
+    return text ? parse(text) : [];
+  } catch (error) {
+    if (error instanceof StatusError) return [];
+    throw error;
+  }
+}

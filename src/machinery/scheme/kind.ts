@@ -1,0 +1,101 @@
+import type { HubObject, VersionedObject } from '../meta/types.js';
+import type { MessageType } from '../protobuf/model.js';
+import type { SchemaDocument } from './schema.js';
+
+/** Everything that the generator knows about a kind. `Hub` is the form that server-side code works on. */
+export interface Kind<Hub extends HubObject = HubObject> {
+  readonly group: string;
+  /** As in an object's `kind` field. */
+  readonly name: string;
+  readonly plural: string;
+  readonly singular: string;
+  readonly namespaced: boolean;
+  readonly shortNames: readonly string[];
+  readonly categories: readonly string[];
+  /** Whether the type has a `status` field, and so the status subresource. */
+  readonly hasStatus: boolean;
+  readonly hubSchema: SchemaDocument;
+  /** The preferred version first. */
+  readonly versions: readonly KindVersion<Hub>[];
+  /** The name of the version that objects are stored in. */
+  readonly storageVersion: string;
+  /** Set where the kind is served under another group than the one that it was generated for. */
+  readonly original?: Kind<Hub>;
+  copy(object: Hub): Hub;
+}
+
+/** A kind in one API version. Conversions and copies share no memory with their input. */
+export interface KindVersion<Hub extends HubObject = HubObject, Wire extends VersionedObject = VersionedObject> {
+  /** Such as `v1beta1`. */
+  readonly name: string;
+  /** The group and the name, as in an object's `apiVersion` field. */
+  readonly apiVersion: string;
+  readonly schema: SchemaDocument;
+  /** Present on a deprecated version: what its callers are told. */
+  readonly deprecationWarning?: string;
+  readonly columns: readonly FieldColumn[];
+  /** Dotted paths that field selectors may name, beyond the name and the namespace. */
+  readonly selectableFields: readonly string[];
+  /** Present if the fields have `@protobuf` numbers. */
+  readonly protobuf?: MessageType;
+  /** Present if a field is marked `@scale replicas`. */
+  readonly scale?: ScalePaths;
+  /** Fills in what the object leaves out, in place. */
+  setDefaults(object: Wire): void;
+  /** Takes an object that has been through `setDefaults`. */
+  toHub(object: Wire): Hub;
+  fromHub(object: Hub): Wire;
+  copy(object: Wire): Wire;
+}
+
+/** Where a version keeps what the scale subresource shows. */
+export interface ScalePaths {
+  readonly replicas: readonly string[];
+  readonly current?: readonly string[];
+  readonly selector?: readonly string[];
+}
+
+/** How `kubectl get` heads a column. */
+export interface ColumnDefinition {
+  readonly name: string;
+  readonly type: 'string' | 'number' | 'integer' | 'boolean' | 'date';
+  readonly description: string;
+  /** Above 0, the column shows only with `-o wide`. */
+  readonly priority?: number;
+}
+
+/** A column that shows one field of the versioned object. */
+export interface FieldColumn extends ColumnDefinition {
+  readonly path: readonly string[];
+}
+
+/** The kind as it was generated, which is what its objects are stored as, whichever group serves them. */
+export const originalOf = <Hub extends HubObject>(kind: Kind<Hub>): Kind<Hub> => kind.original ?? kind;
+
+/** The same types, under another API group. */
+export function regroup<Hub extends HubObject>(kind: Kind<Hub>, group: string): Kind<Hub> {
+  const original = originalOf(kind);
+  const moved = (version: KindVersion<Hub>): KindVersion<Hub> => {
+    const apiVersion = `${group}/${version.name}`;
+    return {
+      ...version,
+      apiVersion,
+      deprecationWarning: version.deprecationWarning?.replaceAll(`${original.group}/`, `${group}/`),
+      fromHub: (object) => ({ ...version.fromHub(object), apiVersion }),
+    };
+  };
+  return group === original.group ? original : { ...original, group, original, versions: original.versions.map(moved) };
+}
+
+export const VERSION_NAME = /^v([1-9]\d*)(?:(alpha|beta)([1-9]\d*))?$/;
+
+/** Sorts the preferred version first: stable before beta before alpha; within each, the higher numbers first. */
+export function compareVersions(a: string, b: string): number {
+  const [first, second] = [priorityOf(a), priorityOf(b)];
+  return second.stability - first.stability || second.major - first.major || second.minor - first.minor;
+}
+
+function priorityOf(version: string): { stability: number; major: number; minor: number } {
+  const [, major, stage = 'stable', minor = 0] = VERSION_NAME.exec(version) ?? [];
+  return { stability: ['alpha', 'beta', 'stable'].indexOf(stage), major: Number(major), minor: Number(minor) };
+}
