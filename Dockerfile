@@ -6,8 +6,6 @@ FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS dependencies
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
-# Only the generator needs these.
-RUN cd node_modules && rm -r typescript prettier .bin/tsc .bin/tsserver .bin/prettier
 
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
 WORKDIR /app

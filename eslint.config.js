@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist'] },
+  { ignores: ['coverage', 'dist'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

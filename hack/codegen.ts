@@ -13,7 +13,7 @@ const targets = [
 ];
 
 const mode = process.argv[2] === 'update' ? 'update' : 'verify';
-if (!(await runGenerator({ mode, targets, print: console.error }))) {
+if (!runGenerator({ mode, targets, print: console.error })) {
   if (mode === 'verify') console.error('Generated code is not up to date: run hack/update-codegen.');
   process.exitCode = 1;
 }

@@ -20,8 +20,9 @@ async function reference() {
   return { folder, files };
 }
 
+const output = await reference();
 const mode = process.argv[2] === 'update' ? 'update' : 'verify';
-if (!(await runGenerator({ mode, targets: [reference], print: console.error }))) {
+if (!runGenerator({ mode, targets: [() => output], print: console.error })) {
   console.error('The reference is not up to date: run hack/update-reference, and check that no promise is broken.');
   process.exitCode = 1;
 }

@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import { emitClient } from './emit/client.js';
 import { emitConversions } from './emit/conversions.js';
 import { emitCopies } from './emit/copies.js';
 import { emitCrds } from './emit/crds.js';
 import { emitDefaulters } from './emit/defaulters.js';
+import { format } from './emit/format.js';
 import { emitKinds, partPath } from './emit/kinds.js';
 import { emitMessages } from './emit/messages.js';
 import { emitMetaDefinitions, emitSchemas } from './emit/schemas.js';
@@ -28,7 +28,7 @@ export interface ApiOptions {
 }
 
 /** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
-export async function generateApi({ folder, runtime, client }: ApiOptions): Promise<Output & { api: Api }> {
+export function generateApi({ folder, runtime, client }: ApiOptions): Output & { api: Api } {
   const api = readApi(resolve(folder));
   const generated = resolve(folder, 'generated');
   const files: SourceFile[] = [];
@@ -52,9 +52,12 @@ export async function generateApi({ folder, runtime, client }: ApiOptions): Prom
     emitConversions(open(partPath(generated, version, 'conversions')), { hub: api.hub, version });
   }
   for (const version of numberedVersions(api)) emitMessages(open(partPath(generated, version, 'messages')), version);
-  const output = await formatted(generated, [...files, { path: join(generated, 'crds.yaml'), text: emitCrds(api) }]);
-  return { api, ...output, files: new Map([...output.files, ...protoFiles(api, join(generated, 'proto'))]) };
+  const crds: [string, string] = [join(generated, 'crds.yaml'), emitCrds(api)];
+  const protos = protoFiles(api, join(generated, 'proto'));
+  return { api, folder: generated, files: new Map([...files.map(formatted), crds, ...protos]) };
 }
+
+const formatted = ({ path, text }: SourceFile): [string, string] => [path, format(text)];
 
 const numberedVersions = ({ versions }: Api) => versions.filter((version) => messageTypesOf(version).length > 0);
 
@@ -74,20 +77,12 @@ function protoFiles(api: Api, folder: string): [string, string][] {
 }
 
 /** The same for the library's machinery/meta folder. The runtime is made from this, so it imports the parts directly. */
-export async function generateMeta(folder: string): Promise<Output> {
+export function generateMeta(folder: string): Output {
   const meta = readMeta(resolve(folder));
   const generated = resolve(folder, 'generated');
   const schemas = new SourceFile(join(generated, 'schemas.ts'), resolve(folder, '../scheme/schema.ts'));
   const copy = new SourceFile(join(generated, 'copy.ts'), resolve(folder, '../scheme/copying.ts'));
   emitMetaDefinitions(schemas, meta);
   emitCopies(copy, meta, { roots: meta.types.filter(({ name }) => name === 'ObjectMeta') });
-  return formatted(generated, [schemas, copy]);
-}
-
-async function formatted(folder: string, sources: readonly Pick<SourceFile, 'path' | 'text'>[]): Promise<Output> {
-  const files = new Map<string, string>();
-  for (const { path, text } of sources) {
-    files.set(path, await format(text, { ...(await resolveConfig(path, { editorconfig: true })), filepath: path }));
-  }
-  return { folder, files };
+  return { folder: generated, files: new Map([schemas, copy].map(formatted)) };
 }

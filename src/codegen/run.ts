@@ -5,18 +5,18 @@ import { GenerationFailed } from './problems.js';
 export interface RunOptions {
   /** `verify` changes nothing, and fails if `update` would. */
   readonly mode: 'update' | 'verify';
-  readonly targets: readonly (() => Promise<Output>)[];
+  readonly targets: readonly (() => Output)[];
   readonly print: (line: string) => void;
 }
 
 const MENDED = { missing: 'created', stale: 'updated', orphaned: 'removed' };
 
 /** Runs every target, even after one has failed, and tells whether all is well. */
-export async function runGenerator({ mode, targets, print }: RunOptions): Promise<boolean> {
+export function runGenerator({ mode, targets, print }: RunOptions): boolean {
   let succeeded = true;
   for (const generate of targets) {
     try {
-      const output = await generate();
+      const output = generate();
       for (const { kind, path } of mode === 'update' ? write(output) : differences(output)) {
         const file = relative('.', path);
         if (kind === 'foreign') print(`not generated, so move it out of the generated folder: ${file}`);

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from '../apiserver/server/api-definition.js';
 
-/** They load the compiler, so nothing of them is imported until one is run. */
+/** Nothing of them is imported until one is run, so that a server does not load them. */
 export const projectCommands: readonly CommandDefinition[] = [
   {
     name: 'init',

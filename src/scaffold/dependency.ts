@@ -38,7 +38,7 @@ const withoutPassword = (url: string): string => url.replace(/^((?:git\+)?https?
 function repack(destination: string): void {
   const copy = mkdtempSync(join(tmpdir(), 'repack-'));
   try {
-    const { scripts, devDependencies, ...manifest } = library.manifest;
+    const { scripts, ...manifest } = library.manifest;
     for (const entry of [...(isList(manifest.files) ? manifest.files : []), 'LICENSE', 'README.md']) {
       cpSync(join(library.root, String(entry)), join(copy, String(entry)), { recursive: true });
     }

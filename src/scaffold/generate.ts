@@ -1,16 +1,14 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { guardPasswords } from '../apiserver/commands/passwords.js';
-import { generateApi } from '../codegen/generate.js';
 import type { Api } from '../codegen/model.js';
-import { runGenerator, type RunOptions } from '../codegen/run.js';
+import { runGenerator } from '../codegen/run.js';
 import { apiManifests } from './api-manifests.js';
 import { library } from './library.js';
 
-interface Project extends Omit<RunOptions, 'targets'> {
-  /** One for each group. */
-  readonly folders: readonly string[];
-  readonly manifests: string | undefined;
+interface GenerateOptions {
+  readonly manifests?: string;
+  readonly check?: true;
 }
 
 export const generateCommand = (): Command =>
@@ -19,28 +17,31 @@ export const generateCommand = (): Command =>
     .argument('[folders...]', 'each holds the hub and the versions of one group', ['src/apis'])
     .option('--manifests <dir>', "also write the APIServices and roles into this folder's generated folder")
     .option('--check', 'change nothing, and fail if anything is out of date')
-    .action(async (folders: string[], { manifests, check }: { manifests?: string; check?: true }) => {
-      const missing = folders.find((folder) => !existsSync(folder));
-      if (missing !== undefined) throw new Error(`there is no folder ${missing} here`);
-      const mode = check ? 'verify' : 'update';
-      if (await generateProject({ folders, manifests, mode, print: console.error })) return;
-      throw new Error(check ? 'the generated files do not match the types: run generate' : 'generation failed');
-    });
+    .action(generate);
 
 export async function runGenerate(args: readonly string[]): Promise<void> {
   await guardPasswords(generateCommand()).parseAsync(args, { from: 'user' });
 }
 
-/** Tells whether all is well. */
-export async function generateProject({ folders, manifests, ...run }: Project): Promise<boolean> {
+/** Each folder holds one group. */
+async function generate(folders: readonly string[], { manifests, check }: GenerateOptions): Promise<void> {
+  const missing = folders.find((folder) => !existsSync(folder));
+  if (missing !== undefined) throw new Error(`there is no folder ${missing} here`);
+  // It loads the project's compiler, which --help does not need.
+  const { generateApi } = await import('../codegen/generate.js');
+
   const apis: Api[] = [];
-  const targets = folders.map((folder) => async () => {
-    const output = await generateApi({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
+  const targets = folders.map((folder) => () => {
+    const output = generateApi({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
     apis.push(output.api);
     return output;
   });
-  const succeeded = await runGenerator({ ...run, targets });
+  const run = { mode: check ? 'verify' : 'update', print: console.error } as const;
+  let succeeded = runGenerator({ ...run, targets });
   // Without a group that failed, the manifests would unregister it.
-  if (manifests === undefined || apis.length < folders.length) return succeeded;
-  return (await runGenerator({ ...run, targets: [() => Promise.resolve(apiManifests(manifests, apis))] })) && succeeded;
+  if (manifests !== undefined && apis.length === folders.length) {
+    succeeded = runGenerator({ ...run, targets: [() => apiManifests(manifests, apis)] }) && succeeded;
+  }
+  if (succeeded) return;
+  throw new Error(check ? 'the generated files do not match the types: run generate' : 'generation failed');
 }

@@ -1,10 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { guardPasswords } from '../apiserver/commands/passwords.js';
 import { dependencyFor } from './dependency.js';
-import { generateProject } from './generate.js';
 import { library, rangeOf } from './library.js';
 import { projectNames } from './project-names.js';
 import { writeTemplates } from './templates.js';
@@ -28,7 +28,7 @@ export async function runInit(args: readonly string[]): Promise<void> {
   await guardPasswords(initCommand()).parseAsync(args, { from: 'user' });
 }
 
-async function init(dir: string, { group, kind, name = basename(resolve(dir)) }: InitOptions): Promise<void> {
+function init(dir: string, { group, kind, name = basename(resolve(dir)) }: InitOptions): void {
   const names = projectNames({ name, group, kind });
   if (existsSync(dir) && !statSync(dir).isDirectory()) throw new Error(`${dir} is a file, not a folder`);
   const [taken] = existsSync(dir) ? readdirSync(dir).filter((entry) => entry !== '.git') : [];
@@ -37,13 +37,16 @@ async function init(dir: string, { group, kind, name = basename(resolve(dir)) }:
   // Put together elsewhere, so that a failure leaves nothing behind.
   const draft = mkdtempSync(join(tmpdir(), 'project-'));
   try {
+    // Before there is a package.json, all of which npm would install.
+    installCompiler(draft);
     writeTemplates(draft, {
       ...names,
       library: library.name,
       dependency: JSON.stringify(dependencyFor(draft)),
       typescript: rangeOf('typescript'),
     });
-    await generateBeforeInstall(draft);
+    generate(draft);
+    rmSync(join(draft, 'node_modules'), { recursive: true });
     // Made first, or it would take the private mode of the draft.
     mkdirSync(dir, { recursive: true });
     cpSync(draft, dir, { recursive: true });
@@ -53,18 +56,23 @@ async function init(dir: string, { group, kind, name = basename(resolve(dir)) }:
   console.log(`Wrote ${name} to ${dir}. In that folder, run:\n\n  npm install\n  npm test\n  npm start`);
 }
 
-/** The types import the library, so it is lent to the project meanwhile. */
-async function generateBeforeInstall(dir: string): Promise<void> {
-  const modules = join(dir, 'node_modules');
-  mkdirSync(modules);
-  symlinkSync(library.root, join(modules, library.name), 'junction');
-  const lines: string[] = [];
-  const succeeded = await generateProject({
-    folders: [join(dir, 'src/apis')],
-    manifests: join(dir, 'deployment'),
-    mode: 'update',
-    print: (line) => lines.push(line),
-  });
-  if (!succeeded) throw new Error(`these names do not make a valid API:\n${lines.join('\n')}`);
-  rmSync(modules, { recursive: true });
+/** The generator needs it, and this package does not bring one. */
+function installCompiler(dir: string): void {
+  const compiler = `typescript@${rangeOf('typescript')}`;
+  const flags = ['--prefix', dir, '--no-save', '--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund'];
+  run(dir, 'npm', ['install', ...flags, compiler], `npm could not install ${compiler}`);
+}
+
+function generate(dir: string): void {
+  // The types import the library.
+  symlinkSync(library.root, join(dir, 'node_modules', library.name), 'junction');
+  const args = [join(library.root, 'dist/main.js'), 'generate', '--manifests=deployment'];
+  run(dir, process.execPath, args, 'these names do not make a valid API');
+}
+
+function run(cwd: string, program: string, args: readonly string[], failure: string): void {
+  const { status, error, stderr } = spawnSync(program, args, { cwd, encoding: 'utf8' });
+  if (status !== 0)
+    throw new Error(`${failure}:
+${error?.message ?? stderr.trimEnd()}`);
 }

@@ -14,9 +14,9 @@ const manifest = readJsonObject(resolve(root, 'package.json'));
 /** This package, wherever it is installed. */
 export const library = { root, manifest, name: String(manifest.name), version: String(manifest.version) };
 
-/** The range in which this package asks for another. */
+/** The versions of a tool that this package is developed with. */
 export function rangeOf(name: string): string {
-  const range = isRecord(manifest.dependencies) ? manifest.dependencies[name] : undefined;
+  const range = isRecord(manifest.devDependencies) ? manifest.devDependencies[name] : undefined;
   if (typeof range !== 'string') throw new Error(`${library.name} does not depend on ${name}`);
   return range;
 }

@@ -7,25 +7,23 @@ import { client, lampApi, runtime, useScratchApis } from './scratch-api.js';
 describe('the generated CRDs', () => {
   const { create } = useScratchApis();
 
-  async function crdOf(api) {
-    const { folder, files } = await generateApi({ folder: create(api), runtime, client });
+  function crdOf(api) {
+    const { folder, files } = generateApi({ folder: create(api), runtime, client });
     return parse(files.get(join(folder, 'crds.yaml')), { version: '1.1' });
   }
 
   const specOf = (crd) => crd.spec.versions[0].schema.openAPIV3Schema.properties.spec;
 
-  it('keep defaults, bounds and list types, and leave out patch strategies', async () => {
+  it('keep defaults, bounds and list types, and leave out patch strategies', () => {
     const fields = '/**\n * @default "on"\n * @maxLength 3\n */ mode?: string;\n/** @listType set */ tags?: string[]';
-    expect(specOf(await crdOf(lampApi(fields))).properties).to.deep.equal({
+    expect(specOf(crdOf(lampApi(fields))).properties).to.deep.equal({
       mode: { type: 'string', default: 'on', maxLength: 3 },
       tags: { type: 'array', items: { type: 'string' }, 'x-kubernetes-list-type': 'set' },
     });
   });
 
-  it('write a type out at each use, and cut it where it holds itself', async () => {
-    const crd = await crdOf(
-      lampApi('left: Arm; right: Arm', undefined, { hub: 'export interface Arm { next?: Arm }' }),
-    );
+  it('write a type out at each use, and cut it where it holds itself', () => {
+    const crd = crdOf(lampApi('left: Arm; right: Arm', undefined, { hub: 'export interface Arm { next?: Arm }' }));
     const arm = {
       type: 'object',
       properties: { next: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
@@ -33,10 +31,8 @@ describe('the generated CRDs', () => {
     expect(specOf(crd).properties).to.deep.equal({ left: arm, right: arm });
   });
 
-  it('name the kind, its columns and its selectable fields', async () => {
-    const { metadata, spec } = await crdOf(
-      lampApi('/**\n * Where.\n * @column Room\n * @selectable\n */ room: string'),
-    );
+  it('name the kind, its columns and its selectable fields', () => {
+    const { metadata, spec } = crdOf(lampApi('/**\n * Where.\n * @column Room\n * @selectable\n */ room: string'));
     expect([metadata.name, spec.scope, spec.versions.length]).to.deep.equal([
       'lamps.home.example.com',
       'Namespaced',

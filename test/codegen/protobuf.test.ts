@@ -51,23 +51,22 @@ describe('generating protobuf', () => {
     it(`reports: ${problem}`, () => expect(problemsIn(files).join('\n')).to.contain(problem));
   }
 
-  it('remembers every number, also after its field has gone', async () => {
+  it('remembers every number, also after its field has gone', () => {
     const folder = create({});
-    async function outcomeOf(fields) {
+    function outcomeOf(fields) {
       writeFiles(folder, numbered(fields));
-      return generateApi({ folder, runtime, client }).then(
-        (output) => void write(output),
-        ({ problems }) => problems.map(({ line, message }) => `${line}: ${message}`).join(),
-      );
+      try {
+        write(generateApi({ folder, runtime, client }));
+      } catch ({ problems }) {
+        return problems.map(({ line, message }) => `${line}: ${message}`).join();
+      }
     }
-    expect(await outcomeOf({ 'a: string': 1, 'b: string': 2 })).to.equal(undefined);
-    expect(await outcomeOf({ 'a: string': 3 })).to.equal(
-      '2: v1.LampSpec: "a" has the number 1, which cannot change to 3',
-    );
-    expect(await outcomeOf({ 'a: Int32': 1 })).to.equal('2: v1.LampSpec: number 1 was string, and cannot become int32');
-    expect(await outcomeOf({ 'a: string': 1 })).to.equal(undefined);
+    expect(outcomeOf({ 'a: string': 1, 'b: string': 2 })).to.equal(undefined);
+    expect(outcomeOf({ 'a: string': 3 })).to.equal('2: v1.LampSpec: "a" has the number 1, which cannot change to 3');
+    expect(outcomeOf({ 'a: Int32': 1 })).to.equal('2: v1.LampSpec: number 1 was string, and cannot become int32');
+    expect(outcomeOf({ 'a: string': 1 })).to.equal(undefined);
     expect(readFileSync(join(folder, 'generated/proto/v1.proto'), 'utf8')).to.contain('reserved 2;');
-    expect(await outcomeOf({ 'a: string': 1, 'c: string': 2 })).to.equal(
+    expect(outcomeOf({ 'a: string': 1, 'c: string': 2 })).to.equal(
       '2: v1.LampSpec: number 2 belonged to "b", and cannot be used again',
     );
   });

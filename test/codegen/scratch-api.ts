@@ -65,7 +65,7 @@ export function useScratchApis() {
   }
 
   async function load(folder) {
-    write(await generateApi({ folder, runtime, client }));
+    write(generateApi({ folder, runtime, client }));
     return import(pathToFileURL(join(folder, 'generated/index.ts')).href);
   }
 

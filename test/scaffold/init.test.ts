@@ -113,4 +113,17 @@ describe('a project made from a checkout', function () {
     expect(readdirSync(join(project, 'src/apis/generated'))).to.include('index.ts');
     expect(readFileSync(join(project, 'deployment/generated/api.yaml'), 'utf8')).to.contain('kind: APIService');
   });
+
+  it('is told what to install when its compiler is of another major version', () => {
+    const compiler = join(project, 'node_modules/typescript');
+    mkdirSync(compiler, { recursive: true });
+    writeFileSync(join(compiler, 'index.js'), "exports.version = '7.0.1';");
+    const { status, stderr } = run(project, 'generate');
+    rmSync(compiler, { recursive: true });
+    expect({ status, stderr }).to.deep.equal({
+      status: 1,
+      stderr:
+        'error: the generator needs typescript 6, and found 7.0.1: run "npm install --save-dev typescript@6" in the project\n',
+    });
+  });
 });

@@ -78,7 +78,8 @@ function assignment(field: FieldSource, rebuilder: Rebuilder): Assignment {
   // In free-form data null is a value, which `??` would replace.
   const present =
     source.value.shape.kind === 'JsonValue'
-      ? `(${given} === undefined ? ${literal(fallback)} : ${given})`
-      : `(${given} ?? ${literal(fallback)})`;
-  return { name, expression: rebuilt(present, source.value, rebuilder) };
+      ? `${given} === undefined ? ${literal(fallback)} : ${given}`
+      : `${given} ?? ${literal(fallback)}`;
+  const operand = 'element' in source.value.shape ? `(${present})` : present;
+  return { name, expression: rebuilt(operand, source.value, rebuilder) };
 }

@@ -17,7 +17,7 @@ export function key(name: string): string {
 export const entries = (object: object): string[] =>
   Object.entries(object).flatMap(([name, value]) => (value === undefined ? [] : `${key(name)}: ${literal(value)}`));
 
-export const braces = (members: readonly string[]): string => `{ ${members.join(', ')} }`;
+export const braces = (members: readonly string[]): string => (members.length > 0 ? `{ ${members.join(', ')} }` : '{}');
 
 export function literal(value: unknown): string {
   if (isList(value)) return `[${value.map(literal).join(', ')}]`;

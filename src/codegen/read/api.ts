@@ -1,4 +1,5 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { Api, ObjectType, TypeSet, Version } from '../model.js';
 import { handDefaulterName } from '../names.js';
 import { refusingProblems, type Report } from '../problems.js';
@@ -73,7 +74,7 @@ export function readApi(folder: string): Api {
 
 const prefixOf = (group: string, version: string): string => `${group.split('.').reverse().join('.')}.${version}.`;
 
-function groupIn(file: ts.SourceFile | undefined, site: Site | undefined, report: Report): string | undefined {
+function groupIn(file: TS.SourceFile | undefined, site: Site | undefined, report: Report): string | undefined {
   const imports = file?.statements.filter(ts.isImportDeclaration) ?? [];
   return imports.map((node, index) => readDoc(node, index === 0 ? site : undefined, report))[0]?.markers.group;
 }

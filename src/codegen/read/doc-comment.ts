@@ -1,4 +1,5 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { Place, Report } from '../problems.js';
 import { isMarkerName, MARKERS, type Markers, type Site } from './markers.js';
 import { placeAt } from './sources.js';
@@ -17,7 +18,7 @@ interface Line {
  * Reads the doc comments before a node; `site` is absent where no marker belongs. TypeScript's own JSDoc parser would
  * split a pattern or a default at an `@`.
  */
-export function readDoc(node: ts.Node, site: Site | undefined, report: Report): Doc {
+export function readDoc(node: TS.Node, site: Site | undefined, report: Report): Doc {
   const prose: string[] = [];
   const markerLines: Line[] = [];
   for (const comment of commentsBefore(node)) {
@@ -35,7 +36,7 @@ export function readDoc(node: ts.Node, site: Site | undefined, report: Report): 
   return { description: unwrap(prose) || undefined, markers };
 }
 
-function commentsBefore(node: ts.Node): Line[][] {
+function commentsBefore(node: TS.Node): Line[][] {
   const file = node.getSourceFile();
   // A comment on the same line as the token before it counts as trailing that token.
   const sameLine = node.pos === 0 ? [] : (ts.getTrailingCommentRanges(file.text, node.pos) ?? []);

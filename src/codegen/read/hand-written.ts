@@ -1,4 +1,5 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { Place } from '../problems.js';
 import { placeOf, type Sources } from './sources.js';
 
@@ -29,7 +30,7 @@ export function readHandWritten(sources: Sources, file: string): Map<string, Han
   return functions;
 }
 
-function pickedFields(node: ts.TypeNode | undefined, checker: ts.TypeChecker): string[] | undefined {
+function pickedFields(node: TS.TypeNode | undefined, checker: TS.TypeChecker): string[] | undefined {
   const keys = node && ts.isTypeReferenceNode(node) && node.typeName.getText() === 'Pick' && node.typeArguments?.[1];
   if (!keys) return undefined;
   const type = checker.getTypeFromTypeNode(keys);
@@ -39,11 +40,11 @@ function pickedFields(node: ts.TypeNode | undefined, checker: ts.TypeChecker): s
 }
 
 /** Passing the whole parameter on, or a `...rest`, reads nothing: it would cover fields that are added later. */
-function fieldsRead({ name, parent }: ts.ParameterDeclaration, checker: ts.TypeChecker): string[] {
+function fieldsRead({ name, parent }: TS.ParameterDeclaration, checker: TS.TypeChecker): string[] {
   if (!ts.isIdentifier(name)) return destructured(name);
   const parameter = checker.getSymbolAtLocation(name);
   const fields: string[] = [];
-  const visit = (node: ts.Node): void => {
+  const visit = (node: TS.Node): void => {
     if (ts.isIdentifier(node) && node.text === name.text && checker.getSymbolAtLocation(node) === parameter) {
       fields.push(...fieldsTakenBy(node.parent));
     }
@@ -53,7 +54,7 @@ function fieldsRead({ name, parent }: ts.ParameterDeclaration, checker: ts.TypeC
   return fields;
 }
 
-function fieldsTakenBy(use: ts.Node): string[] {
+function fieldsTakenBy(use: TS.Node): string[] {
   if (ts.isPropertyAccessExpression(use)) return [use.name.text];
   if (ts.isElementAccessExpression(use) && ts.isStringLiteralLike(use.argumentExpression)) {
     return [use.argumentExpression.text];
@@ -61,7 +62,7 @@ function fieldsTakenBy(use: ts.Node): string[] {
   return ts.isVariableDeclaration(use) ? destructured(use.name) : [];
 }
 
-function destructured(pattern: ts.BindingName): string[] {
+function destructured(pattern: TS.BindingName): string[] {
   if (!ts.isObjectBindingPattern(pattern)) return [];
   return pattern.elements.flatMap(({ dotDotDotToken, name, propertyName = name }) =>
     !dotDotDotToken && (ts.isIdentifier(propertyName) || ts.isStringLiteral(propertyName)) ? propertyName.text : [],

@@ -1,24 +1,25 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { Report } from '../problems.js';
 import { isFromLibrary, placeOf, type Sources } from './sources.js';
 
 /** An interface, or an alias of an object literal type, which counts as one. */
-export type NamedObject = ts.InterfaceDeclaration | (ts.TypeAliasDeclaration & { readonly type: ts.TypeLiteralNode });
+export type NamedObject = TS.InterfaceDeclaration | (TS.TypeAliasDeclaration & { readonly type: TS.TypeLiteralNode });
 
 export type KindBase = 'HubObject' | 'VersionedObject';
 
-export const isNamedObject = (node: ts.Node): node is NamedObject =>
+export const isNamedObject = (node: TS.Node): node is NamedObject =>
   ts.isInterfaceDeclaration(node) ||
   (ts.isTypeAliasDeclaration(node) && ts.isTypeLiteralNode(node.type) && mapElementOf(node.type) === undefined);
 
 /** The `T` of `{ [key: string]: T }`. */
-export function mapElementOf({ members }: ts.TypeLiteralNode): ts.TypeNode | undefined {
+export function mapElementOf({ members }: TS.TypeLiteralNode): TS.TypeNode | undefined {
   const [only] = members;
   if (members.length !== 1 || only === undefined || !ts.isIndexSignatureDeclaration(only)) return undefined;
   return only.parameters[0]?.type?.kind === ts.SyntaxKind.StringKeyword ? only.type : undefined;
 }
 
-export const membersOf = (node: NamedObject): readonly ts.TypeElement[] =>
+export const membersOf = (node: NamedObject): readonly TS.TypeElement[] =>
   ts.isInterfaceDeclaration(node) ? node.members : node.type.members;
 
 export const isKindBase = (node: NamedObject): boolean =>

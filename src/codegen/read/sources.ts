@@ -1,8 +1,9 @@
 import { sep } from 'node:path';
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { Place, Report } from '../problems.js';
 
-const OPTIONS: ts.CompilerOptions = {
+const OPTIONS: TS.CompilerOptions = {
   target: ts.ScriptTarget.ES2023,
   module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
@@ -14,18 +15,18 @@ const OPTIONS: ts.CompilerOptions = {
 /** Where the library declares HubObject, JsonValue and the like, in its source or as published. */
 const LIBRARY_TYPES = /\/machinery\/meta\/(types|scalars)(\.d)?\.ts$/;
 
-export function placeAt(file: ts.SourceFile, position: number): Place {
+export function placeAt(file: TS.SourceFile, position: number): Place {
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(position).line + 1 };
 }
 
-export const placeOf = (node: ts.Node): Place => placeAt(node.getSourceFile(), node.getStart());
+export const placeOf = (node: TS.Node): Place => placeAt(node.getSourceFile(), node.getStart());
 
-export const isFromLibrary = (node: ts.Node): boolean => LIBRARY_TYPES.test(node.getSourceFile().fileName);
+export const isFromLibrary = (node: TS.Node): boolean => LIBRARY_TYPES.test(node.getSourceFile().fileName);
 
 /** The parsed files of one folder, and what their names refer to. */
 export class Sources {
-  readonly checker: ts.TypeChecker;
-  readonly #program: ts.Program;
+  readonly checker: TS.TypeChecker;
+  readonly #program: TS.Program;
 
   constructor(folder: string, files: readonly string[], report: Report) {
     const host = ts.createCompilerHost(OPTIONS, true);
@@ -46,12 +47,12 @@ export class Sources {
     }
   }
 
-  file(path: string): ts.SourceFile | undefined {
+  file(path: string): TS.SourceFile | undefined {
     return this.#program.getSourceFile(path);
   }
 
   /** By exported name, with re-exports followed. A file that does not exist exports nothing. */
-  exportsOf(path: string): Map<string, ts.Symbol> {
+  exportsOf(path: string): Map<string, TS.Symbol> {
     const file = this.file(path);
     const module = file && this.checker.getSymbolAtLocation(file);
     const symbols = module ? this.checker.getExportsOfModule(module) : [];
@@ -59,18 +60,18 @@ export class Sources {
   }
 
   /** What a type's name refers to: nothing, for a built-in such as Record. */
-  declarationsOf(name: ts.Node): ts.Declaration[] {
+  declarationsOf(name: TS.Node): TS.Declaration[] {
     const symbol = this.checker.getSymbolAtLocation(name);
     return symbol ? typeDeclarations(this.#original(symbol)) : [];
   }
 
-  #original(symbol: ts.Symbol): ts.Symbol {
+  #original(symbol: TS.Symbol): TS.Symbol {
     return symbol.flags & ts.SymbolFlags.Alias ? this.checker.getAliasedSymbol(symbol) : symbol;
   }
 }
 
 /** A constant may share its name with a type. */
-export const typeDeclarations = ({ declarations = [] }: ts.Symbol): ts.Declaration[] =>
+export const typeDeclarations = ({ declarations = [] }: TS.Symbol): TS.Declaration[] =>
   declarations.filter(
     (declaration) => !ts.isVariableDeclaration(declaration) && !ts.isFunctionDeclaration(declaration),
   );

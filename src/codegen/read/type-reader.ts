@@ -1,4 +1,5 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import { isKind, type Field, type ObjectType, type Shape } from '../model.js';
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
@@ -72,7 +73,7 @@ export class TypeReader implements ObjectReader {
     return shape;
   }
 
-  inline(node: ts.TypeLiteralNode, { name, spell, aliases }: Position): Shape {
+  inline(node: TS.TypeLiteralNode, { name, spell, aliases }: Position): Shape {
     const type = this.#add({ name, spell, place: placeOf(node), inline: true, envelope: [], fields: [], rules: {} });
     type.fields.push(...node.members.flatMap((member) => this.#field(member, type, aliases) ?? []));
     return { kind: 'object', type };
@@ -113,7 +114,7 @@ export class TypeReader implements ObjectReader {
     return type;
   }
 
-  #field(member: ts.TypeElement, owner: ObjectType, aliases: Position['aliases']): Field | undefined {
+  #field(member: TS.TypeElement, owner: ObjectType, aliases: Position['aliases']): Field | undefined {
     const place = placeOf(member);
     if (!ts.isPropertySignature(member) || !member.type || ts.isComputedPropertyName(member.name)) {
       this.#report(place, `${owner.name} may hold only fields with a plain name and a type; for a map, use Record`);

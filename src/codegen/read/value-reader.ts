@@ -1,4 +1,5 @@
-import ts from 'typescript';
+import type TS from 'typescript';
+import { ts } from '../compiler.js';
 import type { ObjectType, Rules, Shape, Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
 import { reportUnfitRules } from './check-rules.js';
@@ -9,15 +10,15 @@ import { isFromLibrary, placeOf, type Sources } from './sources.js';
 /** Where a type stands. An inline object type has nothing else to be known by. */
 export interface Position extends Pick<ObjectType, 'name' | 'spell'> {
   /** The aliases being dissolved here. Meeting one again would never end. */
-  readonly aliases: readonly ts.Node[];
+  readonly aliases: readonly TS.Node[];
 }
 
 export interface ObjectReader {
   named(declaration: NamedObject, usedAt: Place): Shape;
-  inline(node: ts.TypeLiteralNode, position: Position): Shape;
+  inline(node: TS.TypeLiteralNode, position: Position): Shape;
 }
 
-const SCALARS = new Map<ts.SyntaxKind, Shape>([
+const SCALARS = new Map<TS.SyntaxKind, Shape>([
   [ts.SyntaxKind.StringKeyword, { kind: 'string' }],
   [ts.SyntaxKind.NumberKeyword, { kind: 'number' }],
   [ts.SyntaxKind.BooleanKeyword, { kind: 'boolean' }],
@@ -39,7 +40,7 @@ export class ValueReader {
     this.#report = report;
   }
 
-  read(node: ts.TypeNode, position: Position): Value {
+  read(node: TS.TypeNode, position: Position): Value {
     const scalar = SCALARS.get(node.kind);
     if (scalar) return plain(scalar);
     if (ts.isParenthesizedTypeNode(node)) return this.read(node.type, position);
@@ -55,20 +56,20 @@ export class ValueReader {
     return element ? this.#collection('map', element, position) : plain(this.#objects.inline(node, position));
   }
 
-  #collection(kind: 'list' | 'map', element: ts.TypeNode, { name, spell, aliases }: Position): Value {
+  #collection(kind: 'list' | 'map', element: TS.TypeNode, { name, spell, aliases }: Position): Value {
     const [suffix, index] = kind === 'list' ? ['Item', 'number'] : ['Value', 'string'];
     const within: Position = { name: name + suffix, spell: (namespace) => `${spell(namespace)}[${index}]`, aliases };
     return plain({ kind, element: this.read(element, within) });
   }
 
-  #literal(node: ts.LiteralTypeNode): Value {
+  #literal(node: TS.LiteralTypeNode): Value {
     const type = this.#sources.checker.getTypeFromTypeNode(node);
     if (type.isStringLiteral()) return plain({ kind: 'string', choices: [type.value] });
     if (!type.isNumberLiteral()) return this.#unsupported(node);
     return plain({ kind: 'number', choices: [type.value] }, Number.isInteger(type.value) ? { integer: true } : {});
   }
 
-  #union(node: ts.UnionTypeNode, position: Position): Value {
+  #union(node: TS.UnionTypeNode, position: Position): Value {
     if (node.types.some((member) => ['null', 'undefined'].includes(member.getText()))) {
       return this.#unsupported(node, 'for a value that may be absent, make the field optional');
     }
@@ -84,7 +85,7 @@ export class ValueReader {
     return plain({ kind, choices }, choices.every(Number.isInteger) ? { integer: true } : {});
   }
 
-  #reference(node: ts.TypeReferenceNode, position: Position): Value {
+  #reference(node: TS.TypeReferenceNode, position: Position): Value {
     const [declaration, second] = this.#sources.declarationsOf(node.typeName);
     if (declaration === undefined) return this.#builtIn(node, position);
     if (node.typeArguments) return this.#unsupported(node, 'it is generic');
@@ -100,14 +101,14 @@ export class ValueReader {
     return this.#alias(declaration, position);
   }
 
-  #alias(declaration: ts.TypeAliasDeclaration, position: Position): Value {
+  #alias(declaration: TS.TypeAliasDeclaration, position: Position): Value {
     const aliased = this.read(declaration.type, { ...position, aliases: [...position.aliases, declaration] });
     const { description = aliased.description, markers } = readDoc(declaration, 'a type', this.#report);
     reportUnfitRules(markers, aliased.shape, placeOf(declaration), this.#report);
     return { shape: aliased.shape, rules: { ...aliased.rules, ...markers }, description };
   }
 
-  #builtIn(node: ts.TypeReferenceNode, position: Position): Value {
+  #builtIn(node: TS.TypeReferenceNode, position: Position): Value {
     const name = node.typeName.getText();
     const [first, second] = node.typeArguments ?? [];
     if (first && (name === 'Array' || name === 'ReadonlyArray')) return this.#collection('list', first, position);
@@ -118,7 +119,7 @@ export class ValueReader {
       : this.#unsupported(node, "a map's key type must be string");
   }
 
-  #unsupported(node: ts.TypeNode, why?: string): Value {
+  #unsupported(node: TS.TypeNode, why?: string): Value {
     this.#report(placeOf(node), `unsupported type ${node.getText().replace(/\s+/g, ' ')}${why ? `: ${why}` : ''}`);
     return plain({ kind: 'unreadable' });
   }

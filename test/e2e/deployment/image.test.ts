@@ -44,11 +44,13 @@ describe('the image', function () {
 
   it('holds every production package, and no dev package, source or tool', () => {
     const { packages } = JSON.parse(readFileSync(inCheckout('package-lock.json'), 'utf8'));
-    const isTool = (path) => ['node_modules/prettier', 'node_modules/typescript'].includes(path);
     const misplaced = Object.keys(packages).filter(
-      (path) => existsSync(inImage('app', path, 'package.json')) === (packages[path].dev ?? isTool(path)),
+      (path) => existsSync(inImage('app', path, 'package.json')) === (packages[path].dev ?? false),
     );
     expect(misplaced).to.deep.equal([]);
+    expect(readdirSync(inImage('app/node_modules')))
+      .not.to.include('typescript')
+      .and.not.to.include('prettier');
     expect(readdirSync(inImage('app'))).to.have.members(['LICENSE', 'dist', 'node_modules', 'package.json']);
     const forDevelopers = ['codegen', 'examples', 'scaffold', 'testing'];
     expect(readdirSync(inImage('app/dist')).filter((name) => forDevelopers.includes(name))).to.deep.equal([]);

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { cpSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { inCheckout } from '../../../hack/checkout.js';
@@ -104,6 +104,28 @@ for (const [source, publish] of Object.entries(SOURCES)) {
         photons: 9007199254740991,
         instrumentSettings: { cooling: [true, { kelvin: 4 }] },
       });
+    });
+
+    it('gets no compiler and no formatter in a production install, and is told what the generator needs', async () => {
+      const project = join(dir, 'observatory');
+      await terminal.run(`cd ${project}; npm ci --omit=dev`);
+      expect(readdirSync(join(project, 'node_modules')))
+        .to.include('pizza-apiserver')
+        .but.not.include('typescript')
+        .and.not.include('prettier');
+      expect(await terminal.run('node dist/src/main.js --version')).to.equal('0.1.0\n');
+      expect(await terminal.run('npm run -s generate', { fails: true })).to.equal(
+        'error: the generator needs typescript, which is not installed: run "npm install --save-dev typescript@6" in the project\n',
+      );
+    });
+
+    it('upgrades a project that an earlier init wrote, which passes its tests once it has generated again', async () => {
+      const project = join(dir, 'earlier');
+      cpSync(inCheckout('test/fixtures/project-0.1'), project, { recursive: true });
+      const tested = await terminal.run(
+        `cd ${project}; npm install "pizza-apiserver@$LIBRARY"; npm run generate; npm test`,
+      );
+      expect(tested).to.contain('Lamp/v1alpha1/lossless').and.contain('through a real kube-apiserver');
     });
   });
 }

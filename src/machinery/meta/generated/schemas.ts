@@ -36,8 +36,7 @@ const objectMetaDefinition: runtime.Schema = {
     },
     deletionTimestamp: {
       type: 'string',
-      description:
-        'Set by the server once deletion has been asked for. The object stays until its finalizers are gone.',
+      description: 'Set by the server once deletion has been asked for. The object stays until its finalizers are gone.',
       format: 'date-time',
     },
     deletionGracePeriodSeconds: {

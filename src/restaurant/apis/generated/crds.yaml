@@ -31,7 +31,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: 'A pizza on the menu: its toppings, and what they cost together.'
+          description: "A pizza on the menu: its toppings, and what they cost together."
           properties:
             apiVersion:
               type: string
@@ -95,7 +95,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: 'A pizza on the menu: its toppings, and what they cost together.'
+          description: "A pizza on the menu: its toppings, and what they cost together."
           properties:
             apiVersion:
               type: string
@@ -329,8 +329,8 @@ spec:
                       status:
                         type: string
                         enum:
-                          - 'True'
-                          - 'False'
+                          - "True"
+                          - "False"
                           - Unknown
                         description: Whether it holds.
                       observedGeneration:

@@ -3,9 +3,7 @@
 import * as client from '../../../../client/index.js';
 import type * as v1 from '../v1/types.js';
 
-export interface Clientset {
-  readonly v1: { readonly tickets: client.NamespacedClient<v1.Ticket> };
-}
+export interface Clientset { readonly v1: { readonly tickets: client.NamespacedClient<v1.Ticket> } }
 
 export const clientset = (cluster: client.ClusterClient): Clientset => ({
   v1: {

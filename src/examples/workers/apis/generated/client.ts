@@ -3,9 +3,7 @@
 import * as client from '../../../../client/index.js';
 import type * as v1 from '../v1/types.js';
 
-export interface Clientset {
-  readonly v1: { readonly workerpools: client.NamespacedClient<v1.WorkerPool> };
-}
+export interface Clientset { readonly v1: { readonly workerpools: client.NamespacedClient<v1.WorkerPool> } }
 
 export const clientset = (cluster: client.ClusterClient): Clientset => ({
   v1: {

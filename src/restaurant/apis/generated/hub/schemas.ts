@@ -213,8 +213,7 @@ const conditionDefinition: runtime.Schema = {
 
 const pizzaQuoteDefinition: runtime.Schema = {
   type: 'object',
-  description:
-    'Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept.',
+  description: 'Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept.',
   required: ['spec'],
   properties: {
     metadata: {

@@ -31,8 +31,7 @@ const pizzaSpecDefinition: runtime.Schema = {
     toppings: {
       type: 'array',
       items: { type: 'string', minLength: 1, maxLength: 253 },
-      description:
-        'The names of Toppings; a repeat is one more portion. With none, the pizza gets salami, mozzarella and tomato.',
+      description: 'The names of Toppings; a repeat is one more portion. With none, the pizza gets salami, mozzarella and tomato.',
       maxItems: 10000,
     },
   },

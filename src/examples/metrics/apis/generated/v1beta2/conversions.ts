@@ -35,15 +35,11 @@ function metricValueFromHub(from: hub.MetricValue): v1beta2.MetricValue {
   };
 }
 
-function metricValueDescribedObjectToHub(
-  from: v1beta2.MetricValue['describedObject'],
-): hub.MetricValue['describedObject'] {
+function metricValueDescribedObjectToHub(from: v1beta2.MetricValue['describedObject']): hub.MetricValue['describedObject'] {
   return { apiVersion: from.apiVersion, kind: from.kind, namespace: from.namespace, name: from.name };
 }
 
-function metricValueDescribedObjectFromHub(
-  from: hub.MetricValue['describedObject'],
-): v1beta2.MetricValue['describedObject'] {
+function metricValueDescribedObjectFromHub(from: hub.MetricValue['describedObject']): v1beta2.MetricValue['describedObject'] {
   return { apiVersion: from.apiVersion, kind: from.kind, namespace: from.namespace, name: from.name };
 }
 

@@ -15,17 +15,16 @@ export function copyMetricValueList(from: v1beta2.MetricValueList): v1beta2.Metr
 
 function copyMetricValue(from: v1beta2.MetricValue): v1beta2.MetricValue {
   const to = runtime.unfinished<v1beta2.MetricValue>({});
-  if (runtime.isPresent(from.describedObject))
+  if (runtime.isPresent(from.describedObject)) {
     to.describedObject = copyMetricValueDescribedObject(from.describedObject);
+  }
   if (runtime.isPresent(from.metric)) to.metric = copyMetricValueMetric(from.metric);
   if (runtime.isPresent(from.timestamp)) to.timestamp = from.timestamp;
   if (runtime.isPresent(from.value)) to.value = from.value;
   return to;
 }
 
-function copyMetricValueDescribedObject(
-  from: v1beta2.MetricValue['describedObject'],
-): v1beta2.MetricValue['describedObject'] {
+function copyMetricValueDescribedObject(from: v1beta2.MetricValue['describedObject']): v1beta2.MetricValue['describedObject'] {
   const to = runtime.unfinished<v1beta2.MetricValue['describedObject']>({});
   if (runtime.isPresent(from.apiVersion)) to.apiVersion = from.apiVersion;
   if (runtime.isPresent(from.kind)) to.kind = from.kind;

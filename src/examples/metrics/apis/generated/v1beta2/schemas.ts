@@ -4,8 +4,7 @@ import * as runtime from '../../../../../apiserver/runtime.js';
 
 const metricValueListDefinition: runtime.Schema = {
   type: 'object',
-  description:
-    'The values of one metric. Its plural is that of the objects described, since that is what the path names.',
+  description: 'The values of one metric. Its plural is that of the objects described, since that is what the path names.',
   required: ['items'],
   properties: {
     apiVersion: { type: 'string', description: 'The group and version that this object is written in.' },
@@ -38,7 +37,7 @@ const metricValueDefinition: runtime.Schema = {
     value: {
       'x-kubernetes-int-or-string': true,
       description: 'An amount with an optional unit, such as `2`, `500m` or `1.5Gi`.',
-      pattern: '^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d{1,3})?$',
+      pattern: "^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d{1,3})?$",
     },
   },
 };

@@ -31,7 +31,7 @@ const workerPoolSpecDefinition: runtime.Schema = {
     memory: {
       'x-kubernetes-int-or-string': true,
       description: 'The memory of each.',
-      pattern: '^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d{1,3})?$',
+      pattern: "^[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d{1,3})?$",
     },
   },
 };
