@@ -8,8 +8,12 @@ export const progress = (line) => console.error(`    ${line}`);
 // One try for each program in a run: a failed install is slow.
 const attempts = new Map();
 
-/** Gives the programs' paths. If one cannot be had, the test or suite of `context` is skipped, or in CI fails. */
+/**
+ * Gives the programs' paths. If one cannot be had, the test or suite of `context` is skipped, or in CI fails.
+ * `npm run test:fast` skips every test that needs one.
+ */
 export async function acquireOrSkip(context, wanted) {
+  if (process.env.TEST_FAST) context.skip();
   const paths = [];
   try {
     for (const program of wanted) {
