@@ -10,13 +10,16 @@ const PARTS = {
   audit: ['endpoints', 'logging'],
   metrics: ['registry', 'admission', 'endpoints'],
   certificates: ['cluster', 'endpoints'],
-  'store-identity': ['storage', 'cluster', 'endpoints'],
+  'store-identity': ['storage', 'cluster', 'registry', 'endpoints'],
 };
 PARTS.server = Object.keys(PARTS);
 PARTS.commands = Object.keys(PARTS);
 
 /** The image holds none of these. */
 const TOOLS = '^src/(codegen|scaffold|testing)/';
+
+/** Each backend's format is its own. What several share is in encoding.ts. */
+const BACKENDS = '^src/apiserver/storage/backends/';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
@@ -33,6 +36,13 @@ module.exports = {
       ),
     ),
     rule('every-part-has-a-rule', {}, { path: '^src/apiserver/[^/]+/', pathNot: parts(Object.keys(PARTS)) }),
+    ...['level', 'postgres'].map((name) =>
+      rule(
+        `${name}-is-reached-through-open-backend`,
+        { pathNot: [`${BACKENDS}${name}/`, `${BACKENDS}open-backend\\.ts$`] },
+        { path: `${BACKENDS}${name}/` },
+      ),
+    ),
     rule(
       'machinery-is-pure',
       { path: '^src/machinery/' },

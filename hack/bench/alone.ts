@@ -1,8 +1,8 @@
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LevelBackend } from '../../src/apiserver/storage/backends/level.js';
-import { newPosition } from '../../src/apiserver/storage/position.js';
+import { newPosition } from '../../src/apiserver/storage/backends/backend.js';
+import { LevelBackend } from '../../src/apiserver/storage/backends/level/level.js';
 import { progress } from '../script.js';
 import { stock } from './arena.js';
 import { list } from './lists.js';

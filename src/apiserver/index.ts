@@ -24,6 +24,6 @@ export { stream, type StreamContext, type Subresource } from './registry/subreso
 export type { Transaction, Transition } from './registry/resource.js';
 export type { ApiDefinition, CommandDefinition } from './server/api-definition.js';
 export type { ControllerContext, ControllerFlag, ControllersDefinition } from './server/api-definition.js';
-export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backend.js';
-export type { StoreIdentity } from './storage/identity.js';
-export type { BackendOpener, MaintainedBackend, OpenOptions } from './storage/maintenance.js';
+export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backends/backend.js';
+export type { StoreIdentity } from './storage/backends/maintained-backend.js';
+export type { BackendOpener, MaintainedBackend, OpenOptions } from './storage/backends/maintained-backend.js';

@@ -2,11 +2,12 @@ import { Command } from 'commander';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
-import { doctorCommand } from './doctor/doctor-command.js';
+import type { DoctorFlags } from './doctor/doctor.js';
 import { guardPasswords, hidePasswords } from './passwords.js';
 import { serveCommand } from './serve.js';
-import { setAsideCommand } from './set-aside/set-aside-command.js';
+import { setAsideCommand } from './set-aside.js';
 import { storeCommand } from './store/store-command.js';
+import type { Terminal } from './terminal.js';
 
 export function commandLine(api: ApiDefinition): Command {
   const program = new Command(api.name)
@@ -36,3 +37,13 @@ export async function runCommandLine(api: ApiDefinition): Promise<void> {
     process.exitCode = 1;
   }
 }
+
+export const doctorCommand = (api: ApiDefinition, terminal: Pick<Terminal, 'stdout'> = process): Command =>
+  new Command('doctor')
+    .description('say which deployment fits a cluster, or check the one that is installed')
+    .option('--kubeconfig <file>', 'how to reach the cluster; by default $KUBECONFIG, then ~/.kube/config')
+    .option('-n, --namespace <name>', 'where the server is installed', api.name)
+    .action(async (flags: DoctorFlags) => {
+      const { doctor } = await import('./doctor/doctor.js');
+      await doctor(api, flags, terminal.stdout);
+    });

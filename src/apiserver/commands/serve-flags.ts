@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import {
   byteCount,
   durationMsFrom,
+  flag,
   integerBetween,
   ipAddress,
   listOf,
@@ -9,10 +10,9 @@ import {
   oneOf,
   originPattern,
   refusedBecause,
+  storageFlags,
   type FlagParser,
-} from './flag-values.js';
-import { flag } from './flag.js';
-import { storageFlags } from './storage-flags.js';
+} from './flags.js';
 
 const text: FlagParser<string> = (value) => value;
 const boolean = oneOf({ true: true, false: false });

@@ -3,7 +3,7 @@ import { openServerLog } from '../logging/server-log.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import type { ServerOptions } from '../server/options.js';
 import { startServer } from '../server/server.js';
-import { withEnvironment } from './flag.js';
+import { withEnvironment } from './flags.js';
 import { serveFlags } from './serve-flags.js';
 import { exitSoon, stopSignal } from './stop-signal.js';
 

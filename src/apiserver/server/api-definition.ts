@@ -3,7 +3,7 @@ import type { EventRecorder } from '../../client/controller/event-recorder.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
-import type { BackendOpener } from '../storage/maintenance.js';
+import type { BackendOpener } from '../storage/backends/maintained-backend.js';
 
 /** An API: all that its author hands to the library. */
 export interface ApiDefinition {

@@ -1,15 +1,15 @@
 import type { Logger } from '../../machinery/logger.js';
 import { storeCodec } from '../registry/stored/store-codec.js';
 import { storedKinds, unstoredResources } from '../registry/stored/stored-kinds.js';
+import type { MaintainedBackend } from '../storage/backends/maintained-backend.js';
+import { openBackend } from '../storage/backends/open-backend.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
-import type { MaintainedBackend } from '../storage/maintenance.js';
-import { openBackend } from '../storage/open-backend.js';
-import { defaultQuotaBytes } from '../storage/quota.js';
 import { Store } from '../storage/store.js';
+import { defaultQuotaBytes } from '../storage/write/quota.js';
 import type { ApiDefinition } from './api-definition.js';
 import type { Closers } from './closers.js';
 import type { ServerOptions } from './options.js';

@@ -1,17 +1,16 @@
 import type { Logger } from '../../machinery/logger.js';
-import type { Backend } from './backend.js';
-import type { Cache } from './cache.js';
-import { CommitLane } from './commit-lane.js';
-import { Compactor } from './compactor.js';
-import { Draft } from './draft.js';
-import { disownRevisions } from './epoch.js';
+import type { Backend } from './backends/backend.js';
+import { isPastLostJump } from './backends/revision-jump.js';
+import type { Cache } from './cache/cache.js';
+import { disownRevisions, Follower } from './cache/follower.js';
+import { loadCache } from './cache/load-cache.js';
 import { cancelled, revisionTooOld, storeClosed } from './errors.js';
-import { Follower } from './follower.js';
-import { isPastLostJump } from './jump.js';
+import { Compactor } from './history/compactor.js';
+import { WaitList } from './history/wait-list.js';
 import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
-import { loadCache } from './load-cache.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
-import { WaitList } from './wait-list.js';
+import { Draft } from './write/draft.js';
+import { CommitLane } from './write/write-queue.js';
 
 export interface StoreOptions {
   readonly backend: Backend;

@@ -5,14 +5,12 @@ import { Informer } from '../../client/informer.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../cluster/follow.js';
-import { headOf } from '../storage/backup/log-batches.js';
+import { sameIdentity, type MaintainedBackend, type StoreIdentity } from '../storage/backends/maintained-backend.js';
+import { storeName } from '../storage/backends/storage-url.js';
+import { headOf } from '../storage/backup/check-log.js';
 import { isEmpty } from '../storage/backup/object-source.js';
-import { markRefusal } from '../storage/backup/refusal-mark.js';
-import { storeName } from '../storage/backup/store-name.js';
-import { sameIdentity, type StoreIdentity } from '../storage/identity.js';
-import type { MaintainedBackend } from '../storage/maintenance.js';
+import { markRefusal, writeOffer } from './marker-files.js';
 import { mismatch, mismatchOfHistory } from './mismatch.js';
-import { writeOffer } from './offer.js';
 import { configMapsIn, describeStore, parseStoreRecord, readRecord, swapRecord, type StoreRecord } from './record.js';
 
 export interface GuardOptions {

@@ -1,6 +1,5 @@
-import type { Backend } from '../storage/backend.js';
-import { sameIdentity, type StoreIdentity } from '../storage/identity.js';
-import { samePosition } from '../storage/position.js';
+import { samePosition, type Backend } from '../storage/backends/backend.js';
+import { sameIdentity, type StoreIdentity } from '../storage/backends/maintained-backend.js';
 import type { StoreRecord } from './record.js';
 
 export interface OwnStore {

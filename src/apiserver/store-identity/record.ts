@@ -1,7 +1,7 @@
 import type { ClusterClient } from '../../client/cluster-client.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import type { StoreIdentity } from '../storage/identity.js';
+import type { StoreIdentity } from '../storage/backends/maintained-backend.js';
 
 /** The store that serves a cluster. Straight after a take-over, it has only its `id`, and turn 0. */
 export interface StoreRecord extends StoreIdentity {

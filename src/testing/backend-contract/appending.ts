@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import type { LogPage } from '../../apiserver/storage/backend.js';
-import { newPosition } from '../../apiserver/storage/position.js';
+import { newPosition, type LogPage } from '../../apiserver/storage/backends/backend.js';
 import { batchOf, commit, contentOf, headOf, logOf, stateOf, type Behaviours } from './subject.js';
 
 export const appending: Behaviours = {

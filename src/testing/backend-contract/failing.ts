@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Backend, Batch } from '../../apiserver/storage/backend.js';
+import type { Backend, Batch } from '../../apiserver/storage/backends/backend.js';
 import { batchOf, commit, contentOf, headOf, logOf, type Behaviours } from './subject.js';
 
 /** Makes a backend's writes fail, and gives the function that ends the trouble. */

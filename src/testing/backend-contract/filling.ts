@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ObjectRecord, Position } from '../../apiserver/storage/backend.js';
-import type { MaintainedBackend } from '../../apiserver/storage/maintenance.js';
+import type { ObjectRecord, Position } from '../../apiserver/storage/backends/backend.js';
+import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
 import { commit, contentOf, headOf, type Behaviours } from './subject.js';
 
 const FILLED: Position = { revision: 1_800_000_000_000_000, commit: 'any text: filled' };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
-import type { MaintainedBackend } from '../../apiserver/storage/maintenance.js';
-import { newPosition } from '../../apiserver/storage/position.js';
+import { newPosition } from '../../apiserver/storage/backends/backend.js';
+import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
 import { commit, headOf, type Behaviours } from './subject.js';
 
 const OTHER = { id: 'another', turn: 2 ** 40, run: "it's a run" };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Batch } from '../../apiserver/storage/backend.js';
+import type { Batch } from '../../apiserver/storage/backends/backend.js';
 import { commit, logOf, type Behaviours } from './subject.js';
 
 export const reading: Behaviours = {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { MaintainedBackend } from '../../apiserver/storage/maintenance.js';
+import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
 import { batchOf, commit, contentOf, headOf, type Behaviours } from './subject.js';
 
 const NOTE = 'it has moved elsewhere';

@@ -1,8 +1,14 @@
-import type { Backend, Batch, ChangeRecord, ObjectRecord, Position } from '../../apiserver/storage/backend.js';
-import type { OpenOptions } from '../../apiserver/storage/maintenance.js';
-import { newPosition } from '../../apiserver/storage/position.js';
+import {
+  newPosition,
+  type Backend,
+  type Batch,
+  type ChangeRecord,
+  type ObjectRecord,
+  type Position,
+} from '../../apiserver/storage/backends/backend.js';
+import type { OpenOptions } from '../../apiserver/storage/backends/maintained-backend.js';
 
-export { headOf } from '../../apiserver/storage/backup/log-batches.js';
+export { headOf } from '../../apiserver/storage/backup/check-log.js';
 
 export interface Subject<B extends Backend = Backend> {
   /** Open on an empty database. */

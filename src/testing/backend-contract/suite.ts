@@ -1,5 +1,5 @@
-import type { Backend } from '../../apiserver/storage/backend.js';
-import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/maintenance.js';
+import type { Backend } from '../../apiserver/storage/backends/backend.js';
+import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/backends/maintained-backend.js';
 import { appending } from './appending.js';
 import { compacting } from './compacting.js';
 import { failing, type Fault } from './failing.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { usePostgres } from '../../support/postgres.js';
 import { ALL, described, failureOf, put, remove, signal, SMALL_WINDOW, useStores } from './support/stores.js';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
+import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../../../src/apiserver/storage/encryption/encryption.js';
-import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
 import { backendContract } from '../../../src/testing/index.js';
 import { described, failureOf, put, signal, textOf, useStores } from './support/stores.js';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
-import { openBackend } from '../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import {
   ALL,
   codec,

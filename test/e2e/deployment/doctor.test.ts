@@ -1,12 +1,12 @@
-import { expect } from 'chai';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { inCheckout } from '../../../hack/checkout.js';
-import { doctorCommand } from '../../../src/apiserver/commands/doctor/doctor-command.js';
+import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
+import { doctorCommand } from '../../../src/apiserver/commands/command-line.js';
 import { findKubeconfig } from '../../../src/apiserver/commands/doctor/find-kubeconfig.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
-import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { runOrThrow } from '../../../src/testing/programs/child.js';
 import { certifyCa, inDays } from '../../support/certificates.js';
 import { eventually, plane, useControlPlane } from '../support/index.js';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { ApiDefinition, ControllerFlag, ControllersDefinition } from '../../server/api-definition.js';
-import { withEnvironment } from '../flag.js';
+import { withEnvironment } from '../flags.js';
 import { exitSoon, stopSignal } from '../stop-signal.js';
 import { FLAGS, toOption } from './controller-flags.js';
 

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
 import type { ControllerFlag } from '../../server/api-definition.js';
-import { durationMsFrom, integerBetween, oneOf } from '../flag-values.js';
+import { durationMsFrom, integerBetween, oneOf } from '../flags.js';
 
 export interface BindAddress {
   /** Undefined for every address. */

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { hostname } from 'node:os';
 import { EventRecorder } from '../../../client/controller/event-recorder.js';
 import { runAsLeader } from '../../../client/controller/leader-election.js';
 import { podNamespace } from '../../../client/find-cluster.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import { openServerLog } from '../../logging/server-log.js';
 import type { ApiDefinition, ControllerContext, ControllersDefinition } from '../../server/api-definition.js';
 import { Closers } from '../../server/closers.js';
-import { FLAGS } from './controller-flags.js';
-import { serveHealthProbes } from './health-probes.js';
+import { FLAGS, type BindAddress } from './controller-flags.js';
 
 interface Run {
   readonly api: ApiDefinition;
@@ -56,4 +58,26 @@ export async function runControllers({ api, controllers, flag, stopping }: Run):
   } finally {
     await closers.close();
   }
+}
+
+/** A kubelet uses a few. */
+const MAX_CONNECTIONS = 256;
+const IDLE_MS = 10_000;
+
+/** Serves `/healthz` and `/readyz` over plain HTTP, to anyone. They tell nothing else. */
+async function serveHealthProbes(address: BindAddress, isReady: () => boolean): Promise<{ close(): void }> {
+  const server = createServer((request, response) => {
+    const answer = (code: number, text: string) => response.writeHead(code, { 'content-type': 'text/plain' }).end(text);
+    const path = request.url?.split('?', 1)[0];
+    if (path !== '/healthz' && path !== '/readyz') answer(404, 'not found');
+    else if (path === '/readyz' && !isReady()) answer(500, 'the lease has not been reached yet');
+    else answer(200, 'ok');
+  }).setTimeout(IDLE_MS);
+  server.maxConnections = MAX_CONNECTIONS;
+  try {
+    await once(server.listen(address.port, address.host), 'listening');
+  } catch (error) {
+    throw new Error(`cannot serve the health probes: ${messageOf(error)}`, { cause: error });
+  }
+  return { close: () => server.close().closeAllConnections() };
 }

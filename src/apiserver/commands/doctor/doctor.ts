@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
-import { counted, say } from '../store/terminal.js';
+import { counted, say } from '../terminal.js';
 import { checkApiServices, checkLists, checkTlsVerification } from './checks/aggregation.js';
 import { checkCertificates } from './checks/certificates.js';
 import { checkFit } from './checks/fit.js';

@@ -3,7 +3,7 @@ import { valueAt } from '../../../machinery/json.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { DEFAULT_OPTIONS } from '../../server/options.js';
-import { withEnvironment } from '../flag.js';
+import { withEnvironment } from '../flags.js';
 import { serveFlags } from '../serve-flags.js';
 
 /** The DaemonSet, StatefulSet or Deployment that runs the server, and the flags that it gives it. */

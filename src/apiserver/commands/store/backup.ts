@@ -1,17 +1,16 @@
+import type { MaintainedBackend, StoreIdentity } from '../../storage/backends/maintained-backend.js';
+import { storeName } from '../../storage/backends/storage-url.js';
 import { writeBackupFile, writeBackupStream } from '../../storage/backup/backup-file.js';
 import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
-import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';
+import { withNoObjectMissing } from '../../storage/backup/check-log.js';
 import { isEmpty, type ObjectSource } from '../../storage/backup/object-source.js';
-import { isMarkedRefused } from '../../storage/backup/refusal-mark.js';
-import { storeName } from '../../storage/backup/store-name.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
-import type { StoreIdentity } from '../../storage/identity.js';
-import type { MaintainedBackend } from '../../storage/maintenance.js';
+import { isMarkedRefused } from '../../store-identity/marker-files.js';
 import { mismatch, mismatchOfHistory } from '../../store-identity/mismatch.js';
 import { describeStore, type StoreRecord } from '../../store-identity/record.js';
-import { closing, openStore, type StoreFlags } from './open-store.js';
-import { recordedStore, type RecordFlags } from './recorded-store.js';
-import { counted, Passes, say, type Terminal } from './terminal.js';
+import { counted, Passes, say, type Terminal } from '../terminal.js';
+import { closing, openStore, type StoreFlags } from './backend-flags.js';
+import { recordedStore, type RecordFlags } from './record-flags.js';
 
 const STDOUT = '-';
 

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-store.js';
-import { storeName } from '../../storage/backup/store-name.js';
+import type { MaintainedBackend } from '../../storage/backends/maintained-backend.js';
+import { storeName } from '../../storage/backends/storage-url.js';
+import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-backend.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
-import type { MaintainedBackend } from '../../storage/maintenance.js';
-import { closing, openStore, type StoreFlags } from './open-store.js';
-import { counted, Passes, say, type Terminal } from './terminal.js';
+import { counted, Passes, say, type Terminal } from '../terminal.js';
+import { closing, openStore, type StoreFlags } from './backend-flags.js';
 
 export interface CopyFlags extends Pick<StoreFlags, 'backends'> {
   readonly from: string;

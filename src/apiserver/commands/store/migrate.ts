@@ -3,16 +3,16 @@ import { parseStored } from '../../../machinery/codec/stored-json.js';
 import { silentLogger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { storeCodec } from '../../registry/stored/store-codec.js';
-import type { Backend, ChangeRecord } from '../../storage/backend.js';
-import { FORMAT_VERSION } from '../../storage/backends/level-format.js';
-import { logBatches } from '../../storage/backup/log-batches.js';
+import type { Backend, ChangeRecord } from '../../storage/backends/backend.js';
+import { FORMAT_VERSION } from '../../storage/backends/encoding.js';
+import { logBatches } from '../../storage/backup/check-log.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { encryptedBackend } from '../../storage/encryption/encrypted-backend.js';
 import { DEFAULT_LIMITS } from '../../storage/limits.js';
 import { Store } from '../../storage/store.js';
-import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
+import { counted, Passes, say, withProgress, type Terminal } from '../terminal.js';
+import { closing, encryptionOf, openStore, type StoreFlags } from './backend-flags.js';
 import { isCurrent, survey, type Reading } from './survey.js';
-import { counted, Passes, say, withProgress, type Terminal } from './terminal.js';
 
 export async function migrate(kinds: readonly Kind[], flags: StoreFlags, terminal: Terminal): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };

@@ -4,7 +4,7 @@ import { messageOf } from '../../../machinery/errors/message-of.js';
 import { backupFile, isBackup } from '../../storage/backup/backup-file.js';
 import { countObjects } from '../../storage/backup/object-source.js';
 import { finishedOnly } from '../../storage/backup/unfinished-copy.js';
-import { counted, say, type Terminal } from './terminal.js';
+import { counted, say, type Terminal } from '../terminal.js';
 
 export interface PruneFlags {
   readonly keep: number;

@@ -1,10 +1,10 @@
+import { newPosition } from '../../storage/backends/backend.js';
+import { storeName } from '../../storage/backends/storage-url.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { fillFrom } from '../../storage/backup/object-source.js';
-import { storeName } from '../../storage/backup/store-name.js';
 import { finishedOnly, markIfEmpty, RESTORE_MARK } from '../../storage/backup/unfinished-copy.js';
-import { newPosition } from '../../storage/position.js';
-import { closing, openStore, type StoreFlags } from './open-store.js';
-import { confirm, counted, Passes, say, type Terminal } from './terminal.js';
+import { confirm, counted, Passes, say, type Terminal } from '../terminal.js';
+import { closing, openStore, type StoreFlags } from './backend-flags.js';
 
 const WARNING =
   'Objects created since this backup will be gone. Within seconds of a server starting on the restored store, ' +

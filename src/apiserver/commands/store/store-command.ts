@@ -1,16 +1,15 @@
 import { Command, Option } from 'commander';
 import { storedKinds } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
-import { integerBetween, regularExpression } from '../flag-values.js';
-import { storageFlags, withEnvironment } from '../storage-flags.js';
+import { integerBetween, regularExpression, storageFlags, withEnvironment } from '../flags.js';
+import type { Terminal } from '../terminal.js';
+import type { StoreFlags } from './backend-flags.js';
 import { backup, type BackupFlags } from './backup.js';
 import { copy, type CopyFlags } from './copy.js';
 import { migrate } from './migrate.js';
-import type { StoreFlags } from './open-store.js';
 import { prune, type PruneFlags } from './prune.js';
 import { restore, type RestoreFlags } from './restore.js';
 import { takeOver, type TakeOverFlags } from './take-over.js';
-import type { Terminal } from './terminal.js';
 import { verifyBackup, verifyStore } from './verify.js';
 
 export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {

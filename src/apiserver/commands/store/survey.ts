@@ -4,7 +4,7 @@ import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
-import type { ObjectRecord, Position } from '../../storage/backend.js';
+import type { ObjectRecord, Position } from '../../storage/backends/backend.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import type { Encryption } from '../../storage/encryption/encryption.js';
 import { isBookkeeping } from '../../storage/key-range.js';

@@ -1,12 +1,11 @@
 import type { Kind } from '../../../machinery/scheme/kind.js';
+import { storeName } from '../../storage/backends/storage-url.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
-import { logBatches } from '../../storage/backup/log-batches.js';
-import { withNoObjectMissing } from '../../storage/backup/missing-objects.js';
-import { storeName } from '../../storage/backup/store-name.js';
+import { logBatches, withNoObjectMissing } from '../../storage/backup/check-log.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
-import { closing, encryptionOf, openStore, type StoreFlags } from './open-store.js';
+import { counted, Passes, say, type Terminal } from '../terminal.js';
+import { closing, encryptionOf, openStore, type StoreFlags } from './backend-flags.js';
 import { survey, type Survey } from './survey.js';
-import { counted, Passes, say, type Terminal } from './terminal.js';
 
 export async function verifyBackup(
   file: string,

@@ -1,9 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Backend, Batch, LogPage, ObjectRecord, Position } from '../backend.js';
-import { newIdentity, type StoreIdentity } from '../identity.js';
-import type { MaintainedBackend } from '../maintenance.js';
-import { firstPosition, samePosition } from '../position.js';
-import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, SNAPSHOT_CHUNK_OBJECTS } from './bounds.js';
+import {
+  COMPACTION_STEP_BATCHES,
+  firstPosition,
+  LOG_PAGE_BYTES,
+  samePosition,
+  SNAPSHOT_CHUNK_OBJECTS,
+  type Backend,
+  type Batch,
+  type LogPage,
+  type ObjectRecord,
+  type Position,
+} from './backend.js';
+import { newIdentity, type MaintainedBackend, type StoreIdentity } from './maintained-backend.js';
 
 /** What a directory is to level. Several backends may share one, as servers share a database. */
 export interface MemoryDatabase {

@@ -4,7 +4,7 @@ import { lstat, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import type { Position } from '../backend.js';
+import type { Position } from '../backends/backend.js';
 import { MAGIC, readBackup, writeBackup } from './backup-format.js';
 import { isEmpty, type ObjectSource } from './object-source.js';
 

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ObjectRecord, Position } from '../backend.js';
-import { Reader, Writer } from '../backends/binary-fields.js';
-import { SNAPSHOT_CHUNK_OBJECTS } from '../backends/bounds.js';
-import { ByteQueue } from './byte-queue.js';
+import { SNAPSHOT_CHUNK_OBJECTS, type ObjectRecord, type Position } from '../backends/backend.js';
+import { Reader, Writer } from '../backends/encoding.js';
 import type { ObjectSource } from './object-source.js';
 
 // docs/backup.md describes this format. Whatever an older release could misread takes a new version.
@@ -112,5 +110,33 @@ class BackupReader {
 
   #damaged(how: string): Error {
     return new Error(`${this.#name} is damaged: ${how}`);
+  }
+}
+
+/** Takes bytes from a stream in pieces of any size. */
+class ByteQueue {
+  readonly #chunks: AsyncIterator<Buffer>;
+  #held: Buffer = Buffer.alloc(0);
+
+  constructor(stream: AsyncIterable<Buffer>) {
+    this.#chunks = stream[Symbol.asyncIterator]();
+  }
+
+  /** Gives fewer bytes only at the end of the stream. */
+  async take(length: number): Promise<Buffer> {
+    const parts = [this.#held];
+    for (let total = this.#held.length; total < length;) {
+      const next = await this.#chunks.next();
+      if (next.done) break;
+      parts.push(next.value);
+      total += next.value.length;
+    }
+    const bytes = parts.length === 1 ? this.#held : Buffer.concat(parts);
+    this.#held = bytes.subarray(length);
+    return bytes.subarray(0, length);
+  }
+
+  async close(): Promise<void> {
+    await this.#chunks.return?.();
   }
 }

@@ -5,13 +5,12 @@ import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { isRecord } from '../../../machinery/json.js';
 import type { Logger } from '../../../machinery/logger.js';
-import { decodeIdentity, encodeIdentity } from '../backends/level-format.js';
-import type { StoreIdentity } from '../identity.js';
-import type { MaintainedBackend } from '../maintenance.js';
+import { decodeIdentity, encodeIdentity } from '../backends/encoding.js';
+import type { MaintainedBackend, StoreIdentity } from '../backends/maintained-backend.js';
+import { levelDirectoryOf } from '../backends/storage-url.js';
 import { writeBackupStream } from './backup-file.js';
 import { readBackup } from './backup-format.js';
 import type { ObjectSource } from './object-source.js';
-import { levelDirectoryOf } from './store-name.js';
 
 const BACKUP_SOCKET = 'backup.sock';
 const IDENTITY_SOCKET = 'id.sock';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
-import type { Backend, ObjectRecord, Position } from '../backend.js';
+import type { Backend, ObjectRecord, Position } from '../backends/backend.js';
+import type { MaintainedBackend } from '../backends/maintained-backend.js';
+import { revisionBeyond } from '../backends/revision-jump.js';
 import { isBookkeeping } from '../key-range.js';
-import { revisionBeyond } from '../jump.js';
-import type { MaintainedBackend } from '../maintenance.js';
 
 /** All objects at one position: a store, or a backup of one. */
 export type ObjectSource = Pick<Backend, 'snapshot'>;

@@ -1,9 +1,8 @@
 // Until a copy or a restore is finished, the name of the target's last commit says so. Any other write replaces that
 // name, so a target that bears it holds nothing of its own, and a rerun may change it.
 import { randomUUID } from 'node:crypto';
-import type { Backend, LogPage, ObjectRecord, Position } from '../backend.js';
-import { samePosition } from '../position.js';
-import { headOf } from './log-batches.js';
+import { samePosition, type Backend, type LogPage, type ObjectRecord, type Position } from '../backends/backend.js';
+import { headOf } from './check-log.js';
 import { countObjects, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
 
 const COPY_MARK = 'unfinished copy of ';

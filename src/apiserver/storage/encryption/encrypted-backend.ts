@@ -1,4 +1,4 @@
-import type { Backend, Batch, LogPage } from '../backend.js';
+import type { Backend, Batch, LogPage } from '../backends/backend.js';
 import type { Encryption } from './encryption.js';
 
 /** A backend that sees only sealed bytes, in its objects and in its log. Keys and revisions stay in the clear. */

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { writeRecord } from '../../../../src/apiserver/registry/namespaces/namespace-record.js';
 import { setAsideKeyOf } from '../../../../src/apiserver/registry/stored/keys.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { isEmpty } from '../../../../src/apiserver/storage/backup/object-source.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
 import { serverOn, shelf, shelfKey, signal, stateAt, stock, store, storeOk, usePlaces, using } from './support.js';

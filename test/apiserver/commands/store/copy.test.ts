@@ -1,7 +1,7 @@
 import { mock } from 'node:test';
 import { expect } from 'chai';
-import { LevelBackend } from '../../../../src/apiserver/storage/backends/level.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { LevelBackend } from '../../../../src/apiserver/storage/backends/level/level.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { usePostgres } from '../../../support/postgres.js';
 import { failureOf } from '../../storage/support/stores.js';
 import {

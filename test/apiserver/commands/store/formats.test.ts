@@ -2,7 +2,7 @@ import { cp, readFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import pg from 'pg';
 import { inCheckout } from '../../../../hack/checkout.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { restaurant } from '../../../../src/restaurant/index.js';
 import { logOf } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
 import { Level } from 'level';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { stateOf } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
 import { directoryOf, stock, store, storeOk, usePlaces, using } from './support.js';

@@ -7,10 +7,10 @@ import { storeCodec } from '../../../../src/apiserver/registry/stored/store-code
 import { Closers } from '../../../../src/apiserver/server/closers.js';
 import { openStore } from '../../../../src/apiserver/server/open-store.js';
 import { DEFAULT_OPTIONS } from '../../../../src/apiserver/server/options.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { encryptedBackend } from '../../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../../src/apiserver/storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../../../../src/apiserver/storage/encryption/encryption.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
 import { silentLogger } from '../../../../src/machinery/logger.js';
 import { stateOf } from '../../../../src/testing/backend-contract/subject.js';

@@ -4,7 +4,7 @@ import { mock } from 'node:test';
 import { expect } from 'chai';
 import pg from 'pg';
 import { inCheckout } from '../../../../hack/checkout.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { usePostgres } from '../../../support/postgres.js';
 import { failureOf } from '../../storage/support/stores.js';
 import {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Level } from 'level';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';
 import { directoryOf, shelf, shelfKey, stock, store, storeOk, usePlaces, using } from './support.js';
 

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MemoryBackend, memoryDatabase } from '../../../../src/apiserver/storage/backends/memory.js';
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { backendContract } from '../../../../src/testing/backend-contract/suite.js';
 
 describe('the backend contract, on memory', () => {

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { LevelBackend } from '../../../../src/apiserver/storage/backends/level.js';
+import { LevelBackend } from '../../../../src/apiserver/storage/backends/level/level.js';
 import { MemoryBackend, memoryDatabase } from '../../../../src/apiserver/storage/backends/memory.js';
 import { maintenanceContract } from '../../../../src/testing/backend-contract/suite.js';
 

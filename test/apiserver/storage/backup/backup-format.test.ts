@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { expect } from 'chai';
+import { newPosition } from '../../../../src/apiserver/storage/backends/backend.js';
 import { MemoryBackend } from '../../../../src/apiserver/storage/backends/memory.js';
 import { readBackup, writeBackup } from '../../../../src/apiserver/storage/backup/backup-format.js';
 import { fillFrom } from '../../../../src/apiserver/storage/backup/object-source.js';
-import { newPosition } from '../../../../src/apiserver/storage/position.js';
 import { commit, contentOf, stateOf } from '../../../../src/testing/backend-contract/subject.js';
 import { failureOf } from '../support/stores.js';
 

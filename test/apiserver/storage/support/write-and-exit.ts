@@ -1,5 +1,5 @@
 // Makes 300 writes to the level store in argv, prints the keys of those that were acknowledged, and does not close it.
-import { openBackend } from '../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
 import { silentLogger } from '../../../../src/machinery/logger.js';
 import { codec, put } from './stores.js';

@@ -2,7 +2,7 @@ import { hasCode } from '../../../../client/api-error.js';
 import { booleanAt, stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../../machinery/json.js';
-import { counted } from '../../store/terminal.js';
+import { counted } from '../../terminal.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
 import { conditionOf, holds, type ApiService, type Installation } from '../installation.js';
 import { clashingCrds } from './crds.js';

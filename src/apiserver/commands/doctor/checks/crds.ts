@@ -1,7 +1,7 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { valueAt } from '../../../../machinery/json.js';
-import { findDependents, objectsAt } from '../../store/dependents.js';
-import { counted } from '../../store/terminal.js';
+import { findDependents, objectsAt } from '../../../store-identity/dependents.js';
+import { counted } from '../../terminal.js';
 import { fault, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 

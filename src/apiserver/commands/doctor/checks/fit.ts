@@ -1,5 +1,5 @@
 import { listAt } from '../../../../client/fields.js';
-import { counted } from '../../store/terminal.js';
+import { counted } from '../../terminal.js';
 import { fault, ok, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 import { clashingCrds } from './crds.js';

@@ -1,8 +1,8 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { valueAt } from '../../../../machinery/json.js';
 import { namespaceLifecycle } from '../../../admission/plugins/namespace-lifecycle.js';
-import { entriesIn, inventoryPath } from '../../set-aside/inventory.js';
-import { counted } from '../../store/terminal.js';
+import { entriesIn, inventoryPath } from '../../set-aside.js';
+import { counted } from '../../terminal.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 

@@ -1,5 +1,5 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
-import { counted } from '../../store/terminal.js';
+import { counted } from '../../terminal.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import { conditionOf, holds, type Installation } from '../installation.js';
 import type { Workload } from '../workload.js';

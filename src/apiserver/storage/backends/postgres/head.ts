@@ -1,11 +1,9 @@
 import pg from 'pg';
-import type { Position } from '../../backend.js';
+import type { Position } from '../backend.js';
+import { FORMAT_VERSION } from '../encoding.js';
 import type { Connection } from './connection.js';
 import type { PostgresLimits } from './limits.js';
 import { bigintIn, sql, textIn, type Row, type Sql } from './sql.js';
-
-// docs/postgres.md describes this format. Whatever an older release could misread takes a new version.
-export const FORMAT_VERSION = 1;
 
 const LOCK_NOT_AVAILABLE = '55P03';
 

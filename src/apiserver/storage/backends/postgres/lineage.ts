@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { keepingMark } from '../../backup/unfinished-copy.js';
-import { revisionBeyond } from '../../jump.js';
-import { newPosition } from '../../position.js';
+import { newPosition } from '../backend.js';
+import { revisionBeyond } from '../revision-jump.js';
 import type { Connection } from './connection.js';
 import { HEAD_COLUMNS, headIn, lockHead } from './head.js';
 import type { PostgresLimits } from './limits.js';

@@ -1,6 +1,5 @@
-import type { Batch, LogPage, Position } from '../../backend.js';
-import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES } from '../bounds.js';
-import { decodeBatch, encodeBatch } from '../level-format.js';
+import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, type Batch, type LogPage, type Position } from '../backend.js';
+import { decodeBatch, encodeBatch } from '../encoding.js';
 import { moveHead, SELECT_HEAD } from './head.js';
 import { applyChanges } from './objects.js';
 import { bytesIn, sql, type Row, type Sql } from './sql.js';

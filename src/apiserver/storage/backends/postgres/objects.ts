@@ -1,5 +1,4 @@
-import type { ChangeRecord, ObjectRecord } from '../../backend.js';
-import { SNAPSHOT_CHUNK_OBJECTS } from '../bounds.js';
+import { SNAPSHOT_CHUNK_OBJECTS, type ChangeRecord, type ObjectRecord } from '../backend.js';
 import type { Connection } from './connection.js';
 import { bigintIn, bytesIn, sql, type Sql } from './sql.js';
 

@@ -1,15 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import type { Batch, LogPage, ObjectRecord, Position } from '../../backend.js';
-import type { StoreIdentity } from '../../identity.js';
-import type { MaintainedBackend, OpenOptions } from '../../maintenance.js';
-import { samePosition } from '../../position.js';
+import { samePosition, type Batch, type LogPage, type ObjectRecord, type Position } from '../backend.js';
+import type { MaintainedBackend, OpenOptions, StoreIdentity } from '../maintained-backend.js';
 import { parseAddress } from './address.js';
 import { Connection, type ConnectionOptions } from './connection.js';
 import { headIn, lockHead, moveHead, SELECT_HEAD } from './head.js';
-import { Hints } from './hints.js';
 import { POSTGRES_LIMITS, type PostgresLimits } from './limits.js';
 import { checkLineage, lineageOn } from './lineage.js';
 import { compactLog, pageIn, selectPage, writeBatch } from './log.js';
+import { Hints } from './notifications.js';
 import { insertObjects, scanObjects } from './objects.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
 import { bigintIn, sql, textIn, type Sql } from './sql.js';

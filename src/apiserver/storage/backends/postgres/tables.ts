@@ -1,7 +1,7 @@
-import { newIdentity } from '../../identity.js';
-import { firstPosition } from '../../position.js';
+import { firstPosition } from '../backend.js';
+import { FORMAT_VERSION } from '../encoding.js';
+import { newIdentity } from '../maintained-backend.js';
 import type { Connection } from './connection.js';
-import { FORMAT_VERSION } from './head.js';
 import { sql, type Sql } from './sql.js';
 
 export async function hasTables(connection: Connection): Promise<boolean> {

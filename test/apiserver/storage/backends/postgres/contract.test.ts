@@ -1,4 +1,4 @@
-import { openBackend } from '../../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../../src/apiserver/storage/backends/open-backend.js';
 import { backendContract, maintenanceContract } from '../../../../../src/testing/backend-contract/suite.js';
 import { postgres, usePostgres } from '../../../../support/postgres.js';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { openBackend } from '../../../../../src/apiserver/storage/open-backend.js';
+import { openBackend } from '../../../../../src/apiserver/storage/backends/open-backend.js';
 import { commit, headOf } from '../../../../../src/testing/backend-contract/subject.js';
 import { failureOf } from '../../support/stores.js';
 import { useDatabase, withParts } from './support.js';

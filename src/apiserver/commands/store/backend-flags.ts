@@ -1,0 +1,45 @@
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { unstoredResources } from '../../registry/stored/stored-kinds.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import type { MaintainedBackend, OpenOptions } from '../../storage/backends/maintained-backend.js';
+import { openBackend } from '../../storage/backends/open-backend.js';
+import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
+import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
+
+/** What the flags say about a store. */
+export interface StoreFlags {
+  readonly storage: string;
+  readonly storagePasswordFile?: string | undefined;
+  readonly encryptionProviderConfig?: string | undefined;
+  readonly evenIfRetired?: boolean;
+  /** Not a flag: the API's own, which `storage` may name. */
+  readonly backends?: ApiDefinition['backends'];
+  /** Not a flag: the API's own, which the encryption configuration may name. */
+  readonly resources?: ApiDefinition['resources'];
+}
+
+/** Makes no store unless told to: a mistyped path must not pass for an empty store. */
+export async function openStore(
+  { storage, storagePasswordFile, evenIfRetired = false, backends }: StoreFlags,
+  { create = false }: Pick<OpenOptions, 'create'> = {},
+): Promise<MaintainedBackend> {
+  if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
+  return openBackend(storage, { create, evenIfRetired, passwordFile: storagePasswordFile }, backends);
+}
+
+export async function closing<R extends { close(): Promise<void> }, T>(
+  resource: R,
+  work: (resource: R) => Promise<T>,
+): Promise<T> {
+  try {
+    return await work(resource);
+  } finally {
+    await resource.close();
+  }
+}
+
+export const encryptionOf = async (
+  { encryptionProviderConfig: file, resources = [] }: StoreFlags,
+  kinds: readonly Kind[],
+): Promise<Encryption> =>
+  file === undefined ? NO_ENCRYPTION : readEncryptionConfig(file, [...kinds, ...unstoredResources(resources)]);

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+
+/** A place in the log. It names its commit, so that a database that went back and reused a revision is noticed. */
+export interface Position {
+  readonly revision: number;
+  readonly commit: string;
+}
+
+/** One object, as it is now. */
+export interface ObjectRecord {
+  readonly key: string;
+  /** The revision that wrote these bytes. */
+  readonly revision: number;
+  readonly bytes: Buffer;
+  /** Set by a wrapper that would store it differently today, such as under a newer key. */
+  readonly isStale?: boolean;
+}
+
+/** A creation has no `before`, and a deletion no `after`. */
+export interface ChangeRecord {
+  readonly key: string;
+  readonly revision: number;
+  readonly before: Omit<ObjectRecord, 'key'> | undefined;
+  readonly after: Buffer | undefined;
+  /** As in `ObjectRecord`, of `after`. */
+  readonly isStale?: boolean;
+}
+
+/** What one commit did, in order; a key may come up more than once. A batch with no changes is a jump or an epoch. */
+export interface Batch {
+  readonly parent: Position;
+  readonly position: Position;
+  readonly changes: readonly ChangeRecord[];
+}
+
+/** The head, and a stretch of the log that leads towards it, both as they were at one instant. */
+export interface LogPage {
+  readonly head: Position;
+  /** Oldest first, with no gaps. They may stop short of the head to bound the page, but not before the first. */
+  readonly batches: readonly Batch[];
+}
+
+/**
+ * A durable, ordered log with the current objects beside it. It shows nothing that is not durable, bounds its own
+ * waits, and never changes a buffer that it was given or gave out. An empty one is at revision 1.
+ */
+export interface Backend {
+  /** Whether others may append too. If not, the Store answers fresh reads without asking. */
+  readonly shared: boolean;
+  /** Hands over all objects as they were at one position, in chunks and in any order, and gives that position. */
+  snapshot(visit: (objects: readonly ObjectRecord[]) => void | Promise<void>): Promise<Position>;
+  /** The batches still in the log that end after a revision. It reflects every append that resolved before the call. */
+  read(afterRevision: number): Promise<LogPage>;
+  /**
+   * Locks the head, calls `build` once with what `read` would give, and commits the batch that it returns, if any, all
+   * or nothing. Resolves when that is durable. After a rejection, only the log can tell whether a batch was committed.
+   */
+  append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void>;
+  /** Drops a bounded number of the oldest batches that end at or before a revision, and says if more may remain. */
+  compact(throughRevision: number): Promise<{ readonly more: boolean }>;
+  /** While true, the Store refuses with 507 whatever adds to it. It is asked inside `build`. */
+  isFull?(): boolean;
+  /** Calls `wake` when the head may have moved, until closed. Only a hint: polling stays correct without it. */
+  onAdvance?(wake: () => void): void;
+  close(): Promise<void>;
+}
+
+export const newPosition = (revision: number): Position => ({ revision, commit: randomUUID() });
+
+/** Where an empty store stands. Not at 0, since resourceVersion "0" means "any". */
+export const firstPosition = (): Position => newPosition(1);
+
+export const samePosition = (a: Position, b: Position): boolean => a.revision === b.revision && a.commit === b.commit;
+
+/** Where a reader must stand for this page to be of use. Anywhere else, its history was compacted or rolled back. */
+export const startOf = (page: LogPage): Position => page.batches[0]?.parent ?? page.head;
+
+/** A page of the log ends after the batch that takes it to this size: room for a few servers' largest batches. */
+export const LOG_PAGE_BYTES = 16 * 1024 * 1024;
+
+/** A snapshot is handed over this many objects at a time, so that a start holds little besides the cache. */
+export const SNAPSHOT_CHUNK_OBJECTS = 1000;
+
+/** Appends wait while the log is compacted, so one step drops at most this many batches. */
+export const COMPACTION_STEP_BATCHES = 1000;

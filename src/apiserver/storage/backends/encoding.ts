@@ -1,0 +1,126 @@
+// The binary encoding that level, PostgreSQL and backups share.
+import type { Batch, ChangeRecord, Position } from './backend.js';
+import type { StoreIdentity } from './maintained-backend.js';
+
+/** Of what level and PostgreSQL keep. Whatever an older release could misread takes a new version. */
+export const FORMAT_VERSION = 1;
+
+/** Writes big-endian numbers, and byte strings that start with their length. */
+export class Writer {
+  readonly #parts: Buffer[] = [];
+
+  uint32(value: number): void {
+    this.#reserve(4).writeUInt32BE(value);
+  }
+
+  revision(value: number): void {
+    this.#reserve(8).writeBigUInt64BE(BigInt(value));
+  }
+
+  bytes(value: Buffer): void {
+    this.uint32(value.length);
+    this.#parts.push(value);
+  }
+
+  position({ revision, commit }: Position): void {
+    this.revision(revision);
+    this.bytes(Buffer.from(commit));
+  }
+
+  finish(...rest: Buffer[]): Buffer {
+    return Buffer.concat([...this.#parts, ...rest]);
+  }
+
+  #reserve(length: number): Buffer {
+    const part = Buffer.allocUnsafe(length);
+    this.#parts.push(part);
+    return part;
+  }
+}
+
+/** Reads what a `Writer` wrote. The byte strings that it gives are views, not copies. */
+export class Reader {
+  readonly #value: Buffer;
+  #offset = 0;
+
+  constructor(value: Buffer) {
+    this.#value = value;
+  }
+
+  uint32(): number {
+    return this.#value.readUInt32BE(this.#skip(4));
+  }
+
+  revision(): number {
+    return Number(this.#value.readBigUInt64BE(this.#skip(8)));
+  }
+
+  bytes(): Buffer {
+    const start = this.#skip(this.uint32());
+    return this.#value.subarray(start, this.#offset);
+  }
+
+  position(): Position {
+    return { revision: this.revision(), commit: this.bytes().toString() };
+  }
+
+  rest(): Buffer {
+    return this.#value.subarray(this.#offset);
+  }
+
+  /** Gives the offset at which the skipped bytes start. */
+  #skip(length: number): number {
+    if (this.#offset + length > this.#value.length) throw new Error('the store is damaged: a record is cut short');
+    this.#offset += length;
+    return this.#offset - length;
+  }
+}
+
+export function encodeIdentity({ id, turn, run }: StoreIdentity): Buffer {
+  const writer = new Writer();
+  writer.bytes(Buffer.from(id));
+  writer.revision(turn);
+  writer.bytes(Buffer.from(run));
+  return writer.finish();
+}
+
+export function decodeIdentity(value: Buffer): StoreIdentity {
+  const reader = new Reader(value);
+  return { id: reader.bytes().toString(), turn: reader.revision(), run: reader.bytes().toString() };
+}
+
+const HAS_BEFORE = 1;
+const HAS_AFTER = 2;
+
+export function encodeBatch({ parent, position, changes }: Batch): Buffer {
+  const writer = new Writer();
+  writer.position(parent);
+  writer.position(position);
+  writer.uint32(changes.length);
+  for (const { key, revision, before, after } of changes) {
+    writer.bytes(Buffer.from(key));
+    writer.revision(revision);
+    writer.uint32((before ? HAS_BEFORE : 0) | (after ? HAS_AFTER : 0));
+    if (before) {
+      writer.revision(before.revision);
+      writer.bytes(before.bytes);
+    }
+    if (after) writer.bytes(after);
+  }
+  return writer.finish();
+}
+
+export function decodeBatch(value: Buffer): Batch {
+  const reader = new Reader(value);
+  const parent = reader.position();
+  const position = reader.position();
+  const changes: ChangeRecord[] = [];
+  for (let left = reader.uint32(); left > 0; left--) {
+    const key = reader.bytes().toString();
+    const revision = reader.revision();
+    const flags = reader.uint32();
+    const before = flags & HAS_BEFORE ? { revision: reader.revision(), bytes: reader.bytes() } : undefined;
+    changes.push({ key, revision, before, after: flags & HAS_AFTER ? reader.bytes() : undefined });
+  }
+  return { parent, position, changes };
+}
