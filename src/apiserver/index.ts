@@ -3,6 +3,7 @@ export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
 export type { Logger } from '../machinery/logger.js';
+export type { Condition } from '../machinery/meta/condition.js';
 export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from '../machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../machinery/meta/types.js';
 export type { Kind, KindVersion } from '../machinery/scheme/kind.js';

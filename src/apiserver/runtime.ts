@@ -4,6 +4,7 @@ import type { ObjectMeta } from '../machinery/meta/types.js';
 
 /** A deep copy. */
 export { copyObjectMeta } from '../machinery/meta/generated/copy.js';
+export type { Condition } from '../machinery/meta/condition.js';
 export { metaDefinitions } from '../machinery/meta/generated/schemas.js';
 export { metaMessages } from '../machinery/protobuf/meta-messages.js';
 export type { MessageField, MessageType } from '../machinery/protobuf/model.js';

@@ -17,7 +17,7 @@ export {
 export type { ApplyOptions, PatchOptions, WriteOptions } from './typed/write-methods.js';
 
 export type { Clock } from './controller/clock.js';
-export { setCondition, type Condition } from './controller/conditions.js';
+export { setCondition, type Condition } from '../machinery/meta/condition.js';
 export { EventRecorder } from './controller/event-recorder.js';
 export { runAsLeader } from './controller/leader-election.js';
 export {

@@ -55,6 +55,8 @@ export interface ObjectType {
   readonly name: string;
   readonly place: Place;
   readonly inline: boolean;
+  /** The library declares it, as it does Condition. Each hub or version that uses it treats it as one of its own. */
+  readonly shared?: boolean;
   /** The TypeScript for this type, given the namespace that its types.ts is imported as. */
   readonly spell: (namespace: string) => string;
   /** On a kind, the fields that it has from HubObject or VersionedObject. Otherwise empty. */

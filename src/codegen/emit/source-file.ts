@@ -37,6 +37,7 @@ export class SourceFile {
   }
 
   typeName(set: TypeSet, type: ObjectType): string {
+    if (type.shared) return this.runtimeType(type.name);
     this.#usesDeprecated ||= set.hasDeprecated;
     return type.spell(this.import(set.name, set.file, { typeOnly: true }));
   }

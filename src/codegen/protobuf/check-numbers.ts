@@ -3,7 +3,7 @@ import type { Report } from '../problems.js';
 import { hasNumbers, messageTypesOf, METADATA_NUMBER } from './messages.js';
 
 export function reportNumbersInHub({ types }: Pick<TypeSet, 'types'>, report: Report): void {
-  for (const { place, protobuf } of types.flatMap(({ fields }) => fields)) {
+  for (const { place, protobuf } of types.flatMap(({ fields, shared }) => (shared ? [] : fields))) {
     if (protobuf !== undefined) report(place, "@protobuf belongs on a version's field: the hub is never sent");
   }
 }

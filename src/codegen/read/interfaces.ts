@@ -24,6 +24,9 @@ export const membersOf = (node: NamedObject): readonly ts.TypeElement[] =>
 export const isKindBase = (node: NamedObject): boolean =>
   isFromLibrary(node) && ['HubObject', 'VersionedObject'].includes(node.name.text);
 
+/** A type of the library that an API may hold without exporting it. */
+export const isSharedType = (node: NamedObject): boolean => isFromLibrary(node) && node.name.text === 'Condition';
+
 /** What a type extends, furthest first, and then the type itself. */
 export function lineageOf(node: NamedObject, sources: Sources, report: Report): NamedObject[] {
   const seen = new Set<NamedObject>();

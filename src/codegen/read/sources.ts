@@ -12,7 +12,7 @@ const OPTIONS: ts.CompilerOptions = {
 };
 
 /** Where the library declares HubObject, JsonValue and the like, in its source or as published. */
-const LIBRARY_TYPES = /\/machinery\/meta\/(types|scalars)(\.d)?\.ts$/;
+const LIBRARY_TYPES = /\/machinery\/meta\/(types|scalars|condition)(\.d)?\.ts$/;
 
 export function placeAt(file: ts.SourceFile, position: number): Place {
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(position).line + 1 };

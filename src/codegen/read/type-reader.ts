@@ -4,7 +4,15 @@ import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
 import { reportUnfitRules } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
-import { isKindBase, isNamedObject, lineageOf, membersOf, type KindBase, type NamedObject } from './interfaces.js';
+import {
+  isKindBase,
+  isNamedObject,
+  isSharedType,
+  lineageOf,
+  membersOf,
+  type KindBase,
+  type NamedObject,
+} from './interfaces.js';
 import type { Markers } from './markers.js';
 import { placeOf, typeDeclarations, type Sources } from './sources.js';
 import { ValueReader, type ObjectReader, type Position } from './value-reader.js';
@@ -57,7 +65,8 @@ export class TypeReader implements ObjectReader {
   }
 
   named(declaration: NamedObject, usedAt: Place): Shape {
-    const name = this.#exportedAs.get(declaration);
+    const shared = isSharedType(declaration);
+    const name = shared ? declaration.name.text : this.#exportedAs.get(declaration);
     if (name === undefined || this.#kindBaseOf(declaration)) {
       const why = name ? 'is a kind, so it cannot be part of another type' : 'must be exported from this types.ts';
       this.#report(usedAt, `${declaration.name.text} ${why}`);
@@ -67,7 +76,7 @@ export class TypeReader implements ObjectReader {
     if (known) return { kind: 'object', type: known };
 
     const { description, markers: rules } = readDoc(declaration, 'a type', this.#report);
-    const shape: Shape = { kind: 'object', type: this.#namedType(declaration, { name, description, rules }) };
+    const shape: Shape = { kind: 'object', type: this.#namedType(declaration, { name, description, rules, shared }) };
     reportUnfitRules(rules, shape, placeOf(declaration), this.#report);
     return shape;
   }
@@ -82,7 +91,10 @@ export class TypeReader implements ObjectReader {
     return lineageOf(declaration, this.#sources, this.#report).find(isKindBase)?.name.text;
   }
 
-  #namedType(declaration: NamedObject, known: Pick<ObjectType, 'name' | 'description' | 'rules'>): ObjectType {
+  #namedType(
+    declaration: NamedObject,
+    known: Pick<ObjectType, 'name' | 'description' | 'rules' | 'shared'>,
+  ): ObjectType {
     const spell = (namespace: string) => `${namespace}.${known.name}`;
     const type = this.#add({ ...known, spell, place: placeOf(declaration), inline: false, envelope: [], fields: [] });
     // Before its fields are read, as they may lead back to it.
@@ -107,7 +119,9 @@ export class TypeReader implements ObjectReader {
     if (rival) {
       const advice =
         type.inline || rival.inline ? 'make the inline type an interface with a name of its own' : 'rename one';
-      this.#report(type.place, `${type.name} is also the name of the type on line ${rival.place.line}: ${advice}`);
+      const [own, other] = type.shared ? [rival, type] : [type, rival];
+      const whose = other.shared ? "the library's type" : `the type on line ${other.place.line}`;
+      this.#report(own.place, `${own.name} is also the name of ${whose}: ${advice}`);
     }
     this.types.push(type);
     return type;

@@ -1,6 +1,6 @@
 /** @group restaurant.programming-kubernetes.info */
 
-import type { HubObject, Int32, Int64, Time } from '../../../apiserver/index.js';
+import type { Condition, HubObject, Int32, Int64 } from '../../../apiserver/index.js';
 
 /**
  * A pizza on the menu: its toppings, and what they cost together.
@@ -147,36 +147,6 @@ export interface Reservation {
    * @minimum 1
    */
   portions: Int32;
-}
-
-/** One fact about an object's state. */
-export interface Condition {
-  /**
-   * What the fact is about, in CamelCase.
-   * @minLength 1
-   * @maxLength 316
-   */
-  type: string;
-  /** Whether it holds. */
-  status: 'True' | 'False' | 'Unknown';
-  /**
-   * The generation of the object that it was worked out from.
-   * @minimum 0
-   */
-  observedGeneration?: Int64;
-  /** When the status last changed. */
-  lastTransitionTime: Time;
-  /**
-   * Why, in CamelCase, for programs.
-   * @minLength 1
-   * @maxLength 1024
-   */
-  reason: string;
-  /**
-   * Why, for people.
-   * @maxLength 32768
-   */
-  message: string;
 }
 
 /** Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept. */

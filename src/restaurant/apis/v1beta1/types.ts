@@ -1,4 +1,4 @@
-import type { Int32, Int64, Time, VersionedObject } from '../../../apiserver/index.js';
+import type { Condition, Int32, Int64, VersionedObject } from '../../../apiserver/index.js';
 
 /** @storageVersion */
 export interface Pizza extends VersionedObject {
@@ -81,21 +81,6 @@ export interface Reservation {
   uid: string;
   /** @protobuf 3 */
   portions: Int32;
-}
-
-export interface Condition {
-  /** @protobuf 1 */
-  type: string;
-  /** @protobuf 2 */
-  status: 'True' | 'False' | 'Unknown';
-  /** @protobuf 3 */
-  observedGeneration?: Int64;
-  /** @protobuf 4 */
-  lastTransitionTime: Time;
-  /** @protobuf 5 */
-  reason: string;
-  /** @protobuf 6 */
-  message: string;
 }
 
 export interface PizzaQuote extends VersionedObject {

@@ -64,8 +64,8 @@ function copyReservation(from: hub.Reservation): hub.Reservation {
   return { topping: from.topping, uid: from.uid, portions: from.portions };
 }
 
-function copyCondition(from: hub.Condition): hub.Condition {
-  const to = runtime.unfinished<hub.Condition>({ type: from.type, status: from.status });
+function copyCondition(from: runtime.Condition): runtime.Condition {
+  const to = runtime.unfinished<runtime.Condition>({ type: from.type, status: from.status });
   if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
   to.lastTransitionTime = from.lastTransitionTime;
   to.reason = from.reason;

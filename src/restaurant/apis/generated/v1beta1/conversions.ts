@@ -141,8 +141,8 @@ function reservationFromHub(from: hub.Reservation): v1beta1.Reservation {
   return { topping: from.topping, uid: from.uid, portions: from.portions };
 }
 
-function conditionToHub(from: v1beta1.Condition): hub.Condition {
-  const to = runtime.unfinished<hub.Condition>({ type: from.type, status: from.status });
+function conditionToHub(from: runtime.Condition): runtime.Condition {
+  const to = runtime.unfinished<runtime.Condition>({ type: from.type, status: from.status });
   if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
   to.lastTransitionTime = from.lastTransitionTime;
   to.reason = from.reason;
@@ -150,8 +150,8 @@ function conditionToHub(from: v1beta1.Condition): hub.Condition {
   return to;
 }
 
-function conditionFromHub(from: hub.Condition): v1beta1.Condition {
-  const to = runtime.unfinished<v1beta1.Condition>({ type: from.type, status: from.status });
+function conditionFromHub(from: runtime.Condition): runtime.Condition {
+  const to = runtime.unfinished<runtime.Condition>({ type: from.type, status: from.status });
   if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
   to.lastTransitionTime = from.lastTransitionTime;
   to.reason = from.reason;

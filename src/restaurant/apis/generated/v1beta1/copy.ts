@@ -64,8 +64,8 @@ function copyReservation(from: v1beta1.Reservation): v1beta1.Reservation {
   return to;
 }
 
-function copyCondition(from: v1beta1.Condition): v1beta1.Condition {
-  const to = runtime.unfinished<v1beta1.Condition>({});
+function copyCondition(from: runtime.Condition): runtime.Condition {
+  const to = runtime.unfinished<runtime.Condition>({});
   if (runtime.isPresent(from.type)) to.type = from.type;
   if (runtime.isPresent(from.status)) to.status = from.status;
   if (from.observedGeneration !== undefined) to.observedGeneration = from.observedGeneration;
