@@ -8,7 +8,7 @@ export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../
 export type { Kind, KindVersion } from '../machinery/scheme/kind.js';
 export { Scheme } from '../machinery/scheme/scheme.js';
 export { pinnedValue, type Requirement, type Selector } from '../machinery/selectors/requirement.js';
-export type { UserInfo } from '../machinery/request-info.js';
+export type { UserInfo } from '../machinery/user-info.js';
 export type { AdmissionRequest } from './registry/admission.js';
 export type { Answers, ComputeContext, ComputedRead } from './registry/computed/answers.js';
 export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/resource.js';

@@ -4,14 +4,6 @@ import { parseLabelSelector } from './selectors/label-selector.js';
 import { pinnedValue, type Selector } from './selectors/requirement.js';
 import { isPathSegment } from './validation/names.js';
 
-/** Who is calling. */
-export interface UserInfo {
-  readonly username: string;
-  readonly uid?: string;
-  readonly groups: readonly string[];
-  readonly extra: Readonly<Record<string, readonly string[]>>;
-}
-
 /** What a request asks for. It is worked out once, and authorization and routing both go by it. */
 export type RequestInfo = ResourceRequestInfo | NonResourceRequestInfo;
 

@@ -4,7 +4,7 @@ import { parse, stringify } from 'yaml';
 import type { Api } from '../codegen/model.js';
 import type { Output } from '../codegen/output.js';
 import { isRecord } from '../machinery/json.js';
-import { compareVersions } from '../machinery/scheme/kind.js';
+import { compareVersions } from '../machinery/scheme/scheme.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];

@@ -1,11 +1,10 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { refusingMalformed } from '../../src/machinery/codec/malformed.js';
+import { refusingMalformed } from '../../src/machinery/codec/document.js';
 import { badRequest, StatusError } from '../../src/machinery/errors/status.js';
 import { parseJsonPatch } from '../../src/machinery/patch/json-patch.js';
 import { parseStrategicPatch } from '../../src/machinery/patch/strategic/strategic-patch.js';
-import { SchemaNode } from '../../src/machinery/scheme/schema-node.js';
-import { REF_PREFIX } from '../../src/machinery/scheme/schema.js';
+import { REF_PREFIX, SchemaNode } from '../../src/machinery/scheme/schema.js';
 import { freshNamespace, plane, useControlPlane } from './support/index.js';
 
 const named = (...names) => names.map((name) => ({ name }));

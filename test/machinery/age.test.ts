@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { formatAge } from '../../src/machinery/time.js';
+import { formatAge } from '../../src/machinery/duration.js';
 
 const [HOUR, DAY, YEAR] = [3600, 86_400, 365 * 86_400];
 

@@ -1,12 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Malformed } from '../../src/machinery/codec/malformed.js';
+import { Malformed } from '../../src/machinery/codec/document.js';
 import { VersionCodec } from '../../src/machinery/codec/version-codec.js';
 import { StatusError } from '../../src/machinery/errors/status.js';
 import { serverSideApply } from '../../src/machinery/managed-fields/apply.js';
 import { readConfiguration } from '../../src/machinery/managed-fields/configuration.js';
 import { convertPartial } from '../../src/machinery/managed-fields/convert-partial.js';
-import { trackUpdate } from '../../src/machinery/managed-fields/track-update.js';
+import { trackUpdate } from '../../src/machinery/managed-fields/update.js';
 import { versionedObjects } from '../../src/testing';
 import { kinds } from '../fixtures/apis/generated/index.js';
 

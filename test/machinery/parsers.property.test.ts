@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseYamlBody } from '../../src/apiserver/endpoints/request/body.js';
 import { parseAccept } from '../../src/apiserver/endpoints/request/media-types.js';
 import { decodeContinueToken } from '../../src/apiserver/registry/stored/list.js';
-import { Malformed } from '../../src/machinery/codec/malformed.js';
+import { Malformed } from '../../src/machinery/codec/document.js';
 import { parseJson } from '../../src/machinery/codec/parse-json.js';
 import { parseYaml } from '../../src/machinery/codec/parse-yaml.js';
 import { VersionCodec } from '../../src/machinery/codec/version-codec.js';

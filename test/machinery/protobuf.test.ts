@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Malformed } from '../../src/machinery/codec/malformed.js';
+import { Malformed } from '../../src/machinery/codec/document.js';
 import { decodeMessage } from '../../src/machinery/protobuf/decode.js';
 import { encodeMessage } from '../../src/machinery/protobuf/encode.js';
 import { decodeDocument } from '../../src/machinery/protobuf/envelope.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { parseDurationMs } from '../../src/machinery/duration.js';
 import { parseQuantity } from '../../src/machinery/quantity.js';
-import { parseDurationMs } from '../../src/machinery/time.js';
 
 const readEach = (parse, texts) => Object.fromEntries(texts.map((text) => [text, parse(text)]));
 

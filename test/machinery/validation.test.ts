@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { kinds as workers } from '../../src/examples/workers/apis/generated/index.js';
-import { SchemaNode } from '../../src/machinery/scheme/schema-node.js';
+import { SchemaNode } from '../../src/machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../src/machinery/validation/object-meta.js';
 import { validateBounds } from '../../src/machinery/validation/schema-bounds.js';
 import { kinds } from '../fixtures/apis/generated/index.js';

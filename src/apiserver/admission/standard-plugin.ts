@@ -1,5 +1,6 @@
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Cluster } from '../cluster/follow.js';
 import type { Namespaces } from '../cluster/namespaces.js';
 import type { AdmissionRequest } from '../registry/admission.js';

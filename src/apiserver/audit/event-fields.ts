@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { isList, isRecord, valueAt } from '../../machinery/json.js';
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
 
 /** Kubernetes' bound on a User-Agent, and well above any valid name. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { toJsonText } from '../../machinery/codec/stored-json.js';
+import { toJsonText } from '../../machinery/codec/json-text.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Logger } from '../../machinery/logger.js';
 import { EventQueue, type Sink } from './event-queue.js';

@@ -1,4 +1,5 @@
-import type { RequestInfo, ResourceRequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo, ResourceRequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 
 export const LEVELS = ['None', 'Metadata', 'Request', 'RequestResponse'] as const;
 export const STAGES = ['RequestReceived', 'ResponseStarted', 'ResponseComplete', 'Panic'] as const;

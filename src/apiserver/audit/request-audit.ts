@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../machinery/codec/json-text.js';
 import type { Status } from '../../machinery/meta/types.js';
-import { isLongRunning, type UserInfo } from '../../machinery/request-info.js';
+import { isLongRunning } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Exchange, Recorder } from '../endpoints/exchange.js';
 import type { Piece } from '../endpoints/response/format.js';
 import { redactQuery } from '../logging/redact.js';

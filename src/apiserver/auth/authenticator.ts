@@ -1,4 +1,4 @@
-import type { UserInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
 
 export interface Authenticator {

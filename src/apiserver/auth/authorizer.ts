@@ -1,4 +1,5 @@
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 
 /** Only `allow` lets a request in. RBAC never denies: it has no opinion, and sometimes a reason, such as a lost role. */
 export type Decision =

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { unauthorized } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
-import type { UserInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Reviewer } from '../cluster/reviewer.js';
 import type { Share } from '../cluster/shares.js';
 import { tokenReview, type TokenAnswer } from '../cluster/token-review.js';

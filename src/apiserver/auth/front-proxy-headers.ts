@@ -1,5 +1,5 @@
 import { ownValue, setOwn } from '../../machinery/json.js';
-import type { UserInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { IdentityHeaders } from '../cluster/authentication-config.js';
 
 const NOT_ASCII = /[\x80-\xff]/;

@@ -2,7 +2,7 @@ import { createHash, X509Certificate } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { TLSSocket, type DetailedPeerCertificate } from 'node:tls';
 import { isList, valueAt } from '../../machinery/json.js';
-import type { UserInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { AuthenticationConfig, IdentityHeaders } from '../cluster/authentication-config.js';
 import { chainProblem } from './certificate-chain.js';
 

@@ -1,6 +1,7 @@
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { forbidden, hasReason, internalError } from '../../machinery/errors/status.js';
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Recorder } from '../endpoints/exchange.js';
 import type { Authorizer, Decision } from './authorizer.js';
 

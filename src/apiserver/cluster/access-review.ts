@@ -1,6 +1,7 @@
 import { booleanAt, stringAt } from '../../client/fields.js';
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { ReviewType } from './reviewer.js';
 
 /** Neither allowed nor denied means that no authorizer had an opinion. */

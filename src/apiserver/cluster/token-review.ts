@@ -1,7 +1,7 @@
 import { MAX_CONNECTIONS } from '../../client/cluster-client.js';
 import { booleanAt, stringAt, stringsAt } from '../../client/fields.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
-import type { UserInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { ReviewType } from './reviewer.js';
 
 export type TokenAnswer =

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError } from 'commander';
+import { parseDurationMs } from '../../machinery/duration.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { parseQuantity } from '../../machinery/quantity.js';
-import { parseDurationMs } from '../../machinery/time.js';
 
 /** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
 export type FlagParser<T> = (text: string, previous: T) => T;

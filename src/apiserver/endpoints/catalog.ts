@@ -1,5 +1,5 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
-import { compareVersions } from '../../machinery/scheme/kind.js';
+import { compareVersions } from '../../machinery/scheme/scheme.js';
 import type { ServedResource } from '../registry/verbs.js';
 
 export interface ResourceInVersion {

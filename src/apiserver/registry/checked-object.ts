@@ -4,10 +4,9 @@ import { internalError, qualifiedName } from '../../machinery/errors/status.js';
 import { isList, isRecord, ownValue, setOwn } from '../../machinery/json.js';
 import { tidyMetadata } from '../../machinery/meta/metadata.js';
 import type { HubObject } from '../../machinery/meta/types.js';
-import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
-import type { Schema } from '../../machinery/scheme/schema.js';
+import type { Schema, SchemaNode } from '../../machinery/scheme/schema.js';
 import { hasFormat } from '../../machinery/validation/formats.js';
-import { isQuantity, unmetType } from '../../machinery/validation/schema-types.js';
+import { isQuantity, unmetType } from '../../machinery/validation/schema-bounds.js';
 import { validateDepth } from '../../machinery/validation/size.js';
 import type { WritePath } from './write/write-path.js';
 

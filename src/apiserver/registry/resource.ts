@@ -1,12 +1,12 @@
 import type { FieldError } from '../../machinery/errors/field-errors.js';
 import type { HubObject } from '../../machinery/meta/types.js';
-import type { UserInfo } from '../../machinery/request-info.js';
 import { regroup, type ColumnDefinition, type Kind } from '../../machinery/scheme/kind.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
-import type { Subresource } from './subresources/subresource.js';
 import type { ObjectReader } from './object-reader.js';
+import type { Subresource } from './subresources/subresource.js';
 
 /** What a strategy knows about the write in hand. */
 export interface WriteContext<Hub extends HubObject> {

@@ -1,6 +1,6 @@
 import { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { originalOf } from '../../machinery/scheme/kind.js';
-import { SchemaNode } from '../../machinery/scheme/schema-node.js';
+import { SchemaNode } from '../../machinery/scheme/schema.js';
 import type { Store } from '../storage/store.js';
 import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';

@@ -1,11 +1,10 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
+import { parseStored } from '../../machinery/codec/json-text.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { Application } from '../../machinery/managed-fields/apply.js';
 import type { DeleteOptions, HubObject, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
-import type { UserInfo } from '../../machinery/request-info.js';
-import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import { storageVersionOf, type Kind, type KindVersion } from '../../machinery/scheme/kind.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Resource } from './resource.js';
 import type { QueryParameters, QueryValues } from './subresources/subresource.js';
 

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { parseDurationMs } from '../../machinery/time.js';
+import { parseDurationMs } from '../../machinery/duration.js';
 import type { ClusterConfig } from '../cluster-config.js';
 import { choose, type Overrides } from './choose.js';
 import { mergeKubeconfigFiles } from './files.js';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { compareVersions, VERSION_NAME } from '../../machinery/scheme/kind.js';
+import { compareVersions, VERSION_NAME } from '../../machinery/scheme/scheme.js';
 import type { Report } from '../problems.js';
 
 export interface VersionFolder {

@@ -1,10 +1,22 @@
-import { Malformed } from './malformed.js';
-
 /** A request's body, parsed but not yet checked against a type. */
 export interface ParsedDocument {
   readonly value: unknown;
   /** One complaint for each key that was given twice. The last value won. */
   readonly duplicates: readonly string[];
+}
+
+/** Input that cannot be read as what it should be. The caller knows which Status that deserves. */
+export class Malformed extends Error {
+  override readonly name = 'Malformed';
+}
+
+/** Runs `read`, and turns its complaint about the input into the error that `refuse` makes. */
+export function refusingMalformed<T>(read: () => T, refuse: (why: string, complaint: Malformed) => Error): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Malformed ? refuse(error.message, error) : error;
+  }
 }
 
 /** How deep an object may nest and still be decoded, far below what would overflow the stack. Validation is stricter. */

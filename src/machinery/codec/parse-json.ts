@@ -2,14 +2,14 @@ import { quote } from '../errors/field-errors.js';
 import { messageOf } from '../errors/message-of.js';
 import {
   formatPath,
+  Malformed,
   MAX_BODY_DEPTH,
   MAX_COMPLAINTS,
   refuseLossyNumber,
   tooDeep,
   type ParsedDocument,
 } from './document.js';
-import { Malformed } from './malformed.js';
-import { wellFormedJson } from './surrogates.js';
+import { wellFormedJson } from './json-text.js';
 
 /** `JSON.parse`, plus what it hides: duplicate keys, rounded numbers and depth. Throws Malformed. */
 export function parseJson(json: string): ParsedDocument {

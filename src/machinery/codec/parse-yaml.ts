@@ -1,7 +1,6 @@
 import { quote } from '../errors/field-errors.js';
 import { setOwn } from '../json.js';
-import { MAX_BODY_DEPTH, MAX_COMPLAINTS, tooDeep, type ParsedDocument } from './document.js';
-import { Malformed } from './malformed.js';
+import { Malformed, MAX_BODY_DEPTH, MAX_COMPLAINTS, tooDeep, type ParsedDocument } from './document.js';
 import { isMergeKey, numericKey, readScalar, YamlScalar } from './yaml-scalars.js';
 import { YamlTree, type YamlNode } from './yaml-tree.js';
 

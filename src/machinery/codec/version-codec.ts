@@ -3,10 +3,10 @@ import { isRecord } from '../json.js';
 import { toTime } from '../meta/scalars.js';
 import type { ObjectMeta, OwnerReference, VersionedObject } from '../meta/types.js';
 import type { Kind, KindVersion } from '../scheme/kind.js';
-import type { SchemaNode } from '../scheme/schema-node.js';
+import type { SchemaNode } from '../scheme/schema.js';
 import { isDateTime } from '../validation/formats.js';
-import { Malformed } from './malformed.js';
-import { Shape } from './shape.js';
+import { Malformed } from './document.js';
+import { Shape } from './schema-decoder.js';
 
 export interface Decoded {
   /** It has no defaults yet, and may lack required fields. */

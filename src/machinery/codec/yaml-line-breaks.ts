@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
-import { Malformed } from './malformed.js';
+import { Malformed } from './document.js';
 
 // Where js-yaml reads line breaks otherwise than Kubernetes does.
 

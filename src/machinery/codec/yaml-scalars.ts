@@ -1,7 +1,6 @@
 import { quote } from '../errors/field-errors.js';
-import { formatPath, refuseLossyNumber, type FieldPath } from './document.js';
-import { Malformed } from './malformed.js';
-import { wellFormed } from './surrogates.js';
+import { formatPath, Malformed, refuseLossyNumber, type FieldPath } from './document.js';
+import { wellFormed } from './json-text.js';
 
 const CORE = 'tag:yaml.org,2002:';
 export const STRING_TAG = `${CORE}str`;

@@ -1,7 +1,6 @@
 import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException, type EventType, type State } from 'js-yaml';
 import { isList, isRecord } from '../json.js';
-import { MAX_BODY_DEPTH, tooDeep } from './document.js';
-import { Malformed } from './malformed.js';
+import { Malformed, MAX_BODY_DEPTH, tooDeep } from './document.js';
 import { mendScalar, withPlainLineBreaks } from './yaml-line-breaks.js';
 import { PLAIN, STRING_TAG, YamlScalar } from './yaml-scalars.js';
 

@@ -1,21 +1,20 @@
+import type { VersionCodec } from '../codec/version-codec.js';
 import { MAX_CAUSES } from '../errors/field-errors.js';
 import { StatusError } from '../errors/status.js';
-import { cloneJson, jsonEqual, ownValue, setOwn } from '../json.js';
+import { cloneJson, jsonEqual } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
-import type { SchemaNode } from '../scheme/schema-node.js';
-import { withoutAbandoned } from './abandoned.js';
-import type { Configuration } from './configuration.js';
-import { encodeOwners, identityOf, type Owner } from './entries.js';
-import { difference, fieldSet, intersection, isEmpty, pathsOf, type FieldSet } from './field-set.js';
-import { changesByVersion, ownable, ownersIn, type FieldWrite } from './field-write.js';
-import { fieldsOf } from './fields-of.js';
+import type { ApplyConfiguration } from './configuration.js';
+import { encodeManagedFields, identityOf, type FieldOwner } from './entries.js';
+import { difference, fieldSet, intersection, isEmpty, LEAF, pathsOf, union, type FieldSet } from './field-set.js';
+import { changesByVersion, codecFor, inVersionOf, ownable, ownersIn, type FieldWrite } from './field-write.js';
 import { inheritedFromClientSide, refreshLastApplied } from './last-applied.js';
-import { isGranularList, isGranularRecord, itemsByStep, partsOf } from './parts.js';
-import { describePath, fieldStep, itemStep } from './steps.js';
-import { afterUpdate, withoutChanged } from './track-update.js';
+import { merge } from './merge.js';
+import { describePath, fieldElement } from './path-element.js';
+import { everyPath, removeFields, toFieldSet, withEnclosingFields } from './typed-value.js';
+import { afterUpdate, withoutChanged } from './update.js';
 
 export interface Application {
-  readonly configuration: Configuration;
+  readonly configuration: ApplyConfiguration;
   /** Takes disputed fields from their owners, instead of failing with 409. */
   readonly force: boolean;
 }
@@ -35,7 +34,7 @@ export function serverSideApply(
 
   const current = live && { ...live, metadata: { ...live.metadata, managedFields: undefined } };
   const merged = merge(codec.root, current, configuration);
-  const result = previous ? withoutAbandoned(write, merged, previous, [...others, applier]) : merged;
+  const result = previous ? prune(write, merged, previous, [...others, applier]) : merged;
 
   const changes = changesByVersion(write, current, result);
   if (!force) {
@@ -51,7 +50,7 @@ export function serverSideApply(
 
   // Through JSON: a copy that shares nothing with its inputs, and has no keys without a value.
   const { object } = codec.decode(cloneJson(result));
-  object.metadata.managedFields = encodeOwners([
+  object.metadata.managedFields = encodeManagedFields([
     ...others.map((owner) => withoutChanged(owner, changes(owner.apiVersion))),
     jsonEqual(result, current) ? applier : { ...applier, time: write.time },
   ]);
@@ -60,7 +59,7 @@ export function serverSideApply(
 }
 
 /** An object whose managedFields were cleared is not up for grabs: all of it goes to a stand-in first. */
-function ownersOf(write: FieldWrite, live: VersionedObject | undefined): Owner[] {
+function ownersOf(write: FieldWrite, live: VersionedObject | undefined): FieldOwner[] {
   if (live === undefined) return [];
   const recorded = ownersIn(write, live.metadata.managedFields) ?? [];
   if (recorded.length > 0) return recorded;
@@ -68,55 +67,62 @@ function ownersOf(write: FieldWrite, live: VersionedObject | undefined): Owner[]
 }
 
 /** An empty record counts as a claim on it, but neither the object itself nor its metadata can be claimed. */
-function claimedBy(write: FieldWrite, configuration: Configuration): FieldSet {
-  const claimed = fieldsOf(ownable(write, write.codec, configuration));
-  return fieldSet(false, claimed.children, (child, step) =>
-    step === fieldStep('metadata') ? { ...child, isMember: false } : child,
+function claimedBy(write: FieldWrite, configuration: ApplyConfiguration): FieldSet {
+  const claimed = toFieldSet(ownable(write, write.codec, configuration));
+  return fieldSet(false, claimed.children, (child, element) =>
+    element === fieldElement('metadata') ? { ...child, isMember: false } : child,
   );
 }
 
-/** The applied value laid over the live one. Nothing is removed, neither is changed, and the result shares with both. */
-function merge(node: SchemaNode | undefined, live: unknown, applied: unknown): unknown {
-  // A null says nothing about the members of a container.
-  if (applied === null && partsOf({ node, value: live })?.size) return live;
-  if (node && isGranularList(node, live) && isGranularList(node, applied)) return mergeLists(node, live, applied);
-  if (!isGranularRecord(node, live) || !isGranularRecord(node, applied)) return applied;
-  const merged = { ...live };
-  for (const [name, value] of Object.entries(applied)) {
-    setOwn(merged, name, merge(node?.child(name), ownValue(live, name), value));
-  }
-  return merged;
-}
+/** An object keeps its name, though nobody owns that. */
+const METADATA: FieldSet = { isMember: false, children: new Map([[fieldElement('metadata'), LEAF]]) };
 
 /**
- * The applied items keep the applied order. Other items stay ahead of the shared item that they stood before, and so
- * new items come after them.
+ * Removes what a manager applied last time, unless someone owns it now. `owners` includes that manager's new entry.
+ * Each owner's fields have meaning only in its own version, so each version in use gets a say.
  */
-function mergeLists(node: SchemaNode, live: readonly unknown[], applied: readonly unknown[]): unknown[] {
-  const [liveItems, appliedItems] = [itemsByStep(node, live), itemsByStep(node, applied)];
-  const upcomingShared = [...appliedItems.keys()].filter((step) => liveItems.has(step)).reverse();
-  const unvisited = live.map((item) => ({ step: itemStep(node, item), item })).reverse();
-  const merged: unknown[] = [];
+export function prune(
+  write: FieldWrite,
+  merged: unknown,
+  previous: FieldOwner,
+  owners: readonly FieldOwner[],
+): unknown {
+  const present = ({ root }: VersionCodec, value: unknown) =>
+    withEnclosingFields(root, toFieldSet({ node: root, value }));
+  const remaining = ({ root }: VersionCodec, value: unknown) => everyPath({ node: root, value });
+  const owned = ({ root, version }: VersionCodec) =>
+    withEnclosingFields(
+      root,
+      union([
+        METADATA,
+        ...owners.filter(({ apiVersion }) => apiVersion === version.apiVersion).map(({ fields }) => fields),
+      ]),
+    );
 
-  function keepOthersUpTo(shared: string | undefined): void {
-    for (let next = unvisited.at(-1); next !== undefined && next.step !== shared; next = unvisited.at(-1)) {
-      unvisited.pop();
-      if (!appliedItems.has(next.step)) merged.push(next.item);
-    }
-  }
+  const home = codecFor(write, previous.apiVersion);
+  const appliedBefore = withEnclosingFields(home.root, previous.fields);
+  const unclaimed = difference(appliedBefore, owned(home));
+  if (isEmpty(unclaimed)) return merged;
 
-  for (const [step, [item]] of appliedItems) {
-    keepOthersUpTo(upcomingShared.at(-1));
-    const counterparts = liveItems.get(step);
-    if (counterparts !== undefined) upcomingShared.pop();
-    merged.push(counterparts?.length === 1 ? merge(node.items, counterparts[0], item) : item);
+  const whole = inVersionOf(write.codec, home, merged);
+  const inWhole = present(home, whole);
+  let pruned = removeFields(home.root, whole, intersection(unclaimed, inWhole));
+
+  const others = write.codecs.filter(
+    (codec) => codec !== home && owners.some(({ apiVersion }) => apiVersion === codec.version.apiVersion),
+  );
+  // What one version saves may hold a field that another one owns, so each gets a say after every other.
+  for (const other of others.flatMap(() => others)) {
+    const wholeThere = inVersionOf(home, other, whole);
+    const lostThere = difference(present(other, wholeThere), remaining(other, inVersionOf(home, other, pruned)));
+    const agreed = inVersionOf(other, home, removeFields(other.root, wholeThere, difference(lostThere, owned(other))));
+    pruned = removeFields(home.root, whole, intersection(appliedBefore, difference(inWhole, remaining(home, agreed))));
   }
-  keepOthersUpTo(undefined);
-  return merged;
+  return inVersionOf(home, write.codec, pruned);
 }
 
 /** The 409 for an apply. Each owner holds just the fields that are in dispute. */
-function applyConflict(disputed: readonly Owner[]): StatusError {
+function applyConflict(disputed: readonly FieldOwner[]): StatusError {
   const causes: { reason: string; message: string; field: string }[] = [];
   const lines: string[] = [];
   let count = 0;
@@ -138,7 +144,7 @@ function applyConflict(disputed: readonly Owner[]): StatusError {
   return new StatusError({ code: 409, reason: 'Conflict', message, details: { causes } });
 }
 
-function describeOwner({ manager, subresource, operation, apiVersion }: Owner): string {
+function describeOwner({ manager, subresource, operation, apiVersion }: FieldOwner): string {
   const through = subresource ? ` with subresource ${JSON.stringify(subresource)}` : '';
   return `${JSON.stringify(manager)}${through}${operation === 'Update' ? ` using ${apiVersion}` : ''}`;
 }

@@ -1,16 +1,16 @@
-import { Malformed } from '../codec/malformed.js';
+import { Malformed } from '../codec/document.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
 import { cloneJson, isRecord, valueAt } from '../json.js';
 import { refuseTooWide } from '../validation/size.js';
-import { isGranularList, itemsByStep, partsOf, type Typed } from './parts.js';
-import { describePath, KEYLESS_STEP } from './steps.js';
+import { describePath, KEYLESS_ELEMENT } from './path-element.js';
+import { isGranularList, itemsByElement, membersOf, type TypedValue } from './typed-value.js';
 
 /** What a manager applies: the fields that it has an opinion on, as it wrote them, nulls included. */
-export type Configuration = Readonly<Record<string, unknown>>;
+export type ApplyConfiguration = Readonly<Record<string, unknown>>;
 
 /** Throws 400 or Malformed. An unknown field is refused whatever `fieldValidation` says: nobody could own it. */
-export function readConfiguration(codec: VersionCodec, data: unknown): Configuration {
+export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConfiguration {
   const { kind, version, root } = codec;
   if (!isRecord(data) || data.apiVersion !== version.apiVersion || data.kind !== kind.name) {
     const said = (field: string) => JSON.stringify(valueAt(data, [field]) ?? '');
@@ -28,16 +28,16 @@ export function readConfiguration(codec: VersionCodec, data: unknown): Configura
   return data;
 }
 
-function checkKeys(typed: Typed, path: readonly string[]): void {
+function checkKeys(typed: TypedValue, path: readonly string[]): void {
   const { node, value } = typed;
   if (node === undefined) return;
-  for (const [step, items] of isGranularList(node, value) ? itemsByStep(node, value) : []) {
-    if (step === KEYLESS_STEP) {
+  for (const [element, items] of isGranularList(node, value) ? itemsByElement(node, value) : []) {
+    if (element === KEYLESS_ELEMENT) {
       const keys = node.schema['x-kubernetes-list-map-keys'] ?? [];
       throw new Malformed(`${describePath(path)}: an item omits its key (${keys.join(', ')})`);
     }
     if (items.length > 1)
-      throw new Malformed(`${describePath(path)}: duplicate entries for key ${describePath([step])}`);
+      throw new Malformed(`${describePath(path)}: duplicate entries for key ${describePath([element])}`);
   }
-  for (const [step, part] of partsOf(typed) ?? []) checkKeys(part, [...path, step]);
+  for (const [element, part] of membersOf(typed) ?? []) checkKeys(part, [...path, element]);
 }

@@ -2,11 +2,11 @@ import { isRecord } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
 import { isMetadataTime } from '../validation/formats.js';
-import { isEmpty, LEAF, unionByStep, NO_FIELDS, type FieldSet } from './field-set.js';
-import { canonicalStep } from './steps.js';
+import { isEmpty, LEAF, NO_FIELDS, unionByElement, type FieldSet } from './field-set.js';
+import { canonicalElement } from './path-element.js';
 
 /** One entry of managedFields. */
-export interface Owner {
+export interface FieldOwner {
   readonly manager: string;
   readonly operation: 'Apply' | 'Update';
   /** The version whose field names `fields` uses. */
@@ -16,15 +16,15 @@ export interface Owner {
   readonly fields: FieldSet;
 }
 
-type Identity = Pick<Owner, 'manager' | 'operation' | 'apiVersion' | 'subresource'>;
+type Identity = Pick<FieldOwner, 'manager' | 'operation' | 'apiVersion' | 'subresource'>;
 
 /** An applier is the same one in any version, since its next apply replaces all that it said before. */
 export const identityOf = ({ manager, operation, apiVersion, subresource }: Identity): string =>
   JSON.stringify([manager, operation, operation === 'Apply' ? '' : apiVersion, subresource]);
 
 /** Undefined if any entry is malformed. Of entries with one identity, the last counts. */
-export function decodeOwners(entries: readonly ManagedFieldsEntry[] = []): Owner[] | undefined {
-  const owners = new Map<string, Owner>();
+export function decodeManagedFields(entries: readonly ManagedFieldsEntry[] = []): FieldOwner[] | undefined {
+  const owners = new Map<string, FieldOwner>();
   for (const { manager = '', operation, apiVersion, subresource = '', time, fieldsType, fieldsV1 = {} } of entries) {
     const fields = decodeFields(fieldsV1, true);
     if (operation !== 'Apply' && operation !== 'Update') return undefined;
@@ -48,16 +48,16 @@ function decodeFields(tree: unknown, isRoot = false): FieldSet | undefined {
   const children: [string, FieldSet][] = [];
   for (const [written, subtree] of Object.entries(tree)) {
     if (written === '.') continue;
-    const [step, child] = [canonicalStep(written), decodeFields(subtree)];
-    if (step === undefined || child === undefined) return undefined;
-    children.push([step, child]);
+    const [element, child] = [canonicalElement(written), decodeFields(subtree)];
+    if (element === undefined || child === undefined) return undefined;
+    children.push([element, child]);
   }
   if (children.length === 0) return isRoot ? NO_FIELDS : LEAF;
-  return unionByStep(!isRoot && Object.hasOwn(tree, '.'), children);
+  return unionByElement(!isRoot && Object.hasOwn(tree, '.'), children);
 }
 
 /** In Kubernetes' order, and without the entries that own nothing. */
-export function encodeOwners(owners: readonly Owner[]): ManagedFieldsEntry[] | undefined {
+export function encodeManagedFields(owners: readonly FieldOwner[]): ManagedFieldsEntry[] | undefined {
   const entries = owners
     .filter(({ fields }) => !isEmpty(fields))
     .sort(inOrder)
@@ -66,7 +66,7 @@ export function encodeOwners(owners: readonly Owner[]): ManagedFieldsEntry[] | u
 }
 
 // Field by field: spreading the optional ones in costs several times as much.
-function entryOf({ manager, operation, apiVersion, time, fields, subresource }: Owner): ManagedFieldsEntry {
+function entryOf({ manager, operation, apiVersion, time, fields, subresource }: FieldOwner): ManagedFieldsEntry {
   const entry: ManagedFieldsEntry = manager ? { manager, operation, apiVersion } : { operation, apiVersion };
   if (time) entry.time = time;
   entry.fieldsType = 'FieldsV1';
@@ -77,7 +77,7 @@ function entryOf({ manager, operation, apiVersion, time, fields, subresource }: 
 
 const SORT_KEYS = ['operation', 'time', 'manager', 'apiVersion', 'subresource'] as const;
 
-export function inOrder(a: Owner, b: Owner): number {
+export function inOrder(a: FieldOwner, b: FieldOwner): number {
   const key = SORT_KEYS.find((each) => a[each] !== b[each]);
   if (key === undefined) return 0;
   return (a[key] ?? '') < (b[key] ?? '') ? -1 : 1;
@@ -86,6 +86,6 @@ export function inOrder(a: Owner, b: Owner): number {
 function encodeFields({ isMember, children }: FieldSet): JsonObject {
   const tree: JsonObject = isMember && children.size > 0 ? { '.': {} } : {};
   if (children.size === 0) return tree;
-  for (const step of [...children.keys()].sort()) tree[step] = encodeFields(children.get(step) ?? LEAF);
+  for (const element of [...children.keys()].sort()) tree[element] = encodeFields(children.get(element) ?? LEAF);
   return tree;
 }

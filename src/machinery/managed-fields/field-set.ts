@@ -1,7 +1,7 @@
 /**
- * A set of paths into an object, as a tree. A step is spelled as in managedFields: `f:name` for a field, `k:{...}` for
- * an item of a keyed list and `v:...` for a member of a set. A path can be in the set without those below it, and the
- * other way round.
+ * A set of paths into an object, as a tree. A path element is spelled as in managedFields: `f:name` for a field,
+ * `k:{...}` for an item of a keyed list and `v:...` for a member of a set. A path can be in the set without those below
+ * it, and the other way round.
  */
 export interface FieldSet {
   /** Whether the path that leads here is in the set. */
@@ -15,18 +15,18 @@ export const LEAF: FieldSet = { isMember: true, children: NO_FIELDS.children };
 
 export const isEmpty = ({ isMember, children }: FieldSet): boolean => !isMember && children.size === 0;
 
-export const childOf = (set: FieldSet, step: string): FieldSet => set.children.get(step) ?? NO_FIELDS;
+export const childOf = (set: FieldSet, element: string): FieldSet => set.children.get(element) ?? NO_FIELDS;
 
 /** Builds one level of a set, with a child for each entry of `source`. */
 export function fieldSet<T>(
   isMember: boolean,
   source: Iterable<readonly [string, T]>,
-  toChild: (value: T, step: string) => FieldSet,
+  toChild: (value: T, element: string) => FieldSet,
 ): FieldSet {
   let children: Map<string, FieldSet> | undefined;
-  for (const [step, value] of source) {
-    const child = toChild(value, step);
-    if (!isEmpty(child)) (children ??= new Map()).set(step, child);
+  for (const [element, value] of source) {
+    const child = toChild(value, element);
+    if (!isEmpty(child)) (children ??= new Map()).set(element, child);
   }
   if (children !== undefined) return { isMember, children };
   return isMember ? LEAF : NO_FIELDS;
@@ -39,32 +39,33 @@ export function union(sets: readonly FieldSet[]): FieldSet {
   if (sets.length === 2 && isEmpty(first)) return second;
   const children: [string, FieldSet][] = [];
   for (const set of sets) for (const child of set.children) children.push(child);
-  return unionByStep(
+  return unionByElement(
     sets.some((set) => set.isMember),
     children,
   );
 }
 
-/** Builds one level of a set from children that may share a step. */
-export function unionByStep(isMember: boolean, children: Iterable<readonly [string, FieldSet]>): FieldSet {
-  const byStep = new Map<string, FieldSet[]>();
-  for (const [step, child] of children) if (byStep.get(step)?.push(child) === undefined) byStep.set(step, [child]);
-  return fieldSet(isMember, byStep, union);
+/** Builds one level of a set from children that may share a path element. */
+export function unionByElement(isMember: boolean, children: Iterable<readonly [string, FieldSet]>): FieldSet {
+  const byElement = new Map<string, FieldSet[]>();
+  for (const [element, child] of children)
+    if (byElement.get(element)?.push(child) === undefined) byElement.set(element, [child]);
+  return fieldSet(isMember, byElement, union);
 }
 
 export const intersection = (a: FieldSet, b: FieldSet): FieldSet =>
   isEmpty(b)
     ? b
-    : fieldSet(a.isMember && b.isMember, a.children, (child, step) => intersection(child, childOf(b, step)));
+    : fieldSet(a.isMember && b.isMember, a.children, (child, element) => intersection(child, childOf(b, element)));
 
 export const difference = (a: FieldSet, b: FieldSet): FieldSet =>
   isEmpty(b)
     ? a
-    : fieldSet(a.isMember && !b.isMember, a.children, (child, step) => difference(child, childOf(b, step)));
+    : fieldSet(a.isMember && !b.isMember, a.children, (child, element) => difference(child, childOf(b, element)));
 
-/** Every member, as its steps. At each level those that end there come first, as Kubernetes lists them. */
+/** Every member, as its elements. At each level those that end there come first, as Kubernetes lists them. */
 export function* pathsOf(set: FieldSet, prefix: readonly string[] = []): Generator<readonly string[]> {
-  const steps = [...set.children.keys()].sort();
-  for (const step of steps) if (childOf(set, step).isMember) yield [...prefix, step];
-  for (const step of steps) yield* pathsOf(childOf(set, step), [...prefix, step]);
+  const elements = [...set.children.keys()].sort();
+  for (const element of elements) if (childOf(set, element).isMember) yield [...prefix, element];
+  for (const element of elements) yield* pathsOf(childOf(set, element), [...prefix, element]);
 }

@@ -2,11 +2,9 @@ import type { VersionCodec } from '../codec/version-codec.js';
 import { isRecord } from '../json.js';
 import type { Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
-import { compare, type Comparison } from './compare.js';
 import { convertPartial } from './convert-partial.js';
-import { decodeOwners, type Owner } from './entries.js';
-import { underSchema } from './fields-of.js';
-import type { Typed } from './parts.js';
+import { decodeManagedFields, type FieldOwner } from './entries.js';
+import { compare, reconcileWithSchema, type Comparison, type TypedValue } from './typed-value.js';
 
 /** Who writes, through what and when. */
 export interface FieldWrite {
@@ -26,14 +24,17 @@ export function codecFor({ codecs }: FieldWrite, apiVersion: string): VersionCod
 }
 
 /** Undefined for malformed entries. One in a version that is no longer served cannot be compared, and is dropped. */
-export function ownersIn(write: FieldWrite, entries: readonly ManagedFieldsEntry[] | undefined): Owner[] | undefined {
-  return decodeOwners(entries)
+export function ownersIn(
+  write: FieldWrite,
+  entries: readonly ManagedFieldsEntry[] | undefined,
+): FieldOwner[] | undefined {
+  return decodeManagedFields(entries)
     ?.filter(({ apiVersion }) => write.codecs.some(({ version }) => version.apiVersion === apiVersion))
-    .map((owner) => ({ ...owner, fields: underSchema(codecFor(write, owner.apiVersion).root, owner.fields) }));
+    .map((owner) => ({ ...owner, fields: reconcileWithSchema(codecFor(write, owner.apiVersion).root, owner.fields) }));
 }
 
 /** The part of an object that this write can own: not what the server sets, nor what is another subresource's. */
-export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCodec, object: unknown): Typed {
+export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCodec, object: unknown): TypedValue {
   const { apiVersion, kind: _kind, metadata, status, ...rest } = isRecord(object) ? object : {};
   const { generateName, labels, annotations, ownerReferences, finalizers } = isRecord(metadata) ? metadata : {};
   const ownMetadata = { generateName, labels, annotations, ownerReferences, finalizers };

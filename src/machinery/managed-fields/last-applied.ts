@@ -1,14 +1,13 @@
-import { Malformed } from '../codec/malformed.js';
+import { Malformed } from '../codec/document.js';
 import { parseJson } from '../codec/parse-json.js';
 import { StatusError } from '../errors/status.js';
 import { isRecord } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import { annotationsFit } from '../validation/object-meta.js';
-import { compare } from './compare.js';
-import { readConfiguration, type Configuration } from './configuration.js';
+import { readConfiguration, type ApplyConfiguration } from './configuration.js';
 import { difference, NO_FIELDS, union, type FieldSet } from './field-set.js';
 import { ownable, type FieldWrite } from './field-write.js';
-import { fieldsOf } from './fields-of.js';
+import { compare, toFieldSet } from './typed-value.js';
 
 // Client-side apply keeps its record in an annotation. These two let kubectl move to server-side apply, and back.
 
@@ -22,7 +21,7 @@ export function inheritedFromClientSide(write: FieldWrite, live: VersionedObject
   try {
     const recorded = ownable(write, write.codec, readConfiguration(write.codec, parseJson(record).value));
     const { changed, removed } = compare(recorded, ownable(write, write.codec, live));
-    return difference(fieldsOf(recorded), union([changed, removed]));
+    return difference(toFieldSet(recorded), union([changed, removed]));
   } catch (error) {
     // Anyone can write the annotation. One that does not fit this version vouches for nothing.
     if (error instanceof Malformed || error instanceof StatusError) return NO_FIELDS;
@@ -34,7 +33,7 @@ export function inheritedFromClientSide(write: FieldWrite, live: VersionedObject
 export function refreshLastApplied(
   write: FieldWrite,
   { metadata }: VersionedObject,
-  configuration: Configuration,
+  configuration: ApplyConfiguration,
 ): void {
   if (write.manager !== KUBECTL || !metadata.annotations?.[ANNOTATION]) return;
   const refreshed = { ...metadata.annotations, [ANNOTATION]: recordOf(configuration) };
@@ -42,7 +41,7 @@ export function refreshLastApplied(
   metadata.annotations = annotationsFit(refreshed) ? refreshed : others;
 }
 
-function recordOf(configuration: Configuration): string {
+function recordOf(configuration: ApplyConfiguration): string {
   const metadata = isRecord(configuration.metadata) ? { ...configuration.metadata } : {};
   if (isRecord(metadata.annotations)) metadata.annotations = { ...metadata.annotations, [ANNOTATION]: undefined };
   return `${JSON.stringify({ ...configuration, metadata }, sortingKeys)}\n`;

@@ -1,6 +1,18 @@
 import { deleteOwn } from '../json.js';
 import type { ObjectMeta } from './types.js';
 
+/** Drops what Kubernetes never writes out, in place, so that `labels: {}` and no labels are the same object. */
+export function tidyMetadata(metadata: ObjectMeta): void {
+  for (const [field, value] of Object.entries(metadata)) {
+    if (field === 'selfLink' || isEmpty(value)) deleteOwn(metadata, field);
+  }
+}
+
+const isEmpty = (value: unknown): boolean =>
+  value === undefined ||
+  value === '' ||
+  (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+
 /** The garbage collector removes it once the object's dependents no longer point at it. */
 export const ORPHAN_FINALIZER = 'orphan';
 /** The garbage collector removes it once the object's blocking dependents are gone. */
@@ -9,6 +21,11 @@ export const FOREGROUND_FINALIZER = 'foregroundDeletion';
 export const isCollectorFinalizer = (finalizer: string): boolean =>
   finalizer === ORPHAN_FINALIZER || finalizer === FOREGROUND_FINALIZER;
 
+export function addedFinalizers(metadata: ObjectMeta, old: ObjectMeta | undefined): string[] {
+  const known = new Set(old?.finalizers);
+  return [...new Set(metadata.finalizers)].filter((finalizer) => !known.has(finalizer)).sort();
+}
+
 // Since Kubernetes 1.35, a client may compare decimal resourceVersions to find the newer. These are for what has no order.
 
 export const formatOpaqueVersion = (revision: number): string => `x${revision.toString(16)}`;
@@ -16,15 +33,3 @@ export const formatOpaqueVersion = (revision: number): string => `x${revision.to
 /** Undefined for any other text. */
 export const parseOpaqueVersion = (text: string): number | undefined =>
   /^x[\da-f]{1,14}$/.test(text) ? Number.parseInt(text.slice(1), 16) : undefined;
-
-const isEmpty = (value: unknown): boolean =>
-  value === undefined ||
-  value === '' ||
-  (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
-
-/** Drops what Kubernetes never writes out, in place, so that `labels: {}` and no labels are the same object. */
-export function tidyMetadata(metadata: ObjectMeta): void {
-  for (const [field, value] of Object.entries(metadata)) {
-    if (field === 'selfLink' || isEmpty(value)) deleteOwn(metadata, field);
-  }
-}

@@ -1,9 +1,8 @@
-import { MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
-import { Malformed } from '../codec/malformed.js';
+import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { deleteOwn, isList, isRecord, ownValue, setOwn } from '../json.js';
-import { Allowance } from './limits.js';
+import { Budget } from './budget.js';
 
 /** Kubernetes' limit. Each copy can double the object. */
 const MAX_COPIED_BYTES = 3 * 1024 * 1024;
@@ -15,11 +14,11 @@ type Container = unknown[] | Record<string, unknown>;
 /** A value that is edited in place through JSON pointers. A pointer that leads nowhere throws Malformed. */
 export class JsonDocument {
   #root: unknown;
-  readonly #copies = new Allowance(
+  readonly #copies = new Budget(
     MAX_COPIED_BYTES,
     () => new Malformed(`the patch copies more than ${MAX_COPIED_BYTES} bytes`),
   );
-  readonly #shifts = new Allowance(MAX_SHIFTED_ITEMS, () =>
+  readonly #shifts = new Budget(MAX_SHIFTED_ITEMS, () =>
     tooLarge(`the insertions and removals of a JSON patch may shift at most ${MAX_SHIFTED_ITEMS} list items`),
   );
 

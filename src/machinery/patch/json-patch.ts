@@ -1,15 +1,16 @@
-import { MAX_COMPLAINTS } from '../codec/document.js';
-import { Malformed, refusingMalformed } from '../codec/malformed.js';
+import { Malformed, MAX_COMPLAINTS, refusingMalformed } from '../codec/document.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { isList, isRecord, jsonEqual } from '../json.js';
+import { unprocessable } from './budget.js';
 import { JsonDocument } from './json-document.js';
-import { unprocessable } from './limits.js';
 
 /** Kubernetes' limit. */
 const MAX_OPERATIONS = 10_000;
 
-/** A missing field is no decoding error in Kubernetes: the operation fails when its turn comes. */
+const MEMBERS = new Set(['op', 'path', 'from', 'value']);
+
+/** A missing field is no decoding error in Kubernetes: the operation fails when it is applied. */
 interface Operation {
   readonly op: string;
   readonly path: string | undefined;
@@ -38,6 +39,15 @@ export function parseJsonPatch(patch: unknown): (target: unknown) => unknown {
     return refusingMalformed(() => document.result(), unprocessable);
   };
 }
+
+/** For `fieldValidation`: what a JSON patch's operations hold besides their members. Other patches are not lists. */
+export const unknownOperationMembers = (patch: unknown): string[] =>
+  (isList(patch) ? patch : [])
+    .flatMap((operation, index) =>
+      Object.keys(isRecord(operation) ? operation : {}).flatMap((key) => (MEMBERS.has(key) ? [] : `[${index}].${key}`)),
+    )
+    .slice(0, MAX_COMPLAINTS)
+    .map((path) => `json patch unknown field ${quote(path)}`);
 
 function parseOperation(listed: unknown, index: number): Operation {
   const fields = listed ?? {};
@@ -81,14 +91,3 @@ function perform(document: JsonDocument, operation: Operation): void {
       throw new Malformed('"op" must be add, remove, replace, move, copy or test');
   }
 }
-
-const MEMBERS = new Set(['op', 'path', 'from', 'value']);
-
-/** For `fieldValidation`: what a JSON patch's operations hold besides their members. Other patches are not lists. */
-export const unknownOperationMembers = (patch: unknown): string[] =>
-  (isList(patch) ? patch : [])
-    .flatMap((operation, index) =>
-      Object.keys(isRecord(operation) ? operation : {}).flatMap((key) => (MEMBERS.has(key) ? [] : `[${index}].${key}`)),
-    )
-    .slice(0, MAX_COMPLAINTS)
-    .map((path) => `json patch unknown field ${quote(path)}`);

@@ -1,6 +1,6 @@
-import { Malformed } from '../codec/malformed.js';
+import { Malformed } from '../codec/document.js';
+import { toJsonText } from '../codec/json-text.js';
 import { parseJson } from '../codec/parse-json.js';
-import { toJsonText } from '../codec/stored-json.js';
 import { toTime } from '../meta/scalars.js';
 import type { MessageField } from './model.js';
 

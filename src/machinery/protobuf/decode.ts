@@ -1,9 +1,17 @@
-import { MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
-import { Malformed } from '../codec/malformed.js';
+import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
 import { isList, isRecord, setOwn } from '../json.js';
 import { BOXES } from './boxed.js';
-import { fieldsOf, isCollection, WIRE, wireTypeOf, wrapperOf } from './model.js';
-import type { FieldType, MessageField, Messages, MessageType } from './model.js';
+import {
+  fieldsOf,
+  isCollection,
+  WIRE,
+  wireTypeOf,
+  wrapperOf,
+  type FieldType,
+  type MessageField,
+  type Messages,
+  type MessageType,
+} from './model.js';
 import { packedNumbers, wireFields, type WireField } from './wire-fields.js';
 
 type Message = Record<string, unknown>;

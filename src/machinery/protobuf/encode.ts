@@ -1,9 +1,18 @@
 import protobuf, { type Writer } from 'protobufjs/minimal.js';
-import { wellFormed } from '../codec/surrogates.js';
+import { wellFormed } from '../codec/json-text.js';
 import { isList, isRecord, ownValue } from '../json.js';
 import { BOXES } from './boxed.js';
-import { fieldsOf, isCollection, tagOf, wireTypeOf, wrapperOf } from './model.js';
-import type { FieldType, MessageField, Messages, MessageType } from './model.js';
+import {
+  fieldsOf,
+  isCollection,
+  tagOf,
+  wireTypeOf,
+  wrapperOf,
+  type FieldType,
+  type MessageField,
+  type Messages,
+  type MessageType,
+} from './model.js';
 
 /** Takes an object in its JSON form. Fields that the message lacks, such as `kind`, are left out. */
 export function encodeMessage({ root, messages }: MessageType, object: unknown): Buffer {

@@ -1,5 +1,5 @@
 import protobuf from 'protobufjs/minimal.js';
-import { Malformed } from '../codec/malformed.js';
+import { Malformed } from '../codec/document.js';
 import { decodeMessage } from './decode.js';
 import { encodeMessage } from './encode.js';
 import { metaMessage } from './meta-messages.js';

@@ -1,5 +1,5 @@
 import protobuf, { type Reader } from 'protobufjs/minimal.js';
-import { Malformed } from '../codec/malformed.js';
+import { Malformed } from '../codec/document.js';
 import { messageOf } from '../errors/message-of.js';
 import { WIRE } from './model.js';
 

@@ -72,6 +72,12 @@ export interface FieldColumn extends ColumnDefinition {
 /** The kind as it was generated, which is what its objects are stored as, whichever group serves them. */
 export const originalOf = <Hub extends HubObject>(kind: Kind<Hub>): Kind<Hub> => kind.original ?? kind;
 
+export function storageVersionOf<Hub extends HubObject>(kind: Kind<Hub>): KindVersion<Hub> {
+  const version = originalOf(kind).versions.find(({ name }) => name === kind.storageVersion);
+  if (version === undefined) throw new Error(`${kind.name} has no version ${kind.storageVersion} to be stored in`);
+  return version;
+}
+
 /** The same types, under another API group. */
 export function regroup<Hub extends HubObject>(kind: Kind<Hub>, group: string): Kind<Hub> {
   const original = originalOf(kind);
@@ -85,17 +91,4 @@ export function regroup<Hub extends HubObject>(kind: Kind<Hub>, group: string): 
     };
   };
   return group === original.group ? original : { ...original, group, original, versions: original.versions.map(moved) };
-}
-
-export const VERSION_NAME = /^v([1-9]\d*)(?:(alpha|beta)([1-9]\d*))?$/;
-
-/** Sorts the preferred version first: stable before beta before alpha; within each, the higher numbers first. */
-export function compareVersions(a: string, b: string): number {
-  const [first, second] = [priorityOf(a), priorityOf(b)];
-  return second.stability - first.stability || second.major - first.major || second.minor - first.minor;
-}
-
-function priorityOf(version: string): { stability: number; major: number; minor: number } {
-  const [, major, stage = 'stable', minor = 0] = VERSION_NAME.exec(version) ?? [];
-  return { stability: ['alpha', 'beta', 'stable'].indexOf(stage), major: Number(major), minor: Number(minor) };
 }

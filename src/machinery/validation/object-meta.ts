@@ -3,6 +3,8 @@ import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../meta/metadata.js';
 import type { ObjectMeta, OwnerReference } from '../meta/types.js';
 import { isMetadataTime } from './formats.js';
 import { checkDnsLabel, checkDnsSubdomain, checkLabelValue, checkQualifiedName } from './names.js';
+import { validateFieldManager } from './names.js';
+import { addedFinalizers } from '../meta/metadata.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 const MAX_SUBRESOURCE_BYTES = 256;
@@ -103,11 +105,6 @@ function validateManagers({ managedFields = [] }: ObjectMeta): FieldError[] {
   ]);
 }
 
-export function addedFinalizers(metadata: ObjectMeta, old: ObjectMeta | undefined): string[] {
-  const known = new Set(old?.finalizers);
-  return [...new Set(metadata.finalizers)].filter((finalizer) => !known.has(finalizer)).sort();
-}
-
 function validateChange(metadata: ObjectMeta, old: ObjectMeta): FieldError[] {
   const errors = IMMUTABLE_FIELDS.filter((field) => metadata[field] !== old[field]).map((field) =>
     fieldError.invalid(`metadata.${field}`, metadata[field], 'field is immutable'),
@@ -117,21 +114,4 @@ function validateChange(metadata: ObjectMeta, old: ObjectMeta): FieldError[] {
   const list = added.map((finalizer) => JSON.stringify(finalizer)).join(', ');
   const why = `no new finalizers can be added if the object is being deleted, found new finalizers []string{${list}}`;
   return [fieldError.forbidden('metadata.finalizers', why), ...errors];
-}
-
-const MAX_MANAGER_BYTES = 128;
-const UNPRINTABLE = /[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
-
-export const validateFieldManager = (name: string, field: string): FieldError[] => [
-  ...(Buffer.byteLength(name) > MAX_MANAGER_BYTES ? [fieldError.tooLong(field, MAX_MANAGER_BYTES)] : []),
-  ...(name.search(UNPRINTABLE) < 0 ? [] : [fieldError.invalid(field, name, 'must hold only printable characters')]),
-];
-
-/** A client that gives no name goes by its product's: `kubectl/v1.34` is `kubectl`. Takes the header as Node gives it. */
-export function managerFromUserAgent(header: string): string {
-  const [product = ''] = Buffer.from(header, 'latin1').toString().split('/', 1);
-  const printable = product.replace(UNPRINTABLE, '');
-  if (Buffer.byteLength(printable) <= MAX_MANAGER_BYTES) return printable;
-  const { read } = new TextEncoder().encodeInto(printable, new Uint8Array(MAX_MANAGER_BYTES));
-  return printable.slice(0, read);
 }

@@ -7,6 +7,11 @@ const MAX_VALUES = 100_000;
 /** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
 const COUNTED_METADATA = ['labels', 'annotations', 'ownerReferences', 'finalizers'];
 
+/** Rust's serde_json refuses a reply that nests 128 levels, and jq 1.6 one that nests 129. Lists and events add a few. */
+const MAX_NESTING = 100;
+/** managedFields repeat an object's shape, this much further down. */
+const MANAGED_FIELDS_LEVELS = 5;
+
 /** Throws 413 for an object with too many fields and list items. */
 export function refuseTooWide(object: object): void {
   const metadata = COUNTED_METADATA.map((field) => valueAt(object, ['metadata', field]));
@@ -17,11 +22,6 @@ function valuesIn(value: unknown): number {
   const members = isRecord(value) ? Object.values(value) : isList(value) ? value : [];
   return members.reduce((sum: number, member) => sum + 1 + valuesIn(member), 0);
 }
-
-/** Rust's serde_json refuses a reply that nests 128 levels, and jq 1.6 one that nests 129. Lists and events add a few. */
-const MAX_NESTING = 100;
-/** managedFields repeat an object's shape, this much further down. */
-const MANAGED_FIELDS_LEVELS = 5;
 
 /** An object that is stored too deep already can still be changed, or it could never lose its finalizers. */
 export function validateDepth(object: object, old: object | undefined): FieldError[] {

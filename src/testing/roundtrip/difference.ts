@@ -1,6 +1,6 @@
 import { formatPath, type FieldPath } from '../../machinery/codec/document.js';
 import { isList, isRecord, ownValue } from '../../machinery/json.js';
-import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
+import type { SchemaNode } from '../../machinery/scheme/schema.js';
 
 /**
  * Says where two objects first differ. With a schema, a list or a map that it declares counts as absent when empty, as

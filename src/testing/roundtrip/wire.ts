@@ -1,9 +1,9 @@
+import { toJsonBytes } from '../../machinery/codec/json-text.js';
 import { parseJson } from '../../machinery/codec/parse-json.js';
-import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { isList, isRecord } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import type { SchemaNode } from '../../machinery/scheme/schema-node.js';
+import type { SchemaNode } from '../../machinery/scheme/schema.js';
 
 /** Writes the object out as bytes, and reads them as the server reads a request. */
 export function receive(codec: VersionCodec, sent: VersionedObject): HubObject {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { choosePlugins, startAdmission } from '../../../src/apiserver/admission/start-admission.js';
+import { choosePlugins, startAdmission } from '../../../src/apiserver/admission/chain.js';
 
 describe('the choice of admission plugins', () => {
   const own = [{ name: 'Usual' }, { name: 'Extra', offByDefault: true }];

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Malformed } from '../../../src/machinery/codec/malformed.js';
+import { Malformed } from '../../../src/machinery/codec/document.js';
 import { parseYaml } from '../../../src/machinery/codec/parse-yaml.js';
 import { ALIAS_BOMB, READINGS, REFUSALS } from './yaml-cases.js';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Malformed } from '../../../src/machinery/codec/malformed.js';
+import { Malformed } from '../../../src/machinery/codec/document.js';
 import { StatusError } from '../../../src/machinery/errors/status.js';
 import { parseJsonPatch } from '../../../src/machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../src/machinery/patch/merge-patch.js';

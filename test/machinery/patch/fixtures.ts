@@ -1,5 +1,4 @@
-import { SchemaNode } from '../../../src/machinery/scheme/schema-node.js';
-import { REF_PREFIX } from '../../../src/machinery/scheme/schema.js';
+import { REF_PREFIX, SchemaNode } from '../../../src/machinery/scheme/schema.js';
 
 const tree = { $ref: `${REF_PREFIX}Tree` };
 

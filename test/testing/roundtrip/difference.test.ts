@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { SchemaNode } from '../../../src/machinery/scheme/schema-node.js';
+import { SchemaNode } from '../../../src/machinery/scheme/schema.js';
 import { firstDifference } from '../../../src/testing/roundtrip/difference.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { SchemaNode } from '../../../src/machinery/scheme/schema-node.js';
+import { SchemaNode } from '../../../src/machinery/scheme/schema.js';
 import { validateBounds } from '../../../src/machinery/validation/schema-bounds.js';
 import { hubObjects, narrow, versionedObjects } from '../../../src/testing/index.js';
 import { slotsOf } from '../../../src/testing/roundtrip/generators/slots.js';

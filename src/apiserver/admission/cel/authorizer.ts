@@ -1,5 +1,6 @@
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import type { RequestInfo, UserInfo } from '../../../machinery/request-info.js';
+import type { RequestInfo } from '../../../machinery/request-info.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 import type { PluginContext } from '../standard-plugin.js';
 
 /** Each can be a round trip to the cluster. Kubernetes' cost budget lets a policy make 28. */

@@ -1,7 +1,7 @@
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import type { UserInfo } from '../../../machinery/request-info.js';
 import { scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { inVersion } from '../../registry/verbs.js';
 

@@ -3,8 +3,8 @@ import { ownValue } from '../../../machinery/json.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { refuse } from '../plugin.js';
 import type { AdmissionObserver, PolicyCheck } from '../standard-plugin.js';
-import type { Failure, Findings } from './evaluate-policy.js';
 import type { Action, Policy } from './policy.js';
+import type { Failure, ValidateResult } from './validator.js';
 
 const FAILURE_ANNOTATION = 'validation.policy.admission.k8s.io/validation_failure';
 const CODES = { Unauthorized: 401, Forbidden: 403, RequestEntityTooLarge: 413 };
@@ -36,7 +36,7 @@ export class Verdict {
     this.#deny(policy, binding, { message: `failed to configure ${binding ? 'binding' : 'policy'}: ${problem}` });
   }
 
-  add(check: Check, { failures, annotations, annotationErrors }: Findings): void {
+  add(check: Check, { failures, annotations, annotationErrors }: ValidateResult): void {
     for (const failure of failures) this.#fail(check, failure);
     for (const failure of annotationErrors) this.#fail({ ...check, actions: ['Deny'] }, failure);
     for (const { key, value } of annotations) {

@@ -1,22 +1,23 @@
 import { randomUUID } from 'node:crypto';
+import { toJsonText } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
-import { toJsonText } from '../../../machinery/codec/stored-json.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import { badRequest, internalError } from '../../../machinery/errors/status.js';
+import { badRequest, forbidden, internalError } from '../../../machinery/errors/status.js';
 import { isList } from '../../../machinery/json.js';
 import { parseJsonPatch } from '../../../machinery/patch/json-patch.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { checkQualifiedName } from '../../../machinery/validation/names.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
+import { matchesSelectors, matchRules } from '../matching/match-resources.js';
 import { reviewRequest, type ReviewRequest } from '../matching/review-request.js';
 import type { PluginContext, WebhookCall } from '../standard-plugin.js';
 import type { Webhook } from './configuration.js';
+import { readResponse, type AdmissionResponse } from './response.js';
 import type { WebhookTransport } from './transport.js';
-import { readVerdict, type Verdict } from './verdict.js';
 
 const REVIEW_VERSIONS = ['v1', 'v1beta1'];
 
-export interface Dispatch {
+export interface Dispatcher {
   readonly context: PluginContext;
   readonly transport: WebhookTransport;
 }
@@ -35,8 +36,21 @@ export interface Patch {
 
 export type Outcome = { readonly kind: 'allowed'; readonly patch?: Patch } | { readonly kind: 'failed-open' };
 
+/** The version in which a webhook is to see this write, or undefined if it is not to be called. */
+export async function matchedVersion(
+  webhook: Webhook,
+  request: AdmissionRequest,
+  context: PluginContext,
+): Promise<KindVersion | undefined> {
+  const version = matchRules(webhook.rules, webhook.matchPolicy, request);
+  if (!version || !(await matchesSelectors(webhook, request, context.namespaces))) return undefined;
+  const outcome = await webhook.matchConditions.evaluate(request, version, context);
+  if (outcome.kind === 'error' && !webhook.failsOpen) throw forbidden(request.kind, request.name, outcome.message);
+  return outcome.kind === 'match' ? version : undefined;
+}
+
 /** Asks one webhook. Throws its denial, or 500 if there is no usable answer and it may not fail open. */
-export async function callWebhook({ context, transport }: Dispatch, invocation: Invocation): Promise<Outcome> {
+export async function callWebhook({ context, transport }: Dispatcher, invocation: Invocation): Promise<Outcome> {
   const { type, webhook, request, version } = invocation;
   const { name } = webhook;
   if (request.dryRun && !webhook.supportsDryRun)
@@ -49,12 +63,12 @@ export async function callWebhook({ context, transport }: Dispatch, invocation: 
     context.observer.webhookCalled({ name, type, operation: request.operation, outcome, code, seconds });
   };
 
-  let verdict: Verdict;
+  let response: AdmissionResponse;
   let patch: Patch | undefined;
   try {
-    verdict = await ask(transport, invocation, review);
-    passOnRemarks(verdict, invocation);
-    patch = verdict.denial ? undefined : patchOf(verdict);
+    response = await sendReview(transport, invocation, review);
+    recordWarningsAndAnnotations(response, invocation);
+    patch = response.denial ? undefined : patchOf(response);
   } catch (err) {
     request.signal.throwIfAborted();
     context.cluster.log.warn({ err, webhook: name, failsOpen: webhook.failsOpen }, 'cannot call an admission webhook');
@@ -62,12 +76,16 @@ export async function callWebhook({ context, transport }: Dispatch, invocation: 
     if (webhook.failsOpen) return { kind: 'failed-open' };
     throw internalError(`failed calling webhook "${name}": ${messageOf(err)}`, { cause: err });
   }
-  observe(verdict.denial ? 'denied' : 'allowed', verdict.denial?.code ?? 200);
-  if (verdict.denial) throw verdict.denial;
+  observe(response.denial ? 'denied' : 'allowed', response.denial?.code ?? 200);
+  if (response.denial) throw response.denial;
   return { kind: 'allowed', patch };
 }
 
-async function ask(transport: WebhookTransport, invocation: Invocation, review: ReviewRequest): Promise<Verdict> {
+async function sendReview(
+  transport: WebhookTransport,
+  invocation: Invocation,
+  review: ReviewRequest,
+): Promise<AdmissionResponse> {
   const { type, webhook, request } = invocation;
   const reviewVersion = webhook.reviewVersions.find((each) => REVIEW_VERSIONS.includes(each));
   if (!reviewVersion) {
@@ -81,13 +99,16 @@ async function ask(transport: WebhookTransport, invocation: Invocation, review: 
   try {
     const reply: unknown = JSON.parse(await transport.post(webhook, body, request.signal));
     step = 'received invalid webhook response';
-    return readVerdict(reply, { webhookName: webhook.name, apiVersion, uid, mayPatch: type === 'admit' });
+    return readResponse(reply, { webhookName: webhook.name, apiVersion, uid, mayPatch: type === 'admit' });
   } catch (cause) {
     throw new Error(`${step}: ${messageOf(cause)}`, { cause });
   }
 }
 
-function passOnRemarks({ warnings, auditAnnotations }: Verdict, { webhook, request }: Invocation): void {
+function recordWarningsAndAnnotations(
+  { warnings, auditAnnotations }: AdmissionResponse,
+  { webhook, request }: Invocation,
+): void {
   for (const warning of warnings) request.warn(warning);
   for (const [key, value] of auditAnnotations) {
     const qualified = `${webhook.name}/${key}`;
@@ -95,7 +116,7 @@ function passOnRemarks({ warnings, auditAnnotations }: Verdict, { webhook, reque
   }
 }
 
-function patchOf({ patch, patchType }: Verdict): Patch | undefined {
+function patchOf({ patch, patchType }: AdmissionResponse): Patch | undefined {
   if (!patch) return undefined;
   if (patchType !== 'JSONPatch') throw new Error(`unsupported patch type ${JSON.stringify(patchType)}`);
   try {

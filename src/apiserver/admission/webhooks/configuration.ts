@@ -41,12 +41,12 @@ export interface Webhook extends Selectors {
 }
 
 /** A Mutating- or ValidatingWebhookConfiguration. */
-export type Configuration =
+export type WebhookConfiguration =
   | { readonly kind: 'usable'; readonly name: string; readonly webhooks: readonly Webhook[] }
   | { readonly kind: 'broken'; readonly name: string; readonly why: string };
 
 /** What cannot be read is kept as broken. Were this to throw, the informer would go on with the rules from before. */
-export function parseConfiguration(object: unknown): Configuration {
+export function parseConfiguration(object: unknown): WebhookConfiguration {
   const name = stringAt(object, 'metadata', 'name');
   try {
     return { kind: 'usable', name, webhooks: listAt(object, 'webhooks').map((each) => parseWebhook(each, name)) };

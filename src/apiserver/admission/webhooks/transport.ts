@@ -6,7 +6,7 @@ import { abortable, deadline } from '../../../machinery/abort.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { Webhook } from './configuration.js';
-import { dnsNameOf, type ServiceHosts } from './service-hosts.js';
+import { dnsNameOf, type ServiceResolver } from './service-resolver.js';
 
 /** To one webhook server. Further calls wait for a free connection, within their own time limit. */
 const MAX_CONNECTIONS = 256;
@@ -27,11 +27,11 @@ interface Reply {
 
 /** Posts JSON to webhooks over kept-alive connections. It is HTTP/1.1, so that a Service spreads the calls. */
 export class WebhookTransport {
-  readonly #services: ServiceHosts;
+  readonly #services: ServiceResolver;
   // The agent keeps connections apart by their authorities and server name too.
   readonly #agent = new Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS });
 
-  constructor(services: ServiceHosts) {
+  constructor(services: ServiceResolver) {
     this.#services = services;
   }
 

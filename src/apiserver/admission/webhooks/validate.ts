@@ -1,18 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { callWebhook, type Dispatch, type Invocation } from './call.js';
+import { callWebhook, matchedVersion, type Dispatcher, type Invocation } from './call.js';
 import type { Webhook } from './configuration.js';
-import { versionFor } from './select.js';
 
 /** Calls the webhooks all at once. It hears every one out, for its warnings, and throws the refusal that came first. */
 export async function validateByWebhooks(
-  dispatch: Dispatch,
+  dispatcher: Dispatcher,
   webhooks: readonly Webhook[],
   request: AdmissionRequest,
 ): Promise<void> {
   const invocations: Invocation[] = [];
   for (const webhook of webhooks) {
-    const version = await versionFor(webhook, request, dispatch.context);
+    const version = await matchedVersion(webhook, request, dispatcher.context);
     if (version) invocations.push({ type: 'validating', webhook, request, version });
   }
   // Each call listens to the signal, and Node would take more than ten for a leak.
@@ -21,7 +20,7 @@ export async function validateByWebhooks(
   const refusals: unknown[] = [];
   const invoke = async (invocation: Invocation, index: number) => {
     try {
-      const { kind } = await callWebhook(dispatch, invocation);
+      const { kind } = await callWebhook(dispatcher, invocation);
       if (kind !== 'failed-open') return;
       request.annotate(
         `failed-open.validating.webhook.admission.k8s.io/round_0_index_${index}`,

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { silentLogger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { storeCodec } from '../../registry/stored/store-codec.js';

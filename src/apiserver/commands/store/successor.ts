@@ -1,4 +1,4 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { servedKeyOf } from '../../registry/stored/keys.js';
 import { backupFile } from '../../storage/backup/backup-file.js';

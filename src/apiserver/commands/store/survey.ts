@@ -1,8 +1,7 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import type { Kind } from '../../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
 import type { ObjectRecord, Position } from '../../storage/backend.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';

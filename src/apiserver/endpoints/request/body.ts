@@ -1,9 +1,8 @@
 import type { Readable } from 'node:stream';
-import type { ParsedDocument } from '../../../machinery/codec/document.js';
-import { Malformed } from '../../../machinery/codec/malformed.js';
+import { Malformed, type ParsedDocument } from '../../../machinery/codec/document.js';
+import { wellFormedJson } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
-import { wellFormedJson } from '../../../machinery/codec/surrogates.js';
 import { badRequest, tooLarge, unsupportedMediaType } from '../../../machinery/errors/status.js';
 import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';

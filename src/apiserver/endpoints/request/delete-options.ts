@@ -1,5 +1,5 @@
-import { refusingMalformed } from '../../../machinery/codec/malformed.js';
-import { Shape } from '../../../machinery/codec/shape.js';
+import { refusingMalformed } from '../../../machinery/codec/document.js';
+import { Shape } from '../../../machinery/codec/schema-decoder.js';
 import { fieldError, refuseInvalidOptions, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';

@@ -1,9 +1,9 @@
-import { Malformed } from '../../../machinery/codec/malformed.js';
+import { Malformed } from '../../../machinery/codec/document.js';
 import { isRecord } from '../../../machinery/json.js';
 import { parseJsonPatch } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
-import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 
 /** Checks a patch's own form, throwing Malformed, and returns the function that applies it. */
 export type PatchParser = (patch: unknown, root: SchemaNode) => (live: unknown) => unknown;

@@ -1,5 +1,5 @@
 import { fieldError, refuseInvalidOptions, type FieldError } from '../../../machinery/errors/field-errors.js';
-import { managerFromUserAgent, validateFieldManager } from '../../../machinery/validation/object-meta.js';
+import { managerFromUserAgent, validateFieldManager } from '../../../machinery/validation/names.js';
 import type { Call, WriteOptions } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 

@@ -1,4 +1,4 @@
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import type { Status } from '../../../machinery/meta/types.js';
 import { asField, inEnvelope, PROTOBUF_MEDIA_TYPE, type TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { WatchEvent } from '../../registry/verbs.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { notAcceptable } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { covers, parseAccept } from '../request/media-types.js';

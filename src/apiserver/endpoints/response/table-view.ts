@@ -1,11 +1,11 @@
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
+import { formatAge } from '../../../machinery/duration.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { HubObject, ListMeta, VersionedObject } from '../../../machinery/meta/types.js';
 import type { ColumnDefinition, FieldColumn } from '../../../machinery/scheme/kind.js';
-import { formatAge } from '../../../machinery/time.js';
 import type { ComputedColumn } from '../../registry/resource.js';
 import { itemInVersion, type Item } from '../../registry/verbs.js';
 import { eachAs, type View } from './view.js';

@@ -1,4 +1,4 @@
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { writeYaml } from '../../../machinery/codec/write-yaml.js';
 import type { Format } from './format.js';
 

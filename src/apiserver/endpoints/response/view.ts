@@ -1,10 +1,10 @@
-import { parseStored, toJsonText } from '../../../machinery/codec/stored-json.js';
+import { parseStored, toJsonText } from '../../../machinery/codec/json-text.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import { encodeMessage } from '../../../machinery/protobuf/encode.js';
 import type { TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { itemInVersion, type Item, type Page } from '../../registry/verbs.js';
 import type { EncodingCache } from './encoding-cache.js';
 import type { ListParts, Piece } from './format.js';

@@ -1,4 +1,4 @@
-import { refusingMalformed } from '../../../machinery/codec/malformed.js';
+import { refusingMalformed } from '../../../machinery/codec/document.js';
 import { fieldError, invalidPatch, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';

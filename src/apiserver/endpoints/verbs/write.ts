@@ -1,4 +1,4 @@
-import { refusingMalformed } from '../../../machinery/codec/malformed.js';
+import { refusingMalformed } from '../../../machinery/codec/document.js';
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';

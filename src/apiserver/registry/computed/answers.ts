@@ -1,5 +1,5 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
-import type { UserInfo } from '../../../machinery/request-info.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 import type { ObjectReader } from '../object-reader.js';
 
 /** What an answer knows about the request in hand. */

@@ -1,7 +1,7 @@
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { notFound } from '../../../machinery/errors/status.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { checkedObject } from '../checked-object.js';
 import type { Source } from '../source.js';
 import { inVersion, type Call, type Item, type Verbs } from '../verbs.js';

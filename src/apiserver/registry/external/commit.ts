@@ -1,5 +1,5 @@
 import { abortable } from '../../../machinery/abort.js';
-import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../../machinery/errors/status.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
 import { originalOf } from '../../../machinery/scheme/kind.js';

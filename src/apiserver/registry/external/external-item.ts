@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { isRecord } from '../../../machinery/json.js';
 import { formatOpaqueVersion, tidyMetadata } from '../../../machinery/meta/metadata.js';
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
-import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { inVersion, type Item } from '../verbs.js';
 
 /** An object of a source, as the API shows it. */

@@ -1,7 +1,7 @@
 import type { FieldError } from '../../../machinery/errors/field-errors.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
-import type { UserInfo } from '../../../machinery/request-info.js';
 import type { Selector } from '../../../machinery/selectors/requirement.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 
 /** What every call of a source is told. The user has passed Kubernetes' authorization. */
 export interface ExternalContext {

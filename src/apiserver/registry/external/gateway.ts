@@ -8,9 +8,8 @@ import {
   StatusError,
 } from '../../../machinery/errors/status.js';
 import type { HubObject, ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
-import type { Kind } from '../../../machinery/scheme/kind.js';
-import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { checkedObject } from '../checked-object.js';
 import type { Call, Item, Selection } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';

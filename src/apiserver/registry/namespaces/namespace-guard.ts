@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { notFound, serviceUnavailable } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';

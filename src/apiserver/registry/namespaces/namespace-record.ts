@@ -1,4 +1,4 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { valueAt } from '../../../machinery/json.js';
 import { BOOKKEEPING_PREFIX } from '../../storage/key-range.js';
 import type { Transaction } from '../../storage/types.js';

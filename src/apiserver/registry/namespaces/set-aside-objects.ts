@@ -1,4 +1,4 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { qualifiedName } from '../../../machinery/errors/status.js';
 import type { OwnerReference } from '../../../machinery/meta/types.js';

@@ -1,11 +1,10 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { alreadyExists, forbidden, notFound, tooLarge } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
-import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deadline } from '../../../machinery/abort.js';
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { hasReason } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';

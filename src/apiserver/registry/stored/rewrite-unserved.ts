@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';

@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { parseStoredText, toJsonBytes, toJsonText } from '../../../machinery/codec/stored-json.js';
+import { parseStoredText, toJsonBytes, toJsonText } from '../../../machinery/codec/json-text.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import type { Kind } from '../../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import type { StoreCodec } from '../../storage/types.js';
 import { prefixOf, servedKeyOf } from './keys.js';
 

@@ -1,5 +1,5 @@
 import { deadline } from '../../../machinery/abort.js';
-import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
 import type { Store } from '../../storage/store.js';
 import type { Change, StoredObject, Watcher } from '../../storage/types.js';
 import type { Call, Item, WatchEvent, WatchQuery } from '../verbs.js';

@@ -1,9 +1,9 @@
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { pathNotFound } from '../../../machinery/errors/status.js';
 import { valueAt, withValueAt } from '../../../machinery/json.js';
-import type { Configuration } from '../../../machinery/managed-fields/configuration.js';
+import type { ApplyConfiguration } from '../../../machinery/managed-fields/configuration.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { ScalePaths } from '../../../machinery/scheme/kind.js';
@@ -50,7 +50,7 @@ function onParent(call: Call, edit: Edit): Edit {
   };
 }
 
-function parentConfiguration(call: Call, scale: Configuration): Configuration {
+function parentConfiguration(call: Call, scale: ApplyConfiguration): ApplyConfiguration {
   const { kind, version } = call.codec;
   const identity = ['name', 'namespace', 'uid', 'resourceVersion'].flatMap((field) => {
     const value = valueAt(scale, ['metadata', field]);

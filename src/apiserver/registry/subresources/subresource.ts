@@ -1,5 +1,5 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
-import type { UserInfo } from '../../../machinery/request-info.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 
 /** A query parameter that a subresource takes. OpenAPI shows it, and a request with a bad value is refused. */
 export type QueryParameter = { readonly description: string } & (

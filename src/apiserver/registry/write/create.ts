@@ -1,4 +1,4 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { alreadyExists, badRequest } from '../../../machinery/errors/status.js';
 import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';

@@ -1,10 +1,10 @@
-import { parseStored } from '../../../machinery/codec/stored-json.js';
+import { parseStored } from '../../../machinery/codec/json-text.js';
 import { fieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
 import { conflict, hasReason, notFound } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../../machinery/meta/metadata.js';
 import type { DeleteOptions, HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { inGroups } from '../in-groups.js';
 import { hubOf, inVersion, type Call, type Deletion, type Item, type Page } from '../verbs.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';

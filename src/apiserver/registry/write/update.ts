@@ -1,4 +1,4 @@
-import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { conflict, notFound } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';

@@ -1,7 +1,7 @@
+import { parseDurationMs } from '../../../machinery/duration.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { badRequest, timeout } from '../../../machinery/errors/status.js';
 import { isLongRunning, type RequestInfo } from '../../../machinery/request-info.js';
-import { parseDurationMs } from '../../../machinery/time.js';
 import type { Filter } from '../../endpoints/exchange.js';
 import { sendError } from '../../endpoints/response/send.js';
 

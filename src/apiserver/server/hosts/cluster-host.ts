@@ -1,5 +1,5 @@
+import { choosePlugins, startAdmission } from '../../admission/chain.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
-import { choosePlugins, startAdmission } from '../../admission/start-admission.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
 import { openCertificateSource } from '../../certificates/certificate-source.js';

@@ -1,8 +1,8 @@
 import { rename } from 'node:fs/promises';
 import { BlockList, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
+import { choosePlugins } from '../../admission/chain.js';
 import type { AdmissionPlugin } from '../../admission/plugin.js';
-import { choosePlugins } from '../../admission/start-admission.js';
 import { adminAuthenticator, adminAuthorizer } from '../../auth/sole-admin.js';
 import { certificateFromFiles } from '../../certificates/certificate-source.js';
 import { writeWhole } from '../../certificates/write-whole.js';

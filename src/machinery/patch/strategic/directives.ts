@@ -1,6 +1,6 @@
 import { quote } from '../../errors/field-errors.js';
 import { deleteOwn, isList, isRecord, setOwn } from '../../json.js';
-import { badPatch, type Place } from './place.js';
+import { badPatch, type Location } from './location.js';
 
 export const PATCH = '$patch';
 export const RETAIN_KEYS = '$retainKeys';
@@ -16,12 +16,12 @@ export interface Instructions {
   readonly deletions: ReadonlyMap<string, unknown>;
 }
 
-export function readInstructions(patch: Fields, place: Place): Instructions {
+export function readInstructions(patch: Fields, location: Location): Instructions {
   const values = new Map<string, unknown>();
   const orders = new Map<string, unknown>();
   const deletions = new Map<string, unknown>();
   const fieldAfter = (directive: string, key: string): string => {
-    if (key[directive.length] !== '/') throw badPatch(place, `${quote(key)} must have the form ${directive}/FIELD`);
+    if (key[directive.length] !== '/') throw badPatch(location, `${quote(key)} must have the form ${directive}/FIELD`);
     return key.slice(directive.length + 1);
   };
   for (const [key, value] of Object.entries(patch)) {
@@ -35,11 +35,12 @@ export function readInstructions(patch: Fields, place: Place): Instructions {
 export const hasPatchDirective = (value: unknown): boolean => isRecord(value) && Object.hasOwn(value, PATCH);
 
 /** Clears the fields of `live` that are not named. */
-export function retainKeys(live: Fields, names: unknown, { values }: Instructions, place: Place): void {
-  if (!isList(names)) throw badPatch(place, `${RETAIN_KEYS} must be a list`);
+export function retainKeys(live: Fields, names: unknown, { values }: Instructions, location: Location): void {
+  if (!isList(names)) throw badPatch(location, `${RETAIN_KEYS} must be a list`);
   const retained = new Set(names);
   for (const [key, value] of values) {
-    if (value !== null && !retained.has(key)) throw badPatch(place, `${quote(key)} is set but not in ${RETAIN_KEYS}`);
+    if (value !== null && !retained.has(key))
+      throw badPatch(location, `${quote(key)} is set but not in ${RETAIN_KEYS}`);
   }
   for (const key of Object.keys(live)) if (!retained.has(key)) deleteOwn(live, key);
 }

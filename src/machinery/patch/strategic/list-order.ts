@@ -1,29 +1,29 @@
 import { isList, isRecord, ownValue } from '../../json.js';
-import { unprocessable } from '../limits.js';
+import { unprocessable } from '../budget.js';
 import { hasPatchDirective, SET_ORDER } from './directives.js';
-import { badPatch, faultAt, mergeKeyOf, type Place } from './place.js';
+import { badPatch, faultAt, mergeKeyOf, type Location } from './location.js';
 
 type Items = readonly unknown[];
 
-/** What tells an item from the others in the list at `place`: its merge key, or else the item itself. */
-export function identityOf(item: unknown, place: Place): unknown {
-  if (isList(item)) throw unprocessable(faultAt(place, 'lists of lists cannot be merged'));
-  const mergeKey = mergeKeyOf(place);
+/** What tells an item from the others in the list at `location`: its merge key, or else the item itself. */
+export function identityOf(item: unknown, location: Location): unknown {
+  if (isList(item)) throw unprocessable(faultAt(location, 'lists of lists cannot be merged'));
+  const mergeKey = mergeKeyOf(location);
   if (mergeKey === undefined) {
-    if (isRecord(item)) throw badPatch(place, 'the list has no merge key to tell its objects apart');
+    if (isRecord(item)) throw badPatch(location, 'the list has no merge key to tell its objects apart');
     return item;
   }
   const identity = isRecord(item) ? ownValue(item, mergeKey) : undefined;
-  if (identity === undefined) throw badPatch(place, `an item does not contain the merge key "${mergeKey}"`);
-  if (isList(identity) || isRecord(identity)) throw badPatch(place, `the merge key "${mergeKey}" must be a scalar`);
+  if (identity === undefined) throw badPatch(location, `an item does not contain the merge key "${mergeKey}"`);
+  if (isList(identity) || isRecord(identity)) throw badPatch(location, `the merge key "${mergeKey}" must be a scalar`);
   return identity;
 }
 
 /** The index at which each identity first appears. */
-export function positionsIn(items: Items, place: Place): Map<unknown, number> {
+export function positionsIn(items: Items, location: Location): Map<unknown, number> {
   const positions = new Map<unknown, number>();
   items.forEach((item, index) => {
-    const identity = identityOf(item, place);
+    const identity = identityOf(item, location);
     if (!positions.has(identity)) positions.set(identity, index);
   });
   return positions;
@@ -33,11 +33,11 @@ export function positionsIn(items: Items, place: Place): Map<unknown, number> {
  * Puts the items that `wanted` names in its order. The others keep the order of `live`, and each goes ahead of the
  * next named item only if it was ahead of it in `live`. So a new item comes as early as it can.
  */
-export function arrange(items: Items, { wanted, live }: { wanted: Items; live: Items }, place: Place): unknown[] {
-  const wantedAt = positionsIn(wanted, place);
-  const liveAt = positionsIn(live, place);
+export function arrange(items: Items, { wanted, live }: { wanted: Items; live: Items }, location: Location): unknown[] {
+  const wantedAt = positionsIn(wanted, location);
+  const liveAt = positionsIn(live, location);
   const entries = items.map((item) => {
-    const identity = identityOf(item, place);
+    const identity = identityOf(item, location);
     return { item, wanted: wantedAt.get(identity) ?? -1, live: liveAt.get(identity) ?? -1 };
   });
   const named = entries.filter((entry) => entry.wanted >= 0).sort((a, b) => a.wanted - b.wanted);
@@ -55,13 +55,13 @@ export function arrange(items: Items, { wanted, live }: { wanted: Items; live: I
 }
 
 /** The items that a patch sets must appear in its `$setElementOrder`, and in the same order. */
-export function refuseContraryOrder(patch: Items, order: Items, place: Place): void {
+export function refuseContraryOrder(patch: Items, order: Items, location: Location): void {
   if (order.length === 0) return;
-  const identities = order.map((item) => identityOf(item, place));
+  const identities = order.map((item) => identityOf(item, location));
   let next = 0;
   for (const item of patch) {
     if (hasPatchDirective(item)) continue;
-    next = identities.indexOf(identityOf(item, place), next) + 1;
-    if (next === 0) throw badPatch(place, `the items do not follow the order in ${SET_ORDER}`);
+    next = identities.indexOf(identityOf(item, location), next) + 1;
+    if (next === 0) throw badPatch(location, `the items do not follow the order in ${SET_ORDER}`);
   }
 }

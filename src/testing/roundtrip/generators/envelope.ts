@@ -1,6 +1,5 @@
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
-import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
-import type { Schema, SchemaDocument } from '../../../machinery/scheme/schema.js';
+import { SchemaNode, type Schema, type SchemaDocument } from '../../../machinery/scheme/schema.js';
 
 // The rules for `apiVersion`, `kind` and `metadata` are in the server's code. Here they are put in a schema's terms.
 

@@ -2,7 +2,7 @@ import type fc from 'fast-check';
 import { ConversionRefused } from '../../../machinery/errors/field-errors.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
-import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { withEnvelope } from './envelope.js';

@@ -1,6 +1,5 @@
 import { MAX_OBJECT_DEPTH } from '../../../machinery/codec/document.js';
-import { SchemaNode } from '../../../machinery/scheme/schema-node.js';
-import { REF_PREFIX, type Schema, type SchemaDocument } from '../../../machinery/scheme/schema.js';
+import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument } from '../../../machinery/scheme/schema.js';
 
 /** A place for a value in an object. Unlike a schema, a tree of slots ends. */
 export interface Slot {

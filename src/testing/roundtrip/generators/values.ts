@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { valueAt } from '../../../machinery/json.js';
-import { isQuantity } from '../../../machinery/validation/schema-types.js';
+import { isQuantity } from '../../../machinery/validation/schema-bounds.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
 import { freeFormValues } from './free-form.js';
 import { integers, numbers } from './numbers.js';

@@ -21,7 +21,7 @@ type Route = { readonly kind: 'host'; readonly host: string } | { readonly kind:
 export const dnsNameOf = ({ name, namespace }: ServiceReference): string => `${name}.${namespace}.svc`;
 
 /** Finds where to connect to a Service from its object, as kube-apiserver does, and so needs no cluster DNS. */
-export class ServiceHosts {
+export class ServiceResolver {
   readonly #client: Pick<ClusterClient, 'send'>;
   readonly #routes = new LRUCache<string, Route, ServiceReference>({
     max: MAX_SERVICES,

@@ -16,14 +16,18 @@ export interface Failure {
   readonly errorType: PolicyCheck['errorType'];
 }
 
-export interface Findings {
+export interface ValidateResult {
   readonly failures: readonly Failure[];
   readonly annotations: readonly { key: string; value: string }[];
   readonly annotationErrors: readonly Failure[];
 }
 
 /** What a policy says of one write, given one param. */
-export async function evaluatePolicy(spec: PolicySpec, subject: Subject, inputs: PolicyInputs): Promise<Findings> {
+export async function evaluatePolicy(
+  spec: PolicySpec,
+  subject: Subject,
+  inputs: PolicyInputs,
+): Promise<ValidateResult> {
   const start = (given: PolicyInputs): Evaluation => new Evaluation(subject, { ...given, variables: spec.variables });
   // Kubernetes shows match conditions no namespaceObject.
   const conditions = await testConditions(spec.conditions, start({ params: inputs.params }));
@@ -65,7 +69,7 @@ async function messageFor({ expression, message, messageExpression }: Validation
 async function annotate(
   expressions: ReadonlyMap<string, Expression>,
   evaluation: Evaluation,
-): Promise<Omit<Findings, 'failures'>> {
+): Promise<Omit<ValidateResult, 'failures'>> {
   const annotations = [];
   const annotationErrors = [];
   for (const [key, expression] of expressions) {

@@ -2,7 +2,7 @@ import type { Informer } from '../../../client/informer.js';
 import { follow } from '../../cluster/follow.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { mayMatch } from './match.js';
-import { Params } from './params.js';
+import { ParamSource } from './param-source.js';
 import { parseBinding, parsePolicy, type Binding, type Policy } from './policy.js';
 
 const API = { group: 'admissionregistration.k8s.io', version: 'v1' };
@@ -10,22 +10,22 @@ const API = { group: 'admissionregistration.k8s.io', version: 'v1' };
 export interface ActivePolicy extends Policy {
   readonly bindings: readonly Binding[];
   /** Undefined if the policy takes none. */
-  readonly params: Pick<Params, 'select'> | undefined;
+  readonly params: Pick<ParamSource, 'select'> | undefined;
 }
 
 /** The cluster's policies that are bound and may match this server's kinds. Only their params are followed. */
-export class ActivePolicies {
+export class PolicySource {
   readonly #context: PluginContext;
   readonly #policies: Informer<Policy>;
   readonly #bindings: Informer<Binding>;
-  #params = new Map<string, Params>();
+  #params = new Map<string, ParamSource>();
   #active: readonly ActivePolicy[] = [];
   #isStale = false;
   #isClosed = false;
 
   constructor(context: PluginContext) {
     const onChange = (): void => {
-      // A list reports all its objects in one turn, and one refresh serves them all.
+      // A list reports all its objects at once, and one refresh serves them all.
       if (!this.#isStale) queueMicrotask(this.#refresh.bind(this));
       this.#isStale = true;
     };
@@ -65,11 +65,11 @@ export class ActivePolicies {
     const concernsUs = ({ spec }: Policy | Binding): boolean =>
       'problem' in spec || kinds.some((kind) => mayMatch(spec.match, kind));
     const allBindings = this.#bindings.values().filter(concernsUs).sort(byName);
-    const needed = new Map<string, Params>();
-    const paramsOf = ({ spec }: Policy): Params | undefined => {
+    const needed = new Map<string, ParamSource>();
+    const paramsOf = ({ spec }: Policy): ParamSource | undefined => {
       if ('problem' in spec || !spec.paramKind) return undefined;
       const key = JSON.stringify(spec.paramKind);
-      const params = needed.get(key) ?? this.#params.get(key) ?? new Params(cluster, spec.paramKind);
+      const params = needed.get(key) ?? this.#params.get(key) ?? new ParamSource(cluster, spec.paramKind);
       needed.set(key, params);
       return params;
     };

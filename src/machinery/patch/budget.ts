@@ -10,7 +10,7 @@ export const unprocessable = (why: string): StatusError =>
   });
 
 /** A bound on work whose cost does not follow from the size of the request. */
-export class Allowance {
+export class Budget {
   #left: number;
   readonly #exhausted: () => Error;
 

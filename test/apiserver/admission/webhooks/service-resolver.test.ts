@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { ServiceHosts } from '../../../../src/apiserver/admission/webhooks/service-hosts.js';
+import { ServiceResolver } from '../../../../src/apiserver/admission/webhooks/service-resolver.js';
 import { ApiError } from '../../../../src/client/api-error.js';
 
 const SERVICE = { namespace: 'east', name: 'hooks', port: 443 };
@@ -17,14 +17,16 @@ describe("a webhook's Service", () => {
   };
   for (const [behaviour, [answer, expected]] of Object.entries(cases)) {
     it(behaviour, async () => {
-      const hosts = new ServiceHosts({ send: async () => (answer instanceof Error ? Promise.reject(answer) : answer) });
+      const hosts = new ServiceResolver({
+        send: async () => (answer instanceof Error ? Promise.reject(answer) : answer),
+      });
       expect(await hosts.hostOf(SERVICE).catch(({ message }) => message)).to.equal(expected);
     });
   }
 
   it('is looked up once for calls that come together', async () => {
     const paths = [];
-    const hosts = new ServiceHosts({ send: async ({ path }) => (paths.push(path), withAddress('127.0.0.9')) });
+    const hosts = new ServiceResolver({ send: async ({ path }) => (paths.push(path), withAddress('127.0.0.9')) });
     await Promise.all([hosts.hostOf(SERVICE), hosts.hostOf(SERVICE)]);
     expect(paths).to.deep.equal(['/api/v1/namespaces/east/services/hooks']);
   });

@@ -2,10 +2,8 @@ import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 
 import { quote } from '../errors/field-errors.js';
 import { deleteOwn, isList, isRecord, setOwn, valueAt } from '../json.js';
 import { mapValues } from '../scheme/copying.js';
-import { SchemaNode } from '../scheme/schema-node.js';
-import { REF_PREFIX, type Schema, type SchemaDocument } from '../scheme/schema.js';
-import { formatPath, MAX_BODY_DEPTH, MAX_COMPLAINTS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
-import { Malformed } from './malformed.js';
+import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument } from '../scheme/schema.js';
+import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_COMPLAINTS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
 
 /** The boundary between parsed data and a typed value: every field that is present has the type that `T` gives it. */
 export class Shape<T> {

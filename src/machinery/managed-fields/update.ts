@@ -1,8 +1,8 @@
 import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
-import type { Comparison } from './compare.js';
-import { encodeOwners, identityOf, inOrder, type Owner } from './entries.js';
+import { encodeManagedFields, identityOf, inOrder, type FieldOwner } from './entries.js';
 import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
 import { changesByVersion, ownersIn, type FieldWrite } from './field-write.js';
+import type { Comparison } from './typed-value.js';
 
 /** Kubernetes' bound. Beyond it the oldest updaters become one entry. */
 const MAX_UPDATERS = 10;
@@ -17,27 +17,27 @@ export function trackUpdate(
   const owners = startingOwners(write, live, updated);
   // Once cleared, tracking stays off until the next apply.
   if (live !== undefined && owners.length === 0) return undefined;
-  return encodeOwners(capUpdaters(afterUpdate(write, owners, changesByVersion(write, live, updated))));
+  return encodeManagedFields(capUpdaters(afterUpdate(write, owners, changesByVersion(write, live, updated))));
 }
 
 /** A client may rewrite the entries, or clear them with `[{}]`. One that drops or garbles them changes nothing. */
-function startingOwners(write: FieldWrite, live: VersionedObject | undefined, updated: VersionedObject): Owner[] {
+function startingOwners(write: FieldWrite, live: VersionedObject | undefined, updated: VersionedObject): FieldOwner[] {
   const sent = write.subresource === '' ? (updated.metadata.managedFields ?? []) : [];
   if (sent.length === 1 && sent.every((entry) => Object.values(entry).every((value) => value === ''))) return [];
   const rewritten = ownersIn(write, sent) ?? [];
   return rewritten.length > 0 ? rewritten : (ownersIn(write, live?.metadata.managedFields) ?? []);
 }
 
-export const withoutChanged = (owner: Owner, { changed, removed }: Comparison): Owner => ({
+export const withoutChanged = (owner: FieldOwner, { changed, removed }: Comparison): FieldOwner => ({
   ...owner,
   fields: difference(difference(owner.fields, changed), removed),
 });
 
 export function afterUpdate(
   write: FieldWrite,
-  owners: readonly Owner[],
+  owners: readonly FieldOwner[],
   changes: (apiVersion: string) => Comparison,
-): Owner[] {
+): FieldOwner[] {
   const { manager, subresource, time, codec } = write;
   const { apiVersion } = codec.version;
   const remaining = owners
@@ -56,20 +56,20 @@ export function afterUpdate(
 }
 
 /** Adds the newcomer, with whatever an entry of the same identity owns already. */
-function joined(owners: readonly Owner[], newcomer: Owner): Owner[] {
+function joined(owners: readonly FieldOwner[], newcomer: FieldOwner): FieldOwner[] {
   const identity = identityOf(newcomer);
   const earlier = owners.find((owner) => identityOf(owner) === identity);
   const fields = union([earlier?.fields ?? NO_FIELDS, newcomer.fields]);
   return [...owners.filter((owner) => owner !== earlier), { ...newcomer, fields }];
 }
 
-function capUpdaters(owners: readonly Owner[]): readonly Owner[] {
+function capUpdaters(owners: readonly FieldOwner[]): readonly FieldOwner[] {
   const updaters = owners.filter(({ operation }) => operation === 'Update').sort(inOrder);
   let surplus = updaters.length - MAX_UPDATERS;
   if (surplus <= 0) return owners;
 
   // Field sets can be joined only within a version.
-  const oldestByVersion = new Map<string, Owner[]>();
+  const oldestByVersion = new Map<string, FieldOwner[]>();
   for (const updater of updaters) {
     if (surplus === 0) break;
     const oldest = oldestByVersion.get(updater.apiVersion);

@@ -21,7 +21,7 @@ interface Param {
 }
 
 /** The objects of one param kind, followed from its construction until `close()`. */
-export class Params {
+export class ParamSource {
   readonly #kind: ParamKind;
   readonly #closing = new AbortController();
   readonly #events = new EventTarget();

@@ -6,7 +6,7 @@ import type { StatusDetails } from '../../../machinery/meta/types.js';
 const REVIEW_V1 = 'admission.k8s.io/v1';
 
 /** What was asked, and so what the answer must be. */
-export interface Question {
+export interface SentReview {
   readonly webhookName: string;
   readonly apiVersion: string;
   readonly uid: string;
@@ -14,7 +14,7 @@ export interface Question {
 }
 
 /** A webhook's answer. */
-export interface Verdict {
+export interface AdmissionResponse {
   /** Undefined if the write is allowed. */
   readonly denial: StatusError | undefined;
   /** Not parsed yet, and empty if there is none. */
@@ -24,36 +24,36 @@ export interface Verdict {
   readonly auditAnnotations: readonly (readonly [key: string, value: string])[];
 }
 
-/** Throws if the review is no answer to the question. */
-export function readVerdict(review: unknown, question: Question): Verdict {
+/** Throws if the review does not answer the one that was sent. */
+export function readResponse(review: unknown, sent: SentReview): AdmissionResponse {
   const response = valueAt(review, ['response']);
   if (!isRecord(response)) throw new Error('webhook response was absent');
   // Webhooks that speak v1beta1 were never held to these rules.
-  const isV1 = question.apiVersion === REVIEW_V1;
+  const isV1 = sent.apiVersion === REVIEW_V1;
   if (isV1) {
-    checkEnvelope(review, question);
-    checkPatchFields(response, question);
+    checkEnvelope(review, sent);
+    checkPatchFields(response, sent);
   }
   const annotations = response.auditAnnotations ?? {};
   if (!isRecord(annotations)) throw new Error('auditAnnotations is not an object');
   return {
-    denial: booleanAt(response, 'allowed') ? undefined : denialOf(question.webhookName, response.status),
-    patch: question.mayPatch ? Buffer.from(stringAt(response, 'patch'), 'base64').toString() : '',
+    denial: booleanAt(response, 'allowed') ? undefined : denialOf(sent.webhookName, response.status),
+    patch: sent.mayPatch ? Buffer.from(stringAt(response, 'patch'), 'base64').toString() : '',
     patchType: isV1 ? stringAt(response, 'patchType') : 'JSONPatch',
     warnings: stringsAt(response, 'warnings'),
     auditAnnotations: Object.keys(annotations).map((key) => [key, stringAt(annotations, key)]),
   };
 }
 
-function checkEnvelope(review: unknown, question: Question): void {
+function checkEnvelope(review: unknown, sent: SentReview): void {
   const uid = stringAt(review, 'response', 'uid');
-  if (uid !== question.uid) throw new Error(`expected response.uid="${question.uid}", got ${JSON.stringify(uid)}`);
+  if (uid !== sent.uid) throw new Error(`expected response.uid="${sent.uid}", got ${JSON.stringify(uid)}`);
   const expected = `${REVIEW_V1}, Kind=AdmissionReview`;
   const found = `${stringAt(review, 'apiVersion') || '/'}, Kind=${stringAt(review, 'kind')}`;
   if (found !== expected) throw new Error(`expected webhook response of ${expected}, got ${found}`);
 }
 
-function checkPatchFields(response: Record<string, unknown>, { mayPatch }: Question): void {
+function checkPatchFields(response: Record<string, unknown>, { mayPatch }: SentReview): void {
   const hasPatch = stringAt(response, 'patch') !== '';
   const hasType = response.patchType !== undefined && response.patchType !== null;
   if (!mayPatch && hasPatch) throw new Error('validating webhook may not return response.patch');

@@ -4,16 +4,16 @@ import type { AdmissionRequest } from '../../registry/admission.js';
 import { subjectOf, type Subject } from '../cel/evaluation.js';
 import { toCel } from '../cel/values.js';
 import type { PluginContext } from '../standard-plugin.js';
-import type { ActivePolicy } from './active-policies.js';
-import { evaluatePolicy } from './evaluate-policy.js';
 import { matchedVersion } from './match.js';
+import type { ActivePolicy } from './policy-source.js';
 import type { Binding, PolicySpec, Unreadable } from './policy.js';
+import { evaluatePolicy } from './validator.js';
 import { Verdict } from './verdict.js';
 
 type Context = Pick<PluginContext, 'namespaces' | 'isAllowed' | 'observer'>;
 
 /** Puts a write to each policy, through each of its bindings, with each of their params. Throws if it is denied. */
-export async function enforce(
+export async function dispatch(
   policies: readonly ActivePolicy[],
   request: AdmissionRequest,
   context: Context,
@@ -47,8 +47,8 @@ export async function enforce(
       if (request.namespace)
         namespaceObject ??= toCel((await namespaces.get(request.namespace, request.signal)).object);
       const startMs = performance.now();
-      const findings = await evaluatePolicy(spec, subject, { params, namespaceObject });
-      verdict.add({ policy, binding: binding.name, actions, seconds: (performance.now() - startMs) / 1000 }, findings);
+      const result = await evaluatePolicy(spec, subject, { params, namespaceObject });
+      verdict.add({ policy, binding: binding.name, actions, seconds: (performance.now() - startMs) / 1000 }, result);
     }
   }
 

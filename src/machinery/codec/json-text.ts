@@ -1,0 +1,50 @@
+import { isRecord } from '../json.js';
+import type { VersionedObject } from '../meta/types.js';
+import { isMetadataTime } from '../validation/formats.js';
+
+// A JavaScript string can hold half a surrogate pair, which is no character. Strict parsers refuse a whole reply for one.
+
+const LONE_SURROGATES = /\p{Surrogate}/gu;
+const SURROGATE_ESCAPE = /\\u[dD][89a-fA-F]/;
+/** Matches every escape, so that `\\ud800` is not taken for one. It captures half a pair. */
+const ESCAPES = /\\(?:ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|(ud[89a-f][\da-f]{2})|.)/gi;
+
+/** With U+FFFD for each half of a pair. */
+export const wellFormed = (text: string): string => text.replace(LONE_SURROGATES, '\ufffd');
+
+/** JSON text with U+FFFD for each escaped half of a pair, as Go reads it. */
+export const wellFormedJson = (json: string): string =>
+  json.includes('\\u') && SURROGATE_ESCAPE.test(json)
+    ? json.replace(ESCAPES, (escape, half) => (half === undefined ? escape : '\\ufffd'))
+    : json;
+
+/** JSON that a strict parser takes, even if server code has cut a string through a surrogate pair. */
+export function toJsonText(value: unknown): string {
+  const text = JSON.stringify(value);
+  const mended = wellFormedJson(text);
+  // Two keys may have become one.
+  return mended === text ? text : JSON.stringify(JSON.parse(mended));
+}
+
+export const toJsonBytes = (value: unknown): Buffer => Buffer.from(toJsonText(value));
+
+const isVersionedObject = (value: unknown): value is VersionedObject =>
+  isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
+
+function parseObject(text: string): VersionedObject {
+  const value: unknown = JSON.parse(text);
+  if (!isVersionedObject(value)) throw new Error('the stored bytes are not a Kubernetes object');
+  return value;
+}
+
+/** For bytes that this library wrote, and checked then. Each call gives a fresh object. */
+export const parseStored = (bytes: Buffer): VersionedObject => parseObject(bytes.toString());
+
+/** For what a backend holds. Any release may have written it, so what strict clients could not read is mended. */
+export function parseStoredText(text: string): VersionedObject {
+  const object = parseObject(wellFormedJson(text));
+  for (const entry of object.metadata.managedFields ?? []) {
+    if (entry.time !== undefined && !isMetadataTime(entry.time)) delete entry.time;
+  }
+  return object;
+}
