@@ -1,7 +1,8 @@
-export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
+export { defineAdmissionPlugin, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
+export { StatusError } from '../machinery/errors/status.js';
 export type { Logger } from '../machinery/logger.js';
 export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from '../machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../machinery/meta/types.js';

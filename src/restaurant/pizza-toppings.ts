@@ -1,4 +1,4 @@
-import { defineAdmissionPlugin, refuse } from '../apiserver/index.js';
+import { defineAdmissionPlugin } from '../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
 
 /** Refuses a pizza that names a Topping which does not exist. */
@@ -11,7 +11,7 @@ export const pizzaToppings = defineAdmissionPlugin(kinds.Pizza, {
     const kept = new Set(old?.spec.toppings.map(({ name }) => name));
     for (const { name } of object?.spec.toppings ?? []) {
       if (!kept.has(name) && !(await objects.get(kinds.Topping, name)))
-        throw refuse(request, `unknown topping: ${name}`);
+        throw request.refuse(`unknown topping: ${name}`);
     }
   },
 });

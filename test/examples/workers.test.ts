@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { defineAdmissionPlugin, refuse } from '../../src/apiserver/index.js';
+import { defineAdmissionPlugin } from '../../src/apiserver/index.js';
 import { kinds } from '../../src/examples/workers/apis/generated/index.js';
 import { workerPools } from '../../src/examples/workers/workers.js';
 import { useApiServers } from '../support/api-server.js';
@@ -11,7 +11,7 @@ const APPLY = { 'content-type': 'application/apply-patch+yaml' };
 const noThirteen = defineAdmissionPlugin(kinds.WorkerPool, {
   name: 'NoThirteen',
   validate(request) {
-    if (request.object?.spec.workers === 13) throw refuse(request, 'unlucky');
+    if (request.object?.spec.workers === 13) throw request.refuse('unlucky');
   },
 });
 

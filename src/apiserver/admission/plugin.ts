@@ -1,9 +1,8 @@
-import { forbidden } from '../../machinery/errors/status.js';
-import type { HubObject, StatusCause } from '../../machinery/meta/types.js';
+import type { HubObject } from '../../machinery/meta/types.js';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 
-/** A rule about writes. It refuses one by throwing what `refuse` makes. */
+/** A rule about writes. It refuses one by throwing `request.refuse(why)`. */
 export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
   /** What flags and logs call it. */
   readonly name: string;
@@ -29,7 +28,3 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
     validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined),
   };
 }
-
-/** The 403 with which a plugin turns a write down. */
-export const refuse = ({ kind, name, object }: AdmissionRequest, why: string, causes?: StatusCause[]): Error =>
-  forbidden(kind, name || (object?.metadata.generateName ?? ''), why, causes);

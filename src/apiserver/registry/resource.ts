@@ -1,12 +1,12 @@
 import type { FieldError } from '../../machinery/errors/field-errors.js';
-import type { HubObject } from '../../machinery/meta/types.js';
+import type { HubObject, StatusCause } from '../../machinery/meta/types.js';
 import type { UserInfo } from '../../machinery/request-info.js';
 import { regroup, type ColumnDefinition, type Kind } from '../../machinery/scheme/kind.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
-import type { Subresource } from './subresources/subresource.js';
 import type { ObjectReader } from './object-reader.js';
+import type { Subresource } from './subresources/subresource.js';
 
 /** What a strategy knows about the write in hand. */
 export interface WriteContext<Hub extends HubObject> {
@@ -19,6 +19,8 @@ export interface WriteContext<Hub extends HubObject> {
   readonly signal: AbortSignal;
   /** Sends the client a Warning header. */
   readonly warn: (message: string) => void;
+  /** The 403 to throw in order to turn the write down. */
+  readonly refuse: (why: string, causes?: StatusCause[]) => Error;
 }
 
 /** A column of `kubectl get` that is worked out from the object. */

@@ -6,22 +6,62 @@ export interface GroupResource {
   readonly plural: string;
 }
 
-interface Failure {
+/** What a `StatusError` is made from. */
+export interface Failure {
+  /** The HTTP status, from 400 to 599. */
   readonly code: number;
-  readonly reason: string;
+  /** The client shows it to the user. */
   readonly message: string;
+  /** By default, the one that Kubernetes gives with this code. */
+  readonly reason?: string;
+  /** Sent as Retry-After. Kubernetes' clients wait that long, and repeat the request by themselves. */
+  readonly retryAfterSeconds?: number;
   readonly details?: StatusDetails;
   readonly metadata?: ListMeta;
 }
 
-/** A failure that the caller is told about, as a Kubernetes Status. Any other error is a bug, and a 500. */
+const REASONS = new Map([
+  [400, 'BadRequest'],
+  [401, 'Unauthorized'],
+  [403, 'Forbidden'],
+  [404, 'NotFound'],
+  [405, 'MethodNotAllowed'],
+  [406, 'NotAcceptable'],
+  [409, 'Conflict'],
+  [410, 'Gone'],
+  [413, 'RequestEntityTooLarge'],
+  [415, 'UnsupportedMediaType'],
+  [422, 'Invalid'],
+  [429, 'TooManyRequests'],
+  [500, 'InternalError'],
+  [503, 'ServiceUnavailable'],
+  [504, 'Timeout'],
+]);
+
+/**
+ * A failure that the client is told about, as a Kubernetes Status. Any strategy, plugin or source may throw one.
+ *
+ * @example
+ * ```ts
+ * throw new StatusError({ code: 429, message: 'too many shelves are being built', retryAfterSeconds: 5 });
+ * ```
+ */
 export class StatusError extends Error {
   override readonly name = 'StatusError';
   readonly code: number;
+  /** The body of the response. */
   readonly status: Status;
 
-  constructor({ code, reason, message, details, metadata = {} }: Failure, options?: ErrorOptions) {
+  constructor(failure: Failure, options?: ErrorOptions) {
+    const { code, message, reason = REASONS.get(code), retryAfterSeconds: seconds, metadata = {} } = failure;
+    // A client would take any other code for a success.
+    if (!Number.isInteger(code) || code < 400 || code > 599) throw new RangeError(`${code} is not an error's code`);
+    if (seconds !== undefined && !(seconds >= 0 && seconds < 2 ** 31)) {
+      throw new RangeError(`${seconds} is not a number of seconds to wait`);
+    }
     super(message, options);
+    const details =
+      seconds === undefined ? failure.details : { ...failure.details, retryAfterSeconds: Math.ceil(seconds) };
     this.code = code;
     this.status = { kind: 'Status', apiVersion: 'v1', metadata, status: 'Failure', message, reason, details, code };
   }
@@ -41,11 +81,9 @@ export const detailsOf = ({ group, plural }: GroupResource, name: string): Statu
 const describe = (resource: GroupResource, name: string): string =>
   `${qualifiedName(resource)} ${JSON.stringify(name)}`;
 
-export const badRequest = (message: string): StatusError =>
-  new StatusError({ code: 400, reason: 'BadRequest', message });
+export const badRequest = (message: string): StatusError => new StatusError({ code: 400, message });
 
-export const unauthorized = (): StatusError =>
-  new StatusError({ code: 401, reason: 'Unauthorized', message: 'Unauthorized' });
+export const unauthorized = (): StatusError => new StatusError({ code: 401, message: 'Unauthorized' });
 
 /** An empty `name` stands for the collection, and an empty `plural` for a path that is no resource. */
 export function forbidden(resource: GroupResource, name: string, why: string, causes?: StatusCause[]): StatusError {
@@ -53,7 +91,6 @@ export function forbidden(resource: GroupResource, name: string, why: string, ca
   const message = subject ? `${subject} is forbidden: ${why}` : `forbidden: ${why}`;
   return new StatusError({
     code: 403,
-    reason: 'Forbidden',
     message,
     details: { ...detailsOf(resource, name), causes },
   });
@@ -62,7 +99,6 @@ export function forbidden(resource: GroupResource, name: string, why: string, ca
 export const notFound = (resource: GroupResource, name: string): StatusError =>
   new StatusError({
     code: 404,
-    reason: 'NotFound',
     message: `${describe(resource, name)} not found`,
     details: detailsOf(resource, name),
   });
@@ -70,7 +106,6 @@ export const notFound = (resource: GroupResource, name: string): StatusError =>
 export const pathNotFound = (): StatusError =>
   new StatusError({
     code: 404,
-    reason: 'NotFound',
     message: 'the server could not find the requested resource',
     details: {},
   });
@@ -78,7 +113,6 @@ export const pathNotFound = (): StatusError =>
 export const methodNotAllowed = (): StatusError =>
   new StatusError({
     code: 405,
-    reason: 'MethodNotAllowed',
     message: 'the server does not allow this method on the requested resource',
     details: {},
   });
@@ -86,7 +120,6 @@ export const methodNotAllowed = (): StatusError =>
 export const notAcceptable = (offered: readonly string[]): StatusError =>
   new StatusError({
     code: 406,
-    reason: 'NotAcceptable',
     message: `only the following media types are accepted: ${offered.join(', ')}`,
   });
 
@@ -101,7 +134,6 @@ export const alreadyExists = (resource: GroupResource, name: string, { beingDele
 export const conflict = (resource: GroupResource, name: string, why: string): StatusError =>
   new StatusError({
     code: 409,
-    reason: 'Conflict',
     message: `Operation cannot be fulfilled on ${describe(resource, name)}: ${why}`,
     details: detailsOf(resource, name),
   });
@@ -110,23 +142,21 @@ export const expired = (message: string, metadata?: ListMeta): StatusError =>
   new StatusError({ code: 410, reason: 'Expired', message, metadata });
 
 export const tooLarge = (why: string): StatusError =>
-  new StatusError({ code: 413, reason: 'RequestEntityTooLarge', message: `Request entity too large: ${why}` });
+  new StatusError({ code: 413, message: `Request entity too large: ${why}` });
 
 export const unsupportedMediaType = (accepted: readonly string[]): StatusError =>
   new StatusError({
     code: 415,
-    reason: 'UnsupportedMediaType',
     message: `the body of the request was in an unknown format - accepted media types include: ${accepted.join(', ')}`,
   });
 
 export const tooManyRequests = (message: string, retryAfterSeconds = 1): StatusError =>
-  new StatusError({ code: 429, reason: 'TooManyRequests', message, details: { retryAfterSeconds } });
+  new StatusError({ code: 429, message, retryAfterSeconds });
 
 export const internalError = (why: string, options?: ErrorOptions): StatusError =>
   new StatusError(
     {
       code: 500,
-      reason: 'InternalError',
       message: `Internal error occurred: ${why}`,
       details: { causes: [{ message: why }] },
     },
@@ -134,7 +164,7 @@ export const internalError = (why: string, options?: ErrorOptions): StatusError 
   );
 
 export const serviceUnavailable = (message: string, options?: ErrorOptions): StatusError =>
-  new StatusError({ code: 503, reason: 'ServiceUnavailable', message }, options);
+  new StatusError({ code: 503, message }, options);
 
 export const timeout = (why: string, details: StatusDetails = {}): StatusError =>
-  new StatusError({ code: 504, reason: 'Timeout', message: `Timeout: ${why}`, details });
+  new StatusError({ code: 504, message: `Timeout: ${why}`, details });

@@ -1,4 +1,3 @@
-import { refuse } from '../plugin.js';
 import type { StandardPlugin } from '../standard-plugin.js';
 
 /** Keeps new objects out of namespaces that do not exist or are being emptied. It is a mutating step, so that it comes first. */
@@ -11,7 +10,7 @@ export const namespaceLifecycle: StandardPlugin = {
       if (namespace === '' || operation !== 'CREATE') return undefined;
       const { isTerminating } = await namespaces.get(namespace, signal);
       if (!isTerminating) return undefined;
-      throw refuse(request, `unable to create new content in namespace ${namespace} because it is being terminated`, [
+      throw request.refuse(`unable to create new content in namespace ${namespace} because it is being terminated`, [
         {
           reason: 'NamespaceTerminating',
           message: `namespace ${namespace} is being terminated`,

@@ -3,7 +3,6 @@ import { qualifiedName } from '../../../machinery/errors/status.js';
 import { isRecord, valueAt } from '../../../machinery/json.js';
 import { parseQuantity } from '../../../machinery/quantity.js';
 import { follow } from '../../cluster/follow.js';
-import { refuse } from '../plugin.js';
 import type { StandardPlugin } from '../standard-plugin.js';
 
 interface Quota {
@@ -51,8 +50,7 @@ export const resourceQuota: StandardPlugin = {
             const used = state.count(kind, namespace);
             // A limit that cannot be read admits nothing.
             if (used + 1 <= (parseQuantity(limit) ?? 0)) return;
-            throw refuse(
-              request,
+            throw request.refuse(
               `exceeded quota: ${name}, requested: ${counted}=1, used: ${counted}=${used}, limited: ${counted}=${limit}`,
             );
           });

@@ -1,7 +1,6 @@
 import { detailsOf, StatusError } from '../../../machinery/errors/status.js';
 import { ownValue } from '../../../machinery/json.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { refuse } from '../plugin.js';
 import type { AdmissionObserver, PolicyCheck } from '../standard-plugin.js';
 import type { Failure, Findings } from './evaluate-policy.js';
 import type { Action, Policy } from './policy.js';
@@ -55,7 +54,7 @@ export class Verdict {
     throw new StatusError({
       code: ownValue(CODES, reason) ?? 422,
       reason: reason || 'Invalid',
-      message: refuse(request, message).message,
+      message: request.refuse(message).message,
       details: { ...detailsOf(request.kind, name), causes: [{ message }] },
     });
   }

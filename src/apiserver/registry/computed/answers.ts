@@ -10,6 +10,8 @@ export interface ComputeContext {
   readonly user: UserInfo;
   readonly objects: ObjectReader;
   readonly signal: AbortSignal;
+  /** The 403 to throw in order to turn the request down. */
+  readonly refuse: (why: string) => Error;
 }
 
 /** Answers a GET. Undefined is a 404. */

@@ -1,5 +1,5 @@
 import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
-import { notFound } from '../../../machinery/errors/status.js';
+import { forbidden, notFound } from '../../../machinery/errors/status.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { checkedObject } from '../checked-object.js';
@@ -54,10 +54,11 @@ const itemOf = (path: Path, object: HubObject): Item => ({
   isTransient: true,
 });
 
-const contextOf = ({ readerFor }: Path, { namespace, query, user, signal }: Call): ComputeContext => ({
+const contextOf = ({ kind, readerFor }: Path, { namespace, name, query, user, signal }: Call): ComputeContext => ({
   namespace,
   query,
   user,
   signal,
   objects: readerFor(signal),
+  refuse: (why) => forbidden(kind, name, why),
 });

@@ -10,7 +10,7 @@ export interface ExternalContext {
   readonly user: UserInfo;
   /** Aborts when nobody waits for the answer any more. */
   readonly signal: AbortSignal;
-  /** The 403 to throw in order to turn the request down. Anything else that is thrown means an outage, and is a 503. */
+  /** The 403 to throw in order to turn the request down. Any error but a `StatusError` means an outage, and is a 503. */
   readonly refuse: (why: string) => Error;
   /** The 422 to throw for an object that the other system will not take. */
   readonly invalid: (...errors: FieldError[]) => Error;

@@ -1,13 +1,19 @@
 import { Malformed } from '../../../machinery/codec/malformed.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
-import { badRequest } from '../../../machinery/errors/status.js';
+import { badRequest, forbidden } from '../../../machinery/errors/status.js';
 import { deleteOwn } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../../machinery/managed-fields/track-update.js';
 import { isCollectorFinalizer, tidyMetadata } from '../../../machinery/meta/metadata.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
-import type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../../../machinery/meta/types.js';
+import type {
+  HubObject,
+  ObjectMeta,
+  OwnerReference,
+  StatusCause,
+  VersionedObject,
+} from '../../../machinery/meta/types.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { addedFinalizers, validateObjectMeta } from '../../../machinery/validation/object-meta.js';
@@ -87,13 +93,13 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     dryRun: options.dryRun,
     options,
   });
-  const mutated = await admission.mutate({ ...request, name: submitted.metadata.name ?? '', object: submitted });
+  const mutated = await admission.mutate(about(submitted, request));
   // Not against `submitted`, which a plugin may have changed in place.
   const confined = mutated ? confine(call, mutated, version.toHub(written)) : submitted;
   if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live);
 
   const object = withSystemFields(call, confined, old, path.now());
-  await strategy.prepare?.(object, request);
+  await strategy.prepare?.(object, about(object, request));
   dropRepeatedOwners(call, object.metadata);
   object.metadata.generation = nextGeneration(object, old);
   tidyMetadata(object.metadata);
@@ -102,12 +108,12 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     ...validateObjectMeta(object.metadata, old?.metadata),
     ...versionErrors,
     ...notYetReported(validateBounds(path.hubRoot, object, old), versionErrors),
-    ...(strategy.validate?.(object, request) ?? []),
+    ...(strategy.validate?.(object, about(object, request)) ?? []),
   ];
   if (errors.length > 0) throw refusal(path, object, errors);
   warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
-  await admission.validate({ ...request, name: object.metadata.name ?? '', object });
+  await admission.validate(about(object, request));
   return { after: inVersion(storageVersionOf(kind), object), checks };
 }
 
@@ -153,8 +159,20 @@ export function admissionRequest(
     object: undefined,
     objects: path.readerFor(signal),
     checkAtCommit,
+    refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),
   };
   return { request, checks };
+}
+
+/** A create's URL has no name, and a mutation may change the object's. */
+function about(object: HubObject, request: AdmissionRequest): AdmissionRequest {
+  const { name = '', generateName = '' } = object.metadata;
+  return {
+    ...request,
+    name,
+    object,
+    refuse: (why, causes) => forbidden(request.kind, name || generateName, why, causes),
+  };
 }
 
 /** Makes a 422 of a conversion's refusal, wherever in the write it came up. */

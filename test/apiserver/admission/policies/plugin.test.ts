@@ -46,7 +46,7 @@ describe('the ValidatingAdmissionPolicy plugin', () => {
     return seen;
   }
   const outcome = async (request = write()) =>
-    Promise.resolve(plugin.validate(request)).then(
+    Promise.resolve(plugin.validate({ ...request, refuse: (why) => new Error(why) })).then(
       () => 'admitted',
       (error) => error.message.replace(/.*denied request: /, ''),
     );

@@ -1,0 +1,74 @@
+import { expect } from 'chai';
+import {
+  defineAdmissionPlugin,
+  defineComputedResource,
+  defineExternalResource,
+  defineResource,
+  StatusError,
+} from '../../../src/apiserver/index.js';
+import { kinds } from '../../fixtures/apis/generated/index.js';
+import { libraryApi } from '../../fixtures/library-api.js';
+import { failureIn, GROUP, shelf, SHELVES } from '../../fixtures/library-objects.js';
+import { useApiServers } from '../../support/api-server.js';
+
+const { Shelf } = kinds;
+const only = (resource, admission = []) => ({ ...libraryApi, resources: [resource], admission });
+const plugin = (step) => (hook) =>
+  only(defineResource(Shelf), [defineAdmissionPlugin(Shelf, { name: 'P', [step]: hook })]);
+
+/** Each makes an API that calls `hook` with its context during a create. */
+const PLACES = {
+  prepare: (hook) => only(defineResource(Shelf, { prepare: (_, context) => hook(context) })),
+  validate: (hook) => only(defineResource(Shelf, { validate: (_, context) => hook(context) })),
+  commit: (hook) => only(defineResource(Shelf, { commit: hook })),
+  'a mutating plugin': plugin('mutate'),
+  'a validating plugin': plugin('validate'),
+  'an external source': (hook) =>
+    only(
+      defineExternalResource(Shelf, { get: async () => {}, list() {}, create: async (_, context) => hook(context) }),
+    ),
+  'a computed answer': (hook) => only(defineComputedResource(Shelf, { create: (_, context) => hook(context) })),
+};
+
+describe("an author's error", () => {
+  const startServer = useApiServers();
+  async function createWith(place, makeError) {
+    const api = PLACES[place]((context) => {
+      throw makeError(context);
+    });
+    return (await startServer({ api })).post(SHELVES, shelf('a'));
+  }
+
+  for (const place of Object.keys(PLACES)) {
+    it(`is a 403 that names the object when ${place} throws a refusal`, async () => {
+      expect(failureIn(await createWith(place, ({ refuse }) => refuse('no room')))).to.equal(
+        `403 Forbidden: shelves.${GROUP} "a" is forbidden: no room`,
+      );
+    });
+
+    it(`keeps its code and Retry-After when ${place} throws a StatusError`, async () => {
+      const reply = await createWith(
+        place,
+        () => new StatusError({ code: 429, message: 'busy', retryAfterSeconds: 4.5 }),
+      );
+      expect([failureIn(reply), reply.headers['retry-after']]).to.deep.equal(['429 TooManyRequests: busy', '5']);
+    });
+  }
+
+  for (const [failure, expected] of [
+    [{ code: 409 }, '409 Conflict: why'],
+    [{ code: 409, reason: 'AlreadyExists' }, '409 AlreadyExists: why'],
+    [{ code: 503 }, '503 ServiceUnavailable: why'],
+    [{ code: 200 }, "500 InternalError: Internal error occurred: 200 is not an error's code"],
+    [
+      { code: 429, retryAfterSeconds: -1 },
+      '500 InternalError: Internal error occurred: -1 is not a number of seconds to wait',
+    ],
+  ]) {
+    it(`made from ${JSON.stringify(failure)} is answered ${expected}`, async () => {
+      expect(failureIn(await createWith('prepare', () => new StatusError({ ...failure, message: 'why' })))).to.equal(
+        expected,
+      );
+    });
+  }
+});
