@@ -1,5 +1,5 @@
 import type { FieldError } from '../../machinery/errors/field-errors.js';
-import type { HubObject } from '../../machinery/meta/types.js';
+import type { HubObject, StatusCause } from '../../machinery/meta/types.js';
 import { regroup, type ColumnDefinition, type Kind } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
@@ -19,6 +19,8 @@ export interface WriteContext<Hub extends HubObject> {
   readonly signal: AbortSignal;
   /** Sends the client a Warning header. */
   readonly warn: (message: string) => void;
+  /** The 403 to throw in order to turn the write down. */
+  readonly refuse: (why: string, causes?: StatusCause[]) => Error;
 }
 
 /** A column of `kubectl get` that is worked out from the object. */
