@@ -1,14 +1,16 @@
-export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
+export { defineAdmissionPlugin, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
+export { StatusError } from '../machinery/errors/status.js';
 export type { Logger } from '../machinery/logger.js';
+export type { Condition } from '../machinery/meta/condition.js';
 export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from '../machinery/meta/scalars.js';
 export type { HubObject, ObjectMeta, OwnerReference, VersionedObject } from '../machinery/meta/types.js';
 export type { Kind, KindVersion } from '../machinery/scheme/kind.js';
 export { Scheme } from '../machinery/scheme/scheme.js';
 export { pinnedValue, type Requirement, type Selector } from '../machinery/selectors/requirement.js';
-export type { UserInfo } from '../machinery/request-info.js';
+export type { UserInfo } from '../machinery/user-info.js';
 export type { AdmissionRequest } from './registry/admission.js';
 export type { Answers, ComputeContext, ComputedRead } from './registry/computed/answers.js';
 export { defineComputedResource, defineExternalResource, defineResource, inGroup } from './registry/resource.js';

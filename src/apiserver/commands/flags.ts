@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError, Option } from 'commander';
+import { parseDurationMs } from '../../machinery/duration.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import { parseQuantity } from '../../machinery/quantity.js';
-import { parseDurationMs } from '../../machinery/time.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { DEFAULT_OPTIONS, type ServerOptions } from '../server/options.js';
 

@@ -1,5 +1,5 @@
 import { hasCode } from '../../client/api-error.js';
-import { parseStored } from '../../machinery/codec/stored-json.js';
+import { parseStored } from '../../machinery/codec/json-text.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { ClusterClient } from '../cluster/connect.js';
 import { servedKeyOf } from '../registry/stored/keys.js';

@@ -1,5 +1,5 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
-import type { UserInfo } from '../../../machinery/request-info.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 import type { ObjectReader } from '../object-reader.js';
 
 /** What an answer knows about the request in hand. */
@@ -10,6 +10,8 @@ export interface ComputeContext {
   readonly user: UserInfo;
   readonly objects: ObjectReader;
   readonly signal: AbortSignal;
+  /** The 403 to throw in order to turn the request down. */
+  readonly refuse: (why: string) => Error;
 }
 
 /** Answers a GET. Undefined is a 404. */
