@@ -50,7 +50,7 @@ const TIMING: GuardTiming = { turnMs: 10_000, claimAfterMs: 1000, emptyClaimAfte
 /** A server stops all the same when the cluster does not answer. */
 const LAST_TURN_TIMEOUT_MS = 2000;
 
-/** Keeps comparing a server's store with the one that the cluster has recorded. See docs/store-identity.md. */
+/** Keeps comparing a server's store with the one that the cluster has recorded. See docs/storage.md. */
 export const guardStore = (options: GuardOptions): StoreGuard => new Guard(options);
 
 class Guard implements StoreGuard {

@@ -38,7 +38,7 @@ const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': nam
 
 /** The arguments of each kubectl command that the manual gives. */
 async function uninstallCommands() {
-  const manual = await readFile(inCheckout('docs/operations.md'), 'utf8');
+  const manual = await readFile(inCheckout('docs/install.md'), 'utf8');
   const [, script] = /^## Uninstall$.*?^```sh\n(.*?)\n```/ms.exec(manual);
   const lines = script.replaceAll('\\\n', '').split('\n');
   return lines.map((line) => line.split(/ +/).slice(1));

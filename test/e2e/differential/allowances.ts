@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 
 /**
- * The differences that are allowed, as docs/differences.md lists them. Each takes `{ ours, twin }`, two outcomes or two
+ * The differences that are allowed, as docs/reference/api.md lists them. Each takes `{ ours, twin }`, two outcomes or two
  * watch events, and removes in place just the difference that it names.
  */
 

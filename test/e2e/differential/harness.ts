@@ -67,7 +67,7 @@ export class Session {
     return body;
   }
 
-  /** Whether it is an apply that the twin would fail for emptying a container, as docs/differences.md says. */
+  /** Whether it is an apply that the twin would fail for emptying a container, as docs/reference/api.md says. */
   async leavesNull(request) {
     if (request.type !== 'application/apply-patch+yaml') return false;
     const { body } = await this.twin.send({ ...request, path: `${request.path}&dryRun=All` });

@@ -82,7 +82,7 @@ export function describeScaling(scene) {
       expect(await story(GROUP)).to.deep.equal(await story(twin.groupFor(GROUP)));
     });
 
-    // A CRD answers this with a 500, and forgets the manager of a zero: see docs/differences.md.
+    // A CRD answers this with a 500, and forgets the manager of a zero: see docs/reference/api.md.
     it('gives the replicas to a manager that applies a zero by force', async () => {
       await plane.client.requestOk(`${poolsIn()}?fieldManager=ann`, { body: pool() });
       await plane.client.requestOk(`${poolsIn()}/a/scale?fieldManager=cat&force=true`, {

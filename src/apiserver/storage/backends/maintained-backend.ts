@@ -35,7 +35,7 @@ export interface OpenOptions {
   readonly passwordFile?: string | undefined;
 }
 
-/** Tells a store from every other and, by `turn` and `run`, from copies of its files. See docs/store-identity.md. */
+/** Tells a store from every other and, by `turn` and `run`, from copies of its files. See docs/storage.md. */
 export interface StoreIdentity {
   readonly id: string;
   /** Counts up while the store is in use, which leaves its copies behind. */

@@ -3,7 +3,7 @@ import { SNAPSHOT_CHUNK_OBJECTS, type ObjectRecord, type Position } from '../bac
 import { Reader, Writer } from '../backends/encoding.js';
 import type { ObjectSource } from './object-source.js';
 
-// docs/backup.md describes this format. Whatever an older release could misread takes a new version.
+// docs/reference/formats.md describes this format. Whatever an older release could misread takes a new version.
 const VERSION = 1;
 export const MAGIC = Buffer.from('apiserver-backup');
 const CHECKSUM_BYTES = 32;
