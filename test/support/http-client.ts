@@ -81,7 +81,7 @@ export function httpClient(port, protocol = 'h2') {
       }
       return events;
     }
-    return { ...head, take, rest: () => take(Infinity) };
+    return { ...head, take, rest: () => take(Infinity), hangUp: () => stream.destroy() };
   }
 
   return {

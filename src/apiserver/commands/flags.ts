@@ -25,7 +25,7 @@ export function flag<K extends keyof ServerOptions>(
 export const withEnvironment = ({ name }: Pick<ApiDefinition, 'name'>, flags: readonly Option[]): Option[] =>
   flags.map((each) => each.env(`${name}_${each.name()}`.toUpperCase().replace(/[^A-Z0-9]/g, '_')));
 
-/** How to open the store: the same for `serve` and for the `store` commands. */
+/** How to open the backend: the same for `serve` and for the `store` commands. */
 export const storageFlags = (): Option[] => [
   flag('storage', '--storage <url>', 'where objects are kept: level:DIR, postgres://... or memory:', String),
   flag('storagePasswordFile', '--storage-password-file <file>', "holds the database's password", String),

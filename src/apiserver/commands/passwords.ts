@@ -6,7 +6,7 @@ const IN_URL = [/:\/\/[^:/]*:(.+)@/s, /[?&\s]password\s*=(.+)/is];
 /** These may as well be a file's name, so they are only hidden. */
 const IN_MISTYPED_URL = [/:(?!\/)(.+)@/s, /password\s*=(.+)/is];
 
-/** The options whose value is a store's URL. */
+/** The options whose value is a backend's URL. */
 const URL_OPTIONS = ['storage', 'from', 'to'];
 
 /** Masks each password that the process was given, in an argument or in the environment. */

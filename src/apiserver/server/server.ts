@@ -7,7 +7,6 @@ import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { startReaper } from '../registry/stored/reaper.js';
 import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
-import { PeerCheck } from '../store-identity/peer-check.js';
 import type { ApiDefinition } from './api-definition.js';
 import { apiHandler } from './api-handler.js';
 import { Closers } from './closers.js';
@@ -19,6 +18,7 @@ import { listen } from './listener/listen.js';
 import { meteredSeats } from './metered-seats.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
+import { PeerCheck } from './peer-check.js';
 
 /** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
 const RETIRE_INTERVAL_MS = 2000;

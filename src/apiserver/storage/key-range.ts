@@ -12,13 +12,13 @@ export function boundsOf(range: KeyRange): [low: string, high: string] {
 /** No key ends in a slash and every prefix does, so one string can name either kind of range. */
 export const nameOf = (range: KeyRange): string => ('key' in range ? range.key : range.prefix);
 
-/** The names of all the ranges that hold a key. */
-export function rangesHolding(key: string): string[] {
-  const names = [key];
+/** For `a/b/c`, these are `a/` and `a/b/`. */
+export function prefixesOf(key: string): string[] {
+  const prefixes = [];
   for (let end = key.indexOf('/') + 1; end > 0 && end < key.length; end = key.indexOf('/', end) + 1) {
-    names.push(key.slice(0, end));
+    prefixes.push(key.slice(0, end));
   }
-  return names;
+  return prefixes;
 }
 
 /** No group has this name. Under it the server keeps notes of its own, which hold no object's content. */

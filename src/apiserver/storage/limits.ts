@@ -1,5 +1,5 @@
 export interface StoreLimits {
-  /** Transactions that may wait for their turn. More are refused with 429. */
+  /** Transactions that may wait in the write queue. More are refused with 429. */
   readonly maxQueuedTransactions: number;
   /** A batch closes at this many transactions. */
   readonly maxBatchTransactions: number;
@@ -26,6 +26,6 @@ export const DEFAULT_LIMITS: StoreLimits = {
   windowBytes: 64 * MIB,
   // A server sets it from its memory.
   quotaBytes: Infinity,
-  // How late a watcher hears of another server's write when the backend's hint is lost.
+  // How late a watcher hears of another server's write when the backend's notification is lost.
   pollIntervalMs: 1000,
 };

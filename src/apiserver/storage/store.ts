@@ -1,8 +1,9 @@
+import { abortable } from '../../machinery/abort.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { Backend } from './backends/backend.js';
 import { isPastLostJump } from './backends/revision-jump.js';
 import type { Cache } from './cache/cache.js';
-import { disownRevisions, Follower } from './cache/follower.js';
+import { Follower } from './cache/follower.js';
 import { loadCache } from './cache/load-cache.js';
 import { cancelled, revisionTooOld, storeClosed } from './errors.js';
 import { Compactor } from './history/compactor.js';
@@ -10,7 +11,7 @@ import { WaitList } from './history/wait-list.js';
 import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
 import { Draft } from './write/draft.js';
-import { CommitLane } from './write/write-queue.js';
+import { WriteQueue } from './write/write-queue.js';
 
 export interface StoreOptions {
   readonly backend: Backend;
@@ -21,7 +22,7 @@ export interface StoreOptions {
 
 interface Parts {
   readonly follower: Follower;
-  readonly lane: CommitLane;
+  readonly writeQueue: WriteQueue;
   readonly compactor: Compactor;
   /** Woken whenever the revision moves. */
   readonly advanced: WaitList;
@@ -56,8 +57,8 @@ export class Store {
     });
     compactor.start(cache.oldestRevision);
     const follower = new Follower(cache, { backend, log, pollIntervalMs, load, onReload: () => advanced.wakeAll() });
-    const lane = new CommitLane({ backend, follower, codec, limits, log });
-    return new Store(options, { follower, lane, compactor, advanced });
+    const writeQueue = new WriteQueue({ backend, follower, codec, limits, log });
+    return new Store(options, { follower, writeQueue, compactor, advanced });
   }
 
   private constructor(options: StoreOptions, parts: Parts) {
@@ -90,7 +91,10 @@ export class Store {
   async refresh(signal: AbortSignal): Promise<void> {
     if (this.#closing) throw storeClosed();
     const { follower } = this.#parts;
-    if (follower.mayBeBehind) await unlessAborted(follower.catchUp(), signal);
+    if (!follower.mayBeBehind) return;
+    await abortable(follower.catchUp(), signal).catch((error: unknown) => {
+      throw signal.aborted ? cancelled(signal) : error;
+    });
   }
 
   /** Waits until the Store is at a revision or past it. False once `signal` aborts. */
@@ -113,6 +117,7 @@ export class Store {
     return this.#cache.snapshot(revision);
   }
 
+  /** The caller must close the watcher. */
   watch(range: KeyRange, afterRevision: number): Watcher {
     const watcher = this.#cache.watch(range, afterRevision);
     const looksLost = (): boolean => isPastLostJump(afterRevision, this.revision);
@@ -127,6 +132,7 @@ export class Store {
         if (looksLost()) throw revisionTooOld(afterRevision, this.revision);
         return watcher.next(signal);
       },
+      close: () => watcher.close(),
     };
   }
 
@@ -137,7 +143,7 @@ export class Store {
   async transact<T>(run: (tx: Transaction) => T, options: { signal: AbortSignal; dryRun?: boolean }): Promise<T> {
     const { signal, dryRun = false } = options;
     if (this.#closing) throw storeClosed();
-    if (!dryRun) return this.#parts.lane.submit(run, signal);
+    if (!dryRun) return this.#parts.writeQueue.submit(run, signal);
     await this.refresh(signal);
     if (signal.aborted) throw cancelled(signal);
     return new Draft(this.#cache, this.#options.codec, { quotaBytes: this.usage.quotaBytes, dryRun }).run(run);
@@ -156,12 +162,7 @@ export class Store {
   /** Jumps past every revision that this store, or any other, has issued. Clients that hold one get 410, and relist. */
   async startEpoch(): Promise<void> {
     if (this.#closing) throw storeClosed();
-    const { follower } = this.#parts;
-    await follower.catchUp();
-    await disownRevisions(this.#options.backend, follower.cache, this.revision).catch((error: unknown) => {
-      follower.doubt();
-      throw error;
-    });
+    await this.#parts.follower.startEpoch();
   }
 
   /** Finishes the queued writes, ends watches with 503, and closes the backend. */
@@ -174,21 +175,12 @@ export class Store {
   }
 
   async #shutDown(): Promise<void> {
-    const { lane, follower, compactor, advanced } = this.#parts;
-    await lane.idle();
+    const { writeQueue, follower, compactor, advanced } = this.#parts;
+    await writeQueue.idle();
     await follower.stop();
     this.#cache.endWatches(storeClosed);
     advanced.wakeAll();
     await compactor.stop();
     await this.#options.backend.close();
   }
-}
-
-function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const abandon = (): void => reject(cancelled(signal));
-    if (signal.aborted) abandon();
-    signal.addEventListener('abort', abandon);
-    work.finally(() => signal.removeEventListener('abort', abandon)).then(resolve, reject);
-  });
 }

@@ -67,4 +67,6 @@ export interface Watcher {
    * be used again after that. Rejects with 410 Expired if the changes are no longer kept.
    */
   next(signal: AbortSignal): Promise<readonly Change[]>;
+  /** Stops collecting changes for this watcher. Call it once the last `next` has settled. */
+  close(): void;
 }

@@ -10,7 +10,7 @@ export interface Owner {
 }
 
 export interface Search {
-  /** The groups that this server serves. They are not listed: their objects go with the store. */
+  /** The groups that this server serves. They are not listed: their objects go with the backend. */
   readonly ownGroups: ReadonlySet<string>;
   readonly isLost: (owner: Owner) => boolean;
   readonly onDependent: (dependent: string, owner: Owner) => void;

@@ -10,12 +10,12 @@ const TAKE_OVER_FILE = 'take-over-identity';
 /** Is there while the server refuses its data, so that scheduled backups of it do not push out the right ones. */
 const REFUSED_FILE = 'refused';
 
-export async function writeOffer(storage: string, offer: string): Promise<void> {
+export async function writeTakeOverId(storage: string, id: string): Promise<void> {
   const directory = levelDirectoryOf(storage);
-  if (directory !== undefined) await writeFile(join(directory, TAKE_OVER_FILE), offer, { mode: 0o600 });
+  if (directory !== undefined) await writeFile(join(directory, TAKE_OVER_FILE), id, { mode: 0o600 });
 }
 
-export async function readOffer(storage: string): Promise<string> {
+export async function readTakeOverId(storage: string): Promise<string> {
   return readFile(join(levelDirectoryOf(storage) ?? '', TAKE_OVER_FILE), 'utf8').catch((cause: unknown) => {
     throw new Error(`the server on this store offers no identity; does it have --store-record? ${messageOf(cause)}`, {
       cause,

@@ -3,16 +3,16 @@ import { isRecord, valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { StoreIdentity } from '../storage/backends/maintained-backend.js';
 
-/** The store that serves a cluster. Straight after a take-over, it has only its `id`, and turn 0. */
+/** The backend that serves a cluster. Straight after a take-over, it has only its `id`, and turn 0. */
 export interface StoreRecord extends StoreIdentity {
-  /** Where the store is. It holds no password. */
+  /** Where the backend is. It holds no password. */
   readonly storage: string | undefined;
-  /** For a store on a node's own disk. */
+  /** For a backend on a node's own disk. */
   readonly node: string | undefined;
-  /** For a shared store: a recent commit, which a clone that was made before it lacks. */
+  /** For a shared backend: a recent commit, which a clone that was made before it lacks. */
   readonly revision?: number;
   readonly commit?: string;
-  /** For a shared store: whether it held any object at that commit. */
+  /** For a shared backend: whether it held any object at that commit. */
   readonly holdsObjects?: boolean;
 }
 
@@ -39,7 +39,7 @@ const recordPath = ({ namespace, name }: NamespacedName): string =>
 export const readRecord = (client: ClusterClient, name: NamespacedName): Promise<unknown> =>
   client.send({ method: 'GET', path: recordPath(name), timeoutMs: RECORD_TIMEOUT_MS });
 
-/** Undefined if the ConfigMap records no store. */
+/** Undefined if the ConfigMap records no backend. */
 export function parseStoreRecord(configMap: unknown): StoreRecord | undefined {
   const field = (key: keyof StoreRecord): string | undefined => {
     const value = valueAt(configMap, ['data', key]);

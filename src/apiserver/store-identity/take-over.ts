@@ -4,14 +4,14 @@ import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { ClusterClient } from '../cluster/connect.js';
 import { servedKeyOf } from '../registry/stored/keys.js';
 import { newIdentity, type MaintainedBackend } from '../storage/backends/maintained-backend.js';
-import { storeName } from '../storage/backends/storage-url.js';
+import { backendName } from '../storage/backends/storage-url.js';
 import { backupFile } from '../storage/backup/backup-file.js';
 import { backupFromServer } from '../storage/backup/backup-socket.js';
 import type { ObjectSource } from '../storage/backup/object-source.js';
 import { refuseUnfinishedCopy } from '../storage/backup/unfinished-copy.js';
 import type { Encryption } from '../storage/encryption/encryption.js';
 import { isBookkeeping } from '../storage/key-range.js';
-import { readOffer } from './marker-files.js';
+import { readTakeOverId } from './marker-files.js';
 import { parseStoreRecord, readRecord, swapRecord } from './record.js';
 
 /** The recorded server may update the record between a read and the write, but only once in some seconds. */
@@ -29,16 +29,16 @@ export interface SuccessorSource {
   readonly backup?: string;
 }
 
-/** The store that is to take over. */
+/** The backend that is to take over. */
 export interface Successor {
   readonly name: string;
   /** Of the objects that it serves. Undefined if they are out of reach. */
   readonly uids: ReadonlySet<string> | undefined;
-  /** Gives the id to record, which no copy of the store has. */
+  /** Gives the id to record, which no copy of the backend has. */
   readonly takeId: () => Promise<string>;
 }
 
-/** Reaches the store by what its server printed, through the server that has it locked, or by opening it. */
+/** Reaches the backend by what its server printed, through the server that has it locked, or by opening it. */
 export async function withSuccessor(
   { storage, openBackend, encryption, identity, backup }: SuccessorSource,
   work: (successor: Successor) => Promise<void>,
@@ -62,11 +62,11 @@ export async function withSuccessor(
   }
   if (backup !== undefined) throw new Error('--backup goes with --identity; a store in reach is read directly');
 
-  const name = storeName(storage);
+  const name = backendName(storage);
   const served = await backupFromServer(storage);
   if (served) {
     const uids = await uidsIn(served).finally(() => served.close());
-    return work({ name, uids, takeId: async () => checked(await readOffer(storage)) });
+    return work({ name, uids, takeId: async () => checked(await readTakeOverId(storage)) });
   }
   const backend = await openBackend();
   async function takeId(): Promise<string> {

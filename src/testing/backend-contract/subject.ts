@@ -8,7 +8,7 @@ import {
 } from '../../apiserver/storage/backends/backend.js';
 import type { OpenOptions } from '../../apiserver/storage/backends/maintained-backend.js';
 
-export { headOf } from '../../apiserver/storage/backup/check-log.js';
+export { headOf } from '../../apiserver/storage/backends/backend.js';
 
 export interface Subject<B extends Backend = Backend> {
   /** Open on an empty database. */

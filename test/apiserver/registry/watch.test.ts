@@ -1,5 +1,6 @@
 import { mock } from 'node:test';
 import { expect } from 'chai';
+import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { BETA_SHELVES, shelf, SHELVES, shelvesIn, V1 } from '../../fixtures/library-objects.js';
 import { PROTOCOLS, useApiServers } from '../../support/api-server.js';
 
@@ -91,6 +92,28 @@ for (const protocol of PROTOCOLS) {
         ['BOOKMARK', { resourceVersion: revision }],
       ]);
     });
+
+    for (const [ending, query, end] of [
+      ['times out', '?timeoutSeconds=1', (watch) => watch.rest()],
+      ['loses its client', '', (watch) => watch.hangUp()],
+      ['expires', '', () => server.store.startEpoch()],
+    ]) {
+      it(`closes its watcher in the store when it ${ending}`, async () => {
+        const { store } = server;
+        const openWatcher = store.watch.bind(store);
+        const closes = [];
+        store.watch = (range, after) => {
+          const watcher = openWatcher(range, after);
+          if (range.prefix?.endsWith('/east/')) closes.push(mock.method(watcher, 'close').mock);
+          return watcher;
+        };
+        const closeCounts = () => closes.map((close) => close.callCount());
+        const watch = await server.watch(SHELVES + query);
+        await eventually(() => expect(closes).to.have.length(1));
+        await end(watch);
+        await eventually(() => expect(closeCounts()).to.deep.equal([1]));
+      });
+    }
 
     it('answers 200 and one ERROR event with 410 for a resourceVersion that is gone', async () => {
       const forgetful = await start({ protocol, limits: { windowBytes: 1 } });

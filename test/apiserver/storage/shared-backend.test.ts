@@ -18,12 +18,12 @@ import {
 describe('Stores on a shared backend', () => {
   const { open } = useStores();
   let database, backend, writer, store;
-  const hinting = () => new MemoryBackend(database, { shared: true });
+  const notifying = () => new MemoryBackend(database, { shared: true });
   const silent = () => faultyBackend(database, { shared: true });
   beforeEach(async () => {
     database = memoryDatabase();
     backend = silent();
-    writer = await open(hinting(), NO_POLLING);
+    writer = await open(notifying(), NO_POLLING);
     store = await open(backend, NO_POLLING);
   });
 
@@ -40,7 +40,7 @@ describe('Stores on a shared backend', () => {
   });
 
   it('admits exactly 50 of 200 transactions that race through three Stores for 50 places', async () => {
-    const stores = await Promise.all([1, 2, 3].map(() => open(hinting(), { maxBatchTransactions: 7 })));
+    const stores = await Promise.all([1, 2, 3].map(() => open(notifying(), { maxBatchTransactions: 7 })));
     const claim = (index) => (tx) => tx.count('k/') < 50 && Boolean(tx.put(`k/${index}`, 'x'));
     const claims = Array.from({ length: 200 }, (_, index) => stores[index % 3].transact(claim(index), { signal }));
     const winners = (await Promise.all(claims)).flatMap((won, index) => (won ? [index % 3] : []));
@@ -91,7 +91,7 @@ describe('Stores on a shared backend', () => {
   });
 
   for (const [how, connect, limits] of [
-    ['a hint', hinting, NO_POLLING],
+    ['a notification', notifying, NO_POLLING],
     ['polling', silent, { pollIntervalMs: 1 }],
   ]) {
     it(`brings another Store's write to a watcher by ${how} alone`, async () => {
@@ -131,7 +131,7 @@ describe('Stores on a shared backend', () => {
   it('reloads when the log was compacted past it, and ends watches with 410 instead of hiding a delete', async () => {
     await put(store, 'k/a', 'one');
     const watch = failureOf(store.watch({ key: 'k/a' }, 2).next(signal));
-    const busy = await open(hinting(), SMALL_WINDOW);
+    const busy = await open(notifying(), SMALL_WINDOW);
     await remove(busy, 'k/a');
     for (let count = 0; count < 5; count++) await put(busy, 'k/b', 'x');
     await busy.close();

@@ -1,31 +1,31 @@
 import { expect } from 'chai';
-import { FeedWaiters } from '../../../src/apiserver/storage/history/wait-list.js';
+import { BatchedWaitList } from '../../../src/apiserver/storage/history/wait-list.js';
 
 describe('the waiters of a feed', () => {
   const sleepers = (waiters, count) => Array.from({ length: count }, () => waiters.wait(new AbortController().signal));
 
   it('all wake at once when they are few', () => {
-    const waiters = new FeedWaiters();
+    const waiters = new BatchedWaitList();
     sleepers(waiters, 50);
-    waiters.announce();
+    waiters.notify();
     expect(waiters.size).to.equal(0);
   });
 
-  it('wake in turns when they are a crowd, the first with no delay', async () => {
-    const waiters = new FeedWaiters();
+  it('wake in batches when they are many, the first with no delay', async () => {
+    const waiters = new BatchedWaitList();
     const all = sleepers(waiters, 120);
-    waiters.announce();
+    waiters.notify();
     expect(waiters.size).to.equal(70);
     await Promise.all(all);
   });
 
-  it('are told later of news that came while a crowd was waking', async () => {
-    const waiters = new FeedWaiters();
-    const crowd = sleepers(waiters, 120);
-    waiters.announce();
+  it('are told later of a change that came while many were waking', async () => {
+    const waiters = new BatchedWaitList();
+    const many = sleepers(waiters, 120);
+    waiters.notify();
     const [late] = sleepers(waiters, 1);
-    waiters.announce();
-    await Promise.all(crowd);
+    waiters.notify();
+    await Promise.all(many);
     expect(waiters.size).to.equal(1);
     await late;
   });

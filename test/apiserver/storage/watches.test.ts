@@ -1,4 +1,6 @@
+import { mock } from 'node:test';
 import { expect } from 'chai';
+import { BatchedWaitList } from '../../../src/apiserver/storage/history/wait-list.js';
 import {
   ALL,
   collectGarbage,
@@ -112,6 +114,43 @@ describe('Store watches', () => {
     await collectGarbage();
     await put(store, 'k/a', 'one');
     expect(described(await next)).to.deep.equal(['2 k/a: - > one@2']);
+  });
+
+  it('leaves nothing behind once the last watcher of a range has closed', async () => {
+    const store = await open();
+    const feeds = [];
+    const notify = mock.method(BatchedWaitList.prototype, 'notify', function () {
+      feeds.push(new WeakRef(this));
+    });
+    try {
+      const watchers = [store.watch(ALL, 1), store.watch(ALL, 1)];
+      await put(store, 'k/a', 'one');
+      for (const watcher of watchers.splice(0)) watcher.close();
+      await put(store, 'k/a', 'two');
+    } finally {
+      notify.mock.restore();
+      notify.mock.resetCalls();
+    }
+    await collectGarbage();
+    expect(feeds.map((feed) => feed.deref())).to.deep.equal([undefined]);
+  });
+
+  it('goes on when another watcher of its range closes, even twice', async () => {
+    const store = await open();
+    const [closed, watcher] = [store.watch(ALL, 1), store.watch(ALL, 1)];
+    closed.close();
+    closed.close();
+    await put(store, 'k/a', 'one');
+    expect(described(await watcher.next(signal))).to.deep.equal(['2 k/a: - > one@2']);
+  });
+
+  it('stays where it was once closed, and a new watcher resumes from there', async () => {
+    const store = await open();
+    const closed = store.watch(ALL, 1);
+    closed.close();
+    await put(store, 'k/a', 'one');
+    expect((await failureOf(closed.next(signal))).message).to.equal('a watcher was used after it was closed');
+    expect(described(await store.watch(ALL, closed.revision).next(signal))).to.deep.equal(['2 k/a: - > one@2']);
   });
 
   it('ends with 503 when the Store closes', async () => {

@@ -27,7 +27,7 @@ import { eventually, freshNamespace, plane, useControlPlane } from '../support/i
 
 const RBAC = 'rbac.authorization.k8s.io';
 const HOUR_MS = 3_600_000;
-const QUICK = { turnMs: 100, claimAfterMs: 0, emptyClaimAfterMs: 0, retryMs: 50 };
+const QUICK = { intervalMs: 100, claimAfterMs: 0, emptyClaimAfterMs: 0, retryMs: 50 };
 
 describe('the split-brain guard', function () {
   this.timeout(120_000);
@@ -264,7 +264,7 @@ describe('the split-brain guard', function () {
     const url = await postgres().createDatabase();
     await servedOnce(url);
     const clone = await cloneOfDatabase(url);
-    const server = await serving(url, { timing: { turnMs: HOUR_MS } });
+    const server = await serving(url, { timing: { intervalMs: HOUR_MS } });
     await commit(server.backend, [['k/a', 'one']]);
     await server.stop();
     await refusing(clone, 'may be a clone');
@@ -273,7 +273,7 @@ describe('the split-brain guard', function () {
 
   it('refuses a copy of a directory that lacks the last write before a stop', async () => {
     const url = level();
-    const server = await serving(url, { timing: { turnMs: HOUR_MS } });
+    const server = await serving(url, { timing: { intervalMs: HOUR_MS } });
     const clone = await cloneOf(url);
     await commit(server.backend, [['k/a', 'one']]);
     await server.stop();

@@ -6,8 +6,8 @@ import { openBackend } from '../../storage/backends/open-backend.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
 
-/** What the flags say about a store. */
-export interface StoreFlags {
+/** What the flags say about a backend. */
+export interface BackendFlags {
   readonly storage: string;
   readonly storagePasswordFile?: string | undefined;
   readonly encryptionProviderConfig?: string | undefined;
@@ -18,9 +18,9 @@ export interface StoreFlags {
   readonly resources?: ApiDefinition['resources'];
 }
 
-/** Makes no store unless told to: a mistyped path must not pass for an empty store. */
-export async function openStore(
-  { storage, storagePasswordFile, evenIfRetired = false, backends }: StoreFlags,
+/** Makes no backend unless told to: a mistyped path must not pass for an empty backend. */
+export async function openNamedBackend(
+  { storage, storagePasswordFile, evenIfRetired = false, backends }: BackendFlags,
   { create = false }: Pick<OpenOptions, 'create'> = {},
 ): Promise<MaintainedBackend> {
   if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
@@ -39,7 +39,7 @@ export async function closing<R extends { close(): Promise<void> }, T>(
 }
 
 export const encryptionOf = async (
-  { encryptionProviderConfig: file, resources = [] }: StoreFlags,
+  { encryptionProviderConfig: file, resources = [] }: BackendFlags,
   kinds: readonly Kind[],
 ): Promise<Encryption> =>
   file === undefined ? NO_ENCRYPTION : readEncryptionConfig(file, [...kinds, ...unstoredResources(resources)]);

@@ -1,20 +1,19 @@
-import type { MaintainedBackend, StoreIdentity } from '../../storage/backends/maintained-backend.js';
-import { storeName } from '../../storage/backends/storage-url.js';
+import { backendName } from '../../storage/backends/storage-url.js';
 import { writeBackupFile, writeBackupStream } from '../../storage/backup/backup-file.js';
 import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
 import { withNoObjectMissing } from '../../storage/backup/check-log.js';
-import { isEmpty, type ObjectSource } from '../../storage/backup/object-source.js';
+import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { isMarkedRefused } from '../../store-identity/marker-files.js';
-import { mismatch, mismatchOfHistory } from '../../store-identity/mismatch.js';
+import { mismatchOfBackend, mismatchOnAnyNode } from '../../store-identity/mismatch.js';
 import { describeStore, type StoreRecord } from '../../store-identity/record.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, openStore, type StoreFlags } from './backend-flags.js';
+import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
 import { recordedStore, type RecordFlags } from './record-flags.js';
 
 const STDOUT = '-';
 
-export interface BackupFlags extends StoreFlags, Partial<RecordFlags> {
+export interface BackupFlags extends BackendFlags, Partial<RecordFlags> {
   readonly evenIfRefused?: boolean;
   readonly evenIfUnfinished?: boolean;
 }
@@ -23,58 +22,45 @@ export async function backup(file: string, flags: BackupFlags, terminal: Termina
   const { stdout, stderr } = terminal;
   if (file === STDOUT && stdout.isTTY) throw new Error('a backup is binary, and stdout is a terminal; redirect it');
   const passes = new Passes(terminal);
-  const { revision } = await withSource(flags, (store) => {
-    const source = passes.track('backing up', flags.evenIfUnfinished ? store : finishedOnly(store));
+  const { revision } = await withSource(flags, (objects) => {
+    const source = passes.track('backing up', flags.evenIfUnfinished ? objects : finishedOnly(objects));
     return file === STDOUT ? writeBackupStream(source, stdout) : writeBackupFile(source, file);
   });
   say(file === STDOUT ? stderr : stdout, `Backed up ${counted(passes.objects)} at revision ${revision}.`);
 }
 
-/** Reads the store through the server that has it locked, or else by opening it. */
+/** Reads the backend through the server that has it locked, or else by opening it. */
 async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) => Promise<T>): Promise<T> {
-  // The record is read first, since a running server moves the store ahead of it and never behind.
+  // The record is read first, since a running server moves the backend ahead of it and never behind.
   const recorded = await requiredRecord(flags);
   const served = await backupFromServer(flags.storage);
   if (served) {
     return closing(served, async () => {
-      if (recorded) checkIdentity(await identityFromServer(flags.storage), recorded);
+      if (recorded) refuseMismatch(recorded, mismatchOnAnyNode(await identityFromServer(flags.storage), recorded));
       return work(served);
     });
   }
-  return closing(await openStore(flags), async (backend) => {
+  return closing(await openNamedBackend(flags), async (backend) => {
     if (!flags.evenIfUnfinished) await refuseUnfinishedCopy(backend);
-    if (recorded) await checkStore(backend, storeName(flags.storage), recorded);
+    if (recorded) refuseMismatch(recorded, await mismatchOfBackend(backend, backendName(flags.storage), recorded));
     return work(flags.evenIfUnfinished ? backend : withNoObjectMissing(backend));
   });
 }
 
 const refusal = (why: string): Error => new Error(`${why}; pass --even-if-refused to back it up`);
 
-const notRecorded = (recorded: StoreRecord, why: string): Error =>
-  refusal(`the cluster is served from ${describeStore(recorded)}, and this store ${why}`);
+function refuseMismatch(recorded: StoreRecord, why: string | undefined): void {
+  if (why !== undefined) throw refusal(`the cluster is served from ${describeStore(recorded)}, and this store ${why}`);
+}
 
-/** The record that the store must match, if any. */
+/** The record that the backend must match, if any. */
 async function requiredRecord(flags: BackupFlags): Promise<StoreRecord | undefined> {
   const { storage, storeRecord, kubeconfig } = flags;
   if (flags.evenIfRefused) return undefined;
   if (isMarkedRefused(storage)) throw refusal('its server refuses this store, as the cluster has recorded another');
-  // Whoever asks for a retired or an unfinished store knows that it does not serve.
+  // Whoever asks for a retired or an unfinished backend knows that it does not serve.
   if (storeRecord === undefined || flags.evenIfRetired || flags.evenIfUnfinished) return undefined;
   const recorded = await recordedStore({ storeRecord, kubeconfig });
   if (!recorded) throw refusal(`the ConfigMap ${storeRecord} records no store, so this may be the wrong one`);
   return recorded;
-}
-
-function checkIdentity(identity: StoreIdentity, recorded: StoreRecord): void {
-  // A directory on the wrong node is for its server to notice, which marks it as refused.
-  const why = mismatch({ identity, shared: false, node: recorded.node }, recorded);
-  if (why !== undefined) throw notRecorded(recorded, why);
-}
-
-async function checkStore(backend: MaintainedBackend, storage: string, recorded: StoreRecord): Promise<void> {
-  const identity = await backend.identity();
-  checkIdentity(identity, recorded);
-  const why = await mismatchOfHistory({ backend, identity, storage }, recorded);
-  if (why !== undefined) throw notRecorded(recorded, why);
-  if (recorded.holdsObjects && (await isEmpty(backend))) throw notRecorded(recorded, 'has been emptied');
 }

@@ -1,12 +1,12 @@
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { MaintainedBackend } from '../../storage/backends/maintained-backend.js';
-import { storeName } from '../../storage/backends/storage-url.js';
-import { copyStore, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-backend.js';
+import { backendName } from '../../storage/backends/storage-url.js';
+import { copyBackend, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-backend.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, openStore, type StoreFlags } from './backend-flags.js';
+import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
 
-export interface CopyFlags extends Pick<StoreFlags, 'backends'> {
+export interface CopyFlags extends Pick<BackendFlags, 'backends'> {
   readonly from: string;
   readonly to: string;
   readonly fromPasswordFile?: string;
@@ -17,7 +17,7 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
   const { backends } = flags;
   const from = { storage: flags.from, storagePasswordFile: flags.fromPasswordFile, backends };
   const to = { storage: flags.to, storagePasswordFile: flags.toPasswordFile, backends };
-  const [sourceName, targetName] = [storeName(flags.from), storeName(flags.to)];
+  const [sourceName, targetName] = [backendName(flags.from), backendName(flags.to)];
   const passes = new Passes(terminal);
   const between = (source: MaintainedBackend, target: MaintainedBackend): Copy => ({
     source: { name: sourceName, backend: source },
@@ -28,7 +28,7 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
   const copyAll = (opened: MaintainedBackend): Promise<number> =>
     closing(opened, async (source) => {
       await refuseUnfinishedCopy(source);
-      return closing(await openStore(to, { create: true }), (target) => copyStore(between(source, target)));
+      return closing(await openNamedBackend(to, { create: true }), (target) => copyBackend(between(source, target)));
     });
 
   /** A source that does not open may have been retired by this same copy, in a run that then died. */
@@ -37,13 +37,13 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
       throw refusal;
     };
     if (!messageOf(refusal).includes(retirementNote(targetName))) refuse();
-    return closing(await openStore({ ...from, evenIfRetired: true }).catch(refuse), async (source) =>
-      closing(await openStore(to).catch(refuse), async (target) => {
+    return closing(await openNamedBackend({ ...from, evenIfRetired: true }).catch(refuse), async (source) =>
+      closing(await openNamedBackend(to).catch(refuse), async (target) => {
         return (await isUnfinished(between(source, target))) ? finishCopy(between(source, target)) : refuse();
       }),
     );
   }
 
-  const objects = await openStore(from).then(copyAll, finishOrRefuse);
+  const objects = await openNamedBackend(from).then(copyAll, finishOrRefuse);
   say(terminal.stdout, `Copied ${counted(objects)} to ${targetName}, and retired ${sourceName}.`);
 }

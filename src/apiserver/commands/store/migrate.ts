@@ -11,13 +11,13 @@ import { encryptedBackend } from '../../storage/encryption/encrypted-backend.js'
 import { DEFAULT_LIMITS } from '../../storage/limits.js';
 import { Store } from '../../storage/store.js';
 import { counted, Passes, say, withProgress, type Terminal } from '../terminal.js';
-import { closing, encryptionOf, openStore, type StoreFlags } from './backend-flags.js';
+import { closing, encryptionOf, openNamedBackend, type BackendFlags } from './backend-flags.js';
 import { isCurrent, survey, type Reading } from './survey.js';
 
-export async function migrate(kinds: readonly Kind[], flags: StoreFlags, terminal: Terminal): Promise<void> {
+export async function migrate(kinds: readonly Kind[], flags: BackendFlags, terminal: Terminal): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
   const passes = new Passes(terminal);
-  await closing(await openStore(flags), async (backend) => {
+  await closing(await openNamedBackend(flags), async (backend) => {
     await refuseUnfinishedCopy(backend);
     const { outdated, objects } = await survey(passes.track('reading', backend), reading);
     const rewritten = await withProgress(terminal, { step: 'rewriting', total: outdated.length }, (advance) =>
@@ -42,11 +42,11 @@ async function rewrite(
   { kinds, encryption, advance }: Reading & { advance: (objects: number) => void },
 ): Promise<number> {
   if (keys.length === 0) return 0;
-  const borrowed = { ...encryptedBackend(backend, encryption), close: () => Promise.resolve() };
+  const keptOpen = { ...encryptedBackend(backend, encryption), close: () => Promise.resolve() };
   const { signal } = new AbortController();
   setMaxListeners(DEFAULT_LIMITS.maxBatchTransactions, signal);
   let rewritten = 0;
-  await closing(await Store.open({ backend: borrowed, codec: storeCodec(kinds), log: silentLogger }), async (store) => {
+  await closing(await Store.open({ backend: keptOpen, codec: storeCodec(kinds), log: silentLogger }), async (store) => {
     await store.jumpAhead();
     const rewriteOne = (key: string): Promise<void> =>
       store.transact(

@@ -5,7 +5,7 @@ import { parseNamespacedName, type NamespacedName } from '../../../machinery/met
 import { connectToCluster, type ClusterClient } from '../../cluster/connect.js';
 import { parseStoreRecord, readRecord, type StoreRecord } from '../../store-identity/record.js';
 
-/** What the flags say about the cluster's record of its store. */
+/** What the flags say about the cluster's record of its backend. */
 export interface RecordFlags {
   readonly storeRecord: string;
   readonly kubeconfig?: string | undefined;

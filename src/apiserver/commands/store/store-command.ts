@@ -3,14 +3,14 @@ import { storedKinds } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { integerBetween, regularExpression, storageFlags, withEnvironment } from '../flags.js';
 import type { Terminal } from '../terminal.js';
-import type { StoreFlags } from './backend-flags.js';
+import type { BackendFlags } from './backend-flags.js';
 import { backup, type BackupFlags } from './backup.js';
 import { copy, type CopyFlags } from './copy.js';
 import { migrate } from './migrate.js';
 import { prune, type PruneFlags } from './prune.js';
 import { restore, type RestoreFlags } from './restore.js';
 import { takeOver, type TakeOverFlags } from './take-over.js';
-import { verifyBackup, verifyStore } from './verify.js';
+import { verifyBackend, verifyBackup } from './verify.js';
 
 export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {
   const kinds = storedKinds(api.resources);
@@ -61,12 +61,12 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
 
   onStore('verify [file]', 'check a backup or, with no file, the store')
     .addOption(evenIfRetired())
-    .action((file: string | undefined, flags: StoreFlags) =>
-      file === undefined ? verifyStore(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),
+    .action((file: string | undefined, flags: BackendFlags) =>
+      file === undefined ? verifyBackend(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),
     );
 
   onStore('migrate', 'rewrite what is not in the current storage version, or not under the current key').action(
-    (flags: StoreFlags) => migrate(kinds, flags, terminal),
+    (flags: BackendFlags) => migrate(kinds, flags, terminal),
   );
 
   const takingOver = onStore('take-over', 'make the cluster record this store in place of the one that it has')

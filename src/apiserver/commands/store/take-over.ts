@@ -4,10 +4,10 @@ import { findDependents } from '../../store-identity/dependents.js';
 import { describeStore, parseStoreRecord, readRecord } from '../../store-identity/record.js';
 import { recordSuccessor, withSuccessor, type Successor } from '../../store-identity/take-over.js';
 import { confirm, counted, say, type Terminal } from '../terminal.js';
-import { encryptionOf, openStore, type StoreFlags } from './backend-flags.js';
+import { encryptionOf, openNamedBackend, type BackendFlags } from './backend-flags.js';
 import { connectAsUser, recordNameIn, type RecordFlags } from './record-flags.js';
 
-export interface TakeOverFlags extends StoreFlags, RecordFlags {
+export interface TakeOverFlags extends BackendFlags, RecordFlags {
   readonly identity?: string;
   readonly backup?: string;
   readonly yes?: boolean;
@@ -17,7 +17,11 @@ export async function takeOver(kinds: readonly Kind[], flags: TakeOverFlags, ter
   const name = recordNameIn(flags.storeRecord);
   const client = await connectAsUser(flags);
   try {
-    const source = { ...flags, openBackend: () => openStore(flags), encryption: await encryptionOf(flags, kinds) };
+    const source = {
+      ...flags,
+      openBackend: () => openNamedBackend(flags),
+      encryption: await encryptionOf(flags, kinds),
+    };
     await withSuccessor(source, async (successor) => {
       const recorded = parseStoreRecord(await readRecord(client, name));
       say(terminal.stdout, `The cluster records ${recorded ? describeStore(recorded) : 'no store'}.`);

@@ -1,16 +1,16 @@
 import type { Kind } from '../../../machinery/scheme/kind.js';
-import { storeName } from '../../storage/backends/storage-url.js';
+import { backendName } from '../../storage/backends/storage-url.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
 import { logBatches, withNoObjectMissing } from '../../storage/backup/check-log.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, encryptionOf, openStore, type StoreFlags } from './backend-flags.js';
+import { closing, encryptionOf, openNamedBackend, type BackendFlags } from './backend-flags.js';
 import { survey, type Survey } from './survey.js';
 
 export async function verifyBackup(
   file: string,
   kinds: readonly Kind[],
-  flags: StoreFlags,
+  flags: BackendFlags,
   terminal: Terminal,
 ): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
@@ -21,14 +21,14 @@ export async function verifyBackup(
   );
 }
 
-export async function verifyStore(kinds: readonly Kind[], flags: StoreFlags, terminal: Terminal): Promise<void> {
+export async function verifyBackend(kinds: readonly Kind[], flags: BackendFlags, terminal: Terminal): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
-  await closing(await openStore(flags), async (store) => {
-    await refuseUnfinishedCopy(store);
-    const found = await survey(new Passes(terminal).track('verifying', withNoObjectMissing(store)), reading);
+  await closing(await openNamedBackend(flags), async (backend) => {
+    await refuseUnfinishedCopy(backend);
+    const found = await survey(new Passes(terminal).track('verifying', withNoObjectMissing(backend)), reading);
     let changes = 0;
-    for await (const batch of logBatches(store)) changes += batch.changes.length;
-    report(storeName(flags.storage), found, terminal);
+    for await (const batch of logBatches(backend)) changes += batch.changes.length;
+    report(backendName(flags.storage), found, terminal);
     say(terminal.stdout, `Its log holds ${counted(changes, 'change')}, and leads to its head.`);
   });
 }

@@ -5,7 +5,7 @@ import { hasReason } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
-import type { StoredObject } from '../../storage/types.js';
+import type { StoredObject, Watcher } from '../../storage/types.js';
 import { inGroups } from '../in-groups.js';
 import { prefixOf } from './keys.js';
 import { ObjectWriter, type WriterContext } from './object-writer.js';
@@ -66,7 +66,7 @@ class Reaper {
   }
 
   async #follow(): Promise<void> {
-    const { store, mayWrite } = this.#deps;
+    const { store } = this.#deps;
     const range = { prefix: prefixOf(this.#kind) };
     const snapshot = store.snapshot();
     this.#dueMs.clear();
@@ -75,6 +75,10 @@ class Reaper {
     }
 
     const watcher = store.watch(range, snapshot.revision);
+    await this.#removeWhenDue(watcher).finally(() => watcher.close());
+  }
+
+  async #removeWhenDue(watcher: Watcher): Promise<void> {
     while (!this.#signal.aborted) {
       const interval = deadline(this.#signal, CHECK_INTERVAL_MS);
       try {
@@ -84,7 +88,7 @@ class Reaper {
       } finally {
         interval.end();
       }
-      if (mayWrite()) await this.#removeDue();
+      if (this.#deps.mayWrite()) await this.#removeDue();
     }
   }
 

@@ -29,10 +29,14 @@ export class StoreWatches {
     const after =
       freshness.kind === 'exact' ? freshness.revision : yield* this.#initialEvents(selection, query, signal);
     const watcher = this.#store.watch(selection.range, after);
-    while (!signal.aborted) {
-      yield* this.#followUntilBookmark(watcher, selection, signal);
-      // The last one lets the client resume from here, however quiet its objects have been.
-      if (query.allowBookmarks) yield [bookmark(watcher.revision, false)];
+    try {
+      while (!signal.aborted) {
+        yield* this.#followUntilBookmark(watcher, selection, signal);
+        // The last one lets the client resume from here, however quiet its objects have been.
+        if (query.allowBookmarks) yield [bookmark(watcher.revision, false)];
+      }
+    } finally {
+      watcher.close();
     }
   }
 

@@ -60,17 +60,19 @@ export interface Backend {
   compact(throughRevision: number): Promise<{ readonly more: boolean }>;
   /** While true, the Store refuses with 507 whatever adds to it. It is asked inside `build`. */
   isFull?(): boolean;
-  /** Calls `wake` when the head may have moved, until closed. Only a hint: polling stays correct without it. */
+  /** Calls `wake` when the head may have moved, until closed. It only saves time: the Store polls as well. */
   onAdvance?(wake: () => void): void;
   close(): Promise<void>;
 }
 
 export const newPosition = (revision: number): Position => ({ revision, commit: randomUUID() });
 
-/** Where an empty store stands. Not at 0, since resourceVersion "0" means "any". */
+/** Where an empty backend stands. Not at 0, since resourceVersion "0" means "any". */
 export const firstPosition = (): Position => newPosition(1);
 
 export const samePosition = (a: Position, b: Position): boolean => a.revision === b.revision && a.commit === b.commit;
+
+export const headOf = async (backend: Backend): Promise<Position> => (await backend.read(Number.MAX_SAFE_INTEGER)).head;
 
 /** Where a reader must stand for this page to be of use. Anywhere else, its history was compacted or rolled back. */
 export const startOf = (page: LogPage): Position => page.batches[0]?.parent ?? page.head;

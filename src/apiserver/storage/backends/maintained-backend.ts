@@ -4,17 +4,17 @@ import type { Backend, ObjectRecord, Position } from './backend.js';
 /** A backend that the `store` commands and the split-brain guard can work on as well. */
 export interface MaintainedBackend extends Backend {
   /**
-   * Fills a store that holds no objects, all or nothing, also if the process dies or `chunks` throws. Its log then
+   * Fills a backend that holds no objects, all or nothing, also if the process dies or `chunks` throws. Its log then
    * starts afresh at the position that `positionAfter` gives, which is asked once the last chunk has been taken.
-   * Rejects, and changes nothing, if the store holds any object.
+   * Rejects, and changes nothing, if the backend holds any object.
    */
   fill(chunks: AsyncIterable<readonly ObjectRecord[]>, positionAfter: (head: Position) => Position): Promise<void>;
   /**
-   * Marks the store as replaced by another, if its head is still at `head`; otherwise rejects. From then on every
+   * Marks the backend as replaced by another, if its head is still at `head`; otherwise rejects. From then on every
    * call fails with `note`, on servers that are running too, and so does opening it. Its data stays.
    */
   retire(head: Position, note: string): Promise<void>;
-  /** Made with the store, by `newIdentity`. Only `setIdentity` changes it. */
+  /** Made with the backend, by `newIdentity`. Only `setIdentity` changes it. */
   identity(): Promise<StoreIdentity>;
   /** Resolves when that is durable. The head stays where it is. */
   setIdentity(identity: StoreIdentity): Promise<void>;
@@ -25,9 +25,9 @@ export type BackendOpener = (location: string, options: OpenOptions) => Promise<
 
 /** How to open a backend. */
 export interface OpenOptions {
-  /** With false, a store that does not exist yet is refused instead of made. True by default. */
+  /** With false, a backend that does not exist yet is refused instead of made. True by default. */
   readonly create?: boolean;
-  /** Opens a retired store all the same, for reading what it holds. */
+  /** Opens a retired backend all the same, for reading what it holds. */
   readonly evenIfRetired?: boolean;
   /** Set by a server: hold disk space back, so that objects can be deleted when the disk is full. */
   readonly keepReserve?: boolean;
@@ -35,19 +35,13 @@ export interface OpenOptions {
   readonly passwordFile?: string | undefined;
 }
 
-/** Tells a store from every other and, by `turn` and `run`, from copies of its files. See docs/store-identity.md. */
+/** Tells a backend from every other and, by `turn` and `run`, from copies of its files. See docs/store-identity.md. */
 export interface StoreIdentity {
   readonly id: string;
-  /** Counts up while the store is in use, which leaves its copies behind. */
+  /** A counter that the server increments while it uses the backend, so an older copy has a lower one. */
   readonly turn: number;
-  /** Random, and names the process that took the turn: two copies may both have counted to the same number. */
+  /** Random, and names the process that last incremented `turn`: two copies may have counted to the same number. */
   readonly run: string;
 }
 
 export const newIdentity = (): StoreIdentity => ({ id: randomUUID(), turn: 0, run: randomUUID() });
-
-export const sameIdentity = (a: StoreIdentity, b: StoreIdentity): boolean =>
-  a.id === b.id && a.turn === b.turn && a.run === b.run;
-
-/** For the store that replaces this one. */
-export const successorOf = ({ id, turn }: StoreIdentity): StoreIdentity => ({ id, turn: turn + 1, run: randomUUID() });

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import {
   COMPACTION_STEP_BATCHES,
   firstPosition,
@@ -19,7 +19,7 @@ export interface MemoryDatabase {
   identity: StoreIdentity;
   objects: Map<string, ObjectRecord>;
   log: Batch[];
-  /** Why the store was retired, if it was. */
+  /** Why the backend was retired, if it was. */
   retirement?: string;
   readonly listeners: Map<Backend, () => void>;
 }
@@ -49,7 +49,7 @@ export class MemoryBackend implements MaintainedBackend {
     const { head, objects } = await this.#step(({ head, objects }) => ({ head, objects: [...objects.values()] }));
     for (let start = 0; start < objects.length; start += SNAPSHOT_CHUNK_OBJECTS) {
       await visit(objects.slice(start, start + SNAPSHOT_CHUNK_OBJECTS));
-      await nextTurn();
+      await setImmediate();
     }
     return head;
   }

@@ -1,4 +1,4 @@
-// A store cannot tell a restart from a snapshot that was put back, after which the revisions that follow its head may
+// The Store cannot tell a restart from a snapshot that was put back, after which the revisions that follow its head may
 // have been issued already. So whenever that could have happened, the counter jumps, and what it skipped is answered 410.
 import { randomInt, randomUUID } from 'node:crypto';
 import type { Batch, Position } from './backend.js';
@@ -12,12 +12,12 @@ const BLIND_JUMP = { min: 2 ** 24, max: 2 ** 30 };
 /** Leaves years of writes below the largest integer that a double holds exactly. The clock gets there in 2255. */
 const MAX_JUMP_TARGET = 9e15;
 
-/** Nearer than this, a client may be waiting for writes to come. Farther than ten years, no clock took a store there. */
+/** Nearer than this, a client may be waiting for writes to come. No clock is off by more than ten years. */
 const LOST_JUMP = { min: 2 ** 20, max: 10 * 365 * 86_400e6 };
 
 /**
  * A revision that no history which went through `revision` has issued. That is the microseconds since 1970, since no
- * store commits one a microsecond. If the clock is behind, the step is random, so that two histories take different ones.
+ * backend commits one a microsecond. If the clock is behind, the step is random, so that two histories differ.
  */
 export function revisionBeyond(revision: number): number {
   const clock = Date.now() * 1000;

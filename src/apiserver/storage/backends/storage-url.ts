@@ -5,8 +5,8 @@ const LEVEL = 'level:';
 export const levelDirectoryOf = (url: string): string | undefined =>
   url.startsWith(LEVEL) && url !== LEVEL ? url.slice(LEVEL.length) : undefined;
 
-/** Where a store is, with nothing secret and nothing that depends on the working directory. */
-export function storeName(url: string): string {
+/** Where a backend is, with nothing secret and nothing that depends on the working directory. */
+export function backendName(url: string): string {
   const directory = levelDirectoryOf(url);
   if (directory !== undefined) return LEVEL + resolve(directory);
   if (/^[a-z][a-z0-9+.-]*:(\.|\/(?!\/))[^:@?#=]*$/.test(url)) return url;

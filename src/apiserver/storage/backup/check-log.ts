@@ -1,8 +1,6 @@
 import { samePosition, startOf, type Backend, type Batch, type Position } from '../backends/backend.js';
 import type { ObjectSource } from './object-source.js';
 
-export const headOf = async (backend: Backend): Promise<Position> => (await backend.read(Number.MAX_SAFE_INTEGER)).head;
-
 /** The log, oldest first, at least as far as the head was at the start. Throws if it does not chain up to the head. */
 export async function* logBatches(backend: Backend): AsyncIterable<Batch> {
   let page = await backend.read(0);

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import {
+  headOf,
   newPosition,
   samePosition,
   SNAPSHOT_CHUNK_OBJECTS,
@@ -7,25 +8,24 @@ import {
   type ObjectRecord,
   type Position,
 } from '../backends/backend.js';
-import { successorOf, type MaintainedBackend, type StoreIdentity } from '../backends/maintained-backend.js';
+import type { MaintainedBackend, StoreIdentity } from '../backends/maintained-backend.js';
 import { isBookkeeping } from '../key-range.js';
-import { headOf } from './check-log.js';
 import { fillFrom, revisionPast, type ObjectSource } from './object-source.js';
 import { markFor, markIfEmpty } from './unfinished-copy.js';
 
-export interface NamedStore {
+export interface NamedBackend {
   readonly name: string;
   readonly backend: MaintainedBackend;
 }
 
 export interface Copy {
-  readonly source: NamedStore;
-  readonly target: NamedStore;
-  /** Wraps each pass over a store's objects. */
+  readonly source: NamedBackend;
+  readonly target: NamedBackend;
+  /** Wraps each pass over a backend's objects. */
   readonly track: (step: string, objects: ObjectSource) => ObjectSource;
 }
 
-const markedPosition = (source: NamedStore, revision: number): Position => ({
+const markedPosition = (source: NamedBackend, revision: number): Position => ({
   revision,
   commit: markFor(source.name) + randomUUID(),
 });
@@ -36,7 +36,7 @@ export const isUnfinished = async ({ source, target }: Copy): Promise<boolean> =
   (await headOf(target.backend)).commit.startsWith(markFor(source.name));
 
 /** Retires the source only at a position that the target is seen to equal. Gives the number of objects. */
-export async function copyStore(copy: Copy): Promise<number> {
+export async function copyBackend(copy: Copy): Promise<number> {
   const { source, target } = copy;
   if (samePosition(await headOf(source.backend), await headOf(target.backend))) {
     throw new Error(`${source.name} and ${target.name} are the same store`);
@@ -69,10 +69,10 @@ export async function finishCopy(copy: Copy): Promise<number> {
 
 const objectsIn = ({ byKey }: Fingerprints): number => [...byKey.keys()].filter((key) => !isBookkeeping(key)).length;
 
-const isAt = async ({ backend }: NamedStore, position: Position): Promise<boolean> =>
+const isAt = async ({ backend }: NamedBackend, position: Position): Promise<boolean> =>
   samePosition(await headOf(backend), position);
 
-const outdated = (source: NamedStore): Error =>
+const outdated = (source: NamedBackend): Error =>
   new Error(
     `the copy differs from ${source.name}, which is not retired; stop the servers that write to it, and run this again`,
   );
@@ -84,9 +84,9 @@ async function compare({ source, target, track }: Copy): Promise<{ original: Fin
   return { original, copied };
 }
 
-const writtenMeanwhile = (target: NamedStore): Error => new Error(`${target.name} was written to during the copy`);
+const writtenMeanwhile = (target: NamedBackend): Error => new Error(`${target.name} was written to during the copy`);
 
-/** Writes only what differs, which for a large store is far less than all of it. */
+/** Writes only what differs, which for a large backend is far less than all of it. */
 async function catchUp(copy: Copy): Promise<void> {
   const { source, target } = copy;
   const { original, copied } = await compare(copy);
@@ -129,14 +129,14 @@ async function objectsAt(source: ObjectSource, keys: ReadonlySet<string>): Promi
 }
 
 /** Hands on the retired source's identity, and takes the mark off unless a server's first write has. */
-async function finish({ backend }: NamedStore, marked: Position, retired: StoreIdentity): Promise<void> {
-  await backend.setIdentity(successorOf(retired));
+async function finish({ backend }: NamedBackend, marked: Position, retired: StoreIdentity): Promise<void> {
+  await backend.setIdentity({ id: retired.id, turn: retired.turn + 1, run: randomUUID() });
   await backend.append(marked.revision, ({ head }) =>
     samePosition(head, marked) ? { parent: head, position: newPosition(revisionPast(head)), changes: [] } : undefined,
   );
 }
 
-/** Enough to compare two stores without holding their objects. */
+/** Enough to compare two backends without holding their objects. */
 export interface Fingerprints {
   readonly position: Position;
   readonly byKey: ReadonlyMap<string, string>;

@@ -5,14 +5,14 @@ import type { MaintainedBackend } from '../backends/maintained-backend.js';
 import { revisionBeyond } from '../backends/revision-jump.js';
 import { isBookkeeping } from '../key-range.js';
 
-/** All objects at one position: a store, or a backup of one. */
+/** All objects at one position: a backend, or a backup of one. */
 export type ObjectSource = Pick<Backend, 'snapshot'>;
 
-/** Far enough ahead that no client of either history holds a later revision: no store commits one a microsecond. */
+/** Far enough ahead that no client of either history holds a later revision: no backend commits one a microsecond. */
 export const revisionPast = (...positions: Position[]): number =>
   revisionBeyond(Math.max(...positions.map(({ revision }) => revision)));
 
-/** Fills an empty store, all or nothing, and gives its new position. */
+/** Fills an empty backend, all or nothing, and gives its new position. */
 export async function fillFrom(
   target: MaintainedBackend,
   source: ObjectSource,

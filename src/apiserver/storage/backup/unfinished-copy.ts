@@ -1,8 +1,14 @@
 // Until a copy or a restore is finished, the name of the target's last commit says so. Any other write replaces that
 // name, so a target that bears it holds nothing of its own, and a rerun may change it.
 import { randomUUID } from 'node:crypto';
-import { samePosition, type Backend, type LogPage, type ObjectRecord, type Position } from '../backends/backend.js';
-import { headOf } from './check-log.js';
+import {
+  headOf,
+  samePosition,
+  type Backend,
+  type LogPage,
+  type ObjectRecord,
+  type Position,
+} from '../backends/backend.js';
 import { countObjects, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
 
 const COPY_MARK = 'unfinished copy of ';
@@ -10,14 +16,14 @@ export const RESTORE_MARK = 'unfinished restore #';
 
 export const markFor = (sourceName: string): string => `${COPY_MARK}${sourceName} #`;
 
-/** Readies a store for `fill`, and marks it. False, and nothing is changed, if it holds an object. */
+/** Readies a backend for `fill`, and marks it. False, and nothing is changed, if it holds an object. */
 export async function markIfEmpty(target: Backend, mark: string): Promise<boolean> {
   if (!(await isEmpty(target))) return false;
   const records: ObjectRecord[] = [];
   const parent = await target.snapshot((chunk) => void records.push(...chunk));
   if (countObjects(records) > 0) return false;
   const position = { revision: revisionPast(parent), commit: mark + randomUUID() };
-  // Bookkeeping about no object is of no use, and `fill` takes only a store with no key at all.
+  // Bookkeeping about no object is of no use, and `fill` takes only a backend with no key at all.
   const changes = records.map((before) => ({ key: before.key, revision: position.revision, before, after: undefined }));
   await target.append(parent.revision, ({ head }) =>
     samePosition(head, parent) ? { parent, position, changes } : undefined,
@@ -40,10 +46,10 @@ function refuseIfMarked({ commit }: Position, subject = 'the store is'): void {
   throw new Error(`${subject} an unfinished copy of ${source}; run the same "store copy" again to finish it`);
 }
 
-/** Such a store may lack objects, and the source of a copy may be in use still. */
+/** Such a backend may lack objects, and the source of a copy may be in use still. */
 export const refuseUnfinishedCopy = async (backend: Backend): Promise<void> => refuseIfMarked(await headOf(backend));
 
-/** Fails at the end of its snapshot if that is of an unfinished store. `file` names it if it is a backup. */
+/** Fails at the end of its snapshot if that is of an unfinished backend. `file` names it if it is a backup. */
 export const finishedOnly = (source: ObjectSource, file?: string): ObjectSource => ({
   async snapshot(visit) {
     const position = await source.snapshot(visit);

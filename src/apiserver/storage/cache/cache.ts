@@ -66,7 +66,7 @@ export class Cache {
   }
 
   /** Applies the batches that continue from here. The others are known already, or belong to another history. */
-  absorb(batches: readonly Batch[]): void {
+  apply(batches: readonly Batch[]): void {
     for (const batch of batches) {
       if (!samePosition(batch.parent, this.#position)) continue;
       if (isJump(batch)) this.#jump(batch.position);

@@ -25,8 +25,8 @@ export class Follower {
   /** Resolves when the last query asked for has ended, either way. */
   #idle = Promise.resolve();
   #nextQuery: Promise<void> | undefined;
-  #doubtsRaised = 0;
-  #doubtsSettled = 0;
+  /** Counts the appends that the cache may lack, and how many of them a later read of the log has covered. */
+  readonly #staleMarks = { set: 0, cleared: 0 };
   #failing = false;
   #stopped = false;
   #heardAtMs = performance.now();
@@ -47,7 +47,7 @@ export class Follower {
   }
 
   get mayBeBehind(): boolean {
-    return this.#options.backend.shared || this.#doubtsSettled < this.#doubtsRaised;
+    return this.#options.backend.shared || this.#staleMarks.cleared < this.#staleMarks.set;
   }
 
   /** Whether the last query failed. */
@@ -69,6 +69,17 @@ export class Follower {
   jumpAhead(): Promise<void> {
     (this.#outages ??= { seen: 0, jumped: 0 }).seen++;
     return this.catchUpToWrite();
+  }
+
+  /** Expires every revision issued so far. */
+  async startEpoch(): Promise<void> {
+    await this.catchUp();
+    try {
+      await startEpochAfter(this.#options.backend, this.#cache, this.#cache.position.revision);
+    } catch (error) {
+      this.markStale();
+      throw error;
+    }
   }
 
   /** Catches up, and makes the jump if one is due. */
@@ -97,8 +108,8 @@ export class Follower {
   }
 
   /** After a failed append, only the log can tell what the state is. */
-  doubt(): void {
-    this.#doubtsRaised++;
+  markStale(): void {
+    this.#staleMarks.set++;
     this.#noteOutage();
     this.wake();
   }
@@ -134,7 +145,7 @@ export class Follower {
       this.#jumpFailed = true;
       throw backendUnavailable(err);
     } finally {
-      this.#doubtsRaised++;
+      this.#staleMarks.set++;
     }
     this.#jumpFailed = false;
     if (this.#outages) this.#outages.jumped = outages;
@@ -143,7 +154,7 @@ export class Follower {
 
   async #query(): Promise<void> {
     const { log } = this.#options;
-    const doubts = this.#doubtsRaised;
+    const staleMarks = this.#staleMarks.set;
     try {
       await this.#readToHead();
     } catch (err) {
@@ -156,10 +167,10 @@ export class Follower {
     this.#failing = false;
     if (this.#hasSlept) this.#noteOutage();
     this.#heardAtMs = performance.now();
-    this.#doubtsSettled = doubts;
+    this.#staleMarks.cleared = staleMarks;
   }
 
-  // The commit lane moves the cache too, while a read is in flight.
+  // The write queue moves the cache too, while a read is in flight.
   async #readToHead(): Promise<void> {
     for (;;) {
       const cache = this.#cache;
@@ -167,7 +178,7 @@ export class Follower {
       const page = await this.#options.backend.read(asked.revision);
       const start = startOf(page);
       if (samePosition(start, asked)) {
-        cache.absorb(page.batches);
+        cache.apply(page.batches);
         if (samePosition(cache.position, page.head) || cache.position.revision > page.head.revision) return;
       } else if (samePosition(cache.position, asked)) {
         const fields = { cached: asked, head: page.head };
@@ -182,7 +193,7 @@ export class Follower {
   async #reload(): Promise<void> {
     const stale = this.#cache;
     const fresh = await this.#options.load();
-    await disownRevisions(this.#options.backend, fresh, stale.position.revision);
+    await startEpochAfter(this.#options.backend, fresh, stale.position.revision);
     this.#cache = fresh;
     stale.endWatches((revision) => revisionTooOld(revision, fresh.oldestRevision));
     this.#options.onReload();
@@ -193,18 +204,18 @@ export class Follower {
  * Makes sure that `cache` answers for no revision up to `issuedRevision`: they may have named other writes, in a
  * history that the backend has lost. Unless another server has seen to that already, it starts a new epoch.
  */
-export async function disownRevisions(backend: Backend, cache: Cache, issuedRevision: number): Promise<void> {
+async function startEpochAfter(backend: Backend, cache: Cache, issuedRevision: number): Promise<void> {
   while (cache.oldestRevision <= issuedRevision) {
     const appended: Batch[] = [];
     await backend.append(cache.position.revision, (missed) => {
       if (!samePosition(startOf(missed), cache.position)) throw new Error('the log moved on while it was being loaded');
-      cache.absorb(missed.batches);
+      cache.apply(missed.batches);
       if (!samePosition(cache.position, missed.head) || cache.oldestRevision > issuedRevision) return undefined;
       // Other servers may have issued revisions that this one never saw.
       const revision = revisionBeyond(Math.max(issuedRevision, missed.head.revision));
       appended.push({ parent: missed.head, position: newPosition(revision), changes: [] });
       return appended[0];
     });
-    cache.absorb(appended);
+    cache.apply(appended);
   }
 }

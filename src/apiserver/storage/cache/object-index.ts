@@ -1,17 +1,8 @@
 // The plain tree is only a CommonJS default export, which loaders unwrap in different ways.
 import { BTreeEx } from 'sorted-btree/extended/index.js';
-import { boundsOf } from '../key-range.js';
+import { boundsOf, prefixesOf } from '../key-range.js';
 import type { KeyRange, StoredObject } from '../types.js';
 import { sizeOf } from './stored-object.js';
-
-type Tree = BTreeEx<string, StoredObject>;
-
-/** A branch's `keys` are the highest key of each child. */
-interface TreeNode {
-  readonly keys: readonly string[];
-  readonly children?: readonly TreeNode[];
-  size(): number;
-}
 
 /** Few enough that a selector which decodes each object holds up other requests for milliseconds only. */
 const OBJECTS_PER_RUN = 1000;
@@ -21,13 +12,10 @@ const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 
 
 /** Objects in key order. A clone costs O(1), and shares whatever neither side changes. */
 export class ObjectIndex {
-  readonly #tree: Tree;
-  #bytes: number;
-
-  constructor(tree: Tree = new BTreeEx(undefined, compareKeys), bytes = 0) {
-    this.#tree = tree;
-    this.#bytes = bytes;
-  }
+  #tree = new BTreeEx<string, StoredObject>(undefined, compareKeys);
+  /** The number of objects under each prefix. A ResourceQuota asks at every create, so it must not cost a scan. */
+  #counts = new BTreeEx<string, number>(undefined, compareKeys);
+  #bytes = 0;
 
   /** What the objects count for against the quota. */
   get bytes(): number {
@@ -35,7 +23,11 @@ export class ObjectIndex {
   }
 
   clone(): ObjectIndex {
-    return new ObjectIndex(this.#tree.clone(), this.#bytes);
+    const clone = new ObjectIndex();
+    clone.#tree = this.#tree.clone();
+    clone.#counts = this.#counts.clone();
+    clone.#bytes = this.#bytes;
+    return clone;
   }
 
   get(key: string): StoredObject | undefined {
@@ -44,7 +36,10 @@ export class ObjectIndex {
 
   /** Setting no object deletes the key. */
   set(key: string, object: StoredObject | undefined): void {
-    this.#bytes += sizeOf(object) - sizeOf(this.#tree.get(key));
+    const before = this.#tree.get(key);
+    this.#bytes += sizeOf(object) - sizeOf(before);
+    if (object && !before) this.#addToCounts(object.key, 1);
+    if (before && !object) this.#addToCounts(before.key, -1);
     if (object) this.#tree.set(object.key, object);
     else this.#tree.delete(key);
   }
@@ -63,22 +58,21 @@ export class ObjectIndex {
 
   count(range: KeyRange, afterKey?: string): number {
     const [low, high] = remainderOf(range, afterKey);
-    // The tree knows the size of each subtree, but its public API counts leaf by leaf. Its version is pinned for this.
-    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion
-    const root = (this.#tree as unknown as { _root: TreeNode })._root;
-    return Math.max(0, countBelow(root, high) - countBelow(root, low));
+    if ('prefix' in range && low === range.prefix) return this.#counts.get(low) ?? 0;
+    // With no callback, the tree adds up its leaves and visits no object.
+    return low < high ? this.#tree.forRange(low, high, false) : 0;
+  }
+
+  #addToCounts(key: string, added: number): void {
+    for (const prefix of prefixesOf(key)) {
+      const count = (this.#counts.get(prefix) ?? 0) + added;
+      if (count > 0) this.#counts.set(prefix, count);
+      else this.#counts.delete(prefix);
+    }
   }
 }
 
 function remainderOf(range: KeyRange, afterKey: string | undefined): [low: string, high: string] {
   const [low, high] = boundsOf(range);
   return [afterKey !== undefined && afterKey >= low ? `${afterKey}\0` : low, high];
-}
-
-function countBelow(node: TreeNode, key: string): number {
-  const edge = node.keys.findIndex((candidate) => candidate >= key);
-  if (edge === -1) return node.size();
-  const straddling = node.children?.[edge];
-  if (!node.children || !straddling) return edge;
-  return node.children.slice(0, edge).reduce((sum, child) => sum + child.size(), countBelow(straddling, key));
 }

@@ -23,7 +23,7 @@ export function revive(codec: StoreCodec, { key, revision, bytes, isStale = fals
 
 export const sizeOf = (object: StoredObject | undefined): number => (object ? OVERHEAD_BYTES + object.bytes.length : 0);
 
-export const weightOf = ({ before, after }: Change): number =>
+export const sizeOfChange = ({ before, after }: Change): number =>
   OVERHEAD_BYTES + (before?.bytes.length ?? 0) + (after?.bytes.length ?? 0);
 
 /** A joined or sliced string keeps its sources alive, such as a request's URL or body. A copy does not. */

@@ -1,4 +1,4 @@
-import { weightOf } from '../cache/stored-object.js';
+import { sizeOfChange } from '../cache/stored-object.js';
 import type { Change } from '../types.js';
 import { ChangeQueue } from './change-queue.js';
 
@@ -50,13 +50,13 @@ export class ChangeWindow {
   add(batch: readonly Change[]): Change[] {
     for (const change of batch) {
       this.#queue.push(change);
-      this.#bytes += weightOf(change);
+      this.#bytes += sizeOfChange(change);
     }
     const dropped: Change[] = [];
     for (let oldest = this.#queue.oldest; oldest; oldest = this.#queue.oldest) {
       if (this.#bytes <= this.#maxBytes || oldest === batch[0]) break;
       this.#queue.dropThrough(oldest.revision);
-      this.#bytes -= weightOf(oldest);
+      this.#bytes -= sizeOfChange(oldest);
       dropped.push(oldest);
     }
     return dropped;

@@ -1,6 +1,6 @@
 import type { Logger } from '../../../machinery/logger.js';
 import type { Backend } from '../backends/backend.js';
-import { weightOf } from '../cache/stored-object.js';
+import { sizeOfChange } from '../cache/stored-object.js';
 import type { Change } from '../types.js';
 
 /** A compaction costs a commit, so the log may outgrow the window by this share of it before one runs. */
@@ -26,7 +26,7 @@ export class Compactor {
   noteDropped(changes: readonly Change[]): void {
     const last = changes.at(-1);
     if (!last) return;
-    for (const change of changes) this.#droppedBytes += weightOf(change);
+    for (const change of changes) this.#droppedBytes += sizeOfChange(change);
     if (this.#droppedBytes >= this.#slackBytes) this.start(last.revision);
   }
 

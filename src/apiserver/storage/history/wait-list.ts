@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
 /** Callers asleep until something happens. Each checks for itself what that was. */
 export class WaitList {
@@ -36,40 +36,40 @@ export class WaitList {
   }
 }
 
-/** Each one that wakes writes to its client. After this many, what they wrote goes out and other requests get a turn. */
-const WAITERS_PER_TURN = 50;
-const MAX_REST_MS = 50;
+/** Each watcher that wakes writes to its client. After this many, those writes go out and other requests run. */
+const WAITERS_PER_BATCH = 50;
+const MAX_PAUSE_MS = 50;
 
 /**
- * The watchers asleep on one feed. A few are woken at once. A crowd is too, after a quiet spell, but then rests for as
- * long as that took. That leaves the writers half of the time, and each write to a client carries several events.
+ * The watchers that wait on one feed. A few are woken at once. Many are woken in batches, followed by a pause as long
+ * as that took, so they use at most half of the event loop and each write to a client carries several events.
  */
-export class FeedWaiters extends WaitList {
+export class BatchedWaitList extends WaitList {
   #isBusy = false;
-  #hasNews = false;
+  #isNotifyPending = false;
 
-  announce(): void {
-    if (this.#isBusy) this.#hasNews = true;
-    else if (this.size <= WAITERS_PER_TURN) this.wakeAll();
-    else void this.#wakeCrowd();
+  notify(): void {
+    if (this.#isBusy) this.#isNotifyPending = true;
+    else if (this.size <= WAITERS_PER_BATCH) this.wakeAll();
+    else void this.#wakeInBatches();
   }
 
-  async #wakeCrowd(): Promise<void> {
+  async #wakeInBatches(): Promise<void> {
     this.#isBusy = true;
-    this.#hasNews = false;
+    this.#isNotifyPending = false;
     const startedMs = performance.now();
-    for (let left = this.size; left > 0; left -= WAITERS_PER_TURN) {
-      this.wakeFirst(Math.min(left, WAITERS_PER_TURN));
-      await nextTurn();
+    for (let left = this.size; left > 0; left -= WAITERS_PER_BATCH) {
+      this.wakeFirst(Math.min(left, WAITERS_PER_BATCH));
+      await setImmediate();
     }
-    await sleep(Math.min(performance.now() - startedMs, MAX_REST_MS));
+    await sleep(Math.min(performance.now() - startedMs, MAX_PAUSE_MS));
     this.#isBusy = false;
-    this.#catchUp();
+    this.#notifyIfPending();
   }
 
-  #catchUp(): void {
-    if (!this.#hasNews) return;
-    this.#hasNews = false;
-    this.announce();
+  #notifyIfPending(): void {
+    if (!this.#isNotifyPending) return;
+    this.#isNotifyPending = false;
+    this.notify();
   }
 }

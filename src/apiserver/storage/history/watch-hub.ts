@@ -1,11 +1,22 @@
 import type { StatusError } from '../../../machinery/errors/status.js';
-import { weightOf } from '../cache/stored-object.js';
+import { sizeOfChange } from '../cache/stored-object.js';
 import { revisionTooOld } from '../errors.js';
-import { boundsOf, nameOf, rangesHolding } from '../key-range.js';
+import { boundsOf, nameOf, prefixesOf } from '../key-range.js';
 import type { Change, KeyRange, Watcher } from '../types.js';
 import { ChangeQueue } from './change-queue.js';
 import type { ChangeWindow } from './change-window.js';
-import { FeedWaiters } from './wait-list.js';
+import { BatchedWaitList } from './wait-list.js';
+
+/** A stalled reader holds on to what it was last given, even once that has left the window. */
+const MAX_DELIVERY_BYTES = 1024 * 1024;
+
+/** The window's changes in one range, shared by all who watch that range. */
+interface Feed {
+  readonly name: string;
+  readonly changes: ChangeQueue;
+  readonly waiters: BatchedWaitList;
+  openWatchers: number;
+}
 
 /**
  * Sorts changes into one feed for each watched range. A write touches only the few ranges that hold its key, and a
@@ -13,13 +24,8 @@ import { FeedWaiters } from './wait-list.js';
  */
 export class WatchHub {
   readonly #window: ChangeWindow;
-  // Watchers are never closed, only dropped, so a feed lives for as long as one of them holds it.
-  readonly #feeds = new Map<string, WeakRef<Feed>>();
-  readonly #unwatched = new FinalizationRegistry<string>((name) => {
-    if (!this.#feeds.get(name)?.deref()) this.#feeds.delete(name);
-  });
-  // A sleeping watcher may be held by nothing but its own feed.
-  readonly #sleeping = new Set<{ readonly feed: Feed }>();
+  /** By the name of the range. A feed is dropped when its last watcher closes. */
+  readonly #feeds = new Map<string, Feed>();
   #revision: number;
   #failure: ((revision: number) => StatusError) | undefined;
 
@@ -35,7 +41,8 @@ export class WatchHub {
   watch(range: KeyRange, afterRevision: number): Watcher {
     const oldest = this.#window.oldestRevision;
     if (afterRevision < oldest) {
-      return { revision: afterRevision, next: () => Promise.reject(revisionTooOld(afterRevision, oldest)) };
+      const next = () => Promise.reject(revisionTooOld(afterRevision, oldest));
+      return { revision: afterRevision, next, close: () => undefined };
     }
     const [low, high] = boundsOf(range);
     const feed = this.#feedOf(nameOf(range));
@@ -47,7 +54,13 @@ export class WatchHub {
       }
       feed.changes.extendBack(afterRevision, earlier);
     }
+    feed.openWatchers++;
     return new RangeWatcher(this, feed, afterRevision);
+  }
+
+  /** Called once by each watcher, as it closes. */
+  release(feed: Feed): void {
+    if (--feed.openWatchers === 0) this.#feeds.delete(feed.name);
   }
 
   /** Follows the window, which has gained `added` and lost `dropped`. */
@@ -61,7 +74,7 @@ export class WatchHub {
         grown.add(feed);
       }
     }
-    for (const feed of grown) feed.waiters.announce();
+    for (const feed of grown) feed.waiters.notify();
     for (const change of dropped) {
       for (const feed of this.#feedsHolding(change.key)) feed.changes.dropThrough(change.revision);
     }
@@ -91,79 +104,60 @@ export class WatchHub {
     return revision >= feed.changes.floor && !this.#window.hasSkipped(revision);
   }
 
-  async wait(feed: Feed, signal: AbortSignal): Promise<void> {
-    const sleeper = { feed };
-    this.#sleeping.add(sleeper);
-    await feed.waiters.wait(signal);
-    this.#sleeping.delete(sleeper);
-  }
-
   #wakeAll(): void {
-    for (const { feed } of this.#sleeping) feed.waiters.wakeAll();
+    for (const feed of this.#feeds.values()) feed.waiters.wakeAll();
   }
 
   #feedOf(name: string): Feed {
-    const known = this.#feeds.get(name)?.deref();
+    const known = this.#feeds.get(name);
     if (known) return known;
-    const feed = { changes: new ChangeQueue(this.#revision), waiters: new FeedWaiters() };
-    this.#feeds.set(name, new WeakRef(feed));
-    this.#unwatched.register(feed, name);
+    const feed = { name, changes: new ChangeQueue(this.#revision), waiters: new BatchedWaitList(), openWatchers: 0 };
+    this.#feeds.set(name, feed);
     return feed;
   }
 
   #feedsHolding(key: string): Feed[] {
-    return rangesHolding(key)
-      .map((name) => this.#feeds.get(name)?.deref())
-      .filter((feed) => feed !== undefined);
+    return [key, ...prefixesOf(key)].map((name) => this.#feeds.get(name)).filter((feed) => feed !== undefined);
   }
-}
-
-/** A stalled reader holds on to what it was last given, even once that has left the window. */
-const MAX_DELIVERY_BYTES = 1024 * 1024;
-
-/** The window's changes in one range, shared by all who watch that range. */
-export interface Feed {
-  readonly changes: ChangeQueue;
-  readonly waiters: FeedWaiters;
-}
-
-interface FeedSource {
-  readonly revision: number;
-  canServe(feed: Feed, revision: number): boolean;
-  failureAt(feed: Feed, revision: number): StatusError | undefined;
-  wait(feed: Feed, signal: AbortSignal): Promise<void>;
 }
 
 /** One reader's place in a feed. */
 class RangeWatcher implements Watcher {
-  readonly #source: FeedSource;
+  readonly #hub: WatchHub;
   readonly #feed: Feed;
   #revision: number;
+  #isClosed = false;
 
-  constructor(source: FeedSource, feed: Feed, afterRevision: number) {
-    this.#source = source;
+  constructor(hub: WatchHub, feed: Feed, afterRevision: number) {
+    this.#hub = hub;
     this.#feed = feed;
     this.#revision = afterRevision;
   }
 
   get revision(): number {
     const { changes } = this.#feed;
-    if (this.#source.canServe(this.#feed, this.#revision)) {
+    if (!this.#isClosed && this.#hub.canServe(this.#feed, this.#revision)) {
       const pending = changes.firstAfter(this.#revision);
-      this.#revision = Math.max(this.#revision, pending ? pending.revision - 1 : this.#source.revision);
+      this.#revision = Math.max(this.#revision, pending ? pending.revision - 1 : this.#hub.revision);
     }
     return this.#revision;
   }
 
   async next(signal: AbortSignal): Promise<readonly Change[]> {
+    if (this.#isClosed) throw new Error('a watcher was used after it was closed');
     while (!signal.aborted) {
-      const failure = this.#source.failureAt(this.#feed, this.#revision);
+      const failure = this.#hub.failureAt(this.#feed, this.#revision);
       if (failure) throw failure;
       const changes = this.#take();
       if (changes.length > 0) return changes;
-      await this.#source.wait(this.#feed, signal);
+      await this.#feed.waiters.wait(signal);
     }
     return [];
+  }
+
+  close(): void {
+    if (!this.#isClosed) this.#hub.release(this.#feed);
+    this.#isClosed = true;
   }
 
   #take(): Change[] {
@@ -172,7 +166,7 @@ class RangeWatcher implements Watcher {
     for (const change of this.#feed.changes.after(this.#revision)) {
       taken.push(change);
       this.#revision = change.revision;
-      bytes += weightOf(change);
+      bytes += sizeOfChange(change);
       if (bytes >= MAX_DELIVERY_BYTES) break;
     }
     return taken;

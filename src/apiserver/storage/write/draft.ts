@@ -2,7 +2,7 @@ import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { newPosition, samePosition, type Batch, type Position } from '../backends/backend.js';
 import type { Cache } from '../cache/cache.js';
 import type { ObjectIndex } from '../cache/object-index.js';
-import { ownKey, sizeOf, storedObject, weightOf } from '../cache/stored-object.js';
+import { ownKey, sizeOf, sizeOfChange, storedObject } from '../cache/stored-object.js';
 import type { Change, StoreCodec, StoredObject, Transaction } from '../types.js';
 import { checkQuota, prevailing, type WriteKind } from './quota.js';
 
@@ -62,7 +62,7 @@ export class Draft {
     } catch (error) {
       for (const change of this.#changes.splice(kept).reverse()) {
         this.#index.set(change.key, change.before);
-        this.#bytes -= weightOf(change);
+        this.#bytes -= sizeOfChange(change);
       }
       throw error;
     } finally {
@@ -110,7 +110,7 @@ export class Draft {
     const change = { key, revision: this.#nextRevision, before, after };
     this.#index.set(key, after);
     this.#changes.push(change);
-    this.#bytes += weightOf(change);
+    this.#bytes += sizeOfChange(change);
   }
 }
 

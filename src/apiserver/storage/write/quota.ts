@@ -1,6 +1,8 @@
 import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { StatusError } from '../../../machinery/errors/status.js';
+import { diskFull } from '../errors.js';
+import type { Transaction } from '../types.js';
 
 /** How much of the quota each kind of write may fill. A full store's controllers can still write, and then clean up. */
 const CEILINGS = { update: 1.1, create: 1, cleanup: 1.2, bookkeeping: 1.2 };
@@ -39,3 +41,29 @@ export function checkQuota(quotaBytes: number, usedBytes: number, { addedBytes, 
     message: `the storage quota is used up (${usedBytes} of ${quotaBytes} bytes): delete objects, or raise --storage-quota`,
   });
 }
+
+/** Room for a deletionTimestamp, finalizers and a last status. */
+const MAX_DELETION_GROWTH_BYTES = 16 * 1024;
+
+/** On a full disk: refuses a transaction that adds to the store, unless that is a small step towards a deletion. */
+export const unlessGrowing =
+  <T>(run: (tx: Transaction) => T) =>
+  (tx: Transaction): T => {
+    const sizeAt = (key: string): number => tx.get(key)?.bytes.length ?? 0;
+    let spareBytes = 0;
+    const result = run({
+      ...tx,
+      put(key, object, purpose) {
+        spareBytes += sizeAt(key) + (purpose === undefined ? 0 : MAX_DELETION_GROWTH_BYTES);
+        const stored = tx.put(key, object, purpose);
+        spareBytes -= stored.bytes.length;
+        return stored;
+      },
+      delete(key) {
+        spareBytes += sizeAt(key);
+        tx.delete(key);
+      },
+    });
+    if (spareBytes < 0) throw diskFull();
+    return result;
+  };

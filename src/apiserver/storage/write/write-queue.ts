@@ -1,14 +1,15 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { tooManyRequests, type StatusError } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import { samePosition, type Backend, type Batch } from '../backends/backend.js';
 import type { Follower } from '../cache/follower.js';
-import { backendUnavailable, cancelled, diskFull, outcomeUnknown } from '../errors.js';
+import { backendUnavailable, cancelled, outcomeUnknown } from '../errors.js';
 import type { StoreLimits } from '../limits.js';
 import type { StoreCodec, Transaction } from '../types.js';
 import { Draft } from './draft.js';
+import { unlessGrowing } from './quota.js';
 
-interface LaneOptions {
+interface WriteQueueOptions {
   readonly backend: Backend;
   readonly follower: Follower;
   readonly codec: StoreCodec;
@@ -16,55 +17,32 @@ interface LaneOptions {
   readonly log: Logger;
 }
 
-type Outcome<T> = { readonly result: T } | { readonly refusal: unknown };
+type Outcome<T> = { readonly result: T } | { readonly error: unknown };
 
-interface Waiting {
+interface QueuedTransaction {
   /** Runs the transaction, and gives the function that tells its caller how it went. */
   runIn(draft: Draft): () => void;
   fail(error: StatusError): void;
 }
 
 /** A batch that has been built, and the answers that are held back until it is durable. */
-interface Proposal {
+interface PendingCommit {
   readonly draft: Draft;
   readonly batch: Batch | undefined;
-  readonly members: readonly { waiting: Waiting; answer: () => void; wrote: boolean }[];
+  readonly members: readonly { queued: QueuedTransaction; answer: () => void; wrote: boolean }[];
 }
 
-/** Room for a deletionTimestamp, finalizers and a last status. */
-const MAX_DELETION_GROWTH_BYTES = 16 * 1024;
-
-/** On a full disk: refuses a transaction that adds to the store, unless that is a small step towards a deletion. */
-const unlessGrowing =
-  <T>(run: (tx: Transaction) => T) =>
-  (tx: Transaction): T => {
-    const sizeAt = (key: string): number => tx.get(key)?.bytes.length ?? 0;
-    let spareBytes = 0;
-    const result = run({
-      ...tx,
-      put(key, object, purpose) {
-        spareBytes += sizeAt(key) + (purpose === undefined ? 0 : MAX_DELETION_GROWTH_BYTES);
-        const stored = tx.put(key, object, purpose);
-        spareBytes -= stored.bytes.length;
-        return stored;
-      },
-      delete(key) {
-        spareBytes += sizeAt(key);
-        tx.delete(key);
-      },
-    });
-    if (spareBytes < 0) throw diskFull();
-    return result;
-  };
-
-/** Commits one batch at a time, each with the transactions that gathered during the last. */
-export class CommitLane {
-  readonly #options: LaneOptions;
-  readonly #queue = new Set<Waiting>();
+/**
+ * Group commit. Transactions queue up while one batch is being written, and then go into the next batch together, so
+ * that they share one sync. Each is answered only when its batch is durable.
+ */
+export class WriteQueue {
+  readonly #options: WriteQueueOptions;
+  readonly #queue = new Set<QueuedTransaction>();
   #draining: Promise<void> | undefined;
   #wasFull = false;
 
-  constructor(options: LaneOptions) {
+  constructor(options: WriteQueueOptions) {
     this.#options = options;
   }
 
@@ -76,18 +54,18 @@ export class CommitLane {
     }
     const outcome = await new Promise<Outcome<T>>((resolve, reject) => {
       const leaveQueue = (): void => {
-        this.#queue.delete(waiting);
+        this.#queue.delete(queued);
         signal.removeEventListener('abort', abandon);
       };
-      const abandon = (): void => waiting.fail(cancelled(signal));
-      const waiting: Waiting = {
+      const abandon = (): void => queued.fail(cancelled(signal));
+      const queued: QueuedTransaction = {
         runIn(draft) {
           leaveQueue();
           try {
             const result = draft.run(backend.isFull?.() ? unlessGrowing(run) : run);
             return () => resolve({ result });
-          } catch (refusal) {
-            return () => resolve({ refusal });
+          } catch (error) {
+            return () => resolve({ error });
           }
         },
         fail(error) {
@@ -96,10 +74,10 @@ export class CommitLane {
         },
       };
       signal.addEventListener('abort', abandon);
-      this.#queue.add(waiting);
+      this.#queue.add(queued);
       this.#draining ??= this.#drain();
     });
-    if ('refusal' in outcome) throw outcome.refusal;
+    if ('error' in outcome) throw outcome.error;
     return outcome.result;
   }
 
@@ -111,7 +89,7 @@ export class CommitLane {
   async #drain(): Promise<void> {
     do {
       // Requests that have already arrived get to join this batch.
-      await nextTurn();
+      await setImmediate();
       if (this.#queue.size > 0) await this.#commit();
     } while (this.#queue.size > 0);
     this.#draining = undefined;
@@ -119,28 +97,29 @@ export class CommitLane {
 
   async #commit(): Promise<void> {
     const { backend, follower, log } = this.#options;
-    const attempt: { proposal?: Proposal } = {};
+    const attempt: { pending?: PendingCommit } = {};
     try {
+      // The backend calls back under its lock, with what other servers wrote since the cache last moved.
       await backend.append(follower.cache.position.revision, (missed) => {
-        follower.cache.absorb(missed.batches);
+        follower.cache.apply(missed.batches);
         const isCurrent = samePosition(follower.cache.position, missed.head) && !follower.isJumpDue;
-        if (isCurrent) attempt.proposal = this.#propose();
-        return attempt.proposal?.batch;
+        if (isCurrent) attempt.pending = this.#buildBatch();
+        return attempt.pending?.batch;
       });
     } catch (err) {
       log.error({ err }, 'cannot write to the storage backend');
-      follower.doubt();
+      follower.markStale();
       // A refusal or a no-op may rest on a write of the same batch, so it is not given either.
-      if (!attempt.proposal) this.#failQueue(backendUnavailable(err));
-      for (const { waiting, wrote } of attempt.proposal?.members ?? []) {
-        waiting.fail(wrote ? outcomeUnknown(err) : backendUnavailable(err));
+      if (!attempt.pending) this.#failQueue(backendUnavailable(err));
+      for (const { queued, wrote } of attempt.pending?.members ?? []) {
+        queued.fail(wrote ? outcomeUnknown(err) : backendUnavailable(err));
       }
       return;
     }
 
     this.#logFullness();
-    if (attempt.proposal) {
-      const { draft, batch, members } = attempt.proposal;
+    if (attempt.pending) {
+      const { draft, batch, members } = attempt.pending;
       if (batch) draft.publishTo(follower.cache, batch.position);
       for (const { answer } of members) answer();
     } else {
@@ -149,14 +128,14 @@ export class CommitLane {
     }
   }
 
-  #propose(): Proposal {
+  #buildBatch(): PendingCommit {
     const { follower, codec, limits } = this.#options;
     const draft = new Draft(follower.cache, codec, limits);
     const members = [];
-    for (const waiting of this.#queue) {
+    for (const queued of this.#queue) {
       const bytesBefore = draft.bytes;
-      const answer = waiting.runIn(draft);
-      members.push({ waiting, answer, wrote: draft.bytes > bytesBefore });
+      const answer = queued.runIn(draft);
+      members.push({ queued, answer, wrote: draft.bytes > bytesBefore });
       if (members.length >= limits.maxBatchTransactions || draft.bytes >= limits.maxBatchBytes) break;
     }
     return { draft, batch: draft.toBatch(), members };
@@ -171,6 +150,6 @@ export class CommitLane {
   }
 
   #failQueue(error: StatusError): void {
-    for (const waiting of this.#queue) waiting.fail(error);
+    for (const queued of this.#queue) queued.fail(error);
   }
 }

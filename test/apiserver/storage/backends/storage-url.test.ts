@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { storeName } from '../../../../src/apiserver/storage/backends/storage-url.js';
+import { backendName } from '../../../../src/apiserver/storage/backends/storage-url.js';
 
 describe("a store's name", () => {
   for (const [url, name] of [
@@ -8,6 +8,6 @@ describe("a store's name", () => {
     ['postgres://me:12/secret@db/shop', 'the database'],
     ['me:secret@db/shop', 'the database'],
   ]) {
-    it(`is "${name}" for ${url}`, () => expect(storeName(url)).to.equal(name));
+    it(`is "${name}" for ${url}`, () => expect(backendName(url)).to.equal(name));
   }
 });

@@ -10,7 +10,7 @@ function gate() {
   return controls;
 }
 
-/** A memory backend that gives no hints, and that a test can cut off, or hold at a chosen step. */
+/** A memory backend that sends no notifications, and that a test can cut off, or hold at a chosen step. */
 export function faultyBackend(database = memoryDatabase(), { shared = false } = {}) {
   const inner = new MemoryBackend(database, { shared });
   const gates = new Map();

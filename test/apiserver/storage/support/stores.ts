@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { MemoryBackend } from '../../../../src/apiserver/storage/backends/memory.js';
@@ -64,17 +64,17 @@ export async function isPending(promise) {
   let pending = true;
   const settle = () => (pending = false);
   promise.then(settle, settle);
-  for (let turn = 0; turn < 5; turn++) await nextTurn();
+  for (let count = 0; count < 5; count++) await setImmediate();
   return pending;
 }
 
 export async function until(condition) {
-  while (!(await condition())) await nextTurn();
+  while (!(await condition())) await setImmediate();
 }
 
 export async function collectGarbage() {
   setFlagsFromString('--expose-gc');
-  // A weak reference holds until the end of the turn in which it was last used.
-  await nextTurn();
+  // A weak reference holds until the end of the task in which it was last used.
+  await setImmediate();
   runInNewContext('gc')();
 }

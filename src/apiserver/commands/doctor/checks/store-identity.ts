@@ -33,7 +33,9 @@ export async function checkStoreIdentity(installation: Installation): Promise<Fi
   async function checkPod(pod: unknown): Promise<Finding[]> {
     const [name, node] = [stringAt(pod, 'metadata', 'name'), stringAt(pod, 'spec', 'nodeName')];
     if (record?.node && node && node !== record.node) return [wrong(`${name} is on node ${node}`)];
-    return (await disownsRecord(pod, workload, installation)) ? [wrong(`${name} says that it has another`)] : [];
+    return (await reportsAnotherIdentity(pod, workload, installation))
+      ? [wrong(`${name} says that it has another`)]
+      : [];
   }
   const pods = await installation.pods();
   const findings = await Promise.all(pods.map((pod) => checkPod(pod).catch(unchecked)));
@@ -41,7 +43,7 @@ export async function checkStoreIdentity(installation: Installation): Promise<Fi
 }
 
 /** Only the server can tell an emptied or cloned directory from the recorded one. A ready server has said so already. */
-async function disownsRecord(pod: unknown, workload: Workload, installation: Installation): Promise<boolean> {
+async function reportsAnotherIdentity(pod: unknown, workload: Workload, installation: Installation): Promise<boolean> {
   const isRunning = listAt(pod, 'status', 'containerStatuses').some((each) => valueAt(each, ['state', 'running']));
   if (!isRunning || holds(pod, 'Ready')) return false;
   const name = stringAt(pod, 'metadata', 'name');

@@ -19,7 +19,7 @@ export interface OpenDirectory {
   readonly db: Database;
   readonly usedLogs: UsedLogs;
   head: Position;
-  /** Why the store was retired, if it was. */
+  /** Why the backend was retired, if it was. */
   retirement: string | undefined;
 }
 
@@ -32,7 +32,7 @@ interface DirectoryOptions {
 /** A compaction needs as much free space as the tables that it rewrites, so it takes about this much at a time. */
 const COMPACTION_SLICE_BYTES = 4 * 1024 * 1024;
 
-/** Takes the directory's lock and checks its format. With `create`, a missing or empty directory becomes a store. */
+/** Takes the directory's lock and checks its format. With `create`, a missing or empty directory becomes a backend. */
 export async function openDirectory(directory: string, options: DirectoryOptions): Promise<OpenDirectory> {
   for (;;) {
     try {

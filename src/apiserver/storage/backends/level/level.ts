@@ -52,7 +52,7 @@ export class LevelBackend implements MaintainedBackend {
   readonly #settings: Settings;
   #directory: OpenDirectory;
   #state: 'open' | 'failed' | 'closed' = 'open';
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  #lastCall: Promise<unknown> = Promise.resolve();
   #compactions = 0;
   #isReclaiming = false;
   #hasGarbage = true;
@@ -82,7 +82,7 @@ export class LevelBackend implements MaintainedBackend {
 
   async snapshot(visit: (objects: readonly ObjectRecord[]) => void | Promise<void>): Promise<Position> {
     // An iterator sees the database as it was when it was made, so appends may go on while it is read.
-    const { head, iterator } = await this.#inTurn(({ db, head }) => ({
+    const { head, iterator } = await this.#withLock(({ db, head }) => ({
       head,
       iterator: db.iterator({ ...ALL_OBJECTS, ...READ_AHEAD }),
     }));
@@ -98,11 +98,11 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   read(afterRevision: number): Promise<LogPage> {
-    return this.#inTurn((directory) => pageAfter(directory, afterRevision));
+    return this.#withLock((directory) => pageAfter(directory, afterRevision));
   }
 
   append(afterRevision: number, build: (missed: LogPage) => Batch | undefined): Promise<void> {
-    return this.#inTurnToWrite(async () => {
+    return this.#withWriteLock(async () => {
       if (this.isFull()) await this.#makeRoom();
       const batch = build(await pageAfter(this.#directory, afterRevision));
       if (!batch) return;
@@ -121,7 +121,7 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
-    return this.#inTurnToWrite(async () => {
+    return this.#withWriteLock(async () => {
       const more = await this.#dropOldestBatches(throughRevision);
       if (++this.#compactions % COMPACTIONS_PER_RECLAIM === 0) void this.#reclaim(this.#directory.db, throughRevision);
       return { more };
@@ -130,7 +130,7 @@ export class LevelBackend implements MaintainedBackend {
 
   /** One write makes it all or nothing. It is held in memory until then, as a server holds the same objects. */
   fill(chunks: AsyncIterable<readonly ObjectRecord[]>, positionAfter: (head: Position) => Position): Promise<void> {
-    return this.#inTurnToWrite(async (directory) => {
+    return this.#withWriteLock(async (directory) => {
       const { db } = directory;
       if ((await db.keys({ ...ALL_OBJECTS, limit: 1 }).all()).length > 0) throw new Error('the store is not empty');
       const operations = (await db.keys(WHOLE_LOG).all()).map((key): Operation => ({ type: 'del', key }));
@@ -147,7 +147,7 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   retire(head: Position, note: string): Promise<void> {
-    return this.#inTurnToWrite(async (directory) => {
+    return this.#withWriteLock(async (directory) => {
       if (!samePosition(directory.head, head)) throw new Error('the store has been written to since');
       await this.#write([{ type: 'put', key: RETIRED_KEY, value: Buffer.from(note) }]);
       this.#directory.retirement = note;
@@ -155,7 +155,7 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   identity(): Promise<StoreIdentity> {
-    return this.#inTurn(async ({ db }) => {
+    return this.#withLock(async ({ db }) => {
       const [value]: (Buffer | undefined)[] = await db.getMany([IDENTITY_KEY]);
       if (!value) throw new Error('the store is damaged: it has no identity');
       return decodeIdentity(value);
@@ -163,7 +163,7 @@ export class LevelBackend implements MaintainedBackend {
   }
 
   setIdentity(identity: StoreIdentity): Promise<void> {
-    return this.#inTurnToWrite(() =>
+    return this.#withWriteLock(() =>
       this.#write([{ type: 'put', key: IDENTITY_KEY, value: encodeIdentity(identity) }]),
     );
   }
@@ -234,9 +234,9 @@ export class LevelBackend implements MaintainedBackend {
   /**
    * LevelDB cannot be trusted after a failed write. If the sync failed, it hides a record that may be back at the next
    * start. If the write was torn, it takes further writes that recovery will drop. Reopening settles both, so calls
-   * take turns, and none gets past a failure without it.
+   * run one at a time, and none gets past a failure without it.
    */
-  #inTurn<T>(work: (directory: OpenDirectory) => T | Promise<T>): Promise<T> {
+  #withLock<T>(work: (directory: OpenDirectory) => T | Promise<T>): Promise<T> {
     return this.#enqueue(async () => {
       if (this.#state === 'closed') throw new Error('the level backend is closed');
       if (this.#state === 'failed') await this.#reopen();
@@ -246,20 +246,20 @@ export class LevelBackend implements MaintainedBackend {
     });
   }
 
-  #inTurnToWrite<T>(work: (directory: OpenDirectory) => Promise<T>): Promise<T> {
-    return this.#inTurn((directory) => {
+  #withWriteLock<T>(work: (directory: OpenDirectory) => Promise<T>): Promise<T> {
+    return this.#withLock((directory) => {
       if (directory.retirement !== undefined) throw new Error(directory.retirement);
       return work(directory);
     });
   }
 
   #enqueue<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(work);
-    this.#lastTurn = turn.then(
+    const call = this.#lastCall.then(work);
+    this.#lastCall = call.then(
       () => undefined,
       () => undefined,
     );
-    return turn;
+    return call;
   }
 }
 

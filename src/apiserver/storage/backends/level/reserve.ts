@@ -58,7 +58,7 @@ export class Reserve {
     return { heldBytes, wholeBytes, lastBytes: Math.floor(wholeBytes * LAST_SHARE), freeBytes: bsize * bavail };
   }
 
-  /** Any other failure, such as a limit on a file's size, leaves the store to run with the reserve that it has. */
+  /** Any other failure, such as a limit on a file's size, leaves the backend to run with the reserve that it has. */
   async #grow(heldBytes: number, bytes: number): Promise<'done' | 'disk-full'> {
     try {
       // Random, since a file system that compresses would give zeros no space.

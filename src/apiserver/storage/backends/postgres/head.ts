@@ -11,7 +11,7 @@ const LOCK_NOT_AVAILABLE = '55P03';
 export const HEAD_COLUMNS = sql`*, extract(epoch FROM pg_postmaster_start_time()) || pg_relation_filepath(tableoid) AS instance`;
 export const SELECT_HEAD = sql`SELECT ${HEAD_COLUMNS} FROM apiserver_head`;
 
-/** Every call reads the head, so a running server notices too when its store is upgraded or retired. */
+/** Every call reads the head, so a running server notices too when its backend is upgraded or retired. */
 export function headIn(row: Row | undefined, { evenIfRetired = false } = {}): Position {
   const format = bigintIn(row, 'format');
   if (format !== FORMAT_VERSION) {

@@ -5,8 +5,8 @@ import { sql } from './sql.js';
 
 const ignore = (): void => undefined;
 
-/** Tells other servers that the head moved, and hears the same from them. Any hint may be lost. */
-export class Hints {
+/** Tells other servers that the head moved, and hears the same from them. Any notification may be lost. */
+export class Notifications {
   readonly #options: ConnectionOptions;
   readonly #sender = randomUUID();
   /** The statement that goes with a commit. */

@@ -3,11 +3,11 @@ import { InstanceChanged, type Connection } from './connection.js';
 /** A Store has at most a read, an append, a compaction and a snapshot under way, so no call needs to queue. */
 export const MAX_CONNECTIONS = 16;
 
-/** Lends connections, and makes new ones as they are needed. */
+/** Hands out connections, and makes new ones as they are needed. */
 export class Pool {
   readonly #connect: () => Promise<Connection>;
   #idle: Connection[] = [];
-  #lent = 0;
+  #inUse = 0;
 
   constructor(connect: () => Promise<Connection>) {
     this.#connect = connect;
@@ -25,8 +25,8 @@ export class Pool {
 
   /** If `work` fails, its connection is closed, which ends any transaction that it left open. */
   async #useOnce<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
-    if (this.#lent >= MAX_CONNECTIONS) throw new Error(`all ${MAX_CONNECTIONS} connections to PostgreSQL are in use`);
-    this.#lent++;
+    if (this.#inUse >= MAX_CONNECTIONS) throw new Error(`all ${MAX_CONNECTIONS} connections to PostgreSQL are in use`);
+    this.#inUse++;
     this.#idle = this.#idle.filter(({ isOpen }) => isOpen);
     let connection = this.#idle.pop();
     try {
@@ -39,7 +39,7 @@ export class Pool {
       for (const suspect of [connection, ...this.#idle.splice(0)]) suspect?.close();
       throw error;
     } finally {
-      this.#lent--;
+      this.#inUse--;
     }
   }
 }

@@ -7,7 +7,7 @@ import { headIn, lockHead, moveHead, SELECT_HEAD } from './head.js';
 import { POSTGRES_LIMITS, type PostgresLimits } from './limits.js';
 import { checkLineage, lineageOn } from './lineage.js';
 import { compactLog, pageIn, selectPage, writeBatch } from './log.js';
-import { Hints } from './notifications.js';
+import { Notifications } from './notifications.js';
 import { insertObjects, scanObjects } from './objects.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
 import { bigintIn, sql, textIn, type Sql } from './sql.js';
@@ -23,7 +23,7 @@ export class PostgresBackend implements MaintainedBackend {
   readonly #options: OpenOptions;
   readonly #limits: PostgresLimits;
   readonly #pool: Pool;
-  readonly #hints: Hints;
+  readonly #notifications: Notifications;
 
   static async open(url: string, options: OpenOptions = {}, limits = POSTGRES_LIMITS): Promise<PostgresBackend> {
     const backend = new PostgresBackend(url, options, limits);
@@ -44,7 +44,7 @@ export class PostgresBackend implements MaintainedBackend {
     // Tables that vanish under a running server are an outage. New ones would say that every object was deleted.
     let mayCreate = options.create ?? true;
     this.#pool = new Pool(() => connect(connecting, mayCreate).finally(() => (mayCreate = false)));
-    this.#hints = new Hints(connecting);
+    this.#notifications = new Notifications(connecting);
     this.#options = options;
     this.#limits = limits;
   }
@@ -71,7 +71,7 @@ export class PostgresBackend implements MaintainedBackend {
     return this.#pool.use(async (connection) => {
       const rows = await lockHead(connection, this.#limits, selectPage(afterRevision));
       const batch = build(pageIn(rows, headIn(rows[0])));
-      if (batch) await connection.query(...writeBatch(batch), sql`${this.#hints.notify} COMMIT`);
+      if (batch) await connection.query(...writeBatch(batch), sql`${this.#notifications.notify} COMMIT`);
       else await connection.query(sql`ROLLBACK`);
     });
   }
@@ -93,7 +93,7 @@ export class PostgresBackend implements MaintainedBackend {
       if (found.length > 0) throw new Error('the store is not empty');
       for await (const objects of chunks) await insertObjects(connection, objects);
       await connection.query(
-        sql`DELETE FROM apiserver_log; ${moveHead(positionAfter(head))} ${this.#hints.notify} COMMIT`,
+        sql`DELETE FROM apiserver_log; ${moveHead(positionAfter(head))} ${this.#notifications.notify} COMMIT`,
       );
     });
   }
@@ -102,7 +102,7 @@ export class PostgresBackend implements MaintainedBackend {
     return this.#pool.use(async (connection) => {
       const [row] = await lockHead(connection, this.#limits, SELECT_HEAD);
       if (!samePosition(headIn(row), head)) throw new Error('the store has changed since it was read');
-      await connection.query(sql`UPDATE apiserver_head SET retired = ${note}; ${this.#hints.notify} COMMIT`);
+      await connection.query(sql`UPDATE apiserver_head SET retired = ${note}; ${this.#notifications.notify} COMMIT`);
     });
   }
 
@@ -120,7 +120,7 @@ export class PostgresBackend implements MaintainedBackend {
   }
 
   onAdvance(wake: () => void): void {
-    void this.#hints.listen(wake);
+    void this.#notifications.listen(wake);
   }
 
   close(): Promise<void> {

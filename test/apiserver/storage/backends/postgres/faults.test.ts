@@ -151,7 +151,7 @@ describe('the PostgreSQL backend, under faults', function () {
     expect(await backend.snapshot(pause)).to.deep.equal({ revision: 5, commit: 'filled' });
   });
 
-  it('answers 503 while the database is killed, then reconnects with its writes, watches and hints', async () => {
+  it('answers 503 while the database is killed, then reconnects with its writes, watches and notifications', async () => {
     const [writer, reader] = [await open(await here.backend()), await open(await here.backend(), NO_POLLING)];
     await put(writer, 'k/a', 'one');
     const watcher = reader.watch(ALL, 2);

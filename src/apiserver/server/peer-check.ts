@@ -5,7 +5,7 @@ import { isRecord, valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../cluster/follow.js';
 import type { Store } from '../storage/store.js';
-import { configMapsIn } from './record.js';
+import { configMapsIn } from '../store-identity/record.js';
 
 interface PeerCheckOptions {
   readonly cluster: Cluster;
