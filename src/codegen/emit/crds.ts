@@ -1,7 +1,8 @@
 import { stringify } from 'yaml';
-import { fieldNamed, type Api, type ApiKind, type KindInVersion } from '../model.js';
+import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
+import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType } from '../model.js';
+import { objectSchema } from './json-schema.js';
 import { GENERATED_MARK } from './source-file.js';
-import { structuralSchema } from './structural-schema.js';
 
 /** A CRD that names any column must name this one too. */
 const AGE_COLUMN = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
@@ -63,3 +64,34 @@ function versionOf(kind: ApiKind, { version, type, deprecationWarning, ...facts 
 const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length > 0 ? list : undefined);
 
 const jsonPath = (path: readonly string[]): string => `.${path.join('.')}`;
+
+/** A kind's schema as a CRD must have it: with no references, no patch strategies and no rules for the metadata. */
+function structuralSchema(kind: ObjectType): Schema {
+  const named = new Map(reachableFrom(kind).map((type) => [REF_PREFIX + type.name, objectSchema(type, '')]));
+
+  function inline(schema: Schema, enclosing: readonly string[]): Schema {
+    const { $ref, 'x-kubernetes-patch-strategy': _strategy, 'x-kubernetes-patch-merge-key': _key, ...rest } = schema;
+    if ($ref !== undefined) {
+      const target = named.get($ref);
+      // The one type from outside the API is ObjectMeta, which kube-apiserver knows.
+      if (target === undefined) return { type: 'object' };
+      // A type that holds itself cannot be written out, so its inner levels go unchecked.
+      if (enclosing.includes($ref)) return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+      return inline({ ...target, ...withoutUndefined(rest) }, [...enclosing, $ref]);
+    }
+    const { items, additionalProperties, properties } = rest;
+    return {
+      ...rest,
+      items: items && inline(items, enclosing),
+      additionalProperties: additionalProperties && inline(additionalProperties, enclosing),
+      properties:
+        properties &&
+        Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inline(field, enclosing)])),
+    };
+  }
+
+  return inline({ $ref: REF_PREFIX + kind.name }, []);
+}
+
+const withoutUndefined = (schema: Schema): Schema =>
+  Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
