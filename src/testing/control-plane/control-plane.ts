@@ -1,7 +1,6 @@
-import { acquireProgram } from '../programs/acquire.js';
+import { acquireProgram, type Progress } from '../programs/acquire.js';
 import { programs, type Program } from '../programs/catalog.js';
 import { Child, type Outcome } from '../programs/child.js';
-import type { Progress } from '../programs/source.js';
 import { startAggregatedServer, type AggregatedServer, type AggregatedServerOptions } from './aggregated-server.js';
 import { startControllerManager } from './controller-manager.js';
 import { startController, type ControllerOptions } from './controller.js';

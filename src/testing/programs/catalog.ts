@@ -4,8 +4,6 @@ export interface Program {
   readonly versionArgs: readonly string[];
   /** The oldest and the newest `major.minor` that will do. A bare major stands for all of its minors. */
   readonly versions: { readonly from: string; readonly through: string };
-  /** Where a system's packages put it, off PATH. */
-  readonly systemDirs?: readonly string[];
   /** A match spec on conda-forge, if it is there. */
   readonly condaPackage?: string;
   readonly archive?: Archive;
@@ -90,7 +88,6 @@ export const programs = {
     name: 'postgres',
     versionArgs: ['--version'],
     versions: { from: '14', through: '18' },
-    systemDirs: [18, 17, 16, 15, 14].map((major) => `/usr/lib/postgresql/${major}/bin`),
     condaPackage: 'postgresql=17',
     homepage: 'https://www.postgresql.org/download/',
   },
@@ -98,7 +95,6 @@ export const programs = {
     name: 'pgbouncer',
     versionArgs: ['--version'],
     versions: { from: '1.16', through: '1' },
-    systemDirs: ['/usr/sbin'],
     homepage: 'https://www.pgbouncer.org/install.html',
   },
   imageNode: {

@@ -5,9 +5,8 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
-import { acquireProgram } from '../../../src/testing/programs/acquire.js';
-import { executablesNamed } from '../../../src/testing/programs/search-path.js';
-import { PLATFORM } from '../../../src/testing/programs/source.js';
+import { acquireProgram, executablesNamed } from '../../../src/testing/programs/acquire.js';
+import { PLATFORM } from '../../../src/testing/programs/installers.js';
 import { useScratchDirs } from '../../e2e/support/scratch.js';
 
 const widget = {
@@ -43,7 +42,7 @@ describe('acquireProgram', () => {
 
   beforeEach(() => {
     home = scratchDir();
-    // Neither the machine's programs nor its conda can be found from here.
+    // Neither the machine's programs nor its micromamba can be found from here.
     env = { PATH: `${home}/first:${home}/second`, XDG_CACHE_HOME: join(home, 'cache') };
     cache = join(home, 'cache/local-control-plane');
     downloads = 0;
@@ -61,12 +60,12 @@ describe('acquireProgram', () => {
       (error) => error.message,
     );
 
-  /** Stands in for conda. Its fifth argument is the prefix. */
-  function writeConda(name) {
+  /** A stand-in, whose fifth argument is the prefix. */
+  function writeMicromamba() {
     const [mkdir, cp] = ['mkdir', 'cp'].map((tool) => executablesNamed(tool, process.env.PATH)[0]);
     const built = writeWidget(join(home, 'built'), '1.10.2');
     writeScript(
-      join(home, 'first', name),
+      join(home, 'first/micromamba'),
       `echo "$@" > "${home}/args"; ${mkdir} -p "$5/bin"; ${cp} "${built}" "$5/bin"`,
     );
   }
@@ -91,22 +90,18 @@ describe('acquireProgram', () => {
     });
   }
 
-  for (const tool of ['micromamba', 'mamba', 'conda']) {
-    it(`installs with ${tool}, from conda-forge only, rather than download`, async () => {
-      writeConda(tool);
-      const lines = [];
-      const file = await acquireProgram(downloadable(), { env, progress: (line) => lines.push(line) });
-      expect(versionOf(file)).to.equal('Widget v1.10.2');
-      expect(fs.readFileSync(join(home, 'args'), 'utf8')).to.match(
-        / --override-channels -c conda-forge widget=1.10\n$/,
-      );
-      expect(lines[0]).to.equal('Installing widget=1.10 from conda-forge');
-      expect(downloads).to.equal(0);
-    });
-  }
+  it('installs with micromamba, from conda-forge only, rather than download', async () => {
+    writeMicromamba();
+    const lines = [];
+    const file = await acquireProgram(downloadable(), { env, progress: (line) => lines.push(line) });
+    expect(versionOf(file)).to.equal('Widget v1.10.2');
+    expect(fs.readFileSync(join(home, 'args'), 'utf8')).to.match(/ --override-channels -c conda-forge widget=1.10\n$/);
+    expect(lines[0]).to.equal('Installing widget=1.10 from conda-forge');
+    expect(downloads).to.equal(0);
+  });
 
-  it('downloads when conda fails, and then uses the cache', async () => {
-    writeScript(join(home, 'first/conda'), 'exit 1');
+  it('downloads when micromamba fails, and then uses the cache', async () => {
+    writeScript(join(home, 'first/micromamba'), 'exit 1');
     const file = await acquireProgram(downloadable(), { env });
     expect(versionOf(file)).to.equal('Widget v1.10.1');
     expect(await acquireProgram(downloadable(), { env })).to.equal(file);
@@ -156,7 +151,7 @@ describe('acquireProgram', () => {
     expect((await failureOf(downloadable())).split('\n')).to.eql([
       'widget 1.9 to 1.11 is needed, and could not be found or installed:',
       `  - ${home}/first/widget is version 1.2`,
-      '  - widget=1.10 from conda-forge: none of micromamba, mamba and conda is installed',
+      '  - widget=1.10 from conda-forge: micromamba is not on PATH',
       `  - http://127.0.0.1:${host.address().port}/widget.tar.gz: the server answered 404`,
       'Install it (https://widget.example) on PATH, or in a folder named by KUBEBUILDER_ASSETS.',
     ]);

@@ -6,12 +6,45 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Archive } from './catalog.js';
 import { runOrThrow } from './child.js';
-import { INSTALL_TIMEOUT_MS, PLATFORM, type Source } from './source.js';
 
+export const PLATFORM = `${process.platform}-${process.arch}`;
+
+/** Time for a few hundred megabytes over a slow line. */
+const INSTALL_TIMEOUT_MS = 30 * 60_000;
 /** Well above any pinned archive; it only keeps an endless reply from filling the disk. */
 const MAX_ARCHIVE_BYTES = 1024 ** 3;
 
-export function archiveSource({ name, binDir, files }: Archive): Source | undefined {
+/** A way to put a program into the cache. */
+export interface Installer {
+  /** For messages: "Installing …". */
+  readonly title: string;
+  /** The name of its entry in the cache. */
+  readonly key: string;
+  /** Where `install` leaves the programs, below its folder. */
+  readonly binDir: string;
+  /** Why it cannot be used on this machine, if it cannot. */
+  readonly unusable?: string;
+  /** `report` replaces the detail shown with the next line of progress. */
+  install(dir: string, report: (detail: string) => void): Promise<void>;
+}
+
+/** For the programs that no archive holds, and for a machine that reaches only package mirrors. */
+export function condaInstaller(condaPackage: string, hasMicromamba: boolean, env: NodeJS.ProcessEnv): Installer {
+  return {
+    title: `${condaPackage} from conda-forge`,
+    key: `conda-${condaPackage.replace(/[^\w.]+/g, '-')}-${PLATFORM}`,
+    binDir: 'env/bin',
+    unusable: hasMicromamba ? undefined : 'micromamba is not on PATH',
+    async install(dir) {
+      const create = ['create', '--yes', '--quiet', '--prefix', join(dir, 'env')];
+      const channel = ['--override-channels', '-c', 'conda-forge'];
+      await runOrThrow(['micromamba', ...create, ...channel, condaPackage], { env, timeoutMs: INSTALL_TIMEOUT_MS });
+    },
+  };
+}
+
+/** For a machine that has only Node. */
+export function archiveInstaller({ name, binDir, files }: Archive): Installer | undefined {
   const file = files[PLATFORM];
   if (file === undefined) return undefined;
   return {
