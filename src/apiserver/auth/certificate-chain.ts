@@ -1,15 +1,22 @@
 // OpenSSL judges a client once, at the handshake, and against all CAs as one pool. We must know which CA signed it, and
 // judge it again when the CAs change or time passes, so the path is checked here.
 import type { X509Certificate } from 'node:crypto';
+import { createRequire } from 'node:module';
+import type * as X509 from '@peculiar/x509';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { BASIC_CONSTRAINTS, detailsOf } from './certificate-details.js';
 
 const CLIENT_USAGES = ['1.3.6.1.5.5.7.3.2', '2.5.29.37.0'];
-const NAME_CONSTRAINTS = '551d1e';
+const NAME_CONSTRAINTS = '2.5.29.30';
+const BASIC_CONSTRAINTS = '2.5.29.19';
 /** With key usage, alternative names, policies and extended key usage: what may be marked critical. */
-const UNDERSTOOD_EXTENSIONS = [BASIC_CONSTRAINTS, '551d0f', '551d11', '551d20', '551d25'];
-/** RSA with SHA-256, -384, -512 and PSS; ECDSA with SHA-256, -384 and -512; Ed25519. Not MD5 or SHA-1. */
-const STRONG_SIGNATURES = /^(2a864886f70d01010[abcd]|2a8648ce3d04030[234]|2b6570)$/;
+const UNDERSTOOD_EXTENSIONS = [BASIC_CONSTRAINTS, '2.5.29.15', '2.5.29.17', '2.5.29.32', '2.5.29.37'];
+/** Not MD5 or SHA-1. */
+const STRONG_SIGNATURES = [
+  ...[10, 11, 12, 13].map((last) => `1.2.840.113549.1.1.${last}`), // RSA with PSS, SHA-256, SHA-384 and SHA-512
+  ...[2, 3, 4].map((last) => `1.2.840.10045.4.3.${last}`), // ECDSA with SHA-256, SHA-384 and SHA-512
+  '1.3.101.112', // Ed25519
+];
 
 /** Why a chain, leaf first, does not prove a client under any of the CAs. Undefined if it does. */
 export function chainProblem(
@@ -63,7 +70,7 @@ function pathProblem(path: readonly X509Certificate[], nowMs: number): string | 
 function signatureProblem(certificate: X509Certificate, issuer: X509Certificate): string | undefined {
   if (!issuer.ca) return 'is signed by a certificate that is not a CA';
   if (!certificate.checkIssued(issuer) || !certificate.verify(issuer.publicKey)) return 'has a wrong signature';
-  return STRONG_SIGNATURES.test(detailsOf(certificate).signatureAlgorithm) ? undefined : 'has a weak signature';
+  return STRONG_SIGNATURES.includes(detailsOf(certificate).signatureAlgorithm) ? undefined : 'has a weak signature';
 }
 
 function useProblem(certificate: X509Certificate, casBelow: number, nowMs: number): string | undefined {
@@ -80,3 +87,43 @@ function useProblem(certificate: X509Certificate, casBelow: number, nowMs: numbe
 /** Despite its name and its type, `keyUsage` is the extended key usage, and absent where a certificate sets no limit. */
 const isForClients = ({ keyUsage }: { keyUsage?: string[] }): boolean =>
   keyUsage?.some((usage) => CLIENT_USAGES.includes(usage)) ?? true;
+
+/** What verification needs of a certificate and Node does not show. */
+interface CertificateDetails {
+  readonly signatureAlgorithm: string;
+  readonly extensions: readonly { readonly id: string; readonly isCritical: boolean }[];
+  /** How many CAs may stand between this one and a leaf. */
+  readonly maxPathLength: number;
+}
+
+/** Parsing costs about as much as a handshake, and nearly every connection shows the front proxy's certificate. */
+const detailsByFingerprint = new LRUCache<string, CertificateDetails>({ max: 1024 });
+
+function detailsOf({ raw, fingerprint256 }: X509Certificate): CertificateDetails {
+  const details = detailsByFingerprint.get(fingerprint256) ?? parseDetails(raw);
+  detailsByFingerprint.set(fingerprint256, details);
+  return details;
+}
+
+function parseDetails(der: Buffer): CertificateDetails {
+  // The library takes 0.1 s and 14 MB, so it is loaded for the first certificate and not at start-up.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the package's own types
+  const x509 = createRequire(import.meta.url)('@peculiar/x509') as typeof X509;
+
+  // The public `extensions` decodes each one, and throws on some that are valid and of no concern here.
+  class Certificate extends x509.X509Certificate {
+    details(): CertificateDetails {
+      const { signatureAlgorithm, tbsCertificate } = this.asn;
+      const extensions = [...(tbsCertificate.extensions ?? [])];
+      const constraints = extensions.find(({ extnID }) => extnID === BASIC_CONSTRAINTS);
+      const alone = constraints && new x509.Extension(BASIC_CONSTRAINTS, true, constraints.extnValue.buffer);
+      const pathLength = alone && new x509.BasicConstraintsExtension(alone.rawData).pathLength;
+      return {
+        signatureAlgorithm: signatureAlgorithm.algorithm,
+        extensions: extensions.map(({ extnID, critical }) => ({ id: extnID, isCritical: critical })),
+        maxPathLength: pathLength ?? Infinity,
+      };
+    }
+  }
+  return new Certificate(der).details();
+}

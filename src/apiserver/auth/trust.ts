@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { AuthenticationConfig } from '../cluster/authentication-config.js';
 import { nextValidityChangeMs } from './certificate-chain.js';
-import { judgePeer, presentedChain, type Peer } from './peer.js';
+import { verifyPeer, presentedChain, type Peer } from './client-certificate.js';
 
 /** It holds for as long as the configuration is the current one and no certificate starts or ends. */
 interface Verdict {
@@ -51,7 +51,7 @@ export class Trust {
     if (known !== undefined && known.config === config && nowMs < known.untilMs) return known.peer;
 
     const chain = known?.chain ?? presentedChain(socket);
-    const peer = judgePeer(chain, config, nowMs);
+    const peer = verifyPeer(chain, config, nowMs);
     const cas = config && chain.length > 0 ? [...config.clientCas, ...config.frontProxyCas] : [];
     this.#verdicts.set(socket, { chain, peer, config, untilMs: nextValidityChangeMs([...chain, ...cas], nowMs) });
     return peer;

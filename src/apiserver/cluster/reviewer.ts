@@ -9,7 +9,6 @@ import { abortable } from '../../machinery/abort.js';
 import { tooManyRequests } from '../../machinery/errors/status.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { Logger } from '../../machinery/logger.js';
-import { Shares, type Share } from './shares.js';
 
 /** One kind of question that kube-apiserver answers in the status of an object that it does not store. */
 export interface ReviewType<Answer> {
@@ -155,4 +154,34 @@ function isTransient(error: unknown): boolean {
   if (error instanceof ApiError) return [429, 500, 504].includes(error.code) || error.retryAfterSeconds !== undefined;
   const code = valueAt(error, ['code']);
   return error instanceof TimeoutError || code === 'ECONNRESET' || code === 'EPIPE';
+}
+
+/** How many places one holder, such as a connection or an address, may have at once. */
+export interface Share {
+  readonly holder: unknown;
+  readonly max: number;
+}
+
+/** Counts the places in use. A holder with none is forgotten. */
+class Shares {
+  readonly #used = new Map<unknown, number>();
+
+  /** Takes a place in each share or, if any of them is full, in none. */
+  take(shares: readonly Share[]): boolean {
+    if (shares.some(({ holder, max }) => this.#usedBy(holder) >= max)) return false;
+    for (const { holder } of shares) this.#used.set(holder, this.#usedBy(holder) + 1);
+    return true;
+  }
+
+  release(shares: readonly Share[]): void {
+    for (const { holder } of shares) {
+      const left = this.#usedBy(holder) - 1;
+      if (left > 0) this.#used.set(holder, left);
+      else this.#used.delete(holder);
+    }
+  }
+
+  #usedBy(holder: unknown): number {
+    return this.#used.get(holder) ?? 0;
+  }
 }

@@ -1,5 +1,5 @@
 import { admissionChain } from '../admission/chain.js';
-import { requireAccess } from '../auth/require-access.js';
+import { requireAccess } from '../auth/authorizer.js';
 import { catalogOf } from '../endpoints/catalog.js';
 import { discoveryPaths } from '../endpoints/discovery/paths.js';
 import type { Filter } from '../endpoints/exchange.js';

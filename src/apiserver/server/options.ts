@@ -1,5 +1,5 @@
 import type { AuditOptions } from '../audit/open-auditor.js';
-import type { CertificateOptions } from '../certificates/certificate-source.js';
+import type { CertificateOptions } from '../certificates/source.js';
 import type { StoreRecordOptions } from '../store-identity/keep-to-recorded-store.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */

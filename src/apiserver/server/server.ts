@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openAuditor } from '../audit/open-auditor.js';
-import type { ServingCertificate } from '../certificates/serving-certificate.js';
+import type { ServingCertificate } from '../certificates/files.js';
 import { OpenWatches } from '../endpoints/open-watches.js';
 import type { ServerLog } from '../logging/server-log.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';

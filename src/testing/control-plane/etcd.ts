@@ -14,7 +14,7 @@ export interface EtcdAccess {
 /** Both ports ask for a certificate: loopback is open to every user of the machine. */
 export async function startEtcd(site: Site, program: string): Promise<EtcdAccess> {
   const { state } = site;
-  const { authority, certFile: caFile } = await keepAuthority(state, 'etcd-ca');
+  const { authority, certFile: caFile } = await keepAuthority(state, 'etcd-authority');
   const serving = await state.writeKeyPair('etcd', await authority.issue({ commonName: 'etcd', hosts: [LOOPBACK] }));
   const admin = await authority.issue({ commonName: 'etcd-client' });
   const client = new HttpsClient({ port: await site.port(), ca: authority.cert, admin });

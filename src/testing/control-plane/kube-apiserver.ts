@@ -29,9 +29,9 @@ export async function startKubeApiserver(
   { migratesStorage = false },
 ): Promise<KubeApiserver> {
   const { state } = site;
-  const servingCa = await keepAuthority(state, 'serving-ca');
-  const clientCa = await keepAuthority(state, 'client-ca');
-  const frontProxyCa = await keepAuthority(state, 'front-proxy-ca');
+  const servingCa = await keepAuthority(state, 'serving-authority');
+  const clientCa = await keepAuthority(state, 'client-authority');
+  const frontProxyCa = await keepAuthority(state, 'front-proxy-authority');
   const tokenSigner = await keepAuthority(state, 'token-signer');
   const authorities = { serving: servingCa.authority, client: clientCa.authority, frontProxy: frontProxyCa.authority };
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { Extension } from '@peculiar/x509';
 import { expect } from 'chai';
-import { delegatingAuthenticator } from '../../../src/apiserver/auth/delegating-authenticator.js';
+import { delegatingAuthenticator } from '../../../src/apiserver/auth/delegation.js';
 import { Trust } from '../../../src/apiserver/auth/trust.js';
 import { parseAuthenticationConfig } from '../../../src/apiserver/cluster/authentication-config.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { delegatingAuthorizer } from '../../../src/apiserver/auth/delegating-authorizer.js';
+import { delegatingAuthorizer } from '../../../src/apiserver/auth/delegation.js';
 import { accessReview } from '../../../src/apiserver/cluster/access-review.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';
 import { authorize } from '../../../src/apiserver/server/filters/authorize.js';

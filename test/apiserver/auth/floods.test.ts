@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { delegatingAuthenticator } from '../../../src/apiserver/auth/delegating-authenticator.js';
-import { delegatingAuthorizer } from '../../../src/apiserver/auth/delegating-authorizer.js';
+import { delegatingAuthenticator, delegatingAuthorizer } from '../../../src/apiserver/auth/delegation.js';
 import { accessReview } from '../../../src/apiserver/cluster/access-review.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';
 import { tokenReview } from '../../../src/apiserver/cluster/token-review.js';

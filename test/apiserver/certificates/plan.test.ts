@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { decodeMaterial, encodeMaterial, isWhole } from '../../../src/apiserver/certificates/secret/material.js';
+import { decodeContent, encodeContent, isComplete } from '../../../src/apiserver/certificates/secret/content.js';
 import { LIFETIMES, planSecret, shouldSwitchTo } from '../../../src/apiserver/certificates/secret/plan.js';
-import { carryOut } from '../../../src/apiserver/certificates/secret/secret.js';
+import { applyPlan } from '../../../src/apiserver/certificates/secret/secret.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -18,7 +18,7 @@ const at = (ms, rest = {}) => ({
   trustedSinceMs: new Map(),
   ...rest,
 });
-const next = (stored, situation) => carryOut(planSecret(stored, situation), situation);
+const next = (stored, situation) => applyPlan(planSecret(stored, situation), situation);
 const serving = ({ leaf }, ms = 0) => ({ serving: { leaf, sinceMs: START + ms } });
 const trusted = ({ authority }, ms) => ({
   trustedSinceMs: new Map([[authority.certificate.fingerprint256, START + ms]]),
@@ -128,14 +128,14 @@ describe('the plan for the serving certificate', () => {
   });
 
   it('reads back what it wrote', () => {
-    expect(encodeMaterial(decodeMaterial(encodeMaterial(announced)))).to.eql(encodeMaterial(announced));
+    expect(encodeContent(decodeContent(encodeContent(announced)))).to.eql(encodeContent(announced));
   });
 
   for (const key of ['ca.crt', 'ca.key', 'tls.crt', 'tls.key']) {
     it(`sees damage when ${key} is missing, garbled or from another Secret`, () => {
       const garbled = btoa('-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----');
-      const values = [encodeMaterial(first)[key], undefined, '', garbled, encodeMaterial(other)[key]];
-      const verdicts = values.map((value) => isWhole(decodeMaterial({ ...encodeMaterial(first), [key]: value })));
+      const values = [encodeContent(first)[key], undefined, '', garbled, encodeContent(other)[key]];
+      const verdicts = values.map((value) => isComplete(decodeContent({ ...encodeContent(first), [key]: value })));
       expect(verdicts).to.eql([true, false, false, false, false]);
     });
   }

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { createAuthority } from '../../../src/apiserver/certificates/secret/issue.js';
+import { issueCertificate } from '../../../src/apiserver/certificates/issue.js';
 import { Metrics } from '../../../src/apiserver/metrics/metrics.js';
 import { versionInfo } from '../../../src/apiserver/server/api-definition.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
@@ -44,8 +44,13 @@ describe('metrics', () => {
 
   it('show when the latest serving certificate expires', async () => {
     for (const lifetimeMs of [9000, 5000]) {
-      const { certificate } = await createAuthority({ nowMs: 2_000_000_000_000, lifetimeMs });
-      metrics.servingCertificateChanged(certificate.toString());
+      const { cert } = await issueCertificate({
+        usage: 'server',
+        commonName: 'a',
+        nowMs: 2_000_000_000_000,
+        lifetimeMs,
+      });
+      metrics.servingCertificateChanged(cert);
     }
     const name = 'apiserver_serving_certificate_expiration_timestamp_seconds';
     expect(await series(name)).to.eql([`${name} 2000000005`]);

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { expect } from 'chai';
-import { decodeBundle } from '../../../src/apiserver/certificates/secret/material.js';
+import { decodeBundle } from '../../../src/apiserver/certificates/secret/content.js';
 import { LIFETIMES } from '../../../src/apiserver/certificates/secret/plan.js';
 import { provisionCertificate } from '../../../src/apiserver/certificates/secret/provision.js';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';

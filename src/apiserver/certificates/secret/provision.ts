@@ -4,8 +4,8 @@ import { delayMs, type Backoff } from '../../../client/backoff.js';
 import { abortable } from '../../../machinery/abort.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../../cluster/follow.js';
-import type { ServingCertificate } from '../serving-certificate.js';
-import { keyPem } from './material.js';
+import type { ServingCertificate } from '../files.js';
+import { keyPem } from './content.js';
 import { LIFETIMES, type Lifetimes } from './plan.js';
 import { Reconciler } from './reconciler.js';
 
@@ -74,16 +74,16 @@ export async function provisionCertificate(options: ProvisionOptions): Promise<P
 }
 
 async function keepReconciling(reconciler: Reconciler, intervalMs: number, closing: AbortSignal): Promise<void> {
-  let alarm = new AbortController();
-  const wake = () => alarm.abort();
+  let wakeUp = new AbortController();
+  const wake = () => wakeUp.abort();
   closing.addEventListener('abort', wake);
   reconciler.watch(wake);
   for (let failures = 0; !closing.aborted;) {
     // Set before the pass, so that a change during it is not missed.
-    alarm = new AbortController();
+    wakeUp = new AbortController();
     failures = (await reconciler.pass()) ? 0 : failures + 1;
     await pause(MIN_PAUSE_MS, closing);
-    await pause(failures > 0 ? delayMs(RETRY, failures) : intervalMs, alarm.signal);
+    await pause(failures > 0 ? delayMs(RETRY, failures) : intervalMs, wakeUp.signal);
   }
 }
 

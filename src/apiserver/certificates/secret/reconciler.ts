@@ -1,11 +1,11 @@
 import type { X509Certificate } from 'node:crypto';
+import { stringAt } from '../../../client/fields.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../../cluster/follow.js';
-import { apiServiceObject, publish, readRegistration, type Registration } from './api-service.js';
-import { encodeBundle, includes, type Leaf, type Material } from './material.js';
-import type { NamedObject } from './named-object.js';
-import { shouldSwitchTo, type Lifetimes, type Situation } from './plan.js';
+import { ClusterObject } from './cluster-object.js';
+import { decodeBundle, encodeBundle, includes, type Leaf, type SecretContent } from './content.js';
+import { shouldSwitchTo, type Lifetimes, type ObservedState } from './plan.js';
 import { reconcileSecret, secretObject } from './secret.js';
 
 export interface ReconcilerOptions {
@@ -23,10 +23,10 @@ export interface ReconcilerOptions {
 export class Reconciler {
   readonly #options: ReconcilerOptions;
   readonly #log: Logger;
-  readonly #secret: NamedObject;
-  readonly #apiServices: readonly NamedObject[];
-  #remembered: Material | undefined;
-  #serving: Situation['serving'];
+  readonly #secret: ClusterObject;
+  readonly #apiServices: readonly ClusterObject[];
+  #remembered: SecretContent | undefined;
+  #serving: ObservedState['serving'];
   #trustedSinceMs = new Map<string, number>();
   #isPublished = false;
 
@@ -50,29 +50,29 @@ export class Reconciler {
   async pass(): Promise<boolean> {
     // The APIServices come first. The Secret is then at least as new as they are, so no older bundle is published.
     const read = await Promise.all(this.#apiServices.map((object) => this.#read(object)));
-    const registrations = read.filter((registration) => registration !== undefined);
-    this.#noteTrust(read.map((registration) => registration?.bundle ?? []));
+    const apiServices = read.filter((apiService) => apiService !== undefined);
+    this.#noteTrust(read.map((apiService) => apiService?.bundle ?? []));
 
-    const isSecretCurrent = await this.#reconcileSecret(registrations.flatMap(({ bundle }) => bundle));
-    const material = this.#remembered;
-    if (material === undefined) return false;
+    const isSecretCurrent = await this.#reconcileSecret(apiServices.flatMap(({ bundle }) => bundle));
+    const content = this.#remembered;
+    if (content === undefined) return false;
 
-    const needsBundle = ({ bundle }: Registration) =>
+    const needsBundle = ({ bundle }: ApiServiceState) =>
       // A bundle from memory may be out of date: it is only better than one that fails.
-      isSecretCurrent ? encodeBundle(bundle) !== encodeBundle(material.bundle) : !this.#isCoveredBy(bundle);
+      isSecretCurrent ? encodeBundle(bundle) !== encodeBundle(content.bundle) : !this.#isCoveredBy(bundle);
     const outcomes = await Promise.all(
-      registrations.map((registration) => this.#publish(registration, needsBundle(registration), material)),
+      apiServices.map((apiService) => this.#publish(apiService, needsBundle(apiService), content)),
     );
     // What was only just written counts in the next pass, which the write itself sets off.
-    this.#isPublished ||= read.every((registration) => this.#isCoveredBy(registration?.bundle ?? []));
-    return isSecretCurrent && registrations.length === read.length && outcomes.every(Boolean);
+    this.#isPublished ||= read.every((apiService) => this.#isCoveredBy(apiService?.bundle ?? []));
+    return isSecretCurrent && apiServices.length === read.length && outcomes.every(Boolean);
   }
 
-  async #read(object: NamedObject): Promise<Registration | undefined> {
+  async #read(object: ClusterObject): Promise<ApiServiceState | undefined> {
     try {
-      return await readRegistration(object, this.#options.service);
+      return await readApiService(object, this.#options.service);
     } catch (error) {
-      object.complain(error);
+      object.logFailure(error);
       return undefined;
     }
   }
@@ -85,7 +85,7 @@ export class Reconciler {
 
   async #reconcileSecret(published: readonly X509Certificate[]): Promise<boolean> {
     const { service, lifetimes, now } = this.#options;
-    const situation: Situation = {
+    const state: ObservedState = {
       nowMs: now(),
       lifetimes,
       host: `${service.name}.${service.namespace}.svc`,
@@ -95,15 +95,16 @@ export class Reconciler {
       trustedSinceMs: this.#trustedSinceMs,
     };
     try {
-      const { material, changed, wasWhole } = await reconcileSecret(this.#secret, situation);
-      if (!wasWhole && this.#remembered) this.#log.warn({ changed }, 'put back the Secret of the serving certificate');
+      const { content, changed, wasComplete } = await reconcileSecret(this.#secret, state);
+      if (!wasComplete && this.#remembered)
+        this.#log.warn({ changed }, 'put back the Secret of the serving certificate');
       else if (changed.length > 0) this.#log.info({ changed }, 'wrote the Secret of the serving certificate');
-      this.#remembered = material;
-      if (shouldSwitchTo(material.leaf, situation)) this.#switchTo(material.leaf);
+      this.#remembered = content;
+      if (shouldSwitchTo(content.leaf, state)) this.#switchTo(content.leaf);
       this.#secret.markHealthy();
       return true;
     } catch (error) {
-      this.#secret.complain(error);
+      this.#secret.logFailure(error);
       return false;
     }
   }
@@ -115,16 +116,16 @@ export class Reconciler {
     this.#log.info({ issuer, validTo }, 'serving with a new certificate');
   }
 
-  async #publish(registration: Registration, isNeeded: boolean, { bundle }: Material): Promise<boolean> {
+  async #publish(apiService: ApiServiceState, isNeeded: boolean, { bundle }: SecretContent): Promise<boolean> {
     try {
       if (isNeeded) {
-        await publish(registration, bundle);
-        this.#log.info({ object: registration.object.title, cas: bundle.length }, 'published the CA bundle');
+        await publish(apiService, bundle);
+        this.#log.info({ object: apiService.object.title, cas: bundle.length }, 'published the CA bundle');
       }
-      registration.object.markHealthy();
+      apiService.object.markHealthy();
       return true;
     } catch (error) {
-      registration.object.complain(error);
+      apiService.object.logFailure(error);
       return false;
     }
   }
@@ -132,4 +133,43 @@ export class Reconciler {
   #isCoveredBy(bundle: readonly X509Certificate[]): boolean {
     return this.#serving !== undefined && includes(bundle, this.#serving.leaf.issuer);
   }
+}
+
+/** What an APIService trusted when it was read. */
+interface ApiServiceState {
+  readonly object: ClusterObject;
+  readonly resourceVersion: string;
+  readonly bundle: readonly X509Certificate[];
+}
+
+function apiServiceObject(cluster: Cluster, name: string, signal: AbortSignal): ClusterObject {
+  const cures = {
+    forbidden: `kubectl create clusterrole NAME --verb=get,list,watch,patch --resource=apiservices.apiregistration.k8s.io --resource-name=${name}, and bind it to the server's account`,
+    missing: `apply the server's manifests again: they hold the APIService ${name}`,
+  };
+  const collectionPath = '/apis/apiregistration.k8s.io/v1/apiservices';
+  return new ClusterObject(cluster, { collectionPath, name, title: `APIService ${name}`, cures }, signal);
+}
+
+async function readApiService(object: ClusterObject, service: NamespacedName): Promise<ApiServiceState> {
+  const apiService = await object.send('GET');
+  const target = ['namespace', 'name'].map((field) => stringAt(apiService, 'spec', 'service', field)).join('/');
+  const own = `${service.namespace}/${service.name}`;
+  // It belongs to another installation, whose requests a bundle from here would break.
+  if (target !== own) throw new Error(`its spec.service is "${target}", but --serving-service is "${own}"`);
+  return {
+    object,
+    resourceVersion: stringAt(apiService, 'metadata', 'resourceVersion'),
+    bundle: decodeBundle(stringAt(apiService, 'spec', 'caBundle')),
+  };
+}
+
+/** Fails with a 409 if the APIService has changed since it was read. */
+async function publish(
+  { object, resourceVersion }: ApiServiceState,
+  bundle: readonly X509Certificate[],
+): Promise<void> {
+  // Kubernetes refuses a caBundle beside insecureSkipTLSVerify.
+  const spec = { caBundle: encodeBundle(bundle), insecureSkipTLSVerify: null };
+  await object.send('PATCH', { metadata: { resourceVersion }, spec });
 }

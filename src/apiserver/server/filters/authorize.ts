@@ -1,5 +1,4 @@
-import type { Authorizer } from '../../auth/authorizer.js';
-import { requireAccess } from '../../auth/require-access.js';
+import { requireAccess, type Authorizer } from '../../auth/authorizer.js';
 import type { Filter } from '../../endpoints/exchange.js';
 
 /** Lets a request go on only if the authorizer allows it. */

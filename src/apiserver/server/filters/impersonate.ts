@@ -2,9 +2,8 @@ import { badRequest } from '../../../machinery/errors/status.js';
 import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
-import type { Authorizer } from '../../auth/authorizer.js';
+import { requireAccess, type Authorizer } from '../../auth/authorizer.js';
 import { userFromHeaders } from '../../auth/front-proxy-headers.js';
-import { requireAccess } from '../../auth/require-access.js';
 import type { Exchange, Filter } from '../../endpoints/exchange.js';
 
 const HEADERS = {

@@ -2,7 +2,7 @@ import { choosePlugins, startAdmission } from '../../admission/chain.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
-import { openCertificateSource } from '../../certificates/certificate-source.js';
+import { openCertificateSource } from '../../certificates/source.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import { prefixOf } from '../../registry/stored/keys.js';
 import { keepToRecordedStore } from '../../store-identity/keep-to-recorded-store.js';

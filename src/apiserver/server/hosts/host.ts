@@ -3,7 +3,7 @@ import type { AdmissionPlugin } from '../../admission/plugin.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Authorizer } from '../../auth/authorizer.js';
-import type { CertificateSource } from '../../certificates/certificate-source.js';
+import type { CertificateSource } from '../../certificates/source.js';
 import type { Cluster } from '../../cluster/follow.js';
 import type { Filter } from '../../endpoints/exchange.js';
 import type { HealthCheck } from '../../endpoints/health.js';

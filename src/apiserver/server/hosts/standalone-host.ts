@@ -3,9 +3,9 @@ import { BlockList, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { choosePlugins } from '../../admission/chain.js';
 import type { AdmissionPlugin } from '../../admission/plugin.js';
-import { adminAuthenticator, adminAuthorizer } from '../../auth/sole-admin.js';
-import { certificateFromFiles } from '../../certificates/certificate-source.js';
-import { writeWhole } from '../../certificates/write-whole.js';
+import { adminAuthenticator, adminAuthorizer } from '../../auth/standalone-admin.js';
+import { writeAtomically } from '../../certificates/atomic-write.js';
+import { certificateFromFiles } from '../../certificates/source.js';
 import { kubeconfigFor } from '../../cluster/kubeconfig-text.js';
 import { UNGUARDED } from '../../store-identity/keep-to-recorded-store.js';
 import type { ServerOptions } from '../options.js';
@@ -51,7 +51,7 @@ export async function standaloneHost({ api, options, log, closers }: HostSetup):
       const { bindAddress } = options;
       const url = `https://${isIPv6(bindAddress) ? `[${bindAddress}]` : bindAddress}:${port}`;
       const write = () =>
-        writeWhole(kubeconfig, kubeconfigFor({ url, ca: certificates.current().cert }, { token }), 0o600, rename);
+        writeAtomically(kubeconfig, kubeconfigFor({ url, ca: certificates.current().cert }, { token }), 0o600, rename);
       await write();
       certificates.onChange(
         () => void write().catch((err: unknown) => log.error({ err }, 'cannot renew the kubeconfig')),

@@ -5,7 +5,7 @@ import { createServer, type SecureContextOptions, type Server } from 'node:tls';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { Logger } from '../../../machinery/logger.js';
-import type { ServingCertificate } from '../../certificates/serving-certificate.js';
+import type { ServingCertificate } from '../../certificates/files.js';
 import type { RequestHandler } from './connection.js';
 import { Connections, type FrontProxyTrust } from './connections.js';
 import { LISTENER_LIMITS, type ListenerLimits } from './limits.js';

@@ -3,7 +3,7 @@ import { rm, writeFile, type rename } from 'node:fs/promises';
 import { valueAt } from '../../machinery/json.js';
 
 /** The file appears complete or not at all. */
-export async function writeWhole(path: string, text: string, mode: number, publish: typeof rename): Promise<void> {
+export async function writeAtomically(path: string, text: string, mode: number, publish: typeof rename): Promise<void> {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     await writeFile(draft, text, { mode, flush: true });

@@ -1,10 +1,9 @@
 import type { Logger } from '../../machinery/logger.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Cluster } from '../cluster/follow.js';
 import type { HealthCheck } from '../endpoints/health.js';
-import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { followServingCertificate } from './follow-certificate.js';
-import { loadServingCertificate, type ServingCertificate } from './serving-certificate.js';
+import { followServingCertificate, loadServingCertificate, type ServingCertificate } from './files.js';
 
 export interface CertificateOptions {
   readonly bindAddress: string;
@@ -23,7 +22,7 @@ export interface CertificateSource {
   close(): void;
 }
 
-interface Surroundings {
+interface Dependencies {
   readonly cluster: Cluster;
   readonly kinds: readonly Kind[];
   /** Gives up the wait for the Secret. */
@@ -32,7 +31,7 @@ interface Surroundings {
 
 export async function openCertificateSource(
   options: CertificateOptions,
-  { cluster, kinds, signal }: Surroundings,
+  { cluster, kinds, signal }: Dependencies,
 ): Promise<CertificateSource> {
   const { servingSecret: secret, servingService: service, tlsCertFile, tlsPrivateKeyFile } = options;
   if (secret === undefined && service === undefined) return certificateFromFiles(options, cluster.log);

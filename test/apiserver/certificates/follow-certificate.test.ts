@@ -3,9 +3,9 @@ import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { followServingCertificate } from '../../../../src/apiserver/certificates/follow-certificate.js';
-import { eventually } from '../../../../src/testing/control-plane/eventually.js';
-import { certify, inDays } from '../../../support/certificates.js';
+import { followServingCertificate } from '../../../src/apiserver/certificates/files.js';
+import { eventually } from '../../../src/testing/control-plane/eventually.js';
+import { certify, inDays } from '../../support/certificates.js';
 
 const pairNamed = (name, options = {}) => certify(name, options).then(({ cert, key }) => ({ cert, key }));
 const [first, second] = [await pairNamed('first'), await pairNamed('second')];

@@ -7,7 +7,7 @@ import type { Cluster } from '../../cluster/follow.js';
 /** Far above a healthy call, and short enough that a silent connection does not hold up a repair for long. */
 const CALL_TIMEOUT_MS = 10_000;
 
-export interface NamedObjectOptions {
+export interface ClusterObjectOptions {
   readonly collectionPath: string;
   readonly name: string;
   /** For the log. */
@@ -16,14 +16,14 @@ export interface NamedObjectOptions {
 }
 
 /** One object of the cluster, used in ways that RBAC can grant by name. */
-export class NamedObject {
+export class ClusterObject {
   readonly #cluster: Cluster;
-  readonly #options: NamedObjectOptions;
+  readonly #options: ClusterObjectOptions;
   readonly #signal: AbortSignal;
-  #lastComplaint: string | undefined;
+  #lastFailure: string | undefined;
 
   /** `signal` ends its calls and its watch. */
-  constructor(cluster: Cluster, options: NamedObjectOptions, signal: AbortSignal) {
+  constructor(cluster: Cluster, options: ClusterObjectOptions, signal: AbortSignal) {
     this.#cluster = cluster;
     this.#options = options;
     this.#signal = signal;
@@ -39,7 +39,7 @@ export class NamedObject {
   }
 
   watch(onChange: () => void): void {
-    let hasComplained = false;
+    let hasLogged = false;
     const informer = new Informer({
       client: this.#cluster.client,
       path: this.#options.collectionPath,
@@ -47,22 +47,22 @@ export class NamedObject {
       parse: () => null,
       onChange,
       onError: (error) => {
-        if (!hasComplained) this.#log(error);
-        hasComplained = true;
+        if (!hasLogged) this.#log(error);
+        hasLogged = true;
       },
     });
     this.#signal.addEventListener('abort', () => informer.close());
   }
 
   /** Logs a failure, with its cure, unless it is the same as the last. Losing a race is no failure. */
-  complain(error: unknown): void {
-    if (hasCode(error, 409) || this.#signal.aborted || messageOf(error) === this.#lastComplaint) return;
-    this.#lastComplaint = messageOf(error);
+  logFailure(error: unknown): void {
+    if (hasCode(error, 409) || this.#signal.aborted || messageOf(error) === this.#lastFailure) return;
+    this.#lastFailure = messageOf(error);
     this.#log(error);
   }
 
   markHealthy(): void {
-    this.#lastComplaint = undefined;
+    this.#lastFailure = undefined;
   }
 
   #log(error: unknown): void {

@@ -34,7 +34,7 @@ export function presentedChain(socket: Socket): X509Certificate[] {
   return chain;
 }
 
-export function judgePeer(
+export function verifyPeer(
   chain: readonly X509Certificate[],
   config: AuthenticationConfig | undefined,
   nowMs: number,
@@ -44,8 +44,8 @@ export function judgePeer(
   if (config === undefined) return { refusal: "the cluster's client CAs are not loaded yet" };
 
   const subject = subjectOf(leaf);
-  const asProxy = judgeAsProxy(chain, subject, config, nowMs);
-  const asClient = judgeAsClient(chain, subject, config, nowMs);
+  const asProxy = verifyAsProxy(chain, subject, config, nowMs);
+  const asClient = verifyAsClient(chain, subject, config, nowMs);
   const refusals = [
     ...(asProxy.refusal ? [`as a front proxy, ${asProxy.refusal}`] : []),
     ...(asClient.refusal ? [`as a client, ${asClient.refusal}`] : []),
@@ -60,9 +60,14 @@ interface Subject {
   readonly sha256: string;
 }
 
-type Judge = (chain: readonly X509Certificate[], subject: Subject, config: AuthenticationConfig, nowMs: number) => Peer;
+type Verifier = (
+  chain: readonly X509Certificate[],
+  subject: Subject,
+  config: AuthenticationConfig,
+  nowMs: number,
+) => Peer;
 
-const judgeAsProxy: Judge = (chain, { commonName }, { frontProxyCas, frontProxyNames, headers }, nowMs) => {
+const verifyAsProxy: Verifier = (chain, { commonName }, { frontProxyCas, frontProxyNames, headers }, nowMs) => {
   if (frontProxyCas.length === 0) return {};
   const refusal = chainProblem(chain, frontProxyCas, nowMs);
   if (refusal !== undefined) return { refusal };
@@ -70,7 +75,7 @@ const judgeAsProxy: Judge = (chain, { commonName }, { frontProxyCas, frontProxyN
   return { refusal: `the name ${JSON.stringify(commonName)} is not allowed` };
 };
 
-const judgeAsClient: Judge = (chain, { commonName, organizations, uids, sha256 }, { clientCas }, nowMs) => {
+const verifyAsClient: Verifier = (chain, { commonName, organizations, uids, sha256 }, { clientCas }, nowMs) => {
   if (clientCas.length === 0) return {};
   const refusal = chainProblem(chain, clientCas, nowMs);
   if (refusal !== undefined) return { refusal };

@@ -1,9 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { unauthorized } from '../../machinery/errors/status.js';
 import type { UserInfo } from '../../machinery/user-info.js';
-import type { Authenticator } from './authenticator.js';
+import { bearerTokens, type Authenticator } from './authenticator.js';
 import type { Authorizer } from './authorizer.js';
-import { bearerTokens } from './bearer-tokens.js';
 
 const MASTERS = 'system:masters';
 const ADMIN: UserInfo = { username: 'admin', groups: [MASTERS, 'system:authenticated'], extra: {} };

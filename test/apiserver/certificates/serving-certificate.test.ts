@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as x509 from '@peculiar/x509';
 import { expect } from 'chai';
-import { loadServingCertificate } from '../../../../src/apiserver/certificates/serving-certificate.js';
-import { rejection } from '../../../client/fake-cluster.js';
-import { certify, inDays, loopback } from '../../../support/certificates.js';
+import { loadServingCertificate } from '../../../src/apiserver/certificates/files.js';
+import { rejection } from '../../client/fake-cluster.js';
+import { certify, inDays, loopback } from '../../support/certificates.js';
 
 const LONG_AGO = { notBefore: inDays(-2), notAfter: inDays(-1) };
 

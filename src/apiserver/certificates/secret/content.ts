@@ -2,29 +2,29 @@ import { createPrivateKey, X509Certificate, type KeyObject } from 'node:crypto';
 
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 
-export interface KeyPair {
+export interface ParsedKeyPair {
   readonly certificate: X509Certificate;
   readonly key: KeyObject;
 }
 
-export interface Leaf extends KeyPair {
+export interface Leaf extends ParsedKeyPair {
   readonly issuer: X509Certificate;
 }
 
 /** What the Secret holds. */
-export interface Material {
+export interface SecretContent {
   /** Every CA that the aggregator is to trust. */
   readonly bundle: readonly X509Certificate[];
   /** The one of them that signs new certificates. */
-  readonly authority: KeyPair;
+  readonly authority: ParsedKeyPair;
   readonly leaf: Leaf;
 }
 
 /** As much of it as could be read. */
-export type Remains = Pick<Material, 'bundle'> & Partial<Material>;
+export type PartialContent = Pick<SecretContent, 'bundle'> & Partial<SecretContent>;
 
-export const isWhole = (remains: Remains): remains is Material =>
-  remains.authority !== undefined && remains.leaf !== undefined;
+export const isComplete = (content: PartialContent): content is SecretContent =>
+  content.authority !== undefined && content.leaf !== undefined;
 
 export const isSame = (a: X509Certificate, b: X509Certificate): boolean => a.raw.equals(b.raw);
 
@@ -45,7 +45,7 @@ export const encodeBundle = (bundle: readonly X509Certificate[]): string => toBa
 export const decodeBundle = (value: unknown): X509Certificate[] =>
   (fromBase64(value).match(PEM_CERTIFICATE) ?? []).flatMap((pem) => ifReadable(() => new X509Certificate(pem)) ?? []);
 
-export const encodeMaterial = ({ bundle, authority, leaf }: Material): Record<string, string> => ({
+export const encodeContent = ({ bundle, authority, leaf }: SecretContent): Record<string, string> => ({
   'ca.crt': encodeBundle(bundle),
   'ca.key': toBase64(keyPem(authority.key)),
   'tls.crt': encodeBundle([leaf.certificate]),
@@ -53,7 +53,7 @@ export const encodeMaterial = ({ bundle, authority, leaf }: Material): Record<st
 });
 
 /** Reads a Secret's `data`. A part that does not fit the others counts as missing. */
-export function decodeMaterial(data: Readonly<Record<string, unknown>>): Remains {
+export function decodeContent(data: Readonly<Record<string, unknown>>): PartialContent {
   const bundle = decodeBundle(data['ca.crt']);
   const cas = bundle.filter(({ ca }) => ca);
   const pair = pairOf(decodeBundle(data['tls.crt']), data['tls.key']);
@@ -61,7 +61,7 @@ export function decodeMaterial(data: Readonly<Record<string, unknown>>): Remains
   return { bundle, authority: pairOf(cas, data['ca.key']), leaf: pair && issuer && { ...pair, issuer } };
 }
 
-function pairOf(candidates: readonly X509Certificate[], encodedKey: unknown): KeyPair | undefined {
+function pairOf(candidates: readonly X509Certificate[], encodedKey: unknown): ParsedKeyPair | undefined {
   const key = ifReadable(() => createPrivateKey(fromBase64(encodedKey)));
   // The only kind of key that is made, and signed with, here.
   if (key?.asymmetricKeyDetails?.namedCurve !== 'prime256v1') return undefined;
