@@ -4,19 +4,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newPosition } from '../../src/apiserver/storage/backends/backend.js';
 import { LevelBackend } from '../../src/apiserver/storage/backends/level/level.js';
 import { progress } from '../script.js';
-import { stock } from './arena.js';
 import { list } from './lists.js';
 import { alternate, measure, percentile } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';
 import { figure, percent, table, verdict } from './report.js';
 import { BUSY, WARM } from './requests.js';
+import { stock } from './testbed.js';
 
 const QUIET_MS = 10_000;
 
 /** Restarts the server on a store of its own, and gives it as a target that is reached past the aggregator. */
-export async function serveAlone(arena, dir) {
-  const { process: daemon, client, port } = arena.server.handle;
+export async function serveAlone(testbed, dir) {
+  const { process: daemon, client, port } = testbed.server.handle;
   await daemon.stop();
   const startMs = performance.now();
   await daemon.start([`--storage=level:${dir}`]);
@@ -24,7 +24,7 @@ export async function serveAlone(arena, dir) {
   await sleep(QUIET_MS);
   const memoryMb = residentMb(daemon.pid);
   await stock(client, GROUP);
-  return { ...arena.server, client: await arena.connect(port), readySeconds, memoryMb };
+  return { ...testbed.server, client: await testbed.connect(port), readySeconds, memoryMb };
 }
 
 /** Writes copies of one pizza straight into a new store, and gives their bytes. */
@@ -49,10 +49,10 @@ async function fill(dir, count, sample) {
   return total;
 }
 
-export async function alone(arena) {
-  const [filled, scratch] = [await arena.namespace(), await arena.namespace()];
-  await pizzasOf(arena.server, filled).create('the-sample');
-  const sample = await pizzasOf(arena.server, filled).get('the-sample');
+export async function alone(testbed) {
+  const [filled, scratch] = [await testbed.namespace(), await testbed.namespace()];
+  await pizzasOf(testbed.server, filled).create('the-sample');
+  const sample = await pizzasOf(testbed.server, filled).get('the-sample');
 
   const row = table('The server alone', [
     'Pizzas',
@@ -62,16 +62,18 @@ export async function alone(arena) {
     'Gets a second',
     'Creates a second',
   ]);
-  let empty, crowding;
+  let empty, concurrentListsReport;
   for (const count of [0, 100_000, 1_000_000]) {
     progress(`Serving ${count} pizzas`);
-    const dir = join(arena.dir, `alone-${count}`);
+    const dir = join(testbed.dir, `alone-${count}`);
     const storedMb = (await fill(dir, count, sample)) / 1e6;
-    const target = await serveAlone(arena, dir);
+    const target = await serveAlone(testbed, dir);
     const pizzas = pizzasOf(target, scratch);
     await pizzas.create('one');
     if (count === 100_000)
-      crowding = await crowd(arena, target, pizzasOf(target, filled).path, () => pizzas.get('one'));
+      concurrentListsReport = await concurrentLists(testbed, target, pizzasOf(target, filled).path, () =>
+        pizzas.get('one'),
+      );
     const rateOf = async (step) => (await alternate([target], () => measure(target, BUSY, step), WARM)).server.rate;
     const found = {
       ...target,
@@ -92,18 +94,26 @@ export async function alone(arena) {
       kept('creates'),
     );
   }
-  console.log(`\n${crowding}`);
-  await arena.server.handle.restart();
+  console.log(`\n${concurrentListsReport}`);
+  await testbed.server.handle.restart();
 }
 
 /** Twenty full lists at once, five of whose clients never read. */
-async function crowd(arena, target, path, get) {
-  const { port, process: daemon } = arena.server.handle;
-  const reader = { client: await arena.connect(port) };
+async function concurrentLists(testbed, target, path, get) {
+  const { port, process: daemon } = testbed.server.handle;
+  const reader = { client: await testbed.connect(port) };
   await measure(target, BUSY, get);
   const startMb = residentMb(daemon.pid);
-  const { cert, key } = arena.user;
-  const options = { host: '127.0.0.1', port, path, ca: arena.plane.authorities.serving.cert, cert, key, agent: false };
+  const { cert, key } = testbed.user;
+  const options = {
+    host: '127.0.0.1',
+    port,
+    path,
+    ca: testbed.plane.authorities.serving.cert,
+    cert,
+    key,
+    agent: false,
+  };
   const stalled = Array.from({ length: 5 }, () =>
     request(options, (reply) => reply.on('error', () => undefined)).end(),
   );

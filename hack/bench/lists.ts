@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { progress } from '../script.js';
-import { SETTLE_MS } from './arena.js';
 import { alternate, counterOf, forEachUpTo, measure } from './measure.js';
 import { ITEM_MARK, pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';
+import { SETTLE_MS } from './testbed.js';
 
 export const SIZES = [5000, 50_000];
 /** With 64 at once, the CRD's largest lists would outlast the 60 s that a request has. Four keep the cores busy. */
@@ -29,12 +29,12 @@ export async function list({ client }, path, expected, headers = {}) {
   }
 }
 
-export async function lists(arena) {
-  const { server, crd, floor } = arena;
+export async function lists(testbed) {
+  const { server, crd, floor } = testbed;
   const pathOf = (target, size) => pizzasOf(target, `size-${size}`).path;
   for (const size of SIZES) {
     progress(`Creating ${size} pizzas in each`);
-    const namespace = await arena.namespace(`size-${size}`);
+    const namespace = await testbed.namespace(`size-${size}`);
     for (const target of [server, crd]) {
       const pizzas = pizzasOf(target, namespace);
       await forEachUpTo(size, (index) => pizzas.create(`p-${index}`, index % 100));

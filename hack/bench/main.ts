@@ -3,15 +3,15 @@ import { availableParallelism, cpus } from 'node:os';
 import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { alone } from './alone.js';
-import { openArena } from './arena.js';
 import { chart } from './chart.js';
 import { lists } from './lists.js';
 import { postgres } from './postgres.js';
 import { ratios } from './report.js';
 import { latency, requests } from './requests.js';
 import { soak } from './soak.js';
-import { watches } from './watches.js';
+import { startTestbed } from './testbed.js';
 import { versions } from './versions.js';
+import { watches } from './watches.js';
 
 /** Each group has a control plane of its own. The lists come last in theirs, since they leave it with a large heap. */
 const GROUPS = [{ requests, latency, watches, postgres, lists }, { versions }, { alone, soak }];
@@ -28,11 +28,11 @@ console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${proce
 for (const group of GROUPS) {
   const parts = Object.entries(group).filter(([name]) => asked.includes(name));
   if (parts.length === 0) continue;
-  const arena = await openArena();
+  const testbed = await startTestbed();
   try {
-    for (const [, run] of parts) await run(arena);
+    for (const [, run] of parts) await run(testbed);
   } finally {
-    await arena.teardown.run();
+    await testbed.teardown.run();
   }
 }
 if (CHARTED.every((name) => asked.includes(name))) {

@@ -4,20 +4,20 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '../../src/testing/postgres/postgres.js';
 import { inCheckout } from '../checkout.js';
-import { kindsIn, NODE, SETTLE_MS, stock } from './arena.js';
 import { alternate, measure } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { comparisons } from './report.js';
 import { BUSY, WARM } from './requests.js';
+import { kindsIn, NODE, SETTLE_MS, stock } from './testbed.js';
 
-export async function postgres(arena) {
+export async function postgres(testbed) {
   const dir = await mkdtemp(join(tmpdir(), 'bench-postgres-'));
-  arena.teardown.add(() => rm(dir, { recursive: true, force: true }));
+  testbed.teardown.add(() => rm(dir, { recursive: true, force: true }));
   const database = await startPostgres({ dir });
-  arena.teardown.add(() => database.close());
+  testbed.teardown.add(() => database.close());
   const storage = `--storage=${await database.createDatabase()}`;
-  const namespace = await arena.namespace();
-  const crdPizzas = [pizzasOf(arena.crd, namespace)];
+  const namespace = await testbed.namespace();
+  const crdPizzas = [pizzasOf(testbed.crd, namespace)];
 
   const compare = comparisons('PostgreSQL, 64 in flight');
   const servers = [];
@@ -26,15 +26,15 @@ export async function postgres(arena) {
       const name = `pg${servers.length}`;
       const group = `${name}.${GROUP}`;
       const command = [...NODE, inCheckout('hack/bench/regrouped-server.js')];
-      const handle = await arena.plane.startServer({
+      const handle = await testbed.plane.startServer({
         name,
         scheme: kindsIn(group),
         command,
         env: { BENCH_GROUP: group },
       });
       await handle.restart([storage]);
-      if (servers.push({ handle, pizzas: pizzasOf({ ...arena.server, group }, namespace) }) === 1)
-        await stock(arena.plane.client, group);
+      if (servers.push({ handle, pizzas: pizzasOf({ ...testbed.server, group }, namespace) }) === 1)
+        await stock(testbed.plane.client, group);
     }
     await sleep(SETTLE_MS);
     const server = { name: 'server', pids: () => servers.map(({ handle }) => handle.process.pid) };
@@ -46,7 +46,7 @@ export async function postgres(arena) {
     for (let warmUp = 0; warmUp < 5 * count; warmUp++) await round(server);
     compare(
       `create on PostgreSQL, ${count} ${count === 1 ? 'server' : 'servers'}`,
-      await alternate([server, arena.crd], round, WARM),
+      await alternate([server, testbed.crd], round, WARM),
       1.3,
     );
   }

@@ -7,7 +7,7 @@ export const BUSY = { inFlight: 64, seconds: 2 };
 export const WARM = { warmUps: 5 };
 const ALONE = { inFlight: 1, seconds: 2 };
 /** More than either can delete in that time. */
-const DOOMED = 1000;
+const DELETES_PER_BATCH = 1000;
 
 /** Each worker has a pizza of its own. */
 const STEPS = {
@@ -17,9 +17,9 @@ const STEPS = {
   apply: (pizzas, worker) => pizzas.apply(`applied-${worker}`),
 };
 
-async function prepare(arena) {
-  const { server, crd, floor } = arena;
-  const namespace = await arena.namespace();
+async function prepare(testbed) {
+  const { server, crd, floor } = testbed;
+  const namespace = await testbed.namespace();
   const pizzas = new Map([server, crd, floor].map((target) => [target, pizzasOf(target, namespace)]));
   await forEachUpTo(BUSY.inFlight, async (worker) => {
     const name = `read-${worker}`;
@@ -29,8 +29,8 @@ async function prepare(arena) {
   return pizzas;
 }
 
-export async function requests(arena) {
-  const pizzas = await prepare(arena);
+export async function requests(testbed) {
+  const pizzas = await prepare(testbed);
   const compare = comparisons('Single objects, 64 in flight');
   const results = {};
   for (const [verb, target] of Object.entries({ get: 1.35, create: 2, update: 2, apply: 2 })) {
@@ -43,9 +43,9 @@ export async function requests(arena) {
   console.log(`The load generator takes ${figure(server.loadCpu)} ms of CPU for each.`);
 }
 
-export async function latency(arena) {
-  const targets = [arena.server, arena.crd];
-  const pizzas = await prepare(arena);
+export async function latency(testbed) {
+  const targets = [testbed.server, testbed.crd];
+  const pizzas = await prepare(testbed);
   const row = table('One request at a time', ['ms', 'Server p50', 'CRD p50', 'Server p99', 'CRD p99', 'Target']);
   async function compare(label, round) {
     const { server, crd } = await alternate(targets, round, WARM);
@@ -59,8 +59,8 @@ export async function latency(arena) {
   }
   let batch = 0;
   await compare('delete', async (target) => {
-    const names = Array.from({ length: DOOMED }, (_, index) => `doomed-${batch++}-${index}`);
-    await forEachUpTo(DOOMED, (index) => pizzas.get(target).create(names[index]));
+    const names = Array.from({ length: DELETES_PER_BATCH }, (_, index) => `doomed-${batch++}-${index}`);
+    await forEachUpTo(DELETES_PER_BATCH, (index) => pizzas.get(target).create(names[index]));
     return measure(target, { ...ALONE, seconds: 0.5 }, () => pizzas.get(target).delete(names.pop()));
   });
 }

@@ -15,10 +15,10 @@ const diskMb = (dir) =>
   1e6;
 
 /** Every verb, over a fixed number of pizzas, with lists in both versions and watches that come and go. */
-export async function soak(arena) {
-  const dir = join(arena.dir, 'soak');
-  const target = await serveAlone(arena, dir);
-  const [menu, busy] = [pizzasOf(target, await arena.namespace()), pizzasOf(target, await arena.namespace())];
+export async function soak(testbed) {
+  const dir = join(testbed.dir, 'soak');
+  const target = await serveAlone(testbed, dir);
+  const [menu, busy] = [pizzasOf(target, await testbed.namespace()), pizzasOf(target, await testbed.namespace())];
   await forEachUpTo(PIZZAS, (index) => menu.update(`p-${index}`));
 
   let turn = 0;
@@ -47,5 +47,5 @@ export async function soak(arena) {
     ]).finally(() => clearInterval(sampler));
     row(minute, figure(rate * 5), figure(peak.memory), figure(peak.disk));
   }
-  await arena.server.handle.restart();
+  await testbed.server.handle.restart();
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../src/testing/index.js';
 import { progress } from '../script.js';
-import { SETTLE_MS } from './arena.js';
 import { list, SIZES } from './lists.js';
 import { alternate, forEachUpTo, measure } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';
+import { SETTLE_MS } from './testbed.js';
 
 const ONCE = { inFlight: 1, seconds: 0 };
 
@@ -13,9 +13,9 @@ const ONCE = { inFlight: 1, seconds: 0 };
  * The first list in the version that is not stored. A CRD converts all its objects as soon as it serves a version, and
  * answers no list until then, so its time runs from that moment. No other pizzas may be stored.
  */
-export async function versions(arena) {
-  const { server, crd } = arena;
-  const namespace = await arena.namespace();
+export async function versions(testbed) {
+  const { server, crd } = testbed;
+  const namespace = await testbed.namespace();
   const compare = comparisons('The first list in the other version');
   let stored = 0;
   for (const size of SIZES) {
@@ -27,8 +27,8 @@ export async function versions(arena) {
       const path = `${pizzasOf(target, namespace).path.replace('v1beta1', 'v1alpha1')}?resourceVersion=0`;
       const attempt = () => eventually(() => list(target, path, size), { timeoutMs: 600_000 });
       if (target === crd) {
-        await arena.serveTwinVersion(true);
-        return measure(crd, ONCE, attempt).finally(() => arena.serveTwinVersion(false));
+        await testbed.serveTwinVersion(true);
+        return measure(crd, ONCE, attempt).finally(() => testbed.serveTwinVersion(false));
       }
       // Only a new process has converted nothing yet.
       await server.handle.restart();

@@ -9,10 +9,10 @@ const ROUND = { rounds: 3 };
 const CATCH_UP_LIMIT_MS = 60_000;
 
 /** Runs `work` while a thousand watches are open. `pathOf` gives each its path, up to a `?` or a `&`. */
-async function whileWatching(arena, target, pathOf, work) {
+async function whileWatching(testbed, target, pathOf, work) {
   const probe = pizzasOf(target, 'default');
   const revision = await probe.apply('revision');
-  const clients = await Promise.all(Array.from({ length: CONNECTIONS }, () => arena.connect()));
+  const clients = await Promise.all(Array.from({ length: CONNECTIONS }, () => testbed.connect()));
   const watchers = [];
   for (let index = 0; index < WATCHERS; index++) {
     const watcher = { events: counterOf('{"type":"'), isOpen: true, lastMs: 0 };
@@ -47,10 +47,10 @@ async function untilDelivered(watchers, count) {
     throw new Error('a watcher got an event twice');
 }
 
-async function fanOut(arena, target, writers) {
-  const pizzas = pizzasOf(target, await arena.namespace());
+async function fanOut(testbed, target, writers) {
+  const pizzas = pizzasOf(target, await testbed.namespace());
   return whileWatching(
-    arena,
+    testbed,
     target,
     () => `${pizzas.path}?`,
     async (watchers) => {
@@ -79,18 +79,18 @@ async function fanOut(arena, target, writers) {
   );
 }
 
-export async function watches(arena) {
-  const targets = [arena.server, arena.crd];
+export async function watches(testbed) {
+  const targets = [testbed.server, testbed.crd];
   const row = table('1,000 watchers', ['', 'Server', 'CRD', 'Target']);
   const both = (results, show) => [show(results.server), show(results.crd)];
   const rate = ({ rate, spread }) => `${figure(rate)} ±${percent(spread / 2)}`;
 
-  const few = await alternate(targets, (target) => fanOut(arena, target, 4), ROUND);
+  const few = await alternate(targets, (target) => fanOut(testbed, target, 4), ROUND);
   const ratio = few.server.rate / few.crd.rate;
   ratios.set('events to 1,000 watchers', ratio);
   row('Events a second, 4 writers', ...both(few, rate), `${times(ratio)}; ${verdict(ratio >= 1.2, '1.2x')}`);
   row('A lone event, ms to the median watcher', ...both(few, ({ loneMs }) => figure(loneMs)), '');
-  const many = await alternate(targets, (target) => fanOut(arena, target, 16), ROUND);
+  const many = await alternate(targets, (target) => fanOut(testbed, target, 16), ROUND);
   row('Events a second, 16 writers', ...both(many, rate), '');
   row(
     'Watchers dropped, 16 writers',
@@ -98,8 +98,8 @@ export async function watches(arena) {
     verdict(many.server.dropped === 0, 'none'),
   );
 
-  const { server } = arena;
-  const pizzas = pizzasOf(server, await arena.namespace());
+  const { server } = testbed;
+  const pizzas = pizzasOf(server, await testbed.namespace());
   await forEachUpTo(BUSY.inFlight, (worker) => pizzas.update(`w-${worker}`));
   const updates = () => measure(server, BUSY, (worker) => pizzas.update(`w-${worker}`));
   const idlers = {
@@ -111,7 +111,7 @@ export async function watches(arena) {
   await updates();
   const costs = await alternate(
     cases,
-    ({ pathOf }) => (pathOf ? whileWatching(arena, server, pathOf, updates) : updates()),
+    ({ pathOf }) => (pathOf ? whileWatching(testbed, server, pathOf, updates) : updates()),
     ROUND,
   );
   for (const { name } of cases)

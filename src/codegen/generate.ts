@@ -11,12 +11,12 @@ import { emitMetaDefinitions, emitSchemas } from './emit/schemas.js';
 import { SourceFile } from './emit/source-file.js';
 import { isKind, type Api } from './model.js';
 import type { Output } from './output.js';
-import { refusingProblems } from './problems.js';
+import { throwIfReported } from './problems.js';
 import { assignNumbers, emitLock } from './protobuf/lock.js';
 import { messageTypesOf } from './protobuf/messages.js';
 import { emitMetaProto, emitProto, META_PROTO } from './protobuf/proto-file.js';
 import { readApi } from './read/api.js';
-import { readMeta } from './read/meta.js';
+import { readMeta } from './read/api.js';
 
 export interface ApiOptions {
   /** Holds `hub` and a folder for each version. The output belongs in its `generated` folder. */
@@ -64,7 +64,7 @@ const numberedVersions = ({ versions }: Api) => versions.filter((version) => mes
 /** The lock is the one generated file that is also read. */
 function protoFiles(api: Api, folder: string): [string, string][] {
   const lock = join(folder, 'numbers.lock');
-  const assignments = refusingProblems((report) => assignNumbers(api, lock, report));
+  const assignments = throwIfReported((report) => assignNumbers(api, lock, report));
   if (assignments.length === 0) return [];
   return [
     [lock, emitLock(assignments)],

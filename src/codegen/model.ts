@@ -92,7 +92,7 @@ export interface Conversion {
 }
 
 /** A version's type and the hub's type of the same name. */
-export interface Counterparts {
+export interface ConversionPair {
   readonly versioned: ObjectType;
   readonly hub: ObjectType;
   readonly toHub: Conversion;
@@ -101,7 +101,7 @@ export interface Counterparts {
 
 export interface Version extends TypeSet {
   readonly apiVersion: string;
-  readonly counterparts: readonly Counterparts[];
+  readonly counterparts: readonly ConversionPair[];
   readonly handDefaulted: ReadonlySet<ObjectType>;
   readonly conversionsFile: string;
   readonly defaultsFile: string;

@@ -24,7 +24,7 @@ export class GenerationFailed extends Error {
 }
 
 /** Runs `read`, and throws if it reported anything. */
-export function refusingProblems<T>(read: (report: Report) => T): T {
+export function throwIfReported<T>(read: (report: Report) => T): T {
   // An alias is read once for each use, and would be reported as often.
   const problems = new Map<string, Problem>();
   const result = read(({ file, line }, message) => problems.set(`${file}:${line}:${message}`, { file, line, message }));

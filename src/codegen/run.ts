@@ -9,7 +9,7 @@ export interface RunOptions {
   readonly print: (line: string) => void;
 }
 
-const MENDED = { missing: 'created', stale: 'updated', orphaned: 'removed' };
+const PAST_TENSE = { missing: 'created', stale: 'updated', orphaned: 'removed' };
 
 /** Runs every target, even after one has failed, and tells whether all is well. */
 export function runGenerator({ mode, targets, print }: RunOptions): boolean {
@@ -20,7 +20,7 @@ export function runGenerator({ mode, targets, print }: RunOptions): boolean {
       for (const { kind, path } of mode === 'update' ? write(output) : differences(output)) {
         const file = relative('.', path);
         if (kind === 'foreign') print(`not generated, so move it out of the generated folder: ${file}`);
-        else print(`${mode === 'update' ? MENDED[kind] : kind}: ${file}`);
+        else print(`${mode === 'update' ? PAST_TENSE[kind] : kind}: ${file}`);
         succeeded &&= mode === 'update' && kind !== 'foreign';
       }
     } catch (error) {

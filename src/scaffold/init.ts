@@ -1,13 +1,23 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { guardPasswords } from '../apiserver/commands/passwords.js';
 import { dependencyFor } from './dependency.js';
 import { library, rangeOf } from './library.js';
 import { projectNames } from './project-names.js';
-import { writeTemplates } from './templates.js';
 
 interface InitOptions {
   readonly group: string;
@@ -72,7 +82,24 @@ function generate(dir: string): void {
 
 function run(cwd: string, program: string, args: readonly string[], failure: string): void {
   const { status, error, stderr } = spawnSync(program, args, { cwd, encoding: 'utf8' });
-  if (status !== 0)
-    throw new Error(`${failure}:
-${error?.message ?? stderr.trimEnd()}`);
+  if (status !== 0) throw new Error(`${failure}:\n${error?.message ?? stderr.trimEnd()}`);
+}
+
+const TEMPLATES = join(library.root, 'artifacts/project');
+/** Keeps npm, git and the linters from taking a template for the file that it stands for. */
+const SUFFIX = '.tmpl';
+
+/** Writes each template into `dir`, with every `{{key}}` replaced. */
+function writeTemplates(dir: string, values: Readonly<Record<string, string>>): void {
+  for (const path of readdirSync(TEMPLATES, { recursive: true, encoding: 'utf8' })) {
+    if (!path.endsWith(SUFFIX)) continue;
+    const text = readFileSync(join(TEMPLATES, path), 'utf8').replaceAll(/\{\{(\w+)\}\}/g, (_, key: string) => {
+      const value = values[key];
+      if (value === undefined) throw new Error(`the template ${path} asks for the unknown ${key}`);
+      return value;
+    });
+    const target = join(dir, path.slice(0, -SUFFIX.length));
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, text);
+  }
 }

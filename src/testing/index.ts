@@ -14,7 +14,7 @@ export {
 } from './backend-contract/suite.js';
 export { startInProcessServer, type InProcessOptions, type InProcessServer } from './in-process-server.js';
 export { runLocalCluster, type LocalClusterOptions } from './local-cluster.js';
-export { narrow, type Narrowing } from './roundtrip/generators/narrowing.js';
+export { narrow, type Narrowing } from './roundtrip/generators/objects.js';
 export { hubObjects, versionedObjects } from './roundtrip/generators/objects.js';
-export { roundtripFuzz, type RoundtripFuzzOptions } from './roundtrip/suite.js';
+export { roundtripFuzz, type RoundtripFuzzOptions } from './roundtrip/fuzz.js';
 export { startTwin, type Twin, type TwinOptions } from './twin/twin.js';

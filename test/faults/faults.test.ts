@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { compile } from '../../hack/compile.js';
 import { createServerIdentity } from '../../src/testing/control-plane/server-identity.js';
-import { Site } from '../../src/testing/control-plane/site.js';
+import { Supervisor } from '../../src/testing/control-plane/supervisor.js';
 import { plane, programs, useControlPlane } from '../e2e/support/index.js';
 import { acquireOrSkip, progress } from '../e2e/support/programs.js';
 import { onLevel } from './rig/level.js';
@@ -20,7 +20,7 @@ const VIOLATIONS_SHOWN = 5;
 describe('under faults', function () {
   // Every wait has its own limit, which names what it waited for.
   this.timeout(0);
-  let site, account;
+  let supervisor, account;
 
   before('needs prlimit and /proc', function () {
     if (process.platform !== 'linux') this.skip();
@@ -32,13 +32,13 @@ describe('under faults', function () {
   });
   beforeEach(async () => {
     const dir = await mkdtemp(join(tmpdir(), 'faults-'));
-    site = new Site(dir, expect.fail);
-    site.teardown.add(() => rm(dir, { recursive: true, force: true }));
+    supervisor = new Supervisor(dir, expect.fail);
+    supervisor.teardown.add(() => rm(dir, { recursive: true, force: true }));
   });
-  afterEach(() => site.teardown.run());
+  afterEach(() => supervisor.teardown.run());
 
   async function expectPromisesKept(setUp, faultNames) {
-    const { violations, figures } = await runFaults({ ...(await setUp(site, account.kubeconfig)), seed, rounds });
+    const { violations, figures } = await runFaults({ ...(await setUp(supervisor, account.kubeconfig)), seed, rounds });
     progress(JSON.stringify(figures));
     const firstViolations = JSON.stringify(violations.slice(0, VIOLATIONS_SHOWN), null, 1);
     expect(violations.length, `with FAULTS_SEED=${seed}: ${firstViolations}`).to.equal(0);

@@ -1,4 +1,4 @@
-import { isKind, objectWithin, type Counterparts, type FieldSource, type TypeSet, type Version } from '../model.js';
+import { isKind, objectWithin, type ConversionPair, type FieldSource, type TypeSet, type Version } from '../model.js';
 import { conversionName, type Direction } from '../names.js';
 import {
   addRebuildFunction,
@@ -28,7 +28,7 @@ export function emitConversions(file: SourceFile, sides: Sides): void {
 }
 
 /** A field may be generated one way and hand-written the other, so its type may need only one conversion. */
-function calledIn(counterparts: readonly Counterparts[], direction: Direction): Set<string> {
+function calledIn(counterparts: readonly ConversionPair[], direction: Direction): Set<string> {
   const called = new Set(counterparts.filter(({ hub }) => isKind(hub)).map(({ hub }) => hub.name));
   for (const name of called) {
     const pair = counterparts.find(({ hub }) => hub.name === name);
@@ -40,7 +40,7 @@ function calledIn(counterparts: readonly Counterparts[], direction: Direction): 
   return called;
 }
 
-function emitConversion(file: SourceFile, { hub, version }: Sides, pair: Counterparts, direction: Direction): void {
+function emitConversion(file: SourceFile, { hub, version }: Sides, pair: ConversionPair, direction: Direction): void {
   const { name, handWritten, fields } = direction === 'ToHub' ? pair.toHub : pair.fromHub;
   const [hubType, versionedType] = [file.typeName(hub, pair.hub), file.typeName(version, pair.versioned)];
   const rebuilder: Rebuilder = { file, functionFor: (type) => conversionName(type.name, direction) };

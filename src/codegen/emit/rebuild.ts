@@ -63,12 +63,12 @@ export interface RebuildFunction {
 export function addRebuildFunction(file: SourceFile, definition: RebuildFunction): void {
   const { name, exported, sourceType, targetType, usesSource, firstStatement } = definition;
   const head = `${exported ? 'export ' : ''}function ${name}(${usesSource ? 'from' : '_from'}: ${sourceType}): ${targetType}`;
-  const statements = [...(firstStatement ? [firstStatement] : []), ...building(file, definition)];
+  const statements = [...(firstStatement ? [firstStatement] : []), ...buildStatements(file, definition)];
   file.add(`${head} {\n${statements.join('\n')}\n}`);
 }
 
 /** One literal for as long as the fields are sure to be there, which is fastest, and then one statement a field. */
-function building(file: SourceFile, { assignments, targetType }: RebuildFunction): string[] {
+function buildStatements(file: SourceFile, { assignments, targetType }: RebuildFunction): string[] {
   const firstUnsure = assignments.findIndex(({ condition }) => condition);
   const sure = firstUnsure === -1 ? assignments : assignments.slice(0, firstUnsure);
   const rest = assignments.slice(sure.length);

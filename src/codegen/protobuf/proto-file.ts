@@ -16,7 +16,11 @@ interface Message {
   readonly reserved?: readonly number[];
 }
 
-const holding = (name: string, number: number, message: string): MessageField => ({ name, number, type: { message } });
+const messageField = (name: string, number: number, message: string): MessageField => ({
+  name,
+  number,
+  type: { message },
+});
 
 /** The version's kinds for protoc. */
 export function emitProto(version: Version, assignments: readonly Assignment[]): string {
@@ -32,11 +36,11 @@ export function emitProto(version: Version, assignments: readonly Assignment[]):
     const items = { name: 'items', number: 2, type: { list: { message: name } } };
     return [
       own,
-      { name: `${name}List`, fields: [holding('metadata', 1, 'meta.ListMeta'), items] },
+      { name: `${name}List`, fields: [messageField('metadata', 1, 'meta.ListMeta'), items] },
       {
         name: `${name}Envelope`,
         description: `A ${name} as it is sent, after the four bytes "k8s\\0".`,
-        fields: [holding('typeMeta', 1, 'meta.TypeMeta'), holding('raw', 2, name)],
+        fields: [messageField('typeMeta', 1, 'meta.TypeMeta'), messageField('raw', 2, name)],
       },
     ];
   });

@@ -1,21 +1,23 @@
+import { join } from 'node:path';
 import type TS from 'typescript';
+import { META_PREFIX } from '../../machinery/scheme/schema.js';
 import { ts } from '../compiler.js';
 import type { Api, ObjectType, TypeSet, Version } from '../model.js';
 import { handDefaulterName } from '../names.js';
-import { refusingProblems, type Report } from '../problems.js';
-import { reportBadNumbers, reportNumbersInHub } from '../protobuf/check-numbers.js';
-import { reportBadDefaults, reportIdleDefaults } from './check-defaults.js';
+import { type Report, throwIfReported } from '../problems.js';
+import { reportBadNumbers, reportNumbersInHub } from '../protobuf/messages.js';
+import { reportBadDefaults, reportUnusedDefaults } from './check-defaults.js';
 import { reportContradictions } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
 import { readHandWritten } from './hand-written.js';
 import { inheritFromHub } from './inherit.js';
 import { assembleKinds, type VersionedKind } from './kinds.js';
 import { readLayout, type VersionFolder } from './layout.js';
-import { reportUnfitMarkedFields } from './marked-fields.js';
+import { reportInvalidMarkedFields } from './marked-fields.js';
 import type { Site } from './markers.js';
 import { planConversions } from './plan-conversions.js';
 import { Sources } from './sources.js';
-import { TypeReader, type DeclaredKind } from './type-reader.js';
+import { type DeclaredKind, TypeReader } from './type-reader.js';
 
 interface Context {
   readonly sources: Sources;
@@ -27,7 +29,7 @@ interface Context {
 /** Reads an API folder, or throws GenerationFailed with all that is wrong in it. */
 export function readApi(folder: string): Api {
   // What is missing or does not parse would only cause false reports further on.
-  const { layout, sources } = refusingProblems((report) => {
+  const { layout, sources } = throwIfReported((report) => {
     const layout = readLayout(folder, report);
     const files = layout.versions.flatMap(({ file, conversionsFile, defaultsFile }) => [
       file,
@@ -37,7 +39,7 @@ export function readApi(folder: string): Api {
     return { layout, sources: new Sources(folder, [layout.hubFile, ...files], report) };
   });
 
-  return refusingProblems((report) => {
+  return throwIfReported((report) => {
     const { hubFile: file } = layout;
     const group = groupIn(sources.file(file), 'the top of hub/types.ts', report) ?? '';
     if (!group) report({ file, line: 1 }, 'name the API group above the imports: /** @group example.com */');
@@ -53,7 +55,7 @@ export function readApi(folder: string): Api {
       hasDeprecated: false,
       types: reader.types,
     };
-    reportUnfitMarkedFields(hub, report);
+    reportInvalidMarkedFields(hub, report);
     reportNumbersInHub(hub, report);
 
     const read = layout.versions.map((version) => readVersion(version, { sources, group, hubKinds, report }));
@@ -87,8 +89,8 @@ function readVersion(folder: VersionFolder, context: Context): { version: Versio
   if (kinds.length === 0) {
     report({ file: folder.file, line: 1 }, 'there is no kind: export an interface that extends VersionedObject');
   }
-  reportUnfitMarkedFields(reader, report);
-  reportIdleDefaults(reader, report);
+  reportInvalidMarkedFields(reader, report);
+  reportUnusedDefaults(reader, report);
   reportBadNumbers(reader, report);
 
   const pairs = kinds.flatMap(({ type }) => {
@@ -134,4 +136,15 @@ function checkInheritedRules(hub: TypeSet, versions: readonly TypeSet[], report:
     reportContradictions(types, reportOnce);
     reportBadDefaults(types, reportOnce);
   }
+}
+
+/** Reads the library's own types, such as ObjectMeta and Status. They have no kinds and no versions. */
+export function readMeta(folder: string): TypeSet {
+  return throwIfReported((report) => {
+    const file = join(folder, 'types.ts');
+    const reader = new TypeReader(new Sources(folder, [file], report), file, report);
+    reader.readAllButKindBases();
+    reportContradictions(reader, report);
+    return { name: 'meta', file, definitionPrefix: META_PREFIX, hasDeprecated: false, types: reader.types };
+  });
 }

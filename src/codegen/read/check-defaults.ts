@@ -8,7 +8,7 @@ const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 export function reportBadDefaults({ types }: Pick<TypeSet, 'types'>, report: Report): void {
   for (const type of types) {
     for (const field of type.fields.filter((candidate) => candidate.default !== undefined)) {
-      const faults = misfits(field.default, field.value, { path: 'it', defaulting: [field] });
+      const faults = violations(field.default, field.value, { path: 'it', defaulting: [field] });
       for (const fault of faults)
         report(field.place, `the @default of ${type.name}.${field.name} does not fit: ${fault}`);
     }
@@ -16,7 +16,7 @@ export function reportBadDefaults({ types }: Pick<TypeSet, 'types'>, report: Rep
 }
 
 /** A hub field may be required and have a default, for its versions to inherit. A version's may not. */
-export function reportIdleDefaults({ types }: Pick<TypeSet, 'types'>, report: Report): void {
+export function reportUnusedDefaults({ types }: Pick<TypeSet, 'types'>, report: Report): void {
   for (const type of types) {
     for (const { name, place } of type.fields.filter((field) => !field.optional && field.default !== undefined)) {
       report(place, `${type.name}.${name} is required, so its @default would never apply: make it optional`);
@@ -32,26 +32,26 @@ interface Where {
 
 const inside = (where: Where, step: string): Where => ({ ...where, path: where.path + step });
 
-function misfits(json: unknown, { shape, rules }: Value, where: Where): string[] {
+function violations(json: unknown, { shape, rules }: Value, where: Where): string[] {
   const must = (demands: string[]) => demands.map((demand) => `${where.path} must ${demand}`);
   if ('choices' in shape && !shape.choices?.some((choice) => choice === json)) {
     return must([`be one of ${JSON.stringify(shape.choices)}`]);
   }
   switch (shape.kind) {
     case 'string':
-      return must(typeof json === 'string' ? stringDemands(json, rules) : ['be a string']);
+      return must(typeof json === 'string' ? stringConstraints(json, rules) : ['be a string']);
     case 'number':
-      return must(typeof json === 'number' && Number.isFinite(json) ? numberDemands(json, rules) : ['be a number']);
+      return must(typeof json === 'number' && Number.isFinite(json) ? numberConstraints(json, rules) : ['be a number']);
     case 'IntOrString':
-      if (typeof json === 'string') return must(stringDemands(json, rules));
+      if (typeof json === 'string') return must(stringConstraints(json, rules));
       return must(Number.isSafeInteger(json) ? [] : ['be a whole number or a string']);
     case 'boolean':
       return must(typeof json === 'boolean' ? [] : ['be true or false']);
     case 'list':
       if (!isList(json)) return must(['be a list']);
       return [
-        ...must([...outside(json.length, rules, 'minItems', 'maxItems'), ...uniquenessDemands(json, rules)]),
-        ...json.flatMap((item, index) => misfits(item, shape.element, inside(where, `[${index}]`))),
+        ...must([...outside(json.length, rules, 'minItems', 'maxItems'), ...uniquenessConstraints(json, rules)]),
+        ...json.flatMap((item, index) => violations(item, shape.element, inside(where, `[${index}]`))),
       ];
     case 'JsonValue':
     case 'unreadable':
@@ -60,43 +60,43 @@ function misfits(json: unknown, { shape, rules }: Value, where: Where): string[]
       if (!isRecord(json)) return must(['be an object']);
       const allRules = shape.kind === 'object' ? { ...shape.type.rules, ...rules } : rules;
       const sized = must(outside(Object.keys(json).length, allRules, 'minProperties', 'maxProperties'));
-      if (shape.kind === 'object') return [...sized, ...fieldMisfits(json, shape.type, where)];
+      if (shape.kind === 'object') return [...sized, ...fieldViolations(json, shape.type, where)];
       if (shape.kind !== 'map') return sized;
       const entries = Object.entries(json);
-      return [...sized, ...entries.flatMap(([key, item]) => misfits(item, shape.element, inside(where, `.${key}`)))];
+      return [...sized, ...entries.flatMap(([key, item]) => violations(item, shape.element, inside(where, `.${key}`)))];
     }
   }
 }
 
-function fieldMisfits(json: Record<string, unknown>, type: ObjectType, where: Where): string[] {
+function fieldViolations(json: Record<string, unknown>, type: ObjectType, where: Where): string[] {
   const unknown = Object.keys(json).filter((key) => !fieldNamed(type, key));
   const declared = type.fields.flatMap((field) => {
     const given = ownValue(json, field.name);
     const within = inside(where, `.${field.name}`);
-    if (given !== undefined) return misfits(given, field.value, within);
+    if (given !== undefined) return violations(given, field.value, within);
     if (!field.optional) return `${within.path} is required`;
     if (field.default === undefined) return [];
     if (where.defaulting.includes(field)) return `${within.path} would be defaulted again, without end`;
-    return misfits(field.default, field.value, { ...within, defaulting: [...where.defaulting, field] });
+    return violations(field.default, field.value, { ...within, defaulting: [...where.defaulting, field] });
   });
   return [...unknown.map((key) => `${where.path}.${key} is not a field of ${type.name}`), ...declared];
 }
 
-function stringDemands(text: string, rules: Rules): string[] {
+function stringConstraints(text: string, rules: Rules): string[] {
   const demands = outside(Array.from(text).length, rules, 'minLength', 'maxLength');
   if (rules.pattern && !new RegExp(rules.pattern, 'u').test(text)) demands.push(`match ${rules.pattern}`);
   if (rules.format === 'date-time' && !RFC_3339.test(text)) demands.push('be an RFC 3339 time');
   return demands;
 }
 
-function numberDemands(number: number, rules: Rules): string[] {
+function numberConstraints(number: number, rules: Rules): string[] {
   const demands = outside(number, rules, 'minimum', 'maximum');
   if (rules.integer && !Number.isSafeInteger(number)) demands.push('be a whole number');
   else if (rules.format === 'int32' && (number | 0) !== number) demands.push('fit in 32 bits');
   return demands;
 }
 
-function uniquenessDemands(items: readonly unknown[], { listType = 'atomic', listMapKeys }: Rules): string[] {
+function uniquenessConstraints(items: readonly unknown[], { listType = 'atomic', listMapKeys }: Rules): string[] {
   const keys = items.map((item) =>
     JSON.stringify(isRecord(item) ? (listMapKeys?.map((key) => item[key]) ?? item) : item),
   );

@@ -28,7 +28,7 @@ const RANGES = [
 ] as const;
 
 /** Reports markers that say nothing about this type of value, such as `@minLength` on a number. */
-export function reportUnfitRules(given: Rules, shape: Shape, place: Place, report: Report): void {
+export function reportInapplicableRules(given: Rules, shape: Shape, place: Place, report: Report): void {
   if (shape.kind === 'unreadable') return;
   for (const { rules, shapes, called } of AUDIENCES) {
     if (shapes.includes(shape.kind)) continue;

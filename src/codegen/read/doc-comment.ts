@@ -24,7 +24,7 @@ export function readDoc(node: TS.Node, site: Site | undefined, report: Report): 
   for (const comment of commentsBefore(node)) {
     let open: Line | undefined;
     for (const { text, place } of comment) {
-      reportBuriedMarker({ text, place }, report);
+      reportMisplacedMarker({ text, place }, report);
       if (text.startsWith('@')) markerLines.push((open = { text, place }));
       else if (open === undefined) prose.push(text);
       else markerLines.splice(-1, 1, (open = { ...open, text: `${open.text} ${text}`.trim() }));
@@ -60,7 +60,7 @@ const unwrap = (lines: readonly string[]): string =>
     .replace(/\n{3,}/g, '\n\n')
     .replace(/(?<!\n)\n(?!\n|[-*] )/g, ' ');
 
-function reportBuriedMarker({ text, place }: Line, report: Report): void {
+function reportMisplacedMarker({ text, place }: Line, report: Report): void {
   if (text.startsWith('@default ')) return;
   for (const [, name = ''] of text.matchAll(/\s@(\w+)(?=\s|$)/g)) {
     if (isMarkerName(name)) report(place, `@${name} must start its own line; as plain text, put it in backticks`);

@@ -1,7 +1,7 @@
-import type { Counterparts, Field, Value } from '../model.js';
+import type { ConversionPair, Field, Value } from '../model.js';
 
 /** Gives a version's type what it does not restate from the hub's. Hand-converted fields may mean something else. */
-export function inheritFromHub({ versioned, hub, toHub, fromHub }: Counterparts): void {
+export function inheritFromHub({ versioned, hub, toHub, fromHub }: ConversionPair): void {
   versioned.description ??= hub.description;
   versioned.rules = { ...hub.rules, ...versioned.rules };
   for (const field of fromHub.fields) {

@@ -65,7 +65,7 @@ export function scalePathsOf(kind: ObjectType, report: Report): ScalePaths | und
 }
 
 /** Reports `@column` and `@selectable` on fields that have no single scalar value to show or match. */
-export function reportUnfitMarkedFields({ types }: Pick<TypeSet, 'types'>, report: Report): void {
+export function reportInvalidMarkedFields({ types }: Pick<TypeSet, 'types'>, report: Report): void {
   const reached = new Set(types.filter(isKind).flatMap((kind) => fieldsWithPaths(kind).map(({ field }) => field)));
   for (const field of types.flatMap(({ fields }) => fields)) {
     const { column, selectable, scale, value, place } = field;

@@ -1,17 +1,19 @@
+import type { JsonValue } from '../../machinery/meta/scalars.js';
 import {
-  fieldNamed,
-  objectWithin,
   type Conversion,
-  type Counterparts,
+  type ConversionPair,
+  type Field,
+  fieldNamed,
   type FieldSource,
   type ObjectType,
+  objectWithin,
+  type Value,
 } from '../model.js';
 import { conversionName, type Direction } from '../names.js';
 import type { Report } from '../problems.js';
 import type { HandWritten } from './hand-written.js';
-import { matchFields } from './match.js';
 
-type Pair = Pick<Counterparts, 'versioned' | 'hub'>;
+type Pair = Pick<ConversionPair, 'versioned' | 'hub'>;
 
 interface Context {
   readonly version: string;
@@ -20,9 +22,9 @@ interface Context {
 }
 
 /** Plans both conversions of each kind, and of every type that generated code meets inside one. */
-export function planConversions(kinds: readonly Pair[], context: Context): Counterparts[] {
+export function planConversions(kinds: readonly Pair[], context: Context): ConversionPair[] {
   const pairs = new Map(kinds.map(({ versioned, hub }) => [versioned, hub]));
-  const planned: Counterparts[] = [];
+  const planned: ConversionPair[] = [];
   for (const [versioned, hub] of pairs) {
     const toHub = plan({ versioned, hub }, 'ToHub', context);
     const fromHub = plan({ versioned, hub }, 'FromHub', context);
@@ -85,4 +87,43 @@ function plan({ versioned, hub }: Pair, direction: Direction, { version, handWri
     report(source.place, `${label(from, source.name)} is lost on the way to ${sideOf(to)}. Read it in ${where}`);
   }
   return { name, fields, handWritten: byHand && { takesSource: byHand.takesSource } };
+}
+
+export type Match =
+  /** `fallback` is what stands in for an absent source when the target is required. */
+  { readonly kind: 'match'; readonly fallback?: JsonValue } | { readonly kind: 'mismatch'; readonly why: string };
+
+/** Whether generated code can fill `target` from `source`, its namesake on the other side. */
+function matchFields(source: Field, target: Field, direction: Direction): Match {
+  if (!holds(target.value, source.value, direction)) {
+    return { kind: 'mismatch', why: `${describe(source.value)} does not convert to ${describe(target.value)}` };
+  }
+  if (!source.optional || target.optional) return { kind: 'match' };
+
+  // A version's field is about to inherit the hub's default.
+  const empty = { list: [], map: {} };
+  const { kind } = source.value.shape;
+  const candidates = [source.default, target.default, kind === 'list' || kind === 'map' ? empty[kind] : undefined];
+  const fallback = candidates.find((candidate) => candidate !== undefined);
+  if (fallback !== undefined || kind === 'unreadable') return { kind: 'match', fallback };
+  return { kind: 'mismatch', why: 'it is required, and its counterpart is optional with no @default' };
+}
+
+function holds(target: Value, source: Value, direction: Direction): boolean {
+  const [to, from] = [target.shape, source.shape];
+  if (to.kind === 'unreadable' || from.kind === 'unreadable') return true;
+  if (to.kind !== from.kind) return false;
+  if ('element' in to && 'element' in from) return holds(to.element, from.element, direction);
+  if ('type' in to && 'type' in from) return to.type.name === from.type.name;
+  // The other way round, the version's number inherits `@integer`.
+  if (direction === 'FromHub' && target.rules.integer && !source.rules.integer) return false;
+  if (!('choices' in to)) return true;
+  return 'choices' in from && (from.choices ?? []).every((choice) => to.choices?.includes(choice));
+}
+
+function describe({ shape, rules }: Value): string {
+  if ('element' in shape) return `${shape.kind} of ${describe(shape.element)}`;
+  if ('choices' in shape) return (shape.choices ?? []).map((choice) => JSON.stringify(choice)).join(' | ');
+  if (shape.kind === 'object') return shape.type.name;
+  return rules.integer ? 'integer' : shape.kind;
 }

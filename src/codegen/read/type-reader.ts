@@ -3,7 +3,7 @@ import { ts } from '../compiler.js';
 import { isKind, type Field, type ObjectType, type Shape } from '../model.js';
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
-import { reportUnfitRules } from './check-rules.js';
+import { reportInapplicableRules } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
 import {
   isKindBase,
@@ -78,7 +78,7 @@ export class TypeReader implements ObjectReader {
 
     const { description, markers: rules } = readDoc(declaration, 'a type', this.#report);
     const shape: Shape = { kind: 'object', type: this.#namedType(declaration, { name, description, rules, shared }) };
-    reportUnfitRules(rules, shape, placeOf(declaration), this.#report);
+    reportInapplicableRules(rules, shape, placeOf(declaration), this.#report);
     return shape;
   }
 
@@ -147,7 +147,7 @@ export class TypeReader implements ObjectReader {
     const declared = this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases });
     const { description, markers } = readDoc(member, 'a field', this.#report);
     const { column, selectable, scale, protobuf, default: ownDefault, ...rules } = markers;
-    reportUnfitRules(rules, declared.shape, place, this.#report);
+    reportInapplicableRules(rules, declared.shape, place, this.#report);
 
     const typeRules = declared.shape.kind === 'object' ? declared.shape.type.rules : {};
     const typeDefault = optional ? { ...typeRules, ...declared.rules }.default : undefined;

@@ -2,7 +2,7 @@ import type TS from 'typescript';
 import { ts } from '../compiler.js';
 import type { ObjectType, Rules, Shape, Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
-import { reportUnfitRules } from './check-rules.js';
+import { reportInapplicableRules } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
 import { isNamedObject, mapElementOf, type NamedObject } from './interfaces.js';
 import { isFromLibrary, placeOf, type Sources } from './sources.js';
@@ -104,7 +104,7 @@ export class ValueReader {
   #alias(declaration: TS.TypeAliasDeclaration, position: Position): Value {
     const aliased = this.read(declaration.type, { ...position, aliases: [...position.aliases, declaration] });
     const { description = aliased.description, markers } = readDoc(declaration, 'a type', this.#report);
-    reportUnfitRules(markers, aliased.shape, placeOf(declaration), this.#report);
+    reportInapplicableRules(markers, aliased.shape, placeOf(declaration), this.#report);
     return { shape: aliased.shape, rules: { ...aliased.rules, ...markers }, description };
   }
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { newPosition, type LogPage } from '../../apiserver/storage/backends/backend.js';
-import { batchOf, commit, contentOf, headOf, logOf, stateOf, type Behaviours } from './subject.js';
+import { batchOf, commit, contentOf, headOf, logOf, stateOf, type TestCases } from './subject.js';
 
-export const appending: Behaviours = {
+export const appending: TestCases = {
   async 'starts empty, at revision 1'({ backend }) {
     assert.equal((await headOf(backend)).revision, 1);
     assert.deepEqual(await contentOf(backend), []);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { batchOf, commit, compactThrough, contentOf, logOf, type Behaviours } from './subject.js';
+import { batchOf, commit, compactThrough, contentOf, logOf, type TestCases } from './subject.js';
 
-export const compacting: Behaviours = {
+export const compacting: TestCases = {
   async 'drops the batches that end at or before a revision, and no objects'({ backend }) {
     await commit(backend, [['k/a', 'one']]);
     await commit(backend, [['k/b', 'two']]);

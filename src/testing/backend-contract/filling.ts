@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ObjectRecord, Position } from '../../apiserver/storage/backends/backend.js';
 import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
-import { commit, contentOf, headOf, type Behaviours } from './subject.js';
+import { commit, contentOf, headOf, type TestCases } from './subject.js';
 
 const FILLED: Position = { revision: 1_800_000_000_000_000, commit: 'any text: filled' };
 
@@ -16,7 +16,7 @@ async function* twoChunks(atEnd?: () => void): AsyncIterable<readonly ObjectReco
   atEnd?.();
 }
 
-export const filling: Behaviours<MaintainedBackend> = {
+export const filling: TestCases<MaintainedBackend> = {
   async 'keeps each object with its revision, at the given position, and goes on from there'({ backend, open }) {
     await backend.fill(twoChunks(), () => FILLED);
     assert.deepEqual(await headOf(backend), FILLED);

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { newPosition } from '../../apiserver/storage/backends/backend.js';
 import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
-import { commit, headOf, type Behaviours } from './subject.js';
+import { commit, headOf, type TestCases } from './subject.js';
 
 const OTHER = { id: 'another', turn: 2 ** 40, run: "it's a run" };
 
-export const identifying: Behaviours<MaintainedBackend> = {
+export const identifying: TestCases<MaintainedBackend> = {
   async 'keeps the identity that it was made with through a fill, a write and a reopening'({ backend, open }) {
     const identity = await backend.identity();
     assert.match(identity.id, /^[0-9a-f-]{36}$/);

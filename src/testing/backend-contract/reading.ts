@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Batch } from '../../apiserver/storage/backends/backend.js';
-import { commit, logOf, type Behaviours } from './subject.js';
+import { commit, logOf, type TestCases } from './subject.js';
 
-export const reading: Behaviours = {
+export const reading: TestCases = {
   async 'gives the batches after a revision, in order and with previous values'({ backend }) {
     await commit(backend, [['k/a', 'one']]);
     const update = await commit(backend, [['k/a', 'two']]);

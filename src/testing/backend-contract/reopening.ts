@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { commit, compactThrough, contentOf, headOf, logOf, type Behaviours } from './subject.js';
+import { commit, compactThrough, contentOf, headOf, logOf, type TestCases } from './subject.js';
 
-export const reopening: Behaviours = {
+export const reopening: TestCases = {
   async 'finds the objects, the log and the head as they were, and goes on from there'({ backend, open }) {
     const first = await commit(backend, [
       ['k/a', 'one'],

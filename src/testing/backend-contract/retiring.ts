@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { MaintainedBackend } from '../../apiserver/storage/backends/maintained-backend.js';
-import { batchOf, commit, contentOf, headOf, type Behaviours } from './subject.js';
+import { batchOf, commit, contentOf, headOf, type TestCases } from './subject.js';
 
 const NOTE = 'it has moved elsewhere';
 
@@ -17,7 +17,7 @@ async function assertRefusesAll(backend: MaintainedBackend): Promise<void> {
   );
 }
 
-export const retiring: Behaviours<MaintainedBackend> = {
+export const retiring: TestCases<MaintainedBackend> = {
   async 'fails with the note from then on, also after a restart'({ backend, open }) {
     await backend.retire(await headOf(backend), NOTE);
     await assertRefusesAll(backend);
@@ -44,7 +44,7 @@ export const retiring: Behaviours<MaintainedBackend> = {
   },
 };
 
-export const retiringShared: Behaviours<MaintainedBackend> = {
+export const retiringShared: TestCases<MaintainedBackend> = {
   async 'stops a backend that was already open'({ backend, open }) {
     const other = await open();
     await backend.retire(await headOf(other), NOTE);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { batchOf, commit, compactThrough, logOf, type Behaviours } from './subject.js';
+import { batchOf, commit, compactThrough, logOf, type TestCases } from './subject.js';
 
-export const sharing: Behaviours = {
+export const sharing: TestCases = {
   async 'shows an append to the next read through another backend'({ backend, open }) {
     const other = await open();
     await other.read(0);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { batchOf, commit, contentOf, stateOf, type Behaviours, type Writes } from './subject.js';
+import { batchOf, commit, contentOf, stateOf, type TestCases, type Writes } from './subject.js';
 
 const manyObjects = (content: string): Writes => Array.from({ length: 2500 }, (_, index) => [`k/${index}`, content]);
 
-export const snapshots: Behaviours = {
+export const snapshots: TestCases = {
   async 'hands over each of 2,500 objects once, and gives their position'({ backend }) {
     const batch = await commit(backend, manyObjects('x'));
     const { position, objects } = await stateOf(backend);

@@ -10,7 +10,7 @@ import type { OpenOptions } from '../../apiserver/storage/backends/maintained-ba
 
 export { headOf } from '../../apiserver/storage/backends/backend.js';
 
-export interface Subject<B extends Backend = Backend> {
+export interface Fixture<B extends Backend = Backend> {
   /** Open on an empty database. */
   readonly backend: B;
   /** Opens the same database again. */
@@ -18,7 +18,7 @@ export interface Subject<B extends Backend = Backend> {
 }
 
 /** Tests by name. */
-export type Behaviours<B extends Backend = Backend> = Readonly<Record<string, (subject: Subject<B>) => Promise<void>>>;
+export type TestCases<B extends Backend = Backend> = Readonly<Record<string, (subject: Fixture<B>) => Promise<void>>>;
 
 /** Keys and their new content; none deletes. */
 export type Writes = readonly (readonly [key: string, content: string | Buffer | undefined])[];

@@ -10,7 +10,7 @@ import { reopening } from './reopening.js';
 import { retiring, retiringShared } from './retiring.js';
 import { sharing } from './sharing.js';
 import { snapshots } from './snapshots.js';
-import type { Behaviours } from './subject.js';
+import type { TestCases } from './subject.js';
 
 /** A new, empty database. */
 export interface DatabaseUnderTest<B extends Backend = Backend> {
@@ -59,11 +59,11 @@ export function maintenanceContract<B extends MaintainedBackend>(options: Backen
 
 function declareTests<B extends Backend>(
   { describe, it, createDatabase, shared }: BackendContractOptions<B>,
-  groups: Readonly<Record<string, Behaviours<B>>>,
+  groups: Readonly<Record<string, TestCases<B>>>,
 ): void {
-  for (const [group, behaviours] of Object.entries(groups)) {
+  for (const [group, cases] of Object.entries(groups)) {
     describe(group, () => {
-      for (const [name, test] of Object.entries(behaviours)) {
+      for (const [name, test] of Object.entries(cases)) {
         it(name, async () => runOn(await createDatabase(), shared, test));
       }
     });
@@ -73,7 +73,7 @@ function declareTests<B extends Backend>(
 async function runOn<B extends Backend>(
   database: DatabaseUnderTest<B>,
   shared: boolean,
-  test: Behaviours<B>[string],
+  test: TestCases<B>[string],
 ): Promise<void> {
   const opened: B[] = [];
   const open = async (options?: OpenOptions): Promise<B> => {

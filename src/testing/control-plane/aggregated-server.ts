@@ -1,12 +1,12 @@
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Scheme } from '../../machinery/scheme/scheme.js';
 import { register, servedVersions, unregister } from './api-services.js';
+import type { Authorities } from './authority.js';
 import type { Daemon } from './daemon.js';
 import { HttpsClient } from './https-client.js';
-import type { Authorities } from './pki.js';
 import { LOOPBACK } from './ports.js';
 import { createServerIdentity } from './server-identity.js';
-import { flags, type Site } from './site.js';
+import { flags, type Supervisor } from './supervisor.js';
 import type { User, Users } from './users.js';
 
 const SERVICE = 'api';
@@ -41,7 +41,7 @@ export interface AggregatedServer {
 }
 
 export async function startAggregatedServer(
-  site: Site,
+  supervisor: Supervisor,
   plane: { client: HttpsClient; authorities: Authorities; users: Users; admin: User },
   { name, scheme, command, env }: AggregatedServerOptions,
 ): Promise<AggregatedServer> {
@@ -51,10 +51,10 @@ export async function startAggregatedServer(
 
   const ca = plane.authorities.serving;
   const hosts = [`${SERVICE}.${name}.svc`, 'localhost', LOOPBACK];
-  const serving = await site.state.writeKeyPair(`servers/${name}`, await ca.issue({ commonName: name, hosts }));
-  const port = await site.port();
+  const serving = await supervisor.state.writeKeyPair(`servers/${name}`, await ca.issue({ commonName: name, hosts }));
+  const port = await supervisor.port();
   const client = new HttpsClient({ port, ca: ca.cert, admin: plane.admin });
-  const storage = `level:${site.state.path(`servers/${name}`)}`;
+  const storage = `level:${supervisor.state.path(`servers/${name}`)}`;
   const args = flags({
     'bind-address': LOOPBACK,
     'secure-port': port,
@@ -64,7 +64,7 @@ export async function startAggregatedServer(
     kubeconfig: account.kubeconfig,
   });
   const probe = { client, path: '/readyz' };
-  const daemon = site.daemon({
+  const daemon = supervisor.daemon({
     name,
     command: [...command, 'serve', ...args],
     env: { ...process.env, ...env },

@@ -2,20 +2,20 @@ import { acquireProgram, type Progress } from '../programs/acquire.js';
 import { programs, type Program } from '../programs/catalog.js';
 import { Child, type Outcome } from '../programs/child.js';
 import { startAggregatedServer, type AggregatedServer, type AggregatedServerOptions } from './aggregated-server.js';
+import type { Authorities } from './authority.js';
 import { startControllerManager } from './controller-manager.js';
 import { startController, type ControllerOptions } from './controller.js';
 import type { Daemon } from './daemon.js';
 import { startEtcd } from './etcd.js';
 import type { HttpsClient } from './https-client.js';
 import { startKubeApiserver } from './kube-apiserver.js';
-import type { Authorities } from './pki.js';
-import { Site } from './site.js';
+import { Supervisor } from './supervisor.js';
 import { Users, type User } from './users.js';
 
 /** Longer than the 60 s after which kube-apiserver itself gives up. */
 const KUBECTL_TIMEOUT_MS = 120_000;
 
-/** Where a control plane keeps its state, and whom it tells. */
+/** Where a control plane keeps its state, and how it reports progress and crashes. */
 export interface ControlPlaneOptions {
   /** Holds the data, keys and logs. A later start in the same folder finds them again. */
   readonly dir: string;
@@ -24,7 +24,7 @@ export interface ControlPlaneOptions {
   readonly kubeApiserver?: Program;
   /** @internal Turns on the storage version migrator, which Kubernetes 1.34 has behind feature gates. */
   readonly migratesStorage?: boolean;
-  /** Hears of a process that ends unasked. By default that is a process warning. */
+  /** Called when a process exits unexpectedly. By default that is a process warning. */
   readonly onCrash?: (error: Error) => void;
 }
 
@@ -47,7 +47,7 @@ export interface ControlPlane {
   /** The process: its log, and ways to stop and pause it. */
   readonly kubeApiserver: Daemon;
   readonly kubectlPath: string;
-  /** Runs kubectl to its end. A failure is an outcome, not an error. */
+  /** Runs kubectl to its end. It does not throw on a non-zero exit code. */
   kubectl(args: readonly string[], options?: KubectlOptions): Promise<Outcome>;
   /** Like `kubectl`, but gives what was printed, with any warnings first, and throws on a failure. */
   kubectlOk(args: readonly string[], options?: KubectlOptions): Promise<string>;
@@ -66,8 +66,8 @@ export interface ControlPlane {
 /** Installs the programs that are missing, and resolves when kube-apiserver is ready. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { dir, progress, onCrash = (error: Error) => process.emitWarning(error) } = options;
-  const site = new Site(dir, onCrash);
-  const { state, teardown } = site;
+  const supervisor = new Supervisor(dir, onCrash);
+  const { state, teardown } = supervisor;
   return teardown.ifFails(async () => {
     teardown.add(await state.lock());
     const etcdPath = await acquireProgram(programs.etcd, { progress });
@@ -75,7 +75,12 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const kubectlPath = await acquireProgram(programs.kubectl, { progress });
 
     progress?.('Starting etcd and kube-apiserver');
-    const apiserver = await startKubeApiserver(site, apiserverPath, await startEtcd(site, etcdPath), options);
+    const apiserver = await startKubeApiserver(
+      supervisor,
+      apiserverPath,
+      await startEtcd(supervisor, etcdPath),
+      options,
+    );
     const { client, authorities } = apiserver;
     const users = new Users(state, apiserver);
     const admin = await users.admin();
@@ -111,13 +116,13 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
         return (stderr + stdout).trimEnd();
       },
       spawnKubectl,
-      startServer: (options) => startAggregatedServer(site, { client, authorities, users, admin }, options),
-      startController: (options) => startController(site, options),
+      startServer: (options) => startAggregatedServer(supervisor, { client, authorities, users, admin }, options),
+      startController: (options) => startController(supervisor, options),
       async startControllerManager() {
         const daemon = await (controllerManager ??= acquireProgram(programs.kubeControllerManager, { progress }).then(
           (program) =>
             startControllerManager(
-              site,
+              supervisor,
               { program, kubeconfig: admin.kubeconfig, servingCa: authorities.serving },
               options,
             ),

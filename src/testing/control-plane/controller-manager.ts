@@ -3,18 +3,21 @@ import type { Daemon } from './daemon.js';
 import { HttpsClient } from './https-client.js';
 import { MIGRATOR_GATES } from './kube-apiserver.js';
 import { LOOPBACK } from './ports.js';
-import { flags, type Site } from './site.js';
+import { flags, type Supervisor } from './supervisor.js';
 
 const CONTROLLERS = ['namespace', 'garbage-collector', 'resourcequota', 'horizontal-pod-autoscaler'];
 
 export async function startControllerManager(
-  site: Site,
+  supervisor: Supervisor,
   { program, kubeconfig, servingCa }: { program: string; kubeconfig: string; servingCa: Authority },
   { migratesStorage = false },
 ): Promise<Daemon> {
   const name = 'kube-controller-manager';
-  const serving = await site.state.writeKeyPair(name, await servingCa.issue({ commonName: name, hosts: [LOOPBACK] }));
-  const port = await site.port();
+  const serving = await supervisor.state.writeKeyPair(
+    name,
+    await servingCa.issue({ commonName: name, hosts: [LOOPBACK] }),
+  );
+  const port = await supervisor.port();
   const args = flags({
     kubeconfig,
     controllers: [...CONTROLLERS, ...(migratesStorage ? ['storage-version-migrator'] : [])]
@@ -32,7 +35,7 @@ export async function startControllerManager(
     'kube-api-burst': 1000,
   });
   const probe = { client: new HttpsClient({ port, ca: servingCa.cert, admin: {} }), path: '/healthz' };
-  const daemon = site.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
+  const daemon = supervisor.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
   await daemon.start();
   return daemon;
 }

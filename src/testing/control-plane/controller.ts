@@ -1,7 +1,7 @@
 import type { Daemon } from './daemon.js';
 import type { RequestOptions } from './https-client.js';
 import { LOOPBACK } from './ports.js';
-import { flags, type Site } from './site.js';
+import { flags, type Supervisor } from './supervisor.js';
 import type { User } from './users.js';
 
 export interface ControllerOptions {
@@ -12,8 +12,11 @@ export interface ControllerOptions {
   readonly user: User;
 }
 
-export async function startController(site: Site, { name, command, user }: ControllerOptions): Promise<Daemon> {
-  const address = `${LOOPBACK}:${await site.port()}`;
+export async function startController(
+  supervisor: Supervisor,
+  { name, command, user }: ControllerOptions,
+): Promise<Daemon> {
+  const address = `${LOOPBACK}:${await supervisor.port()}`;
   const args = flags({ kubeconfig: user.kubeconfig, 'health-probe-bind-address': address });
   async function requestOk(path: string, { signal }: RequestOptions = {}): Promise<void> {
     const response = await fetch(`http://${address}${path}`, { signal });
@@ -22,7 +25,7 @@ export async function startController(site: Site, { name, command, user }: Contr
   }
   const probe = { client: { requestOk }, path: '/readyz' };
   // Killed, it would leave its Lease held, and the next start would wait for that to run out.
-  const daemon = site.daemon({ name, command: [...command, ...args], env: process.env, probe, holdsData: true });
+  const daemon = supervisor.daemon({ name, command: [...command, ...args], env: process.env, probe, holdsData: true });
   await daemon.start();
   return daemon;
 }

@@ -1,7 +1,7 @@
+import { keepAuthority } from './authority.js';
 import { HttpsClient } from './https-client.js';
-import { keepAuthority } from './pki.js';
 import { LOOPBACK } from './ports.js';
-import { flags, type Site } from './site.js';
+import { flags, type Supervisor } from './supervisor.js';
 
 /** What a client needs to reach etcd. */
 export interface EtcdAccess {
@@ -12,13 +12,13 @@ export interface EtcdAccess {
 }
 
 /** Both ports ask for a certificate: loopback is open to every user of the machine. */
-export async function startEtcd(site: Site, program: string): Promise<EtcdAccess> {
-  const { state } = site;
+export async function startEtcd(supervisor: Supervisor, program: string): Promise<EtcdAccess> {
+  const { state } = supervisor;
   const { authority, certFile: caFile } = await keepAuthority(state, 'etcd-authority');
   const serving = await state.writeKeyPair('etcd', await authority.issue({ commonName: 'etcd', hosts: [LOOPBACK] }));
   const admin = await authority.issue({ commonName: 'etcd-client' });
-  const client = new HttpsClient({ port: await site.port(), ca: authority.cert, admin });
-  const peerUrl = `https://${LOOPBACK}:${await site.port()}`;
+  const client = new HttpsClient({ port: await supervisor.port(), ca: authority.cert, admin });
+  const peerUrl = `https://${LOOPBACK}:${await supervisor.port()}`;
 
   const args = flags({
     'data-dir': state.path('etcd'),
@@ -39,6 +39,6 @@ export async function startEtcd(site: Site, program: string): Promise<EtcdAccess
   });
   // No environment: etcd refuses to start if an ETCD_ variable and a flag set the same thing.
   const probe = { client, path: '/health' };
-  await site.daemon({ name: 'etcd', command: [program, ...args], env: {}, probe, holdsData: true }).start();
+  await supervisor.daemon({ name: 'etcd', command: [program, ...args], env: {}, probe, holdsData: true }).start();
   return { url: client.url, caFile, ...(await state.writeKeyPair('etcd-client', admin)) };
 }

@@ -1,10 +1,10 @@
+import { FRONT_PROXY_NAME, keepAuthority, type Authorities } from './authority.js';
 import type { Daemon } from './daemon.js';
 import type { EtcdAccess } from './etcd.js';
 import { eventually } from './eventually.js';
 import { HttpsClient, type Credentials } from './https-client.js';
-import { FRONT_PROXY_NAME, keepAuthority, type Authorities } from './pki.js';
 import { LOOPBACK } from './ports.js';
-import { flags, type Site } from './site.js';
+import { flags, type Supervisor } from './supervisor.js';
 
 export const ADMIN_NAME = 'admin';
 export const MIGRATOR_GATES = 'StorageVersionMigrator=true,InformerResourceVersion=true';
@@ -23,12 +23,12 @@ export interface KubeApiserver {
 }
 
 export async function startKubeApiserver(
-  site: Site,
+  supervisor: Supervisor,
   program: string,
   etcd: EtcdAccess,
   { migratesStorage = false },
 ): Promise<KubeApiserver> {
-  const { state } = site;
+  const { state } = supervisor;
   const servingCa = await keepAuthority(state, 'serving-authority');
   const clientCa = await keepAuthority(state, 'client-authority');
   const frontProxyCa = await keepAuthority(state, 'front-proxy-authority');
@@ -40,7 +40,7 @@ export async function startKubeApiserver(
   const serving = await state.writeKeyPair(name, await authorities.serving.issue({ commonName: name, hosts }));
   const proxy = await state.writeKeyPair('proxy', await authorities.frontProxy.issue({ commonName: FRONT_PROXY_NAME }));
   const admin = await authorities.client.issue({ commonName: ADMIN_NAME, organizations: ['system:masters'] });
-  const port = await site.port();
+  const port = await supervisor.port();
   const client = new HttpsClient({ port, ca: authorities.serving.cert, admin });
 
   const args = flags({
@@ -77,7 +77,7 @@ export async function startKubeApiserver(
     }),
   });
   const probe = { client, path: '/readyz' };
-  const daemon = site.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
+  const daemon = supervisor.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
   await daemon.start();
   for (const path of FIRST_OBJECTS) await eventually(() => client.requestOk(path));
   return { daemon, client, authorities, admin };

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 
 // The subshell waits on a pipe that only this process writes to, so it wakes however this process ends, `kill -9`
 // included, and kills its process group. `exec` gives the program the pid that spawn() reports.
-const TETHER = '(read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+const DIE_WITH_PARENT = '(read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 
 /** Far above any list that a test prints, and far below the longest string that V8 can hold. */
 const MAX_OUTPUT_CHARACTERS = 128 * 1024 * 1024;
@@ -37,7 +37,7 @@ export class Child {
   constructor(command: readonly string[], { env, input, outputFd, timeoutMs, cwd, user }: ChildOptions = {}) {
     const output = outputFd ?? 'pipe';
     // In a group of its own, Ctrl-C does not reach it: its owner decides in what order things stop.
-    const child = spawn('/bin/sh', ['-c', TETHER, 'tether', ...command], {
+    const child = spawn('/bin/sh', ['-c', DIE_WITH_PARENT, 'sh', ...command], {
       env,
       cwd,
       ...user,

@@ -1,16 +1,16 @@
 import type fc from 'fast-check';
+import { toJsonBytes } from '../../machinery/codec/json-text.js';
+import { parseJson } from '../../machinery/codec/parse-json.js';
 import { VersionCodec } from '../../machinery/codec/version-codec.js';
+import { isList, isRecord } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { encodeMessage } from '../../machinery/protobuf/encode.js';
 import { decodeDocument, inEnvelope } from '../../machinery/protobuf/envelope.js';
-import { storageVersionOf, type Kind, type KindVersion } from '../../machinery/scheme/kind.js';
+import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/scheme/kind.js';
 import { SchemaNode } from '../../machinery/scheme/schema.js';
-import { firstDifference } from './difference.js';
-import type { Narrowing } from './generators/narrowing.js';
-import { acceptance, hubObjects, sentObjects, slotsOfKind } from './generators/objects.js';
+import { firstDifference, firstSharedPart } from './difference.js';
+import { acceptance, hubObjects, type Narrowing, sentObjects, slotsOfKind } from './generators/objects.js';
 import type { Slot } from './generators/slots.js';
-import { firstSharedPart } from './shared-memory.js';
-import { inUtc, receive, throughVersion } from './wire.js';
 
 export interface Inputs<T> {
   readonly objects: fc.Arbitrary<T>;
@@ -138,4 +138,22 @@ function checkIsolation<T>(input: T, make: (object: T) => unknown): string | und
   if (fromInput !== undefined) return `${fromInput} is shared with the input`;
   const fromConstant = firstSharedPart(output, make(input));
   return fromConstant && `${fromConstant} is shared between two results`;
+}
+
+/** Writes the object out as bytes, and reads them as the server reads a request. */
+function receive(codec: VersionCodec, sent: VersionedObject): HubObject {
+  const { object, unknownFields } = codec.decode(parseJson(toJsonBytes(sent).toString()).value);
+  if (unknownFields.length > 0) throw new Error(`${codec.version.name} does not decode: ${unknownFields.join(', ')}`);
+  codec.version.setDefaults(object);
+  return codec.version.toHub(object);
+}
+
+const throughVersion = (codec: VersionCodec, hub: HubObject): HubObject => receive(codec, codec.version.fromHub(hub));
+
+/** The value with each time spelled in one way. Protobuf keeps the moment, and not its time zone. */
+function inUtc(node: SchemaNode | undefined, value: unknown): unknown {
+  if (typeof value === 'string' && node?.schema.format === 'date-time') return new Date(value).toISOString();
+  if (isList(value)) return value.map((item) => inUtc(node?.items, item));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, inUtc(node?.child(key), inner)]));
 }

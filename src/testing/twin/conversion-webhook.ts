@@ -9,7 +9,13 @@ import type { KindVersion } from '../../machinery/scheme/kind.js';
 import type { Scheme } from '../../machinery/scheme/scheme.js';
 import type { Authority } from '../control-plane/authority.js';
 import { LOOPBACK } from '../control-plane/ports.js';
-import { fromTwin } from './group.js';
+
+const PREFIX = 'twin.';
+
+/** A group or an apiVersion as the twin spells it. */
+export const toTwin = (name: string): string => PREFIX + name;
+
+const fromTwin = (name: string): string => name.slice(PREFIX.length);
 
 interface ConversionRequest {
   readonly uid: string;

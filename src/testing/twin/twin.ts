@@ -8,7 +8,7 @@ import { apply, type Manifest } from '../control-plane/apply.js';
 import type { ControlPlane } from '../control-plane/control-plane.js';
 import { eventually } from '../control-plane/eventually.js';
 import { serveConversions } from './conversion-webhook.js';
-import { toTwin } from './group.js';
+import { toTwin } from './conversion-webhook.js';
 
 /** The API to install as CRDs. */
 export interface TwinOptions {

@@ -3,11 +3,11 @@ import { connect } from 'node:http2';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inCheckout } from '../../../hack/checkout.js';
-import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
 import { kubeconfigFor } from '../../../src/apiserver/cluster/kubeconfig-text.js';
+import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
 import { LOOPBACK } from '../../../src/testing/control-plane/ports.js';
 import { createServerIdentity } from '../../../src/testing/control-plane/server-identity.js';
-import { flags, Site } from '../../../src/testing/control-plane/site.js';
+import { flags, Supervisor } from '../../../src/testing/control-plane/supervisor.js';
 import { plane, useControlPlane } from '../support/index.js';
 
 export const SERVICE = { namespace: 'resilience', name: 'api' };
@@ -20,36 +20,36 @@ export const servingPair = (commonName) =>
 
 /** Call it in a `describe`. Gives a function that starts a server, which lasts until the suite ends. */
 export function useOwnServers() {
-  let site, account;
+  let supervisor, account;
   const crashes = [];
   useControlPlane();
   before('make an account for the servers', async () => {
     const dir = await mkdtemp(join(tmpdir(), 'resilience-'));
-    site = new Site(dir, (error) => crashes.push(error));
-    site.teardown.add(() => rm(dir, { recursive: true, force: true }));
+    supervisor = new Supervisor(dir, (error) => crashes.push(error));
+    supervisor.teardown.add(() => rm(dir, { recursive: true, force: true }));
     account = await createServerIdentity(plane.client, plane.users, SERVICE.namespace);
   });
   afterEach('no server has crashed', () => {
     if (crashes.length > 0) throw crashes.shift();
   });
-  after(() => site?.teardown.run());
+  after(() => supervisor?.teardown.run());
 
   return async function start(name, { clusterUrl = plane.client.url, args = [] } = {}) {
     const ca = plane.authorities.serving.cert;
-    const writeCertificate = async (commonName) => site.state.writeKeyPair(name, await servingPair(commonName));
+    const writeCertificate = async (commonName) => supervisor.state.writeKeyPair(name, await servingPair(commonName));
     const { certFile, keyFile } = await writeCertificate(name);
-    const port = await site.port();
+    const port = await supervisor.port();
     const usual = flags({
       'bind-address': LOOPBACK,
       'secure-port': port,
       'tls-cert-file': certFile,
       'tls-private-key-file': keyFile,
       storage: 'memory:',
-      kubeconfig: await site.state.write(`${name}.kubeconfig`, kubeconfigFor({ url: clusterUrl, ca }, account)),
+      kubeconfig: await supervisor.state.write(`${name}.kubeconfig`, kubeconfigFor({ url: clusterUrl, ca }, account)),
     });
     const client = new HttpsClient({ port, ca, admin: plane.admin });
     const probe = { client, path: '/readyz' };
-    const daemon = site.daemon({
+    const daemon = supervisor.daemon({
       name,
       command: [...COMMAND, ...usual, ...args],
       env: process.env,

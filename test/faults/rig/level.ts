@@ -10,9 +10,9 @@ import type { Trial } from './trial.js';
 const MAX_TORN_BYTES = 1_000;
 
 /** One server on a LevelDB directory, and what can go wrong with it. */
-export async function onLevel(site, kubeconfig: string) {
-  const dir = site.state.path('level');
-  const servers = [await Server.create(site, 'server', { kubeconfig, storage: `level:${dir}` })];
+export async function onLevel(supervisor, kubeconfig: string) {
+  const dir = supervisor.state.path('level');
+  const servers = [await Server.create(supervisor, 'server', { kubeconfig, storage: `level:${dir}` })];
 
   /** Leaves room for only the start of the next record. */
   async function fillDisk(trial: Trial, victim: Server, random) {

@@ -15,17 +15,17 @@ import { until } from './until.js';
 const ROOM_FOR_LAST_WORDS_BYTES = 16_384;
 
 /** Three servers on one database, each over a link of its own, and what can go wrong with them. */
-export async function onPostgres(site, kubeconfig: string) {
+export async function onPostgres(supervisor, kubeconfig: string) {
   const { instance: database, remove } = await startScratchPostgres();
-  site.teardown.add(remove);
+  supervisor.teardown.add(remove);
   const url = new URL(await database.createDatabase());
   const record = await freshStoreRecord('faults');
   const links = new Map();
   for (const name of ['server-1', 'server-2', 'server-3']) {
     const link = await startForwarder(database.port);
-    site.teardown.add(() => link.close());
+    supervisor.teardown.add(() => link.close());
     url.port = String(link.port);
-    links.set(await Server.create(site, name, { kubeconfig, storage: url.href, 'store-record': record }), link);
+    links.set(await Server.create(supervisor, name, { kubeconfig, storage: url.href, 'store-record': record }), link);
   }
   const servers = [...links.keys()];
 

@@ -3,7 +3,7 @@ import { connect } from 'node:http2';
 import { inCheckout } from '../../../hack/checkout.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
 import { LOOPBACK } from '../../../src/testing/control-plane/ports.js';
-import { flags } from '../../../src/testing/control-plane/site.js';
+import { flags } from '../../../src/testing/control-plane/supervisor.js';
 import { Child, lastLines } from '../../../src/testing/programs/child.js';
 import { plane } from '../../e2e/support/index.js';
 import { until } from './until.js';
@@ -18,14 +18,18 @@ export class Server {
   /** Until it has read the cluster's client CA, it answers every certificate with 401. */
   #knowsClients = false;
 
-  static async create(site, name: string, settings: { kubeconfig: string; storage: string; 'store-record'?: string }) {
+  static async create(
+    supervisor,
+    name: string,
+    settings: { kubeconfig: string; storage: string; 'store-record'?: string },
+  ) {
     const pair = await plane.authorities.serving.issue({ commonName: name, hosts: [LOOPBACK] });
-    const { certFile, keyFile } = await site.state.writeKeyPair(name, pair);
-    const port = await site.port();
+    const { certFile, keyFile } = await supervisor.state.writeKeyPair(name, pair);
+    const port = await supervisor.port();
     const listener = { 'bind-address': LOOPBACK, 'secure-port': port };
     const tls = { 'tls-cert-file': certFile, 'tls-private-key-file': keyFile };
     const server = new Server(name, port, flags({ ...listener, ...tls, ...settings }));
-    site.teardown.add(() => server.kill());
+    supervisor.teardown.add(() => server.kill());
     return server;
   }
 

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { Authority } from '../../../src/testing/control-plane/authority.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
-import { Site } from '../../../src/testing/control-plane/site.js';
+import { Supervisor } from '../../../src/testing/control-plane/supervisor.js';
 import { stillRunning } from '../../e2e/support/processes.js';
 import { useScratchDirs } from '../../e2e/support/scratch.js';
 
@@ -20,16 +20,16 @@ const SERVER = `
 
 describe('a daemon', () => {
   const scratchDir = useScratchDirs();
-  let site, client, daemon, crashes;
+  let supervisor, client, daemon, crashes;
 
   beforeEach(async () => {
     crashes = [];
-    site = new Site(scratchDir(), (error) => crashes.push(error.message.split('\n')[0]));
+    supervisor = new Supervisor(scratchDir(), (error) => crashes.push(error.message.split('\n')[0]));
     const authority = await Authority.create('ca');
-    const port = await site.port();
+    const port = await supervisor.port();
     const env = { port, ...(await authority.issue({ commonName: 'echo', hosts: ['127.0.0.1'] })) };
     client = new HttpsClient({ port, ca: authority.cert, admin: {} });
-    daemon = site.daemon({
+    daemon = supervisor.daemon({
       name: 'echo',
       command: [process.execPath, '--eval', SERVER],
       env,
@@ -37,7 +37,7 @@ describe('a daemon', () => {
       holdsData: true,
     });
   });
-  afterEach(() => site.teardown.run());
+  afterEach(() => supervisor.teardown.run());
 
   it('starts again on the same port with other arguments, after a kill that is no crash', async () => {
     await daemon.start(['first']);
@@ -73,10 +73,10 @@ describe('a daemon', () => {
     expect(await daemon.stop()).to.equal(0);
   });
 
-  it('ends with its site', async () => {
+  it('ends with its supervisor', async () => {
     await daemon.start();
     const { pid } = daemon;
-    await site.teardown.run();
+    await supervisor.teardown.run();
     expect(stillRunning([pid])).to.eql([]);
   });
 

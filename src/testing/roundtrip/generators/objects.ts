@@ -6,10 +6,24 @@ import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { withEnvelope } from './envelope.js';
-import type { Narrowing } from './narrowing.js';
 import { satisfying } from './satisfying.js';
-import { slotsOf, type Slot } from './slots.js';
-import { valuesFor, type Strictness } from './values.js';
+import { type Slot, slotsOf } from './slots.js';
+import { type Strictness, valuesFor } from './values.js';
+
+/** What the fuzzer must know about a kind that its markers cannot say. */
+export interface Narrowing<Hub extends HubObject = HubObject> {
+  readonly kind: Kind<Hub>;
+  /** Changes a generated object, in place, so that it keeps the kind's other rules. */
+  repair?(object: Hub): void;
+  /** Paths that need not vary, nor anything below them, such as `spec.ports[*].protocol`. */
+  readonly pinned?: readonly string[];
+}
+
+/** Gives `repair` the kind's hub type. */
+export const narrow = <Hub extends HubObject>(
+  kind: Kind<Hub>,
+  rules: Omit<Narrowing<Hub>, 'kind'>,
+): Narrowing<Hub> => ({ kind, ...rules });
 
 /** Without a version, those of the hub. */
 export const slotsOfKind = (kind: Kind, version?: KindVersion): Slot => slotsOf(withEnvelope(kind, version));

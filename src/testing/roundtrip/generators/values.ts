@@ -2,12 +2,32 @@ import fc from 'fast-check';
 import { valueAt } from '../../../machinery/json.js';
 import { isQuantity } from '../../../machinery/validation/schema-bounds.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
-import { freeFormValues } from './free-form.js';
 import { integers, numbers } from './numbers.js';
 import { satisfying } from './satisfying.js';
 import { sequences } from './sequences.js';
 import type { Slot } from './slots.js';
 import { mapKeys, strings } from './strings.js';
+
+/** Enough for a list in an object in a list. */
+const MAX_FREE_FORM_DEPTH = 3;
+const MAX_FREE_FORM_CHILDREN = 3;
+
+const scalars = fc.oneof(fc.constant(null), fc.boolean(), integers({}), numbers({}), strings({}, 'free-form text'));
+
+function freeFormOfDepth(depth: number): fc.Arbitrary<unknown> {
+  if (depth === 0) return scalars;
+  const children = freeFormOfDepth(depth - 1);
+  return fc.oneof(
+    { withCrossShrink: true },
+    { arbitrary: scalars, weight: 2 },
+    fc.array(children, { maxLength: MAX_FREE_FORM_CHILDREN }),
+    fc
+      .array(fc.tuple(mapKeys, children), { maxLength: MAX_FREE_FORM_CHILDREN })
+      .map((entries) => Object.fromEntries<unknown>(entries)),
+  );
+}
+
+const freeFormValues = freeFormOfDepth(MAX_FREE_FORM_DEPTH);
 
 /** `unvalidated` values have the right types, but now and then are zero or missing where the schema forbids it. */
 export type Strictness = 'valid' | 'unvalidated';

@@ -23,7 +23,7 @@ export const NODE = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split('
 export const kindsIn = (group) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
 
 /** A control plane, an ordinary user, and the three targets: this server, the twin CRD and the floor. */
-export async function openArena() {
+export async function startTestbed() {
   const teardown = new Teardown();
   return teardown.ifFails(async () => {
     const dir = await mkdtemp(join(tmpdir(), 'bench-'));

@@ -3,8 +3,8 @@ import { reservePort } from './ports.js';
 import { StateDir } from './state-dir.js';
 import { Teardown } from './teardown.js';
 
-/** What the parts of one control plane share: a folder, and an end that they all come to together. */
-export class Site {
+/** Gives the processes of one control plane their ports and log files, and stops them together. */
+export class Supervisor {
   readonly state: StateDir;
   readonly teardown = new Teardown();
   readonly #onCrash: (error: Error) => void;

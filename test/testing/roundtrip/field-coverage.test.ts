@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { ConversionRefused, fieldError } from '../../../src/apiserver/index.js';
 import { narrow } from '../../../src/testing/index.js';
 import { slotsOfKind } from '../../../src/testing/roundtrip/generators/objects.js';
-import { Variety } from '../../../src/testing/roundtrip/variety.js';
+import { FieldCoverage } from '../../../src/testing/roundtrip/field-coverage.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { failureOf, spoiled, withFault } from './planted.js';
 
@@ -35,10 +35,10 @@ describe('the check that every field varied', () => {
   });
 
   it('wants every value of an enum, and looks inside lists and maps', () => {
-    const variety = new Variety(slotsOfKind(kinds.Shelf));
-    variety.record({ spec: { access: 'Public', books: [{ isbn: '1' }], loans: { ann: { renewals: 0 } } } });
-    variety.record({ spec: { access: 'Staff', books: [{ isbn: '1' }], loans: { bob: { renewals: 0 } } } });
-    expect(variety.gaps([])).to.include.members([
+    const coverage = new FieldCoverage(slotsOfKind(kinds.Shelf));
+    coverage.record({ spec: { access: 'Public', books: [{ isbn: '1' }], loans: { ann: { renewals: 0 } } } });
+    coverage.record({ spec: { access: 'Staff', books: [{ isbn: '1' }], loans: { bob: { renewals: 0 } } } });
+    expect(coverage.gaps([])).to.include.members([
       'spec.access was only ever "Public" or "Staff"',
       'spec.books[*].isbn was only ever "1"',
       'spec.loans[*].renewals was only ever 0',

@@ -2,10 +2,10 @@ import { isList, isRecord, valueAt } from '../../machinery/json.js';
 import type { Slot } from './generators/slots.js';
 
 /** What one slot, and each slot below it, has held. It shows a fuzzer that passes by never trying a field. */
-export class Variety {
+export class FieldCoverage {
   readonly #slot: Slot;
-  readonly #fields: ReadonlyMap<string, Variety>;
-  readonly #element: Variety | undefined;
+  readonly #fields: ReadonlyMap<string, FieldCoverage>;
+  readonly #element: FieldCoverage | undefined;
   readonly #wantedValues: number;
   readonly #values = new Set<string>();
   #wasAbsent = false;
@@ -15,8 +15,8 @@ export class Variety {
     this.#wantedValues = slot.schema.enum?.length ?? (hasOneValue(slot) ? 1 : 2);
     // A recursive type's fields are judged where they first appear.
     const fields = slot.recursive ? [] : [...slot.fields];
-    this.#fields = new Map(fields.map(([name, field]) => [name, new Variety(field)]));
-    this.#element = slot.element && new Variety(slot.element);
+    this.#fields = new Map(fields.map(([name, field]) => [name, new FieldCoverage(field)]));
+    this.#element = slot.element && new FieldCoverage(slot.element);
   }
 
   record(value: unknown): void {
@@ -36,9 +36,9 @@ export class Variety {
     if (this.#values.size === 0) return [`${path} was never set`];
     const below = [...this.#fields.values(), ...(this.#element ? [this.#element] : [])];
     // A parent varies if its children do, so only they are named.
-    const isMonotonous = this.#fields.size === 0 && this.#values.size < this.#wantedValues;
+    const hasTooFewValues = this.#fields.size === 0 && this.#values.size < this.#wantedValues;
     return [
-      ...(isMonotonous ? [`${path} was only ever ${[...this.#values].sort().join(' or ')}`] : []),
+      ...(hasTooFewValues ? [`${path} was only ever ${[...this.#values].sort().join(' or ')}`] : []),
       ...(optional && !this.#wasAbsent ? [`${path} was never left out`] : []),
       ...below.flatMap((child) => child.gaps(pinned)),
     ];
