@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { Agent as HttpAgent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
 import { abortable } from '../machinery/abort.js';
 import { ApiError, TimeoutError } from './api-error.js';
@@ -23,6 +23,7 @@ export interface Call {
 
 /** Further calls wait for a free connection, within their own time limit. */
 export const MAX_CONNECTIONS = 256;
+const POOL = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
 /** kube-apiserver closes an idle connection after 90 s. Closing first keeps a request from meeting that. */
 const IDLE_CONNECTION_MS = 60_000;
 /** A page of 500 objects of 128 KiB each. */
@@ -36,7 +37,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class ClusterClient {
   readonly #config: ClusterConfig;
   readonly #credentials: RotatingCredentials;
-  readonly #agent = new Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS });
+  #agent: HttpAgent = new Agent({ ...POOL, timeout: IDLE_CONNECTION_MS });
   readonly #closing = new AbortController();
 
   /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
@@ -115,6 +116,13 @@ export class ClusterClient {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 
+  /** Each reading of the credentials brings a new one. The calls in progress finish on the old, which keeps nothing. */
+  #switchTo(proxyAgent: HttpAgent): void {
+    this.#dropIdleConnections();
+    Object.assign(this.#agent, { keepAlive: false });
+    this.#agent = Object.assign(proxyAgent, POOL);
+  }
+
   async #start(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
     const credentials = await abortable(this.#credentials.current(), signal);
     // A request that is still waiting for a connection does not report its own abort until it gets one.
@@ -128,7 +136,12 @@ export class ClusterClient {
     throw new ApiError(code, status, response.headers['retry-after']);
   }
 
-  #request(call: Call, { token, auth, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+  #request(
+    call: Call,
+    { token, auth, proxyAgent, ...tls }: Credentials,
+    signal: AbortSignal,
+  ): Promise<IncomingMessage> {
+    if (proxyAgent && proxyAgent !== this.#agent) this.#switchTo(proxyAgent);
     const { server, serverName, skipTlsVerify } = this.#config;
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;

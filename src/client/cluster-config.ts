@@ -1,4 +1,7 @@
-import type { Credentials } from './credentials.js';
+import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { readToken, type Credentials } from './credentials.js';
 
 /** Where a cluster is, and how to get in. */
 export interface ClusterConfig {
@@ -16,3 +19,26 @@ export interface ClusterConfig {
   /** Whom to act as. */
   readonly impersonate?: { readonly user: string; readonly uid?: string; readonly groups?: readonly string[] };
 }
+
+const SERVICE_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/** The cluster that this pod runs in, as its service account. The token is read again as the kubelet rotates it. */
+export function inClusterConfig(env: NodeJS.ProcessEnv, directory = SERVICE_ACCOUNT_DIRECTORY): ClusterConfig {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  if (!host || !port) {
+    throw new Error(
+      'not in a pod (KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not set): pass --kubeconfig',
+    );
+  }
+  return {
+    server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
+    readCredentials: async () => ({
+      ca: await readFile(join(directory, 'ca.crt'), 'utf8'),
+      token: await readToken(join(directory, 'token')),
+    }),
+  };
+}
+
+/** The namespace that this pod runs in. */
+export const podNamespace = async (): Promise<string> =>
+  (await readFile(join(SERVICE_ACCOUNT_DIRECTORY, 'namespace'), 'utf8')).trim();

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { Agent } from 'node:http';
 import { abortable } from '../machinery/abort.js';
 
 /** What a client trusts, and what it proves itself with. Certificates and keys are PEM. */
@@ -9,10 +10,12 @@ export interface Credentials {
   readonly token?: string;
   /** `USER:PASSWORD`, for basic authentication. A token outranks it. */
   readonly auth?: string;
+  /** Connects through a proxy, with these certificates. The client takes it over, and destroys it. */
+  readonly proxyAgent?: Agent;
 }
 
 /** The kubelet replaces a token minutes before it expires, and client-go reads it again as often as this. */
-const MAX_AGE_MS = 60_000;
+export const MAX_CREDENTIALS_AGE_MS = 60_000;
 /** Reading may run a credential plugin, which may call a cloud's API. */
 const READ_TIMEOUT_MS = 30_000;
 
@@ -55,7 +58,7 @@ export class RotatingCredentials {
       const wereRefused = this.#staleAtMs === 0;
       if (this.#last === undefined || wereRefused) throw error;
     }
-    this.#staleAtMs = this.#nowMs() + MAX_AGE_MS;
+    this.#staleAtMs = this.#nowMs() + MAX_CREDENTIALS_AGE_MS;
     return this.#last;
   }
 }

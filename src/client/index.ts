@@ -1,9 +1,8 @@
 export { ApiError, isAlreadyExists, isConflict, isNotFound, TimeoutError } from './api-error.js';
 export { ClusterClient } from './cluster-client.js';
-export type { ClusterConfig } from './cluster-config.js';
-export { inClusterConfig, readKubeconfig } from './find-cluster.js';
+export { inClusterConfig, type ClusterConfig } from './cluster-config.js';
 export type { Change, Informer, InformerHandlers } from './informer.js';
-export { readKubectlSettings, type KubectlFlags } from './kubeconfig/kubectl-settings.js';
+export { readKubeconfig, readKubectlSettings, type KubectlFlags } from './kubeconfig/settings.js';
 export type { Index } from './object-index.js';
 export type { ListOptions, ObjectEvent, WatchOptions } from './typed/collection-methods.js';
 export type { CallOptions, Named, ResourceType } from './typed/endpoint.js';

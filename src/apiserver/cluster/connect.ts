@@ -1,5 +1,6 @@
 import { ClusterClient } from '../../client/cluster-client.js';
-import { inClusterConfig, readKubeconfig } from '../../client/find-cluster.js';
+import { inClusterConfig } from '../../client/cluster-config.js';
+import { readKubeconfig } from '../../client/kubeconfig/settings.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 
 export type { ClusterClient };

@@ -1,38 +1,34 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
 import { isatty } from 'node:tty';
-// The package's KubeConfig class imports every generated API, at about 80 MB and most of a second.
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { valueAt } from '../../machinery/json.js';
 import type { Credentials } from '../credentials.js';
 import { booleanAt, listAt, stringAt, stringsAt } from '../fields.js';
-import type { Fields } from './files.js';
+import type { ClusterEntry } from './files.js';
 
-interface Setting {
-  readonly cluster: Fields;
+interface PluginOptions {
+  readonly cluster: ClusterEntry;
   readonly ca: string | undefined;
   readonly attended: boolean;
 }
 
-const CLUSTER_EXTENSION = 'client.authentication.k8s.io/exec';
-
 /** Runs the credential plugin that a kubeconfig's `exec` describes. */
-export async function runExecPlugin(exec: unknown, setting: Setting): Promise<Credentials> {
+export async function runExecPlugin(exec: unknown, options: PluginOptions): Promise<Credentials> {
   const command = stringAt(exec, 'command');
   const mode = stringAt(exec, 'interactiveMode');
-  const interactive = setting.attended && mode !== 'Never' && isatty(0);
+  const interactive = options.attended && mode !== 'Never' && isatty(0);
   if (mode === 'Always' && !interactive)
     throw failure(`${command} is interactive, and standard input is not a terminal`);
 
-  const cluster = booleanAt(exec, 'provideClusterInfo') ? clusterInfo(setting) : undefined;
+  const cluster = booleanAt(exec, 'provideClusterInfo') ? clusterInfo(options) : undefined;
   const info = { apiVersion: stringAt(exec, 'apiVersion'), kind: 'ExecCredential', spec: { interactive, cluster } };
   const env = [...listAt(exec, 'env'), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
 
   let exitCode: number | null = null;
   // Left to itself, client-node holds back what a plugin prints, such as where to log in, and gives it no terminal.
-  function execFn(file: string, args: string[], options: SpawnOptions) {
-    const child = spawn(file, args, { ...options, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'] });
-    if (setting.attended) child.stderr.pipe(process.stderr);
+  function execFn(file: string, args: string[], spawnOptions: SpawnOptions) {
+    const child = spawn(file, args, { ...spawnOptions, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'] });
+    if (options.attended) child.stderr.pipe(process.stderr);
     return child.on('exit', (code) => (exitCode = code));
   }
 
@@ -42,7 +38,7 @@ export async function runExecPlugin(exec: unknown, setting: Setting): Promise<Cr
     }
     // The parser's message would quote the output, which may hold a token.
     if (exitCode === 0) return `executable ${command} printed no ExecCredential`;
-    return `executable ${command} failed with exit code ${exitCode}${setting.attended ? '' : `: ${messageOf(error).trim()}`}`;
+    return `executable ${command} failed with exit code ${exitCode}${options.attended ? '' : `: ${messageOf(error).trim()}`}`;
   }
 
   const request = {};
@@ -58,13 +54,11 @@ export async function runExecPlugin(exec: unknown, setting: Setting): Promise<Cr
 
 const failure = (what: string): Error => new Error(`getting credentials: exec: ${what}`);
 
-function clusterInfo({ cluster, ca }: Setting): Fields {
-  const extension = listAt(cluster, 'extensions').find((entry) => stringAt(entry, 'name') === CLUSTER_EXTENSION);
-  return {
-    server: cluster.server,
-    'tls-server-name': stringAt(cluster, 'tls-server-name') || undefined,
-    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
-    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
-    config: valueAt(extension, ['extension']),
-  };
-}
+const clusterInfo = ({ cluster, ca }: PluginOptions) => ({
+  server: cluster.server,
+  'tls-server-name': cluster.tlsServerName || undefined,
+  'insecure-skip-tls-verify': cluster.skipTLSVerify || undefined,
+  'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
+  'proxy-url': cluster.proxyUrl || undefined,
+  config: cluster.execConfig,
+});

@@ -1,49 +1,102 @@
-import { readFile } from 'node:fs/promises';
+import { Agent } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../machinery/errors/message-of.js';
+import { valueAt } from '../../machinery/json.js';
 import type { ClusterConfig } from '../cluster-config.js';
 import { readToken, type Credentials } from '../credentials.js';
-import { booleanAt, stringAt, stringsAt } from '../fields.js';
-import type { Choice } from './choose.js';
-import type { Fields } from './files.js';
+import { stringAt } from '../fields.js';
+import type { ClusterEntry, UserEntry } from './files.js';
+import { oidcTokenSource } from './oidc.js';
 
-/** Ignoring one of these would connect as someone other than the file says. */
-const UNSUPPORTED_USER_FIELDS = ['auth-provider', 'username', 'as-user-extra'];
+interface Selection {
+  readonly cluster: ClusterEntry;
+  readonly user: UserEntry;
+  /** Whether a person runs this program, so that a credential plugin may talk to them. */
+  readonly attended: boolean;
+}
 
-/** `attended` says that a person runs this program, so that a credential plugin may talk to them. */
-export function toClusterConfig({ cluster, user }: Choice, { attended }: { attended: boolean }): ClusterConfig {
-  if (cluster['proxy-url']) throw new Error('proxy-url is not supported');
-  const unsupported = UNSUPPORTED_USER_FIELDS.find((field) => user[field]);
-  if (unsupported) throw new Error(`a user's ${unsupported} is not supported: use a token, a certificate or exec`);
-  const skipTlsVerify = booleanAt(cluster, 'insecure-skip-tls-verify');
-  if (skipTlsVerify && (cluster['certificate-authority'] || cluster['certificate-authority-data'])) {
-    throw new Error('specifying a root certificates file with the insecure flag is not allowed');
-  }
+const PROXY_PROTOCOLS = ['http:', 'https:', 'socks5:'];
 
+export function toClusterConfig({ cluster, user, attended }: Selection): ClusterConfig {
+  checkSupported(cluster, user);
   // Callers print the server's URL, so it keeps no credential.
   const { origin, pathname, username, password } = serverOf(cluster);
   const server = new URL(origin + pathname);
   const basic = username || password ? { auth: unescape(`${username}:${password}`) } : {};
+  const target = { ...cluster, server: server.href, proxyUrl: proxyOf(cluster) };
+  const oidcToken = user.authProvider ? oidcTokenSource(user) : undefined;
 
   async function readCredentials(): Promise<Credentials> {
-    const tokenFile = stringAt(user, 'tokenFile');
-    const ca = await readPem(cluster, 'certificate-authority');
-    const cert = await readPem(user, 'client-certificate');
-    const key = await readPem(user, 'client-key');
-    const token = tokenFile ? await readToken(tokenFile) : stringAt(user, 'token');
-    if (cert && !key) throw new Error('client-key-data or client-key must be specified to use a client certificate');
-    // As in kubectl, a token or a certificate makes the plugin needless.
-    if (!user.exec || token || cert) return { ca, cert, key, token, ...basic };
+    // client-node ignores a user's tokenFile.
+    const token = user.tokenFile ? await readToken(user.tokenFile).catch(hidePath(user)) : user.token;
+    const tls = await readConnection(target, user).catch(hidePath(user));
+    if (tls.cert && !tls.key)
+      throw new Error('client-key-data or client-key must be specified to use a client certificate');
+    // As in kubectl, a token outranks the auth provider, and a token or a certificate makes the plugin needless.
+    if (oidcToken && !token) return { ...tls, token: await oidcToken() };
+    if (!user.exec || token || tls.cert) return { ...tls, token, ...basic };
     const { runExecPlugin } = await import('./exec-plugin.js');
-    return { ca, ...(await runExecPlugin(user.exec, { cluster, ca, attended })) };
+    const { cert = '', key = '', ...issued } = await runExecPlugin(user.exec, { cluster, ca: tls.ca, attended });
+    // A proxy's agent holds the client certificate, so it is made again with the plugin's.
+    return {
+      ...(await readConnection(target, { name: user.name, certData: btoa(cert), keyData: btoa(key) })),
+      ...issued,
+    };
   }
 
-  const serverName = stringAt(cluster, 'tls-server-name') || undefined;
-  return { server, serverName, skipTlsVerify, impersonate: impersonationOf(user), readCredentials };
+  return {
+    server,
+    serverName: cluster.tlsServerName || undefined,
+    skipTlsVerify: cluster.skipTLSVerify,
+    impersonate: impersonationOf(user),
+    readCredentials,
+  };
 }
 
-function serverOf(cluster: Fields): URL {
-  const server = stringAt(cluster, 'server');
+/** Has client-node read the certificates, from files or from inline data, and make the agent for a proxy. */
+async function readConnection(cluster: ClusterEntry, user: UserEntry): Promise<Credentials> {
+  const { KubeConfig } = await import('@kubernetes/client-node');
+  const { name, certData, keyData } = user;
+  const config = new KubeConfig();
+  // Inline data outranks a file.
+  config.loadFromClusterAndUser(
+    { ...cluster, caFile: cluster.caData ? '' : cluster.caFile },
+    { name, certData, keyData, certFile: certData ? '' : user.certFile, keyFile: keyData ? '' : user.keyFile },
+  );
+  const options: RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  const [ca, cert, key] = [options.ca, options.cert, options.key].map((pem) =>
+    Buffer.isBuffer(pem) ? pem.toString() : undefined,
+  );
+  return { ca, cert, key, ...(cluster.proxyUrl && options.agent instanceof Agent && { proxyAgent: options.agent }) };
+}
+
+/** People paste a key or a token where its file's path belongs, and the error for a missing file quotes the path. */
+const hidePath =
+  ({ keyFile, tokenFile }: UserEntry) =>
+  (error: unknown): never => {
+    const path = valueAt(error, ['path']);
+    if (!path || (path !== keyFile && path !== tokenFile)) throw error;
+    const [reason] = messageOf(error).split(',');
+    throw new Error(`${reason}, reading the user's ${path === keyFile ? 'client-key' : 'tokenFile'}`);
+  };
+
+/** Ignoring one of these would connect in another way, or as someone other, than the file says. */
+function checkSupported(cluster: ClusterEntry, user: UserEntry): void {
+  const unsupported = [
+    user.username && 'username',
+    Boolean(user.impersonateExtra) && 'as-user-extra',
+    Boolean(user.authProvider) && stringAt(user.authProvider, 'name') !== 'oidc' && 'auth-provider, other than oidc,',
+  ].find(Boolean);
+  if (unsupported) throw new Error(`a user's ${unsupported} is not supported: use a token, a certificate or exec`);
+  if (user.exec && user.authProvider) throw new Error('a user cannot have both exec and auth-provider');
+  if (cluster.skipTLSVerify && (cluster.caFile || cluster.caData)) {
+    throw new Error('specifying a root certificates file with the insecure flag is not allowed');
+  }
+}
+
+function serverOf({ server }: ClusterEntry): URL {
   if (!server) throw new Error('no server is configured');
   const url = server.includes('://') ? server : `https://${server}`;
   if (url.startsWith('https://') && URL.canParse(url)) return new URL(url);
@@ -51,19 +104,28 @@ function serverOf(cluster: Fields): URL {
   throw new Error(`the server ${withoutCredentials} is not an https:// URL`);
 }
 
-function impersonationOf(fields: Fields): ClusterConfig['impersonate'] {
-  const [user, uid, groups] = [stringAt(fields, 'as'), stringAt(fields, 'as-uid'), stringsAt(fields, 'as-groups')];
+function proxyOf({ proxyUrl }: ClusterEntry): string | undefined {
+  if (!proxyUrl) return undefined;
+  // It may hold a password, so it is not quoted.
+  if (!URL.canParse(proxyUrl) || !PROXY_PROTOCOLS.includes(new URL(proxyUrl).protocol) || !isDecodable(proxyUrl)) {
+    throw new Error('proxy-url is not an http://, https:// or socks5:// URL');
+  }
+  // kubectl leaves it to a SOCKS proxy to resolve the server's name, which client-node's agent calls socks5h.
+  return new URL(proxyUrl).href.replace(/^socks5:/, 'socks5h:');
+}
+
+/** The agent decodes the password while it connects, where nothing would catch the error. */
+function isDecodable(url: string): boolean {
+  try {
+    return Boolean(decodeURIComponent(url));
+  } catch {
+    return false;
+  }
+}
+
+function impersonationOf(entry: UserEntry): ClusterConfig['impersonate'] {
+  const { impersonateUser: user, impersonateUid: uid, impersonateGroups: groups = [] } = entry;
   if (user) return { user, uid, groups };
   if (uid || groups.length > 0) throw new Error('requesting uid or groups without impersonating a user');
   return undefined;
-}
-
-async function readPem(fields: Fields, name: string): Promise<string | undefined> {
-  const [data, path] = [stringAt(fields, `${name}-data`), stringAt(fields, name)];
-  if (data) return Buffer.from(data, 'base64').toString();
-  try {
-    return path ? await readFile(path, 'utf8') : undefined;
-  } catch (error) {
-    throw new Error(`unable to read ${name} ${path}: ${messageOf(error)}`, { cause: error });
-  }
 }

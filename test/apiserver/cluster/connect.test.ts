@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { stringify } from 'yaml';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { ClusterClient } from '../../../src/client/cluster-client.js';
-import { inClusterConfig } from '../../../src/client/find-cluster.js';
+import { inClusterConfig } from '../../../src/client/cluster-config.js';
 import { rejection, startFakeCluster } from '../../client/fake-cluster.js';
 import { certify, loopback } from '../../support/certificates.js';
 
@@ -104,7 +104,7 @@ describe('connecting to a cluster', () => {
     [{ users: [] }, 'auth info "u" does not exist'],
     [{ clusters: 'none' }, 'clusters is not a list'],
     [{ cluster: { server: 'http://127.0.0.1' } }, 'the server http://127.0.0.1 is not an https:// URL'],
-    [{ cluster: { 'proxy-url': 'http://127.0.0.1' } }, 'proxy-url is not supported'],
+    [{ cluster: { 'proxy-url': 'ftp://127.0.0.1' } }, 'proxy-url is not an http://, https:// or socks5:// URL'],
     [{ user: { username: 'bob' } }, "a user's username is not supported"],
     [{ user: { tokenFile: 'lost' } }, 'ENOENT: no such file or directory'],
   ]) {

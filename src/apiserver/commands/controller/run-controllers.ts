@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { hostname } from 'node:os';
 import { EventRecorder } from '../../../client/controller/event-recorder.js';
 import { runAsLeader } from '../../../client/controller/leader-election.js';
-import { podNamespace } from '../../../client/find-cluster.js';
+import { podNamespace } from '../../../client/cluster-config.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import { openServerLog } from '../../logging/server-log.js';
