@@ -6,11 +6,11 @@ import { NamespaceGuard } from '../../src/apiserver/registry/namespaces/namespac
 import { startReaper } from '../../src/apiserver/registry/stored/reaper.js';
 import { storeCodec } from '../../src/apiserver/registry/stored/store-codec.js';
 import { namespacedStoredKinds } from '../../src/apiserver/registry/stored/stored-kinds.js';
-import { apiHandler } from '../../src/apiserver/server/api-handler.js';
 import { RequestsInFlight } from '../../src/apiserver/server/filters/track-in-flight.js';
+import { apiHandler } from '../../src/apiserver/server/handler.js';
 import { listen } from '../../src/apiserver/server/listener/listen.js';
-import { meteredSeats } from '../../src/apiserver/server/metered-seats.js';
 import { DEFAULT_OPTIONS } from '../../src/apiserver/server/options.js';
+import { seatsAndMetrics } from '../../src/apiserver/server/server.js';
 import { MemoryBackend } from '../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../src/apiserver/storage/store.js';
 import { silentLogger } from '../../src/machinery/logger.js';
@@ -49,7 +49,7 @@ export async function startApiServer(options = {}) {
   const watches = new OpenWatches();
   const now = () => new Date(NOW);
   const serverOptions = { ...DEFAULT_OPTIONS, ...flags };
-  const { seats, metrics } = meteredSeats(api, serverOptions, store);
+  const { seats, metrics } = seatsAndMetrics(api, serverOptions, store);
   const auditor = await openAuditor(serverOptions, { log, onEvent() {}, onError() {} });
   const requests = new RequestsInFlight();
   const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };

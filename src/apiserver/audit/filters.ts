@@ -1,6 +1,6 @@
 import { StatusError, tooManyRequests } from '../../machinery/errors/status.js';
 import type { ErrorHandler, Exchange, Filter } from '../endpoints/exchange.js';
-import { asStatusError } from '../endpoints/response/send.js';
+import { asStatusError } from '../endpoints/response/send-error.js';
 import type { Auditor } from './open-auditor.js';
 import { treatmentOf } from './policy.js';
 import { RequestAudit } from './request-audit.js';
@@ -45,13 +45,9 @@ export function auditingFailures(auditor: Auditor, authenticate: Filter): Filter
   };
 }
 
-/** Goes around the chain's error handler: a request that fails on a bug ends in the Panic stage. */
-export const auditingPanics =
-  (onError: ErrorHandler): ErrorHandler =>
-  (exchange, error) => {
-    const { recorder, signal } = exchange;
-    if (recorder instanceof RequestAudit && !signal.aborted && !(error instanceof StatusError)) {
-      recorder.panicked(asStatusError(error).status);
-    }
-    onError(exchange, error);
-  };
+/** A request that fails on a bug ends in the Panic stage. */
+export const auditPanic: ErrorHandler = ({ recorder, signal }, error) => {
+  if (recorder instanceof RequestAudit && !signal.aborted && !(error instanceof StatusError)) {
+    recorder.panicked(asStatusError(error).status);
+  }
+};

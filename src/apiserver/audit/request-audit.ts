@@ -3,7 +3,6 @@ import { toJsonBytes } from '../../machinery/codec/stored-json.js';
 import type { Status } from '../../machinery/meta/types.js';
 import { isLongRunning, type UserInfo } from '../../machinery/request-info.js';
 import type { Exchange, Recorder } from '../endpoints/exchange.js';
-import type { Piece } from '../endpoints/response/format.js';
 import { redactQuery } from '../logging/redact.js';
 import { clip, dropManagedFields, microTime, objectRef, sourceIPs, userFields } from './event-fields.js';
 import type { Auditor } from './open-auditor.js';
@@ -63,7 +62,7 @@ export class RequestAudit implements Recorder {
     }
   }
 
-  responseObject(json: () => Iterable<Piece>): void {
+  responseObject(json: () => Iterable<Buffer>): void {
     if (this.#treatment.level === 'RequestResponse') this.#responseObject = this.#keep(json());
   }
 
@@ -136,11 +135,10 @@ export class RequestAudit implements Recorder {
   }
 
   /** A copy of a body, unless it is too large. */
-  #keep(json: Iterable<Piece>): unknown {
+  #keep(json: Iterable<Buffer>): unknown {
     const pieces: Buffer[] = [];
     let bytes = 0;
     for (const piece of json) {
-      if (piece instanceof Promise) continue;
       pieces.push(piece);
       bytes += piece.length;
       if (bytes > MAX_BODY_BYTES) {

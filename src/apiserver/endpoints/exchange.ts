@@ -2,9 +2,9 @@ import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
+import { abortable } from '../../machinery/abort.js';
 import type { Status } from '../../machinery/meta/types.js';
 import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
-import type { Piece } from './response/format.js';
 
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
@@ -122,20 +122,12 @@ export class Exchange {
   }
 
   /** Like `write`, but resolves only when the chunk has left, so that its memory can be used again. */
-  async lend(chunk: Buffer): Promise<void> {
+  async writeAndFlush(chunk: Buffer): Promise<void> {
     this.#refuseIfOver();
-    const { signal } = this;
-    await this.#unlessStalled(
-      new Promise<void>((resolve, reject) => {
-        const abandon = () => reject(CLOSED);
-        signal.addEventListener('abort', abandon);
-        this.#body.write(chunk, (error) => {
-          if (error) this.abort(error);
-          signal.removeEventListener('abort', abandon);
-          resolve();
-        });
-      }),
-    );
+    const flushed = new Promise<void>((resolve) => {
+      this.#body.write(chunk, (error) => (error ? this.abort(error) : resolve()));
+    });
+    await this.#unlessStalled(abortable(flushed, this.signal));
   }
 
   end(chunk: Buffer | string = ''): void {
@@ -175,7 +167,7 @@ export interface Recorder {
   /** The decoded object, patch or delete options. The request goes on to change it. */
   requestObject(value: unknown): void;
   /** `json` encodes the reply once more, so call it only if it is wanted. */
-  responseObject(json: () => Iterable<Piece>): void;
+  responseObject(json: () => Iterable<Buffer>): void;
   /** The reply is this Status: a failure, or a deletion's success. */
   responseStatus(status: Status): void;
   /** The headers of a streamed reply have been sent. */

@@ -3,9 +3,9 @@ import { badRequest, methodNotAllowed, pathNotFound } from '../../machinery/erro
 import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { ResourceInVersion, ServedGroup } from './catalog.js';
 import type { Filter } from './exchange.js';
-import { warningsFor } from './response/send.js';
 import type { EndpointServices } from './verbs/resource-request.js';
 import { VERBS, type VerbEntry } from './verbs/verb-table.js';
+import type { Exchange } from './exchange.js';
 
 /** Serves resource requests, and passes the others on. It goes by the RequestInfo that was authorized, never the URL. */
 export function resourceEndpoints(catalog: readonly ServedGroup[], services: EndpointServices): Filter {
@@ -50,4 +50,31 @@ function checkTarget({ on }: VerbEntry, { namespace, name }: ResourceRequestInfo
   const lacksNamespace = namespaced && namespace === '';
   if (lacksNamespace && name !== '') throw pathNotFound();
   if (lacksNamespace || (on === 'object') !== (name !== '')) throw methodNotAllowed();
+}
+
+/** Kubernetes' own bounds, in characters. They keep the headers within what every client takes. */
+const MAX_TOTAL_LENGTH = 4096;
+const MAX_CROWDED_LENGTH = 256;
+
+/** Makes the function that adds a Warning header. A repeat is sent once, since a write may run several times. */
+function warningsFor({ response }: Exchange): (message: string) => void {
+  const messages = new Set<string>();
+  let crowdedLength = 0;
+  return (message) => {
+    if (response.headersSent || message === '' || messages.has(message) || crowdedLength >= MAX_TOTAL_LENGTH) return;
+    messages.add(message);
+    crowdedLength += Math.min(message.length, MAX_CROWDED_LENGTH);
+    const all = [...messages];
+    const isCrowded = all.join('').length > MAX_TOTAL_LENGTH;
+    response.setHeader(
+      'warning',
+      all.map((text) => toHeader(isCrowded ? text.slice(0, MAX_CROWDED_LENGTH) : text)),
+    );
+  };
+}
+
+function toHeader(message: string): string {
+  const quoted = message.replace(/\p{Cc}/gu, ' ').replace(/["\\]/g, '\\$&');
+  // Node writes a header's characters as Latin-1, and clients read its bytes as UTF-8.
+  return `299 - "${Buffer.from(quoted).toString('latin1')}"`;
 }

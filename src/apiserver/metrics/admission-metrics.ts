@@ -3,7 +3,6 @@ import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 import { OTHER } from './request-labels.js';
-import { Timings } from './timings.js';
 
 /** More than a cluster has at one time. Names that come and go would otherwise pile up. */
 const MAX_NAMES = 200;
@@ -17,45 +16,40 @@ function nameQuota(): (name: string) => boolean {
 }
 
 export interface PluginMetrics {
-  readonly duration: Timings;
   measure(plugin: AdmissionPlugin): AdmissionPlugin;
   /** How long the request with this signal has spent in webhooks. */
   readonly webhookSeconds: (request: AbortSignal) => number;
 }
 
-export function pluginMetrics(): PluginMetrics {
-  const duration = new Timings({
+export function pluginMetrics(registry: Registry): PluginMetrics {
+  const duration = new Histogram({
     name: 'apiserver_admission_controller_admission_duration_seconds',
     help: 'How long admission plugins took.',
+    labelNames: ['name', 'type', 'operation', 'rejected'],
     buckets: BUCKETS,
+    registers: [registry],
   });
   const inWebhooks = new WeakMap<AbortSignal, number>();
   const webhookSeconds = (request: AbortSignal) => inWebhooks.get(request) ?? 0;
 
   function timed<T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) {
-    const byOperation = (rejected: string) => {
-      const series = (operation: string) => duration.series({ name, type, operation, rejected });
-      return { CREATE: series('CREATE'), UPDATE: series('UPDATE'), DELETE: series('DELETE') };
-    };
-    const [admitted, rejected] = [byOperation('false'), byOperation('true')];
     const isWebhook = WEBHOOK_PLUGINS.has(name);
     return async (request: AdmissionRequest): Promise<T> => {
       const startedMs = performance.now();
-      let outcome = rejected;
+      let rejected = 'true';
       try {
         const result = await step(request);
-        outcome = admitted;
+        rejected = 'false';
         return result;
       } finally {
         const seconds = (performance.now() - startedMs) / 1000;
-        outcome[request.operation](seconds);
+        duration.observe({ name, type, operation: request.operation, rejected }, seconds);
         if (isWebhook) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
       }
     };
   }
 
   return {
-    duration,
     webhookSeconds,
     measure: (plugin) => ({
       name: plugin.name,

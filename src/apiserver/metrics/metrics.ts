@@ -4,8 +4,8 @@ import type { RequestInfo } from '../../machinery/request-info.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { Exchange } from '../endpoints/exchange.js';
+import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
-import { sendBody } from '../endpoints/response/send.js';
 import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
@@ -13,7 +13,7 @@ import { registerStateMetrics, type ServerState } from './state-metrics.js';
 /** One server's metrics. Names, labels and buckets are kube-apiserver's, so that its dashboards work. */
 export class Metrics {
   readonly #registry = new Registry();
-  readonly #plugins = pluginMetrics();
+  readonly #plugins = pluginMetrics(this.#registry);
   readonly #requests: RequestMetrics;
   readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
   readonly #auditLevels = this.#counter('apiserver_audit_level_total', 'Audit events made, by level.', 'level');
@@ -31,9 +31,7 @@ export class Metrics {
 
   /** Serves `/metrics`. */
   readonly handler: PathHandler = async (exchange) => {
-    const timings = [this.#plugins.duration, ...this.#requests.durations].map((each) => each.text());
-    const text = [await this.#registry.metrics(), ...timings].join('\n');
-    await sendBody(exchange, 200, this.#registry.contentType, [Buffer.from(text)]);
+    await sendBody(exchange, 200, this.#registry.contentType, Buffer.from(await this.#registry.metrics()));
   };
 
   constructor(state: ServerState) {

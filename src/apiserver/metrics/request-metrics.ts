@@ -1,31 +1,13 @@
-import { Counter, Gauge, type Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import { isLongRunning, type RequestInfo } from '../../machinery/request-info.js';
 import type { Exchange } from '../endpoints/exchange.js';
-import {
-  dryRunLabel,
-  REQUEST_LABELS,
-  requestLabels,
-  servedVersion,
-  type RequestLabels,
-  type Served,
-} from './request-labels.js';
-import { Timings, type Observe } from './timings.js';
+import { dryRunLabel, REQUEST_LABELS, requestLabels, servedVersion, type Served } from './request-labels.js';
 
 const SLI_BUCKETS = [0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 45, 60];
 
 export interface RequestMetrics {
-  readonly durations: readonly Timings[];
   track(exchange: Exchange): void;
   terminated(info: RequestInfo, code: number): void;
-}
-
-/** The requests that have the same labels and code. */
-interface Outcome {
-  readonly labels: RequestLabels & { readonly dry_run: string; readonly code: number };
-  readonly observe: Observe;
-  readonly observeSli: Observe;
-  /** Since the metrics were last read. */
-  uncounted: number;
 }
 
 /** `webhookSeconds` knows a request by its signal. */
@@ -35,29 +17,25 @@ export function requestMetrics(
   webhookSeconds: (request: AbortSignal) => number,
 ): RequestMetrics {
   const registers = [registry];
-  /** Bounded as the labels are. */
-  const outcomes = new Map<string, Outcome>();
-  new Counter({
+  const total = new Counter({
     name: 'apiserver_request_total',
     help: 'Finished requests.',
     labelNames: [...REQUEST_LABELS, 'dry_run', 'code'],
     registers,
-    collect() {
-      for (const outcome of outcomes.values()) {
-        this.inc(outcome.labels, outcome.uncounted);
-        outcome.uncounted = 0;
-      }
-    },
   });
-  const duration = new Timings({
+  const duration = new Histogram({
     name: 'apiserver_request_duration_seconds',
     help: 'How long requests took.',
+    labelNames: [...REQUEST_LABELS, 'dry_run'],
     buckets: [0.005, 0.025, ...SLI_BUCKETS],
+    registers,
   });
-  const sliDuration = new Timings({
+  const sliDuration = new Histogram({
     name: 'apiserver_request_sli_duration_seconds',
     help: 'How long requests took, less their time in admission webhooks.',
+    labelNames: REQUEST_LABELS,
     buckets: SLI_BUCKETS,
+    registers,
   });
   const longRunning = new Gauge({
     name: 'apiserver_longrunning_requests',
@@ -78,18 +56,7 @@ export function requestMetrics(
     registers,
   });
 
-  function outcomeOf(labels: RequestLabels, dry_run: string, code: number): Outcome {
-    const key = `${Object.values(labels).join()},${dry_run},${code}`;
-    const known = outcomes.get(key);
-    if (known) return known;
-    const [observe, observeSli] = [duration.series({ ...labels, dry_run }), sliDuration.series(labels)];
-    const outcome = { labels: { ...labels, dry_run, code }, observe, observeSli, uncounted: 0 };
-    outcomes.set(key, outcome);
-    return outcome;
-  }
-
   return {
-    durations: [duration, sliDuration],
     track(exchange) {
       const startedMs = performance.now();
       const { info, request, response } = exchange;
@@ -104,10 +71,10 @@ export function requestMetrics(
       }
       exchange.onClose(() => {
         const seconds = (performance.now() - startedMs) / 1000;
-        const outcome = outcomeOf(labels, dryRunLabel(info), response.headersSent ? response.statusCode : 0);
-        outcome.uncounted++;
-        outcome.observe(seconds);
-        outcome.observeSli(seconds - webhookSeconds(exchange.signal));
+        const dry_run = dryRunLabel(info);
+        total.inc({ ...labels, dry_run, code: response.headersSent ? response.statusCode : 0 });
+        duration.observe({ ...labels, dry_run }, seconds);
+        sliDuration.observe(labels, seconds - webhookSeconds(exchange.signal));
       });
     },
     terminated: (info, code) => terminations.inc({ ...requestLabels(served, info), code }),

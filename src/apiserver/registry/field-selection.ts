@@ -3,7 +3,7 @@ import { badRequest } from '../../machinery/errors/status.js';
 import { valueAt } from '../../machinery/json.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
 import { satisfies, type Selector } from '../../machinery/selectors/requirement.js';
-import { itemInVersion, type Item } from './verbs.js';
+import { itemInVersion, type Item } from './item.js';
 
 interface FieldSelection {
   /** The terms on the name and the namespace, which need no look at the object. */

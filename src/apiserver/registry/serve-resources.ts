@@ -5,13 +5,12 @@ import type { Store } from '../storage/store.js';
 import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
-import { Locks } from './external/locks.js';
+import { Locks } from './locks.js';
 import { storeReaders } from './stored/store-reader.js';
 import { storeVerbs, type SourceContext } from './stored/store-verbs.js';
 import { storedKinds } from './stored/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
 import type { ServedResource } from './verbs.js';
-import { Rematches } from './write/rematches.js';
 import type { WritePath } from './write/write-path.js';
 
 interface Dependencies extends SourceContext {
@@ -36,7 +35,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
       codecs: allCodecs.filter((codec) => originalOf(codec.kind) === originalOf(kind)),
       hubRoot: SchemaNode.of(kind.hubSchema),
       readerFor,
-      rematches: new Rematches(),
+      retryLocks: new Locks(),
       admission,
       now,
     };

@@ -1,6 +1,7 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
-import type { Call, Item } from './verbs.js';
+import type { Item } from './item.js';
+import type { Call } from './verbs.js';
 
 /** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
 export const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
@@ -18,7 +19,7 @@ export interface Commit {
 }
 
 /** `item` is the new state or, after a deletion, the last one. */
-export type CommitResult = { readonly kind: 'committed'; readonly item: Item } | { readonly kind: 'lost-race' };
+export type CommitResult = { readonly kind: 'committed'; readonly item: Item } | { readonly kind: 'conflict' };
 
 /** Where the write path finds an object and leaves it. It knows nothing else about where objects live. */
 export interface Source {

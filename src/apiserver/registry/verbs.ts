@@ -1,22 +1,11 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { Application } from '../../machinery/managed-fields/apply.js';
-import type { DeleteOptions, HubObject, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
+import type { DeleteOptions, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
 import type { UserInfo } from '../../machinery/request-info.js';
-import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
+import type { Item } from './item.js';
 import type { Resource } from './resource.js';
 import type { QueryParameters, QueryValues } from './subresources/subresource.js';
-
-/** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
-export interface Item {
-  readonly bytes: Buffer;
-  /** It was made for one request, so a cache would keep it in vain. */
-  readonly isTransient?: true;
-  /** It is stored under an old key or in an old form, so a write that changes nothing still has work to do. */
-  readonly isOutdated?: boolean;
-}
 
 /** Who asks, and about what. Parts that the request does not have are empty. */
 export interface Call {
@@ -78,7 +67,7 @@ export interface WriteOptions {
   readonly asSent: { readonly fieldManager: string; readonly fieldValidation: string };
 }
 
-/** How an update arrives at its object. It is worked out again whenever the write loses a race. Only an apply can create. */
+/** How an update arrives at its object. It is worked out again after each conflict. Only an apply can create. */
 export type Edit =
   | { readonly kind: 'replace'; readonly object: VersionedObject }
   | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject }
@@ -121,16 +110,3 @@ export interface ServedResource extends Resource {
   readonly verbs: Verbs;
   readonly subresources: ReadonlyMap<string, Verbs>;
 }
-
-export const hubOf = <Hub extends HubObject>(kind: Kind<Hub>, item: Item): Hub =>
-  storageVersionOf(kind).toHub(parseStored(item.bytes));
-
-/** With that version's defaults, so that what a client reads is what it would get by writing it back. */
-export function inVersion(version: KindVersion, object: HubObject): VersionedObject {
-  const versioned = version.fromHub(object);
-  version.setDefaults(versioned);
-  return versioned;
-}
-
-export const itemInVersion = (kind: Kind, version: KindVersion, item: Item): VersionedObject =>
-  version === storageVersionOf(kind) ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));

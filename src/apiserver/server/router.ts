@@ -1,46 +1,115 @@
 import { Router } from 'express';
-import { badRequest } from '../../machinery/errors/status.js';
-import { Exchange, type Filter, type HttpRequest, type HttpResponse } from '../endpoints/exchange.js';
-import type { HandlerChain } from './handler-chain.js';
+import { methodNotAllowed, pathNotFound, StatusError } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
+import { Exchange, type ErrorHandler, type Filter, type HttpResponse } from '../endpoints/exchange.js';
+import type { PathHandler } from '../endpoints/response/fixed-document.js';
+import { asStatusError, sendError } from '../endpoints/response/send-error.js';
 import type { RequestHandler } from './listener/connection.js';
 
-type Next = (error?: unknown) => void;
-
-/** Express's types describe an app's requests. A bare Router adds nothing to them, and so runs on HTTP/2 as well. */
-interface BareRouter {
-  (request: HttpRequest, response: HttpResponse, done: Next): void;
-  use(middleware: (request: HttpRequest, response: HttpResponse, next: Next) => unknown): void;
+export interface Routes {
+  /** In running order. Each runs unless one before it has answered or thrown. */
+  readonly filters: readonly Filter[];
+  /** Each answers the requests that are its own, and passes the others on. */
+  readonly endpoints: readonly Filter[];
+  /** What is left: the documents and probes, by path. */
+  readonly paths: ReadonlyMap<string, PathHandler>;
+  /** It is told of every failure, before it is answered. */
+  readonly onError: ErrorHandler;
+  readonly log: Logger;
 }
 
-/** Mounts the filters and then the endpoints as middleware. Each runs unless one before it has answered or thrown. */
-export function routeRequests({ onError, filters }: HandlerChain, endpoints: readonly Filter[]): RequestHandler {
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- see BareRouter; the tests run both protocols
-  const router = Router() as unknown as BareRouter;
-  const exchanges = new WeakMap<HttpRequest, Exchange>();
+/** What express sees of a request. An `express()` app would swap the prototypes of Node's, which breaks HTTP/2. */
+interface RoutedRequest {
+  url: string;
+  readonly method: string | undefined;
+  readonly exchange: Exchange;
+}
 
-  for (const step of [...filters, ...endpoints]) {
-    router.use((request, _response, next) => {
-      const exchange = exchanges.get(request);
-      if (exchange === undefined) throw new Error('the request did not come through the listener');
-      const proceed = () => {
-        if (!exchange.isOver) next();
-      };
-      // Not through the Router, which takes a thrown 'route' for "carry on", even from a filter that meant to refuse.
-      const fail = (error: unknown) => onError(exchange, error);
-      try {
-        const pending = step(exchange);
-        if (pending instanceof Promise) pending.then(proceed).catch(fail);
-        else proceed();
-      } catch (error) {
-        fail(error);
-      }
-    });
-  }
+/** In a box, since express takes a thrown 'route' or undefined for "carry on", even from a filter that meant to refuse. */
+interface Failure {
+  readonly thrown: unknown;
+}
+
+type Next = (failure?: Failure) => void;
+type Middleware = (request: RoutedRequest, response: HttpResponse, next: Next) => void;
+type ErrorMiddleware = (failure: Failure, ...rest: Parameters<Middleware>) => void;
+
+/** Express's own types describe an app's requests. A bare Router needs only `url` and `method`. */
+interface BareRouter extends Middleware {
+  use(handler: Middleware): this;
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- a union would leave a callback's parameters untyped
+  use(handler: ErrorMiddleware): this;
+  get(path: string, handler: Middleware): this;
+  all(path: string, handler: Middleware): this;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- see BareRouter; the tests run both protocols
+const newRouter = () => Router({ caseSensitive: true }) as unknown as BareRouter;
+
+export function routeRequests({ filters, endpoints, paths, onError, log }: Routes): RequestHandler {
+  const router = newRouter();
+  for (const step of [...filters, ...endpoints]) router.use(middleware(step));
+  router.use(routeByAuthorizedPath).use(fixedPaths(paths)).use(failWith(pathNotFound));
+
+  const answerFailure: ErrorMiddleware = ({ thrown }, { exchange }, _response, _next) => {
+    onError(exchange, thrown);
+    sendFailure(exchange, thrown, log);
+  };
+  router.use(answerFailure);
 
   return (request, response) => {
     const exchange = new Exchange(request, response);
-    exchanges.set(request, exchange);
-    // The last endpoint always answers or throws, so the Router gives up without an error only on a URL it cannot read.
-    router(request, response, (error) => onError(exchange, error ?? badRequest("the request's URL cannot be read")));
+    // Express gets to the end only if a failure could not be answered.
+    const giveUp = (cause: unknown) => {
+      log.error({ err: cause }, 'cannot answer a failed request');
+      exchange.abort(new Error('the request was not answered', { cause }));
+    };
+    router({ url: '/', method: request.method, exchange }, response, giveUp);
   };
+}
+
+function fixedPaths(paths: Routes['paths']): BareRouter {
+  const router = newRouter();
+  for (const [path, handle] of paths) router.get(path, middleware(handle)).all(path, failWith(methodNotAllowed));
+  return router;
+}
+
+/** Express never reads the client's URL, so it cannot take it to mean another path than the authorizer did. */
+const routeByAuthorizedPath: Middleware = (request, _response, next) => {
+  request.url = request.exchange.info.path.split('/').map(encodeURIComponent).join('/');
+  next();
+};
+
+const failWith =
+  (error: () => Error): Middleware =>
+  (_request, _response, next) =>
+    next({ thrown: error() });
+
+/** Makes no promise for a step that needs none, as most do. */
+const middleware =
+  (step: Filter): Middleware =>
+  ({ exchange }, _response, next) => {
+    const proceed = () => {
+      if (!exchange.isOver) next();
+    };
+    let pending;
+    try {
+      pending = step(exchange);
+    } catch (thrown) {
+      next({ thrown });
+      return;
+    }
+    if (pending instanceof Promise) pending.then(proceed, (thrown: unknown) => next({ thrown }));
+    else proceed();
+  };
+
+/** Answers with a Status. An error that is not one already is a bug. */
+function sendFailure(exchange: Exchange, error: unknown, log: Logger): void {
+  // Work that was stopped fails in many ways, and nobody is left to tell.
+  if (exchange.isOver) return;
+  const { method, url = '' } = exchange.request;
+  const fields = { err: error, method, path: url.split('?', 1)[0] };
+  if (!(error instanceof StatusError)) log.error(fields, 'a request failed unexpectedly');
+  else if (error.code >= 500) log.warn(fields, 'a request failed');
+  sendError(exchange, asStatusError(error));
 }

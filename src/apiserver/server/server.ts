@@ -1,22 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/serving-certificate.js';
-import { OpenWatches } from '../endpoints/open-watches.js';
+import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
 import type { ServerLog } from '../logging/server-log.js';
+import { Metrics } from '../metrics/metrics.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
+import { prefixOf } from '../registry/stored/keys.js';
 import { startReaper } from '../registry/stored/reaper.js';
 import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
+import type { Store } from '../storage/store.js';
 import { PeerCheck } from '../store-identity/peer-check.js';
-import type { ApiDefinition } from './api-definition.js';
-import { apiHandler } from './api-handler.js';
+import { versionInfo, type ApiDefinition } from './api-definition.js';
 import { Closers } from './closers.js';
-import { endWatchesWhile } from './end-watches.js';
+import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
+import { apiHandler } from './handler.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
 import { listen } from './listener/listen.js';
-import { meteredSeats } from './metered-seats.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
 
@@ -62,11 +64,14 @@ async function start(
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
+
+  const { resources } = api;
   const now = () => new Date();
-  const mayWrite = () => recorded.problem() === undefined;
-  closers.add(startReaper({ store, resources: api.resources, now, log, mayWrite }));
-  closers.add(rewriteUnserved({ store, kinds: storedKinds(api.resources), log, mayWrite }));
-  const { seats, metrics } = meteredSeats(api, options, store);
+  const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
+  closers.add(startReaper({ ...upkeep, resources, now }));
+  closers.add(rewriteUnserved({ ...upkeep, kinds: storedKinds(resources) }));
+
+  const { seats, metrics } = seatsAndMetrics(api, options, store);
   closers.add(metrics);
   const auditor = closers.add(
     await openAuditor(options, {
@@ -75,16 +80,14 @@ async function start(
       onError: () => metrics.auditError(),
     }),
   );
+  const access = host.startAccessControl(metrics.admissionObserver);
+  const { namespaces } = access;
+  const namespaceGuard =
+    namespaces && closers.add(new NamespaceGuard({ ...upkeep, kinds: namespacedStoredKinds(resources), namespaces }));
 
-  const { trust, authenticator, authorizer, plugins, namespaces, ...gatekeepers } = host.startGatekeepers(
-    metrics.admissionObserver,
-  );
-
-  const kinds = namespacedStoredKinds(api.resources);
-  const namespaceGuard = namespaces && closers.add(new NamespaceGuard({ store, kinds, namespaces, log, mayWrite }));
   let isStopping = false;
   const readiness = [
-    ...gatekeepers.readiness,
+    ...access.readiness,
     ...certificates.readiness,
     ...recorded.readiness,
     ...(namespaceGuard ? [{ name: 'namespaces', passes: () => namespaceGuard.hasSwept }] : []),
@@ -95,19 +98,19 @@ async function start(
   const isReady = () => readiness.every((check) => check.passes());
   const peers = cluster && record && closers.add(new PeerCheck({ cluster, record, store, isReady }));
   if (peers) readiness.push({ name: 'storage', passes: () => !peers.shouldLeave });
-  const requests = closers.add(new RequestsInFlight());
+
   const handle = apiHandler(
-    { ...api, admission: plugins },
+    { ...api, admission: access.plugins },
     {
       options,
       log,
       recent,
       metrics,
-      requests,
+      requests: closers.add(new RequestsInFlight()),
       seats,
-      authenticator,
+      authenticator: access.authenticator,
       auditor,
-      authorizer,
+      authorizer: access.authorizer,
       store,
       storeProblem: recorded.problem,
       namespaceGuard,
@@ -117,13 +120,12 @@ async function start(
       now,
     },
   );
-
   const listener = await listen({
     bindAddress: options.bindAddress,
     port: options.securePort,
     minTlsVersion: options.tlsMinVersion,
     certificate: certificates.current(),
-    trust,
+    trust: access.trust,
     log,
     handle,
   });
@@ -133,6 +135,7 @@ async function start(
   };
   serveWith(certificates.current());
   certificates.onChange(serveWith);
+
   // An open connection outlives its pod's place in the Service, and the aggregator would keep to it.
   const retiring = setInterval(() => {
     if (peers?.shouldLeave || recorded.problem() !== undefined) listener.retireProxies();
@@ -147,4 +150,24 @@ async function start(
   });
   await host.announce(listener.port);
   return listener.port;
+}
+
+/** The seats for requests, and the metrics, which report on them and on the store. */
+export function seatsAndMetrics(api: ApiDefinition, options: ServerOptions, store: Store) {
+  const seats = {
+    reads: new Seats(options.maxRequestsInflight),
+    writes: new Seats(options.maxMutatingRequestsInflight),
+  };
+  const metrics = new Metrics({
+    kinds: api.resources.map(({ kind }) => kind),
+    storedKinds: storedKinds(api.resources),
+    subresources: api.resources.flatMap(({ strategy, home }) =>
+      Object.keys((home.type === 'computed' ? home.answers : strategy).subresources ?? {}),
+    ),
+    versionInfo: versionInfo(api),
+    objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
+    storageUsage: () => store.usage,
+    inFlight: () => ({ readOnly: seats.reads.taken, mutating: seats.writes.taken }),
+  });
+  return { seats, metrics };
 }

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
-import { audit, auditingPanics } from '../../../src/apiserver/audit/filters.js';
+import { audit, auditPanic } from '../../../src/apiserver/audit/filters.js';
 import { Trust } from '../../../src/apiserver/auth/trust.js';
-import { recoverErrors } from '../../../src/apiserver/server/filters/recover-errors.js';
-import { requestInfo } from '../../../src/apiserver/server/filters/request-info.js';
+import { requestInfo } from '../../../src/apiserver/server/handler.js';
 import { listen } from '../../../src/apiserver/server/listener/listen.js';
 import { routeRequests } from '../../../src/apiserver/server/router.js';
 import { silentLogger as log } from '../../../src/machinery/logger.js';
@@ -24,8 +23,8 @@ for (const protocol of PROTOCOLS) {
       const signIn = (exchange) => void (exchange.user = { username: 'ann', groups: [], extra: {} });
       const auditor = { policy, admit: () => true, flushed() {}, record: (event) => events.push(event) };
       const filters = [requestInfo(), signIn, audit(auditor)];
-      const onError = auditingPanics(recoverErrors(log));
-      const handle = routeRequests({ onError, filters }, [(exchange) => endpoint(exchange)]);
+      const endpoints = [(exchange) => endpoint(exchange)];
+      const handle = routeRequests({ filters, endpoints, paths: new Map(), onError: auditPanic, log });
       const trust = new Trust();
       listener = await listen({ bindAddress: '127.0.0.1', port: 0, certificate: loopback, trust, log, handle });
       client = httpClient(listener.port, protocol);

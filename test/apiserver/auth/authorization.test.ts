@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { delegatingAuthorizer } from '../../../src/apiserver/auth/delegating-authorizer.js';
+import { authorize } from '../../../src/apiserver/auth/filters.js';
 import { accessReview } from '../../../src/apiserver/cluster/access-review.js';
 import { Reviewer } from '../../../src/apiserver/cluster/reviewer.js';
-import { authorize } from '../../../src/apiserver/server/filters/authorize.js';
 import { silentLogger as log } from '../../../src/machinery/logger.js';
 import { rejection, startFakeCluster } from '../../client/fake-cluster.js';
 import { pathRequest, resourceRequest } from './requests.js';

@@ -1,5 +1,5 @@
+import { authenticate } from '../../../src/apiserver/auth/filters.js';
 import { Exchange } from '../../../src/apiserver/endpoints/exchange.js';
-import { authenticate } from '../../../src/apiserver/server/filters/authenticate.js';
 import { LISTENER_LIMITS } from '../../../src/apiserver/server/listener/limits.js';
 import { listen } from '../../../src/apiserver/server/listener/listen.js';
 import { silentLogger } from '../../../src/machinery/logger.js';

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Pacer } from '../../../src/apiserver/endpoints/pacer.js';
+import { WriteThrottle } from '../../../src/apiserver/endpoints/write-throttle.js';
 
 describe('the pacer of writes', () => {
   it('starts eight in each turn, in the order they came', async () => {
-    const pacer = new Pacer();
+    const pacer = new WriteThrottle();
     const started = [];
     const all = Array.from({ length: 20 }, async (_, index) => {
       await pacer.turn();
@@ -19,7 +19,7 @@ describe('the pacer of writes', () => {
   });
 
   it('never holds up writes that come one at a time', async () => {
-    const pacer = new Pacer();
+    const pacer = new WriteThrottle();
     for (let count = 0; count < 20; count++) {
       expect(pacer.turn()).to.equal(undefined);
       await nextTurn();

@@ -32,8 +32,8 @@ describe('metrics', () => {
   }
   function collector(done) {
     let text = '';
-    const lend = (chunk) => (text += chunk);
-    return { send: (_code, _headers, body) => done(String(body)), begin() {}, lend, end: () => done(text) };
+    const writeAndFlush = (chunk) => (text += chunk);
+    return { send: (_code, _headers, body) => done(String(body)), begin() {}, writeAndFlush, end: () => done(text) };
   }
 
   it('show the state of the moment', async () => {

@@ -3,7 +3,7 @@ import type { UserInfo } from '../../../machinery/request-info.js';
 import { scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { inVersion } from '../../registry/verbs.js';
+import { inVersion } from '../../registry/item.js';
 
 /** An AdmissionRequest of admission.k8s.io, less its uid. Empty fields are absent, as Go leaves them. */
 export interface ReviewRequest {

@@ -7,7 +7,7 @@ import type { HubObject, VersionedObject } from '../../../machinery/meta/types.j
 import { replicasOf, scaleOf } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
-import { inVersion } from '../../registry/verbs.js';
+import { inVersion } from '../../registry/item.js';
 import type { Invocation, Patch } from './call.js';
 
 /** Applies webhooks' patches, each to the object in the version that its webhook saw. */

@@ -27,9 +27,10 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
 
 function fromBody(exchange: Exchange, body: Buffer): DeleteOptions {
   const parse = byContentType(exchange, DELETE_OPTIONS_PARSERS);
-  const refuse = (why: string) => badRequest(`the body cannot be handled as DeleteOptions: ${why}`);
-  const options = refusingMalformed(() => shape.read(parse(body).value ?? {}).value, refuse);
-  if (options.kind && options.kind !== 'DeleteOptions') throw refuse(`its kind is ${JSON.stringify(options.kind)}`);
+  const undecodable = (why: string) => badRequest(`the body cannot be handled as DeleteOptions: ${why}`);
+  const options = refusingMalformed(() => shape.read(parse(body).value ?? {}).value, undecodable);
+  if (options.kind && options.kind !== 'DeleteOptions')
+    throw undecodable(`its kind is ${JSON.stringify(options.kind)}`);
   return options;
 }
 

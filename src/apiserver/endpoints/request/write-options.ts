@@ -32,14 +32,14 @@ export function writeOptions(
 }
 
 /** Refuses, warns of or ignores unknown and duplicate fields, as `fieldValidation` says. */
-export function settleComplaints(
+export function applyFieldValidation(
   { info }: Exchange,
   call: Call,
   complaints: readonly string[],
-  refuse: (why: string) => Error,
+  undecodable: (why: string) => Error,
 ): void {
   const mode = info.query.get('fieldValidation');
   if (complaints.length === 0 || mode === 'Ignore') return;
-  if (mode === 'Strict') throw refuse(`strict decoding error: ${complaints.join(', ')}`);
+  if (mode === 'Strict') throw undecodable(`strict decoding error: ${complaints.join(', ')}`);
   for (const complaint of complaints) call.warn(complaint);
 }

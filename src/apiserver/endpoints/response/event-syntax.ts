@@ -2,7 +2,7 @@ import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
 import type { Status } from '../../../machinery/meta/types.js';
 import { asField, inEnvelope, PROTOBUF_MEDIA_TYPE, type TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { WatchEvent } from '../../registry/verbs.js';
-import { PROTOBUF_FORMAT } from './protobuf-format.js';
+import { PROTOBUF_FORMAT } from './formats.js';
 
 /** How a watch's events are written. */
 export interface EventSyntax {

@@ -3,8 +3,8 @@ import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
 import { notAcceptable } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 import { covers, parseAccept } from '../request/media-types.js';
-import { sendBody } from './send.js';
-import { TEXT_FORMATS } from './text-formats.js';
+import { sendBody } from './body-writer.js';
+import { TEXT_FORMATS } from './formats.js';
 
 /** Answers a GET of one path that is not a resource. */
 export type PathHandler = (exchange: Exchange) => void | Promise<void>;
@@ -30,7 +30,7 @@ export function fixedDocument(content: object, typeParameters = ''): FixedDocume
       response.setHeader('etag', `"${hash}"`);
       response.setHeader('vary', 'Accept');
       if (request.headers['if-none-match']?.includes(`"${hash}"`)) exchange.send(304, {});
-      else await sendBody(exchange, 200, format.mediaType + typeParameters, [format.document(json)]);
+      else await sendBody(exchange, 200, format.mediaType + typeParameters, format.document(json));
     },
   };
 }

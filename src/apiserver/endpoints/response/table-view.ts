@@ -6,9 +6,9 @@ import { valueAt } from '../../../machinery/json.js';
 import type { HubObject, ListMeta, VersionedObject } from '../../../machinery/meta/types.js';
 import type { ColumnDefinition, FieldColumn } from '../../../machinery/scheme/kind.js';
 import { formatAge } from '../../../machinery/time.js';
+import { itemInVersion, type Item } from '../../registry/item.js';
 import type { ComputedColumn } from '../../registry/resource.js';
-import { itemInVersion, type Item } from '../../registry/verbs.js';
-import { eachAs, type View } from './view.js';
+import type { View } from './view.js';
 
 const NAME: FieldColumn = {
   name: 'Name',
@@ -67,7 +67,8 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
     many: (page) => ({
       head: head(page.metadata),
       field: 'rows',
-      members: () => eachAs(page, (item) => toJsonBytes(row(decode(item)))),
+      page,
+      show: (item) => toJsonBytes(row(decode(item))),
     }),
     bookmark(metadata) {
       const object = { kind: kind.name, apiVersion: version.apiVersion, metadata };

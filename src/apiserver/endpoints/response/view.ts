@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { parseStored, toJsonText } from '../../../machinery/codec/stored-json.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';
@@ -5,16 +6,16 @@ import { encodeMessage } from '../../../machinery/protobuf/encode.js';
 import type { TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
-import { itemInVersion, type Item, type Page } from '../../registry/verbs.js';
-import type { EncodingCache } from './encoding-cache.js';
-import type { ListParts, Piece } from './format.js';
+import { itemInVersion, type Item } from '../../registry/item.js';
+import type { Page } from '../../registry/verbs.js';
+import type { ShownList } from './formats.js';
 
 /** Shows the objects of one request in the version and the form that it asked for, as JSON or as protobuf messages. */
 export interface View {
   /** Of what `one` shows. */
   readonly type: TypeMeta;
   one(item: Item): Buffer;
-  many(page: Page): ListParts;
+  many(page: Page): ShownList;
   /** The object of a BOOKMARK event. */
   bookmark(metadata: ObjectMeta): Buffer;
 }
@@ -23,14 +24,6 @@ interface Encoding {
   readonly cache: EncodingCache;
   /** Undefined for JSON. */
   readonly message: MessageType | undefined;
-}
-
-export function* eachAs(page: Omit<Page, 'metadata'>, show: (item: Item) => Buffer): Generator<Piece> {
-  for (let part = page; ;) {
-    for (const item of part.items) yield show(item);
-    if (part.more === undefined) return;
-    yield part.more().then((next) => void (part = next));
-  }
 }
 
 function plainView(type: TypeMeta, { cache, message }: Encoding, objectOf: (item: Item) => object): View {
@@ -45,7 +38,8 @@ const viewOf = (type: TypeMeta, one: View['one'], encode: (object: object) => st
   many: (page) => ({
     head: { kind: `${type.kind}List`, apiVersion: type.apiVersion, metadata: page.metadata },
     field: 'items',
-    members: () => eachAs(page, one),
+    page,
+    show: one,
   }),
   bookmark: (metadata) => Buffer.from(encode({ ...type, metadata })),
 });
@@ -60,4 +54,35 @@ export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): 
 export function metadataView(apiVersion: string, encoding: Encoding): View {
   const type = { kind: 'PartialObjectMetadata', apiVersion };
   return plainView(type, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
+}
+
+/** Holds some 50,000 ordinary objects in a second version. */
+const MAX_CACHE_BYTES = 128 * 1024 * 1024;
+/** What an entry costs on the heap, besides its bytes. */
+const ENTRY_OVERHEAD_BYTES = 400;
+
+type Encodings = readonly { readonly name: string; readonly bytes: Buffer }[];
+
+/** Objects in forms other than the stored one, so that many lists and watchers share one conversion. */
+export class EncodingCache {
+  readonly #cache = new LRUCache<Item, Encodings>({
+    maxSize: MAX_CACHE_BYTES,
+    // An entry keeps its item alive after the store has dropped it, so the item counts too.
+    sizeCalculation: (encodings, item) =>
+      encodings.reduce((sum, { bytes }) => sum + bytes.length + ENTRY_OVERHEAD_BYTES, item.bytes.length),
+  });
+
+  get(item: Item, name: string, encode: () => string | Buffer): Buffer {
+    if (item.isTransient) return Buffer.from(encode());
+    const encodings = this.#cache.get(item) ?? [];
+    const known = encodings.find((encoding) => encoding.name === name);
+    if (known !== undefined) return known.bytes;
+    const encoded = encode();
+    // A slice of Node's shared pool would keep the whole pool alive.
+    const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(encoded));
+    if (typeof encoded === 'string') bytes.write(encoded);
+    else encoded.copy(bytes);
+    this.#cache.set(item, [...encodings, { name, bytes }]);
+    return bytes;
+  }
 }

@@ -1,15 +1,34 @@
-import { refusingMalformed } from '../../../machinery/codec/malformed.js';
+import { Malformed, refusingMalformed } from '../../../machinery/codec/malformed.js';
 import { fieldError, invalidPatch, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
+import { isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
-import { unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
+import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
+import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
+import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { isSwitchedOn } from '../../../machinery/request-info.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
 import type { Edit } from '../../registry/verbs.js';
 import { byContentType, parseJsonBody, parseYamlBody, readBody } from '../request/body.js';
-import { PATCH_TYPES, type PatchParser } from '../request/patch-types.js';
-import { settleComplaints, writeOptions } from '../request/write-options.js';
+import { applyFieldValidation, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
+
+/** Checks a patch's own form, throwing Malformed, and returns the function that applies it. */
+export type PatchParser = (patch: unknown, root: SchemaNode) => (live: unknown) => unknown;
+
+const parseMergePatch: PatchParser = (patch) => {
+  if (!isRecord(patch)) throw new Malformed('a merge patch must be an object');
+  return (live) => applyMergePatch(live, structuredClone(patch));
+};
+
+/** An apply is sent as a patch, but it is a whole object's worth of intent, and the registry merges it. */
+export const PATCH_TYPES = new Map<string, PatchParser | 'apply'>([
+  ['application/json-patch+json', parseJsonPatch],
+  ['application/merge-patch+json', parseMergePatch],
+  ['application/strategic-merge-patch+json', parseStrategicPatch],
+  ['application/apply-patch+yaml', 'apply'],
+]);
 
 export const handlePatch: VerbHandler = async (request) => {
   const { exchange, info, call } = request;
@@ -18,7 +37,7 @@ export const handlePatch: VerbHandler = async (request) => {
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
   const body = await readBody(exchange);
-  await request.services.pacer.turn();
+  await request.services.throttle.wait();
   const edit = type === 'apply' ? applyEdit(request, body) : patchEdit(request, type, body);
   const { item, created } = await update(call, edit, options);
   await reply.object(created ? 201 : 200, item);
@@ -40,7 +59,7 @@ function patchEdit({ exchange, codec, call }: ResourceRequest, parse: PatchParse
     kind: 'patch',
     patch(live) {
       const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(live)), unfit);
-      settleComplaints(exchange, call, [...duplicates, ...unknownOperationMembers(value), ...unknownFields], unfit);
+      applyFieldValidation(exchange, call, [...duplicates, ...unknownOperationMembers(value), ...unknownFields], unfit);
       return object;
     },
   };
@@ -52,7 +71,7 @@ function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, b
   const { value, duplicates } = refusingMalformed(() => parseYamlBody(body), undecodable);
   exchange.recorder?.requestObject(value);
   const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
-  settleComplaints(exchange, call, duplicates, undecodable);
+  applyFieldValidation(exchange, call, duplicates, undecodable);
   return {
     kind: 'apply',
     configuration,

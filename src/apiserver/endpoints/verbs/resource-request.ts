@@ -5,13 +5,13 @@ import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
 import type { Call, ServedResource, Verbs } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import type { OpenWatches } from '../open-watches.js';
-import type { Pacer } from '../pacer.js';
-import type { EncodingCache } from '../response/encoding-cache.js';
+import type { EncodingCache } from '../response/view.js';
+import type { WriteThrottle } from '../write-throttle.js';
 
 /** What all requests share. */
 export interface EndpointServices {
   readonly encodings: EncodingCache;
-  readonly pacer: Pacer;
+  readonly throttle: WriteThrottle;
   readonly watches: OpenWatches;
   readonly now: () => Date;
   readonly log: Logger;

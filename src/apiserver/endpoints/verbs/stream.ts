@@ -6,7 +6,7 @@ import type { Call } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import { booleanParameter, integerParameter } from '../request/query.js';
 import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
-import { sendError } from '../response/send.js';
+import { sendError } from '../response/send-error.js';
 import { beginWebSocket, type Framing } from '../response/web-socket.js';
 import { offered, type VerbHandler } from './resource-request.js';
 

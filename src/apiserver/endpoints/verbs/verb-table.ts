@@ -1,11 +1,23 @@
 import type { Verbs } from '../../registry/verbs.js';
-import { handleDelete, handleDeleteCollection } from './delete.js';
+import { getFreshness, listQuery } from '../request/read-options.js';
+import { prepareReply } from '../response/reply.js';
 import { handlePatch } from './patch.js';
-import { handleGet, handleList } from './read.js';
-import type { VerbHandler } from './resource-request.js';
+import { offered, type VerbHandler } from './resource-request.js';
 import { handleStream } from './stream.js';
 import { handleWatch } from './watch.js';
-import { handleCreate, handleUpdate } from './write.js';
+import { handleCreate, handleDelete, handleDeleteCollection, handleUpdate } from './write.js';
+
+const handleGet: VerbHandler = async (request) => {
+  const get = offered(request.verbs.get);
+  const reply = prepareReply(request, 'object');
+  await reply.object(200, await get(request.call, getFreshness(request)));
+};
+
+const handleList: VerbHandler = async (request) => {
+  const list = offered(request.verbs.list);
+  const reply = prepareReply(request, 'list');
+  await reply.list(await list(request.call, listQuery(request)));
+};
 
 interface Verb {
   readonly name: string;

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { deadline } from '../../../machinery/abort.js';
 import { StatusError } from '../../../machinery/errors/status.js';
 import type { Status } from '../../../machinery/meta/types.js';
@@ -6,10 +7,11 @@ import type { Exchange } from '../exchange.js';
 import { integerParameter } from '../request/query.js';
 import { watchQuery } from '../request/read-options.js';
 import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
+import { CHUNK_BYTES } from '../response/body-writer.js';
 import { JSON_EVENTS, PROTOBUF_EVENTS, type EventSyntax } from '../response/event-syntax.js';
-import { PROTOBUF_FORMAT } from '../response/protobuf-format.js';
+import { PROTOBUF_FORMAT } from '../response/formats.js';
 import { prepareReply } from '../response/reply.js';
-import { asStatusError, writePieces } from '../response/send.js';
+import { asStatusError } from '../response/send-error.js';
 import type { View } from '../response/view.js';
 import { beginWebSocket } from '../response/web-socket.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
@@ -48,7 +50,19 @@ type Send = (events: Iterable<Buffer>) => Promise<void>;
 
 function beginChunks(exchange: Exchange, { contentType, frame }: EventSyntax): Send {
   exchange.begin(200, { 'content-type': contentType });
-  return (events) => writePieces(exchange, frame(events));
+  return async (events) => {
+    let [pending, bytes]: [Buffer[], number] = [[], 0];
+    for (const event of frame(events)) {
+      pending.push(event);
+      bytes += event.length;
+      if (bytes < CHUNK_BYTES) continue;
+      await exchange.write(Buffer.concat(pending, bytes));
+      [pending, bytes] = [[], 0];
+      // A fast reader never pushes back, and must not keep other requests waiting.
+      await setImmediate();
+    }
+    if (pending[0]) await exchange.write(pending.length === 1 ? pending[0] : Buffer.concat(pending, bytes));
+  };
 }
 
 /** One message for each event. A subprotocol means nothing here, but a client that offers some needs one back. */

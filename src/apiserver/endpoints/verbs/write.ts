@@ -1,9 +1,11 @@
 import { refusingMalformed } from '../../../machinery/codec/malformed.js';
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
-import { badRequest } from '../../../machinery/errors/status.js';
+import { badRequest, detailsOf } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { bodyParsers, byContentType, readBody } from '../request/body.js';
-import { settleComplaints, writeOptions } from '../request/write-options.js';
+import { readDeleteOptions } from '../request/delete-options.js';
+import { listQuery } from '../request/read-options.js';
+import { applyFieldValidation, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
 
@@ -27,15 +29,33 @@ async function readObject({ exchange, codec, call, services }: ResourceRequest):
   const { kind, version } = codec;
   const parse = byContentType(exchange, bodyParsers(version.protobuf));
   const body = await readBody(exchange);
-  await services.pacer.turn();
-  const refuse = (why: string) =>
+  await services.throttle.wait();
+  const undecodable = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parse(body), refuse);
+  const { value, duplicates } = refusingMalformed(() => parse(body), undecodable);
   const { object, unknownFields } = refusingMalformed(
     () => codec.decode(value),
-    (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : refuse(why)),
+    (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : undecodable(why)),
   );
-  settleComplaints(exchange, call, [...duplicates, ...unknownFields], refuse);
+  applyFieldValidation(exchange, call, [...duplicates, ...unknownFields], undecodable);
   exchange.recorder?.requestObject(object);
   return object;
 }
+
+export const handleDelete: VerbHandler = async (request) => {
+  const { exchange, call } = request;
+  const remove = offered(request.verbs.delete);
+  const reply = prepareReply(request, 'object');
+  const options = await readDeleteOptions(exchange);
+  const deletion = await remove(call, options);
+  if (deletion.kind === 'pending') return reply.object(options.orphanDependents === false ? 202 : 200, deletion.item);
+  const details = { ...detailsOf(call.codec.kind, call.name), uid: deletion.uid };
+  return reply.status({ kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details });
+};
+
+export const handleDeleteCollection: VerbHandler = async (request) => {
+  const removeAll = offered(request.verbs.deleteCollection);
+  const reply = prepareReply(request, 'list');
+  const query = listQuery(request);
+  await reply.list(await removeAll(request.call, query, await readDeleteOptions(request.exchange)));
+};

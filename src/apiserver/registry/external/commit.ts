@@ -3,19 +3,20 @@ import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.j
 import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../../machinery/errors/status.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
 import { originalOf } from '../../../machinery/scheme/kind.js';
+import type { Item } from '../item.js';
+import type { Locks } from '../locks.js';
 import { MAX_OBJECT_BYTES, type Source } from '../source.js';
-import type { Call, Item } from '../verbs.js';
+import type { Call } from '../verbs.js';
 import type { ExternalSource } from './external-source.js';
-import type { Gateway } from './gateway.js';
-import type { Locks } from './locks.js';
 import { matchesOf, scanOf } from './scan.js';
+import type { SourceAdapter } from './source-adapter.js';
 
 /**
  * The end of the write path for an external resource. A dry run stops here, so no source can get it wrong. A source has
  * no transactions, so this server makes one write to an object at a time, and one counted write in a namespace.
  */
-export const externalCommits = (gateway: Gateway, source: ExternalSource<HubObject>, locks: Locks): Source => ({
-  readLatest: (call) => gateway.get(call),
+export const externalCommits = (adapter: SourceAdapter, source: ExternalSource<HubObject>, locks: Locks): Source => ({
+  readLatest: (call) => adapter.get(call),
 
   async commit(call, { before, after, checks, dryRun }) {
     // An apply can create, and the removal of a finalizer can delete.
@@ -30,31 +31,31 @@ export const externalCommits = (gateway: Gateway, source: ExternalSource<HubObje
 
     const isCounted = checks.length > 0;
     async function write(): Promise<Item | undefined> {
-      if (!before && (dryRun || isCounted) && (await gateway.get(call))) return undefined;
-      const count = isCounted ? await countInNamespace(gateway, call) : 0;
+      if (!before && (dryRun || isCounted) && (await adapter.get(call))) return undefined;
+      const count = isCounted ? await countInNamespace(adapter, call) : 0;
       for (const check of checks) check({ count: () => count });
       if (dryRun) return preview;
-      return before && (await hasChanged(gateway, call, before)) ? undefined : gateway.write(call, before, after);
+      return before && (await hasChanged(adapter, call, before)) ? undefined : adapter.write(call, before, after);
     }
     const namespace = `${qualifiedName(originalOf(call.codec.kind))}/${call.namespace}`;
     const writeAlone = () => locks.hold(`${namespace}/${call.name}`, write);
     const written = dryRun ? write() : isCounted ? locks.hold(namespace, writeAlone) : writeAlone();
     const item = await abortable(written, call.signal);
-    return item === undefined ? { kind: 'lost-race' } : { kind: 'committed', item };
+    return item === undefined ? { kind: 'conflict' } : { kind: 'committed', item };
   },
 });
 
 /** The source may not check `old`, and admission may have taken seconds. */
-async function hasChanged(gateway: Gateway, call: Call, before: Item): Promise<boolean> {
-  const readVersion = async () => (await gateway.get(call))?.metadata.resourceVersion;
+async function hasChanged(adapter: SourceAdapter, call: Call, before: Item): Promise<boolean> {
+  const readVersion = async () => (await adapter.get(call))?.metadata.resourceVersion;
   const latest = await readVersion();
   // An object that differs at every read, such as one that shows the time, could otherwise never be written.
   return latest !== parseStored(before.bytes).metadata.resourceVersion && latest === (await readVersion());
 }
 
-async function countInNamespace(gateway: Gateway, call: Call): Promise<number> {
+async function countInNamespace(adapter: SourceAdapter, call: Call): Promise<number> {
   let count = 0;
-  for await (const items of matchesOf(scanOf(gateway, call, { labelSelector: [], fieldSelector: [] })))
+  for await (const items of matchesOf(scanOf(adapter, call, { labelSelector: [], fieldSelector: [] })))
     count += items.length;
   return count;
 }

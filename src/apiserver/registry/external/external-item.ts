@@ -5,7 +5,7 @@ import { formatOpaqueVersion, tidyMetadata } from '../../../machinery/meta/metad
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
-import { inVersion, type Item } from '../verbs.js';
+import { inVersion, type Item } from '../item.js';
 
 /** An object of a source, as the API shows it. */
 export interface ExternalItem extends Item {

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { expired } from '../../../machinery/errors/status.js';
 import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
-import { decodeToken, encodeToken, foreignToken } from '../tokens.js';
+import { decodeToken, encodeToken, foreignToken } from '../continue-token.js';
 import type { ListQuery, Page } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
 import { matchesOf, SOURCE_PAGE_SIZE, type Scan } from './scan.js';
@@ -62,7 +62,7 @@ async function readPage(scan: Scan, from: Position, { limit, isSelective }: { li
     if (cursor === undefined) return { items, rest: undefined };
     bytes += taken.reduce((sum, item) => sum + item.bytes.length, 0);
     if (items.length === limit || bytes > MAX_PAGE_BYTES || fetches === MAX_FETCHES) return { items, rest: { cursor } };
-    await nextTurn();
+    await setImmediate();
   }
 }
 

@@ -4,15 +4,15 @@ import { expired, serviceUnavailable } from '../../../machinery/errors/status.js
 import { formatOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import type { Call, WatchEvent, WatchQuery } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
-import type { Gateway } from './gateway.js';
 import { matchesOf, scanOf } from './scan.js';
 import { MAX_SNAPSHOT_BYTES, newRevision, scopeOf, sizeOf, type Snapshot, type Snapshots } from './snapshots.js';
+import type { SourceAdapter } from './source-adapter.js';
 
 /** As long as a list may take. */
 const POLL_TIMEOUT_MS = 60_000;
 
 interface Options {
-  readonly gateway: Gateway;
+  readonly adapter: SourceAdapter;
   readonly snapshots: Snapshots;
   readonly intervalMs: number;
 }
@@ -29,7 +29,7 @@ export class PolledWatches {
 
   open(call: Call, query: WatchQuery): AsyncIterable<readonly WatchEvent[]> {
     // Outside the generator, so that a bad selector is refused before the response begins.
-    scanOf(this.#options.gateway, call, query);
+    scanOf(this.#options.adapter, call, query);
     return this.#events(call, query);
   }
 
@@ -76,10 +76,10 @@ export class PolledWatches {
   }
 
   async #poll(call: Call, query: WatchQuery, known: Snapshot): Promise<Snapshot> {
-    const { gateway } = this.#options;
+    const { adapter } = this.#options;
     const limit = deadline(call.signal, POLL_TIMEOUT_MS);
     const limited = { ...call, signal: limit.signal };
-    const scan = scanOf(gateway, limited, query);
+    const scan = scanOf(adapter, limited, query);
     const current = new Map<string, ExternalItem>();
     let bytes = 0;
     try {
@@ -90,7 +90,7 @@ export class PolledWatches {
       // Pages are no snapshot, so a list can miss an object that moved. The garbage collector acts on a DELETED.
       for (const { key, metadata } of known.values()) {
         if (current.has(key)) continue;
-        const item = await gateway.get({ ...limited, namespace: metadata.namespace ?? '', name: metadata.name ?? '' });
+        const item = await adapter.get({ ...limited, namespace: metadata.namespace ?? '', name: metadata.name ?? '' });
         if (item !== undefined && scan.matches(item)) current.set(key, item);
       }
       return current;

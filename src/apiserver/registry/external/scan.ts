@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { NAME_FIELD } from '../../../machinery/selectors/field-selector.js';
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import { pinnedValue, satisfies } from '../../../machinery/selectors/requirement.js';
@@ -6,7 +6,7 @@ import { isPathSegment } from '../../../machinery/validation/names.js';
 import { splitFieldSelector } from '../field-selection.js';
 import type { Call, Selection } from '../verbs.js';
 import type { ExternalItem } from './external-item.js';
-import type { FetchedPage, Gateway } from './gateway.js';
+import type { FetchedPage, SourceAdapter } from './source-adapter.js';
 
 /** How many objects a source is asked for at a time. It is the size of kubectl's pages. */
 export const SOURCE_PAGE_SIZE = 500;
@@ -19,14 +19,14 @@ export interface Scan {
 }
 
 /** Throws 400 for a field that the kind does not offer to selectors. */
-export function scanOf(gateway: Gateway, call: Call, selection: Selection): Scan {
+export function scanOf(adapter: SourceAdapter, call: Call, selection: Selection): Scan {
   const { onKey, matchesContent } = splitFieldSelector(call.codec, selection.fieldSelector);
   const name = call.namespace || !call.codec.kind.namespaced ? pinnedValue(onKey, NAME_FIELD) : undefined;
   return {
     async fetch(cursor, limit = SOURCE_PAGE_SIZE) {
-      if (name === undefined) return gateway.list(call, selection, { cursor, limit });
+      if (name === undefined) return adapter.list(call, selection, { cursor, limit });
       // kubectl waits for one object with a list of its name, which must not read the whole source.
-      const item = isPathSegment(name) && name !== '' ? await gateway.get({ ...call, name }) : undefined;
+      const item = isPathSegment(name) && name !== '' ? await adapter.get({ ...call, name }) : undefined;
       return { items: item ? [item] : [], cursor: undefined };
     },
     matches(item) {
@@ -49,6 +49,6 @@ export async function* matchesOf(scan: Scan): AsyncGenerator<ExternalItem[]> {
     yield page.items.filter(scan.matches);
     ({ cursor } = page);
     // A source that answers from memory never lets other requests run.
-    await nextTurn();
+    await setImmediate();
   } while (cursor !== undefined);
 }

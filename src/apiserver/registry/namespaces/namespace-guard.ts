@@ -7,11 +7,18 @@ import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
-import { inGroups } from '../in-groups.js';
+import { inBatches } from '../in-batches.js';
 import { nameIn, namespaceIn, prefixOf, setAsideKeyOf } from '../stored/keys.js';
-import { scanInTurns } from '../stored/selection.js';
-import { leftBehind, type LiveNamespace } from './left-behind.js';
-import { deleteRecord, readRecord, RECORDS_PREFIX, writeRecord, type NamespaceRecord } from './namespace-record.js';
+import { scanInBatches } from '../stored/selection.js';
+import {
+  deleteRecord,
+  leftBehind,
+  readRecord,
+  RECORDS_PREFIX,
+  writeRecord,
+  type LiveNamespace,
+  type NamespaceRecord,
+} from './namespace-record.js';
 
 /** The informer reports each change. A sweep finds what it cannot, such as a store that went back in time. */
 const SWEEP_INTERVAL_MS = 60_000;
@@ -115,7 +122,7 @@ export class NamespaceGuard {
       let delayMs = this.#hasSwept ? RETRY_DELAY_MS : START_POLL_MS;
       if (namespaces.hasSynced && mayWrite()) {
         try {
-          await inGroups(this.#namesInStore(), (name) => this.#reconcile(name));
+          await inBatches(this.#namesInStore(), (name) => this.#reconcile(name));
           this.#hasSwept = true;
           delayMs = SWEEP_INTERVAL_MS;
         } catch (err) {
@@ -139,7 +146,11 @@ export class NamespaceGuard {
       const cluster = await this.#get('kube-system', signal);
       const objects = [];
       for (const kind of this.#deps.kinds) {
-        for await (const run of scanInTurns(snapshot.scan({ prefix: prefixOf(kind, namespace) }), () => true, signal)) {
+        for await (const run of scanInBatches(
+          snapshot.scan({ prefix: prefixOf(kind, namespace) }),
+          () => true,
+          signal,
+        )) {
           objects.push(...run.map(({ key, bytes }) => ({ key, metadata: parseStored(bytes).metadata })));
         }
       }
@@ -156,7 +167,7 @@ export class NamespaceGuard {
     record: NamespaceRecord | undefined,
     objects: readonly { key: string; metadata: ObjectMeta }[],
   ): Promise<void> {
-    await inGroups(objects, ({ key, metadata }) =>
+    await inBatches(objects, ({ key, metadata }) =>
       this.#unlessRecordChanged(namespace, record, (tx) => {
         const current = tx.get(key);
         const object = current && parseStored(current.bytes);

@@ -1,5 +1,6 @@
 import { parseStored } from '../../../machinery/codec/stored-json.js';
 import { valueAt } from '../../../machinery/json.js';
+import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import { BOOKKEEPING_PREFIX } from '../../storage/key-range.js';
 import type { Transaction } from '../../storage/types.js';
 
@@ -28,3 +29,45 @@ export function writeRecord(tx: Transaction, namespace: string, { uid, clusterUi
 }
 
 export const deleteRecord = (tx: Transaction, namespace: string): void => tx.delete(RECORDS_PREFIX + namespace);
+
+/** Objects and namespaces get their times from different machines. */
+const MAX_CLOCK_SKEW_MS = 60_000;
+
+/** A namespace as the cluster has it. */
+export interface LiveNamespace {
+  readonly uid: string;
+  readonly createdMs: number;
+  readonly isTerminating: boolean;
+}
+
+export interface Evidence {
+  /** Undefined for objects that were stored with no cluster, or by a release that kept no records. */
+  readonly record: NamespaceRecord | undefined;
+  /** The namespace that has the name now, if any. */
+  readonly live: LiveNamespace | undefined;
+  /** `kube-system`, which is as old as the cluster. */
+  readonly cluster: LiveNamespace;
+}
+
+/**
+ * Those of a namespace's objects that belong to a namespace which this cluster has deleted. In another cluster every
+ * namespace is new, and none was deleted, so the objects go to whichever has their namespace's name.
+ */
+export function leftBehind<T extends { readonly metadata: ObjectMeta }>(
+  objects: readonly T[],
+  { record, live, cluster }: Evidence,
+): readonly T[] {
+  if (record === undefined) {
+    const lastWriteMs = objects.reduce((latest, { metadata }) => Math.max(latest, lastWriteMsOf(metadata)), 0);
+    const isNewer = live !== undefined && live.createdMs > lastWriteMs + MAX_CLOCK_SKEW_MS;
+    return isNewer && cluster.createdMs <= lastWriteMs ? objects : [];
+  }
+  if (record.clusterUid !== cluster.uid || record.uid === live?.uid) return [];
+  // Controllers may finish their cleanup for as long as nobody else has the name.
+  if (live === undefined) return objects.filter(({ metadata }) => !metadata.finalizers?.length);
+  // A server that was not following namespaces may have stored objects for the new one.
+  return objects.filter(({ metadata }) => !(Date.parse(metadata.creationTimestamp ?? '') > live.createdMs));
+}
+
+const lastWriteMsOf = ({ creationTimestamp, managedFields = [] }: ObjectMeta): number =>
+  Math.max(...[creationTimestamp, ...managedFields.map(({ time }) => time)].map((time) => Date.parse(time ?? '') || 0));

@@ -5,7 +5,7 @@ import type { OwnerReference } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject, Transaction } from '../../storage/types.js';
-import { inGroups } from '../in-groups.js';
+import { inBatches } from '../in-batches.js';
 import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
 import { ObjectWriter, type WriterContext } from '../stored/object-writer.js';
 import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
@@ -85,7 +85,7 @@ export class SetAsideObjects {
         done++;
       };
       for (const generation of ownersFirst(this.#heldOf(former))) {
-        await inGroups(generation, (held) => this.#store.transact(adoptOne(held), { signal }));
+        await inBatches(generation, (held) => this.#store.transact(adoptOne(held), { signal }));
       }
       return { done, left };
     });
@@ -98,7 +98,7 @@ export class SetAsideObjects {
     let left: string[] = [];
     for (let round = 0; round < MAX_DROP_ROUNDS; round++) {
       left = [];
-      await inGroups(this.#heldOf(former), (held) => {
+      await inBatches(this.#heldOf(former), (held) => {
         const dropOne = (tx: Transaction) => {
           if (tx.get(held.stored.key) === undefined) return;
           new ObjectWriter(within(former, tx), this.#context).remove(held.kind, servedKeyOf(held.stored.key));

@@ -1,10 +1,10 @@
 import { expired, hasReason } from '../../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { Snapshot, StoredObject } from '../../storage/types.js';
-import { decodeToken, encodeToken, foreignToken } from '../tokens.js';
+import { decodeToken, encodeToken, foreignToken } from '../continue-token.js';
 import type { Call, Freshness, ListQuery, Page } from '../verbs.js';
 import { prefixOf } from './keys.js';
-import { catchUp, scanInTurns, selectInStore } from './selection.js';
+import { catchUp, scanInBatches, selectInStore } from './selection.js';
 
 export async function listFromStore(store: Store, call: Call, query: ListQuery): Promise<Page> {
   const { range, matches } = selectInStore(call, query);
@@ -17,7 +17,7 @@ export async function listFromStore(store: Store, call: Call, query: ListQuery):
   // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply.
   const limit = freshness.kind === 'any' ? Infinity : query.limit;
   const items: StoredObject[] = [];
-  for await (const batch of scanInTurns(snapshot.scan(range, token && prefix + token.after), matches, call.signal)) {
+  for await (const batch of scanInBatches(snapshot.scan(range, token && prefix + token.after), matches, call.signal)) {
     if (items.push(...batch) > limit) break;
   }
 

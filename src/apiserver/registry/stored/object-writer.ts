@@ -9,9 +9,9 @@ import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
+import { hubOf, inVersion } from '../item.js';
 import type { Resource, Transaction } from '../resource.js';
 import { MAX_OBJECT_BYTES } from '../source.js';
-import { hubOf, inVersion } from '../verbs.js';
 import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
 import { nextGeneration, systemMetadata } from '../write/system-fields.js';
 import { keyOf } from './keys.js';
@@ -32,7 +32,7 @@ export class ObjectWriter {
   readonly #tx: StoreTransaction;
   readonly #context: WriterContext;
   /** The objects whose `commit` is running. A write to one would be lost when that returns. */
-  readonly #inHand = new Set<string>();
+  readonly #committing = new Set<string>();
   #writes = 0;
   #isForDeletion = false;
 
@@ -78,7 +78,7 @@ export class ObjectWriter {
   /** Gives the object to store, if the kind has a `commit` that may have changed it. */
   #runCommit(kind: Kind, key: string, object: VersionedObject | undefined): VersionedObject | undefined {
     if (++this.#writes > MAX_WRITES) throw new Error(`a transaction may make ${MAX_WRITES} writes at most`);
-    if (this.#inHand.has(key)) throw new Error(`${key} was written during its own commit: change "after" instead`);
+    if (this.#committing.has(key)) throw new Error(`${key} was written during its own commit: change "after" instead`);
     const { strategy } = this.#resourceOf(kind);
     if (strategy.commit === undefined) return undefined;
 
@@ -86,12 +86,12 @@ export class ObjectWriter {
     const current = this.#tx.get(key);
     const transition = { before: current && hubOf(kind, current), after: object && version.toHub(object) };
     const name = (transition.after ?? transition.before)?.metadata.name ?? '';
-    this.#inHand.add(key);
+    this.#committing.add(key);
     try {
       // eslint-disable-next-line @typescript-eslint/no-confusing-void-expression -- JavaScript can return anything
       refuseAsync(kind, strategy.commit(this.#transactionFor(kind, name), transition));
     } finally {
-      this.#inHand.delete(key);
+      this.#committing.delete(key);
     }
     return transition.after && inVersion(version, transition.after);
   }

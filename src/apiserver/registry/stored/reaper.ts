@@ -6,10 +6,10 @@ import type { Logger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
-import { inGroups } from '../in-groups.js';
+import { inBatches } from '../in-batches.js';
 import { prefixOf } from './keys.js';
 import { ObjectWriter, type WriterContext } from './object-writer.js';
-import { scanInTurns } from './selection.js';
+import { scanInBatches } from './selection.js';
 
 /** A deletionTimestamp has whole seconds, so looking more often gains little. */
 const CHECK_INTERVAL_MS = 500;
@@ -70,7 +70,7 @@ class Reaper {
     const range = { prefix: prefixOf(this.#kind) };
     const snapshot = store.snapshot();
     this.#dueMs.clear();
-    for await (const batch of scanInTurns(snapshot.scan(range), mayHaveGrace, this.#signal)) {
+    for await (const batch of scanInBatches(snapshot.scan(range), mayHaveGrace, this.#signal)) {
       for (const object of batch) this.#note(object.key, object);
     }
 
@@ -97,7 +97,7 @@ class Reaper {
   async #removeDue(): Promise<void> {
     const nowMs = this.#deps.now().getTime();
     const keys = [...this.#dueMs].filter(([, dueMs]) => dueMs <= nowMs).map(([key]) => key);
-    await inGroups(keys, (key) => this.#remove(key, nowMs));
+    await inBatches(keys, (key) => this.#remove(key, nowMs));
   }
 
   async #remove(key: string, nowMs: number): Promise<void> {

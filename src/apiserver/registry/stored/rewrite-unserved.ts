@@ -3,7 +3,7 @@ import { parseStored } from '../../../machinery/codec/stored-json.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
-import { inGroups } from '../in-groups.js';
+import { inBatches } from '../in-batches.js';
 import { prefixOf } from './keys.js';
 
 const RETRY_DELAY_MS = 1000;
@@ -53,7 +53,7 @@ async function keepTrying({ store, log, mayWrite }: Dependencies, keys: string[]
     return false;
   };
   while (keys.length > 0 && !signal.aborted) {
-    if (mayWrite() && (await inGroups(keys, rewrite).then(() => true, report))) return;
+    if (mayWrite() && (await inBatches(keys, rewrite).then(() => true, report))) return;
     await sleep(RETRY_DELAY_MS, undefined, { signal }).catch(() => undefined);
   }
 }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { deadline } from '../../../machinery/abort.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../../machinery/selectors/field-selector.js';
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
@@ -34,14 +34,14 @@ export function selectInStore(call: Call, { labelSelector, fieldSelector }: Sele
 }
 
 /** The objects that match, in batches, letting other requests run between them. */
-export async function* scanInTurns(
+export async function* scanInBatches(
   runs: Iterable<readonly StoredObject[]>,
   matches: (object: StoredObject) => boolean,
   signal: AbortSignal,
 ): AsyncGenerator<StoredObject[]> {
   let isFirst = true;
   for (const run of runs) {
-    if (!isFirst) await nextTurn(undefined, { signal });
+    if (!isFirst) await setImmediate(undefined, { signal });
     isFirst = false;
     yield run.filter(matches);
   }

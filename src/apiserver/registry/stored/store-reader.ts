@@ -3,8 +3,8 @@ import type { HubObject } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
+import { hubOf } from '../item.js';
 import type { ObjectReader } from '../object-reader.js';
-import { hubOf } from '../verbs.js';
 import { keyOf } from './keys.js';
 
 /** Some thousands of ordinary objects, counted as stored. */

@@ -1,9 +1,10 @@
 import { notFound } from '../../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
+import type { Item } from '../item.js';
 import type { NamespaceGuard } from '../namespaces/namespace-guard.js';
 import type { CommitResult, Source } from '../source.js';
-import type { Call, Freshness, Item, Verbs } from '../verbs.js';
+import type { Call, Freshness, Verbs } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';
 import { writeVerbs } from '../write/write-verbs.js';
 import { keyOf, prefixOf } from './keys.js';
@@ -43,12 +44,12 @@ const storeSource = (store: Store, context: SourceContext): Source => ({
       (tx): CommitResult => {
         const key = keyFor(call);
         const current = tx.get(key);
-        if (!isSameState(current, before)) return { kind: 'lost-race' };
+        if (!isSameState(current, before)) return { kind: 'conflict' };
         for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
         claim?.(tx);
         const writer = new ObjectWriter(tx, context);
         if (after !== undefined) return { kind: 'committed', item: writer.put(call.codec.kind, key, after) };
-        if (current === undefined) return { kind: 'lost-race' };
+        if (current === undefined) return { kind: 'conflict' };
         writer.remove(call.codec.kind, key);
         return { kind: 'committed', item: current };
       },

@@ -2,8 +2,9 @@ import { deadline } from '../../../machinery/abort.js';
 import { parseStored, toJsonBytes } from '../../../machinery/codec/stored-json.js';
 import type { Store } from '../../storage/store.js';
 import type { Change, StoredObject, Watcher } from '../../storage/types.js';
-import type { Call, Item, WatchEvent, WatchQuery } from '../verbs.js';
-import { catchUp, scanInTurns, selectInStore, type StoreSelection } from './selection.js';
+import type { Item } from '../item.js';
+import type { Call, WatchEvent, WatchQuery } from '../verbs.js';
+import { catchUp, scanInBatches, selectInStore, type StoreSelection } from './selection.js';
 import { atRevision } from './store-codec.js';
 
 const BOOKMARK_INTERVAL_MS = 60_000;
@@ -45,7 +46,7 @@ export class StoreWatches {
     await catchUp(this.#store, query.freshness, signal);
     if (!query.sendInitialEvents) return this.#store.revision;
     const snapshot = this.#store.snapshot();
-    for await (const batch of scanInTurns(snapshot.scan(range), matches, signal)) {
+    for await (const batch of scanInBatches(snapshot.scan(range), matches, signal)) {
       yield batch.map((item) => ({ type: 'ADDED', item }));
     }
     if (query.allowBookmarks) yield [bookmark(snapshot.revision, true)];

@@ -1,7 +1,8 @@
 import { hasReason } from '../../../machinery/errors/status.js';
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import { NAME_FIELD } from '../../../machinery/selectors/field-selector.js';
-import { hubOf, type Call, type Verbs } from '../verbs.js';
+import { hubOf } from '../item.js';
+import type { Call, Verbs } from '../verbs.js';
 
 type Watch = NonNullable<Verbs['watch']>;
 

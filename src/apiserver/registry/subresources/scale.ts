@@ -7,7 +7,8 @@ import type { Configuration } from '../../../machinery/managed-fields/configurat
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { ScalePaths } from '../../../machinery/scheme/kind.js';
-import { itemInVersion, type Call, type Edit, type Item, type Verbs } from '../verbs.js';
+import { itemInVersion, type Item } from '../item.js';
+import type { Call, Edit, Verbs } from '../verbs.js';
 import { checkUid } from '../write/update.js';
 
 const codec = new VersionCodec(scaleKind, scaleVersion);

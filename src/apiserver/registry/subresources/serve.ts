@@ -1,7 +1,8 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
 import { checkDnsLabel } from '../../../machinery/validation/names.js';
+import { hubOf } from '../item.js';
 import type { Resource } from '../resource.js';
-import { hubOf, type Verbs } from '../verbs.js';
+import type { Verbs } from '../verbs.js';
 import { laterStates } from './later-states.js';
 import { scaleVerbs } from './scale.js';
 import type { StreamSubresource } from './subresource.js';

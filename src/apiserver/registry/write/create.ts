@@ -3,7 +3,7 @@ import { alreadyExists, badRequest } from '../../../machinery/errors/status.js';
 import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { Call, WriteOptions, Written } from '../verbs.js';
-import { placeAtUrl } from './system-fields.js';
+import { matchToUrl } from './system-fields.js';
 import { admit, refusingUnconvertible, type WritePath } from './write-path.js';
 
 /** With a million names taken under one prefix, eight tries all collide once in a billion creates. */
@@ -16,7 +16,7 @@ export async function createObject(
   options: WriteOptions,
 ): Promise<Written> {
   const { name: givenName = '', resourceVersion = '' } = object.metadata;
-  placeAtUrl(call, object.metadata);
+  matchToUrl(call, object.metadata);
   if ((parseOpaqueVersion(resourceVersion) ?? Number(resourceVersion)) > 0) {
     throw badRequest('resourceVersion should not be set on objects to be created');
   }

@@ -5,10 +5,11 @@ import { jsonEqual } from '../../../machinery/json.js';
 import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../../machinery/meta/metadata.js';
 import type { DeleteOptions, HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
-import { inGroups } from '../in-groups.js';
-import { hubOf, inVersion, type Call, type Deletion, type Item, type Page } from '../verbs.js';
+import { inBatches } from '../in-batches.js';
+import { hubOf, inVersion, type Item } from '../item.js';
+import type { Call, Deletion, Page } from '../verbs.js';
+import { CONFLICT, retryOnConflict } from './conflicts.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
-import { LOST_RACE } from './rematches.js';
 import { admissionRequest, type WritePath } from './write-path.js';
 
 /** Some 68 years, which keeps a deletionTimestamp a time that every client can read. */
@@ -16,9 +17,9 @@ const MAX_GRACE_SECONDS = 2 ** 31 - 1;
 
 /** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
 export const deleteObject = (path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> =>
-  path.rematches.untilWon(call, () => attempt(path, call, options));
+  retryOnConflict(path.retryLocks, call, () => attempt(path, call, options));
 
-async function attempt(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion | typeof LOST_RACE> {
+async function attempt(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion | typeof CONFLICT> {
   const { kind, source, admission } = path;
   const before = await source.readLatest(call);
   if (before === undefined) throw notFound(kind, call.name);
@@ -36,7 +37,7 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   const after = isFreeToGo(metadata) ? undefined : inVersion(storageVersionOf(kind), { ...old, metadata });
   if (jsonEqual(after?.metadata, old.metadata)) return { kind: 'pending', item: before };
   const result = await source.commit(call, { before, after, checks, dryRun });
-  if (result.kind === 'lost-race') return LOST_RACE;
+  if (result.kind === 'conflict') return CONFLICT;
   return after ? { kind: 'pending', item: result.item } : { kind: 'gone', uid: old.metadata.uid };
 }
 
@@ -100,7 +101,7 @@ export async function deleteCollection<Part extends Omit<Page, 'metadata'>>(
     }
   }
 
-  await inGroups(page.items, deleteItem);
+  await inBatches(page.items, deleteItem);
   const { more } = page;
   return { ...page, more: more && (async () => deleteCollection(path, call, await more(), options)) };
 }

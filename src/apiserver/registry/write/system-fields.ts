@@ -11,7 +11,7 @@ const SUFFIX_ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
 
 /** Puts the object in the URL's namespace, in place. Throws 400 if it names another, or another name than the URL. */
-export function placeAtUrl({ codec, namespace, name }: Call, metadata: ObjectMeta): void {
+export function matchToUrl({ codec, namespace, name }: Call, metadata: ObjectMeta): void {
   if (name && metadata.name !== name) {
     throw badRequest(`the name of the object (${metadata.name ?? ''}) does not match the name on the URL (${name})`);
   }
@@ -29,19 +29,19 @@ export function placeAtUrl({ codec, namespace, name }: Call, metadata: ObjectMet
 export function withSystemFields(call: Call, object: HubObject, old: HubObject | undefined, now: Date): HubObject {
   const metadata = systemMetadata(object.metadata, old?.metadata, now);
   // Admission may have changed the name or the namespace since they were last checked.
-  placeAtUrl(call, metadata);
+  matchToUrl(call, metadata);
   return { ...object, metadata };
 }
 
 export const systemMetadata = (metadata: ObjectMeta, old: ObjectMeta | undefined, now: Date): ObjectMeta =>
-  old ? carriedOver(metadata, old) : newborn(metadata, now);
+  old ? forUpdate(metadata, old) : forCreate(metadata, now);
 
-function newborn(metadata: ObjectMeta, now: Date): ObjectMeta {
+function forCreate(metadata: ObjectMeta, now: Date): ObjectMeta {
   const { resourceVersion, deletionTimestamp, deletionGracePeriodSeconds, ...kept } = metadata;
   return { ...kept, name: kept.name || generateName(kept), uid: randomUUID(), creationTimestamp: toTime(now) };
 }
 
-const carriedOver = (metadata: ObjectMeta, old: ObjectMeta): ObjectMeta => ({
+const forUpdate = (metadata: ObjectMeta, old: ObjectMeta): ObjectMeta => ({
   ...metadata,
   uid: metadata.uid || old.uid,
   resourceVersion: old.resourceVersion,

@@ -5,17 +5,20 @@ import { jsonEqual } from '../../../machinery/json.js';
 import { serverSideApply } from '../../../machinery/managed-fields/apply.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
-import { hubOf, inVersion, type Call, type Edit, type Item, type WriteOptions, type Written } from '../verbs.js';
+import { hubOf, inVersion, type Item } from '../item.js';
+import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
+import { CONFLICT, modifiedMeanwhile, retryOnConflict } from './conflicts.js';
 import { isFreeToGo } from './deletion-mark.js';
-import { LOST_RACE, modifiedMeanwhile } from './rematches.js';
-import { placeAtUrl } from './system-fields.js';
+import { matchToUrl } from './system-fields.js';
 import { admit, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
 
-type Attempt = Promise<Written | typeof LOST_RACE>;
+type Attempt = Promise<Written | typeof CONFLICT>;
 
 export async function updateObject(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Promise<Written> {
-  if (edit.kind === 'replace') placeAtUrl(call, edit.object.metadata);
-  return refusingUnconvertible(call, () => path.rematches.untilWon(call, () => attempt(path, call, edit, options)));
+  if (edit.kind === 'replace') matchToUrl(call, edit.object.metadata);
+  return refusingUnconvertible(call, () =>
+    retryOnConflict(path.retryLocks, call, () => attempt(path, call, edit, options)),
+  );
 }
 
 async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
@@ -25,7 +28,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   const live = inVersion(call.codec.version, hub);
 
   const object = edited(call, fieldWrite(path, call, options), edit, live);
-  placeAtUrl(call, object.metadata);
+  matchToUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
   const { after, checks } = await admit(path, call, {
     object,
@@ -44,7 +47,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
     checks,
     dryRun: options.dryRun,
   });
-  if (result.kind === 'lost-race') return LOST_RACE;
+  if (result.kind === 'conflict') return CONFLICT;
   // The state without finalizers is never stored, so watchers see only the deletion. The writer is shown it.
   return { item: isLastStep ? { bytes: toJsonBytes(after) } : result.item, created: false };
 }
@@ -60,11 +63,11 @@ async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: W
       `uid mismatch: the provided object specified uid ${uid}, and no existing object was found`,
     );
   }
-  placeAtUrl(call, object.metadata);
+  matchToUrl(call, object.metadata);
   await edit.authorizeCreate();
   const { after, checks } = await admit(path, call, { object, current: undefined, options, isApplied: true });
   const result = await path.source.commit(call, { before: undefined, after, checks, dryRun: options.dryRun });
-  return result.kind === 'lost-race' ? LOST_RACE : { item: result.item, created: true };
+  return result.kind === 'conflict' ? CONFLICT : { item: result.item, created: true };
 }
 
 function edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): VersionedObject {

@@ -20,11 +20,12 @@ import { addedFinalizers, validateObjectMeta } from '../../../machinery/validati
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
+import { inVersion } from '../item.js';
+import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
-import { inVersion, type Call, type WriteOptions } from '../verbs.js';
-import type { Rematches } from './rematches.js';
+import type { Call, WriteOptions } from '../verbs.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
 
 /** What the writes of one resource are made with. */
@@ -34,7 +35,7 @@ export interface WritePath extends Resource {
   readonly hubRoot: SchemaNode;
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
-  readonly rematches: Rematches;
+  readonly retryLocks: Locks;
   readonly admission: Admission;
   readonly now: () => Date;
 }
@@ -72,7 +73,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const { metadata } = submission.object;
   tidyMetadata(metadata);
   dropRepeatedOwners(call, metadata);
-  const written = confine(call, submission.object, current?.live);
+  const written = keepToSubresource(call, submission.object, current?.live);
   version.setDefaults(written);
   refuseTooWide(written);
   let versionErrors = validateBounds(root, written, current?.live);
@@ -95,7 +96,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   });
   const mutated = await admission.mutate(about(submitted, request));
   // Not against `submitted`, which a plugin may have changed in place.
-  const confined = mutated ? confine(call, mutated, version.toHub(written)) : submitted;
+  const confined = mutated ? keepToSubresource(call, mutated, version.toHub(written)) : submitted;
   if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live);
 
   const object = withSystemFields(call, confined, old, path.now());
@@ -206,7 +207,7 @@ type WithStatus = HubObject & { status?: unknown };
  * Keeps a write to its own part: the status subresource changes only the status, and the object itself everything
  * else. The rest comes from `base`, which a create does not have.
  */
-function confine<T extends WithStatus>({ codec, subresource }: Call, written: T, base: T | undefined): T {
+function keepToSubresource<T extends WithStatus>({ codec, subresource }: Call, written: T, base: T | undefined): T {
   if (!codec.kind.hasStatus) return written;
   if (subresource !== 'status' || base === undefined) return withStatusOf(written, base);
   const { managedFields } = written.metadata;

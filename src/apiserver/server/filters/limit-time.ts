@@ -3,7 +3,7 @@ import { badRequest, timeout } from '../../../machinery/errors/status.js';
 import { isLongRunning, type RequestInfo } from '../../../machinery/request-info.js';
 import { parseDurationMs } from '../../../machinery/time.js';
 import type { Filter } from '../../endpoints/exchange.js';
-import { sendError } from '../../endpoints/response/send.js';
+import { sendError } from '../../endpoints/response/send-error.js';
 
 /** How long past the limit a client has to take its reply. One that never does would keep its seat for ever. */
 const DELIVERY_GRACE_MS = 1000;

@@ -32,7 +32,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
           return kinds.some((kind) => store.snapshot().count({ prefix: prefixOf(kind) }) > 0);
         },
       }),
-    startGatekeepers(observer) {
+    startAccessControl(observer) {
       const { authenticator, authorizer, trust } = closers.add(
         startDelegation({ authenticationCluster, authorizationCluster, log }),
       );

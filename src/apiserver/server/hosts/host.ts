@@ -20,7 +20,7 @@ export interface Host {
   readonly cluster?: Cluster;
   readonly certificates: CertificateSource;
   guardStore(opened: OpenStore): RecordedStore;
-  startGatekeepers(observer: PluginContext['observer']): Gatekeepers;
+  startAccessControl(observer: PluginContext['observer']): AccessControl;
   /** They answer ahead of the API's own. */
   readonly endpoints: readonly Filter[];
   /** Called once the server listens. */
@@ -28,7 +28,7 @@ export interface Host {
 }
 
 /** Who decides whether a request may go ahead. */
-export interface Gatekeepers {
+export interface AccessControl {
   readonly trust: FrontProxyTrust;
   readonly authenticator: Authenticator;
   readonly authorizer: Authorizer;

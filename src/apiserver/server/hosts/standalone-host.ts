@@ -39,7 +39,7 @@ export async function standaloneHost({ api, options, log, closers }: HostSetup):
   return {
     certificates,
     guardStore: () => UNGUARDED,
-    startGatekeepers: () => ({
+    startAccessControl: () => ({
       trust: { isFrontProxy: () => false, onChange: () => () => undefined },
       authenticator: adminAuthenticator(token),
       authorizer: adminAuthorizer,

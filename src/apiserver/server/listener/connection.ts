@@ -5,7 +5,6 @@ import type { HttpRequest, HttpResponse } from '../../endpoints/exchange.js';
 import { Handover } from './handover.js';
 import { Http2Health } from './http2-health.js';
 import type { ConnectionLimits, ListenerLimits } from './limits.js';
-import { responseToUpgrade } from './upgrade.js';
 
 export type RequestHandler = (request: HttpRequest, response: HttpResponse) => void;
 
@@ -133,7 +132,7 @@ export class Connection {
     server.emit('connection', this.socket);
   }
 
-  /** Pipelined requests take turns: a response that is still queued would never hear that its client has gone. */
+  /** Pipelined requests run one at a time: a response that is still queued would never hear that its client has gone. */
   readonly #onHttp1Request = (request: IncomingMessage, response: ServerResponse): void => {
     if (response.socket) {
       this.#onRequest(request, response);
@@ -182,4 +181,18 @@ export class Connection {
 /** HTTP/1.1's GOAWAY is `Connection: close`. Without it, the client's next request would meet a closed socket. */
 function markAsLast(response: HttpResponse): void {
   if (response instanceof ServerResponse && !response.headersSent) response.shouldKeepAlive = false;
+}
+
+/**
+ * Node hands over an upgrade's socket with no response. With one, the request passes the same filters as any other, and
+ * can be refused or answered in plain HTTP. The connection serves nothing after it.
+ */
+function responseToUpgrade(request: IncomingMessage): ServerResponse {
+  const { socket } = request;
+  const response = new ServerResponse(request);
+  response.shouldKeepAlive = false;
+  response.assignSocket(socket);
+  socket.on('drain', () => response.emit('drain'));
+  response.once('finish', () => socket.destroySoon());
+  return response;
 }

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Seats } from '../../../../src/apiserver/server/seats.js';
+import { Seats } from '../../../../src/apiserver/server/filters/limit-in-flight.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
 import { shelf, SHELVES } from '../../../fixtures/library-objects.js';
 import { useApiServers } from '../../../support/api-server.js';

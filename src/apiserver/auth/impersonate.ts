@@ -1,10 +1,10 @@
-import { badRequest } from '../../../machinery/errors/status.js';
-import type { ResourceRequestInfo, UserInfo } from '../../../machinery/request-info.js';
-import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
-import type { Authorizer } from '../../auth/authorizer.js';
-import { userFromHeaders } from '../../auth/front-proxy-headers.js';
-import { requireAccess } from '../../auth/require-access.js';
-import type { Exchange, Filter } from '../../endpoints/exchange.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import type { ResourceRequestInfo, UserInfo } from '../../machinery/request-info.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
+import type { Exchange, Filter } from '../endpoints/exchange.js';
+import type { Authorizer } from './authorizer.js';
+import { userFromHeaders } from './front-proxy-headers.js';
+import { requireAccess } from './require-access.js';
 
 const HEADERS = {
   username: ['impersonate-user'],

@@ -1,7 +1,10 @@
-import { groupVersionKind, type ResourceInVersion, type ServedGroup } from '../catalog.js';
-import { covers, parseAccept } from '../request/media-types.js';
-import { fixedDocument, type PathHandler } from '../response/fixed-document.js';
-import { aliasesOf, apiGroup, apiGroupList, apiResourceList, verbNames } from './legacy.js';
+import { createHash } from 'node:crypto';
+import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
+import type { Verbs } from '../registry/verbs.js';
+import { groupVersionKind, type ResourceInVersion, type ServedGroup, type ServedVersion } from './catalog.js';
+import { covers, parseAccept } from './request/media-types.js';
+import { fixedDocument, type PathHandler } from './response/fixed-document.js';
+import { verbsOf } from './verbs/verb-table.js';
 
 /** These never touch the store: while the aggregator's probe of one fails, no namespace in the cluster can be deleted. */
 export function discoveryPaths(catalog: readonly ServedGroup[]): Map<string, PathHandler> {
@@ -71,3 +74,50 @@ function resourceEntry({ resource: { kind, verbs, subresources }, codec }: Resou
     ...(nested.length > 0 && { subresources: nested }),
   };
 }
+
+const verbNames = (verbs: Verbs): string[] => verbsOf(verbs).map(({ name }) => name);
+
+/** Kubernetes leaves an empty list out. */
+const aliasesOf = ({ shortNames, categories }: Kind) => ({
+  ...(shortNames.length > 0 && { shortNames }),
+  ...(categories.length > 0 && { categories }),
+});
+
+const apiGroupList = (catalog: readonly ServedGroup[]) => ({
+  kind: 'APIGroupList',
+  apiVersion: 'v1',
+  groups: catalog.map(groupEntry),
+});
+
+const apiGroup = (group: ServedGroup) => ({ kind: 'APIGroup', apiVersion: 'v1', ...groupEntry(group) });
+
+function groupEntry({ name, versions }: ServedGroup) {
+  const entries = versions.map((version) => ({ groupVersion: version.apiVersion, version: version.name }));
+  return { name, versions: entries, preferredVersion: entries[0] };
+}
+
+const apiResourceList = ({ apiVersion, resources }: ServedVersion) => ({
+  kind: 'APIResourceList',
+  apiVersion: 'v1',
+  groupVersion: apiVersion,
+  resources: resources.flatMap(resourceEntries),
+});
+
+function resourceEntries({ resource: { kind, home, verbs, subresources } }: ResourceInVersion): object[] {
+  const entry = (name: string, singularName: string, offered: Verbs) => ({
+    name,
+    singularName,
+    namespaced: kind.namespaced,
+    ...(offered.codec ? groupVersionKind(offered.codec) : { kind: kind.name }),
+    verbs: verbNames(offered),
+  });
+  const stored = home.type === 'store' && { storageVersionHash: storageVersionHash(originalOf(kind)) };
+  return [
+    { ...entry(kind.plural, kind.singular, verbs), ...aliasesOf(kind), ...stored },
+    ...Array.from(subresources, ([name, offered]) => entry(`${kind.plural}/${name}`, '', offered)),
+  ].filter((each) => each.verbs.length > 0);
+}
+
+/** Storage migrators watch it for a change. */
+const storageVersionHash = ({ group, storageVersion, name }: Kind): string =>
+  createHash('sha256').update(`${group}/${storageVersion}/${name}`).digest().toString('base64', 0, 8);

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { endWatchesWhile } from '../../../src/apiserver/server/end-watches.js';
+import { endWatchesWhile } from '../../../src/apiserver/endpoints/open-watches.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { useApiServers } from '../../support/api-server.js';

@@ -1,6 +1,8 @@
-import { hasReason, unauthorized } from '../../../machinery/errors/status.js';
-import type { Authenticator } from '../../auth/authenticator.js';
-import type { Exchange, Filter } from '../../endpoints/exchange.js';
+import { hasReason, unauthorized } from '../../machinery/errors/status.js';
+import type { Exchange, Filter } from '../endpoints/exchange.js';
+import type { Authenticator } from './authenticator.js';
+import type { Authorizer } from './authorizer.js';
+import { requireAccess } from './require-access.js';
 
 /** Finds out who is calling. It makes no promise when the answer is at hand, as it is for nearly every request. */
 export const authenticate =
@@ -26,3 +28,9 @@ function refuse({ signal }: Exchange, error: unknown): never {
   signal.throwIfAborted();
   throw hasReason(error, 'TooManyRequests') ? error : unauthorized();
 }
+
+/** Lets a request go on only if the authorizer allows it. */
+export const authorize =
+  (authorizer: Authorizer): Filter =>
+  (exchange) =>
+    requireAccess(authorizer, exchange);

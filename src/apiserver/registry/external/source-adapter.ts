@@ -12,7 +12,8 @@ import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
 import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
 import { checkedObject } from '../checked-object.js';
-import type { Call, Item, Selection } from '../verbs.js';
+import type { Item } from '../item.js';
+import type { Call, Selection } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';
 import { externalItem, type ExternalItem } from './external-item.js';
 import type { ExternalContext, ExternalSource } from './external-source.js';
@@ -33,7 +34,7 @@ const isOutside = (call: Call, { namespace, name }: ObjectMeta, wanted?: string)
   Boolean((call.namespace && namespace && namespace !== call.namespace) || (wanted && name && name !== wanted));
 
 /** The only caller of an author's source. It turns objects into items and back, and failures into 503. */
-export class Gateway {
+export class SourceAdapter {
   readonly #kind: Kind;
   readonly #hubRoot: SchemaNode;
   readonly #source: ExternalSource<HubObject>;

@@ -1,0 +1,26 @@
+import { parseStored } from '../../machinery/codec/stored-json.js';
+import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
+import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+
+/** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
+export interface Item {
+  readonly bytes: Buffer;
+  /** It was made for one request, so a cache would keep it in vain. */
+  readonly isTransient?: true;
+  /** It is stored under an old key or in an old form, so a write that changes nothing still has work to do. */
+  readonly isOutdated?: boolean;
+}
+
+export const hubOf = <Hub extends HubObject>(kind: Kind<Hub>, item: Item): Hub =>
+  storageVersionOf(kind).toHub(parseStored(item.bytes));
+
+/** With that version's defaults, so that what a client reads is what it would get by writing it back. */
+export function inVersion(version: KindVersion, object: HubObject): VersionedObject {
+  const versioned = version.fromHub(object);
+  version.setDefaults(versioned);
+  return versioned;
+}
+
+export const itemInVersion = (kind: Kind, version: KindVersion, item: Item): VersionedObject =>
+  version === storageVersionOf(kind) ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));

@@ -1,9 +1,0 @@
-import type { Authorizer } from '../../auth/authorizer.js';
-import { requireAccess } from '../../auth/require-access.js';
-import type { Filter } from '../../endpoints/exchange.js';
-
-/** Lets a request go on only if the authorizer allows it. */
-export const authorize =
-  (authorizer: Authorizer): Filter =>
-  (exchange) =>
-    requireAccess(authorizer, exchange);

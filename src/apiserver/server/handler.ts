@@ -1,0 +1,158 @@
+import { serviceUnavailable } from '../../machinery/errors/status.js';
+import type { Logger } from '../../machinery/logger.js';
+import { isSwitchedOn, parseRequestInfo, type ResourceRequestInfo } from '../../machinery/request-info.js';
+import { admissionChain } from '../admission/chain.js';
+import { audit, auditingFailures, auditPanic } from '../audit/filters.js';
+import type { Auditor } from '../audit/open-auditor.js';
+import type { Authenticator } from '../auth/authenticator.js';
+import type { Authorizer } from '../auth/authorizer.js';
+import { authenticate, authorize } from '../auth/filters.js';
+import { impersonate } from '../auth/impersonate.js';
+import { requireAccess } from '../auth/require-access.js';
+import { catalogOf, type ServedGroup } from '../endpoints/catalog.js';
+import { discoveryPaths } from '../endpoints/discovery.js';
+import type { Filter } from '../endpoints/exchange.js';
+import { type HealthCheck, healthPaths } from '../endpoints/health.js';
+import type { OpenWatches } from '../endpoints/open-watches.js';
+import { openApiPaths } from '../endpoints/openapi/paths.js';
+import { resourceEndpoints } from '../endpoints/resource-endpoints.js';
+import { fixedDocument, type PathHandler } from '../endpoints/response/fixed-document.js';
+import { EncodingCache } from '../endpoints/response/view.js';
+import { setAsideEndpoints } from '../endpoints/set-aside-endpoints.js';
+import type { EndpointServices } from '../endpoints/verbs/resource-request.js';
+import { WriteThrottle } from '../endpoints/write-throttle.js';
+import { logRequests } from '../logging/request-log.js';
+import type { Metrics } from '../metrics/metrics.js';
+import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
+import { serveResources } from '../registry/serve-resources.js';
+import type { ServedResource } from '../registry/verbs.js';
+import type { Store } from '../storage/store.js';
+import { type ApiDefinition, versionInfo } from './api-definition.js';
+import { cors } from './filters/cors.js';
+import { limitInFlight, type Seats } from './filters/limit-in-flight.js';
+import { limitTime } from './filters/limit-time.js';
+import { type RequestsInFlight, trackInFlight } from './filters/track-in-flight.js';
+import type { RequestHandler } from './listener/connection.js';
+import type { ServerOptions } from './options.js';
+import { routeRequests } from './router.js';
+
+const REQUEST_LOG_VERBOSITY = 3;
+
+export interface HandlerDependencies {
+  readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'corsAllowedOrigins' | 'verbosity'>;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+  readonly requests: RequestsInFlight;
+  readonly seats: { readonly reads: Seats; readonly writes: Seats };
+  readonly authenticator: Authenticator;
+  readonly auditor: Auditor;
+  readonly authorizer: Authorizer;
+  readonly store: Store;
+  /** Why this server must not serve from its store, if so. */
+  readonly storeProblem: () => string | undefined;
+  readonly namespaceGuard?: NamespaceGuard | undefined;
+  readonly watches: OpenWatches;
+  readonly readiness: readonly HealthCheck[];
+  /** Serves `/logs`, if that is switched on. */
+  readonly recent: PathHandler | undefined;
+  readonly hostEndpoints?: readonly Filter[];
+  readonly now: () => Date;
+}
+
+/** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
+export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
+  const { store, watches, now, log, metrics, namespaceGuard: guard } = deps;
+  const { resources } = api;
+  const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
+  const served = serveResources({ resources, store, admission, now, namespaceGuard: guard });
+  const catalog = catalogOf(served);
+  const shared: Pick<EndpointServices, 'now' | 'requireAccess'> = {
+    now,
+    requireAccess: (question) => requireAccess(deps.authorizer, question),
+  };
+  return routeRequests({
+    filters: handlerChain(served, deps),
+    endpoints: [
+      ...(deps.hostEndpoints ?? []),
+      ...(guard ? [setAsideEndpoints({ ...shared, resources, store, guard })] : []),
+      resourceEndpoints(catalog, {
+        ...shared,
+        encodings: new EncodingCache(),
+        throttle: new WriteThrottle(),
+        watches,
+        log,
+      }),
+    ],
+    paths: fixedPaths(api, catalog, deps),
+    onError: auditPanic,
+    log,
+  });
+}
+
+/** What every request passes through before its endpoint, in running order. */
+function handlerChain(resources: readonly ServedResource[], deps: HandlerDependencies): Filter[] {
+  const { options, log, metrics, auditor, authorizer } = deps;
+  const onTerminated = metrics.terminated.bind(metrics);
+  return [
+    requestInfo(resources),
+    (exchange) => metrics.track(exchange),
+    ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
+    trackInFlight(deps.requests),
+    limitTime({ maxMs: options.requestTimeoutMs, onTimeout: onTerminated }),
+    cors(options.corsAllowedOrigins),
+    auditingFailures(auditor, authenticate(deps.authenticator)),
+    audit(auditor),
+    impersonate(authorizer),
+    limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
+    authorize(authorizer),
+    requireRecordedStore(deps.storeProblem),
+    ...(deps.namespaceGuard ? [guardNamespace(deps.namespaceGuard)] : []),
+  ];
+}
+
+function fixedPaths(api: ApiDefinition, catalog: readonly ServedGroup[], deps: HandlerDependencies) {
+  const paths = new Map([
+    ...discoveryPaths(catalog),
+    ...openApiPaths(catalog, { title: api.name, version: api.version }),
+    ...healthPaths(deps.readiness),
+    ['/version', fixedDocument(versionInfo(api)).send],
+    ['/metrics', deps.metrics.handler],
+  ]);
+  if (deps.recent) paths.set('/logs', deps.recent);
+  return paths.set('/', fixedDocument({ paths: [...paths.keys()].sort() }).send);
+}
+
+/** Reads the method and the URL once, so that what is authorized is what is served. */
+export const requestInfo =
+  (resources: readonly ServedResource[] = []): Filter =>
+  (exchange) => {
+    const { method = '', url = '' } = exchange.request;
+    const info = parseRequestInfo(method, url);
+    exchange.info = info.kind === 'resource' && follows(info, resources) ? { ...info, follows: true } : info;
+  };
+
+/** Only where the parameter is declared, or it would take any request past the limits on time and load. */
+function follows(info: ResourceRequestInfo, resources: readonly ServedResource[]): boolean {
+  if (info.verb !== 'get' || info.subresource === '' || !isSwitchedOn(info.query, 'follow')) return false;
+  const resource = resources.find(({ kind }) => kind.group === info.group && kind.plural === info.resource);
+  return resource?.subresources.get(info.subresource)?.stream?.parameters.follow?.type === 'boolean';
+}
+
+/** On the wrong store, objects get 503 and never 404: the garbage collector would act on that. Discovery goes on. */
+const requireRecordedStore =
+  (storeProblem: () => string | undefined): Filter =>
+  ({ info }) => {
+    const problem = info.kind === 'resource' ? storeProblem() : undefined;
+    if (problem !== undefined) throw serviceUnavailable(problem);
+  };
+
+/** Holds a request back until what a deleted namespace of the same name left behind has been set aside. */
+const guardNamespace =
+  (guard: NamespaceGuard): Filter =>
+  ({ info, signal }) => {
+    if (info.kind !== 'resource') return undefined;
+    if (info.namespace !== '') return guard.enter(info.namespace, signal);
+    if (!guard.hasSwept)
+      throw serviceUnavailable("the store has not been checked against the cluster's namespaces yet");
+    return undefined;
+  };
