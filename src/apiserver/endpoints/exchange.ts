@@ -4,7 +4,8 @@ import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
 import { abortable } from '../../machinery/abort.js';
 import type { Status } from '../../machinery/meta/types.js';
-import type { RequestInfo, UserInfo } from '../../machinery/request-info.js';
+import type { RequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;

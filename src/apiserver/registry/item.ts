@@ -1,7 +1,6 @@
-import { parseStored } from '../../machinery/codec/stored-json.js';
+import { parseStored } from '../../machinery/codec/json-text.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
-import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
-import { storageVersionOf } from '../../machinery/scheme/scheme.js';
+import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/scheme/kind.js';
 
 /** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
 export interface Item {

@@ -1,8 +1,8 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { Application } from '../../machinery/managed-fields/apply.js';
 import type { DeleteOptions, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
-import type { UserInfo } from '../../machinery/request-info.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
+import type { UserInfo } from '../../machinery/user-info.js';
 import type { Item } from './item.js';
 import type { Resource } from './resource.js';
 import type { QueryParameters, QueryValues } from './subresources/subresource.js';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { toJsonBytes } from '../../../machinery/codec/stored-json.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { writeYaml } from '../../../machinery/codec/write-yaml.js';
 import type { ListMeta, Status } from '../../../machinery/meta/types.js';
 import { encodeMessage } from '../../../machinery/protobuf/encode.js';

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { parseStored, toJsonText } from '../../../machinery/codec/stored-json.js';
+import { parseStored, toJsonText } from '../../../machinery/codec/json-text.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import { encodeMessage } from '../../../machinery/protobuf/encode.js';
 import type { TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
-import { itemInVersion, type Item } from '../../registry/item.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { type Item, itemInVersion } from '../../registry/item.js';
 import type { Page } from '../../registry/verbs.js';
 import type { ShownList } from './formats.js';
 

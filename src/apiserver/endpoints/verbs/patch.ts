@@ -1,5 +1,5 @@
-import { Malformed, refusingMalformed } from '../../../machinery/codec/malformed.js';
-import { fieldError, invalidPatch, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { Malformed, refusingMalformed } from '../../../machinery/codec/document.js';
+import { fieldError, type FieldError, invalidPatch } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
@@ -7,7 +7,7 @@ import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patc
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { isSwitchedOn } from '../../../machinery/request-info.js';
-import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import type { Edit } from '../../registry/verbs.js';
 import { byContentType, parseJsonBody, parseYamlBody, readBody } from '../request/body.js';
 import { applyFieldValidation, writeOptions } from '../request/write-options.js';

@@ -1,11 +1,11 @@
-import { Malformed } from '../../../machinery/codec/malformed.js';
+import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { badRequest, forbidden } from '../../../machinery/errors/status.js';
 import { deleteOwn } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
-import { trackUpdate } from '../../../machinery/managed-fields/track-update.js';
-import { isCollectorFinalizer, tidyMetadata } from '../../../machinery/meta/metadata.js';
+import { trackUpdate } from '../../../machinery/managed-fields/update.js';
+import { addedFinalizers, isCollectorFinalizer, tidyMetadata } from '../../../machinery/meta/metadata.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
 import type {
   HubObject,
@@ -14,9 +14,9 @@ import type {
   StatusCause,
   VersionedObject,
 } from '../../../machinery/meta/types.js';
-import type { SchemaNode } from '../../../machinery/scheme/schema-node.js';
-import { storageVersionOf } from '../../../machinery/scheme/scheme.js';
-import { addedFinalizers, validateObjectMeta } from '../../../machinery/validation/object-meta.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
+import type { SchemaNode } from '../../../machinery/scheme/schema.js';
+import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Admission, AdmissionRequest } from '../admission.js';
