@@ -10,8 +10,7 @@ import { startReaper } from '../registry/stored/reaper.js';
 import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
 import type { Store } from '../storage/store.js';
-import { PeerCheck } from '../store-identity/peer-check.js';
-import { versionInfo, type ApiDefinition } from './api-definition.js';
+import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
 import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
@@ -21,6 +20,7 @@ import { standaloneHost } from './hosts/standalone-host.js';
 import { listen } from './listener/listen.js';
 import { openStore } from './open-store.js';
 import type { ServerOptions } from './options.js';
+import { PeerCheck } from './peer-check.js';
 
 /** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
 const RETIRE_INTERVAL_MS = 2000;
