@@ -1,8 +1,7 @@
 import { hasReason, unauthorized } from '../../machinery/errors/status.js';
 import type { Exchange, Filter } from '../endpoints/exchange.js';
 import type { Authenticator } from './authenticator.js';
-import type { Authorizer } from './authorizer.js';
-import { requireAccess } from './require-access.js';
+import { type Authorizer, requireAccess } from './authorizer.js';
 
 /** Finds out who is calling. It makes no promise when the answer is at hand, as it is for nearly every request. */
 export const authenticate =

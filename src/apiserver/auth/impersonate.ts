@@ -3,9 +3,8 @@ import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Exchange, Filter } from '../endpoints/exchange.js';
-import type { Authorizer } from './authorizer.js';
+import { type Authorizer, requireAccess } from './authorizer.js';
 import { userFromHeaders } from './front-proxy-headers.js';
-import { requireAccess } from './require-access.js';
 
 const HEADERS = {
   username: ['impersonate-user'],
