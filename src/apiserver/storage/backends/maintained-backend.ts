@@ -35,7 +35,7 @@ export interface OpenOptions {
   readonly passwordFile?: string | undefined;
 }
 
-/** Tells a backend from every other and, by `turn` and `run`, from copies of its files. See docs/store-identity.md. */
+/** Tells a backend from every other and, by `turn` and `run`, from copies of its files. See docs/storage.md. */
 export interface StoreIdentity {
   readonly id: string;
   /** A counter that the server increments while it uses the backend, so an older copy has a lower one. */
