@@ -9,8 +9,8 @@ import { replicasOf, scaleOf } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { inVersion } from '../../registry/verbs.js';
-import { callWebhook, matchedVersion, type Dispatcher, type Invocation, type Patch } from './call.js';
+import { inVersion } from '../../registry/item.js';
+import { callWebhook, type Dispatcher, type Invocation, matchedVersion, type Patch } from './call.js';
 import type { Webhook } from './configuration.js';
 
 const ROUNDS = [0, 1];

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Pacer } from '../../../src/apiserver/endpoints/pacer.js';
+import { WriteThrottle } from '../../../src/apiserver/endpoints/write-throttle.js';
 
-describe('the pacer of writes', () => {
+describe('the write throttle', () => {
   it('starts eight in each turn, in the order they came', async () => {
-    const pacer = new Pacer();
+    const throttle = new WriteThrottle();
     const started = [];
     const all = Array.from({ length: 20 }, async (_, index) => {
-      await pacer.turn();
+      await throttle.wait();
       started.push(index);
     });
     await all[7];
@@ -19,9 +19,9 @@ describe('the pacer of writes', () => {
   });
 
   it('never holds up writes that come one at a time', async () => {
-    const pacer = new Pacer();
+    const throttle = new WriteThrottle();
     for (let count = 0; count < 20; count++) {
-      expect(pacer.turn()).to.equal(undefined);
+      expect(throttle.wait()).to.equal(undefined);
       await nextTurn();
     }
   });
