@@ -4,7 +4,24 @@ import type { StatusCause } from '../machinery/meta/types.js';
 /** Enough of an answer that is no Status to tell what sent it. */
 const MAX_QUOTED_CHARACTERS = 200;
 
-/** The cluster's refusal of a request. It is no StatusError, so it cannot reach our own callers as if it were ours. */
+/**
+ * The cluster's refusal of a request. It is not a StatusError, so a server that lets it escape answers 500, and does
+ * not pass the cluster's refusal off as its own.
+ *
+ * @example
+ * ```ts
+ * import { ApiError, ClusterClient, inClusterConfig, isNotFound } from 'pizza-apiserver/client';
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * try {
+ *   await cluster.send({ method: 'GET', path: '/api/v1/namespaces/shop', timeoutMs: 10_000 });
+ * } catch (error) {
+ *   if (isNotFound(error)) console.log('there is no such namespace');
+ *   else if (error instanceof ApiError) console.log(error.code, error.reason, error.explanation);
+ *   else throw error;
+ * }
+ * ```
+ */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly code: number;

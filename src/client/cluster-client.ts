@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Agent as HttpAgent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
-import { abortable } from '../machinery/abort.js';
+import { abortable, onAbort } from '../machinery/abort.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import type { ClusterConfig } from './cluster-config.js';
 import { RotatingCredentials, type Credentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
+/** One request to the cluster. */
 export interface Call {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
@@ -33,7 +34,22 @@ const MAX_EVENT_BYTES = 16 << 20;
 /** A timer set for longer fires at once. It is nearly 25 days. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** JSON over kept-alive connections to one kube-apiserver. A new connection costs some twenty times a review. */
+/**
+ * Sends JSON to one kube-apiserver over kept-alive connections, and follows rotated credentials. Typed clients,
+ * informers and leader election are built on it, and can share one.
+ *
+ * @example
+ * ```ts
+ * import { ClusterClient, inClusterConfig } from 'pizza-apiserver/client';
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * try {
+ *   console.log(await cluster.send({ method: 'GET', path: '/version', timeoutMs: 10_000 }));
+ * } finally {
+ *   cluster.close();
+ * }
+ * ```
+ */
 export class ClusterClient {
   readonly #config: ClusterConfig;
   readonly #credentials: RotatingCredentials;
@@ -95,8 +111,7 @@ export class ClusterClient {
     const limit = new AbortController();
     const sources = signal ? [this.#closing.signal, signal] : [this.#closing.signal];
     for (const source of sources) source.throwIfAborted();
-    const follow = () => limit.abort(sources.find((source) => source.aborted)?.reason);
-    for (const source of sources) source.addEventListener('abort', follow);
+    const listeners = sources.map((source) => onAbort(source, () => limit.abort(source.reason)));
     const timer = setTimeout(
       () => {
         this.#dropIdleConnections();
@@ -106,7 +121,7 @@ export class ClusterClient {
     );
     const release = () => {
       clearTimeout(timer);
-      for (const source of sources) source.removeEventListener('abort', follow);
+      for (const remove of listeners) remove();
     };
     return { signal: limit.signal, release };
   }

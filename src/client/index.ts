@@ -1,9 +1,8 @@
 export { ApiError, isAlreadyExists, isConflict, isNotFound, TimeoutError } from './api-error.js';
 export { ClusterClient } from './cluster-client.js';
 export { inClusterConfig, type ClusterConfig } from './cluster-config.js';
-export type { Change, Informer, InformerHandlers } from './informer.js';
+export type { Change, Index, Informer, InformerHandlers } from './informer.js';
 export { readKubeconfig, readKubectlSettings, type KubectlFlags } from './kubeconfig/settings.js';
-export type { Index } from './object-index.js';
 export type { ListOptions, ObjectEvent, WatchOptions } from './typed/collection-methods.js';
 export type { CallOptions, Named, ResourceType } from './typed/endpoint.js';
 export {

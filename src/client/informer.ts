@@ -5,7 +5,6 @@ import { ApiError, TimeoutError } from './api-error.js';
 import { delayMs, type Backoff } from './backoff.js';
 import { stringAt } from './fields.js';
 import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
-import { ObjectIndex, type Index } from './object-index.js';
 
 /** What an informer tells its owner. */
 export interface InformerHandlers<T> {
@@ -23,7 +22,7 @@ export interface InformerOptions<T> extends Collection, InformerHandlers<T> {
   readonly timing?: InformerTiming;
 }
 
-/** `before` is undefined for a new object, and `after` for a deleted one. */
+/** One object's change. `before` is undefined for a new object, and `after` for a deleted one. */
 export interface Change<T> {
   readonly before: T | undefined;
   readonly after: T | undefined;
@@ -52,7 +51,31 @@ const DEFAULT_TIMING: InformerTiming = {
 /** A watch that ends sooner counts as a failure, so that a server that ends each at once is not called in a loop. */
 const HEALTHY_WATCH_MS = 1000;
 
-/** A local copy of a collection, kept current by list and watch from its construction until `close()`. */
+/**
+ * A local copy of a collection, kept current by list and watch until `close()`. A typed client's `informer()` makes one.
+ *
+ * @example
+ * ```ts
+ * import { ClusterClient, inClusterConfig, namespaced } from 'pizza-apiserver/client';
+ *
+ * interface ConfigMap {
+ *   apiVersion: 'v1';
+ *   kind: 'ConfigMap';
+ *   metadata: { name?: string; namespace?: string };
+ *   data?: Record<string, string>;
+ * }
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * const configMaps = namespaced<ConfigMap>(cluster, { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' });
+ * const informer = configMaps.informer({
+ *   onChange: ({ before, after }) => console.log(before?.data, after?.data),
+ *   onError: console.error,
+ * });
+ * await informer.whenSynced();
+ * console.log(informer.get('settings', 'shop'));
+ * informer.close();
+ * ```
+ */
 export class Informer<T> {
   readonly #options: InformerOptions<T>;
   readonly #timing: InformerTiming;
@@ -63,7 +86,7 @@ export class Informer<T> {
   readonly #synced = new Promise<void>((resolve) => (this.#markSynced = resolve));
   #entries = new Map<string, Entry<T>>();
   /** Undefined when the next step is a list. */
-  #resumeAfter: string | undefined;
+  #lastResourceVersion: string | undefined;
   #hasSynced = false;
 
   constructor(options: InformerOptions<T>) {
@@ -85,10 +108,12 @@ export class Informer<T> {
     await (signal ? abortable(synced, signal) : synced);
   }
 
+  /** The cached object, which is shared: do not change it. */
   get(name: string, namespace = ''): T | undefined {
     return this.#entries.get(keyFor(name, namespace))?.value;
   }
 
+  /** Every cached object. */
   values(): T[] {
     return Array.from(this.#entries.values(), (entry) => entry.value);
   }
@@ -112,31 +137,32 @@ export class Informer<T> {
     return index;
   }
 
+  /** Ends the watch. */
   close(): void {
     this.#closing.abort(new Error('the informer is closed'));
   }
 
   async #run(signal: AbortSignal): Promise<void> {
     for (let failures = 0; !signal.aborted;) {
-      failures = (await this.#follow(signal)) ? 0 : failures + 1;
+      failures = (await this.#listAndWatch(signal)) ? 0 : failures + 1;
       if (failures > 0) await sleep(delayMs(this.#timing.backoff, failures), undefined, { signal }).catch(() => null);
     }
   }
 
   /** One watch, after a list if need be. Resolves to whether the watch lasted. */
-  async #follow(signal: AbortSignal): Promise<boolean> {
+  async #listAndWatch(signal: AbortSignal): Promise<boolean> {
     let watchStartMs = Infinity;
     try {
-      const after = (this.#resumeAfter ??= await this.#relist(signal));
+      const after = (this.#lastResourceVersion ??= await this.#relist(signal));
       const { watchSeconds: seconds, graceMs } = this.#timing;
       watchStartMs = performance.now();
       for await (const event of watch(this.#options, { after, seconds, graceMs, signal })) {
         signal.throwIfAborted();
         if (event.type !== 'BOOKMARK') this.#apply(event);
-        this.#resumeAfter = event.resourceVersion;
+        this.#lastResourceVersion = event.resourceVersion;
       }
     } catch (error) {
-      if (!canResumeAfter(error)) this.#resumeAfter = undefined;
+      if (!canResumeAfter(error)) this.#lastResourceVersion = undefined;
       if (!signal.aborted) this.#options.onError(error);
     }
     return performance.now() - watchStartMs >= HEALTHY_WATCH_MS;
@@ -154,7 +180,7 @@ export class Informer<T> {
     this.#entries = after;
     this.#hasSynced = true;
     const keys = new Set([...before.keys(), ...after.keys()]);
-    this.#publish(Array.from(keys, (key) => ({ key, before: before.get(key), after: after.get(key) })));
+    this.#notify(Array.from(keys, (key) => ({ key, before: before.get(key), after: after.get(key) })));
     this.#markSynced?.();
     this.#options.onSync?.();
     return resourceVersion;
@@ -166,7 +192,7 @@ export class Informer<T> {
     const after = type === 'DELETED' ? undefined : this.#entryFor(key, object);
     if (after === undefined) this.#entries.delete(key);
     else this.#entries.set(key, after);
-    this.#publish([{ key, before, after }]);
+    this.#notify([{ key, before, after }]);
   }
 
   /** The entry in hand, if the object has not changed or cannot be read. */
@@ -182,7 +208,7 @@ export class Informer<T> {
     }
   }
 
-  #publish(candidates: readonly (Change<Entry<T>> & { readonly key: string })[]): void {
+  #notify(candidates: readonly (Change<Entry<T>> & { readonly key: string })[]): void {
     const changes = candidates.filter(({ before, after }) => before !== after);
     for (const index of this.#indexes) {
       for (const { key, after } of changes)
@@ -221,4 +247,44 @@ function canResumeAfter(error: unknown): boolean {
   }
   const isNetworkError = error instanceof Error && 'code' in error;
   return isNetworkError || error instanceof TimeoutError;
+}
+
+/** Finds an informer's objects by something other than their name. */
+export interface Index<T> {
+  /** The objects filed under a term, in no fixed order. */
+  get(term: string): T[];
+}
+
+class ObjectIndex<T> implements Index<T> {
+  readonly #termsOf: (value: T) => readonly string[];
+  readonly #objectsByTerm = new Map<string, Map<string, T>>();
+  /** Remembered, because asking again would give other terms for an object that its reader has changed. */
+  readonly #termsByKey = new Map<string, readonly string[]>();
+
+  constructor(termsOf: (value: T) => readonly string[]) {
+    this.#termsOf = termsOf;
+  }
+
+  get(term: string): T[] {
+    return [...(this.#objectsByTerm.get(term)?.values() ?? [])];
+  }
+
+  /** If `termsOf` throws, the object is left under no term. */
+  set(key: string, value: T): void {
+    this.delete(key);
+    const terms = [...this.#termsOf(value)];
+    this.#termsByKey.set(key, terms);
+    for (const term of terms) {
+      this.#objectsByTerm.set(term, (this.#objectsByTerm.get(term) ?? new Map<string, T>()).set(key, value));
+    }
+  }
+
+  delete(key: string): void {
+    for (const term of this.#termsByKey.get(key) ?? []) {
+      const objects = this.#objectsByTerm.get(term);
+      objects?.delete(key);
+      if (objects?.size === 0) this.#objectsByTerm.delete(term);
+    }
+    this.#termsByKey.delete(key);
+  }
 }

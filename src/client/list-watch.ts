@@ -38,13 +38,15 @@ export function list(
   { client, path, selectors }: Collection,
   signal: AbortSignal,
 ): Promise<Omit<Page<unknown>, 'continue'>> {
-  return wholeList((token) => {
+  return listAllPages((token) => {
     const query = { ...selectors, limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };
     return listPage(client, { method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
   });
 }
 
-export async function wholeList<T>(pageAt: (token?: string) => Promise<Page<T>>): Promise<Omit<Page<T>, 'continue'>> {
+export async function listAllPages<T>(
+  pageAt: (token?: string) => Promise<Page<T>>,
+): Promise<Omit<Page<T>, 'continue'>> {
   const pages: T[][] = [];
   for (let page = await pageAt(); ; page = await pageAt(page.continue)) {
     pages.push(page.items);

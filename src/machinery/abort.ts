@@ -27,3 +27,10 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
   });
 }
+
+/** Calls back when the signal aborts, or now if it has, unless the function that it returns is called first. */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  if (signal.aborted) callback();
+  else signal.addEventListener('abort', callback, { once: true });
+  return () => signal.removeEventListener('abort', callback);
+}

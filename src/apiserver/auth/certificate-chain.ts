@@ -114,7 +114,7 @@ function parseDetails(der: Buffer): CertificateDetails {
   class Certificate extends x509.X509Certificate {
     details(): CertificateDetails {
       const { signatureAlgorithm, tbsCertificate } = this.asn;
-      const extensions = [...(tbsCertificate.extensions ?? [])];
+      const extensions = tbsCertificate.extensions ? [...tbsCertificate.extensions] : [];
       const constraints = extensions.find(({ extnID }) => extnID === BASIC_CONSTRAINTS);
       const alone = constraints && new x509.Extension(BASIC_CONSTRAINTS, true, constraints.extnValue.buffer);
       const pathLength = alone && new x509.BasicConstraintsExtension(alone.rawData).pathLength;

@@ -52,7 +52,7 @@ const MAX_CACHE_CHARACTERS = 32 << 20;
 /** A longer spec is kept as its digest, so that long names, selectors and lists of groups cannot fill the memory. */
 const MAX_PLAIN_KEY_CHARACTERS = 2048;
 /** While the cluster is down every request fails alike, and one line says it all. */
-const COMPLAINT_INTERVAL_MS = 10_000;
+const LOG_INTERVAL_MS = 10_000;
 
 /** Asks for reviews of one type: each distinct question once at a time, with retries, and its answer cached. */
 export class Reviewer<Answer extends object> {
@@ -115,7 +115,7 @@ export class Reviewer<Answer extends object> {
       if (this.#type.mayCache(answer)) this.#answers.set(key, answer);
       return answer;
     } catch (error) {
-      this.#complain(error);
+      this.#logFailure(error);
       throw error;
     }
   }
@@ -136,11 +136,11 @@ export class Reviewer<Answer extends object> {
     }
   }
 
-  #complain(err: unknown): void {
+  #logFailure(err: unknown): void {
     const { log, signal } = this.#options;
     const nowMs = this.#timing.clock.now();
     if (signal.aborted || nowMs < this.#quietUntilMs) return;
-    this.#quietUntilMs = nowMs + COMPLAINT_INTERVAL_MS;
+    this.#quietUntilMs = nowMs + LOG_INTERVAL_MS;
     log.error(
       { err, review: this.#type.kind },
       hasCode(err, 403)

@@ -1,3 +1,5 @@
+import { abortable } from '../../machinery/abort.js';
+
 /** Time as a controller sees it. Tests pass one that they move by hand. */
 export interface Clock {
   /** Never jumps. Only differences mean anything. */
@@ -21,21 +23,21 @@ export const systemClock: Clock = {
 };
 
 /** Resolves after the time, or as soon as the signal aborts. */
-export function pause(clock: Clock, delayMs: number, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return Promise.resolve();
-  return new Promise((resolve) => {
-    const end = () => {
-      cancel();
-      signal.removeEventListener('abort', end);
-      resolve();
-    };
-    const cancel = clock.after(delayMs, end);
-    signal.addEventListener('abort', end);
-  });
+export async function sleep(clock: Clock, delayMs: number, signal: AbortSignal): Promise<void> {
+  let cancel: (() => void) | undefined;
+  const elapsed = new Promise<void>((resolve) => (cancel = clock.after(delayMs, resolve)));
+  await abortable(elapsed, signal).catch(() => cancel?.());
 }
 
 /** Waits for the work, but no longer than the time. */
 export async function waitAtMost(clock: Clock, limitMs: number, work: Promise<unknown>): Promise<void> {
-  const waiting = new AbortController();
-  await Promise.race([work, pause(clock, limitMs, waiting.signal)]).finally(() => waiting.abort());
+  const limit = new AbortController();
+  const cancel = clock.after(limitMs, () => limit.abort());
+  try {
+    await abortable(work, limit.signal);
+  } catch (error) {
+    if (!limit.signal.aborted) throw error;
+  } finally {
+    cancel();
+  }
 }

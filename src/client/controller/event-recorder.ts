@@ -55,7 +55,21 @@ const RETRY_LIMITS = { baseDelayMs: 250, maxDelayMs: 15_000 };
 const REQUEST_TIMEOUT_MS = 10_000;
 const FLUSH_MS = 2000;
 
-/** Writes Events in the background, for `kubectl describe` to show. It never fails or delays the work that it reports. */
+/**
+ * Writes Events in the background, for `kubectl describe` to show. It never fails or delays the work that it reports.
+ *
+ * @example
+ * ```ts
+ * import { ClusterClient, EventRecorder, inClusterConfig } from 'pizza-apiserver/client';
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * const log = { debug: console.debug, info: console.info, warn: console.warn, error: console.error };
+ * const events = new EventRecorder({ client: cluster, component: 'shop-controller', log });
+ * const subject = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'shop', name: 'settings' } };
+ * events.record(subject, { type: 'Warning', reason: 'NoCurrency', message: 'The settings name no currency' });
+ * await events.close();
+ * ```
+ */
 export class EventRecorder {
   readonly #options: EventRecorderOptions;
   readonly #clock: Clock;

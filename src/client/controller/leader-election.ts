@@ -1,8 +1,8 @@
+import { onAbort } from '../../machinery/abort.js';
 import type { Logger } from '../../machinery/logger.js';
 import { hasCode } from '../api-error.js';
-import { pause, systemClock, waitAtMost, type Clock } from './clock.js';
+import { sleep, systemClock, waitAtMost, type Clock } from './clock.js';
 import { Lease, type LeaseOptions } from './lease.js';
-import { onAbort } from './signals.js';
 
 export interface ElectionOptions extends LeaseOptions {
   /** How long the leader goes on without a renewal. What is left of the Lease's duration is its time to stop. */
@@ -26,22 +26,47 @@ const JITTER = 0.2;
  * Runs the work whenever this process holds the Lease, until the signal aborts or the work ends by itself. When the
  * Lease is lost, the work's signal aborts and the process is a candidate again. Rejects if the work fails, or if it is
  * still running when another may take over: the process should then exit.
+ *
+ * @example
+ * ```ts
+ * import { randomUUID } from 'node:crypto';
+ * import { once } from 'node:events';
+ * import { ClusterClient, inClusterConfig, runAsLeader } from 'pizza-apiserver/client';
+ *
+ * const stopping = new AbortController();
+ * process.once('SIGTERM', () => stopping.abort());
+ * const election = {
+ *   client: await ClusterClient.open(inClusterConfig(process.env)),
+ *   namespace: 'shop',
+ *   name: 'shop-controller',
+ *   identity: randomUUID(),
+ *   leaseDurationMs: 15_000,
+ *   renewDeadlineMs: 10_000,
+ *   retryPeriodMs: 2000,
+ *   log: { debug: console.debug, info: console.info, warn: console.warn, error: console.error },
+ *   signal: stopping.signal,
+ * };
+ * await runAsLeader(election, async (signal) => {
+ *   console.log('leading');
+ *   await once(signal, 'abort');
+ * });
+ * ```
  */
 export async function runAsLeader(options: ElectionOptions, work: Work): Promise<void> {
   const { leaseDurationMs, renewDeadlineMs, retryPeriodMs } = options;
   if (!(leaseDurationMs > renewDeadlineMs && renewDeadlineMs > retryPeriodMs * (1 + JITTER) && retryPeriodMs > 0)) {
     throw new RangeError('the lease duration must exceed the renew deadline, and that 1.2 times the retry period');
   }
-  await new Candidate(options).run(work);
+  await new LeaderElector(options).run(work);
 }
 
-class Candidate {
+class LeaderElector {
   readonly #options: ElectionOptions;
   readonly #clock: Clock;
   readonly #lease: Lease;
   readonly #fields: Record<string, string>;
-  /** When the last claim that succeeded was begun. No other candidate can have seen it earlier. */
-  #claimedAtMs = -Infinity;
+  /** When the last acquisition or renewal that succeeded was begun. No other candidate can have seen it earlier. */
+  #renewedAtMs = -Infinity;
 
   constructor(options: ElectionOptions) {
     this.#options = options;
@@ -54,10 +79,10 @@ class Candidate {
     const { signal, retryPeriodMs, log } = this.#options;
     log.info(this.#fields, 'waiting for the lease');
     while (!signal.aborted) {
-      // A claim is not cut short by the signal, which could leave the Lease taken and never released.
-      const leads = (await this.#claim()) === 'ours' && this.#timeLeftMs() > 0;
+      // An attempt is not cut short by the signal, which could leave the Lease taken and never released.
+      const leads = (await this.#tryAcquireOrRenew()) === 'ours' && this.#timeLeftMs() > 0;
       if (leads && (await this.#lead(work)) === 'ended') return;
-      await pause(this.#clock, retryPeriodMs * (1 + Math.random() * JITTER), signal);
+      await sleep(this.#clock, retryPeriodMs * (1 + Math.random() * JITTER), signal);
     }
   }
 
@@ -66,7 +91,7 @@ class Candidate {
     log.info(this.#fields, 'leading');
     const term = new AbortController();
     const working = new AbortController();
-    const unfollow = onAbort(signal, () => working.abort());
+    const stopListening = onAbort(signal, () => working.abort());
     const finished = new AbortController();
     const outcome = (async () => work(working.signal))();
     const finish = () => finished.abort();
@@ -74,7 +99,7 @@ class Candidate {
 
     // Renewals go on while the work winds down.
     await this.#keepRenewing(term, finished.signal);
-    unfollow();
+    stopListening();
     working.abort();
     if (!term.signal.aborted) {
       await this.#release();
@@ -89,26 +114,26 @@ class Candidate {
   /** Until the work has finished or the term is over. A timer ends the term, so a slow request cannot stretch it. */
   async #keepRenewing(term: AbortController, finished: AbortSignal): Promise<void> {
     const isOver = () => term.signal.aborted || finished.aborted;
-    const resting = new AbortController();
-    for (const signal of [term.signal, finished]) onAbort(signal, () => resting.abort());
+    const wakeUp = new AbortController();
+    for (const signal of [term.signal, finished]) onAbort(signal, () => wakeUp.abort());
     while (!isOver()) {
       const cancel = this.#clock.after(this.#timeLeftMs(), () => term.abort());
-      await pause(this.#clock, this.#options.retryPeriodMs, resting.signal);
-      if (!isOver() && (await this.#claim(term.signal)) === 'taken') term.abort();
+      await sleep(this.#clock, this.#options.retryPeriodMs, wakeUp.signal);
+      if (!isOver() && (await this.#tryAcquireOrRenew(term.signal)) === 'taken') term.abort();
       cancel();
       if (this.#timeLeftMs() <= 0) term.abort();
     }
   }
 
   #timeLeftMs(): number {
-    return this.#claimedAtMs + this.#options.renewDeadlineMs - this.#clock.elapsedMs();
+    return this.#renewedAtMs + this.#options.renewDeadlineMs - this.#clock.elapsedMs();
   }
 
-  async #claim(signal?: AbortSignal): Promise<'ours' | 'taken' | 'unknown'> {
+  async #tryAcquireOrRenew(signal?: AbortSignal): Promise<'ours' | 'taken' | 'unknown'> {
     const startMs = this.#clock.elapsedMs();
     try {
-      const isOurs = await this.#lease.claim({ timeoutMs: this.#requestTimeoutMs(), signal });
-      if (isOurs) this.#claimedAtMs = startMs;
+      const isOurs = await this.#lease.tryAcquireOrRenew({ timeoutMs: this.#requestTimeoutMs(), signal });
+      if (isOurs) this.#renewedAtMs = startMs;
       this.#options.onContact?.();
       return isOurs ? 'ours' : 'taken';
     } catch (err) {

@@ -29,7 +29,7 @@ export class Lease {
   readonly #collection: string;
   readonly #path: string;
   /** The times in a Lease are by another machine's clock. Only how long we have seen it unchanged counts. */
-  #seen: { readonly lease: unknown; readonly sinceMs: number } | undefined;
+  #observed: { readonly lease: unknown; readonly sinceMs: number } | undefined;
 
   constructor(options: LeaseOptions, clock: Clock) {
     this.#options = options;
@@ -39,7 +39,7 @@ export class Lease {
   }
 
   /** Takes the Lease if it is free or ours. Resolves to whether we hold it now. */
-  async claim(limits: Limits): Promise<boolean> {
+  async tryAcquireOrRenew(limits: Limits): Promise<boolean> {
     const lease = await this.#read(limits);
     // Also when the Lease has been deleted: its holder may not have noticed yet.
     if (this.#isHeldByAnother()) return false;
@@ -63,15 +63,15 @@ export class Lease {
   }
 
   #isHeldByAnother(): boolean {
-    if (this.#seen === undefined) return false;
-    const { lease, sinceMs } = this.#seen;
+    if (this.#observed === undefined) return false;
+    const { lease, sinceMs } = this.#observed;
     if (['', this.#options.identity].includes(holderOf(lease))) return false;
     return this.#clock.elapsedMs() < sinceMs + countAt(lease, 'leaseDurationSeconds') * 1000;
   }
 
   async #read(limits: Limits): Promise<unknown> {
     try {
-      return this.#see(await this.#options.client.send({ method: 'GET', path: this.#path, ...limits }));
+      return this.#observe(await this.#options.client.send({ method: 'GET', path: this.#path, ...limits }));
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
@@ -89,11 +89,12 @@ export class Lease {
     };
     const target: Pick<Call, 'method' | 'path'> =
       lease === undefined ? { method: 'POST', path: this.#collection } : { method: 'PUT', path: this.#path };
-    this.#see(await this.#options.client.send({ ...target, body, ...limits }));
+    this.#observe(await this.#options.client.send({ ...target, body, ...limits }));
   }
 
-  #see(lease: unknown): unknown {
-    if (!jsonEqual(specOf(lease), specOf(this.#seen?.lease))) this.#seen = { lease, sinceMs: this.#clock.elapsedMs() };
+  #observe(lease: unknown): unknown {
+    if (!jsonEqual(specOf(lease), specOf(this.#observed?.lease)))
+      this.#observed = { lease, sinceMs: this.#clock.elapsedMs() };
     return lease;
   }
 }

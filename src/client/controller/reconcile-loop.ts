@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import { onAbort } from '../../machinery/abort.js';
 import type { Logger } from '../../machinery/logger.js';
 import { isConflict, isNotFound } from '../api-error.js';
 import type { Change, Informer } from '../informer.js';
-import { onAbort } from './signals.js';
 import { WorkQueue, type WorkQueueOptions } from './work-queue.js';
 
-interface Addressed {
+interface NamedObject {
   readonly metadata: { readonly name: string; readonly namespace?: string };
 }
 
@@ -22,7 +22,7 @@ export type ReconcileResult = { readonly requeueAfterMs: number } | undefined;
 /** A source of work. Made by `changesOf` and `affectedBy`. */
 export interface Trigger {
   readonly whenSynced: (signal: AbortSignal) => Promise<void>;
-  readonly subscribe: (enqueue: (object: Addressed) => void) => () => void;
+  readonly subscribe: (enqueue: (object: NamedObject) => void) => () => void;
 }
 
 export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' | 'clock'> {
@@ -40,16 +40,53 @@ export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' |
 type Source<T> = Pick<Informer<T>, 'addHandler' | 'whenSynced'>;
 
 /** Reconciles the objects that a change to another one affects. */
-export const affectedBy = <T>(informer: Source<T>, affected: (change: Change<T>) => readonly Addressed[]): Trigger => ({
+export const affectedBy = <T>(
+  informer: Source<T>,
+  affected: (change: Change<T>) => readonly NamedObject[],
+): Trigger => ({
   whenSynced: (signal) => informer.whenSynced(signal),
   subscribe: (enqueue) => informer.addHandler((change) => affected(change).forEach((object) => enqueue(object))),
 });
 
 /** Reconciles each of an informer's objects at the start, and when it is added, changed or deleted. */
-export const changesOf = <T extends Addressed>(informer: Source<T>): Trigger =>
+export const changesOf = <T extends NamedObject>(informer: Source<T>): Trigger =>
   affectedBy(informer, ({ before, after }) => [after ?? before].filter((object) => object !== undefined));
 
-/** Starts once every trigger's informer has synced. Resolves when the signal has aborted and no worker is busy. */
+/**
+ * Runs a controller: queues each object that a trigger names, and calls `reconcile` for it. Starts once every trigger's
+ * informer has synced. Resolves when the signal has aborted and no worker is busy.
+ *
+ * @example
+ * ```ts
+ * import { changesOf, ClusterClient, inClusterConfig, namespaced, runReconcileLoop } from 'pizza-apiserver/client';
+ *
+ * interface ConfigMap {
+ *   apiVersion: 'v1';
+ *   kind: 'ConfigMap';
+ *   metadata: { name?: string; namespace?: string };
+ *   data?: Record<string, string>;
+ * }
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * const configMaps = namespaced<ConfigMap>(cluster, { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' });
+ * const informer = configMaps.informer({ labelSelector: 'app=shop', onError: console.error });
+ * const log = { debug: console.debug, info: console.info, warn: console.warn, error: console.error };
+ *
+ * await runReconcileLoop({
+ *   name: 'default-currency',
+ *   triggers: [changesOf(informer)],
+ *   async reconcile({ name, namespace }, signal) {
+ *     const configMap = informer.get(name, namespace);
+ *     if (configMap === undefined || configMap.data?.currency) return undefined;
+ *     await configMaps.in(namespace).patch(name, { data: { currency: 'EUR' } }, { signal });
+ *     return undefined;
+ *   },
+ *   log,
+ *   signal: AbortSignal.timeout(60_000),
+ * });
+ * informer.close();
+ * ```
+ */
 export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<void> {
   const { triggers, workers = 1, retries, clock } = options;
   if (!Number.isInteger(workers) || workers < 1) throw new RangeError('workers must be a whole number from 1');
@@ -60,7 +97,7 @@ export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<v
   setMaxListeners(0, signal);
   onAbort(signal, () => queue.close());
 
-  const enqueue = ({ metadata }: Addressed) => queue.add(`${metadata.namespace ?? ''}/${metadata.name}`);
+  const enqueue = ({ metadata }: NamedObject) => queue.add(`${metadata.namespace ?? ''}/${metadata.name}`);
   const undo = [onAbort(options.signal, () => stopping.abort()), ...triggers.map((each) => each.subscribe(enqueue))];
   try {
     await Promise.all(triggers.map((each) => each.whenSynced(signal)));

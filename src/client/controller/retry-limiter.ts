@@ -14,7 +14,7 @@ export interface RetryLimits {
 /** client-go's. */
 export const DEFAULT_RETRY_LIMITS: RetryLimits = { baseDelayMs: 5, maxDelayMs: 1_000_000, perSecond: 10, burst: 100 };
 
-/** The longer of two waits: the key's own backoff, and its turn at a token bucket that all keys share. */
+/** The longer of two waits: the key's own backoff, and the wait for a token from a bucket that all keys share. */
 export class RetryLimiter {
   readonly #limits: RetryLimits;
   readonly #clock: Clock;

@@ -3,7 +3,7 @@ import { DEFAULT_RETRY_LIMITS, RetryLimiter, type RetryLimits } from './retry-li
 
 export interface WorkQueueOptions {
   readonly retries?: Partial<RetryLimits>;
-  /** How many keys may be due, and how many may be delayed. Adding one more throws. */
+  /** How many keys may be queued, and how many may be delayed. Adding one more throws. */
   readonly maxKeys?: number;
   readonly clock?: Clock;
 }
@@ -14,15 +14,32 @@ const MAX_KEYS = 1_000_000;
 /**
  * Keys that need work, first in first out. A key is held once however often it is added, and is with one worker at a
  * time: if it is added meanwhile, it comes round again after `done`.
+ *
+ * @example
+ * ```ts
+ * import { WorkQueue } from 'pizza-apiserver/client';
+ *
+ * const queue = new WorkQueue();
+ * process.once('SIGTERM', () => queue.close());
+ * queue.add('shop/settings');
+ * for await (const key of queue) {
+ *   try {
+ *     console.log(`working on ${key}`);
+ *     queue.forget(key);
+ *   } catch {
+ *     queue.retry(key);
+ *   }
+ * }
+ * ```
  */
 export class WorkQueue {
   readonly #clock: Clock;
   readonly #limiter: RetryLimiter;
   readonly #maxKeys: number;
-  readonly #due = new Set<string>();
+  readonly #queue = new Set<string>();
   /** Kept between takes: a new iterator would step over every deleted entry again. */
-  readonly #order = this.#due.values();
-  readonly #taken = new Map<string, { addedAgain: boolean }>();
+  readonly #order = this.#queue.values();
+  readonly #processing = new Map<string, { isDirty: boolean }>();
   readonly #delayed = new Map<string, { dueAtMs: number; cancel: () => void }>();
   readonly #idleWorkers: ((key: string | undefined) => void)[] = [];
   #isClosed = false;
@@ -35,12 +52,13 @@ export class WorkQueue {
 
   /** The keys that wait for a worker now. */
   get length(): number {
-    return this.#due.size;
+    return this.#queue.size;
   }
 
+  /** Queues a key, unless it is queued already. */
   add(key: string): void {
-    this.#checkRoom(this.#due, key);
-    this.#makeDue(key);
+    this.#checkRoom(this.#queue, key);
+    this.#enqueue(key);
   }
 
   /** Of two delays for one key, the one that ends first counts. */
@@ -56,7 +74,7 @@ export class WorkQueue {
     earlier?.cancel();
     const cancel = this.#clock.after(delayMs, () => {
       this.#delayed.delete(key);
-      this.#makeDue(key);
+      this.#enqueue(key);
     });
     this.#delayed.set(key, { dueAtMs, cancel });
   }
@@ -81,20 +99,21 @@ export class WorkQueue {
   /** The next key, which must be handed back to `done`. Undefined once the queue is closed. */
   take(): Promise<string | undefined> {
     if (this.#isClosed) return Promise.resolve(undefined);
-    const key = this.#due.size > 0 ? this.#order.next().value : undefined;
+    const key = this.#queue.size > 0 ? this.#order.next().value : undefined;
     if (key === undefined) return new Promise((resolve) => this.#idleWorkers.push(resolve));
-    this.#due.delete(key);
-    this.#taken.set(key, { addedAgain: false });
+    this.#queue.delete(key);
+    this.#processing.set(key, { isDirty: false });
     return Promise.resolve(key);
   }
 
+  /** Ends the work on a key from `take`. */
   done(key: string): void {
-    const taken = this.#taken.get(key);
-    this.#taken.delete(key);
-    if (taken?.addedAgain) this.#makeDue(key);
+    const entry = this.#processing.get(key);
+    this.#processing.delete(key);
+    if (entry?.isDirty) this.#enqueue(key);
   }
 
-  /** One worker's keys, until the queue is closed. Each is done when its turn of the loop ends. */
+  /** One worker's keys, until the queue is closed. Each is done when the loop's body ends. */
   async *[Symbol.asyncIterator](): AsyncGenerator<string, void> {
     for (let key = await this.take(); key !== undefined; key = await this.take()) {
       try {
@@ -110,20 +129,20 @@ export class WorkQueue {
     this.#isClosed = true;
     for (const { cancel } of this.#delayed.values()) cancel();
     this.#delayed.clear();
-    this.#due.clear();
+    this.#queue.clear();
     for (const wake of this.#idleWorkers.splice(0)) wake(undefined);
   }
 
-  #makeDue(key: string): void {
+  #enqueue(key: string): void {
     if (this.#isClosed) return;
-    if (this.#taken.has(key)) {
-      this.#taken.set(key, { addedAgain: true });
+    if (this.#processing.has(key)) {
+      this.#processing.set(key, { isDirty: true });
       return;
     }
     const wake = this.#idleWorkers.shift();
-    if (wake === undefined) this.#due.add(key);
+    if (wake === undefined) this.#queue.add(key);
     else {
-      this.#taken.set(key, { addedAgain: false });
+      this.#processing.set(key, { isDirty: false });
       wake(key);
     }
   }

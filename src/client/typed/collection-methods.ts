@@ -1,6 +1,6 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import { Informer, type InformerHandlers } from '../informer.js';
-import { listPage, PAGE_SIZE, readEvent, wholeList, type Page, type Selectors } from '../list-watch.js';
+import { listPage, PAGE_SIZE, readEvent, listAllPages, type Page, type Selectors } from '../list-watch.js';
 import { callFor, type CallOptions, type Endpoint, type Named, type Query } from './endpoint.js';
 
 /** Which objects to list, and how many in a page. */
@@ -49,7 +49,7 @@ export function collectionMethods<T extends VersionedObject>(endpoint: Endpoint<
 
   return {
     listPage: onePage,
-    list: (options) => wholeList((token) => onePage({ ...options, continue: token })),
+    list: (options) => listAllPages((token) => onePage({ ...options, continue: token })),
 
     async *watch({ resourceVersion, timeoutSeconds, timeoutMs = Infinity, ...options } = {}) {
       const query = { watch: true, resourceVersion, timeoutSeconds };

@@ -13,9 +13,10 @@ export interface ResourceType {
 /** An object as the server sends it. */
 export type Named<T extends VersionedObject> = T & { metadata: { name: string } };
 
-/** For any call. */
+/** Options of every call of a typed client. */
 export interface CallOptions {
   readonly signal?: AbortSignal;
+  /** A minute by default. A watch or a stream has no limit by default. */
   readonly timeoutMs?: number;
 }
 
@@ -59,11 +60,11 @@ export class Endpoint<T extends VersionedObject> {
   read(answer: unknown): Named<T> {
     const { apiVersion, kind } = this.type;
     const object = isRecord(answer) ? this.withType(answer) : answer;
-    if (!this.#isOurs(object)) throw new Error(`the cluster's answer is not a named ${kind} of ${apiVersion}`);
+    if (!this.#isNamedObject(object)) throw new Error(`the cluster's answer is not a named ${kind} of ${apiVersion}`);
     return object;
   }
 
-  #isOurs(object: unknown): object is Named<T> {
+  #isNamedObject(object: unknown): object is Named<T> {
     const isOfType =
       stringAt(object, 'apiVersion') === this.type.apiVersion && stringAt(object, 'kind') === this.type.kind;
     return isOfType && stringAt(object, 'metadata', 'name') !== '';

@@ -5,7 +5,7 @@ import { collectionMethods, selectorsOf, type CollectionMethods } from './collec
 import { callFor, Endpoint, type CallOptions, type Named, type Query, type ResourceType } from './endpoint.js';
 import { writeMethods, writeQuery, type Draft, type WriteMethods, type WriteOptions } from './write-methods.js';
 
-/** For a deletion. */
+/** Options of `delete` and `deleteCollection`, as in Kubernetes' DeleteOptions. */
 export interface DeleteOptions extends CallOptions {
   readonly dryRun?: boolean;
   readonly gracePeriodSeconds?: number;
@@ -14,10 +14,13 @@ export interface DeleteOptions extends CallOptions {
 }
 
 interface ObjectMethods<T extends VersionedObject> extends CollectionMethods<T>, WriteMethods<T> {
+  /** Rejects with an error that `isNotFound` recognizes if there is none. */
   get(name: string, options?: CallOptions): Promise<Named<T>>;
+  /** Rejects with an error that `isAlreadyExists` recognizes if the name is taken. */
   create(object: Draft<T>, options?: WriteOptions): Promise<Named<T>>;
   /** Resolves once the deletion is accepted. Finalizers or a grace period may keep the object for longer. */
   delete(name: string, options?: DeleteOptions): Promise<void>;
+  /** Deletes every object that the selectors match. With no selector, that is all of them. */
   deleteCollection(options?: DeleteOptions & Selectors): Promise<void>;
   /** The bytes of a subresource as they arrive, until the server ends them or the loop is left. */
   stream(
@@ -42,13 +45,33 @@ export interface NamespacedClient<T extends VersionedObject> extends CollectionM
   in(namespace: string): ResourceClient<T>;
 }
 
-/** For generated code: the client of a kind that has no namespace. */
+/** The typed client of a kind that has no namespace. It is used as `namespaced` is, without `in()`. */
 export const clusterScoped = <T extends VersionedObject>(
   cluster: ClusterClient,
   type: ResourceType,
 ): ResourceClient<T> => resourceClient(new Endpoint<T>(cluster, type));
 
-/** For generated code: the clients of a kind, by namespace. */
+/**
+ * The typed client of a namespaced kind. The generated `clientset` calls it for your own kinds.
+ *
+ * @example
+ * ```ts
+ * import { ClusterClient, inClusterConfig, namespaced } from 'pizza-apiserver/client';
+ *
+ * interface ConfigMap {
+ *   apiVersion: 'v1';
+ *   kind: 'ConfigMap';
+ *   metadata: { name?: string; namespace?: string };
+ *   data?: Record<string, string>;
+ * }
+ *
+ * const cluster = await ClusterClient.open(inClusterConfig(process.env));
+ * const configMaps = namespaced<ConfigMap>(cluster, { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' });
+ * await configMaps.in('shop').patch('settings', { data: { currency: 'EUR' } });
+ * const { items } = await configMaps.list({ labelSelector: 'app=shop' });
+ * console.log(items.map(({ metadata }) => metadata.name));
+ * ```
+ */
 export const namespaced = <T extends VersionedObject>(
   cluster: ClusterClient,
   type: ResourceType,

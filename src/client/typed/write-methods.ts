@@ -6,14 +6,14 @@ import type { CallOptions, Endpoint, Named, Query } from './endpoint.js';
 export type Draft<T extends VersionedObject> = Omit<T, 'apiVersion' | 'kind'> & Partial<Pick<T, 'apiVersion' | 'kind'>>;
 
 /** Any of a value's fields, at any depth. `Removal` is what else may stand for one. */
-type Some<T, Removal = never> = T extends readonly (infer Item)[]
-  ? readonly Some<Item, Removal>[]
+type DeepPartial<T, Removal = never> = T extends readonly (infer Item)[]
+  ? readonly DeepPartial<Item, Removal>[]
   : T extends object
-    ? { [Field in keyof T]?: Some<T[Field], Removal> | Removal }
+    ? { [Field in keyof T]?: DeepPartial<T[Field], Removal> | Removal }
     : T;
 
 /** The fields to change, with null for those to remove, or else the operations of a JSON patch. */
-export type Patch<T> = Some<T, null> | readonly JsonPatchOperation[];
+export type Patch<T> = DeepPartial<T, null> | readonly JsonPatchOperation[];
 
 type JsonPatchOperation =
   | { readonly op: 'add' | 'replace' | 'test'; readonly path: string; readonly value: JsonValue }
@@ -21,9 +21,9 @@ type JsonPatchOperation =
   | { readonly op: 'remove'; readonly path: string };
 
 /** The fields that one manager wants, and the object's name. */
-export type Applied<T> = Some<T> & { readonly metadata: { readonly name: string } };
+export type Applied<T> = DeepPartial<T> & { readonly metadata: { readonly name: string } };
 
-/** For any write. */
+/** Options of every create, update, patch and apply. */
 export interface WriteOptions extends CallOptions {
   /** Runs every check, and stores nothing. */
   readonly dryRun?: boolean;
@@ -31,13 +31,13 @@ export interface WriteOptions extends CallOptions {
   readonly fieldValidation?: 'Ignore' | 'Warn' | 'Strict';
 }
 
-/** For a patch. */
+/** Options of `patch` and `patchStatus`. */
 export interface PatchOptions extends WriteOptions {
   /** Merges keyed lists item by item, where a plain merge patch replaces them. */
   readonly strategic?: boolean;
 }
 
-/** For a server-side apply. */
+/** Options of a server-side apply. */
 export interface ApplyOptions extends WriteOptions {
   readonly fieldManager: string;
   /** Takes over the fields that other managers own. */
@@ -47,6 +47,7 @@ export interface ApplyOptions extends WriteOptions {
 export interface WriteMethods<T extends VersionedObject> {
   /** Fails with a conflict if the object has changed since its `resourceVersion`. */
   update: (object: Draft<T>, options?: WriteOptions) => Promise<Named<T>>;
+  /** An object is sent as a merge patch, and a list as a JSON patch. */
   patch: (name: string, patch: Patch<T>, options?: PatchOptions) => Promise<Named<T>>;
   /** Server-side apply. */
   apply: (object: Applied<T>, options: ApplyOptions) => Promise<Named<T>>;

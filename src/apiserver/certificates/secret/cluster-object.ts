@@ -1,6 +1,7 @@
 import { hasCode } from '../../../client/api-error.js';
 import type { Call } from '../../../client/cluster-client.js';
 import { Informer } from '../../../client/informer.js';
+import { onAbort } from '../../../machinery/abort.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { Cluster } from '../../cluster/follow.js';
 
@@ -51,7 +52,7 @@ export class ClusterObject {
         hasLogged = true;
       },
     });
-    this.#signal.addEventListener('abort', () => informer.close());
+    onAbort(this.#signal, () => informer.close());
   }
 
   /** Logs a failure, with its cure, unless it is the same as the last. Losing a race is no failure. */

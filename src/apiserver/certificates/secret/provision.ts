@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { delayMs, type Backoff } from '../../../client/backoff.js';
-import { abortable } from '../../../machinery/abort.js';
+import { abortable, onAbort } from '../../../machinery/abort.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../../cluster/follow.js';
 import type { ServingCertificate } from '../files.js';
@@ -11,7 +11,7 @@ import { Reconciler } from './reconciler.js';
 
 /** Changes are heard of at once. This is for what only the clock brings about. */
 const CHECK_INTERVAL_MS = 60_000;
-/** Keeps a quarrel with another controller over the same objects from flooding the cluster. */
+/** Keeps a conflict with another controller over the same objects from flooding the cluster. */
 const MIN_PAUSE_MS = 100;
 const RETRY: Backoff = { firstDelayMs: 100, factor: 2, maxDelayMs: 5000 };
 
@@ -76,7 +76,7 @@ export async function provisionCertificate(options: ProvisionOptions): Promise<P
 async function keepReconciling(reconciler: Reconciler, intervalMs: number, closing: AbortSignal): Promise<void> {
   let wakeUp = new AbortController();
   const wake = () => wakeUp.abort();
-  closing.addEventListener('abort', wake);
+  onAbort(closing, wake);
   reconciler.watch(wake);
   for (let failures = 0; !closing.aborted;) {
     // Set before the pass, so that a change during it is not missed.
