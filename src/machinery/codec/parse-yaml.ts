@@ -1,8 +1,8 @@
 import { quote } from '../errors/field-errors.js';
 import { setOwn } from '../json.js';
 import { Malformed, MAX_BODY_DEPTH, MAX_COMPLAINTS, tooDeep, type ParsedDocument } from './document.js';
-import { isMergeKey, numericKey, readScalar, YamlScalar } from './yaml-scalars.js';
-import { YamlTree, type YamlNode } from './yaml-tree.js';
+import { isMergeKey, numericKey, readScalar } from './yaml/scalars.js';
+import { parseTrees, type YamlCollection, type YamlNode } from './yaml/tree.js';
 
 /** Aliases may stand for as much as a whole body may hold. */
 const MAX_ALIASED_BYTES = 3 * 1024 * 1024;
@@ -11,41 +11,38 @@ const BYTES_PER_VALUE = 4;
 
 /** Reads one YAML document as the JSON that Kubernetes would make of it. Throws Malformed. */
 export function parseYaml(text: string): ParsedDocument {
-  const tree = new YamlTree(text);
-  const [document, ...others] = tree.documents.filter(({ content }) => content !== null);
+  const [document, ...others] = parseTrees(text).filter((root) => !isBlank(root));
   if (others.length > 0) {
     throw new Malformed(
       `the body holds ${others.length + 1} YAML documents, separated by "---": send each in a request of its own`,
     );
   }
-  const reader = new Reader(tree);
+  const reader = new Reader();
   return { value: document === undefined ? null : reader.read(document), duplicates: reader.duplicates };
 }
+
+const isBlank = (node: YamlNode): boolean => node.kind === 'scalar' && node.text === '' && node.tag === undefined;
+
+const targetOf = (node: YamlNode) => (node.kind === 'alias' ? node.target : node);
 
 /** Makes a tree into data. Each alias gets a copy of its own. */
 class Reader {
   readonly duplicates: string[] = [];
-  readonly #tree: YamlTree;
   readonly #path: (string | number)[] = [];
   /** The collections that are being read. */
-  readonly #open: unknown[] = [];
+  readonly #open: YamlNode[] = [];
   #openAliases = 0;
   #aliasedBytes = 0;
 
-  constructor(tree: YamlTree) {
-    this.#tree = tree;
-  }
-
   read(node: YamlNode): unknown {
-    const { content } = node;
+    const target = targetOf(node);
     this.#charge(node);
-    if (content === null) return null;
-    if (content instanceof YamlScalar) return readScalar(content, this.#path);
-
-    const items = this.#tree.itemsOf(node);
-    if (items) return this.#inside(node, () => items.map((item, index) => this.#readAt(index, item)));
+    if (target.kind === 'scalar') return readScalar(target, this.#path);
+    if (target.kind === 'sequence') {
+      return this.#inside(node, () => target.children.map((item, index) => this.#readAt(index, item)));
+    }
     const record = {};
-    this.#inside(node, () => this.#fill(record, node));
+    this.#inside(node, () => this.#fill(record, target));
     return record;
   }
 
@@ -56,18 +53,21 @@ class Reader {
     return value;
   }
 
-  #fill(record: Record<string, unknown>, mapping: YamlNode): void {
+  #fill(record: Record<string, unknown>, { children }: YamlCollection): void {
     const written = new Set<string>();
-    for (const [keyNode, value] of this.#tree.entriesOf(mapping)) {
-      if (keyNode.content instanceof YamlScalar && isMergeKey(keyNode.content)) {
+    for (const [index, value] of children.entries()) {
+      const keyNode = index % 2 === 1 ? children[index - 1] : undefined;
+      if (keyNode === undefined) continue;
+      const keyTarget = targetOf(keyNode);
+      if (keyTarget.kind === 'scalar' && isMergeKey(keyTarget)) {
         this.#merge(record, value, keyNode.line);
         continue;
       }
-      const number = keyNode.content instanceof YamlScalar ? numericKey(keyNode.content) : undefined;
+      const number = keyTarget.kind === 'scalar' ? numericKey(keyTarget) : undefined;
       if (number !== undefined) this.#charge(keyNode);
       const key = number ?? this.read(keyNode);
       if (typeof key !== 'string' && typeof key !== 'number' && typeof key !== 'boolean') {
-        throw new Malformed(`line ${keyNode.line || mapping.line}: a key must be a string, and is ${quote(key)}`);
+        throw new Malformed(`line ${keyNode.line}: a key must be a string, and is ${quote(key)}`);
       }
       const name = String(key);
       if (written.has(name) && this.#openAliases === 0 && this.duplicates.length < MAX_COMPLAINTS) {
@@ -80,17 +80,20 @@ class Reader {
 
   /** As in Kubernetes, the first of several maps wins, and all of them win over the keys above the `<<`. */
   #merge(record: Record<string, unknown>, value: YamlNode, line: number): void {
-    const list = value.isAlias ? undefined : this.#tree.itemsOf(value);
-    for (const source of list?.reverse() ?? [value]) {
-      if (!this.#tree.isMapping(source)) throw new Malformed(`line ${line}: "<<" takes a map or a list of maps`);
+    for (const source of value.kind === 'sequence' ? value.children.toReversed() : [value]) {
+      const target = targetOf(source);
+      if (target.kind !== 'mapping') throw new Malformed(`line ${line}: "<<" takes a map or a list of maps`);
       this.#charge(source);
-      this.#inside(source, () => this.#fill(record, source));
+      this.#inside(source, () => this.#fill(record, target));
     }
   }
 
-  #inside<T>({ content, isAlias, line }: YamlNode, read: () => T): T {
-    if (isAlias && this.#open.includes(content)) throw new Malformed(`line ${line}: an alias is inside its own anchor`);
-    if (this.#open.push(content) > MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
+  #inside<T>(node: YamlNode, read: () => T): T {
+    const isAlias = node.kind === 'alias';
+    if (isAlias && this.#open.includes(node.target)) {
+      throw new Malformed(`line ${node.line}: an alias is inside its own anchor`);
+    }
+    if (this.#open.push(targetOf(node)) > MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
     if (isAlias) this.#openAliases++;
     const result = read();
     if (isAlias) this.#openAliases--;
@@ -98,9 +101,10 @@ class Reader {
     return result;
   }
 
-  #charge({ content, isAlias }: YamlNode): void {
-    if (!isAlias && this.#openAliases === 0) return;
-    this.#aliasedBytes += BYTES_PER_VALUE + (content instanceof YamlScalar ? content.text.length : 0);
+  #charge(node: YamlNode): void {
+    if (node.kind !== 'alias' && this.#openAliases === 0) return;
+    const target = targetOf(node);
+    this.#aliasedBytes += BYTES_PER_VALUE + (target.kind === 'scalar' ? target.text.length : 0);
     if (this.#aliasedBytes > MAX_ALIASED_BYTES) {
       throw new Malformed(`the YAML aliases expand to more than ${MAX_ALIASED_BYTES} bytes`);
     }

@@ -1,24 +1,18 @@
-import { quote } from '../errors/field-errors.js';
-import { formatPath, Malformed, refuseLossyNumber, type FieldPath } from './document.js';
-import { wellFormed } from './json-text.js';
+import { quote } from '../../errors/field-errors.js';
+import { formatPath, Malformed, refuseLossyNumber, type FieldPath } from '../document.js';
+import { wellFormed } from '../json-text.js';
 
-const CORE = 'tag:yaml.org,2002:';
+export const CORE = 'tag:yaml.org,2002:';
 export const STRING_TAG = `${CORE}str`;
-/** The tag of a scalar that has none, and no quotes either. */
-export const PLAIN = '?';
-
-export type ScalarValue = string | number | boolean | null;
 
 /** A scalar as it was written. */
-export class YamlScalar {
+export interface YamlScalar {
   readonly text: string;
-  readonly tag: string;
-
-  constructor(text: string, tag: string) {
-    this.text = text;
-    this.tag = tag;
-  }
+  /** Undefined for a plain scalar, which has neither a tag nor quotes. */
+  readonly tag: string | undefined;
 }
+
+type ScalarValue = string | number | boolean | null;
 
 const spellings = (words: string[], value: ScalarValue): [string, ScalarValue][] =>
   words
@@ -46,11 +40,11 @@ const TAG_CHECKS = new Map<string, (value: ScalarValue, text: string) => boolean
 ]);
 
 export const isMergeKey = ({ text, tag }: YamlScalar): boolean =>
-  text === '<<' && (tag === PLAIN || tag === `${CORE}merge`);
+  text === '<<' && (tag === undefined || tag === `${CORE}merge`);
 
 /** Reads a scalar as Kubernetes does: as YAML 1.1, less dates and base 60, plus `0o7` and `1e3`. Throws Malformed. */
 export function readScalar({ text, tag }: YamlScalar, path: FieldPath): ScalarValue {
-  if (tag === PLAIN) return readPlain(text, path);
+  if (tag === undefined) return readPlain(text, path);
   if (wellFormed(text) !== text) {
     throw new Malformed(`${formatPath(path)}: an escape stands for half a surrogate pair, which is no character`);
   }
@@ -64,7 +58,7 @@ export function readScalar({ text, tag }: YamlScalar, path: FieldPath): ScalarVa
 
 /** The name that Kubernetes makes of a key that is a number. Undefined for any other key. */
 export function numericKey({ text, tag }: YamlScalar): string | undefined {
-  if (tag !== PLAIN || !NUMBER_START.test(text)) return undefined;
+  if (tag !== undefined || !NUMBER_START.test(text)) return undefined;
   if (NOT_FINITE.test(text)) return text.toLowerCase().replace('+', '');
   const integer = readInteger(text);
   if (integer !== undefined) return String(integer);
