@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { table } from './table.js';
 
 const RULES = /^(default|enum|format|pattern|(min|max)[a-zA-Z]+)$/;
@@ -23,12 +23,12 @@ const fieldsOf = ({ properties = {}, required = [] }, prefix) =>
     .flatMap(([name, schema]) => rowsOf(schema, prefix + name, required.includes(name)));
 
 export function fields() {
-  const crds = parseAllDocuments(readFileSync('src/restaurant/apis/generated/crds.yaml', 'utf8'));
+  const crds = loadAll(readFileSync('src/restaurant/apis/generated/crds.yaml', 'utf8'));
   return [
     "# The restaurant's fields",
     '[The restaurant API](../restaurant.md) says how they behave.',
     ...crds
-      .map((document) => document.toJS().spec)
+      .map((crd) => crd.spec)
       .flatMap(({ names, scope, versions }) =>
         versions.flatMap(({ name, schema: { openAPIV3Schema: root } }) => [
           `## ${names.kind}, ${name}`,

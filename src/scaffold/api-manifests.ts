@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parse, stringify } from 'yaml';
 import type { Api } from '../codegen/model.js';
 import type { Output } from '../codegen/output.js';
 import { isRecord } from '../machinery/json.js';
 import { compareVersions } from '../machinery/scheme/scheme.js';
+import { writeManifests } from '../machinery/codec/write-yaml.js';
+import { parseYaml } from '../machinery/codec/parse-yaml.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];
@@ -16,15 +17,14 @@ export function apiManifests(dir: string, apis: readonly Api[]): Output {
   const services = apis.flatMap((api) => apiServices(api, namespace));
   const names = services.map(({ metadata }) => metadata.name);
   const objects = [...services, ...registrar(namespace, names), ...userRoles(namespace, apis)];
-  const documents = objects.map((object) => stringify(object, { version: '1.1', aliasDuplicateObjects: false }));
   const folder = resolve(dir, 'generated');
-  const text = `# Code generated from the API types. DO NOT EDIT.\n${documents.join('---\n')}`;
+  const text = `# Code generated from the API types. DO NOT EDIT.\n${writeManifests(objects)}`;
   return { folder, files: new Map([[join(folder, 'api.yaml'), text]]) };
 }
 
 function namespaceOf(dir: string): string {
   const path = join(dir, 'namespace.yaml');
-  const object: unknown = existsSync(path) ? parse(readFileSync(path, 'utf8')) : undefined;
+  const object = existsSync(path) ? parseYaml(readFileSync(path, 'utf8')).value : undefined;
   const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
   if (typeof name !== 'string') throw new Error(`${path} must hold the Namespace that the server runs in`);
   return name;

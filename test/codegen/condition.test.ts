@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { parse } from 'yaml';
+import { load as loadYaml } from 'js-yaml';
 import { lampApi, useScratchApis } from './scratch-api.js';
 
 const entryPoint = (name) => JSON.stringify(fileURLToPath(new URL(`../../src/${name}/index.js`, import.meta.url)));
@@ -15,7 +15,7 @@ describe("the library's Condition in an API", () => {
     it(`has the limits of metav1.Condition when it is imported from the ${from}`, async () => {
       const folder = create(lampApi('conditions?: Condition[]', undefined, importing('Condition', from)));
       await load(folder);
-      const crd = parse(readFileSync(join(folder, 'generated/crds.yaml'), 'utf8'));
+      const crd = loadYaml(readFileSync(join(folder, 'generated/crds.yaml'), 'utf8'));
       const { items } = crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.conditions;
       expect(items.required).to.deep.equal(['type', 'status', 'lastTransitionTime', 'reason', 'message']);
       expect(items.properties.type).to.include({ minLength: 1, maxLength: 316 });
@@ -26,7 +26,7 @@ describe("the library's Condition in an API", () => {
   it("leaves an API's own Condition as the API declares it", async () => {
     const folder = create(lampApi('a: Condition', undefined, { hub: 'export interface Condition { worn: boolean }' }));
     await load(folder);
-    const crd = parse(readFileSync(join(folder, 'generated/crds.yaml'), 'utf8'));
+    const crd = loadYaml(readFileSync(join(folder, 'generated/crds.yaml'), 'utf8'));
     expect(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.a.properties).to.have.keys('worn');
   });
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { load, YAML11_SCHEMA } from 'js-yaml';
 import { generateApi } from '../../src/codegen/generate.js';
 import { client, lampApi, runtime, useScratchApis } from './scratch-api.js';
 
@@ -9,7 +9,7 @@ describe('the generated CRDs', () => {
 
   function crdOf(api) {
     const { folder, files } = generateApi({ folder: create(api), runtime, client });
-    return parse(files.get(join(folder, 'crds.yaml')), { version: '1.1' });
+    return load(files.get(join(folder, 'crds.yaml')), { schema: YAML11_SCHEMA });
   }
 
   const specOf = (crd) => crd.spec.versions[0].schema.openAPIV3Schema.properties.spec;

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import { loadAll, YAML11_SCHEMA } from 'js-yaml';
 import { inCheckout } from '../../hack/checkout.js';
 import { projectNames } from '../../src/scaffold/project-names.js';
 
@@ -50,9 +50,7 @@ describe('a project made from a checkout', function () {
     spawnSync(process.execPath, [inCheckout('dist/main.js'), ...args], { cwd, encoding: 'utf8' });
   const init = (folder) => run(dir, 'init', folder, '--group=lamps.example.com', '--kind=Lamp', '--name=on');
   const objectsIn = (...paths) =>
-    paths.flatMap((path) =>
-      parseAllDocuments(readFileSync(path, 'utf8'), { version: '1.1' }).map((each) => each.toJS()),
-    );
+    paths.flatMap((path) => loadAll(readFileSync(path, 'utf8'), { schema: YAML11_SCHEMA }));
 
   before(() => {
     dir = mkdtempSync(join(tmpdir(), 'init-'));

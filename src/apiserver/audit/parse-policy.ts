@@ -1,8 +1,8 @@
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
-import { parse } from 'yaml';
 import { valueAt } from '../../machinery/json.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import { LEVELS, STAGES, type Policy, type Rule } from './policy.js';
+import { parseYaml } from '../../machinery/codec/parse-yaml.js';
 
 const listOf = (items: SchemaObject): SchemaObject => ({ type: 'array', items });
 const objectOf = (properties: Record<string, SchemaObject>, required: string[] = []): SchemaObject => ({
@@ -40,8 +40,10 @@ const POLICY = objectOf(
 
 /** Reads YAML or JSON. An unknown field is an error, since a misspelt one would widen its rule in silence. */
 export function parsePolicy(text: string): Policy {
+  const { value, duplicates } = parseYaml(text);
+  if (duplicates.length > 0) throw new Error(duplicates.join('; '));
   // To Kubernetes, a null is a field left out.
-  const policy: unknown = parse(text, (_key, value) => value ?? undefined, { merge: true });
+  const policy: unknown = JSON.parse(JSON.stringify(value), (_key, field: unknown) => field ?? undefined);
   const hasShape = new Ajv({ allErrors: true, meta: false, validateSchema: false }).compile<Policy>(POLICY);
   if (!hasShape(policy)) throw new Error(hasShape.errors?.map(describe).join('; '));
   const problems = policy.rules.flatMap((rule, index) => problemsOf(rule).map((text) => `rules[${index}].${text}`));

@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { writeManifests } from '../../machinery/codec/write-yaml.js';
 
 const NAME = 'local';
 
@@ -9,7 +9,7 @@ export function kubeconfigFor(
   server: { url: string; ca: string },
   { cert, key, token }: { cert?: string; key?: string; token?: string },
 ): string {
-  return stringify(
+  return writeManifests([
     {
       apiVersion: 'v1',
       kind: 'Config',
@@ -23,6 +23,5 @@ export function kubeconfigFor(
         },
       ],
     },
-    { lineWidth: 0 },
-  );
+  ]);
 }

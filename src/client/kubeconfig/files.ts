@@ -36,12 +36,12 @@ export async function readKubeconfigFile(path: string): Promise<Kubeconfig> {
 
 /** The parser's errors and warnings quote the text, which may hold a token. */
 async function parseYaml(text: string): Promise<unknown> {
-  const { parse, YAMLError } = await import('yaml');
+  const { loadAll, YAMLException } = await import('js-yaml');
   let line: number | undefined;
   try {
-    return parse(text, { logLevel: 'error' });
+    return loadAll(text)[0];
   } catch (error) {
-    if (error instanceof YAMLError) line = error.linePos?.[0].line;
+    if (error instanceof YAMLException && error.mark) line = error.mark.line + 1;
   }
   throw new Error(`it is not valid YAML${line === undefined ? '' : `, at line ${line}`}`);
 }

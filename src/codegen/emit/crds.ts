@@ -1,8 +1,8 @@
-import { stringify } from 'yaml';
 import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType } from '../model.js';
 import { objectSchema } from './json-schema.js';
 import { GENERATED_MARK } from './source-file.js';
+import { writeManifests } from '../../machinery/codec/write-yaml.js';
 
 /** A CRD that names any column must name this one too. */
 const AGE_COLUMN = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
@@ -19,10 +19,8 @@ const needsSpacer = ({ versions }: ApiKind): boolean =>
 
 /** The equivalent CustomResourceDefinitions, as YAML. Whoever installs them adds the conversion webhook's address. */
 export function emitCrds({ group, kinds }: Api): string {
-  // Kubernetes reads YAML 1.1, in which a bare `yes` or `n` is no string.
-  const options = { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
-  const documents = kinds.map((kind) => stringify(definitionOf(group, kind), options));
-  return `${GENERATED_MARK.replace('//', '#')}\n${documents.join('---\n')}`;
+  const documents = writeManifests(kinds.map((kind) => definitionOf(group, kind)));
+  return `${GENERATED_MARK.replace('//', '#')}\n${documents}`;
 }
 
 function definitionOf(group: string, kind: ApiKind): object {

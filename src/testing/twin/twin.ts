@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
@@ -27,7 +27,7 @@ export interface Twin {
 
 /** Installs the CRDs under another group and converts for them. Resolves once every version is served. */
 export async function startTwin(plane: ControlPlane, { scheme, crds }: TwinOptions): Promise<Twin> {
-  const documents = parseAllDocuments(await readFile(crds, 'utf8')).map((document) => document.toJS() as unknown);
+  const documents = loadAll(await readFile(crds, 'utf8'));
   const webhook = await serveConversions(scheme, plane.authorities.serving);
   const clientConfig = { url: webhook.url, caBundle: base64(plane.authorities.serving.cert) };
   try {

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { ClusterClient } from '../../../src/client/cluster-client.js';
 import { inClusterConfig } from '../../../src/client/find-cluster.js';
@@ -38,7 +38,7 @@ describe('connecting to a cluster', () => {
         { name: 'u', user },
       ],
     };
-    await writeFile(path, stringify({ ...file, ...rest }));
+    await writeFile(path, dump({ ...file, ...rest }, { skipInvalid: true }));
     return path;
   }
   const call = (client) => client.send({ method: 'GET', path: '/api', timeoutMs: 20_000 });

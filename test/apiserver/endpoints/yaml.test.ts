@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { parse } from 'yaml';
+import { load, YAML11_SCHEMA } from 'js-yaml';
 import { useApiServers } from '../../support/api-server.js';
 
 const AUTHORS = '/apis/library.example.com/v1/authors';
@@ -52,7 +52,7 @@ describe('YAML over HTTP', () => {
       const yaml = await server.get(path, { accept: `application/yaml${form}` });
       expect(yaml.headers['content-type'], path).to.equal('application/yaml');
       expect(yaml.text, path).to.match(/^apiVersion: /m);
-      expect(parse(yaml.text, { version: '1.1' }), path).to.deep.equal(json.body);
+      expect(load(yaml.text, { schema: YAML11_SCHEMA }), path).to.deep.equal(json.body);
     }
   });
 

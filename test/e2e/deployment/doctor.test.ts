@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { doctorCommand } from '../../../src/apiserver/commands/command-line.js';
@@ -181,7 +181,7 @@ describe('doctor', () => {
           .replaceAll('pizza-apiserver', 'patient')
           .replaceAll('PIZZA_APISERVER', 'PATIENT')
           .replaceAll('v1beta1.restaurant.programming-kubernetes.info', `v1.${GROUP}`);
-        for (const document of parseAllDocuments(text)) await apply(plane.client, document.toJS());
+        for (const document of loadAll(text)) await apply(plane.client, document);
       }
       await patch(SECRET, { data: { 'tls.crt': await certificate(-1, 30) } });
       await patch(RECORD, { data: { id: 's1', storage: 'level:/data', node: 'one' } });

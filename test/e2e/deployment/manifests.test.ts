@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { scheme } from '../../../src/restaurant/apis/generated/index.js';
 import { servedVersions } from '../../../src/testing/control-plane/api-services.js';
@@ -47,7 +47,6 @@ const VARIANTS = [
   { folder: 'variants/deployment-postgres', values: DEPLOYMENT, level: 'restricted' },
 ];
 
-const objectsIn = (yaml) => parseAllDocuments(yaml).map((document) => document.toJS());
 const ofKind = (objects, kind) => objects.filter((object) => object.kind === kind);
 const named = (objects, name) => objects.filter(({ metadata }) => metadata.name === name);
 const workloadOf = (objects, name = NAME) => named(objects, name).find(({ apiVersion }) => apiVersion === 'apps/v1');
@@ -71,7 +70,7 @@ describe('the manifests', function () {
   const paths = usePrograms(programs.helm);
   const scratch = useScratchDirs();
   const template = (values) => [paths.helm, 'template', NAME, CHART, '--set', values];
-  const render = async (values) => objectsIn(await runOrThrow(template(values), {}));
+  const render = async (values) => loadAll(await runOrThrow(template(values), {}));
 
   it('pass helm lint', async () => {
     const lint = [paths.helm, 'lint', '--strict', CHART, '--set', EVERY_OPTION];
@@ -398,7 +397,7 @@ describe('the manifests', function () {
 
       for (const { folder, values, level } of VARIANTS) {
         it(`pass a dry run of ${folder}, whose pods are ${level}`, async () => {
-          const objects = objectsIn(await kubectl(['kustomize', inCheckout(`artifacts/${folder}`)]));
+          const objects = loadAll(await kubectl(['kustomize', inCheckout(`artifacts/${folder}`)]));
           await dryRun(objects);
           await expectStrictestLevel(objects, level);
         });

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { expect } from 'chai';
-import { parse } from 'yaml';
+import { load as loadYaml } from 'js-yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { scheme } from '../../fixtures/garden/apis/generated/index.js';
 import { startWebhookServer } from '../../support/webhook-server.js';
@@ -35,7 +35,7 @@ const convert = ({ objects, desiredAPIVersion: apiVersion }) => ({
 });
 
 async function defineTwin(url) {
-  const { spec } = parse(await readFile(inCheckout('test/fixtures/garden/apis/generated/crds.yaml'), 'utf8'));
+  const { spec } = loadYaml(await readFile(inCheckout('test/fixtures/garden/apis/generated/crds.yaml'), 'utf8'));
   const clientConfig = { url, caBundle: Buffer.from(plane.authorities.serving.cert).toString('base64') };
   const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
   await plane.client.requestOk(CRDS, {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { parse as parseYaml } from 'yaml';
+import { load } from 'js-yaml';
 import { plane } from '../support/index.js';
 
 let agent;
@@ -23,6 +23,6 @@ export async function exchange({ method, path, headers, payload }) {
   const bytes = await buffer(response);
   const text = (response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
   const mediaType = response.headers['content-type']?.split(';')[0];
-  const parse = { 'application/json': JSON.parse, 'application/yaml': parseYaml }[mediaType] ?? String;
+  const parse = { 'application/json': JSON.parse, 'application/yaml': load }[mediaType] ?? String;
   return { code: response.statusCode, mediaType, headers: response.headersDistinct, body: parse(text) };
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { parse } from 'yaml';
+import { load, YAML11_SCHEMA } from 'js-yaml';
 import { parseYaml } from '../../../src/machinery/codec/parse-yaml.js';
 import { writeYaml } from '../../../src/machinery/codec/write-yaml.js';
 import { AMBIGUOUS } from './yaml-cases.js';
@@ -33,8 +33,8 @@ describe('writeYaml', () => {
 
   const readers = {
     here: (yaml) => parseYaml(yaml).value,
-    'as YAML 1.1': (yaml) => parse(yaml, { version: '1.1' }),
-    'as YAML 1.2': (yaml) => parse(yaml, { version: '1.2' }),
+    'as YAML 1.1': (yaml) => load(yaml, { schema: YAML11_SCHEMA }),
+    'as YAML 1.2': (yaml) => load(yaml),
   };
   for (const [name, read] of Object.entries(readers)) {
     it(`writes any data so that it reads back the same ${name}`, () => {

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { parseDocument } from 'yaml';
+import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { valueAt } from '../../../machinery/json.js';
 
 /** The file that gives kubectl its current context. Undefined stands for the pod's own service account. */
 export async function findKubeconfig(env: NodeJS.ProcessEnv): Promise<string | undefined> {
@@ -10,7 +11,7 @@ export async function findKubeconfig(env: NodeJS.ProcessEnv): Promise<string | u
   const candidates = listed.length > 0 ? listed : [join(env.HOME ?? homedir(), '.kube', 'config')];
   const files = candidates.filter((file) => existsSync(file));
   for (const file of files) {
-    if (parseDocument(await readFile(file, 'utf8')).get('current-context')) return file;
+    if (valueAt(parseYaml(await readFile(file, 'utf8')).value, ['current-context'])) return file;
   }
   if (files.length > 0 || env.KUBERNETES_SERVICE_HOST) return files[0];
   throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}: pass --kubeconfig`);

@@ -13,7 +13,7 @@ import {
 } from 'js-yaml';
 import { messageOf } from '../../errors/message-of.js';
 import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../document.js';
-import { lineAt, MAX_NODES, normalizeYaml, tooManyNodes } from './normalize.js';
+import { indentContinuations, MAX_NODES, tooManyNodes } from './indent.js';
 import { CORE, STRING_TAG, type YamlScalar } from './scalars.js';
 
 /** A node as it was written: repeated keys, merge keys and aliases are still there. An alias may make a cycle. */
@@ -36,10 +36,22 @@ const MAX_TAG_LENGTH = 100;
 
 /** The root of each document. Throws Malformed. */
 export function parseTrees(written: string): YamlNode[] {
-  const text = normalizeYaml(written);
+  // js-yaml does not measure the indentation of the first line, so an empty one goes before it.
+  const text = indentContinuations(`\n${withPlainLineBreaks(written)}`);
   const builder = new TreeBuilder(text);
   for (const event of eventsOf(text)) builder.add(event);
   return builder.roots;
+}
+
+const lineAt = (text: string, position: number): number => text.slice(0, position + 1).split('\n').length;
+
+/** Kubernetes has YAML 1.1's three further line breaks. Throws Malformed where one would change a value. */
+function withPlainLineBreaks(written: string): string {
+  const text = written.replace(/^\ufeff/, '').replace(/\r\n?|\u0085/g, '\n');
+  const at = text.search(/[ \t\n][\u2028\u2029]|[\u2028\u2029][ \t\n]/);
+  if (at < 0) return text;
+  const line = lineAt(text, at);
+  throw new Malformed(`line ${line} has a Unicode line or paragraph separator: write it as "\\L" or "\\P", in quotes`);
 }
 
 function eventsOf(text: string): Event[] {
@@ -48,7 +60,7 @@ function eventsOf(text: string): Event[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new Malformed(`invalid YAML: ${messageOf(error)}`);
     if (error.reason.includes('maxDepth')) throw tooDeep(MAX_BODY_DEPTH);
-    // It counts from 0, and so makes up for the line that `normalizeYaml` adds.
+    // It counts from 0, and so makes up for the empty first line.
     throw syntaxError(text, error.mark?.line ?? 1, error.reason);
   }
 }
@@ -58,6 +70,24 @@ function syntaxError(text: string, line: number, reason: string): Malformed {
   const at = text.search(/(?:^|[:-])\u00a0/m);
   const hint = at < 0 ? '' : ` (line ${lineAt(text, at) - 1} has a no-break space: use an ordinary one)`;
   return new Malformed(`invalid YAML: line ${line}: ${reason.slice(0, 200)}${hint}`);
+}
+
+/** The text of a scalar, corrected in the two cases where js-yaml and Kubernetes differ. */
+function textOf(source: string, event: ScalarEvent): string {
+  if (event.style === SCALAR_STYLE.DOUBLE_QUOTED) {
+    // js-yaml drops the empty lines after an escaped line break, so they are spelled out.
+    const spelledOut = source
+      .slice(event.valueStart, event.valueEnd)
+      .replace(/\\(?:\n((?:[ \t]*\n)+)|[^])/g, (escape, empty?: string) =>
+        empty === undefined ? escape : `${empty.replace(/[ \t]*\n/g, '\\n')}\\\n`,
+      );
+    return getScalarValue(spelledOut, { ...event, valueStart: 0, valueEnd: spelledOut.length });
+  }
+  // js-yaml ends a block scalar with a line break even where the text ends without one.
+  const value = getScalarValue(source, event);
+  const isBlock = event.style === SCALAR_STYLE.LITERAL_BLOCK || event.style === SCALAR_STYLE.FOLDED_BLOCK;
+  const hasAddedBreak = isBlock && event.valueEnd === source.length && !source.endsWith('\n');
+  return hasAddedBreak && value.endsWith('\n') ? value.slice(0, -1) : value;
 }
 
 class TreeBuilder {
@@ -110,11 +140,7 @@ class TreeBuilder {
   }
 
   #scalar(event: ScalarEvent): Anchorable {
-    const value = getScalarValue(this.#text, event);
-    const isBlock = event.style === SCALAR_STYLE.LITERAL_BLOCK || event.style === SCALAR_STYLE.FOLDED_BLOCK;
-    // js-yaml ends a block scalar with a line break even where the text ends without one. Kubernetes does not.
-    const hasAddedBreak = isBlock && event.valueEnd === this.#text.length && !this.#text.endsWith('\n');
-    const text = hasAddedBreak && value.endsWith('\n') ? value.slice(0, -1) : value;
+    const text = textOf(this.#text, event);
     return { kind: 'scalar', line: this.#lineOf(event.valueStart), text, tag: this.#tagOf(event) };
   }
 
