@@ -1,8 +1,8 @@
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
+import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import { valueAt } from '../../machinery/json.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import { LEVELS, STAGES, type Policy, type Rule } from './policy.js';
-import { parseYaml } from '../../machinery/codec/parse-yaml.js';
 
 const listOf = (items: SchemaObject): SchemaObject => ({ type: 'array', items });
 const objectOf = (properties: Record<string, SchemaObject>, required: string[] = []): SchemaObject => ({
@@ -40,8 +40,7 @@ const POLICY = objectOf(
 
 /** Reads YAML or JSON. An unknown field is an error, since a misspelt one would widen its rule in silence. */
 export function parsePolicy(text: string): Policy {
-  const { value, duplicates } = parseYaml(text);
-  if (duplicates.length > 0) throw new Error(duplicates.join('; '));
+  const value = load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
   // To Kubernetes, a null is a field left out.
   const policy: unknown = JSON.parse(JSON.stringify(value), (_key, field: unknown) => field ?? undefined);
   const hasShape = new Ajv({ allErrors: true, meta: false, validateSchema: false }).compile<Policy>(POLICY);

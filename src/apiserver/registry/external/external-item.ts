@@ -3,8 +3,8 @@ import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { isRecord } from '../../../machinery/json.js';
 import { formatOpaqueVersion, tidyMetadata } from '../../../machinery/meta/metadata.js';
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
-import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
-import { inVersion, type Item } from '../verbs.js';
+import { type Kind, originalOf, storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { inVersion, type Item } from '../item.js';
 
 /** An object of a source, as the API shows it. */
 export interface ExternalItem extends Item {

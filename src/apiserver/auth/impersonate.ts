@@ -1,10 +1,10 @@
-import { badRequest } from '../../../machinery/errors/status.js';
-import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
-import type { UserInfo } from '../../../machinery/user-info.js';
-import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
-import { requireAccess, type Authorizer } from '../../auth/authorizer.js';
-import { userFromHeaders } from '../../auth/front-proxy-headers.js';
-import type { Exchange, Filter } from '../../endpoints/exchange.js';
+import { badRequest } from '../../machinery/errors/status.js';
+import type { ResourceRequestInfo } from '../../machinery/request-info.js';
+import type { UserInfo } from '../../machinery/user-info.js';
+import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
+import type { Exchange, Filter } from '../endpoints/exchange.js';
+import { type Authorizer, requireAccess } from './authorizer.js';
+import { userFromHeaders } from './front-proxy-headers.js';
 
 const HEADERS = {
   username: ['impersonate-user'],
