@@ -87,7 +87,7 @@ const fetchTrusting =
 
 /** An issuer that gives a new refresh token may revoke the old one. Unless it is saved, kubectl would be logged out. */
 async function save({ name, path = '' }: UserEntry, tokens: Tokens): Promise<void> {
-  const { stringify } = await import('yaml');
+  const { dump } = await import('js-yaml');
   const file = await realpath(path);
   const document = await readDocument(file);
   const entry = listAt(document, 'users').find((each) => stringAt(each, 'name') === name);
@@ -96,7 +96,7 @@ async function save({ name, path = '' }: UserEntry, tokens: Tokens): Promise<voi
   Object.assign(config, tokens);
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
-    await writeFile(draft, stringify(document), { mode: 0o600, flush: true });
+    await writeFile(draft, dump(document, { lineWidth: -1, skipInvalid: true }), { mode: 0o600, flush: true });
     await rename(draft, file);
   } finally {
     await rm(draft, { force: true });

@@ -100,6 +100,6 @@ describe('the audit log', () => {
     expect(await failure({ auditLogPath: undefined })).to.match(/^--audit-policy-file needs --audit-log-path/);
     expect(await failure({ auditLogPath: logs })).to.match(/^cannot use --audit-log-path .*EISDIR/);
     await writeFile(policyFile, 'rules: [');
-    expect(await failure()).to.match(/^cannot use --audit-policy-file .* at line 1, column \d+:$/);
+    expect(await failure()).to.match(/^cannot use --audit-policy-file .*: unexpected end of the stream .* \(1:9\)$/);
   });
 });

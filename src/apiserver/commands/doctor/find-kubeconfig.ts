@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { readDocument } from '../../../client/kubeconfig/files.js';
 import { valueAt } from '../../../machinery/json.js';
 
 /** The file that gives kubectl its current context. Undefined stands for the pod's own service account. */
@@ -11,7 +10,9 @@ export async function findKubeconfig(env: NodeJS.ProcessEnv): Promise<string | u
   const candidates = listed.length > 0 ? listed : [join(env.HOME ?? homedir(), '.kube', 'config')];
   const files = candidates.filter((file) => existsSync(file));
   for (const file of files) {
-    if (valueAt(parseYaml(await readFile(file, 'utf8')).value, ['current-context'])) return file;
+    // A file that cannot be read is reported when it is used.
+    const document = await readDocument(file).catch(() => null);
+    if (document === null || valueAt(document, ['current-context'])) return file;
   }
   if (files.length > 0 || env.KUBERNETES_SERVICE_HOST) return files[0];
   throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}: pass --kubeconfig`);
