@@ -53,9 +53,12 @@ export const mapKeys = fc.oneof(
   fc.constantFrom('__proto__', 'constructor'),
 );
 
+/** The server refuses base64 in which they are set. */
+const clearPaddingBits = (base64: string): string => Buffer.from(base64, 'base64').toString('base64');
+
 function candidates(schema: Schema, path: string): fc.Arbitrary<string> {
   const { minLength: min, maxLength: max, format = '', pattern } = schema;
-  if (format === 'byte') return fc.base64String({ minLength: min, maxLength: max });
+  if (format === 'byte') return fc.base64String({ minLength: min, maxLength: max }).map(clearPaddingBits);
   const formatted = FORMATS.get(format);
   if (formatted !== undefined) return formatted;
   const ordinary =
