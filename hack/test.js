@@ -9,11 +9,30 @@ const HALVES = [
   ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment|package)/**'],
 ];
 
+/** These need a cluster, run npm or the compiler, or try thousands of inputs. */
+const SLOW = [
+  'test/{e2e,faults,scaffold,testing}/**',
+  'test/codegen/{run,awkward-api,scale}.test.ts',
+  'test/doc-examples.test.ts',
+  'test/**/{roundtrip,*.property}.test.ts',
+];
+
+/** `--fast` runs the rest. Three parts keep two cores busy, since each also waits on timers and disks. */
+const FAST_PARTS = [
+  ['test/apiserver/{endpoints,registry}/**/*.test.ts'],
+  ['test/apiserver', '--ignore', 'test/apiserver/{endpoints,registry}/**'],
+  ['test', '--ignore', 'test/apiserver/**'],
+].map((part) => [...part, ...SLOW.flatMap((pattern) => ['--ignore', pattern])]);
+
+const fast = process.argv.includes('--fast');
+
 /** The report of one that is not `live` is held back, to be printed whole. */
 async function mocha(args, { live }) {
-  const strictness = process.env.CI ? ['--forbid-only', '--forbid-pending'] : [];
+  const strictness = process.env.CI ? ['--forbid-only', ...(fast ? [] : ['--forbid-pending'])] : [];
   const child = spawn(process.execPath, [inCheckout('node_modules/mocha/bin/mocha.js'), ...strictness, ...args], {
     cwd: inCheckout(),
+    // A test that needs another program, such as PostgreSQL, skips itself.
+    env: { ...process.env, TEST_FAST: fast ? 'true' : undefined },
     stdio: live ? 'inherit' : ['ignore', 'pipe', 'pipe'],
   });
   const output = [];
@@ -23,8 +42,9 @@ async function mocha(args, { live }) {
 }
 
 await runScript(async () => {
-  const args = process.argv.slice(2);
-  const runs = args.some((arg) => /(^|\/)test(\/|$)/.test(arg)) ? [args] : HALVES.map((half) => [...half, ...args]);
+  const args = process.argv.slice(2).filter((arg) => arg !== '--fast');
+  const parts = fast ? FAST_PARTS : HALVES;
+  const runs = args.some((arg) => /(^|\/)test(\/|$)/.test(arg)) ? [args] : parts.map((part) => [...part, ...args]);
   const results = await Promise.all(runs.map((run, index) => mocha(run, { live: index === 0 })));
   for (const { report } of results) process.stdout.write(report);
   process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;

@@ -49,7 +49,7 @@ describe('connecting to PostgreSQL', function () {
   const here = useDatabase();
   let dir;
   before(async () => (dir = await mkdtemp(join(tmpdir(), 'connecting-'))));
-  after(() => rm(dir, { recursive: true }));
+  after(() => dir && rm(dir, { recursive: true }));
   const file = (name, content) => writeFile(join(dir, name), content).then(() => join(dir, name));
 
   it('reads the password file in place of the URL, anew for each connection', async () => {
