@@ -31,7 +31,22 @@ export interface InProcessOptions {
 
 const ERRORS_ONLY: Logger = { ...silentLogger, error: (fields, message) => console.error(message, fields) };
 
-/** Serves an API on a free port of loopback, with no cluster. */
+/**
+ * Serves an API on a free port of loopback, with no cluster.
+ *
+ * @example
+ * ```ts
+ * import { startInProcessServer } from 'pizza-apiserver/testing';
+ * import { api } from './api.js';
+ *
+ * const server = await startInProcessServer(api);
+ * const { status } = await server.client.request('/apis/lamps.example.com/v1alpha1/namespaces/default/lamps', {
+ *   body: { metadata: { name: 'desk' }, spec: { size: 2 } },
+ * });
+ * console.log(status); // 201
+ * await server.stop();
+ * ```
+ */
 export function startInProcessServer(
   api: ApiDefinition,
   { storage = 'memory:', log = ERRORS_ONLY }: InProcessOptions = {},

@@ -20,7 +20,18 @@ export interface LocalClusterOptions extends AggregatedServerOptions {
 
 const progress = (line: string): void => console.error(line);
 
-/** For `npm start`: runs a control plane with the server behind it, tells how to reach it, and waits for Ctrl-C. */
+/**
+ * For `npm start`: runs a control plane with the server behind it, tells how to reach it, and waits for Ctrl-C.
+ *
+ * @example
+ * ```ts
+ * import { runLocalCluster } from 'pizza-apiserver/testing';
+ * import { scheme } from './apis/generated/index.js';
+ *
+ * const command = ['node', 'dist/src/main.js'];
+ * await runLocalCluster({ name: 'lamps', scheme, command, examples: 'examples', show: 'lamps' });
+ * ```
+ */
 export async function runLocalCluster(options: LocalClusterOptions): Promise<void> {
   const { name, dir = join(stateHome(), name), examples, alongside, hint } = options;
   if (process.platform === 'win32') throw new Error('the local control plane needs Linux or macOS; use WSL');

@@ -14,7 +14,25 @@ export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
   validate?(request: AdmissionRequest<Hub>): void | Promise<void>;
 }
 
-/** Declares a plugin that is asked about one kind only, and so sees its hub type. */
+/**
+ * Declares a plugin that is asked about one kind only, and so sees its hub type.
+ *
+ * @example
+ * ```ts
+ * import { defineAdmissionPlugin } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * // It goes into the `admission` list of the ApiDefinition.
+ * export const largeLamps = defineAdmissionPlugin(kinds.Lamp, {
+ *   name: 'LargeLamps',
+ *   validate({ object, user, refuse }) {
+ *     if (object && object.spec.size > 10 && !user.groups.includes('electricians')) {
+ *       throw refuse('only electricians may set a size above 10');
+ *     }
+ *   },
+ * });
+ * ```
+ */
 export function defineAdmissionPlugin<Hub extends HubObject>(
   kind: Kind<Hub>,
   plugin: AdmissionPlugin<Hub>,

@@ -24,7 +24,19 @@ const cause = (reason: string, field: string, ...parts: (string | undefined)[]):
   field,
 });
 
-/** Makes the errors that validation returns, worded as Kubernetes words them. */
+/**
+ * Makes the errors that validation returns, worded as Kubernetes words them.
+ *
+ * @example
+ * ```ts
+ * import { fieldError } from 'pizza-apiserver';
+ * import type { Lamp } from './apis/hub/types.js';
+ *
+ * // The client is told: spec.size: Invalid value: 3: must be even
+ * export const validate = ({ spec }: Lamp) =>
+ *   spec.size % 2 === 0 ? [] : [fieldError.invalid('spec.size', spec.size, 'must be even')];
+ * ```
+ */
 export const fieldError = {
   required: (field: string, why?: string) => cause('FieldValueRequired', field, 'Required value', why),
   invalid: (field: string, value: unknown, why: string) =>

@@ -43,7 +43,9 @@ const REASONS = new Map([
  *
  * @example
  * ```ts
- * throw new StatusError({ code: 429, message: 'too many shelves are being built', retryAfterSeconds: 5 });
+ * import { StatusError } from 'pizza-apiserver';
+ *
+ * throw new StatusError({ code: 429, message: 'too many lamps are being built', retryAfterSeconds: 5 });
  * ```
  */
 export class StatusError extends Error {

@@ -32,7 +32,28 @@ export interface BackendContractOptions<B extends Backend = Backend> {
   readonly faults?: Readonly<Record<string, Fault<B>>>;
 }
 
-/** Declares the tests that every storage backend must pass, with any runner's `describe` and `it`. */
+/**
+ * Declares the tests that every storage backend must pass, with any runner's `describe` and `it`.
+ *
+ * @example
+ * ```ts
+ * import { describe, it } from 'node:test';
+ * import type { Backend } from 'pizza-apiserver';
+ * import { backendContract } from 'pizza-apiserver/testing';
+ *
+ * declare function openMyBackend(name: string): Promise<Backend>;
+ *
+ * backendContract({
+ *   describe,
+ *   it,
+ *   shared: false,
+ *   createDatabase() {
+ *     const name = crypto.randomUUID();
+ *     return { open: () => openMyBackend(name) };
+ *   },
+ * });
+ * ```
+ */
 export function backendContract<B extends Backend>(options: BackendContractOptions<B>): void {
   const faults = Object.entries(options.faults ?? {}).map(
     ([name, fault]) => [`after ${name}`, failing(fault)] as const,

@@ -63,7 +63,24 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-/** Installs the programs that are missing, and resolves when kube-apiserver is ready. */
+/**
+ * Starts etcd and kube-apiserver on loopback, after installing any program that is missing. Resolves when kube-
+ * apiserver is ready.
+ *
+ * @example
+ * ```ts
+ * import { startControlPlane } from 'pizza-apiserver/testing';
+ * import { scheme } from './apis/generated/index.js';
+ *
+ * const plane = await startControlPlane({ dir: '.control-plane' });
+ * try {
+ *   await plane.startServer({ name: 'lamps', scheme, command: ['node', 'dist/src/main.js'] });
+ *   console.log(await plane.kubectlOk(['get', 'lamps']));
+ * } finally {
+ *   await plane.stop();
+ * }
+ * ```
+ */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { dir, progress, onCrash = (error: Error) => process.emitWarning(error) } = options;
   const supervisor = new Supervisor(dir, onCrash);

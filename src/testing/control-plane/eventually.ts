@@ -10,7 +10,21 @@ export interface EventuallyOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Repeats a check until it stops throwing, and gives its result. When time runs out, its last error is thrown. */
+/**
+ * Repeats a check until it stops throwing, and gives its result. When time runs out, its last error is thrown.
+ *
+ * @example
+ * ```ts
+ * import assert from 'node:assert/strict';
+ * import { eventually, type ControlPlane } from 'pizza-apiserver/testing';
+ *
+ * declare const plane: ControlPlane;
+ *
+ * await eventually(async () => {
+ *   assert.equal(await plane.kubectlOk(['get', 'lamp', 'desk', '-o', 'jsonpath={.status.phase}']), 'Lit');
+ * });
+ * ```
+ */
 export async function eventually<T>(check: () => T | Promise<T>, options: EventuallyOptions = {}): Promise<T> {
   const deadline = performance.now() + (options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   for (;;) {

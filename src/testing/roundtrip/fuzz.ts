@@ -19,7 +19,19 @@ export interface RoundtripFuzzOptions {
   readonly command?: string;
 }
 
-/** Declares the tests that every kind must pass in every version, with any runner's `it`. */
+/**
+ * Declares tests that put random objects of every kind through conversion, copying, defaulting and encoding, in every
+ * version. It works with any runner's `it`.
+ *
+ * @example
+ * ```ts
+ * import { it } from 'node:test';
+ * import { roundtripFuzz } from 'pizza-apiserver/testing';
+ * import { scheme } from './apis/generated/index.js';
+ *
+ * roundtripFuzz({ it, scheme });
+ * ```
+ */
 export function roundtripFuzz({ it, scheme, narrowings = [], command = 'npm test' }: RoundtripFuzzOptions): void {
   const settings = readSettings(process.env, command);
   const narrowingOf = new Map<unknown, Narrowing>();

@@ -25,7 +25,22 @@ export interface Twin {
   stop(): Promise<void>;
 }
 
-/** Installs the CRDs under another group and converts for them. Resolves once every version is served. */
+/**
+ * Installs an API's kinds as CRDs under another group, with a conversion webhook, so that a test can compare the server
+ * with kube-apiserver. Resolves once every version is served.
+ *
+ * @example
+ * ```ts
+ * import { startTwin, type ControlPlane } from 'pizza-apiserver/testing';
+ * import { scheme } from './apis/generated/index.js';
+ *
+ * declare const plane: ControlPlane;
+ *
+ * const twin = await startTwin(plane, { scheme, crds: 'src/apis/generated/crds.yaml' });
+ * console.log(await plane.kubectlOk(['get', `lamps.${twin.groupFor('lamps.example.com')}`]));
+ * await twin.stop();
+ * ```
+ */
 export async function startTwin(plane: ControlPlane, { scheme, crds }: TwinOptions): Promise<Twin> {
   const documents = parseAllDocuments(await readFile(crds, 'utf8')).map((document) => document.toJS() as unknown);
   const webhook = await serveConversions(scheme, plane.authorities.serving);

@@ -19,7 +19,23 @@ export interface Narrowing<Hub extends HubObject = HubObject> {
   readonly pinned?: readonly string[];
 }
 
-/** Gives `repair` the kind's hub type. */
+/**
+ * Limits the objects that the fuzzer makes for a kind, for rules that the kind's markers cannot state.
+ *
+ * @example
+ * ```ts
+ * import { it } from 'node:test';
+ * import { narrow, roundtripFuzz } from 'pizza-apiserver/testing';
+ * import { kinds, scheme } from './apis/generated/index.js';
+ *
+ * const evenSizes = narrow(kinds.Lamp, {
+ *   repair({ spec }) {
+ *     spec.size -= spec.size % 2;
+ *   },
+ * });
+ * roundtripFuzz({ it, scheme, narrowings: [evenSizes] });
+ * ```
+ */
 export const narrow = <Hub extends HubObject>(
   kind: Kind<Hub>,
   rules: Omit<Narrowing<Hub>, 'kind'>,
