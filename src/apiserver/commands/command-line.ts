@@ -28,7 +28,17 @@ export function commandLine(api: ApiDefinition): Command {
   return guardPasswords(program);
 }
 
-/** Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1. */
+/**
+ * Runs the program for an API, with the process's arguments. A failure is one line on stderr and exit code 1.
+ *
+ * @example
+ * ```ts
+ * import { defineResource, runCommandLine } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * await runCommandLine({ name: 'lamps', version: '0.1.0', resources: [defineResource(kinds.Lamp)] });
+ * ```
+ */
 export async function runCommandLine(api: ApiDefinition): Promise<void> {
   try {
     await commandLine(api).parseAsync();

@@ -87,21 +87,68 @@ export interface Transaction {
   refuse(why: string): Error;
 }
 
-/** Declares a kind whose objects are kept in the server's store, with all the verbs of a built-in kind. */
+/**
+ * Declares a kind whose objects are kept in the server's store, with all the verbs of a built-in kind.
+ *
+ * @example
+ * ```ts
+ * import { defineResource, fieldError } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * export const lamps = defineResource(kinds.Lamp, {
+ *   validate: (lamp, { old }) =>
+ *     old && lamp.spec.size < old.spec.size ? [fieldError.forbidden('spec.size', 'a lamp cannot shrink')] : [],
+ * });
+ * ```
+ */
 export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => ({
   kind,
   strategy,
   home: { type: 'store' },
 });
 
-/** Declares a kind whose objects live in another system. It has the verbs that the source's methods allow. */
+/**
+ * Declares a kind whose objects live in another system. It has the verbs that the source's methods allow.
+ *
+ * @example
+ * ```ts
+ * import { defineExternalResource } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * declare const inventory: { sizes(signal: AbortSignal): Promise<Map<string, number>> };
+ *
+ * async function lampsIn(signal: AbortSignal) {
+ *   const sizes = await inventory.sizes(signal);
+ *   return [...sizes].map(([name, size]) => ({ metadata: { name, namespace: 'default' }, spec: { size } }));
+ * }
+ *
+ * export const lamps = defineExternalResource(kinds.Lamp, {
+ *   list: async ({ signal }) => ({ items: await lampsIn(signal) }),
+ *   get: async (name, { namespace, signal }) =>
+ *     (await lampsIn(signal)).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace),
+ * });
+ * ```
+ */
 export const defineExternalResource = <Hub extends HubObject>(
   kind: Kind<Hub>,
   source: ExternalSource<Hub>,
   strategy: Rules<Hub> = {},
 ): Resource => ({ kind, strategy, home: { type: 'external', source } });
 
-/** Declares a kind whose objects are worked out for each request, and kept nowhere. */
+/**
+ * Declares a kind whose objects are worked out for each request, and kept nowhere.
+ *
+ * @example
+ * ```ts
+ * import { defineComputedResource } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * // Like a TokenReview: the client posts a question, and the answer comes back in the status.
+ * export const lamps = defineComputedResource(kinds.Lamp, {
+ *   create: (lamp) => ({ ...lamp, status: { phase: lamp.spec.size > 10 ? 'TooLarge' : 'Fits' } }),
+ * });
+ * ```
+ */
 export const defineComputedResource = <Hub extends HubObject>(
   kind: Kind<Hub>,
   answers: Answers<Hub>,

@@ -48,7 +48,28 @@ export interface StreamSubresource<Hub extends HubObject> extends StreamDefiniti
   readonly type: 'stream';
 }
 
-/** Declares a subresource that answers a GET with text, in chunks or over a WebSocket, as a pod's log does. */
+/**
+ * Declares a subresource that answers a GET with text, in chunks or over a WebSocket, as a pod's log does.
+ *
+ * @example
+ * ```ts
+ * import { defineResource, stream } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * // GET .../lamps/NAME/phases?follow=true
+ * export const lamps = defineResource(kinds.Lamp, {
+ *   subresources: {
+ *     phases: stream({
+ *       parameters: { follow: { type: 'boolean', description: 'Also send each later phase.' } },
+ *       async *read(lamp, { query, laterStates }) {
+ *         yield `${lamp.status?.phase}\n`;
+ *         if (query.follow) for await (const later of laterStates()) yield `${later.status?.phase}\n`;
+ *       },
+ *     }),
+ *   },
+ * });
+ * ```
+ */
 export function stream<Hub extends HubObject, const Parameters extends QueryParameters>(
   definition: StreamDefinition<Hub, Parameters, Query<Parameters>>,
 ): StreamSubresource<Hub> {
