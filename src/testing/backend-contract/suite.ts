@@ -10,7 +10,7 @@ import { reopening } from './reopening.js';
 import { retiring, retiringShared } from './retiring.js';
 import { sharing } from './sharing.js';
 import { snapshots } from './snapshots.js';
-import type { Behaviours } from './subject.js';
+import type { TestCases } from './subject.js';
 
 /** A new, empty database. */
 export interface DatabaseUnderTest<B extends Backend = Backend> {
@@ -32,7 +32,28 @@ export interface BackendContractOptions<B extends Backend = Backend> {
   readonly faults?: Readonly<Record<string, Fault<B>>>;
 }
 
-/** Declares the tests that every storage backend must pass, with any runner's `describe` and `it`. */
+/**
+ * Declares the tests that every storage backend must pass, with any runner's `describe` and `it`.
+ *
+ * @example
+ * ```ts
+ * import { describe, it } from 'node:test';
+ * import type { Backend } from 'pizza-apiserver';
+ * import { backendContract } from 'pizza-apiserver/testing';
+ *
+ * declare function openMyBackend(name: string): Promise<Backend>;
+ *
+ * backendContract({
+ *   describe,
+ *   it,
+ *   shared: false,
+ *   createDatabase() {
+ *     const name = crypto.randomUUID();
+ *     return { open: () => openMyBackend(name) };
+ *   },
+ * });
+ * ```
+ */
 export function backendContract<B extends Backend>(options: BackendContractOptions<B>): void {
   const faults = Object.entries(options.faults ?? {}).map(
     ([name, fault]) => [`after ${name}`, failing(fault)] as const,
@@ -59,11 +80,11 @@ export function maintenanceContract<B extends MaintainedBackend>(options: Backen
 
 function declareTests<B extends Backend>(
   { describe, it, createDatabase, shared }: BackendContractOptions<B>,
-  groups: Readonly<Record<string, Behaviours<B>>>,
+  groups: Readonly<Record<string, TestCases<B>>>,
 ): void {
-  for (const [group, behaviours] of Object.entries(groups)) {
+  for (const [group, cases] of Object.entries(groups)) {
     describe(group, () => {
-      for (const [name, test] of Object.entries(behaviours)) {
+      for (const [name, test] of Object.entries(cases)) {
         it(name, async () => runOn(await createDatabase(), shared, test));
       }
     });
@@ -73,7 +94,7 @@ function declareTests<B extends Backend>(
 async function runOn<B extends Backend>(
   database: DatabaseUnderTest<B>,
   shared: boolean,
-  test: Behaviours<B>[string],
+  test: TestCases<B>[string],
 ): Promise<void> {
   const opened: B[] = [];
   const open = async (options?: OpenOptions): Promise<B> => {
