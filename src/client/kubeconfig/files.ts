@@ -95,12 +95,12 @@ function otherUserFields(user: unknown, directory: string): Partial<UserEntry> {
 export async function readDocument(path: string): Promise<unknown> {
   const bytes = await readFile(path);
   if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text: save it as UTF-8');
-  const { parse, YAMLError } = await import('yaml');
+  const { loadAll, YAMLException } = await import('js-yaml');
   let line: number | undefined;
   try {
-    return parse(bytes.toString(), { logLevel: 'error' });
+    return loadAll(bytes.toString())[0];
   } catch (error) {
-    if (error instanceof YAMLError) line = error.linePos?.[0].line;
+    if (error instanceof YAMLException && error.mark) line = error.mark.line + 1;
   }
   throw new Error(`it is not valid YAML${line === undefined ? '' : `, at line ${line}`}`);
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { base64 } from '../../apiserver/cluster/kubeconfig-text.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
@@ -25,9 +25,24 @@ export interface Twin {
   stop(): Promise<void>;
 }
 
-/** Installs the CRDs under another group and converts for them. Resolves once every version is served. */
+/**
+ * Installs an API's kinds as CRDs under another group, with a conversion webhook, so that a test can compare the server
+ * with kube-apiserver. Resolves once every version is served.
+ *
+ * @example
+ * ```ts
+ * import { startTwin, type ControlPlane } from 'pizza-apiserver/testing';
+ * import { scheme } from './apis/generated/index.js';
+ *
+ * declare const plane: ControlPlane;
+ *
+ * const twin = await startTwin(plane, { scheme, crds: 'src/apis/generated/crds.yaml' });
+ * console.log(await plane.kubectlOk(['get', `lamps.${twin.groupFor('lamps.example.com')}`]));
+ * await twin.stop();
+ * ```
+ */
 export async function startTwin(plane: ControlPlane, { scheme, crds }: TwinOptions): Promise<Twin> {
-  const documents = parseAllDocuments(await readFile(crds, 'utf8')).map((document) => document.toJS() as unknown);
+  const documents = loadAll(await readFile(crds, 'utf8'));
   const webhook = await serveConversions(scheme, plane.authorities.serving);
   const clientConfig = { url: webhook.url, caBundle: base64(plane.authorities.serving.cert) };
   try {
