@@ -19,8 +19,8 @@ const SLOW = [
 
 /** `--fast` runs the rest. Three parts keep two cores busy, since each also waits on timers and disks. */
 const FAST_PARTS = [
-  ['test/apiserver/{endpoints,registry}/**/*.test.ts'],
-  ['test/apiserver', '--ignore', 'test/apiserver/{endpoints,registry}/**'],
+  ['test/apiserver/{endpoints,registry,storage}/**/*.test.ts'],
+  ['test/apiserver', '--ignore', 'test/apiserver/{endpoints,registry,storage}/**'],
   ['test', '--ignore', 'test/apiserver/**'],
 ].map((part) => [...part, ...SLOW.flatMap((pattern) => ['--ignore', pattern])]);
 

@@ -28,7 +28,17 @@ const MAIN_EXPORTS = {
     'startInProcessServer',
     'startTwin',
   ],
-  'pizza-apiserver/client': [],
+  'pizza-apiserver/client': [
+    'ApiError',
+    'ClusterClient',
+    'EventRecorder',
+    'Informer',
+    'namespaced',
+    'readKubeconfig',
+    'runAsLeader',
+    'runReconcileLoop',
+    'WorkQueue',
+  ],
 };
 
 /** The code of each `@example` in a file. */
