@@ -18,6 +18,12 @@ export function deadline(parent: AbortSignal, timeoutMs: number): Deadline {
   return { signal: controller.signal, end };
 }
 
+/** Like `abortable`, but an abort is no error. */
+export const untilAborted = (work: Promise<unknown>, signal: AbortSignal): Promise<unknown> =>
+  abortable(work, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+
 /** Waits for work that others may be waiting for too: an abort ends this wait, and leaves the work alone. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -26,7 +26,7 @@ describe('units', () => {
       '1.5Gi': 1_610_612_736,
       '-1': -1,
     };
-    expect(readEach(parseQuantity, Object.keys(expected))).to.deep.equal(expected);
+    expect(readEach((text) => parseQuantity(text).toNumber(), Object.keys(expected))).to.deep.equal(expected);
   });
 
   it('refuses what is no quantity', () => {

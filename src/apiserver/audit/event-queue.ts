@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { untilAborted } from '../../machinery/abort.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../machinery/logger.js';
 
@@ -53,7 +53,7 @@ export class EventQueue {
   }
 
   async close(): Promise<void> {
-    await Promise.race([this.#draining, once(AbortSignal.timeout(MAX_FLUSH_MS), 'abort')]);
+    if (this.#draining) await untilAborted(this.#draining, AbortSignal.timeout(MAX_FLUSH_MS));
     this.#isClosed = true;
     if (this.#draining === undefined) await this.#sink.close();
     else this.#log.error({ bytes: this.#bytes }, 'stopping with audit events unwritten');

@@ -54,7 +54,7 @@ export const durationMsFrom =
   };
 
 export const byteCount: FlagParser<number> = (text) => {
-  const bytes = Math.floor(parseQuantity(text) ?? 0);
+  const bytes = Math.floor(parseQuantity(text)?.toNumber() ?? 0);
   if (bytes > 0 && Number.isSafeInteger(bytes)) return bytes;
   throw new InvalidArgumentError('It must be a size, such as 500Mi or 2Gi.');
 };

@@ -49,7 +49,7 @@ export const resourceQuota: StandardPlugin = {
           request.checkAtCommit((state) => {
             const used = state.count(kind, namespace);
             // A limit that cannot be read admits nothing.
-            if (used + 1 <= (parseQuantity(limit) ?? 0)) return;
+            if (parseQuantity(limit)?.gte(used + 1)) return;
             throw request.refuse(
               `exceeded quota: ${name}, requested: ${counted}=1, used: ${counted}=${used}, limited: ${counted}=${limit}`,
             );

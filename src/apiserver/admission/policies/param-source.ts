@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { stringAt } from '../../../client/fields.js';
 import type { Informer } from '../../../client/informer.js';
+import { untilAborted } from '../../../machinery/abort.js';
 import { isRecord, valueAt } from '../../../machinery/json.js';
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import { follow, type Cluster } from '../../cluster/follow.js';
@@ -71,7 +72,7 @@ export class ParamSource {
 
   async #syncedSource(): Promise<{ informer: Informer<Param>; namespaced: boolean }> {
     if (!this.#source?.informer.hasSynced) {
-      await Promise.race([this.#synced, new Promise((resolve) => setTimeout(resolve, SYNC_WAIT_MS).unref())]);
+      await untilAborted(this.#synced, AbortSignal.timeout(SYNC_WAIT_MS));
     }
     if (this.#source?.informer.hasSynced) return this.#source;
     const problem = this.#source ? 'not yet synced to use for admission' : 'not known';

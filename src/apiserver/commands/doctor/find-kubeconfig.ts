@@ -10,10 +10,12 @@ export async function findKubeconfig(env: NodeJS.ProcessEnv): Promise<string | u
   const candidates = listed.length > 0 ? listed : [join(env.HOME ?? homedir(), '.kube', 'config')];
   const files = candidates.filter((file) => existsSync(file));
   for (const file of files) {
-    // A file that cannot be read is reported when it is used.
-    const document = await readDocument(file).catch(() => null);
-    if (document === null || valueAt(document, ['current-context'])) return file;
+    // A file that cannot be read is chosen too, so that its error is reported.
+    if (await hasCurrentContext(file).catch(() => true)) return file;
   }
   if (files.length > 0 || env.KUBERNETES_SERVICE_HOST) return files[0];
   throw new Error(`there is no kubeconfig at ${candidates.join(' or ')}: pass --kubeconfig`);
 }
+
+const hasCurrentContext = async (file: string): Promise<boolean> =>
+  Boolean(valueAt(await readDocument(file), ['current-context']));

@@ -1,12 +1,6 @@
 import type { Environment } from '@marcbachmann/cel-js';
 import Big from 'big.js';
-
-/** The digits are bounded, because adding exact decimals takes time in proportion to them. */
-const QUANTITY = /^([+-]?)(\d{1,64}\.?\d{0,64}|\.\d{1,64})(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
-const DECIMAL_SUFFIXES = 'num kMGTPE';
-const BINARY_SUFFIXES = ' KMGTPE';
-/** Nothing finer than a nano-unit is kept. */
-const DECIMALS = 9;
+import { parseQuantity } from '../../../../machinery/quantity.js';
 
 class Quantity {
   readonly amount: Big;
@@ -21,8 +15,8 @@ export function addQuantity(env: Environment): void {
   env
     .registerType('Quantity', { ctor: Quantity, fields: {} })
     .registerOperator('Quantity == Quantity', (a: Quantity, b: Quantity) => compare(a, b) === 0n)
-    .registerFunction('quantity(string): Quantity', parseQuantity)
-    .registerFunction('isQuantity(string): bool', (text: string) => QUANTITY.test(text))
+    .registerFunction('quantity(string): Quantity', toQuantity)
+    .registerFunction('isQuantity(string): bool', (text: string) => parseQuantity(text) !== undefined)
     .registerFunction('sign(Quantity): int', ({ amount }: Quantity) => BigInt(amount.cmp(0)))
     .registerFunction('Quantity.compareTo(Quantity): int', compare)
     .registerFunction('Quantity.isGreaterThan(Quantity): bool', (a: Quantity, b: Quantity) => compare(a, b) > 0)
@@ -43,12 +37,8 @@ export function addQuantity(env: Environment): void {
 
 const isInteger = ({ amount }: Quantity): boolean => amount.round().eq(amount) && amount.abs().lt(Big(2).pow(63));
 
-function parseQuantity(text: string): Quantity {
-  const [, sign, digits, binary = ' ', decimal = ' ', exponent] = QUANTITY.exec(text) ?? [];
-  if (digits === undefined) throw new Error(`${JSON.stringify(text)} is not a quantity`);
-  const amount = Big(digits)
-    .times(`1e${exponent ?? 3 * DECIMAL_SUFFIXES.indexOf(decimal) - DECIMALS}`)
-    .times(Big(1024).pow(BINARY_SUFFIXES.indexOf(binary)))
-    .round(DECIMALS, Big.roundUp);
-  return new Quantity(sign === '-' ? amount.neg() : amount);
+function toQuantity(text: string): Quantity {
+  const amount = parseQuantity(text);
+  if (amount === undefined) throw new Error(`${JSON.stringify(text)} is not a quantity`);
+  return new Quantity(amount);
 }
