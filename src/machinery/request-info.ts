@@ -53,7 +53,7 @@ const VERBS = new Map([
 ]);
 
 /** A boolean in a query is true for any value but these, an empty one included. */
-export const isSwitchedOn = (query: URLSearchParams, name: string): boolean =>
+export const queryFlag = (query: URLSearchParams, name: string): boolean =>
   !['false', '0'].includes(query.get(name)?.toLowerCase() ?? 'false');
 
 /** `target` is the path and the query, as sent. Throws 400 if the path cannot be read. */
@@ -73,7 +73,7 @@ export function parseRequestInfo(method: string, target: string): RequestInfo {
   const [resource = '', name = '', subresource = '', ...rest] = segments;
 
   let verb = VERBS.get(method)?.[name ? 'item' : 'collection'] ?? '';
-  if (hasWatchPrefix || (verb === 'list' && isSwitchedOn(query, 'watch'))) verb = 'watch';
+  if (hasWatchPrefix || (verb === 'list' && queryFlag(query, 'watch'))) verb = 'watch';
   const selection = selectionOf(verb, name, query);
   return {
     kind: 'resource',

@@ -2,7 +2,7 @@ import { formatPath } from '../../machinery/codec/document.js';
 import { quote } from '../../machinery/errors/field-errors.js';
 import { internalError, qualifiedName } from '../../machinery/errors/status.js';
 import { isList, isRecord, ownValue, setOwn } from '../../machinery/json.js';
-import { tidyMetadata } from '../../machinery/meta/metadata.js';
+import { dropEmptyMetadata } from '../../machinery/meta/metadata.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { Schema, SchemaNode } from '../../machinery/scheme/schema.js';
 import { hasFormat } from '../../machinery/validation/formats.js';
@@ -24,7 +24,7 @@ export function checkedObject(
   remark = '',
 ): HubObject {
   const metadata = { ...given.metadata };
-  tidyMetadata(metadata);
+  dropEmptyMetadata(metadata);
   const complaints = validateDepth(given, undefined).map(({ field }) => `${field} is nested too deeply`);
   const copy = complaints.length === 0 ? checkedCopy(hubRoot, { ...given, metadata }, complaints) : undefined;
   if (complaints.length === 0 && isHubObject(copy)) return copy;

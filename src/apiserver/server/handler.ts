@@ -1,6 +1,6 @@
 import { serviceUnavailable } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
-import { isSwitchedOn, parseRequestInfo, type ResourceRequestInfo } from '../../machinery/request-info.js';
+import { queryFlag, parseRequestInfo, type ResourceRequestInfo } from '../../machinery/request-info.js';
 import { admissionChain } from '../admission/chain.js';
 import { audit, auditingFailures, auditPanic } from '../audit/filters.js';
 import type { Auditor } from '../audit/open-auditor.js';
@@ -132,7 +132,7 @@ export const requestInfo =
 
 /** Only where the parameter is declared, or it would take any request past the limits on time and load. */
 function follows(info: ResourceRequestInfo, resources: readonly ServedResource[]): boolean {
-  if (info.verb !== 'get' || info.subresource === '' || !isSwitchedOn(info.query, 'follow')) return false;
+  if (info.verb !== 'get' || info.subresource === '' || !queryFlag(info.query, 'follow')) return false;
   const resource = resources.find(({ kind }) => kind.group === info.group && kind.plural === info.resource);
   return resource?.subresources.get(info.subresource)?.stream?.parameters.follow?.type === 'boolean';
 }

@@ -1,7 +1,7 @@
 /** A request's body, parsed but not yet checked against a type. */
 export interface ParsedDocument {
   readonly value: unknown;
-  /** One complaint for each key that was given twice. The last value won. */
+  /** One message for each key that was given twice. The last value won. */
   readonly duplicates: readonly string[];
 }
 
@@ -10,8 +10,8 @@ export class Malformed extends Error {
   override readonly name = 'Malformed';
 }
 
-/** Runs `read`, and turns its complaint about the input into the error that `refuse` makes. */
-export function refusingMalformed<T>(read: () => T, refuse: (why: string, complaint: Malformed) => Error): T {
+/** Runs `read`, and turns its Malformed into the error that `refuse` makes. */
+export function refusingMalformed<T>(read: () => T, refuse: (why: string, error: Malformed) => Error): T {
   try {
     return read();
   } catch (error) {
@@ -24,7 +24,7 @@ export const MAX_OBJECT_DEPTH = 200;
 /** A body may go deeper, because managedFields and patches wrap what they describe. */
 export const MAX_BODY_DEPTH = 256;
 /** No more unknown or duplicate fields than this are named. */
-export const MAX_COMPLAINTS = 100;
+export const MAX_STRICT_ERRORS = 100;
 
 export type FieldPath = readonly (string | number)[];
 

@@ -4,7 +4,7 @@ import {
   formatPath,
   Malformed,
   MAX_BODY_DEPTH,
-  MAX_COMPLAINTS,
+  MAX_STRICT_ERRORS,
   refuseLossyNumber,
   tooDeep,
   type ParsedDocument,
@@ -42,7 +42,7 @@ function inspect(text: string): string[] {
       if (atKey && keys !== undefined) {
         const key = stringBetween(text, at, end);
         path[top] = key;
-        if (keys.has(key) && duplicates.size < MAX_COMPLAINTS)
+        if (keys.has(key) && duplicates.size < MAX_STRICT_ERRORS)
           duplicates.add(`duplicate field ${quote(formatPath(path))}`);
         keys.add(key);
       }

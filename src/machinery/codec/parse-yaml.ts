@@ -1,6 +1,6 @@
 import { quote } from '../errors/field-errors.js';
 import { setOwn } from '../json.js';
-import { Malformed, MAX_BODY_DEPTH, MAX_COMPLAINTS, tooDeep, type ParsedDocument } from './document.js';
+import { Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, tooDeep, type ParsedDocument } from './document.js';
 import { isMergeKey, numericKey, readScalar } from './yaml/scalars.js';
 import { parseTrees, type YamlCollection, type YamlNode } from './yaml/tree.js';
 
@@ -70,7 +70,7 @@ class Reader {
         throw new Malformed(`line ${keyNode.line}: a key must be a string, and is ${quote(key)}`);
       }
       const name = String(key);
-      if (written.has(name) && this.#openAliases === 0 && this.duplicates.length < MAX_COMPLAINTS) {
+      if (written.has(name) && this.#openAliases === 0 && this.duplicates.length < MAX_STRICT_ERRORS) {
         this.duplicates.push(`line ${keyNode.line}: key ${number ?? quote(key)} already set in map`);
       }
       written.add(name);

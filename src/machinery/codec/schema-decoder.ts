@@ -3,7 +3,7 @@ import { quote } from '../errors/field-errors.js';
 import { deleteOwn, isList, isRecord, setOwn, valueAt } from '../json.js';
 import { mapValues } from '../scheme/copying.js';
 import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument } from '../scheme/schema.js';
-import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_COMPLAINTS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
+import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
 
 /** The boundary between parsed data and a typed value: every field that is present has the type that `T` gives it. */
 export class Shape<T> {
@@ -60,7 +60,7 @@ function describe({ instancePath, message = 'is invalid' }: ErrorObject, data: u
 }
 
 /**
- * Removes unknown fields and nulls, in place, and returns a complaint for each unknown field. A null is how YAML
+ * Removes unknown fields and nulls, in place, and returns a message for each unknown field. A null is how YAML
  * spells an empty block, and means the same as leaving the field out.
  */
 function prune(root: SchemaNode, data: unknown): string[] {
@@ -83,7 +83,8 @@ function prune(root: SchemaNode, data: unknown): string[] {
     for (const [key, value] of Object.entries(record)) {
       const child = node?.child(key);
       if (isTyped && child === undefined) {
-        if (complaints.length < MAX_COMPLAINTS) complaints.push(`unknown field ${quote(formatPath([...path, key]))}`);
+        if (complaints.length < MAX_STRICT_ERRORS)
+          complaints.push(`unknown field ${quote(formatPath([...path, key]))}`);
         deleteOwn(record, key);
       } else if (isTyped && value === null && !takesAnyValue(child)) {
         // A label with no value is a label with an empty one.

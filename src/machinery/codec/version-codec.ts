@@ -14,7 +14,7 @@ export interface Decoded {
   readonly unknownFields: readonly string[];
 }
 
-/** Kubernetes words this complaint on its own, with no preamble. */
+/** Kubernetes words this error on its own, with no preamble. */
 export class OtherVersion extends Malformed {}
 
 /** Reads what a client sent as one kind in one version. */
@@ -39,7 +39,7 @@ export class VersionCodec {
     this.#settleType(data);
     data.metadata ??= {};
     const { value: object, unknownFields } = this.#shape.read(data);
-    settleMetadata(object.metadata);
+    canonicalizeMetadata(object.metadata);
     return { object, unknownFields };
   }
 
@@ -57,7 +57,7 @@ export class VersionCodec {
   }
 }
 
-function settleMetadata(metadata: ObjectMeta): void {
+function canonicalizeMetadata(metadata: ObjectMeta): void {
   for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {
     const time = metadata[field];
     if (time === undefined) continue;

@@ -13,7 +13,7 @@ import { describePath, fieldElement } from './path-element.js';
 import { everyPath, removeFields, toFieldSet, withEnclosingFields } from './typed-value.js';
 import { afterUpdate, withoutChanged } from './update.js';
 
-export interface Application {
+export interface ApplyRequest {
   readonly configuration: ApplyConfiguration;
   /** Takes disputed fields from their owners, instead of failing with 409. */
   readonly force: boolean;
@@ -23,7 +23,7 @@ export interface Application {
 export function serverSideApply(
   write: FieldWrite,
   live: VersionedObject | undefined,
-  { configuration, force }: Application,
+  { configuration, force }: ApplyRequest,
 ): VersionedObject {
   const { codec, manager, subresource } = write;
   const identity = { manager, operation: 'Apply', apiVersion: codec.version.apiVersion, subresource } as const;

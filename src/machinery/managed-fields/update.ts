@@ -45,7 +45,7 @@ export function afterUpdate(
     .filter(({ fields }) => !isEmpty(fields));
   const { changed } = changes(apiVersion);
   if (isEmpty(changed)) return remaining;
-  return joined(remaining, {
+  return addOwner(remaining, {
     manager: manager || 'unknown',
     operation: 'Update',
     apiVersion,
@@ -55,12 +55,12 @@ export function afterUpdate(
   });
 }
 
-/** Adds the newcomer, with whatever an entry of the same identity owns already. */
-function joined(owners: readonly FieldOwner[], newcomer: FieldOwner): FieldOwner[] {
-  const identity = identityOf(newcomer);
+/** Adds an owner, with whatever an entry of the same identity owns already. */
+function addOwner(owners: readonly FieldOwner[], added: FieldOwner): FieldOwner[] {
+  const identity = identityOf(added);
   const earlier = owners.find((owner) => identityOf(owner) === identity);
-  const fields = union([earlier?.fields ?? NO_FIELDS, newcomer.fields]);
-  return [...owners.filter((owner) => owner !== earlier), { ...newcomer, fields }];
+  const fields = union([earlier?.fields ?? NO_FIELDS, added.fields]);
+  return [...owners.filter((owner) => owner !== earlier), { ...added, fields }];
 }
 
 function capUpdaters(owners: readonly FieldOwner[]): readonly FieldOwner[] {
@@ -83,7 +83,7 @@ function capUpdaters(owners: readonly FieldOwner[]): readonly FieldOwner[] {
     return group.slice(-1).map((newest) => ({ ...newest, manager: MERGED_UPDATERS, subresource: '', fields }));
   });
   return buckets.reduce(
-    joined,
+    addOwner,
     owners.filter((owner) => !gone.has(owner)),
   );
 }

@@ -2,7 +2,7 @@ import { deleteOwn } from '../json.js';
 import type { ObjectMeta } from './types.js';
 
 /** Drops what Kubernetes never writes out, in place, so that `labels: {}` and no labels are the same object. */
-export function tidyMetadata(metadata: ObjectMeta): void {
+export function dropEmptyMetadata(metadata: ObjectMeta): void {
   for (const [field, value] of Object.entries(metadata)) {
     if (field === 'selfLink' || isEmpty(value)) deleteOwn(metadata, field);
   }
@@ -18,7 +18,7 @@ export const ORPHAN_FINALIZER = 'orphan';
 /** The garbage collector removes it once the object's blocking dependents are gone. */
 export const FOREGROUND_FINALIZER = 'foregroundDeletion';
 
-export const isCollectorFinalizer = (finalizer: string): boolean =>
+export const isGarbageCollectorFinalizer = (finalizer: string): boolean =>
   finalizer === ORPHAN_FINALIZER || finalizer === FOREGROUND_FINALIZER;
 
 export function addedFinalizers(metadata: ObjectMeta, old: ObjectMeta | undefined): string[] {

@@ -1,4 +1,4 @@
-import { Malformed, MAX_COMPLAINTS, refusingMalformed } from '../codec/document.js';
+import { Malformed, MAX_STRICT_ERRORS, refusingMalformed } from '../codec/document.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { isList, isRecord, jsonEqual } from '../json.js';
@@ -46,7 +46,7 @@ export const unknownOperationMembers = (patch: unknown): string[] =>
     .flatMap((operation, index) =>
       Object.keys(isRecord(operation) ? operation : {}).flatMap((key) => (MEMBERS.has(key) ? [] : `[${index}].${key}`)),
     )
-    .slice(0, MAX_COMPLAINTS)
+    .slice(0, MAX_STRICT_ERRORS)
     .map((path) => `json patch unknown field ${quote(path)}`);
 
 function parseOperation(listed: unknown, index: number): Operation {

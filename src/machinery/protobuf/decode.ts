@@ -16,7 +16,7 @@ import { packedNumbers, wireFields, type WireField } from './wire-fields.js';
 
 type Message = Record<string, unknown>;
 
-interface Place {
+interface DecodeContext {
   readonly messages: Messages;
   readonly depth: number;
 }
@@ -25,7 +25,7 @@ interface Place {
 export const decodeMessage = ({ root, messages }: MessageType, bytes: Buffer): Message =>
   readFields({ messages, depth: 0 }, fieldsOf(messages, root), bytes);
 
-function readFields({ messages, depth }: Place, fields: readonly MessageField[], bytes: Buffer): Message {
+function readFields({ messages, depth }: DecodeContext, fields: readonly MessageField[], bytes: Buffer): Message {
   if (depth >= MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
   const within = { messages, depth: depth + 1 };
   const message: Message = {};
@@ -39,49 +39,55 @@ function readFields({ messages, depth }: Place, fields: readonly MessageField[],
   return message;
 }
 
-function addField(place: Place, message: Message, { name, type }: MessageField, found: WireField): void {
+function addField(context: DecodeContext, message: Message, { name, type }: MessageField, found: WireField): void {
   if (!isCollection(type)) {
-    const value = readValue(place, name, type, found);
+    const value = readValue(context, name, type, found);
     if (value !== undefined) message[name] = value;
   } else if ('list' in type) {
     const list = (message[name] ??= []);
-    if (isList(list)) for (const item of listItems(place, name, type.list, found)) list.push(item);
+    if (isList(list)) for (const item of listItems(context, name, type.list, found)) list.push(item);
   } else {
     const map = (message[name] ??= {});
-    const { key, value } = readEntry(place, name, type.map, delimited(name, found));
+    const { key, value } = readEntry(context, name, type.map, delimited(name, found));
     if (isRecord(map)) setOwn(map, key, value);
   }
 }
 
-function* listItems(place: Place, name: string, type: FieldType, found: WireField): Generator {
+function* listItems(context: DecodeContext, name: string, type: FieldType, found: WireField): Generator {
   const wireType = wireTypeOf(type);
-  if (found.wireType !== WIRE.delimited || wireType === WIRE.delimited) yield readValue(place, name, type, found);
+  if (found.wireType !== WIRE.delimited || wireType === WIRE.delimited) yield readValue(context, name, type, found);
   else for (const value of packedNumbers(found.value, wireType)) yield scalarOf(name, type, value);
 }
 
 /** A value that is left out is its type's zero. */
-function readEntry(place: Place, name: string, type: FieldType, bytes: Buffer): { key: string; value: unknown } {
+function readEntry(
+  context: DecodeContext,
+  name: string,
+  type: FieldType,
+  bytes: Buffer,
+): { key: string; value: unknown } {
   let key = '';
-  let value = wireTypeOf(type) === WIRE.delimited ? readNested(place, type, Buffer.alloc(0)) : scalarOf(name, type, 0);
+  let value =
+    wireTypeOf(type) === WIRE.delimited ? readNested(context, type, Buffer.alloc(0)) : scalarOf(name, type, 0);
   for (const found of wireFields(bytes)) {
     if (found.number === 1) key = delimited(name, found).toString();
-    else if (found.number === 2) value = readValue(place, name, type, found);
+    else if (found.number === 2) value = readValue(context, name, type, found);
   }
   return { key, value };
 }
 
-function readValue(place: Place, name: string, type: FieldType, found: WireField): unknown {
+function readValue(context: DecodeContext, name: string, type: FieldType, found: WireField): unknown {
   if (found.wireType !== wireTypeOf(type)) throw wrongWireType(name, found);
-  return found.wireType === WIRE.delimited ? readNested(place, type, found.value) : scalarOf(name, type, found.value);
+  return found.wireType === WIRE.delimited ? readNested(context, type, found.value) : scalarOf(name, type, found.value);
 }
 
-function readNested(place: Place, type: FieldType, bytes: Buffer): unknown {
+function readNested(context: DecodeContext, type: FieldType, bytes: Buffer): unknown {
   if (type === 'Time' || type === 'Json' || type === 'IntOrString') {
-    return BOXES[type].unpack(readFields(place, BOXES[type].fields, bytes));
+    return BOXES[type].unpack(readFields(context, BOXES[type].fields, bytes));
   }
   if (typeof type === 'string') return bytes.toString();
-  if ('message' in type) return readFields(place, fieldsOf(place.messages, type.message), bytes);
-  return readFields(place, wrapperOf(type), bytes).items;
+  if ('message' in type) return readFields(context, fieldsOf(context.messages, type.message), bytes);
+  return readFields(context, wrapperOf(type), bytes).items;
 }
 
 function scalarOf(name: string, type: FieldType, value: number): number | boolean {

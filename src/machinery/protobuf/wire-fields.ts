@@ -15,7 +15,7 @@ const FIXED32 = 5;
 export function* wireFields(bytes: Buffer): Generator<WireField> {
   const reader = protobuf.Reader.create(bytes);
   while (reader.pos < reader.len) {
-    const field = reading(() => nextField(reader, bytes));
+    const field = asMalformed(() => nextField(reader, bytes));
     if (field !== undefined) yield field;
   }
 }
@@ -23,7 +23,8 @@ export function* wireFields(bytes: Buffer): Generator<WireField> {
 /** The numbers of a packed list, which is how proto3 writes a repeated scalar. */
 export function* packedNumbers(bytes: Buffer, wireType: number): Generator<number> {
   const reader = protobuf.Reader.create(bytes);
-  while (reader.pos < reader.len) yield reading(() => (wireType === WIRE.fixed64 ? reader.double() : integer(reader)));
+  while (reader.pos < reader.len)
+    yield asMalformed(() => (wireType === WIRE.fixed64 ? reader.double() : integer(reader)));
 }
 
 function nextField(reader: Reader, bytes: Buffer): WireField | undefined {
@@ -41,7 +42,7 @@ function nextField(reader: Reader, bytes: Buffer): WireField | undefined {
 /** Past 2^53 it is rounded to a number that is still too large for any schema to accept. */
 const integer = (reader: Reader): number => protobuf.util.LongBits.from(reader.int64()).toNumber();
 
-function reading<T>(read: () => T): T {
+function asMalformed<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {

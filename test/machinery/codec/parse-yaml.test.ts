@@ -79,6 +79,14 @@ describe('parseYaml', () => {
     refuses('- 1\n'.repeat(500_001), 'the YAML holds more than 500000 keys and values');
   });
 
+  it('refuses text that would grow without bound if it were indented', () => {
+    refuses(`${' '.repeat(10_000)}a: [\n${'1,\n'.repeat(1000)}]`, 'too many lines inside brackets or quotes');
+  });
+
+  it('does not search the rest of the text again for each tag that is left open', () => {
+    refuses(`[${'!<,'.repeat(300_000)}`, 'invalid YAML: line 1');
+  });
+
   it('reads an anchor that is used 10,000 times', () => {
     const { value } = parseYaml(`- &a {app: shop, tier: web, ports: [80, 443]}\n${'- {<<: *a}\n'.repeat(10_000)}`);
     expect(value[10_000]).to.deep.equal({ app: 'shop', tier: 'web', ports: [80, 443] });

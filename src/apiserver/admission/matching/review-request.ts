@@ -43,15 +43,15 @@ export function reviewRequest(request: AdmissionRequest, version: KindVersion): 
     ...(namespace && { namespace }),
     operation,
     userInfo: userInfoOf(request.user),
-    object: object ? shownIn(version, subresource, object) : null,
-    oldObject: old ? shownIn(version, subresource, old) : null,
+    object: object ? versionedObject(version, subresource, object) : null,
+    oldObject: old ? versionedObject(version, subresource, old) : null,
     dryRun,
     options: optionsOf(request),
   };
 }
 
 /** A write to the scale subresource is shown as a Scale. */
-function shownIn(version: KindVersion, subresource: string, object: HubObject): VersionedObject {
+function versionedObject(version: KindVersion, subresource: string, object: HubObject): VersionedObject {
   const versioned = inVersion(version, object);
   return subresource === 'scale' && version.scale ? scaleOf(versioned, version.scale) : versioned;
 }

@@ -12,7 +12,7 @@ export interface DiscoveredResource extends ClusterResource {
   readonly namespaced: boolean;
 }
 
-interface Search {
+interface DiscoverOptions {
   readonly kind: string;
   /** The preferred one first. */
   readonly apiVersions: readonly string[];
@@ -23,7 +23,7 @@ interface Search {
 /** Asks the cluster for a kind's resource until it serves one. Undefined if the signal ends the search. */
 export async function discover(
   cluster: Cluster,
-  { kind, apiVersions, backoff, signal }: Search,
+  { kind, apiVersions, backoff, signal }: DiscoverOptions,
 ): Promise<DiscoveredResource | undefined> {
   for (let failures = 1; !signal.aborted; failures++) {
     for (const apiVersion of apiVersions) {

@@ -12,7 +12,7 @@ import { Verdict } from './verdict.js';
 
 type Context = Pick<PluginContext, 'namespaces' | 'isAllowed' | 'observer'>;
 
-/** Puts a write to each policy, through each of its bindings, with each of their params. Throws if it is denied. */
+/** Evaluates each policy on a write, once for each binding and param. Throws if it is denied. */
 export async function dispatch(
   policies: readonly ActivePolicy[],
   request: AdmissionRequest,

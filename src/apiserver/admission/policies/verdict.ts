@@ -17,7 +17,7 @@ interface Check {
   readonly seconds: number;
 }
 
-/** Gathers what the policies say of one write. All are heard, for their warnings and annotations, and the first denial counts. */
+/** Gathers what the policies say of one write. All are evaluated, for their warnings and annotations. The first denial counts. */
 export class Verdict {
   readonly #request: AdmissionRequest;
   readonly #observer: AdmissionObserver;

@@ -3,7 +3,7 @@ import type { AdmissionRequest } from '../../registry/admission.js';
 import { callWebhook, matchedVersion, type Dispatcher, type Invocation } from './call.js';
 import type { Webhook } from './configuration.js';
 
-/** Calls the webhooks all at once. It hears every one out, for its warnings, and throws the refusal that came first. */
+/** Calls the webhooks all at once. It waits for every one, for its warnings, and throws the refusal that came first. */
 export async function validateByWebhooks(
   dispatcher: Dispatcher,
   webhooks: readonly Webhook[],

@@ -1,12 +1,12 @@
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { parseOpaqueVersion } from '../../../machinery/meta/metadata.js';
-import { isSwitchedOn } from '../../../machinery/request-info.js';
+import { queryFlag } from '../../../machinery/request-info.js';
 import { isInteger } from '../../../machinery/selectors/requirement.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
 
 export const booleanParameter = (query: URLSearchParams, name: string): boolean | undefined =>
-  query.has(name) ? isSwitchedOn(query, name) : undefined;
+  query.has(name) ? queryFlag(query, name) : undefined;
 
 export function integerParameter(query: URLSearchParams, name: string): number | undefined {
   const text = query.get(name);

@@ -1,6 +1,6 @@
 import { fieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
-import { isSwitchedOn, type ResourceRequestInfo } from '../../../machinery/request-info.js';
+import { queryFlag, type ResourceRequestInfo } from '../../../machinery/request-info.js';
 import { NAME_FIELD, parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
 import { parseLabelSelector } from '../../../machinery/selectors/label-selector.js';
 import { pinnedValue } from '../../../machinery/selectors/requirement.js';
@@ -95,6 +95,6 @@ export function watchQuery(request: ResourceRequest): WatchQuery {
     ...selected,
     freshness: revision && !sendInitialEvents ? { kind: 'exact', revision } : atLeast(revision),
     sendInitialEvents,
-    allowBookmarks: isSwitchedOn(query, 'allowWatchBookmarks'),
+    allowBookmarks: queryFlag(query, 'allowWatchBookmarks'),
   };
 }

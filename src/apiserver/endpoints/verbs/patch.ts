@@ -6,7 +6,7 @@ import { readConfiguration } from '../../../machinery/managed-fields/configurati
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
-import { isSwitchedOn } from '../../../machinery/request-info.js';
+import { queryFlag } from '../../../machinery/request-info.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import type { Edit } from '../../registry/verbs.js';
 import { byContentType, parseJsonBody, parseYamlBody, readBody } from '../request/body.js';
@@ -75,7 +75,7 @@ function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, b
   return {
     kind: 'apply',
     configuration,
-    force: isSwitchedOn(info.query, 'force'),
+    force: queryFlag(info.query, 'force'),
     // The request was authorized as a patch.
     authorizeCreate: () =>
       services.requireAccess({ user: call.user, info: { ...info, verb: 'create' }, signal: call.signal }),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { isRecord } from '../../../machinery/json.js';
-import { formatOpaqueVersion, tidyMetadata } from '../../../machinery/meta/metadata.js';
+import { formatOpaqueVersion, dropEmptyMetadata } from '../../../machinery/meta/metadata.js';
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import { type Kind, originalOf, storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { inVersion, type Item } from '../item.js';
@@ -23,7 +23,7 @@ export function externalItem(kind: Kind, given: HubObject): ExternalItem {
   const object = inVersion(storageVersionOf(kind), given);
   const { metadata } = object;
   if (!kind.namespaced) delete metadata.namespace;
-  tidyMetadata(metadata);
+  dropEmptyMetadata(metadata);
   const { name, namespace = '' } = metadata;
   if (!name) throw new Error('it gave an object with no metadata.name');
   if (kind.namespaced && !namespace) throw new Error(`it gave ${JSON.stringify(name)} with no metadata.namespace`);

@@ -2,7 +2,11 @@ import { parseStored } from '../../../machinery/codec/json-text.js';
 import { fieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
 import { conflict, hasReason, notFound } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
-import { FOREGROUND_FINALIZER, isCollectorFinalizer, ORPHAN_FINALIZER } from '../../../machinery/meta/metadata.js';
+import {
+  FOREGROUND_FINALIZER,
+  isGarbageCollectorFinalizer,
+  ORPHAN_FINALIZER,
+} from '../../../machinery/meta/metadata.js';
 import type { DeleteOptions, HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { inBatches } from '../in-batches.js';
@@ -66,7 +70,7 @@ function finalizersFor(
   { finalizers = [] }: ObjectMeta,
 ): string[] {
   if (propagationPolicy === undefined && orphanDependents === undefined) return finalizers;
-  const others = finalizers.filter((finalizer) => !isCollectorFinalizer(finalizer));
+  const others = finalizers.filter((finalizer) => !isGarbageCollectorFinalizer(finalizer));
   const including = (wanted: string) => (finalizers.includes(wanted) ? finalizers : [...others, wanted]);
   if (orphanDependents === true || propagationPolicy === 'Orphan') return including(ORPHAN_FINALIZER);
   return propagationPolicy === 'Foreground' ? including(FOREGROUND_FINALIZER) : others;

@@ -5,7 +5,7 @@ import { badRequest, forbidden } from '../../../machinery/errors/status.js';
 import { deleteOwn } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../../machinery/managed-fields/update.js';
-import { addedFinalizers, isCollectorFinalizer, tidyMetadata } from '../../../machinery/meta/metadata.js';
+import { addedFinalizers, isGarbageCollectorFinalizer, dropEmptyMetadata } from '../../../machinery/meta/metadata.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
 import type {
   HubObject,
@@ -71,7 +71,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const old = current?.hub;
 
   const { metadata } = submission.object;
-  tidyMetadata(metadata);
+  dropEmptyMetadata(metadata);
   dropRepeatedOwners(call, metadata);
   const written = keepToSubresource(call, submission.object, current?.live);
   version.setDefaults(written);
@@ -103,7 +103,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   await strategy.prepare?.(object, about(object, request));
   dropRepeatedOwners(call, object.metadata);
   object.metadata.generation = nextGeneration(object, old);
-  tidyMetadata(object.metadata);
+  dropEmptyMetadata(object.metadata);
 
   const errors = [
     ...validateObjectMeta(object.metadata, old?.metadata),
@@ -222,7 +222,7 @@ function withStatusOf<T extends WithStatus>(object: T, other: T | undefined): T 
 
 function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {
   for (const finalizer of addedFinalizers(metadata, old)) {
-    if (finalizer.includes('/') || isCollectorFinalizer(finalizer)) continue;
+    if (finalizer.includes('/') || isGarbageCollectorFinalizer(finalizer)) continue;
     warn(
       `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers`,
     );

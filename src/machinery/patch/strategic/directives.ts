@@ -10,13 +10,13 @@ const DELETE_VALUES = '$deleteFromPrimitiveList';
 type Fields = Record<string, unknown>;
 
 /** One object of a patch, sorted by what each key asks for. The maps are keyed by the name of the field. */
-export interface Instructions {
+export interface Directives {
   readonly values: ReadonlyMap<string, unknown>;
   readonly orders: ReadonlyMap<string, unknown>;
   readonly deletions: ReadonlyMap<string, unknown>;
 }
 
-export function readInstructions(patch: Fields, location: Location): Instructions {
+export function readDirectives(patch: Fields, location: Location): Directives {
   const values = new Map<string, unknown>();
   const orders = new Map<string, unknown>();
   const deletions = new Map<string, unknown>();
@@ -35,7 +35,7 @@ export function readInstructions(patch: Fields, location: Location): Instruction
 export const hasPatchDirective = (value: unknown): boolean => isRecord(value) && Object.hasOwn(value, PATCH);
 
 /** Clears the fields of `live` that are not named. */
-export function retainKeys(live: Fields, names: unknown, { values }: Instructions, location: Location): void {
+export function retainKeys(live: Fields, names: unknown, { values }: Directives, location: Location): void {
   if (!isList(names)) throw badPatch(location, `${RETAIN_KEYS} must be a list`);
   const retained = new Set(names);
   for (const [key, value] of values) {

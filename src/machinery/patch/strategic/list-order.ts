@@ -1,13 +1,13 @@
 import { isList, isRecord, ownValue } from '../../json.js';
 import { unprocessable } from '../budget.js';
 import { hasPatchDirective, SET_ORDER } from './directives.js';
-import { badPatch, faultAt, mergeKeyOf, type Location } from './location.js';
+import { badPatch, patchErrorMessage, mergeKeyOf, type Location } from './location.js';
 
 type Items = readonly unknown[];
 
 /** What tells an item from the others in the list at `location`: its merge key, or else the item itself. */
 export function identityOf(item: unknown, location: Location): unknown {
-  if (isList(item)) throw unprocessable(faultAt(location, 'lists of lists cannot be merged'));
+  if (isList(item)) throw unprocessable(patchErrorMessage(location, 'lists of lists cannot be merged'));
   const mergeKey = mergeKeyOf(location);
   if (mergeKey === undefined) {
     if (isRecord(item)) throw badPatch(location, 'the list has no merge key to tell its objects apart');
@@ -33,7 +33,11 @@ export function positionsIn(items: Items, location: Location): Map<unknown, numb
  * Puts the items that `wanted` names in its order. The others keep the order of `live`, and each goes ahead of the
  * next named item only if it was ahead of it in `live`. So a new item comes as early as it can.
  */
-export function arrange(items: Items, { wanted, live }: { wanted: Items; live: Items }, location: Location): unknown[] {
+export function normalizeElementOrder(
+  items: Items,
+  { wanted, live }: { wanted: Items; live: Items },
+  location: Location,
+): unknown[] {
   const wantedAt = positionsIn(wanted, location);
   const liveAt = positionsIn(live, location);
   const entries = items.map((item) => {
@@ -55,7 +59,7 @@ export function arrange(items: Items, { wanted, live }: { wanted: Items; live: I
 }
 
 /** The items that a patch sets must appear in its `$setElementOrder`, and in the same order. */
-export function refuseContraryOrder(patch: Items, order: Items, location: Location): void {
+export function validateElementOrder(patch: Items, order: Items, location: Location): void {
   if (order.length === 0) return;
   const identities = order.map((item) => identityOf(item, location));
   let next = 0;

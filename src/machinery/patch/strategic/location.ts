@@ -25,7 +25,7 @@ export const mergeKeyOf = ({ node }: Location): string | undefined => node?.sche
 
 const pathOf = ({ from }: Location): (string | number)[] => (from ? [...pathOf(from.parent), from.step] : []);
 
-export const faultAt = (location: Location, why: string): string =>
+export const patchErrorMessage = (location: Location, why: string): string =>
   `invalid strategic merge patch${location.from ? ` at ${formatPath(pathOf(location))}` : ''}: ${why}`;
 
-export const badPatch = (location: Location, why: string): StatusError => badRequest(faultAt(location, why));
+export const badPatch = (location: Location, why: string): StatusError => badRequest(patchErrorMessage(location, why));

@@ -8,12 +8,12 @@ import {
   asNewValue,
   hasPatchDirective,
   PATCH,
-  readInstructions,
+  readDirectives,
   RETAIN_KEYS,
   retainKeys,
   SET_ORDER,
 } from './directives.js';
-import { arrange, identityOf, positionsIn, refuseContraryOrder } from './list-order.js';
+import { normalizeElementOrder, identityOf, positionsIn, validateElementOrder } from './list-order.js';
 import { badPatch, hasStrategy, inside, mergeKeyOf, type Location } from './location.js';
 
 /** A patch that names one list item again and again costs that item's size each time. Real ones hardly repeat. */
@@ -39,9 +39,9 @@ export function parseStrategicPatch(patch: unknown, root: SchemaNode): (target: 
 /** Takes over both `live` and `patch`. */
 function mergeObject(live: Fields, patch: Fields, location: Location): Fields {
   if (Object.hasOwn(patch, PATCH)) return replacementFor(patch, location);
-  const instructions = readInstructions(patch, location);
-  const { values, orders, deletions } = instructions;
-  if (Object.hasOwn(patch, RETAIN_KEYS)) retainKeys(live, patch[RETAIN_KEYS], instructions, location);
+  const directives = readDirectives(patch, location);
+  const { values, orders, deletions } = directives;
+  if (Object.hasOwn(patch, RETAIN_KEYS)) retainKeys(live, patch[RETAIN_KEYS], directives, location);
 
   function update(key: string, change: (value: unknown, location: Location) => unknown): void {
     const changed = change(ownValue(live, key), inside(location, key));
@@ -74,11 +74,11 @@ function mergeInOrder(live: unknown, patch: unknown, order: unknown, location: L
   if ((live !== undefined && !isList(live)) || (patch !== undefined && !isList(patch))) {
     throw badPatch(location, `${SET_ORDER} applies only to a list`);
   }
-  if (patch === undefined) return live && arrange(live, { wanted: order, live }, location);
-  refuseContraryOrder(patch, order, location);
+  if (patch === undefined) return live && normalizeElementOrder(live, { wanted: order, live }, location);
+  validateElementOrder(patch, order, location);
   if (live === undefined) return asNewValue(patch);
   const { items, liveOrder } = mergeList(live, patch, location);
-  return arrange(items, { wanted: order, live: liveOrder }, location);
+  return normalizeElementOrder(items, { wanted: order, live: liveOrder }, location);
 }
 
 /** Kubernetes takes a null to mean the whole field, and ignores anything else that is no list. */
@@ -98,14 +98,17 @@ interface MergedList {
 function mergeList(live: unknown[], patch: unknown[], location: Location): MergedList {
   if (!hasStrategy(location, 'merge')) return { items: patch, liveOrder: live };
   if (mergeKeyOf(location) !== undefined) return mergeByKey(live, patch, location);
-  return { items: arrange([...new Set([...live, ...patch])], { wanted: patch, live }, location), liveOrder: live };
+  return {
+    items: normalizeElementOrder([...new Set([...live, ...patch])], { wanted: patch, live }, location),
+    liveOrder: live,
+  };
 }
 
 function mergeByKey(live: unknown[], patch: unknown[], location: Location): MergedList {
   const { deleted, replaces } = readListDirectives(patch, location);
   const wanted = patch.filter((item) => !hasPatchDirective(item));
   const kept = live.filter((item) => !deleted.has(identityOf(item, location)));
-  if (replaces) return { items: arrange(wanted, { wanted, live: [] }, location), liveOrder: kept };
+  if (replaces) return { items: normalizeElementOrder(wanted, { wanted, live: [] }, location), liveOrder: kept };
 
   const merged = [...kept];
   const positions = positionsIn(kept, location);
@@ -120,7 +123,10 @@ function mergeByKey(live: unknown[], patch: unknown[], location: Location): Merg
     visited.add(identity);
   }
   // In Kubernetes new items move into the room that deleted ones left, and then count as the server's own.
-  return { items: arrange(merged, { wanted, live: kept }, location), liveOrder: merged.slice(0, live.length) };
+  return {
+    items: normalizeElementOrder(merged, { wanted, live: kept }, location),
+    liveOrder: merged.slice(0, live.length),
+  };
 }
 
 function readListDirectives(patch: unknown[], location: Location): { deleted: Set<unknown>; replaces: boolean } {
