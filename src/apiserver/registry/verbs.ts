@@ -1,5 +1,5 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
-import type { Application } from '../../machinery/managed-fields/apply.js';
+import type { ApplyRequest } from '../../machinery/managed-fields/apply.js';
 import type { DeleteOptions, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
 import type { UserInfo } from '../../machinery/user-info.js';
@@ -71,7 +71,7 @@ export interface WriteOptions {
 export type Edit =
   | { readonly kind: 'replace'; readonly object: VersionedObject }
   | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject }
-  | ({ readonly kind: 'apply'; readonly authorizeCreate: () => Promise<void> | undefined } & Application);
+  | ({ readonly kind: 'apply'; readonly authorizeCreate: () => Promise<void> | undefined } & ApplyRequest);
 
 export interface Written {
   readonly item: Item;
