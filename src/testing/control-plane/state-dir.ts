@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Level } from 'level';
+import type { KeyPair } from '../../apiserver/certificates/issue.js';
 import { valueAt } from '../../machinery/json.js';
-import type { KeyPair } from './authority.js';
 
 /** The folder in which a control plane keeps its data, keys and logs. Only its owner can read what is written there. */
 export class StateDir {
