@@ -26,10 +26,14 @@ const FAST_PARTS = [
 
 const fast = process.argv.includes('--fast');
 
+// Mocha requires what it can and imports the rest, and c8 miscounts a file that was loaded in both ways.
+const loading = process.env.NODE_V8_COVERAGE ? ['--node-option', 'no-experimental-require-module'] : [];
+
 /** The report of one that is not `live` is held back, to be printed whole. */
 async function mocha(args, { live }) {
   const strictness = process.env.CI ? ['--forbid-only', ...(fast ? [] : ['--forbid-pending'])] : [];
-  const child = spawn(process.execPath, [inCheckout('node_modules/mocha/bin/mocha.js'), ...strictness, ...args], {
+  const program = inCheckout('node_modules/mocha/bin/mocha.js');
+  const child = spawn(process.execPath, [program, ...strictness, ...loading, ...args], {
     cwd: inCheckout(),
     // A test that needs another program, such as PostgreSQL, skips itself.
     env: { ...process.env, TEST_FAST: fast ? 'true' : undefined },
