@@ -122,10 +122,14 @@ describe('Store watches', () => {
     const notify = mock.method(BatchedWaitList.prototype, 'notify', function () {
       feeds.push(new WeakRef(this));
     });
-    try {
+    // A function of its own, since a suspended one keeps its last watcher alive.
+    async function watchAndClose() {
       const watchers = [store.watch(ALL, 1), store.watch(ALL, 1)];
       await put(store, 'k/a', 'one');
-      for (const watcher of watchers.splice(0)) watcher.close();
+      for (const watcher of watchers) watcher.close();
+    }
+    try {
+      await watchAndClose();
       await put(store, 'k/a', 'two');
     } finally {
       notify.mock.restore();
