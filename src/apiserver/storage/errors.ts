@@ -42,3 +42,20 @@ export const revisionTooLarge = (revision: number, current: number): StatusError
     causes: [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }],
     retryAfterSeconds: 1,
   });
+
+/** The reason is Kubernetes' own. */
+export const unreadable = (key: string, why: string): StatusError =>
+  new StatusError({
+    code: 500,
+    reason: 'StorageReadError',
+    message:
+      `the stored object ${JSON.stringify(key)} cannot be read: ${why}. If it cannot be mended, ` +
+      'an admin can delete it with the option ignoreStoreReadErrorWithClusterBreakingPotential',
+  });
+
+export const objectsMissing = (prefix: string, count: number): StatusError =>
+  new StatusError({
+    code: 500,
+    reason: 'StorageReadError',
+    message: `the store has lost ${count} of the objects under ${JSON.stringify(prefix)}; run "store verify"`,
+  });

@@ -21,6 +21,29 @@ export function prefixesOf(key: string): string[] {
   return prefixes;
 }
 
+/** `GROUP/PLURAL/`, of a key or of a prefix that is at least that long. */
+export function kindPrefixOf(key: string): string {
+  const groupEnd = key.indexOf('/') + 1;
+  return key.slice(0, key.indexOf('/', groupEnd) + 1 || groupEnd);
+}
+
+/** Undefined for a cluster-scoped object, and for one that is not served. */
+export function namespaceOf(key: string): string | undefined {
+  const parts = key.split('/');
+  return parts.length === 4 ? parts[2] : undefined;
+}
+
+/** What is left of a range after a key. */
+export function remainderOf(range: KeyRange, afterKey: string | undefined): [low: string, high: string] {
+  const [low, high] = boundsOf(range);
+  return [afterKey !== undefined && afterKey >= low ? `${afterKey}\0` : low, high];
+}
+
+export const holds = (range: KeyRange, key: string): boolean =>
+  'key' in range ? key === range.key : key.startsWith(range.prefix);
+
+export const compareKeys = (a: string, b: string): number => (a < b ? -1 : a === b ? 0 : 1);
+
 /** No group has this name. Under it the server keeps notes of its own, which hold no object's content. */
 export const BOOKKEEPING_PREFIX = '_/';
 

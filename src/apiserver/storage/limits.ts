@@ -5,10 +5,16 @@ export interface StoreLimits {
   readonly maxBatchTransactions: number;
   /** A batch closes after the transaction that takes it to this size. */
   readonly maxBatchBytes: number;
-  /** How much history is kept for watches and pages, in memory and in the backend's log. */
+  /** The most recent changes that are kept in memory. The backend's log keeps at least as many. */
   readonly windowBytes: number;
-  /** What the current objects may take. Past it, creates are refused. */
-  readonly quotaBytes: number;
+  /** How long the backend's log keeps a change, for watches and pages. */
+  readonly historyMs: number;
+  /** The memory for current objects, if the backend has a reader. */
+  readonly cacheBytes: number;
+  /** What the current objects may take. Past it, creates are refused. Undefined to follow the room that there is. */
+  readonly quotaBytes: number | undefined;
+  /** The same for the objects of each namespace. */
+  readonly namespaceQuotaBytes: number;
   /** How often a shared backend is asked for news, and a failed one whether it is back. */
   readonly pollIntervalMs: number;
 }
@@ -22,10 +28,14 @@ export const DEFAULT_LIMITS: StoreLimits = {
   maxBatchTransactions: 256,
   // Past this, a write costs more than its sync, and grouping gains nothing.
   maxBatchBytes: 4 * MIB,
-  // About 25,000 updates of 1 KiB objects: seconds of writing flat out, and hours of ordinary use.
-  windowBytes: 64 * MIB,
-  // A server sets it from its memory.
-  quotaBytes: Infinity,
+  // About 10,000 updates of 1 KiB objects. Only a watcher that is further behind has to read the log.
+  windowBytes: 24 * MIB,
+  // As long as Kubernetes keeps its history.
+  historyMs: 5 * 60_000,
+  // Room for some 100,000 objects of 1 KiB. A server with less than 1 GiB of memory takes a quarter of it.
+  cacheBytes: 256 * MIB,
+  quotaBytes: undefined,
+  namespaceQuotaBytes: Infinity,
   // How late a watcher hears of another server's write when the backend's notification is lost.
   pollIntervalMs: 1000,
 };

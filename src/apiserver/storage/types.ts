@@ -1,4 +1,7 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { Entry } from './records/entry.js';
+
+export type Labels = Readonly<Record<string, string>>;
 
 /** One state of one object. It never changes, so its identity can key a cache. */
 export interface StoredObject {
@@ -8,12 +11,35 @@ export interface StoredObject {
   readonly revision: number;
   /** The object as it is served in its storage version, resourceVersion included. */
   readonly bytes: Buffer;
-  readonly labels: Readonly<Record<string, string>> | undefined;
   /** The backend holds it under an old key, or in an old form. Writing it again is a change, though no client sees one. */
   readonly isOutdated: boolean;
+  /** The next read is likely to give another copy, so a cache would keep this one in vain. */
+  readonly isTransient: boolean;
 }
 
-export type EncodedObject = Pick<StoredObject, 'bytes' | 'labels'>;
+/** What the index finds an object by, besides its labels. */
+export interface Findable {
+  readonly fields: Readonly<Record<string, string>>;
+  /** In milliseconds since 1970. */
+  readonly moments: Readonly<Record<string, number>>;
+}
+
+export interface EncodedObject {
+  readonly bytes: Buffer;
+  readonly labels: Labels | undefined;
+  /** For an object that is worth keeping in two parts: where its metadata ends. */
+  readonly headLength?: number | undefined;
+  /** Absent for an object that nobody searches for. */
+  readonly findable?: (() => Findable) | undefined;
+}
+
+/** Numbers of 32 bits, never 0, that change with the code for a kind. */
+export interface Fingerprints {
+  /** Covers whatever `revive` does. A record that was written under the same one is served without being parsed. */
+  readonly schema: number;
+  /** Covers whatever `findable` does. */
+  readonly fields: number;
+}
 
 /** All that the Store knows about the content of objects. */
 export interface StoreCodec {
@@ -24,30 +50,61 @@ export interface StoreCodec {
    * are so already, it gives the same buffer.
    */
   revive(key: string, bytes: Buffer): EncodedObject;
+  readonly labelsOf: (bytes: Buffer) => Labels | undefined;
+  /** Undefined for a kind that only another release serves. */
+  fingerprintsOf(key: string): Fingerprints | undefined;
 }
 
 /** A creation has no `before`, and a deletion no `after`. */
 export interface Change {
   readonly key: string;
   readonly revision: number;
-  readonly before: StoredObject | undefined;
-  readonly after: StoredObject | undefined;
+  readonly before: Entry | undefined;
+  readonly after: Entry | undefined;
 }
 
 /** All objects under a prefix that ends in a slash, or one object. */
 export type KeyRange = { readonly prefix: string } | { readonly key: string };
 
-/** The objects at one revision. Later writes do not show in it, however long it is kept. */
-export interface Snapshot {
-  readonly revision: number;
-  /** In key order and in short runs, starting after `afterKey` if given. */
-  scan(range: KeyRange, afterKey?: string): Iterable<readonly StoredObject[]>;
-  /** How many objects `scan` would yield, without visiting them all. */
-  count(range: KeyRange, afterKey?: string): number;
+/** A label or a field, which must have one of some values. */
+export interface Wanted {
+  readonly of: 'label' | 'field';
+  readonly name: string;
+  readonly values: readonly string[];
 }
 
-/** The state plus the batch so far. If the function that is handed this throws, none of its writes happen. */
+export interface ScanQuery {
+  readonly range: KeyRange;
+  readonly afterKey?: string | undefined;
+  /** The scan may leave out objects that do not meet all of these. It need not, so the caller checks what it gets. */
+  readonly wanted?: readonly Wanted[];
+  /** How many objects the caller expects to need. */
+  readonly limit?: number;
+  readonly signal: AbortSignal;
+}
+
+/** A stretch of a scan, in key order. */
+export interface Run {
+  readonly entries: readonly Entry[];
+  /** Whether the index was used to leave objects out. */
+  readonly isNarrowed: boolean;
+}
+
+/** The objects at one revision. Later writes do not show in it. Its calls reject with 410 once that history is gone. */
+export interface Snapshot {
+  readonly revision: number;
+  /** Other requests get to run between two runs. */
+  scan(query: ScanQuery): AsyncIterable<Run>;
+  /** How many objects are under a prefix, without visiting them. */
+  count(prefix: string, signal: AbortSignal): Promise<number>;
+}
+
+/**
+ * The state plus the batch so far. If the function that is handed this throws, none of its writes happen. If it touches
+ * an object that is not in memory, it is stopped, and run again once that has been loaded.
+ */
 export interface Transaction {
+  /** Throws 500 if the object is damaged. */
   get(key: string): StoredObject | undefined;
   count(prefix: string): number;
   /**
@@ -55,6 +112,7 @@ export interface Transaction {
    * marking an object as deleted. A transaction that does not fit fails with 507 when it ends.
    */
   put(key: string, object: VersionedObject, purpose?: 'cleanup' | 'bookkeeping'): StoredObject;
+  /** It works on a damaged object too. */
   delete(key: string): void;
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { BackendReader } from './reader.js';
 
 /** A place in the log. It names its commit, so that a database that went back and reused a revision is noticed. */
 export interface Position {
@@ -12,8 +13,6 @@ export interface ObjectRecord {
   /** The revision that wrote these bytes. */
   readonly revision: number;
   readonly bytes: Buffer;
-  /** Set by a wrapper that would store it differently today, such as under a newer key. */
-  readonly isStale?: boolean;
 }
 
 /** A creation has no `before`, and a deletion no `after`. */
@@ -22,8 +21,6 @@ export interface ChangeRecord {
   readonly revision: number;
   readonly before: Omit<ObjectRecord, 'key'> | undefined;
   readonly after: Buffer | undefined;
-  /** As in `ObjectRecord`, of `after`. */
-  readonly isStale?: boolean;
 }
 
 /** What one commit did, in order; a key may come up more than once. A batch with no changes is a jump or an epoch. */
@@ -47,10 +44,15 @@ export interface LogPage {
 export interface Backend {
   /** Whether others may append too. If not, the Store answers fresh reads without asking. */
   readonly shared: boolean;
+  /** Without one, the Store keeps every object in memory. */
+  readonly reader?: BackendReader | undefined;
   /** Hands over all objects as they were at one position, in chunks and in any order, and gives that position. */
   snapshot(visit: (objects: readonly ObjectRecord[]) => void | Promise<void>): Promise<Position>;
-  /** The batches still in the log that end after a revision. It reflects every append that resolved before the call. */
-  read(afterRevision: number): Promise<LogPage>;
+  /**
+   * The batches still in the log that end after a revision. It reflects every append that resolved before the call.
+   * `maxBytes` is a hint: the page may end after the batch that takes it to that size.
+   */
+  read(afterRevision: number, maxBytes?: number): Promise<LogPage>;
   /**
    * Locks the head, calls `build` once with what `read` would give, and commits the batch that it returns, if any, all
    * or nothing. Resolves when that is durable. After a rejection, only the log can tell whether a batch was committed.
@@ -60,6 +62,8 @@ export interface Backend {
   compact(throughRevision: number): Promise<{ readonly more: boolean }>;
   /** While true, the Store refuses with 507 whatever adds to it. It is asked inside `build`. */
   isFull?(): boolean;
+  /** The room left on its disk, if it can tell. The default quota and the length of the history follow it. */
+  freeBytes?(): number | undefined;
   /** Calls `wake` when the head may have moved, until closed. It only saves time: the Store polls as well. */
   onAdvance?(wake: () => void): void;
   close(): Promise<void>;
@@ -80,8 +84,11 @@ export const startOf = (page: LogPage): Position => page.batches[0]?.parent ?? p
 /** A page of the log ends after the batch that takes it to this size: room for a few servers' largest batches. */
 export const LOG_PAGE_BYTES = 16 * 1024 * 1024;
 
-/** A snapshot is handed over this many objects at a time, so that a start holds little besides the cache. */
+/** A snapshot is handed over this many objects at a time, so that whoever reads it holds little. */
 export const SNAPSHOT_CHUNK_OBJECTS = 1000;
+
+/** A chunk of a snapshot or a scan also ends after the object that takes it to this size. */
+export const CHUNK_BYTES = 4 * 1024 * 1024;
 
 /** Appends wait while the log is compacted, so one step drops at most this many batches. */
 export const COMPACTION_STEP_BATCHES = 1000;

@@ -34,6 +34,8 @@ export const jumpFrom = (head: Position): Batch => ({
 
 export const isJump = ({ position }: Batch): boolean => position.commit.startsWith(MARK);
 
+export const isEpoch = (batch: Batch): boolean => batch.changes.length === 0 && !isJump(batch);
+
 /** Whether a revision past the head looks like a lost history's, whose clock was ahead of the one that jumped here. */
 export const isPastLostJump = (revision: number, head: number): boolean =>
   revision - head > LOST_JUMP.min && revision - head < LOST_JUMP.max;

@@ -1,0 +1,174 @@
+import { crc32 } from 'node:zlib';
+import { messageOf } from '../../../machinery/errors/message.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import type { ObjectRecord } from '../backends/backend.js';
+import { Undecryptable, type Encryption } from '../encryption/encryption.js';
+import { unreadable } from '../errors.js';
+import type { EncodedObject, StoreCodec, StoredObject } from '../types.js';
+import { areFew, Entry, type Damage } from './entry.js';
+import { Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
+import { encodeRecord, NO_STAMPS, RecordView, type BodyReference, type RecordParts, type Stamps } from './record.js';
+import { Terms } from './terms.js';
+
+/** A new state of an object. */
+export interface Encoded {
+  readonly entry: Entry;
+  readonly object: StoredObject;
+  /** A body that the backend does not have yet. */
+  readonly body: Buffer | undefined;
+}
+
+interface Options {
+  readonly codec: StoreCodec;
+  readonly encryption: Encryption;
+  /** Whether the backend has a reader, and so an index and a place for bodies. */
+  readonly hasReader: boolean;
+}
+
+/** Turns objects into records, and records into entries. */
+export class RecordCodec {
+  readonly terms: Terms;
+  readonly #codec: StoreCodec;
+  readonly #encryption: Encryption;
+  readonly #hasReader: boolean;
+
+  constructor({ codec, encryption, hasReader }: Options) {
+    this.terms = new Terms(encryption);
+    this.#codec = codec;
+    this.#encryption = encryption;
+    this.#hasReader = hasReader;
+  }
+
+  /** Those that a record under this key gets today. */
+  stampsFor(key: string): Stamps {
+    const fingerprints = this.#codec.fingerprintsOf(key);
+    if (!fingerprints) return NO_STAMPS;
+    const { schema, fields } = fingerprints;
+    return this.#hasReader ? { schema, secret: this.terms.stampFor(key), fields } : { ...NO_STAMPS, schema };
+  }
+
+  /** A dry run has no revision to give, and the object keeps the one that it came with. */
+  encode(key: string, given: VersionedObject, revision: number | undefined, before: Entry | undefined): Encoded {
+    const encoded = this.#codec.encode(key, given, revision);
+    const state = { key, revision: revision ?? before?.revision ?? 0 };
+    const headLength = this.#hasReader ? encoded.headLength : undefined;
+    const plain = headLength === undefined ? encoded.bytes : headOfJson(encoded.bytes, headLength);
+    const { reference, body } =
+      headLength === undefined ? NO_BODY : this.#bodyFor(state, encoded.bytes.subarray(headLength), before);
+    const payload = this.#encryption.seal(key, plain);
+    const stamps = this.stampsFor(key);
+    const bytes = encodeRecord(key, state.revision, { stamps, terms: this.#termsOf(key, encoded), reference, payload });
+
+    const json = objectOf(state, payload === plain ? bytes.subarray(bytes.length - plain.length) : ownBytes(plain));
+    const labels = areFew(encoded.labels) ? encoded.labels : this.#codec.labelsOf;
+    const entry = new Entry({ ...state, bytes }, contentOf(json, reference), labels);
+    return { entry, object: reference ? objectOf(state, encoded.bytes) : json, body };
+  }
+
+  /** For an entry that may be kept. It never throws: what cannot be read gives a damaged entry. */
+  decode({ key, revision, bytes }: ObjectRecord): Entry {
+    return this.#decode({ key: ownKey(key), revision, bytes: ownBytes(bytes) }, false);
+  }
+
+  /** For an entry that serves one request, and may share memory with what came with it. */
+  decodeTransient(record: ObjectRecord): Entry {
+    return this.#decode(record, true);
+  }
+
+  /** Throws 500 if the body is damaged. */
+  async withBody(entry: Entry, body: Buffer | undefined): Promise<StoredObject> {
+    const { key, head } = entry;
+    try {
+      const { reference, stamps } = partsOf({ key, revision: entry.revision, bytes: entry.record });
+      if (!reference) return head;
+      const stored = await openBody({ key, head: head.bytes, reference }, body, this.#encryption);
+      const bytes = this.#underTodaysTypes(key, stored, stamps);
+      return objectOf(entry, bytes, head.isOutdated || bytes !== stored, true);
+    } catch (error) {
+      throw unreadable(key, damageOf(error).message);
+    }
+  }
+
+  /** The same state, with the terms that it would get today. Its payload and its body stay as they are. */
+  reindexed(entry: Entry, object: StoredObject): Entry {
+    const { key, revision } = entry;
+    const { reference, payload, stamps: old } = partsOf({ key, revision, bytes: entry.record });
+    const today = this.stampsFor(key);
+    const stamps = object.isOutdated ? { ...today, schema: old.schema } : today;
+    const terms = this.#termsOf(key, this.#codec.revive(key, object.bytes));
+    return this.decode({ key, revision, bytes: encodeRecord(key, revision, { stamps, terms, reference, payload }) });
+  }
+
+  #decode(record: ObjectRecord, isTransient: boolean): Entry {
+    const { key } = record;
+    try {
+      const { stamps, reference, payload, body } = partsOf(record);
+      const isSealOutdated = !this.#encryption.isCurrent(key, payload);
+      const stored = body ? openRecord(record, this.#encryption) : this.#encryption.open(key, payload);
+      const apart = body ? undefined : reference;
+      const bytes = apart ? stored : this.#underTodaysTypes(key, stored, stamps);
+      const kept = isTransient || bytes === payload ? bytes : ownBytes(bytes);
+      const json = objectOf(record, kept, isSealOutdated || bytes !== stored, isTransient);
+      return new Entry(record, contentOf(json, apart), this.#codec.labelsOf);
+    } catch (error) {
+      return new Entry(record, { kind: 'damaged', damage: damageOf(error) });
+    }
+  }
+
+  #underTodaysTypes(key: string, stored: Buffer, { schema }: Stamps): Buffer {
+    const isCurrent = schema !== 0 && schema === this.#codec.fingerprintsOf(key)?.schema;
+    return isCurrent ? stored : this.#codec.revive(key, stored).bytes;
+  }
+
+  #termsOf(key: string, { labels, findable }: EncodedObject): RecordParts['terms'] {
+    return this.#hasReader && findable ? this.terms.of(key, labels, findable()) : [];
+  }
+
+  /** The digest is keyed with the secret, so a body is written again when that changes. */
+  #bodyFor(
+    { key, revision }: { key: string; revision: number },
+    plain: Buffer,
+    before: Entry | undefined,
+  ): { reference: BodyReference; body: Buffer | undefined } {
+    const digest = this.#encryption.digest(key, plain);
+    const old = before?.content.kind === 'head' ? RecordView.of(before.record)?.reference : undefined;
+    if (old?.digest.equals(digest)) return { reference: old, body: undefined };
+    const body = sealBody(key, plain, this.#encryption);
+    const lengths = { storedLength: body.length, plainLength: plain.length };
+    return { reference: { id: revision, ...lengths, checksum: crc32(body), digest }, body };
+  }
+}
+
+const NO_BODY = { reference: undefined, body: undefined };
+
+const objectOf = (
+  { key, revision }: { key: string; revision: number },
+  bytes: Buffer,
+  isOutdated = false,
+  isTransient = false,
+): StoredObject => ({ key, revision, bytes, isOutdated, isTransient });
+
+const contentOf = (json: StoredObject, reference: BodyReference | undefined): Entry['content'] =>
+  reference ? { kind: 'head', json, plainLength: reference.plainLength } : { kind: 'whole', json };
+
+function damageOf(error: unknown): Damage {
+  if (error instanceof Corrupt) return { cause: 'corrupt', message: error.message };
+  if (error instanceof Undecryptable) return { cause: 'undecryptable', message: error.message };
+  // The parser's complaint quotes the bytes, which may be secret.
+  return { cause: 'undecodable', message: error instanceof SyntaxError ? 'it is not JSON' : messageOf(error) };
+}
+
+/** A joined or sliced string keeps its sources alive, such as a request's URL or body. A copy does not. */
+export function ownKey(key: string): string {
+  const copy = Buffer.from(key).toString();
+  if (copy !== key) throw new TypeError(`the key ${JSON.stringify(key)} is not valid Unicode`);
+  return copy;
+}
+
+/** A view keeps its whole block alive: one of Node's pooled 8 KiB slabs, or a batch read from the backend. */
+function ownBytes(bytes: Buffer): Buffer {
+  if (bytes.length === bytes.buffer.byteLength) return bytes;
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copy.set(bytes);
+  return copy;
+}

@@ -1,0 +1,122 @@
+import { kindPrefixOf, namespaceOf, prefixesOf } from '../key-range.js';
+import { NO_STAMPS, RecordView, type Stamps } from './record.js';
+
+/** What some records take in the backend, or a change in that. */
+export interface Tally {
+  objects: number;
+  /** With their bodies. */
+  bytes: number;
+  bodyBytes: number;
+}
+
+/** The tally of the records in one folder of keys that were indexed alike. A backend with a reader stores these. */
+export interface Counter extends Readonly<Tally> {
+  /** `SECRET-STAMP FIELDS-STAMP FOLDER`. */
+  readonly name: string;
+}
+
+/** The quota counts this much for each object besides its record: its key, its index entries and the backend's own. */
+export const OBJECT_OVERHEAD_BYTES = 512;
+
+const NOTHING: Readonly<Tally> = { objects: 0, bytes: 0, bodyBytes: 0 };
+
+/** What a record adds to its counter or, with a sign of -1, takes from it. */
+export function counterOf(key: string, record: Buffer, sign: 1 | -1): Counter {
+  const view = RecordView.of(record);
+  const { secret, fields } = view?.stamps ?? NO_STAMPS;
+  const bodyBytes = view?.reference?.storedLength ?? 0;
+  return {
+    name: `${secret} ${fields} ${key.slice(0, key.lastIndexOf('/') + 1)}`,
+    objects: sign,
+    bytes: sign * ((view?.length ?? record.length) + bodyBytes),
+    bodyBytes: sign * bodyBytes,
+  };
+}
+
+/** Tallies by name. One that comes to nothing is dropped. */
+export class Tallies {
+  readonly #tallies = new Map<string, Tally>();
+
+  get(name: string): Readonly<Tally> {
+    return this.#tallies.get(name) ?? NOTHING;
+  }
+
+  get counters(): Counter[] {
+    return Array.from(this.#tallies, ([name, tally]) => ({ name, ...tally }));
+  }
+
+  names(): Iterable<string> {
+    return this.#tallies.keys();
+  }
+
+  add(name: string, { objects, bytes, bodyBytes }: Readonly<Tally>): void {
+    const tally = this.#tallies.get(name) ?? { ...NOTHING };
+    tally.objects += objects;
+    tally.bytes += bytes;
+    tally.bodyBytes += bodyBytes;
+    if (isNothing(tally)) this.#tallies.delete(name);
+    else this.#tallies.set(name, tally);
+  }
+}
+
+export const isNothing = ({ objects, bytes }: Readonly<Tally>): boolean => objects === 0 && bytes === 0;
+
+export const quotaBytesOf = ({ objects, bytes }: Readonly<Tally>): number => bytes + objects * OBJECT_OVERHEAD_BYTES;
+
+/** The counters, added up in the ways that the Store asks for them. */
+export class Usage {
+  readonly #byPrefix = new Tallies();
+  readonly #byNamespace = new Tallies();
+  /** By kind, and then by the stamps. */
+  readonly #byStamps = new Map<string, Tallies>();
+
+  /** Of the objects under a prefix. The empty one holds all. */
+  under(prefix: string): Readonly<Tally> {
+    return this.#byPrefix.get(prefix);
+  }
+
+  /** Of all kinds. */
+  inNamespace(namespace: string): Readonly<Tally> {
+    return this.#byNamespace.get(namespace);
+  }
+
+  /** The prefixes that hold objects, one step below this one. */
+  foldersIn(prefix: string): string[] {
+    return [...this.#byPrefix.names()].filter(
+      (name) => name !== prefix && name.startsWith(prefix) && name.indexOf('/', prefix.length) === name.length - 1,
+    );
+  }
+
+  /** The prefix of each kind that has objects. */
+  kinds(): string[] {
+    return [...this.#byStamps.keys()].filter((kind) => this.under(kind).objects > 0);
+  }
+
+  /** Whether every record of a kind has these stamps, and so is in the index under the terms that they stand for. */
+  isIndexed(kind: string, { secret, fields }: Pick<Stamps, 'secret'> & Partial<Stamps>): boolean {
+    const wanted = fields === undefined ? `${secret} ` : `${secret} ${fields} `;
+    const counters = this.#byStamps.get(kind)?.counters ?? [];
+    return secret !== 0 && counters.every(({ name, objects }) => objects <= 0 || name.startsWith(wanted));
+  }
+
+  add(counter: Counter): void {
+    const { name } = counter;
+    const folderAt = name.indexOf(' ', name.indexOf(' ') + 1) + 1;
+    const folder = name.slice(folderAt);
+    // Any key in the folder has these prefixes.
+    const key = `${folder}*`;
+    for (const prefix of ['', ...prefixesOf(key)]) this.#byPrefix.add(prefix, counter);
+    const namespace = namespaceOf(key);
+    if (namespace !== undefined) this.#byNamespace.add(namespace, counter);
+    const kind = kindPrefixOf(key);
+    const stamps = this.#byStamps.get(kind) ?? new Tallies();
+    stamps.add(name.slice(0, folderAt), counter);
+    this.#byStamps.set(kind, stamps);
+  }
+
+  /** Counts the step from one record of an object to another. */
+  replace(key: string, before: Buffer | undefined, after: Buffer | undefined): void {
+    if (before) this.add(counterOf(key, before, -1));
+    if (after) this.add(counterOf(key, after, 1));
+  }
+}
