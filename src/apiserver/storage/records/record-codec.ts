@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { messageOf } from '../../../machinery/errors/message.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { ObjectRecord } from '../backends/backend.js';
 import { Undecryptable, type Encryption } from '../encryption/encryption.js';
