@@ -1,3 +1,4 @@
+import { abortable } from '../../machinery/abort.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { expired, serviceUnavailable, StatusError, timeout } from '../../machinery/errors/status.js';
 
@@ -33,6 +34,12 @@ export const storeClosed = (): StatusError => serviceUnavailable('the store is s
 
 export const cancelled = (signal: AbortSignal): StatusError =>
   signal.reason instanceof StatusError ? signal.reason : timeout('the request ended before the store got to it');
+
+/** Waits for work that others may share. An abort ends only this wait. */
+export const untilCancelled = <T>(work: Promise<T>, signal: AbortSignal): Promise<T> =>
+  abortable(work, signal).catch((error: unknown) => {
+    throw signal.aborted ? cancelled(signal) : error;
+  });
 
 export const revisionTooOld = (revision: number, oldest: number): StatusError =>
   expired(`too old resource version: ${revision} (${oldest})`);

@@ -27,6 +27,9 @@ export function kindPrefixOf(key: string): string {
   return key.slice(0, key.indexOf('/', groupEnd) + 1 || groupEnd);
 }
 
+/** A shorter prefix spans several kinds. */
+export const isKindPrefix = (prefix: string): boolean => prefix.endsWith('/') && prefix.split('/').length === 3;
+
 /** Undefined for a cluster-scoped object, and for one that is not served. */
 export function namespaceOf(key: string): string | undefined {
   const parts = key.split('/');

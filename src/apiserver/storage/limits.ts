@@ -1,3 +1,5 @@
+import { totalmem } from 'node:os';
+
 export interface StoreLimits {
   /** Transactions that may wait in the write queue. More are refused with 429. */
   readonly maxQueuedTransactions: number;
@@ -39,3 +41,14 @@ export const DEFAULT_LIMITS: StoreLimits = {
   // How late a watcher hears of another server's write when the backend's notification is lost.
   pollIntervalMs: 1000,
 };
+
+/** The container's limit or, with none, the machine's memory. */
+export const memoryLimitBytes = (): number => Math.min(process.constrainedMemory() || Infinity, totalmem());
+
+export const limitsWith = (given: Partial<StoreLimits> = {}): StoreLimits => ({
+  ...DEFAULT_LIMITS,
+  ...given,
+  cacheBytes: given.cacheBytes ?? Math.min(DEFAULT_LIMITS.cacheBytes, Math.floor(memoryLimitBytes() / 4)),
+  historyMs: given.historyMs ?? DEFAULT_LIMITS.historyMs,
+  namespaceQuotaBytes: given.namespaceQuotaBytes ?? DEFAULT_LIMITS.namespaceQuotaBytes,
+});

@@ -1,69 +1,113 @@
-import { abortable } from '../../machinery/abort.js';
+import { hasReason } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { Backend } from './backends/backend.js';
 import { isPastLostJump } from './backends/revision-jump.js';
 import type { Cache } from './cache/cache.js';
 import { Follower } from './cache/follower.js';
 import { loadCache } from './cache/load-cache.js';
-import { cancelled, revisionTooOld, storeClosed } from './errors.js';
-import { Compactor } from './history/compactor.js';
+import { UNKNOWN } from './cache/object-cache.js';
+import { NO_ENCRYPTION, type Encryption } from './encryption/encryption.js';
+import { cancelled, revisionTooLarge, revisionTooOld, storeClosed, untilCancelled } from './errors.js';
+import { History } from './history/history.js';
+import { Retention } from './history/retention.js';
 import { WaitList } from './history/wait-list.js';
-import { DEFAULT_LIMITS, type StoreLimits } from './limits.js';
+import { limitsWith, type StoreLimits } from './limits.js';
+import { Loader } from './read/loader.js';
+import { Moments, type MomentQuery } from './read/moments.js';
+import { Objects } from './read/objects.js';
+import { RowSource } from './read/rows.js';
+import { Scanner } from './read/scanner.js';
+import type { Entry } from './records/entry.js';
+import { RecordCodec } from './records/record-codec.js';
+import { quotaBytesOf } from './records/usage.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
-import { Draft } from './write/draft.js';
+import { Draft, Miss, type DraftTransaction } from './write/draft.js';
+import { defaultQuotaBytes, type Room } from './write/quota.js';
+import { reindex } from './write/reindexer.js';
 import { WriteQueue } from './write/write-queue.js';
+
+/** Each miss loads one more object, and a strategy's transaction may write 1,000. */
+const MAX_MISSES = 5000;
 
 export interface StoreOptions {
   readonly backend: Backend;
   readonly codec: StoreCodec;
+  readonly encryption?: Encryption;
   readonly log: Logger;
   readonly limits?: Partial<StoreLimits>;
 }
 
-interface Parts {
+export interface TransactOptions {
+  readonly signal: AbortSignal;
+  readonly dryRun?: boolean;
+  /** Keys that the transaction is known to touch. They are loaded first, which saves running it again. */
+  readonly keys?: readonly string[];
+}
+
+interface Core {
+  readonly limits: StoreLimits;
+  readonly records: RecordCodec;
   readonly follower: Follower;
-  readonly writeQueue: WriteQueue;
-  readonly compactor: Compactor;
+  readonly retention: Retention;
   /** Woken whenever the revision moves. */
   readonly advanced: WaitList;
 }
 
-/** Revisions, transactions, snapshots and watches over a backend. Reads come from memory, and show only what is durable. */
+/** Revisions, transactions, snapshots and watches over a backend, with a bounded cache. It shows only what is durable. */
 export class Store {
-  readonly #options: StoreOptions;
-  readonly #parts: Parts;
+  readonly #backend: Backend;
+  readonly #core: Core;
+  readonly #loader: Loader | undefined;
+  readonly #objects: Objects;
+  readonly #history: History;
+  readonly #scanner: Scanner;
+  readonly #moments: Moments;
+  readonly #writeQueue: WriteQueue;
   #closing: Promise<void> | undefined;
 
-  /** Loads everything. The backend is the Store's from here on, and is closed if loading fails. */
+  /** The backend is the Store's from here on, and is closed if opening fails. */
   static async open(options: StoreOptions): Promise<Store> {
-    const { backend, codec, log } = options;
-    const limits = { ...DEFAULT_LIMITS, ...options.limits };
-    const { windowBytes, pollIntervalMs } = limits;
+    const { backend, codec, encryption = NO_ENCRYPTION, log } = options;
+    const limits = limitsWith(options.limits);
+    const records = new RecordCodec({ codec, encryption, hasReader: backend.reader !== undefined });
     const advanced = new WaitList();
-    const compactor = new Compactor({ backend, log, windowBytes });
-    const load = (): Promise<Cache> =>
-      loadCache(backend, {
-        codec,
-        windowBytes,
-        onPublish(dropped) {
-          compactor.noteDropped(dropped);
+    const retention = new Retention({ backend, limits, log });
+    async function load(): Promise<Cache> {
+      const cache = await loadCache(backend, {
+        ...limits,
+        records,
+        onPublish(revision, changes) {
+          retention.add(revision, changes);
           advanced.wakeAll();
         },
       });
+      retention.inherit(cache.position.revision);
+      return cache;
+    }
 
     const cache = await load().catch(async (error: unknown) => {
+      await retention.stop();
       await backend.close();
       throw error;
     });
-    compactor.start(cache.oldestRevision);
-    const follower = new Follower(cache, { backend, log, pollIntervalMs, load, onReload: () => advanced.wakeAll() });
-    const writeQueue = new WriteQueue({ backend, follower, codec, limits, log });
-    return new Store(options, { follower, writeQueue, compactor, advanced });
+    const follower = new Follower(cache, { ...limits, backend, log, load, onReload: () => advanced.wakeAll() });
+    return new Store(options, { limits, records, follower, retention, advanced });
   }
 
-  private constructor(options: StoreOptions, parts: Parts) {
-    this.#options = options;
-    this.#parts = parts;
+  private constructor({ backend, codec, log }: StoreOptions, core: Core) {
+    const { limits, records, follower } = core;
+    const { reader } = backend;
+    const disk = reader && { reader, loader: new Loader({ reader, follower, records }) };
+    this.#backend = backend;
+    this.#core = core;
+    this.#loader = disk?.loader;
+    this.#objects = new Objects(follower, disk?.loader);
+    this.#history = new History({ ...core, backend });
+    const rows = new RowSource({ follower, records, disk });
+    this.#scanner = new Scanner({ ...core, history: this.#history, rows, windowBytes: limits.windowBytes });
+    this.#moments = new Moments({ reader, follower, records, codec });
+    const newDraft = () => new Draft(this.#cache, records, { room: this.#room });
+    this.#writeQueue = new WriteQueue({ backend, follower, limits, log, newDraft });
   }
 
   /** At least 1, and it never goes back. */
@@ -72,54 +116,108 @@ export class Store {
   }
 
   get usage(): { readonly usedBytes: number; readonly quotaBytes: number } {
-    const { quotaBytes = DEFAULT_LIMITS.quotaBytes } = this.#options.limits ?? {};
-    return { usedBytes: this.#cache.index.bytes, quotaBytes };
+    const { limits, retention } = this.#core;
+    const usedBytes = quotaBytesOf(this.#cache.usage.under(''));
+    return { usedBytes, quotaBytes: limits.quotaBytes ?? defaultQuotaBytes(this.#backend, usedBytes + retention.bytes) };
   }
 
   /** Whether others may be writing what this Store cannot hear of. Its cache then gets older without bound. */
   get isCutOff(): boolean {
-    return this.#options.backend.shared && this.#parts.follower.isFailing;
+    return this.#backend.shared && this.#core.follower.isFailing;
   }
 
-  /** False while it cannot read from its backend, or cannot write to it. */
+  /** False while it cannot read from its backend, cannot write to it, or lacks a key that other servers write with. */
   get isAvailable(): boolean {
-    const { follower } = this.#parts;
-    return !follower.isFailing && !follower.cannotWrite;
+    const { follower } = this.#core;
+    return !follower.isFailing && !follower.cannotWrite && !follower.cache.lacksKey;
   }
 
   /** After this, reads show every write that any server acknowledged before the call. 503 if that cannot be known. */
   async refresh(signal: AbortSignal): Promise<void> {
     if (this.#closing) throw storeClosed();
-    const { follower } = this.#parts;
-    if (!follower.mayBeBehind) return;
-    await abortable(follower.catchUp(), signal).catch((error: unknown) => {
-      throw signal.aborted ? cancelled(signal) : error;
-    });
+    const { follower } = this.#core;
+    if (follower.mayBeBehind) await untilCancelled(follower.catchUp(), signal);
   }
 
   /** Waits until the Store is at a revision or past it. False once `signal` aborts. */
   async reach(revision: number, signal: AbortSignal): Promise<boolean> {
-    if (this.revision < revision) this.#parts.follower.wake();
+    if (this.revision < revision) this.#core.follower.wake();
     while (this.revision < revision) {
       if (signal.aborted) return false;
       if (this.#closing) throw storeClosed();
-      await this.#parts.advanced.wait(signal);
+      await this.#core.advanced.wait(signal);
     }
     return true;
   }
 
-  get(key: string): StoredObject | undefined {
-    return this.#cache.index.get(key);
+  /** At the Store's revision or later. It reads no large object's body. */
+  get(key: string, signal: AbortSignal): Promise<Entry | undefined> {
+    return this.#objects.get(key, signal);
   }
 
-  /** Throws 410 for a revision that has left the window, and 504 for one that has not been reached. */
+  /** As `refresh` and then `get`. What has to be read from the backend is fresh anyway, which saves a round trip. */
+  async getLatest(key: string, signal: AbortSignal): Promise<Entry | undefined> {
+    if (this.#closing || this.#cache.objects.get(key) !== UNKNOWN) await this.refresh(signal);
+    return this.#objects.get(key, signal);
+  }
+
+  /** One of the server's own notes, which are always in memory. */
+  getBookkeeping(key: string): Entry | undefined {
+    const entry = this.#cache.objects.get(key);
+    return entry === UNKNOWN ? undefined : entry;
+  }
+
+  /**
+   * The object that an entry stands for. Rejects with 500 if it is damaged, and with 410 if it is a past state that has
+   * left the history. A caller that goes through many objects does not `keep` them in the cache.
+   */
+  load(entry: Entry, signal: AbortSignal, { keep = true } = {}): Promise<StoredObject> {
+    return this.#objects.load(entry, signal, { keep });
+  }
+
+  /** `get` or `getLatest`, and `load`. */
+  async read(key: string, signal: AbortSignal, { latest = false } = {}): Promise<StoredObject | undefined> {
+    for (;;) {
+      const entry = await (latest ? this.getLatest(key, signal) : this.get(key, signal));
+      try {
+        return entry && (entry.object ?? (await this.load(entry, signal)));
+      } catch (error) {
+        // It was replaced between the two, and a full disk keeps no history.
+        if (!hasReason(error, 'Expired')) throw error;
+      }
+    }
+  }
+
+  /** How many objects are under a prefix now. */
+  count(prefix: string): number {
+    return this.#cache.usage.under(prefix).objects;
+  }
+
+  /** The prefix of each kind that has objects. */
+  kinds(): string[] {
+    return this.#cache.usage.kinds();
+  }
+
+  /** The prefixes that hold objects, one step below this one. */
+  foldersIn(prefix: string): string[] {
+    return this.#cache.usage.foldersIn(prefix);
+  }
+
+  /** Throws 410 for a revision that has left the history, and 504 for one that has not been reached. */
   snapshot(revision = this.revision): Snapshot {
-    return this.#cache.snapshot(revision);
+    this.#history.check(revision);
+    if (revision > this.revision) throw revisionTooLarge(revision, this.revision);
+    return this.#scanner.snapshot(revision);
+  }
+
+  /** In batches. They may include objects whose moment is up to a second later, or has changed. */
+  keysByMoment(query: MomentQuery): AsyncIterable<string[]> {
+    return this.#moments.keysUpTo(query, this.snapshot());
   }
 
   /** The caller must close the watcher. */
   watch(range: KeyRange, afterRevision: number): Watcher {
-    const watcher = this.#cache.watch(range, afterRevision);
+    const watcher = this.#history.watch(range, afterRevision);
     const looksLost = (): boolean => isPastLostJump(afterRevision, this.revision);
     if (!looksLost()) return watcher;
     return {
@@ -128,7 +226,7 @@ export class Store {
       },
       next: async (signal) => {
         // It may as well be from another server's jump, which this one has yet to hear of.
-        if (looksLost()) await this.#parts.follower.catchUp();
+        if (looksLost()) await this.#core.follower.catchUp();
         if (looksLost()) throw revisionTooOld(afterRevision, this.revision);
         return watcher.next(signal);
       },
@@ -137,16 +235,25 @@ export class Store {
   }
 
   /**
-   * Calls `run` at most once, on the latest state, and gives its result or its error when all that it wrote or saw is
-   * durable. Once `run` has been called, `signal` no longer matters.
+   * Calls `run` on the latest state, and gives its result or its error when all that it wrote or saw is durable. A call
+   * that touches an object which is not in memory counts for nothing, and is made again. Once the last call has been
+   * made, `signal` no longer matters.
    */
-  async transact<T>(run: (tx: Transaction) => T, options: { signal: AbortSignal; dryRun?: boolean }): Promise<T> {
-    const { signal, dryRun = false } = options;
-    if (this.#closing) throw storeClosed();
-    if (!dryRun) return this.#parts.writeQueue.submit(run, signal);
-    await this.refresh(signal);
-    if (signal.aborted) throw cancelled(signal);
-    return new Draft(this.#cache, this.#options.codec, { quotaBytes: this.usage.quotaBytes, dryRun }).run(run);
+  transact<T>(run: (tx: Transaction) => T, options: TransactOptions): Promise<T> {
+    return this.#transact(run, options);
+  }
+
+  /** Resolves when each sound record is in the index under today's terms, with the number that were not. */
+  reindex(signal: AbortSignal): Promise<number> {
+    return reindex(
+      {
+        ...this.#core,
+        snapshot: () => this.snapshot(),
+        load: (entry) => this.load(entry, signal, { keep: false }),
+        transact: (run, keys) => this.#transact(run, { signal, keys }),
+      },
+      signal,
+    );
   }
 
   /**
@@ -156,13 +263,13 @@ export class Store {
    */
   async jumpAhead(): Promise<void> {
     if (this.#closing) throw storeClosed();
-    await this.#parts.follower.jumpAhead();
+    await this.#core.follower.jumpAhead();
   }
 
   /** Jumps past every revision that this store, or any other, has issued. Clients that hold one get 410, and relist. */
   async startEpoch(): Promise<void> {
     if (this.#closing) throw storeClosed();
-    await this.#parts.follower.startEpoch();
+    await this.#core.follower.startEpoch();
   }
 
   /** Finishes the queued writes, ends watches with 503, and closes the backend. */
@@ -171,16 +278,54 @@ export class Store {
   }
 
   get #cache(): Cache {
-    return this.#parts.follower.cache;
+    return this.#core.follower.cache;
+  }
+
+  get #room(): Room {
+    const { namespaceQuotaBytes } = this.#core.limits;
+    return { quotaBytes: this.usage.quotaBytes, namespaceQuotaBytes, isDiskFull: this.#backend.isFull?.() ?? false };
+  }
+
+  async #transact<T>(run: (tx: DraftTransaction) => T, options: TransactOptions): Promise<T> {
+    const { signal, dryRun = false, keys = [] } = options;
+    if (this.#closing) throw storeClosed();
+    const pins = this.#objects.newPins();
+    try {
+      const needed = keys.filter((key) => !pins.isNeedless(key));
+      if (needed.length > 0) await Promise.all(needed.map((key) => pins.add(key, { withBody: false }, signal)));
+      for (let misses = 0; ; misses++) {
+        try {
+          return await (dryRun ? this.#dryRun(run, signal) : this.#submit(run, signal));
+        } catch (error) {
+          if (!(error instanceof Miss)) throw error;
+          if (misses === MAX_MISSES) throw new Error(`a transaction may read ${MAX_MISSES} objects at most`);
+          await pins.add(error.key, error, signal);
+        }
+      }
+    } finally {
+      pins.release();
+    }
+  }
+
+  #submit<T>(run: (tx: DraftTransaction) => T, signal: AbortSignal): Promise<T> {
+    if (this.#closing) throw storeClosed();
+    return this.#writeQueue.submit(run, signal);
+  }
+
+  async #dryRun<T>(run: (tx: DraftTransaction) => T, signal: AbortSignal): Promise<T> {
+    await this.refresh(signal);
+    if (signal.aborted) throw cancelled(signal);
+    return new Draft(this.#cache, this.#core.records, { room: this.#room, dryRun: true }).run(run);
   }
 
   async #shutDown(): Promise<void> {
-    const { writeQueue, follower, compactor, advanced } = this.#parts;
-    await writeQueue.idle();
+    const { follower, retention, advanced } = this.#core;
+    await this.#writeQueue.idle();
+    await this.#loader?.stop();
     await follower.stop();
     this.#cache.endWatches(storeClosed);
     advanced.wakeAll();
-    await compactor.stop();
-    await this.#options.backend.close();
+    await retention.stop();
+    await this.#backend.close();
   }
 }

@@ -104,6 +104,8 @@ export interface Snapshot {
  * an object that is not in memory, it is stopped, and run again once that has been loaded.
  */
 export interface Transaction {
+  /** It needs no large object's body, and works on a damaged object too. */
+  peek(key: string): Entry | undefined;
   /** Throws 500 if the object is damaged. */
   get(key: string): StoredObject | undefined;
   count(prefix: string): number;

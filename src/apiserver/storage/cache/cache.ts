@@ -1,64 +1,83 @@
 import type { StatusError } from '../../../machinery/errors/status.js';
-import { samePosition, type Batch, type Position } from '../backends/backend.js';
-import { isJump } from '../backends/revision-jump.js';
-import { revisionTooLarge, revisionTooOld } from '../errors.js';
+import { samePosition, type Batch, type ChangeRecord, type Position } from '../backends/backend.js';
+import { isEpoch, isJump } from '../backends/revision-jump.js';
+import { revisionTooOld } from '../errors.js';
 import { ChangeWindow } from '../history/change-window.js';
 import { WatchHub } from '../history/watch-hub.js';
-import type { Change, KeyRange, Snapshot, StoreCodec, Watcher } from '../types.js';
-import type { ObjectIndex } from './object-index.js';
-import { revive } from './stored-object.js';
+import { isKindPrefix, kindPrefixOf } from '../key-range.js';
+import type { Entry } from '../records/entry.js';
+import { ownKey, type RecordCodec } from '../records/record-codec.js';
+import type { Usage } from '../records/usage.js';
+import type { Change } from '../types.js';
+import { UNKNOWN, type ObjectCache } from './object-cache.js';
 
-/** Each page of a list asks for the same past state. Few are kept, as each holds the index nodes replaced since. */
-const MAX_PAST_INDEXES = 4;
+/** A read that takes longer than this many commits is made again. */
+const MAX_RECENT_POSITIONS = 8192;
 
 export interface CacheOptions {
-  readonly codec: StoreCodec;
+  readonly records: RecordCodec;
   readonly windowBytes: number;
-  /** Called after each batch, with the changes that left the window. */
-  readonly onPublish: (dropped: readonly Change[]) => void;
+  /** Called after each batch. */
+  readonly onPublish: (revision: number, changes: readonly Change[]) => void;
 }
 
-/** The durable state at one position, and the changes that led to it. It does no I/O. */
+export interface CacheState {
+  readonly position: Position;
+  readonly objects: ObjectCache;
+  readonly usage: Usage;
+  /** Nothing before this revision can be listed or watched. */
+  readonly historyStart: number;
+}
+
+/** What is known in memory of the durable state at one position, and the latest changes that led to it. It does no I/O. */
 export class Cache {
+  readonly objects: ObjectCache;
+  readonly usage: Usage;
   readonly #options: CacheOptions;
-  readonly #pastIndexes = new Map<number, ObjectIndex>();
+  /** Revisions by commit, oldest first. */
+  readonly #recentPositions = new Map<string, number>();
   #position: Position;
-  #index: ObjectIndex;
+  #historyStart: number;
   #window: ChangeWindow;
   #watches: WatchHub;
+  #lacksKey = false;
 
-  constructor(state: { position: Position; index: ObjectIndex; window: ChangeWindow }, options: CacheOptions) {
+  constructor({ position, objects, usage, historyStart }: CacheState, options: CacheOptions) {
+    this.objects = objects;
+    this.usage = usage;
     this.#options = options;
-    this.#position = state.position;
-    this.#index = state.index;
-    this.#window = state.window;
-    this.#watches = new WatchHub(state.window, state.position.revision);
+    this.#position = position;
+    this.#recentPositions.set(position.commit, position.revision);
+    this.#historyStart = historyStart;
+    this.#window = new ChangeWindow(position.revision, options.windowBytes);
+    this.#watches = new WatchHub(this.#window, position.revision);
   }
 
   get position(): Position {
     return this.#position;
   }
 
-  get oldestRevision(): number {
-    return this.#window.oldestRevision;
+  /** The backend's log may start later than this, but what it holds from before belongs to another epoch. */
+  get historyStart(): number {
+    return this.#historyStart;
   }
 
-  /** A published index never changes: whoever writes works on a clone. */
-  get index(): Omit<ObjectIndex, 'set'> {
-    return this.#index;
+  get window(): Pick<ChangeWindow, 'oldestRevision' | 'after' | 'hasSkipped'> {
+    return this.#window;
   }
 
-  snapshot(revision: number): Snapshot {
-    const index = revision === this.#position.revision ? this.#index : this.#pastIndex(revision);
-    return {
-      revision,
-      scan: (range, afterKey) => index.scan(range, afterKey),
-      count: (range, afterKey) => index.count(range, afterKey),
-    };
+  get watches(): Pick<WatchHub, 'watch'> {
+    return this.#watches;
   }
 
-  watch(range: KeyRange, afterRevision: number): Watcher {
-    return this.#watches.watch(range, afterRevision);
+  /** Whether another server has written something that this one cannot decrypt. */
+  get lacksKey(): boolean {
+    return this.#lacksKey;
+  }
+
+  /** Whether a position is this one, or a recent one that led to it. */
+  hasPassed({ commit, revision }: Position): boolean {
+    return this.#recentPositions.get(commit) === revision;
   }
 
   endWatches(failure: (revision: number) => StatusError): void {
@@ -69,60 +88,67 @@ export class Cache {
   apply(batches: readonly Batch[]): void {
     for (const batch of batches) {
       if (!samePosition(batch.parent, this.#position)) continue;
-      if (isJump(batch)) this.#jump(batch.position);
-      else if (batch.changes.length === 0) this.#startEpoch(batch.position);
-      else this.#replay(batch);
+      if (isJump(batch)) this.#jump(batch.position.revision);
+      if (isEpoch(batch)) this.#startEpoch(batch.position.revision);
+      this.publish(batch.position, this.#decoded(batch.changes));
     }
   }
 
   /** Shows a durable batch, all at once. */
-  publish(position: Position, index: ObjectIndex, changes: readonly Change[]): void {
-    this.#position = position;
-    this.#index = index;
-    const dropped = this.#window.add(changes);
-    this.#watches.publish(changes, dropped);
-    for (const revision of this.#pastIndexes.keys()) {
-      if (revision < this.oldestRevision) this.#pastIndexes.delete(revision);
+  publish(position: Position, changes: readonly Change[]): void {
+    const events = changes.filter((change) => isEvent(change, this.#position));
+    for (const { key, before, after } of changes) {
+      if (!before) this.#noteFirstOfKind(kindPrefixOf(key));
+      this.usage.replace(key, before?.record, after?.record);
+      this.objects.set(key, after);
     }
-    this.#options.onPublish(dropped);
+    this.#moveTo(position);
+    this.#watches.publish(position.revision, events, this.#window.add(events));
+    this.#options.onPublish(position.revision, changes);
   }
 
-  #replay(batch: Batch): void {
-    const index = this.#index.clone();
-    const changes = batch.changes.map(({ key, revision, after: bytes, isStale }) => {
-      const before = index.get(key);
-      const after = bytes && revive(this.#options.codec, { key, revision, bytes, isStale });
-      index.set(key, after);
-      return { key, revision, before, after };
+  /** All of an empty kind is in memory already. */
+  #noteFirstOfKind(kindPrefix: string): void {
+    const isEmpty = this.usage.under(kindPrefix).objects === 0 && isKindPrefix(kindPrefix);
+    if (isEmpty && this.objects.startLoading(kindPrefix)) this.objects.finishLoading(kindPrefix, 0);
+  }
+
+  #moveTo(position: Position): void {
+    this.#position = position;
+    this.#recentPositions.set(position.commit, position.revision);
+    if (this.#recentPositions.size <= MAX_RECENT_POSITIONS) return;
+    for (const commit of [...this.#recentPositions.keys()].slice(0, MAX_RECENT_POSITIONS / 2)) {
+      this.#recentPositions.delete(commit);
+    }
+  }
+
+  /** One change's `before` is an earlier one's `after`, so it is decoded, and held, only if that is not at hand. */
+  #decoded(changes: readonly ChangeRecord[]): Change[] {
+    const { records } = this.#options;
+    const written = new Map<string, Entry | undefined>();
+    return changes.map(({ key, revision, before: old, after: bytes }) => {
+      const known = written.get(key) ?? this.objects.get(key);
+      const isKnown = old && known && known !== UNKNOWN && known.record.equals(old.bytes);
+      const before = isKnown ? known : old && records.decode({ key, ...old });
+      const after = bytes && records.decode({ key, revision, bytes });
+      written.set(key, after);
+      this.#lacksKey ||= after?.damage?.cause === 'undecryptable';
+      return { key: (after ?? before)?.key ?? ownKey(key), revision, before, after };
     });
-    this.publish(batch.position, index, changes);
   }
 
-  #jump(position: Position): void {
-    this.#window.skip(this.#position.revision, position.revision);
-    this.#watches.jumpTo(position.revision);
-    this.publish(position, this.#index, []);
+  #jump(revision: number): void {
+    this.#window.skip(this.#position.revision, revision);
+    this.#watches.wakeAll();
   }
 
-  #startEpoch(position: Position): void {
-    this.#watches.end((revision) => revisionTooOld(revision, position.revision));
-    this.#window = new ChangeWindow(position.revision, this.#options.windowBytes);
-    this.#watches = new WatchHub(this.#window, position.revision);
-    this.publish(position, this.#index, []);
-  }
-
-  #pastIndex(revision: number): ObjectIndex {
-    if (revision < this.oldestRevision) throw revisionTooOld(revision, this.oldestRevision);
-    if (this.#window.hasSkipped(revision)) throw revisionTooOld(revision, this.#position.revision);
-    if (revision > this.#position.revision) throw revisionTooLarge(revision, this.#position.revision);
-    const known = this.#pastIndexes.get(revision);
-    if (known) return known;
-
-    const index = this.#index.clone();
-    for (const { key, before } of [...this.#window.after(revision)].reverse()) index.set(key, before);
-    const [longestKept] = this.#pastIndexes.keys();
-    if (longestKept !== undefined && this.#pastIndexes.size >= MAX_PAST_INDEXES) this.#pastIndexes.delete(longestKept);
-    this.#pastIndexes.set(revision, index);
-    return index;
+  #startEpoch(revision: number): void {
+    this.#watches.end((held) => revisionTooOld(held, revision));
+    this.#historyStart = revision;
+    this.#window = new ChangeWindow(revision, this.#options.windowBytes);
+    this.#watches = new WatchHub(this.#window, revision);
   }
 }
+
+/** A change that keeps an earlier revision only rewrites a record's index terms, and no client hears of it. */
+export const isEvent = ({ revision }: { revision: number }, parent: Position): boolean => revision > parent.revision;

@@ -1,5 +1,6 @@
 import type { Logger } from '../../../machinery/logger.js';
 import { newPosition, samePosition, startOf, type Backend, type Batch } from '../backends/backend.js';
+import type { Found } from '../backends/reader.js';
 import { jumpFrom, revisionBeyond } from '../backends/revision-jump.js';
 import { backendUnavailable, revisionTooOld } from '../errors.js';
 import type { Cache } from './cache.js';
@@ -14,6 +15,9 @@ interface FollowerOptions {
 
 /** A process that missed this many polls was frozen, and may have slept through an outage. */
 const MAX_MISSED_POLLS = 5;
+
+/** A read fails once when its connection was lost, and is then out of step once when the backend went back in time. */
+const READ_ATTEMPTS = 3;
 
 const ignore = (): void => undefined;
 
@@ -100,6 +104,24 @@ export class Follower {
       this.#idle = this.#nextQuery.catch(ignore);
     }
     return this.#nextQuery;
+  }
+
+  /**
+   * Reads from the backend, and resolves once the cache has reached the position of that read. So the answer belongs to
+   * the cache's history, and whatever has changed since the call began is known. Rejects with 503.
+   */
+  async confirmed<T>(read: () => Promise<Found<T>>): Promise<T> {
+    let failure: unknown = new Error('the backend answered from another history');
+    for (let attempt = 0; attempt < READ_ATTEMPTS && !this.#stopped; attempt++) {
+      const cache = this.#cache;
+      const asked = cache.position;
+      const answer = await read().catch((error: unknown) => void (failure = error));
+      const isConfirmed = () =>
+        answer && cache === this.#cache && answer.at.revision >= asked.revision && cache.hasPassed(answer.at);
+      if (!isConfirmed()) await this.catchUp();
+      if (answer && isConfirmed()) return answer.found;
+    }
+    throw backendUnavailable(failure);
   }
 
   /** Catches up in the background, if there may be a need. */
@@ -195,7 +217,7 @@ export class Follower {
     const fresh = await this.#options.load();
     await startEpochAfter(this.#options.backend, fresh, stale.position.revision);
     this.#cache = fresh;
-    stale.endWatches((revision) => revisionTooOld(revision, fresh.oldestRevision));
+    stale.endWatches((revision) => revisionTooOld(revision, fresh.historyStart));
     this.#options.onReload();
   }
 }
@@ -205,12 +227,12 @@ export class Follower {
  * history that the backend has lost. Unless another server has seen to that already, it starts a new epoch.
  */
 async function startEpochAfter(backend: Backend, cache: Cache, issuedRevision: number): Promise<void> {
-  while (cache.oldestRevision <= issuedRevision) {
+  while (cache.historyStart <= issuedRevision) {
     const appended: Batch[] = [];
     await backend.append(cache.position.revision, (missed) => {
       if (!samePosition(startOf(missed), cache.position)) throw new Error('the log moved on while it was being loaded');
       cache.apply(missed.batches);
-      if (!samePosition(cache.position, missed.head) || cache.oldestRevision > issuedRevision) return undefined;
+      if (!samePosition(cache.position, missed.head) || cache.historyStart > issuedRevision) return undefined;
       // Other servers may have issued revisions that this one never saw.
       const revision = revisionBeyond(Math.max(issuedRevision, missed.head.revision));
       appended.push({ parent: missed.head, position: newPosition(revision), changes: [] });

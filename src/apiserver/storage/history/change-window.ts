@@ -1,4 +1,4 @@
-import { sizeOfChange } from '../cache/stored-object.js';
+import { memoryOfChange } from '../records/entry.js';
 import type { Change } from '../types.js';
 import { ChangeQueue } from './change-queue.js';
 
@@ -23,7 +23,7 @@ export class ChangeWindow {
     this.#maxBytes = maxBytes;
   }
 
-  /** The oldest revision that can be listed at, or watched from. */
+  /** It holds every change after this revision. Earlier ones are in the backend's log. */
   get oldestRevision(): number {
     return this.#queue.floor;
   }
@@ -50,13 +50,13 @@ export class ChangeWindow {
   add(batch: readonly Change[]): Change[] {
     for (const change of batch) {
       this.#queue.push(change);
-      this.#bytes += sizeOfChange(change);
+      this.#bytes += memoryOfChange(change);
     }
     const dropped: Change[] = [];
     for (let oldest = this.#queue.oldest; oldest; oldest = this.#queue.oldest) {
       if (this.#bytes <= this.#maxBytes || oldest === batch[0]) break;
       this.#queue.dropThrough(oldest.revision);
-      this.#bytes -= sizeOfChange(oldest);
+      this.#bytes -= memoryOfChange(oldest);
       dropped.push(oldest);
     }
     return dropped;

@@ -166,7 +166,7 @@ export function ownKey(key: string): string {
 }
 
 /** A view keeps its whole block alive: one of Node's pooled 8 KiB slabs, or a batch read from the backend. */
-function ownBytes(bytes: Buffer): Buffer {
+export function ownBytes(bytes: Buffer): Buffer {
   if (bytes.length === bytes.buffer.byteLength) return bytes;
   const copy = Buffer.allocUnsafeSlow(bytes.length);
   copy.set(bytes);

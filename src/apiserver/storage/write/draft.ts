@@ -1,31 +1,60 @@
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { newPosition, samePosition, type Batch, type Position } from '../backends/backend.js';
 import type { Cache } from '../cache/cache.js';
-import type { ObjectIndex } from '../cache/object-index.js';
-import { ownKey, sizeOf, sizeOfChange, storedObject } from '../cache/stored-object.js';
-import type { Change, StoreCodec, StoredObject, Transaction } from '../types.js';
-import { checkQuota, prevailing, type WriteKind } from './quota.js';
+import { UNKNOWN } from '../cache/object-cache.js';
+import { unreadable } from '../errors.js';
+import { memoryOfChange, type Entry } from '../records/entry.js';
+import { ownKey, type RecordCodec } from '../records/record-codec.js';
+import { Usage } from '../records/usage.js';
+import type { Change, StoredObject, Transaction } from '../types.js';
+import { checkRoom, type Purpose, type Room } from './quota.js';
 
-/** The next batch, built on a clone of the cache's objects, where nobody else can see it. */
+/** A transaction touched an object that is not in memory. Nothing waits under the lock, so it is run again later. */
+export class Miss extends Error {
+  readonly key: string;
+  readonly withBody: boolean;
+
+  constructor(key: string, withBody: boolean) {
+    super(`${key} is being loaded, and the transaction will run again`);
+    this.key = key;
+    this.withBody = withBody;
+  }
+}
+
+/** What the Store's own upkeep can do as well. */
+export interface DraftTransaction extends Transaction {
+  /** Puts another record of the same state in the place of `old`, unless that has been replaced. No client sees it. */
+  reindex(old: Entry, next: Entry): void;
+}
+
+interface Write extends Change {
+  readonly purpose: Purpose | undefined;
+  readonly object: StoredObject | undefined;
+  /** One that the backend does not have yet. */
+  readonly body: Buffer | undefined;
+  /** The batch's last write to the same key before this one. */
+  readonly previous: Write | undefined;
+}
+
+/** The next batch, built on top of the cache, where nobody else can see it. */
 export class Draft {
-  readonly #codec: StoreCodec;
-  readonly #quotaBytes: number;
+  readonly #cache: Cache;
+  readonly #records: RecordCodec;
+  readonly #room: Room;
   readonly #dryRun: boolean;
   readonly #parent: Position;
-  readonly #index: ObjectIndex;
-  readonly #changes: Change[] = [];
+  readonly #writes: Write[] = [];
+  readonly #latest = new Map<string, Write>();
+  /** What the batch adds to the cache's. */
+  readonly #added = new Usage();
   #bytes = 0;
 
-  constructor(
-    cache: Cache,
-    codec: StoreCodec,
-    { quotaBytes, dryRun = false }: { quotaBytes: number; dryRun?: boolean },
-  ) {
-    this.#quotaBytes = quotaBytes;
-    this.#codec = codec;
+  constructor(cache: Cache, records: RecordCodec, { room, dryRun = false }: { room: Room; dryRun?: boolean }) {
+    this.#cache = cache;
+    this.#records = records;
+    this.#room = room;
     this.#dryRun = dryRun;
     this.#parent = cache.position;
-    this.#index = cache.index.clone();
   }
 
   /** Grows with every change, so it also tells whether a transaction wrote. */
@@ -33,89 +62,120 @@ export class Draft {
     return this.#bytes;
   }
 
-  /** Adds a transaction's writes, or none of them if it throws. */
-  run<T>(transaction: (tx: Transaction) => T): T {
-    const kept = this.#changes.length;
-    const usedBytes = this.#index.bytes;
-    let kind: WriteKind = 'update';
-    let running = true;
-    const whileRunning = (): this => {
-      if (!running) throw new Error('a transaction was used after it ended; it must be synchronous');
-      return this;
-    };
+  /** Adds a transaction's writes, or none of them if it throws. It throws a Miss even if the transaction caught that. */
+  run<T>(transaction: (tx: DraftTransaction) => T): T {
+    const kept = this.#writes.length;
+    const attempt: { isRunning: boolean; miss?: Miss } = { isRunning: true };
+    const guarded =
+      <Args extends unknown[], Result>(step: (...args: Args) => Result) =>
+      (...args: Args): Result => {
+        if (!attempt.isRunning) throw new Error('a transaction was used after it ended; it must be synchronous');
+        try {
+          return step(...args);
+        } catch (error) {
+          if (error instanceof Miss) attempt.miss ??= error;
+          throw error;
+        }
+      };
     try {
       const result = transaction({
-        get: (key) => whileRunning().#index.get(key),
-        count: (prefix) => whileRunning().#index.count({ prefix }),
-        put: (key, object, purpose) => {
-          kind = prevailing(kind, purpose ?? (this.#index.get(key) ? 'update' : 'create'));
-          return whileRunning().#put(key, object);
-        },
-        delete: (key) => {
-          kind = prevailing(kind, 'cleanup');
-          whileRunning().#delete(key);
-        },
+        peek: guarded((key) => this.#peek(key)),
+        get: guarded((key) => this.#get(key)),
+        count: guarded((prefix) => this.#cache.usage.under(prefix).objects + this.#added.under(prefix).objects),
+        put: guarded((key, object, purpose) => this.#put(key, object, purpose)),
+        delete: guarded((key) => this.#delete(key)),
+        reindex: guarded((old, next) => this.#reindex(old, next)),
       });
-      const addedBytes = this.#changes.slice(kept).reduce((sum, change) => sum + growthOf(change), 0);
-      checkQuota(this.#quotaBytes, usedBytes, { addedBytes, kind });
+      if (attempt.miss) throw attempt.miss;
+      checkRoom(this.#room, [this.#cache.usage, this.#added], this.#writes.slice(kept));
       return result;
     } catch (error) {
-      for (const change of this.#changes.splice(kept).reverse()) {
-        this.#index.set(change.key, change.before);
-        this.#bytes -= sizeOfChange(change);
-      }
-      throw error;
+      for (const write of this.#writes.splice(kept).reverse()) this.#takeBack(write);
+      throw attempt.miss ?? error;
     } finally {
-      running = false;
+      attempt.isRunning = false;
     }
   }
 
   /** What the backend must commit, if anything. */
   toBatch(): Batch | undefined {
-    const last = this.#changes.at(-1);
-    if (!last) return undefined;
-    const changes = this.#changes.map(({ key, revision, before, after }) => ({
+    if (this.#writes.length === 0) return undefined;
+    const changes = this.#writes.map(({ key, revision, before, after, body }) => ({
       key,
       revision,
-      before: before && { revision: before.revision, bytes: before.bytes },
-      after: after?.bytes,
+      before: before && { revision: before.revision, bytes: before.record },
+      after: after && (body ? Buffer.concat([after.record, body]) : after.record),
     }));
-    return { parent: this.#parent, position: newPosition(last.revision), changes };
+    return { parent: this.#parent, position: newPosition(this.#nextRevision - 1), changes };
   }
 
-  /** A read of the log may have found the batch before its own append returned. Then there is nothing left to do. */
+  /** A read of the log may have found the batch before its own append returned. Then only the bodies are left to keep. */
   publishTo(cache: Cache, position: Position): void {
-    if (samePosition(cache.position, this.#parent)) cache.publish(position, this.#index, this.#changes);
+    const changes = this.#writes.map(({ key, revision, before, after }) => ({ key, revision, before, after }));
+    if (samePosition(cache.position, this.#parent)) cache.publish(position, changes);
+    for (const { after, object } of this.#latest.values()) if (object && !after?.object) cache.objects.keep(object);
   }
 
   get #nextRevision(): number {
-    return this.#parent.revision + this.#changes.length + 1;
+    return this.#parent.revision + this.#writes.length + 1;
   }
 
-  #put(givenKey: string, object: VersionedObject): StoredObject {
-    const before = this.#index.get(givenKey);
+  #peek(key: string): Entry | undefined {
+    const write = this.#latest.get(key);
+    const entry = write ? write.after : this.#cache.objects.get(key);
+    if (entry === UNKNOWN) throw new Miss(key, false);
+    return entry;
+  }
+
+  #get(key: string): StoredObject | undefined {
+    if (!this.#latest.has(key) && this.#cache.objects.get(key) === UNKNOWN) throw new Miss(key, true);
+    const entry = this.#peek(key);
+    if (!entry) return undefined;
+    if (entry.damage) throw unreadable(key, entry.damage.message);
+    const object = this.#latest.get(key)?.object ?? this.#cache.objects.objectOf(entry);
+    if (!object) throw new Miss(key, true);
+    return object;
+  }
+
+  #put(givenKey: string, given: VersionedObject, purpose: Purpose | undefined): StoredObject {
+    const before = this.#peek(givenKey);
     const key = before?.key ?? ownKey(givenKey);
-    const revision = this.#dryRun ? undefined : this.#nextRevision;
-    const after = storedObject(key, revision ?? before?.revision ?? 0, this.#codec.encode(key, object, revision));
-    this.#record(key, before, after);
-    return after;
+    const revision = this.#nextRevision;
+    const { entry, object, body } = this.#records.encode(key, given, this.#dryRun ? undefined : revision, before);
+    this.#add({ key, revision, before, after: entry, purpose, object, body });
+    return object;
   }
 
   #delete(key: string): void {
-    const before = this.#index.get(key);
-    if (before) this.#record(before.key, before, undefined);
+    const before = this.#peek(key);
+    if (!before) return;
+    const nothing = { after: undefined, object: undefined, body: undefined };
+    this.#add({ key: before.key, revision: this.#nextRevision, before, purpose: 'cleanup', ...nothing });
   }
 
-  #record(key: string, before: StoredObject | undefined, after: StoredObject | undefined): void {
-    const change = { key, revision: this.#nextRevision, before, after };
-    this.#index.set(key, after);
-    this.#changes.push(change);
-    this.#bytes += sizeOfChange(change);
+  #reindex(old: Entry, after: Entry): void {
+    const before = this.#peek(old.key);
+    if (!before?.record.equals(old.record)) return;
+    const { key, revision } = before;
+    this.#add({ key, revision, before, after, purpose: 'bookkeeping', object: undefined, body: undefined });
+  }
+
+  #add(fields: Omit<Write, 'previous'>): void {
+    const { key, before, after } = fields;
+    const write = { ...fields, previous: this.#latest.get(key) };
+    this.#writes.push(write);
+    this.#latest.set(key, write);
+    this.#added.replace(key, before?.record, after?.record);
+    this.#bytes += bytesOf(write);
+  }
+
+  #takeBack(write: Write): void {
+    const { key, before, after, previous } = write;
+    if (previous) this.#latest.set(key, previous);
+    else this.#latest.delete(key);
+    this.#added.replace(key, after?.record, before?.record);
+    this.#bytes -= bytesOf(write);
   }
 }
 
-/** A longer resourceVersion is not the writer's doing, and must not stand in the way of removing a short finalizer. */
-function growthOf({ before, after }: Change): number {
-  const addedDigits = before && after ? String(after.revision).length - String(before.revision).length : 0;
-  return sizeOf(after) - sizeOf(before) - addedDigits;
-}
+const bytesOf = (write: Write): number => memoryOfChange(write) + (write.after?.object ? 0 : (write.object?.bytes.length ?? 0));

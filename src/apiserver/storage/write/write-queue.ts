@@ -5,14 +5,13 @@ import { samePosition, type Backend, type Batch } from '../backends/backend.js';
 import type { Follower } from '../cache/follower.js';
 import { backendUnavailable, cancelled, outcomeUnknown } from '../errors.js';
 import type { StoreLimits } from '../limits.js';
-import type { StoreCodec, Transaction } from '../types.js';
-import { Draft } from './draft.js';
-import { unlessGrowing } from './quota.js';
+import { Miss, type Draft, type DraftTransaction } from './draft.js';
 
 interface WriteQueueOptions {
   readonly backend: Backend;
   readonly follower: Follower;
-  readonly codec: StoreCodec;
+  /** On top of the cache as it is then. */
+  readonly newDraft: () => Draft;
   readonly limits: StoreLimits;
   readonly log: Logger;
 }
@@ -46,8 +45,7 @@ export class WriteQueue {
     this.#options = options;
   }
 
-  async submit<T>(run: (tx: Transaction) => T, signal: AbortSignal): Promise<T> {
-    const { backend } = this.#options;
+  async submit<T>(run: (tx: DraftTransaction) => T, signal: AbortSignal): Promise<T> {
     if (signal.aborted) throw cancelled(signal);
     if (this.#queue.size >= this.#options.limits.maxQueuedTransactions) {
       throw tooManyRequests('too many writes are waiting for the storage backend');
@@ -62,9 +60,11 @@ export class WriteQueue {
         runIn(draft) {
           leaveQueue();
           try {
-            const result = draft.run(backend.isFull?.() ? unlessGrowing(run) : run);
+            const result = draft.run(run);
             return () => resolve({ result });
           } catch (error) {
+            // It has seen nothing that counts, so it need not wait for the batch.
+            if (error instanceof Miss) resolve({ error });
             return () => resolve({ error });
           }
         },
@@ -129,8 +129,8 @@ export class WriteQueue {
   }
 
   #buildBatch(): PendingCommit {
-    const { follower, codec, limits } = this.#options;
-    const draft = new Draft(follower.cache, codec, limits);
+    const { newDraft, limits } = this.#options;
+    const draft = newDraft();
     const members = [];
     for (const queued of this.#queue) {
       const bytesBefore = draft.bytes;

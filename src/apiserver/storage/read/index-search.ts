@@ -1,0 +1,75 @@
+import type { Bounds } from '../backends/reader.js';
+import { indexEntry } from '../backends/writes.js';
+import type { Cache } from '../cache/cache.js';
+import { compareKeys, isKindPrefix, kindPrefixOf } from '../key-range.js';
+import type { RecordCodec } from '../records/record-codec.js';
+import type { Wanted } from '../types.js';
+
+/** Each costs a look-up in the index. With more, a scan is as good, or one of the other conditions is enough. */
+const MAX_TERMS = 256;
+const MAX_CONDITIONS = 4;
+/** Reading fewer would save nothing: the look-up costs more than the entries. */
+const MIN_ENTRIES_PER_TERM = 32;
+
+/** Conditions that must all hold. Each holds for the objects that are listed under any of its terms. */
+export type Conditions = readonly (readonly string[])[];
+
+/** The keys that may match, in order, from the start of the bounds up to `end`. */
+export interface Candidates {
+  readonly keys: readonly string[];
+  readonly end: string;
+}
+
+/** Reads stretches of the index. Undefined if it is damaged. */
+export type ReadIndex = (stretches: readonly Bounds[], limit: number) => Promise<string[][] | undefined>;
+
+/** What the index can be trusted with: nothing that some records of the kind have yet to be listed under. */
+export function conditionsFor(
+  prefix: string,
+  wanted: readonly Wanted[],
+  { cache: { usage }, records }: { cache: Cache; records: RecordCodec },
+): Conditions {
+  const kind = kindPrefixOf(prefix);
+  if (!isKindPrefix(kind)) return [];
+  const { secret, fields } = records.stampsFor(kind);
+  const conditions: string[][] = [];
+  let spareTerms = MAX_TERMS;
+  for (const { of, name, values } of wanted) {
+    if (conditions.length >= MAX_CONDITIONS || values.length >= spareTerms) continue;
+    if (!usage.isIndexed(kind, of === 'label' ? { secret } : { secret, fields })) continue;
+    conditions.push(of === 'label' ? records.terms.forLabel(kind, name, values) : records.terms.forField(kind, name, values));
+    spareTerms -= values.length;
+  }
+  return conditions;
+}
+
+/**
+ * Reads about `limit` keys for each condition. The rarest reaches furthest, and so sets how far this step gets; the others
+ * only rule keys out.
+ */
+export async function searchIndex(
+  read: ReadIndex,
+  conditions: Conditions,
+  [low, high]: Bounds,
+  limit: number,
+): Promise<Candidates | undefined> {
+  const terms = conditions.flat();
+  const widest = Math.max(...conditions.map(({ length }) => length));
+  // A label's terms include one that is nearly always empty.
+  const perTerm = Math.min(limit, Math.max(MIN_ENTRIES_PER_TERM, Math.ceil((2 * limit) / widest)));
+  const stretches = terms.map((term): Bounds => [indexEntry(term, low), indexEntry(term, high)]);
+  const found = await read(stretches, perTerm);
+  if (!found) return undefined;
+
+  const matches = conditions.map(({ length }) => {
+    const lists = found.splice(0, length).map((entries) => entries.map(keyInIndex));
+    const ends = lists.map((keys) => (keys.length < perTerm ? high : `${keys.at(-1) ?? low}\0`));
+    return { keys: new Set(lists.flat()), end: ends.sort(compareKeys)[0] ?? high };
+  });
+  const [rarest, ...others] = matches.sort((a, b) => compareKeys(b.end, a.end));
+  if (!rarest) return undefined;
+  const mayMatch = (key: string) => key < rarest.end && others.every(({ keys, end }) => key >= end || keys.has(key));
+  return { keys: [...rarest.keys].filter(mayMatch).sort(compareKeys), end: rarest.end };
+}
+
+export const keyInIndex = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);

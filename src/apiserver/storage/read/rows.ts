@@ -1,0 +1,117 @@
+import { CHUNK_BYTES, type ObjectRecord } from '../backends/backend.js';
+import type { BackendReader, Bounds } from '../backends/reader.js';
+import type { Follower } from '../cache/follower.js';
+import { UNKNOWN } from '../cache/object-cache.js';
+import { untilCancelled } from '../errors.js';
+import type { Entry } from '../records/entry.js';
+import type { RecordCodec } from '../records/record-codec.js';
+import type { Run, ScanQuery } from '../types.js';
+import { conditionsFor, searchIndex, type Conditions } from './index-search.js';
+import type { Loader } from './loader.js';
+
+/** Up to this many objects, testing each in memory is quicker than asking the index. */
+const MAX_UNINDEXED_RESIDENTS = 2000;
+
+/** Current objects, from the start of some bounds up to `end`. Each is as it was at some position that the cache has reached. */
+export interface Rows extends Run {
+  readonly end: string;
+}
+
+type Query = Required<Pick<ScanQuery, 'range' | 'wanted' | 'signal'>>;
+
+interface Dependencies {
+  readonly follower: Follower;
+  readonly records: RecordCodec;
+  /** Absent for a backend with no reader, all of whose objects are in memory. */
+  readonly disk: { readonly reader: BackendReader; readonly loader: Loader } | undefined;
+}
+
+/** Finds current objects in the quickest way that there is: by the index, in memory, or by reading them all. */
+export class RowSource {
+  readonly #deps: Dependencies;
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+  }
+
+  async read(query: Query, bounds: Bounds, limit: number): Promise<Rows> {
+    const { range, signal } = query;
+    const { follower, disk } = this.#deps;
+    const [low, high] = bounds;
+    if (disk) {
+      disk.loader.warm(low);
+      if ('key' in range) return this.#readKeys(disk.loader, { keys: [range.key], end: high }, signal);
+      const narrowed = await this.#readByIndex(disk, query, bounds, limit);
+      if (narrowed) return narrowed;
+      if (!follower.cache.objects.isResident(range.prefix)) return this.#readAll(disk.reader, bounds, limit, signal);
+    }
+    const entries = follower.cache.objects.scan(bounds, limit);
+    return { entries, end: entries.length < limit ? high : keyAfter(entries), isNarrowed: false };
+  }
+
+  async #readAll(reader: BackendReader, bounds: Bounds, limit: number, signal: AbortSignal): Promise<Rows> {
+    const { follower, records } = this.#deps;
+    const reading = follower.confirmed(() => reader.scan(bounds, limit));
+    const found = await untilCancelled(reading, signal);
+    const isFull = found.length >= limit || found.reduce((sum, { bytes }) => sum + bytes.length, 0) >= CHUNK_BYTES;
+    const entries = found.map((record) => records.decodeTransient(record));
+    return { entries, end: isFull ? keyAfter(found) : bounds[1], isNarrowed: false };
+  }
+
+  async #readByIndex(
+    { reader, loader }: NonNullable<Dependencies['disk']>,
+    query: Query,
+    bounds: Bounds,
+    limit: number,
+  ): Promise<Rows | undefined> {
+    const { follower } = this.#deps;
+    const conditions = this.#conditionsFor(query);
+    if (conditions.length === 0) return undefined;
+    const candidates = await searchIndex(
+      (stretches, perTerm) =>
+        untilCancelled(
+          follower.confirmed(() => reader.index(stretches, perTerm)),
+          query.signal,
+        ),
+      conditions,
+      bounds,
+      limit,
+    );
+    // A server with other types may have listed records under other terms meanwhile.
+    if (!candidates || this.#conditionsFor(query).join() !== conditions.join()) return undefined;
+    return { ...(await this.#readKeys(loader, candidates, query.signal)), isNarrowed: true };
+  }
+
+  #conditionsFor({ range, wanted }: Query): Conditions {
+    const { follower, records } = this.#deps;
+    const { cache } = follower;
+    if (wanted.length === 0 || 'key' in range) return [];
+    const isFew = cache.usage.under(range.prefix).objects <= MAX_UNINDEXED_RESIDENTS;
+    if (isFew && cache.objects.isResident(range.prefix)) return [];
+    return conditionsFor(range.prefix, wanted, { cache, records });
+  }
+
+  /** It stops early where the keys that must be read would make more than a chunk. */
+  async #readKeys(
+    loader: Loader,
+    { keys, end }: { keys: readonly string[]; end: string },
+    signal: AbortSignal,
+  ): Promise<Rows> {
+    const { follower, records } = this.#deps;
+    const maxMisses = loader.keysPerRead(keys[0] ?? '');
+    const found = new Map<string, Entry | undefined>();
+    const misses: string[] = [];
+    for (const key of keys) {
+      if (misses.length >= maxMisses) break;
+      const cached = follower.cache.objects.get(key);
+      if (cached === UNKNOWN) misses.push(key);
+      found.set(key, cached === UNKNOWN ? undefined : cached);
+    }
+    const read = misses.length > 0 ? await untilCancelled(loader.recordsAt(misses), signal) : [];
+    for (const record of read) found.set(record.key, records.decodeTransient(record));
+    const entries = [...found.values()].filter((entry) => entry !== undefined);
+    return { entries, end: keys[found.size] ?? end, isNarrowed: false };
+  }
+}
+
+const keyAfter = (found: readonly Pick<ObjectRecord, 'key'>[]): string => `${found.at(-1)?.key ?? ''}\0`;
