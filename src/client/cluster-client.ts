@@ -2,9 +2,10 @@ import { setMaxListeners } from 'node:events';
 import type { Agent as HttpAgent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
 import { abortable, onAbort } from '../machinery/abort.js';
+import { HIGHEST_MAX_OBJECT_BYTES } from '../machinery/object-size.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import type { ClusterConfig } from './cluster-config.js';
-import { RotatingCredentials, type Credentials } from './credentials.js';
+import { type Credentials, RotatingCredentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
 /** One request to the cluster. */
@@ -27,10 +28,8 @@ export const MAX_CONNECTIONS = 256;
 const POOL = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
 /** kube-apiserver closes an idle connection after 90 s. Closing first keeps a request from meeting that. */
 const IDLE_CONNECTION_MS = 60_000;
-/** A page of 500 objects of 128 KiB each. */
-const MAX_ANSWER_BYTES = 64 << 20;
-/** Several times the largest object that etcd holds. */
-const MAX_EVENT_BYTES = 16 << 20;
+/** For an answer, and for one event. Twice the largest object, which another version may make longer. */
+const MAX_ANSWER_BYTES = 2 * HIGHEST_MAX_OBJECT_BYTES;
 /** A timer set for longer fires at once. It is nearly 25 days. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -84,7 +83,7 @@ export class ClusterClient {
 
   /** Yields the JSON on each line of the answer, as it arrives. */
   async *stream(call: Call): AsyncGenerator<unknown, void> {
-    for await (const line of readLines(this.bytes(call), MAX_EVENT_BYTES)) yield parseAnswer(line);
+    for await (const line of readLines(this.bytes(call), MAX_ANSWER_BYTES)) yield parseAnswer(line);
   }
 
   /** Yields the answer as it arrives. Leaving the loop ends the request. */

@@ -2,6 +2,7 @@ import { valueAt } from '../machinery/json.js';
 import { ApiError } from './api-error.js';
 import type { Call, ClusterClient } from './cluster-client.js';
 import { listAt, stringAt } from './fields.js';
+import { AnswerTooLarge } from './response-body.js';
 
 /** The objects under one path, such as `/api/v1/namespaces`, that match the selectors. */
 export interface Collection {
@@ -30,6 +31,8 @@ export interface WatchEvent {
 
 /** As kubectl and client-go page. */
 export const PAGE_SIZE = 500;
+/** Each try that fails has read a whole answer's worth, so three of them lead from 500 to 1. */
+const PAGE_DIVISOR = 8;
 /** kube-apiserver's own limit for a request. */
 const PAGE_TIMEOUT_MS = 60_000;
 
@@ -38,19 +41,30 @@ export function list(
   { client, path, selectors }: Collection,
   signal: AbortSignal,
 ): Promise<Omit<Page<unknown>, 'continue'>> {
-  return listAllPages((token) => {
-    const query = { ...selectors, limit: String(PAGE_SIZE), ...(token ? { continue: token } : {}) };
+  return listAllPages((limit, token) => {
+    const query = { ...selectors, limit: String(limit), ...(token ? { continue: token } : {}) };
     return listPage(client, { method: 'GET', path, query, timeoutMs: PAGE_TIMEOUT_MS, signal });
   });
 }
 
+/** A page of large objects can be more than one answer may hold. It is then asked for again, with a lower limit. */
 export async function listAllPages<T>(
-  pageAt: (token?: string) => Promise<Page<T>>,
+  pageAt: (limit: number, token: string | undefined) => Promise<Page<T>>,
+  firstLimit = PAGE_SIZE,
 ): Promise<Omit<Page<T>, 'continue'>> {
   const pages: T[][] = [];
-  for (let page = await pageAt(); ; page = await pageAt(page.continue)) {
-    pages.push(page.items);
-    if (!page.continue) return { items: pages.flat(), resourceVersion: page.resourceVersion };
+  let limit = firstLimit;
+  let token: string | undefined;
+  for (;;) {
+    try {
+      const page = await pageAt(limit, token);
+      pages.push(page.items);
+      if (!page.continue) return { items: pages.flat(), resourceVersion: page.resourceVersion };
+      token = page.continue;
+    } catch (error) {
+      if (!(error instanceof AnswerTooLarge) || limit === 1) throw error;
+      limit = Math.ceil((limit > 0 ? limit : PAGE_SIZE) / PAGE_DIVISOR);
+    }
   }
 }
 

@@ -1,7 +1,9 @@
 const NEWLINE = 0x0a;
 
+export class AnswerTooLarge extends Error {}
+
 const tooLarge = (what: string, maxBytes: number): Error =>
-  new Error(`the cluster sent ${what} of more than ${maxBytes} bytes`);
+  new AnswerTooLarge(`the cluster sent ${what} of more than ${maxBytes} bytes`);
 
 export async function readText(body: AsyncIterable<Buffer>, maxBytes: number): Promise<string> {
   const chunks: Buffer[] = [];

@@ -25,6 +25,8 @@ export interface InProcessServer {
 export interface InProcessOptions {
   /** A storage URL, by default `memory:`. */
   readonly storage?: string;
+  /** As `--max-object-size`, in bytes. By default each kind has its own limit. */
+  readonly maxObjectBytes?: number;
   /** By default errors, such as what a strategy throws, go to the console, and the rest is dropped. */
   readonly log?: Logger;
 }
@@ -49,7 +51,7 @@ const ERRORS_ONLY: Logger = { ...silentLogger, error: (fields, message) => conso
  */
 export function startInProcessServer(
   api: ApiDefinition,
-  { storage = 'memory:', log = ERRORS_ONLY }: InProcessOptions = {},
+  { storage = 'memory:', maxObjectBytes, log = ERRORS_ONLY }: InProcessOptions = {},
 ): Promise<InProcessServer> {
   const teardown = new Teardown();
   return teardown.ifFails(async () => {
@@ -57,7 +59,7 @@ export function startInProcessServer(
     teardown.add(() => rm(certDir, { recursive: true, force: true }));
     const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort: 0, certDir, storage };
     const { signal } = new AbortController();
-    const server = await startServer(api, options, { log, recent: undefined, signal });
+    const server = await startServer(api, { ...options, maxObjectBytes }, { log, recent: undefined, signal });
     teardown.add(() => server.close());
 
     const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');

@@ -16,7 +16,7 @@ export interface Sink {
 
 /**
  * Writes lines in order, and keeps each until the sink has taken it. Its bound is kept by asking `admit` before each
- * request, so it holds MAX_QUEUED_BYTES and the last events of the requests in progress.
+ * request, so it holds MAX_QUEUED_BYTES, one line of any length, and the last events of the requests in progress.
  */
 export class EventQueue {
   readonly #sink: Sink;
@@ -24,6 +24,8 @@ export class EventQueue {
   readonly #onLost: () => void;
   #waiting: Buffer[] = [];
   #bytes = 0;
+  /** Of the lines that are kept. The event of one large object must not get other requests refused. */
+  #longestBytes = 0;
   #draining: Promise<void> | undefined;
   #isFailing = false;
   #lost = 0;
@@ -37,7 +39,7 @@ export class EventQueue {
 
   /** Whether there is room for the events of one more request. If not, it counts as one lost event. */
   admit(): boolean {
-    if (this.#bytes < MAX_QUEUED_BYTES) return true;
+    if (this.#bytes - this.#longestBytes < MAX_QUEUED_BYTES) return true;
     this.#lose('the audit log does not keep up');
     return false;
   }
@@ -49,6 +51,7 @@ export class EventQueue {
     }
     this.#waiting.push(line);
     this.#bytes += line.length;
+    this.#longestBytes = Math.max(this.#longestBytes, line.length);
     this.#draining ??= this.#drain();
   }
 
@@ -79,6 +82,7 @@ export class EventQueue {
       return false;
     }
     for (const line of lines) this.#bytes -= line.length;
+    this.#longestBytes = this.#waiting.reduce((longest, { length }) => Math.max(longest, length), 0);
     if (this.#isFailing || this.#lost > 0) this.#log.warn({ lost: this.#lost }, 'writing audit events again');
     this.#isFailing = false;
     this.#lost = 0;

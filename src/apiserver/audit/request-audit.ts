@@ -9,8 +9,8 @@ import { clip, dropManagedFields, microTime, objectRef, sourceIPs, userFields } 
 import type { Auditor } from './open-auditor.js';
 import type { Stage, Treatment } from './policy.js';
 
-/** Above the largest request, so that only a long list is left out. */
-const MAX_BODY_BYTES = 4 * 1024 * 1024;
+/** A longer list is left out. One object is always kept, or padding would hide a write's content from the log. */
+const MAX_LIST_BYTES = 4 * 1024 * 1024;
 /** For a message, a Status's details or an annotation. Each may quote what the client sent. */
 const MAX_TEXT_LENGTH = 32 * 1024;
 /** Each webhook that changes an object adds two. */
@@ -135,14 +135,15 @@ export class RequestAudit implements Recorder {
     this.#auditor.record(event);
   }
 
-  /** A copy of a body, unless it is too large. */
+  /** A copy of a body, unless it is a long list. */
   #keep(json: Iterable<Buffer>): unknown {
+    const isList = ['list', 'deletecollection'].includes(this.#exchange.info.verb);
     const pieces: Buffer[] = [];
     let bytes = 0;
     for (const piece of json) {
       pieces.push(piece);
       bytes += piece.length;
-      if (bytes > MAX_BODY_BYTES) {
+      if (isList && bytes > MAX_LIST_BYTES) {
         this.#markTruncated();
         return undefined;
       }

@@ -2,7 +2,8 @@ import { isIP } from 'node:net';
 import { InvalidArgumentError, Option } from 'commander';
 import { parseDurationMs } from '../../machinery/duration.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { parseNamespacedName, type NamespacedName } from '../../machinery/meta/namespaced-name.js';
+import { type NamespacedName, parseNamespacedName } from '../../machinery/meta/namespaced-name.js';
+import { isValidSizeLimit } from '../../machinery/object-size.js';
 import { parseQuantity } from '../../machinery/quantity.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { DEFAULT_OPTIONS, type ServerOptions } from '../server/options.js';
@@ -57,6 +58,12 @@ export const byteCount: FlagParser<number> = (text) => {
   const bytes = Math.floor(parseQuantity(text)?.toNumber() ?? 0);
   if (bytes > 0 && Number.isSafeInteger(bytes)) return bytes;
   throw new InvalidArgumentError('It must be a size, such as 500Mi or 2Gi.');
+};
+
+export const objectSize: FlagParser<number> = (text) => {
+  const bytes = Math.floor(parseQuantity(text)?.toNumber() ?? 0);
+  if (isValidSizeLimit(bytes)) return bytes;
+  throw new InvalidArgumentError('It must be a size from 1Ki to 64Mi.');
 };
 
 export const oneOf =

@@ -3,15 +3,16 @@ import {
   byteCount,
   durationMsFrom,
   flag,
+  type FlagParser,
   integerBetween,
   ipAddress,
   listOf,
   namespacedName,
+  objectSize,
   oneOf,
   originPattern,
   refusedBecause,
   storageFlags,
-  type FlagParser,
 } from './flags.js';
 
 const text: FlagParser<string> = (value) => value;
@@ -35,6 +36,7 @@ export const serveFlags = (): Option[] => [
 
   ...storageFlags(),
   flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default a quarter of the memory', byteCount),
+  flag('maxObjectBytes', '--max-object-size <size>', "the largest object, up to 64Mi, in place of each kind's own limit or 3Mi", objectSize),
   flag('storeRecord', '--store-record <namespace/name>', "a ConfigMap that records the cluster's store", namespacedName),
   flag('nodeName', '--node-name <name>', 'the node whose disk a level store is on', text),
 

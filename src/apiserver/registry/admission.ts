@@ -17,6 +17,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly object: Hub | undefined;
   readonly dryRun: boolean;
   readonly options: WriteOptions | DeleteOptions;
+  /** The kind's size limit on this server. */
+  readonly maxObjectBytes: number;
   /** Adds to the request's audit events, if it has any. */
   readonly annotate: (key: string, value: string) => void;
   /** For a rule that racing writes must not get round. The check refuses by throwing. */

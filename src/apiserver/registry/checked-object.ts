@@ -19,13 +19,15 @@ const MAX_NAMED_FIELDS = 10;
  * they are, and no value is quoted, since the caller may not be allowed to read the object.
  */
 export function checkedObject(
-  { kind, hubRoot }: Pick<WritePath, 'kind' | 'hubRoot'>,
+  { kind, hubRoot, sizeLimit }: Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit'>,
   given: HubObject,
   remark = '',
 ): HubObject {
   const metadata = { ...given.metadata };
   dropEmptyMetadata(metadata);
-  const complaints = validateDepth(given, undefined).map(({ field }) => `${field} is nested too deeply`);
+  const complaints = validateDepth(given, undefined, sizeLimit.maxBytes).map(
+    ({ field }) => `${field} is nested too deeply`,
+  );
   const copy = complaints.length === 0 ? checkedCopy(hubRoot, { ...given, metadata }, complaints) : undefined;
   if (complaints.length === 0 && isHubObject(copy)) return copy;
 

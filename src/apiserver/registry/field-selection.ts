@@ -1,9 +1,10 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import { valueAt } from '../../machinery/json.js';
+import { SchemaNode } from '../../machinery/scheme/schema.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
 import { satisfies, type Selector } from '../../machinery/selectors/requirement.js';
-import { itemInVersion, type Item } from './item.js';
+import { type Item, itemInVersion } from './item.js';
 
 interface FieldSelection {
   /** The terms on the name and the namespace, which need no look at the object. */
@@ -12,17 +13,36 @@ interface FieldSelection {
   readonly matchesContent: (item: Item) => boolean;
 }
 
-/** Throws 400 for a field that the kind does not offer to selectors. */
-export function splitFieldSelector({ kind, version }: VersionCodec, selector: Selector): FieldSelection {
+/** Throws 400 for a field that the version lacks, that is inside a list or that is no scalar. */
+export function splitFieldSelector({ kind, version, root }: VersionCodec, selector: Selector): FieldSelection {
   const onKey = selector.filter(({ key }) => key === NAME_FIELD || key === NAMESPACE_FIELD);
-  const onContent = selector.filter((requirement) => !onKey.includes(requirement));
-  const unknown = onContent.find(({ key }) => !version.selectableFields.includes(key));
-  if (unknown !== undefined) throw badRequest(`field label not supported: ${unknown.key}`);
+  const onContent = selector
+    .filter((requirement) => !onKey.includes(requirement))
+    .map((requirement) => ({ requirement, path: scalarPath(root, requirement.key) }));
 
   const holdsFor = (object: unknown) =>
-    onContent.every((requirement) => satisfies(requirement, asText(valueAt(object, requirement.key.split('.')))));
+    onContent.every(({ requirement, path }) => satisfies(requirement, asText(valueAt(object, path))));
   return { onKey, matchesContent: (item) => onContent.length === 0 || holdsFor(itemInVersion(kind, version, item)) };
 }
+
+function scalarPath(root: SchemaNode, field: string): string[] {
+  const steps = field.split('.');
+  let node: SchemaNode | undefined = root;
+  for (const [index, step] of steps.entries()) {
+    const isMap = node?.schema.additionalProperties !== undefined;
+    node = step === '' ? undefined : node?.child(step);
+    if (node === undefined) break;
+    // A map's key may have dots in it, as an annotation's does.
+    if (isScalar(node) && (isMap || index === steps.length - 1))
+      return [...steps.slice(0, index), steps.slice(index).join('.')];
+  }
+  throw badRequest(`field label not supported: ${field}`);
+}
+
+const isScalar = ({ schema }: SchemaNode): boolean =>
+  schema.type === undefined
+    ? schema['x-kubernetes-int-or-string'] === true
+    : schema.type !== 'object' && schema.type !== 'array';
 
 const asText = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';

@@ -41,6 +41,12 @@ export interface Strategy<Hub extends HubObject> {
   commit?(tx: Transaction, transition: Transition<Hub>): undefined;
   /** How long a deleted object stays, unless the request says otherwise. At 0 it goes at once, whatever is asked. */
   gracePeriodSeconds?(object: Hub): number;
+  /**
+   * The most that one object may take, as JSON with its managedFields, and that a request's body may hold: 3 MiB by
+   * default, and from 1 KiB to 64 MiB. The bounds on values and depth rise with it. `--max-object-size` overrides it.
+   * An object that was stored under a higher limit can still be read, changed and deleted, but cannot grow.
+   */
+  readonly maxObjectBytes?: number;
   /** They come after the name, and before the `@column` fields and the age. */
   readonly columns?: readonly ComputedColumn<Hub>[];
   /** By name. Each is served below the object's path, and authorized as a resource of its own. */

@@ -6,21 +6,24 @@ import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
 import { Locks } from './locks.js';
+import { sizeLimitOf } from './size-limit.js';
 import { storeReaders } from './stored/store-reader.js';
-import { storeVerbs, type SourceContext } from './stored/store-verbs.js';
+import { type SourceContext, storeVerbs } from './stored/store-verbs.js';
 import { storedKinds } from './stored/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
 import type { ServedResource } from './verbs.js';
+import { WriteMemory } from './write/write-memory.js';
 import type { WritePath } from './write/write-path.js';
 
 interface Dependencies extends SourceContext {
   readonly store: Store;
   readonly admission: Admission;
+  readonly memory: WriteMemory;
 }
 
 /** Gives each resource its verbs. Wherever its objects live, its writes take the one write path. */
 export function serveResources(deps: Dependencies): ServedResource[] {
-  const { resources, store, admission, now } = deps;
+  const { resources, store, admission, memory, now } = deps;
   const stored = new Set(storedKinds(resources));
   const readerFor = storeReaders(store, stored);
   const kinds = new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]));
@@ -30,16 +33,19 @@ export function serveResources(deps: Dependencies): ServedResource[] {
 
   return resources.map((resource) => {
     const { kind, home } = resource;
+    const sizeLimit = sizeLimitOf(resource, deps.maxObjectBytes);
     const path: Omit<WritePath, 'source'> = {
       ...resource,
       codecs: allCodecs.filter((codec) => originalOf(codec.kind) === originalOf(kind)),
       hubRoot: SchemaNode.of(kind.hubSchema),
       readerFor,
       retryLocks: new Locks(),
+      sizeLimit,
+      memory,
       admission,
       now,
     };
-    const served = { ...resource, codecs: allCodecs.filter((codec) => codec.kind === kind) };
+    const served = { ...resource, sizeLimit, codecs: allCodecs.filter((codec) => codec.kind === kind) };
     if (home.type === 'computed') {
       const verbs = computedVerbs(path, home.answers);
       return { ...served, verbs, subresources: computedSubresources(path, home.answers) };

@@ -3,9 +3,6 @@ import type { Kind } from '../../machinery/scheme/kind.js';
 import type { Item } from './item.js';
 import type { Call } from './verbs.js';
 
-/** Patches must not grow an object past what a client could send back. It is twice what etcd takes. */
-export const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
-
 /** Runs just before the write, with no other write in between. It must be quick, and cannot wait for anything. */
 export type CommitCheck = (state: { count(kind: Kind, namespace: string): number }) => void;
 
@@ -23,6 +20,8 @@ export type CommitResult = { readonly kind: 'committed'; readonly item: Item } |
 
 /** Where the write path finds an object and leaves it. It knows nothing else about where objects live. */
 export interface Source {
+  /** The bytes of the stored object, or 0 if there is none, without loading it. Absent if that cannot be told. */
+  readonly sizeOf?: (call: Call) => Promise<number>;
   readLatest(call: Call): Promise<Item | undefined>;
   /** Writes only if the object is still in the state `before`. */
   commit(call: Call, commit: Commit): Promise<CommitResult>;

@@ -1,6 +1,7 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { ApplyRequest } from '../../machinery/managed-fields/apply.js';
 import type { DeleteOptions, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
+import type { SizeLimit } from '../../machinery/object-size.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { Item } from './item.js';
@@ -97,6 +98,8 @@ export interface Verbs {
   readonly list?: (call: Call, query: ListQuery) => Promise<Page>;
   /** Events in batches, until the call's signal aborts. A query that cannot be served throws at once. */
   readonly watch?: (call: Call, query: WatchQuery) => AsyncIterable<readonly WatchEvent[]>;
+  /** The bytes of the stored object, or 0 if there is none, without loading it. */
+  readonly sizeOf?: (call: Call) => Promise<number>;
   readonly create?: (call: Call, object: VersionedObject, options: WriteOptions) => Promise<Written>;
   readonly update?: (call: Call, edit: Edit, options: WriteOptions) => Promise<Written>;
   readonly delete?: (call: Call, options: DeleteOptions) => Promise<Deletion>;
@@ -107,6 +110,7 @@ export interface Verbs {
 export interface ServedResource extends Resource {
   /** One for each version. */
   readonly codecs: readonly VersionCodec[];
+  readonly sizeLimit: SizeLimit;
   readonly verbs: Verbs;
   readonly subresources: ReadonlyMap<string, Verbs>;
 }

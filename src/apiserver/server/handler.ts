@@ -1,6 +1,6 @@
 import { serviceUnavailable } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
-import { queryFlag, parseRequestInfo, type ResourceRequestInfo } from '../../machinery/request-info.js';
+import { parseRequestInfo, queryFlag, type ResourceRequestInfo } from '../../machinery/request-info.js';
 import { admissionChain } from '../admission/chain.js';
 import { audit, auditingFailures, auditPanic } from '../audit/filters.js';
 import type { Auditor } from '../audit/open-auditor.js';
@@ -25,6 +25,7 @@ import type { Metrics } from '../metrics/metrics.js';
 import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { serveResources } from '../registry/serve-resources.js';
 import type { ServedResource } from '../registry/verbs.js';
+import { WriteMemory } from '../registry/write/write-memory.js';
 import type { Store } from '../storage/store.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { cors } from './filters/cors.js';
@@ -38,7 +39,7 @@ import { routeRequests } from './router.js';
 const REQUEST_LOG_VERBOSITY = 3;
 
 export interface HandlerDependencies {
-  readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'corsAllowedOrigins' | 'verbosity'>;
+  readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'maxObjectBytes' | 'corsAllowedOrigins' | 'verbosity'>;
   readonly log: Logger;
   readonly metrics: Metrics;
   readonly requests: RequestsInFlight;
@@ -63,7 +64,9 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
   const { store, watches, now, log, metrics, namespaceGuard: guard } = deps;
   const { resources } = api;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
-  const served = serveResources({ resources, store, admission, now, namespaceGuard: guard });
+  const memory = new WriteMemory();
+  const { maxObjectBytes } = deps.options;
+  const served = serveResources({ resources, store, admission, memory, maxObjectBytes, now, namespaceGuard: guard });
   const catalog = catalogOf(served);
   const shared: Pick<EndpointServices, 'now' | 'requireAccess'> = {
     now,
@@ -78,6 +81,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
         ...shared,
         encodings: new EncodingCache(),
         throttle: new WriteThrottle(),
+        memory,
         watches,
         log,
       }),

@@ -9,6 +9,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
+  readonly maxObjectBytes?: number;
   readonly encryptionProviderConfig?: string;
 
   readonly kubeconfig?: string;

@@ -68,7 +68,7 @@ async function start(
   const { resources } = api;
   const now = () => new Date();
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
-  closers.add(startReaper({ ...upkeep, resources, now }));
+  closers.add(startReaper({ ...upkeep, resources, now, maxObjectBytes: options.maxObjectBytes }));
   closers.add(rewriteUnserved({ ...upkeep, kinds: storedKinds(resources) }));
 
   const { seats, metrics } = seatsAndMetrics(api, options, store);

@@ -49,7 +49,7 @@ export function collectionMethods<T extends VersionedObject>(endpoint: Endpoint<
 
   return {
     listPage: onePage,
-    list: (options) => listAllPages((token) => onePage({ ...options, continue: token })),
+    list: (options) => listAllPages((limit, token) => onePage({ ...options, limit, continue: token }), options?.limit),
 
     async *watch({ resourceVersion, timeoutSeconds, timeoutMs = Infinity, ...options } = {}) {
       const query = { watch: true, resourceVersion, timeoutSeconds };

@@ -1,23 +1,23 @@
 import { quote } from '../errors/field-errors.js';
 import { setOwn } from '../json.js';
-import { Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, tooDeep, type ParsedDocument } from './document.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
+import { Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, type ParsedDocument, tooDeep } from './document.js';
 import { isMergeKey, numericKey, readScalar } from './yaml/scalars.js';
 import { parseTrees, type YamlCollection, type YamlNode } from './yaml/tree.js';
 
-/** Aliases may stand for as much as a whole body may hold. */
-const MAX_ALIASED_BYTES = 3 * 1024 * 1024;
 /** About what the punctuation around a value takes in JSON. */
 const BYTES_PER_VALUE = 4;
 
 /** Reads one YAML document as the JSON that Kubernetes would make of it. Throws Malformed. */
-export function parseYaml(text: string): ParsedDocument {
-  const [document, ...others] = parseTrees(text).filter((root) => !isBlank(root));
+export function parseYaml(text: string, maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES): ParsedDocument {
+  const [document, ...others] = parseTrees(text, maxObjectBytes).filter((root) => !isBlank(root));
   if (others.length > 0) {
     throw new Malformed(
       `the body holds ${others.length + 1} YAML documents, separated by "---": send each in a request of its own`,
     );
   }
-  const reader = new Reader();
+  // Aliases may stand for as much as a whole body may hold.
+  const reader = new Reader(maxObjectBytes);
   return { value: document === undefined ? null : reader.read(document), duplicates: reader.duplicates };
 }
 
@@ -33,6 +33,11 @@ class Reader {
   readonly #open: YamlNode[] = [];
   #openAliases = 0;
   #aliasedBytes = 0;
+  readonly #maxAliasedBytes: number;
+
+  constructor(maxAliasedBytes: number) {
+    this.#maxAliasedBytes = maxAliasedBytes;
+  }
 
   read(node: YamlNode): unknown {
     const target = targetOf(node);
@@ -105,8 +110,8 @@ class Reader {
     if (node.kind !== 'alias' && this.#openAliases === 0) return;
     const target = targetOf(node);
     this.#aliasedBytes += BYTES_PER_VALUE + (target.kind === 'scalar' ? target.text.length : 0);
-    if (this.#aliasedBytes > MAX_ALIASED_BYTES) {
-      throw new Malformed(`the YAML aliases expand to more than ${MAX_ALIASED_BYTES} bytes`);
+    if (this.#aliasedBytes > this.#maxAliasedBytes) {
+      throw new Malformed(`the YAML aliases expand to more than ${this.#maxAliasedBytes} bytes`);
     }
   }
 }

@@ -2,7 +2,6 @@ import { Malformed } from '../codec/document.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
 import { cloneJson, isRecord, valueAt } from '../json.js';
-import { refuseTooWide } from '../validation/size.js';
 import { describePath, KEYLESS_ELEMENT } from './path-element.js';
 import { isGranularList, itemsByElement, membersOf, type TypedValue } from './typed-value.js';
 
@@ -23,7 +22,6 @@ export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConf
 
   const { unknownFields } = codec.decode(cloneJson(data));
   if (unknownFields.length > 0) throw new Malformed(`field not declared in schema: ${unknownFields.join(', ')}`);
-  refuseTooWide(data);
   checkKeys({ node: root, value: data }, []);
   return data;
 }

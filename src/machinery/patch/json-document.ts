@@ -2,11 +2,13 @@ import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { deleteOwn, isList, isRecord, ownValue, setOwn } from '../json.js';
+import { scaledTo } from '../object-size.js';
 import { Budget } from './budget.js';
 
-/** Kubernetes' limit. Each copy can double the object. */
-const MAX_COPIED_BYTES = 3 * 1024 * 1024;
-/** An insertion or removal moves the items behind it. This allows 10,000 of them at the head of a list of 10,000. */
+/**
+ * Under the default size limit. An insertion or removal moves the items behind it, and this allows 10,000 of them at the
+ * head of a list of 10,000.
+ */
 const MAX_SHIFTED_ITEMS = 200_000_000;
 
 type Container = unknown[] | Record<string, unknown>;
@@ -14,16 +16,20 @@ type Container = unknown[] | Record<string, unknown>;
 /** A value that is edited in place through JSON pointers. A pointer that leads nowhere throws Malformed. */
 export class JsonDocument {
   #root: unknown;
-  readonly #copies = new Budget(
-    MAX_COPIED_BYTES,
-    () => new Malformed(`the patch copies more than ${MAX_COPIED_BYTES} bytes`),
-  );
-  readonly #shifts = new Budget(MAX_SHIFTED_ITEMS, () =>
-    tooLarge(`the insertions and removals of a JSON patch may shift at most ${MAX_SHIFTED_ITEMS} list items`),
-  );
+  readonly #copies: Budget;
+  readonly #shifts: Budget;
 
-  constructor(root: unknown) {
+  /** Each copy can double the object, so together they may add one object's worth, as in Kubernetes. */
+  constructor(root: unknown, maxObjectBytes: number) {
+    const maxShifted = scaledTo(maxObjectBytes, MAX_SHIFTED_ITEMS);
     this.#root = root;
+    this.#copies = new Budget(
+      maxObjectBytes,
+      () => new Malformed(`the patch copies more than ${maxObjectBytes} bytes`),
+    );
+    this.#shifts = new Budget(maxShifted, () =>
+      tooLarge(`the insertions and removals of a JSON patch may shift at most ${maxShifted} list items`),
+    );
   }
 
   /** Depth is checked here and on a copy, the only places that walk a value. Checking each move would be quadratic. */

@@ -1,7 +1,8 @@
 import { Malformed, MAX_STRICT_ERRORS, refusingMalformed } from '../codec/document.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
-import { isList, isRecord, jsonEqual } from '../json.js';
+import { cloneJson, isList, isRecord, jsonEqual } from '../json.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
 import { unprocessable } from './budget.js';
 import { JsonDocument } from './json-document.js';
 
@@ -22,7 +23,10 @@ interface Operation {
  * RFC 6902, as Kubernetes reads it. Throws Malformed for a patch of the wrong form. The function that it returns
  * takes over its target, and gives a result that shares nothing with the patch.
  */
-export function parseJsonPatch(patch: unknown): (target: unknown) => unknown {
+export function parseJsonPatch(
+  patch: unknown,
+  maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES,
+): (target: unknown) => unknown {
   const listed = patch ?? [];
   if (!isList(listed)) throw new Malformed('a JSON patch must be a list of operations');
   if (listed.length > MAX_OPERATIONS) {
@@ -31,7 +35,7 @@ export function parseJsonPatch(patch: unknown): (target: unknown) => unknown {
   const operations = listed.map(parseOperation);
 
   return (target) => {
-    const document = new JsonDocument(target);
+    const document = new JsonDocument(target, maxObjectBytes);
     operations.forEach((operation, index) => {
       const refuse = (why: string) => unprocessable(`operation ${index} (${describe(operation)}): ${why}`);
       refusingMalformed(() => perform(document, operation), refuse);
@@ -70,10 +74,10 @@ function perform(document: JsonDocument, operation: Operation): void {
   };
   switch (operation.op) {
     case 'add':
-      document.add(pointer('path'), structuredClone(operation.value));
+      document.add(pointer('path'), cloneJson(operation.value));
       return;
     case 'replace':
-      document.replace(pointer('path'), structuredClone(operation.value));
+      document.replace(pointer('path'), cloneJson(operation.value));
       return;
     case 'remove':
       document.remove(pointer('path'));

@@ -34,7 +34,7 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** Present on a deprecated version: what its callers are told. */
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
-  /** Dotted paths that field selectors may name, beyond the name and the namespace. */
+  /** The dotted paths of the fields that are marked `@selectable`. */
   readonly selectableFields: readonly string[];
   /** Present if the fields have `@protobuf` numbers. */
   readonly protobuf?: MessageType;

@@ -1,5 +1,6 @@
-import { fieldError, MAX_CAUSES, type FieldError } from '../errors/field-errors.js';
+import { fieldError, type FieldError, MAX_CAUSES } from '../errors/field-errors.js';
 import { isList, isRecord, jsonEqual, ownValue } from '../json.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
 import type { Schema, SchemaNode } from '../scheme/schema.js';
 import { hasFormat } from './formats.js';
 import { validateDepth } from './size.js';
@@ -9,8 +10,13 @@ import { validateDepth } from './size.js';
  * rules of its own. What an update leaves as it was is not checked again, so that an object stored under looser
  * bounds can still be labelled, or lose its finalizer.
  */
-export function validateBounds(root: SchemaNode, object: object, old: object | undefined): FieldError[] {
-  const errors = validateDepth(object, old);
+export function validateBounds(
+  root: SchemaNode,
+  object: object,
+  old: object | undefined,
+  maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES,
+): FieldError[] {
+  const errors = validateDepth(object, old, maxObjectBytes);
 
   function visit(node: SchemaNode | undefined, value: unknown, before: unknown, path: string): void {
     if (node === undefined || value === undefined || path === 'metadata' || errors.length >= MAX_CAUSES) return;

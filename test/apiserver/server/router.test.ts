@@ -66,7 +66,7 @@ for (const protocol of PROTOCOLS) {
     it('answers 413 to an oversized body, whether or not it gives its length', async () => {
       const server = await start();
       expect(failureIn(await server.post(SHELVES, OVERSIZED))).to.equal(
-        '413 RequestEntityTooLarge: Request entity too large: limit is 3145728',
+        '413 RequestEntityTooLarge: Request entity too large: limit is 3145728 (the default, which --max-object-size overrides)',
       );
       const { upload, reply } = server.open('POST', SHELVES, {});
       upload.write(OVERSIZED);

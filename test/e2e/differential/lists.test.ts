@@ -183,10 +183,10 @@ describeCases('selectors', {
     'spec.title=a=b': 400,
     'spec.title=\\x': 400,
   }),
-  'refuses a field that is not selectable': refused(
-    listWith('fieldSelector=spec.curator%3Dx'),
+  'refuses a field that the schema lacks': refused(
+    listWith('fieldSelector=spec.colour%3Dx'),
     BAD_REQUEST,
-    'field label not supported: spec.curator',
+    'field label not supported: spec.colour',
   ),
   async 'selects a boolean by its text, and an absent field as empty'({ session, authors }) {
     const labels = { test: session.namespace };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { toJsonText } from '../../../machinery/codec/json-text.js';
+import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { badRequest, forbidden, internalError } from '../../../machinery/errors/status.js';
@@ -16,6 +16,8 @@ import { readResponse, type AdmissionResponse } from './response.js';
 import type { WebhookTransport } from './transport.js';
 
 const REVIEW_VERSIONS = ['v1', 'v1beta1'];
+/** What any reply may hold. That to a large object may hold more. */
+const MAX_REPLY_BYTES = 16 << 20;
 
 export interface Dispatcher {
   readonly context: PluginContext;
@@ -68,7 +70,7 @@ export async function callWebhook({ context, transport }: Dispatcher, invocation
   try {
     response = await sendReview(transport, invocation, review);
     recordWarningsAndAnnotations(response, invocation);
-    patch = response.denial ? undefined : patchOf(response);
+    patch = response.denial ? undefined : patchOf(response, request.maxObjectBytes);
   } catch (err) {
     request.signal.throwIfAborted();
     context.cluster.log.warn({ err, webhook: name, failsOpen: webhook.failsOpen }, 'cannot call an admission webhook');
@@ -94,10 +96,12 @@ async function sendReview(
   }
   const apiVersion = `admission.k8s.io/${reviewVersion}`;
   const uid = randomUUID();
-  const body = toJsonText({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
+  const body = toJsonBytes({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
+  // Room for the review sent back whole, as some webhooks do, and a patch in base64 that replaces the object.
+  const maxReplyBytes = Math.max(MAX_REPLY_BYTES, body.length + 2 * request.maxObjectBytes);
   let step = 'failed to call webhook';
   try {
-    const reply: unknown = JSON.parse(await transport.post(webhook, body, request.signal));
+    const reply: unknown = JSON.parse(await transport.post(webhook, { body, maxReplyBytes }, request.signal));
     step = 'received invalid webhook response';
     return readResponse(reply, { webhookName: webhook.name, apiVersion, uid, mayPatch: type === 'admit' });
   } catch (cause) {
@@ -116,12 +120,12 @@ function recordWarningsAndAnnotations(
   }
 }
 
-function patchOf({ patch, patchType }: AdmissionResponse): Patch | undefined {
+function patchOf({ patch, patchType }: AdmissionResponse, maxObjectBytes: number): Patch | undefined {
   if (!patch) return undefined;
   if (patchType !== 'JSONPatch') throw new Error(`unsupported patch type ${JSON.stringify(patchType)}`);
   try {
     const operations = parseJson(patch).value;
-    const applyTo = parseJsonPatch(operations);
+    const applyTo = parseJsonPatch(operations, maxObjectBytes);
     return isList(operations) && operations.length > 0 ? { operations, applyTo } : undefined;
   } catch (cause) {
     throw new Error(`received undecodable patch in webhook response: ${messageOf(cause)}`, { cause });

@@ -96,8 +96,8 @@ export class Patcher {
     try {
       const { scale } = request.subresource === 'scale' ? version : {};
       const patched = scale
-        ? withValueAt(structuredClone(before), scale.replicas, replicasOf(patch.applyTo(scaleOf(before, scale))))
-        : patch.applyTo(structuredClone(before));
+        ? withValueAt(version.copy(before), scale.replicas, replicasOf(patch.applyTo(scaleOf(before, scale))))
+        : patch.applyTo(version.copy(before));
       after = codec.decode(patched).object;
     } catch (cause) {
       throw internalError(`${who} returned a patch that does not fit the object: ${messageOf(cause)}`, { cause });
@@ -106,7 +106,7 @@ export class Patcher {
 
     version.setDefaults(after);
     // Conversions count on required fields. The other bounds wait for validation, since a later webhook may mend them.
-    const errors = validateBounds(codec.root, after, before);
+    const errors = validateBounds(codec.root, after, before, request.maxObjectBytes);
     if (mayLackRequiredFields(errors)) throw invalid(kind, after.metadata.name ?? '', errors);
     return version.toHub(after);
   }

@@ -11,13 +11,16 @@ import { dnsNameOf, type ServiceResolver } from './service-resolver.js';
 /** To one webhook server. Further calls wait for a free connection, within their own time limit. */
 const MAX_CONNECTIONS = 256;
 const IDLE_CONNECTION_MS = 60_000;
-/** Room for the largest review sent back whole, as some webhooks do, and a patch in base64 that replaces the object. */
-const MAX_REPLY_BYTES = 16 << 20;
 /** Enough of an error page to tell what went wrong. */
 const MAX_QUOTED_CHARACTERS = 2048;
 /** The next two are kube-apiserver's. The webhook's time limit covers all tries together. */
 const MAX_REDIRECTS = 10;
 const MAX_RETRIES = 10;
+
+interface Post {
+  readonly body: Buffer;
+  readonly maxReplyBytes: number;
+}
 
 interface Reply {
   readonly code: number;
@@ -36,11 +39,11 @@ export class WebhookTransport {
   }
 
   /** Resolves to the text of a successful reply. */
-  async post(webhook: Webhook, body: string, signal: AbortSignal): Promise<string> {
+  async post(webhook: Webhook, post: Post, signal: AbortSignal): Promise<string> {
     const url = urlOf(webhook);
     const limit = deadline(signal, webhook.timeoutSeconds * 1000);
     // Neither a look-up nor a request that waits for a connection notices an abort by itself.
-    const reply = await abortable(this.#withRetries(webhook, url, body, limit.signal), limit.signal)
+    const reply = await abortable(this.#withRetries(webhook, url, post, limit.signal), limit.signal)
       .catch((cause: unknown) => {
         const why = limit.signal.aborted ? 'context deadline exceeded' : describeFailure(cause);
         throw new Error(`Post "${url.href}": ${why}`, { cause });
@@ -54,18 +57,18 @@ export class WebhookTransport {
     this.#agent.destroy();
   }
 
-  async #withRetries(webhook: Webhook, url: URL, body: string, signal: AbortSignal): Promise<Reply> {
+  async #withRetries(webhook: Webhook, url: URL, post: Post, signal: AbortSignal): Promise<Reply> {
     for (let retries = 0; ; retries++) {
-      const reply = await this.#withRedirects(webhook, url, body, signal);
+      const reply = await this.#withRedirects(webhook, url, post, signal);
       const seconds = retryAfterSeconds(reply);
       if (seconds === undefined || seconds >= webhook.timeoutSeconds || retries === MAX_RETRIES) return reply;
       await sleep(seconds * 1000, undefined, { signal });
     }
   }
 
-  async #withRedirects(webhook: Webhook, first: URL, body: string, signal: AbortSignal): Promise<Reply> {
+  async #withRedirects(webhook: Webhook, first: URL, post: Post, signal: AbortSignal): Promise<Reply> {
     for (let url = first, redirects = 0; redirects < MAX_REDIRECTS; redirects++) {
-      const reply = await this.#exchange(webhook, url, body, signal);
+      const reply = await this.#exchange(webhook, url, post, signal);
       const { location } = reply.headers;
       // Any other redirect turns the call into a GET, which carries no review.
       if (!location || (reply.code !== 307 && reply.code !== 308)) return reply;
@@ -75,7 +78,7 @@ export class WebhookTransport {
     throw new Error(`stopped after ${MAX_REDIRECTS} redirects`);
   }
 
-  async #exchange({ target, caBundle }: Webhook, url: URL, body: string, signal: AbortSignal): Promise<Reply> {
+  async #exchange({ target, caBundle }: Webhook, url: URL, post: Post, signal: AbortSignal): Promise<Reply> {
     const options = {
       method: 'POST',
       agent: this.#agent,
@@ -90,7 +93,7 @@ export class WebhookTransport {
         servername: dnsNameOf(target),
       }),
     };
-    return readReply(await send(url, options, body));
+    return readReply(await send(url, options, post.body), post.maxReplyBytes);
   }
 }
 
@@ -101,7 +104,7 @@ function urlOf({ target, timeoutSeconds }: Webhook): URL {
   return url;
 }
 
-const send = (url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> =>
+const send = (url: URL, options: RequestOptions, body: Buffer): Promise<IncomingMessage> =>
   new Promise((resolve, reject) => {
     const outgoing = request(url, options, resolve);
     let isAnswered = false;
@@ -115,13 +118,13 @@ const send = (url: URL, options: RequestOptions, body: string): Promise<Incoming
     outgoing.end(body);
   });
 
-async function readReply(response: IncomingMessage): Promise<Reply> {
+async function readReply(response: IncomingMessage, maxBytes: number): Promise<Reply> {
   const body: AsyncIterable<Buffer> = response;
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
-    if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply has more than ${MAX_REPLY_BYTES} bytes`);
+    if (bytes > maxBytes) throw new Error(`the reply has more than ${maxBytes} bytes`);
     chunks.push(chunk);
   }
   return { code: response.statusCode ?? 0, headers: response.headers, text: Buffer.concat(chunks).toString() };

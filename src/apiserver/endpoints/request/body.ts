@@ -1,66 +1,24 @@
-import type { Readable } from 'node:stream';
 import { Malformed, type ParsedDocument } from '../../../machinery/codec/document.js';
 import { wellFormedJson } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
-import { badRequest, tooLarge, unsupportedMediaType } from '../../../machinery/errors/status.js';
+import { unsupportedMediaType } from '../../../machinery/errors/status.js';
 import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
-import type { Exchange, HttpRequest } from '../exchange.js';
+import type { Exchange } from '../exchange.js';
 import { parseMediaType } from './media-types.js';
-import { asksForUpgrade } from './web-socket.js';
-
-/** The same as kube-apiserver's, which does not apply it to what it proxies. */
-const MAX_BODY_BYTES = 3 * 1024 * 1024;
-
-const overLimit = () => tooLarge(`limit is ${MAX_BODY_BYTES}`);
-const cutOff = () => badRequest("the request's body was cut off");
-// Node reads no further than such a request's headers, so its body would pass for an empty one.
-const besideUpgrade = () => badRequest('a request with an Upgrade header cannot have a body');
-
-const declaresBody = ({ headers }: HttpRequest): boolean =>
-  Number(headers['content-length']) > 0 || headers['transfer-encoding'] !== undefined;
-
-/** The whole body. Throws 413 as soon as it is known to be too large. */
-export function readBody({ request, signal }: Exchange): Promise<Buffer> {
-  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return Promise.reject(overLimit());
-  if (asksForUpgrade(request) && declaresBody(request)) return Promise.reject(besideUpgrade());
-  if (signal.aborted) return Promise.reject(cutOff());
-
-  const stream: Readable = request;
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    const collect = (chunk: Buffer) => {
-      bytes += chunk.length;
-      chunks.push(chunk);
-      if (bytes <= MAX_BODY_BYTES) return;
-      stream.off('data', collect);
-      chunks.length = 0;
-      reject(overLimit());
-    };
-    const abandon = () => reject(cutOff());
-    signal.addEventListener('abort', abandon);
-    stream.on('data', collect).once('end', () => {
-      signal.removeEventListener('abort', abandon);
-      // On HTTP/2 an upload that was broken off still ends, and what came may well parse.
-      if ('stream' in request && request.aborted) abandon();
-      else resolve(Buffer.concat(chunks));
-    });
-  });
-}
 
 /** Throws Malformed. */
-export type BodyParser = (body: Buffer) => ParsedDocument;
+export type BodyParser = (body: Buffer, maxObjectBytes?: number) => ParsedDocument;
 
 // The decoder drops a byte order mark.
 const utf8 = new TextDecoder();
 
 export const parseJsonBody: BodyParser = (body) => parseJson(utf8.decode(body));
 
-export const parseYamlBody: BodyParser = (body) => {
+export const parseYamlBody: BodyParser = (body, maxObjectBytes) => {
   const text = decodeYaml(body);
-  return asCleanJson(text) ?? parseYaml(text);
+  return asCleanJson(text) ?? parseYaml(text, maxObjectBytes);
 };
 
 /** Windows saves "Unicode" as UTF-16 with a byte order mark. */

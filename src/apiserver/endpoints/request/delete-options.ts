@@ -1,14 +1,15 @@
 import { refusingMalformed } from '../../../machinery/codec/document.js';
 import { Shape } from '../../../machinery/codec/schema-decoder.js';
-import { fieldError, refuseInvalidOptions, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { fieldError, type FieldError, refuseInvalidOptions } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';
 import type { DeleteOptions } from '../../../machinery/meta/types.js';
 import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
 import { META_PREFIX } from '../../../machinery/scheme/schema.js';
 import type { Exchange } from '../exchange.js';
-import { bodyParsers, byContentType, readBody } from './body.js';
+import { bodyParsers, byContentType } from './body.js';
 import { booleanParameter, integerParameter } from './query.js';
+import { readOptionsBody } from './upload.js';
 import { validateDryRun } from './write-options.js';
 
 const POLICIES = ['Foreground', 'Background', 'Orphan'];
@@ -17,7 +18,7 @@ const shape = new Shape<DeleteOptions>({ root: `${META_PREFIX}DeleteOptions`, de
 
 /** From the body if there is one, else from the query. As in Kubernetes, the two are never merged. */
 export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptions> {
-  const body = await readBody(exchange);
+  const body = await readOptionsBody(exchange);
   const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
   if (body.length > 0)
     exchange.recorder?.requestObject({ ...options, kind: 'DeleteOptions', apiVersion: 'meta.k8s.io/v1' });

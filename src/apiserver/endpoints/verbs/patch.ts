@@ -1,30 +1,32 @@
 import { Malformed, refusingMalformed } from '../../../machinery/codec/document.js';
 import { fieldError, type FieldError, invalidPatch } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
-import { isRecord } from '../../../machinery/json.js';
+import { cloneJson, isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { queryFlag } from '../../../machinery/request-info.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
+import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Edit } from '../../registry/verbs.js';
-import { byContentType, parseJsonBody, parseYamlBody, readBody } from '../request/body.js';
+import { byContentType, parseJsonBody, parseYamlBody } from '../request/body.js';
+import { withBody } from '../request/upload.js';
 import { applyFieldValidation, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
 
 /** Checks a patch's own form, throwing Malformed, and returns the function that applies it. */
-export type PatchParser = (patch: unknown, root: SchemaNode) => (live: unknown) => unknown;
+export type PatchParser = (patch: unknown, root: SchemaNode, maxObjectBytes: number) => (live: unknown) => unknown;
 
 const parseMergePatch: PatchParser = (patch) => {
   if (!isRecord(patch)) throw new Malformed('a merge patch must be an object');
-  return (live) => applyMergePatch(live, structuredClone(patch));
+  return (live) => applyMergePatch(live, cloneJson(patch));
 };
 
 /** An apply is sent as a patch, but it is a whole object's worth of intent, and the registry merges it. */
 export const PATCH_TYPES = new Map<string, PatchParser | 'apply'>([
-  ['application/json-patch+json', parseJsonPatch],
+  ['application/json-patch+json', (patch, _root, maxObjectBytes) => parseJsonPatch(patch, maxObjectBytes)],
   ['application/merge-patch+json', parseMergePatch],
   ['application/strategic-merge-patch+json', parseStrategicPatch],
   ['application/apply-patch+yaml', 'apply'],
@@ -36,10 +38,10 @@ export const handlePatch: VerbHandler = async (request) => {
   const type = byContentType(exchange, PATCH_TYPES);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
-  const body = await readBody(exchange);
-  await request.services.throttle.wait();
-  const edit = type === 'apply' ? applyEdit(request, body) : patchEdit(request, type, body);
-  const { item, created } = await update(call, edit, options);
+  const { item, created } = await withBody(request, (body, maxBytes) => {
+    const edit = type === 'apply' ? applyEdit(request, body, maxBytes) : patchEdit(request, type, body, maxBytes);
+    return update(call, edit, options);
+  });
   await reply.object(created ? 201 : 200, item);
 };
 
@@ -49,11 +51,16 @@ function validateForType(isApply: boolean, query: URLSearchParams): FieldError[]
   return query.has('force') ? [fieldError.forbidden('force', 'may not be specified for non-apply patch')] : [];
 }
 
-function patchEdit({ exchange, codec, call }: ResourceRequest, parse: PatchParser, body: Buffer): Edit {
+function patchEdit(
+  { exchange, codec, call }: ResourceRequest,
+  parse: PatchParser,
+  body: Buffer,
+  maxBytes: number,
+): Edit {
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
   exchange.recorder?.requestObject(value);
-  const applyTo = refusingMalformed(() => parse(value, codec.root), undecodable);
+  const applyTo = refusingMalformed(() => parse(value, codec.root, maxBytes), undecodable);
   const unfit = (why: string) => invalidPatch(value, why);
   return {
     kind: 'patch',
@@ -65,11 +72,16 @@ function patchEdit({ exchange, codec, call }: ResourceRequest, parse: PatchParse
   };
 }
 
-function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer): Edit {
+function applyEdit(
+  { exchange, info, resource, codec, call, services }: ResourceRequest,
+  body: Buffer,
+  maxBytes: number,
+): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body), undecodable);
+  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, maxBytes), undecodable);
   exchange.recorder?.requestObject(value);
+  if (isRecord(value)) refuseTooWide(value, undefined, { ...resource.sizeLimit, maxBytes });
   const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
   applyFieldValidation(exchange, call, duplicates, undecodable);
   return {

@@ -1,10 +1,12 @@
-import { refusingMalformed } from '../../../machinery/codec/document.js';
+import { type ParsedDocument, refusingMalformed } from '../../../machinery/codec/document.js';
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
 import { badRequest, detailsOf } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import { bodyParsers, byContentType, readBody } from '../request/body.js';
+import type { Written } from '../../registry/verbs.js';
+import { bodyParsers, byContentType } from '../request/body.js';
 import { readDeleteOptions } from '../request/delete-options.js';
 import { listQuery } from '../request/read-options.js';
+import { withBody } from '../request/upload.js';
 import { applyFieldValidation, writeOptions } from '../request/write-options.js';
 import { prepareReply } from '../response/reply.js';
 import { offered, type ResourceRequest, type VerbHandler } from './resource-request.js';
@@ -13,7 +15,7 @@ export const handleCreate: VerbHandler = async (request) => {
   const create = offered(request.verbs.create);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(request.exchange, 'CreateOptions');
-  const { item } = await create(request.call, await readObject(request), options);
+  const { item } = await withObject(request, (object) => create(request.call, object, options));
   await reply.object(201, item);
 };
 
@@ -21,18 +23,20 @@ export const handleUpdate: VerbHandler = async (request) => {
   const update = offered(request.verbs.update);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(request.exchange, 'UpdateOptions');
-  const { item } = await update(request.call, { kind: 'replace', object: await readObject(request) }, options);
+  const { item } = await withObject(request, (object) => update(request.call, { kind: 'replace', object }, options));
   await reply.object(200, item);
 };
 
-async function readObject({ exchange, codec, call, services }: ResourceRequest): Promise<VersionedObject> {
+function withObject(request: ResourceRequest, write: (object: VersionedObject) => Promise<Written>): Promise<Written> {
+  const parse = byContentType(request.exchange, bodyParsers(request.codec.version.protobuf));
+  return withBody(request, (body, maxBytes) => write(decodeObject(request, () => parse(body, maxBytes))));
+}
+
+function decodeObject({ exchange, codec, call }: ResourceRequest, parse: () => ParsedDocument): VersionedObject {
   const { kind, version } = codec;
-  const parse = byContentType(exchange, bodyParsers(version.protobuf));
-  const body = await readBody(exchange);
-  await services.throttle.wait();
   const undecodable = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parse(body), undecodable);
+  const { value, duplicates } = refusingMalformed(parse, undecodable);
   const { object, unknownFields } = refusingMalformed(
     () => codec.decode(value),
     (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : undecodable(why)),

@@ -1,11 +1,13 @@
 import { abortable } from '../../../machinery/abort.js';
 import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
-import { badRequest, methodNotAllowed, qualifiedName, tooLarge } from '../../../machinery/errors/status.js';
+import { badRequest, methodNotAllowed, qualifiedName } from '../../../machinery/errors/status.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
+import type { SizeLimit } from '../../../machinery/object-size.js';
 import { originalOf } from '../../../machinery/scheme/kind.js';
 import type { Item } from '../item.js';
 import type { Locks } from '../locks.js';
-import { MAX_OBJECT_BYTES, type Source } from '../source.js';
+import { refuseTooLarge } from '../size-limit.js';
+import type { Source } from '../source.js';
 import type { Call } from '../verbs.js';
 import type { ExternalSource } from './external-source.js';
 import { matchesOf, scanOf } from './scan.js';
@@ -15,7 +17,12 @@ import type { SourceAdapter } from './source-adapter.js';
  * The end of the write path for an external resource. A dry run stops here, so no source can get it wrong. A source has
  * no transactions, so this server makes one write to an object at a time, and one counted write in a namespace.
  */
-export const externalCommits = (adapter: SourceAdapter, source: ExternalSource<HubObject>, locks: Locks): Source => ({
+export const externalCommits = (
+  adapter: SourceAdapter,
+  source: ExternalSource<HubObject>,
+  locks: Locks,
+  sizeLimit: SizeLimit,
+): Source => ({
   readLatest: (call) => adapter.get(call),
 
   async commit(call, { before, after, checks, dryRun }) {
@@ -25,8 +32,15 @@ export const externalCommits = (adapter: SourceAdapter, source: ExternalSource<H
       throw badRequest('this resource cannot hold a finalizer, so it can only be deleted in the background');
     }
     const preview = after ? { bytes: toJsonBytes(after), isTransient: true as const } : before;
-    if (preview && after && preview.bytes.length > MAX_OBJECT_BYTES) {
-      throw tooLarge(`the object would take ${preview.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
+    if (preview && after) {
+      const isForDeletion = after.metadata.deletionTimestamp !== undefined;
+      refuseTooLarge(sizeLimit, {
+        bytesBefore: before?.bytes.length ?? 0,
+        bytesAfter: preview.bytes.length,
+        wasDeleting:
+          isForDeletion && before !== undefined && parseStored(before.bytes).metadata.deletionTimestamp !== undefined,
+        isForDeletion,
+      });
     }
 
     const isCounted = checks.length > 0;

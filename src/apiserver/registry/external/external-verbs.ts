@@ -27,7 +27,7 @@ export function externalVerbs(path: Omit<WritePath, 'source'>, source: ExternalS
 
   const strategy = keepingOnly(keepsMetadata, path.strategy);
   const writes = writeVerbs(
-    { ...path, strategy, source: externalCommits(adapter, source, locks) },
+    { ...path, strategy, source: externalCommits(adapter, source, locks, path.sizeLimit) },
     async (call, query) => listExternal(scanOf(adapter, call, query), query),
   );
   // With no managedFields, nobody is known to own anything, so there is nobody for an apply to conflict with.

@@ -8,8 +8,7 @@ import {
   StatusError,
 } from '../../../machinery/errors/status.js';
 import type { HubObject, ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
-import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
-import type { SchemaNode } from '../../../machinery/scheme/schema.js';
+import { type Kind, storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { checkedObject } from '../checked-object.js';
 import type { Item } from '../item.js';
 import type { Call, Selection } from '../verbs.js';
@@ -35,14 +34,14 @@ const isOutside = (call: Call, { namespace, name }: ObjectMeta, wanted?: string)
 /** The only caller of an author's source. It turns objects into items and back, and failures into 503. */
 export class SourceAdapter {
   readonly #kind: Kind;
-  readonly #hubRoot: SchemaNode;
+  readonly #path: Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit'>;
   readonly #source: ExternalSource<HubObject>;
   /** What `get` gave, to be handed back as `old` with the source's own resourceVersion. */
   readonly #originals = new WeakMap<Item, HubObject>();
 
-  constructor({ kind, hubRoot }: Pick<WritePath, 'kind' | 'hubRoot'>, source: ExternalSource<HubObject>) {
-    this.#hubRoot = hubRoot;
-    this.#kind = kind;
+  constructor(path: Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit'>, source: ExternalSource<HubObject>) {
+    this.#path = path;
+    this.#kind = path.kind;
     this.#source = source;
   }
 
@@ -94,7 +93,7 @@ export class SourceAdapter {
   }
 
   #itemOf(object: HubObject, remark?: string): ExternalItem {
-    return externalItem(this.#kind, checkedObject({ kind: this.#kind, hubRoot: this.#hubRoot }, object, remark));
+    return externalItem(this.#kind, checkedObject(this.#path, object, remark));
   }
 
   #read<T>(call: Call, work: (context: ExternalContext) => Promise<T>): Promise<T> {

@@ -1,28 +1,29 @@
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
-import { alreadyExists, forbidden, notFound, tooLarge } from '../../../machinery/errors/status.js';
+import { alreadyExists, forbidden, notFound } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import type { SizeLimit } from '../../../machinery/object-size.js';
+import { type Kind, originalOf, storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
 import { hubOf, inVersion } from '../item.js';
 import type { Resource, Transaction } from '../resource.js';
-import { MAX_OBJECT_BYTES } from '../source.js';
+import { refuseTooLarge, sizeLimitOf } from '../size-limit.js';
 import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
 import { nextGeneration, systemMetadata } from '../write/system-fields.js';
 import { keyOf } from './keys.js';
 
-/** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
-const DELETION_ALLOWANCE_BYTES = 1024;
 /** Every other write waits while a transaction runs. */
 const MAX_WRITES = 1000;
 
 export interface WriterContext {
   /** All that the server serves, since a transaction may reach any of them. */
   readonly resources: readonly Resource[];
+  /** From `--max-object-size`. */
+  readonly maxObjectBytes?: number | undefined;
   readonly now: () => Date;
 }
 
@@ -45,10 +46,15 @@ export class ObjectWriter {
     const isDeleting = object.metadata.deletionTimestamp !== undefined;
     this.#isForDeletion ||= isDeleting;
     const after = this.#runCommit(kind, key, object) ?? object;
-    const item = this.#tx.put(key, after, isDeleting ? purposeOfDeleting(this.#tx.get(key)) : undefined);
-    if (item.bytes.length > MAX_OBJECT_BYTES + (this.#isForDeletion ? DELETION_ALLOWANCE_BYTES : 0)) {
-      throw tooLarge(`the object would take ${item.bytes.length} bytes, and the limit is ${MAX_OBJECT_BYTES}`);
-    }
+    const current = this.#tx.get(key);
+    const purpose = isDeleting ? purposeOfDeleting(current) : undefined;
+    const item = this.#tx.put(key, after, purpose);
+    refuseTooLarge(this.#sizeLimitOf(kind), {
+      bytesBefore: current?.bytes.length ?? 0,
+      bytesAfter: item.bytes.length,
+      wasDeleting: purpose === 'cleanup',
+      isForDeletion: this.#isForDeletion,
+    });
     return item;
   }
 
@@ -121,7 +127,7 @@ export class ObjectWriter {
     const errors = [
       ...(kind.namespaced && !namespace ? [fieldError.required('metadata.namespace')] : []),
       ...validateObjectMeta(object.metadata, old?.metadata),
-      ...validateBounds(SchemaNode.of(kind.hubSchema), object, old),
+      ...validateBounds(SchemaNode.of(kind.hubSchema), object, old, this.#sizeLimitOf(kind).maxBytes),
     ];
     if (errors.length > 0) throw invalid(kind, name, errors);
 
@@ -132,6 +138,10 @@ export class ObjectWriter {
 
   #keyOf(kind: Kind, namespace: string, name: string): string {
     return keyOf(this.#resourceOf(kind).kind, namespace, name);
+  }
+
+  #sizeLimitOf(kind: Kind): SizeLimit {
+    return sizeLimitOf(this.#resourceOf(kind), this.#context.maxObjectBytes);
   }
 
   #resourceOf(kind: Kind): Resource {

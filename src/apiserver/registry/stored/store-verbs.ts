@@ -32,6 +32,8 @@ export interface SourceContext extends WriterContext {
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
 
 const storeSource = (store: Store, context: SourceContext): Source => ({
+  sizeOf: (call) => Promise.resolve(store.get(keyFor(call))?.bytes.length ?? 0),
+
   async readLatest(call) {
     await store.refresh(call.signal);
     return store.get(keyFor(call));

@@ -20,8 +20,12 @@ import { admissionRequest, type WritePath } from './write-path.js';
 const MAX_GRACE_SECONDS = 2 ** 31 - 1;
 
 /** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
-export const deleteObject = (path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> =>
-  retryOnConflict(path.retryLocks, call, () => attempt(path, call, options));
+export async function deleteObject(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> {
+  const bytes = (await path.source.sizeOf?.(call)) ?? 0;
+  return path.memory.forWork(bytes, call.signal, () =>
+    retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)),
+  );
+}
 
 async function attempt(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion | typeof CONFLICT> {
   const { kind, source, admission } = path;

@@ -1,11 +1,11 @@
 import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
-import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
+import { ConversionRefused, type FieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { badRequest, forbidden } from '../../../machinery/errors/status.js';
 import { deleteOwn } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../../machinery/managed-fields/update.js';
-import { addedFinalizers, isGarbageCollectorFinalizer, dropEmptyMetadata } from '../../../machinery/meta/metadata.js';
+import { addedFinalizers, dropEmptyMetadata, isGarbageCollectorFinalizer } from '../../../machinery/meta/metadata.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
 import type {
   HubObject,
@@ -14,6 +14,7 @@ import type {
   StatusCause,
   VersionedObject,
 } from '../../../machinery/meta/types.js';
+import type { SizeLimit } from '../../../machinery/object-size.js';
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
@@ -27,6 +28,7 @@ import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
+import { WriteMemory } from './write-memory.js';
 
 /** What the writes of one resource are made with. */
 export interface WritePath extends Resource {
@@ -36,6 +38,8 @@ export interface WritePath extends Resource {
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
   readonly retryLocks: Locks;
+  readonly sizeLimit: SizeLimit;
+  readonly memory: WriteMemory;
   readonly admission: Admission;
   readonly now: () => Date;
 }
@@ -65,7 +69,8 @@ export interface Admitted {
 
 /** Every create and update goes through these steps. */
 export async function admit(path: WritePath, call: Call, submission: Submission): Promise<Admitted> {
-  const { kind, strategy, admission } = path;
+  const { kind, strategy, admission, sizeLimit } = path;
+  const { maxBytes } = sizeLimit;
   const { version, root } = call.codec;
   const { current, options } = submission;
   const old = current?.hub;
@@ -75,8 +80,8 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   dropRepeatedOwners(call, metadata);
   const written = keepToSubresource(call, submission.object, current?.live);
   version.setDefaults(written);
-  refuseTooWide(written);
-  let versionErrors = validateBounds(root, written, current?.live);
+  refuseTooWide(written, current?.live, sizeLimit);
+  let versionErrors = validateBounds(root, written, current?.live, maxBytes);
   // Conversions and strategies count on required fields, so an object without them gets no further.
   if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
   if (!submission.isApplied) {
@@ -97,7 +102,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const mutated = await admission.mutate(about(submitted, request));
   // Not against `submitted`, which a plugin may have changed in place.
   const confined = mutated ? keepToSubresource(call, mutated, version.toHub(written)) : submitted;
-  if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live);
+  if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live, maxBytes);
 
   const object = withSystemFields(call, confined, old, path.now());
   await strategy.prepare?.(object, about(object, request));
@@ -108,7 +113,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const errors = [
     ...validateObjectMeta(object.metadata, old?.metadata),
     ...versionErrors,
-    ...notYetReported(validateBounds(path.hubRoot, object, old), versionErrors),
+    ...notYetReported(validateBounds(path.hubRoot, object, old, maxBytes), versionErrors),
     ...(strategy.validate?.(object, about(object, request)) ?? []),
   ];
   if (errors.length > 0) throw refusal(path, object, errors);
@@ -158,6 +163,7 @@ export function admissionRequest(
     dryRun,
     options,
     object: undefined,
+    maxObjectBytes: path.sizeLimit.maxBytes,
     objects: path.readerFor(signal),
     checkAtCommit,
     refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),

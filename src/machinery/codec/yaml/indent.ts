@@ -1,12 +1,13 @@
+import { scaledTo } from '../../object-size.js';
 import { Malformed } from '../document.js';
 
-/** Enough for 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
+/** Under the default size limit: 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
 export const MAX_NODES = 500_000;
 /** One deeply indented key could otherwise make each of a million short lines long. */
 const MAX_ADDED_SPACES = 8 * 1024 * 1024;
 
-export const tooManyNodes = (): Malformed =>
-  new Malformed(`the YAML holds more than ${MAX_NODES} keys and values: send it as JSON`);
+export const tooManyNodes = (maxNodes: number): Malformed =>
+  new Malformed(`the YAML holds more than ${maxNodes} keys and values: send it as JSON`);
 
 const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/.source;
 const ANCHOR_OR_TAG = /!<[^<> \t\n]*>|(?:&|!(?!<))[^ \t\n,[\]{}]*/.source;
@@ -34,7 +35,8 @@ const INDENT = / */y;
  * The text must start with a line break. Lines keep their numbers, and syntax errors are left to js-yaml.
  * Throws Malformed.
  */
-export function indentContinuations(text: string): string {
+export function indentContinuations(text: string, maxObjectBytes: number): string {
+  const [maxNodes, maxAddedSpaces] = [scaledTo(maxObjectBytes, MAX_NODES), scaledTo(maxObjectBytes, MAX_ADDED_SPACES)];
   let [output, at, lineStart, parentColumn, openBrackets, entries, addedSpaces] = ['', 0, 0, -1, 0, 0, 0];
 
   const peek = (pattern: RegExp): string => {
@@ -49,7 +51,7 @@ export function indentContinuations(text: string): string {
   const indented = (token: string): string =>
     token.replace(/\n *(?![ \n])/g, (start) => {
       addedSpaces += Math.max(0, parentColumn + 2 - start.length);
-      if (addedSpaces <= MAX_ADDED_SPACES) return start.padEnd(parentColumn + 2);
+      if (addedSpaces <= maxAddedSpaces) return start.padEnd(parentColumn + 2);
       throw new Malformed('too many lines inside brackets or quotes are indented less than their key');
     });
   const continuesScalar = (): boolean => {
@@ -85,7 +87,7 @@ export function indentContinuations(text: string): string {
       while (continuesScalar());
     }
     // js-yaml cannot be stopped halfway, so what would fill the memory is refused before it starts.
-    if (entries > MAX_NODES) throw tooManyNodes();
+    if (entries > maxNodes) throw tooManyNodes(maxNodes);
   }
   return output;
 }

@@ -12,6 +12,7 @@ import {
   type SequenceEvent,
 } from 'js-yaml';
 import { messageOf } from '../../errors/message-of.js';
+import { scaledTo } from '../../object-size.js';
 import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../document.js';
 import { indentContinuations, MAX_NODES, tooManyNodes } from './indent.js';
 import { CORE, STRING_TAG, type YamlScalar } from './scalars.js';
@@ -35,10 +36,10 @@ const PARSER_MAX_DEPTH = MAX_BODY_DEPTH + 3;
 const MAX_TAG_LENGTH = 100;
 
 /** The root of each document. Throws Malformed. */
-export function parseTrees(written: string): YamlNode[] {
+export function parseTrees(written: string, maxObjectBytes: number): YamlNode[] {
   // js-yaml does not measure the indentation of the first line, so an empty one goes before it.
-  const text = indentContinuations(`\n${withPlainLineBreaks(written)}`);
-  const builder = new TreeBuilder(text);
+  const text = indentContinuations(`\n${withPlainLineBreaks(written)}`, maxObjectBytes);
+  const builder = new TreeBuilder(text, scaledTo(maxObjectBytes, MAX_NODES));
   for (const event of eventsOf(text)) builder.add(event);
   return builder.roots;
 }
@@ -93,6 +94,7 @@ function textOf(source: string, event: ScalarEvent): string {
 class TreeBuilder {
   readonly roots: YamlNode[] = [];
   readonly #text: string;
+  readonly #maxNodes: number;
   /** The children of each collection that is open. */
   readonly #open: YamlNode[][] = [];
   readonly #anchors = new Map<string, Anchorable>();
@@ -101,7 +103,8 @@ class TreeBuilder {
   #line = 0;
   #lineEnd = 0;
 
-  constructor(text: string) {
+  constructor(text: string, maxNodes: number) {
+    this.#maxNodes = maxNodes;
     this.#text = text;
   }
 
@@ -131,7 +134,7 @@ class TreeBuilder {
   }
 
   #append(node: YamlNode): void {
-    if (++this.#nodes > MAX_NODES) throw tooManyNodes();
+    if (++this.#nodes > this.#maxNodes) throw tooManyNodes(this.#maxNodes);
     this.#open.at(-1)?.push(node);
   }
 

@@ -1,6 +1,7 @@
 import { Malformed } from '../../codec/document.js';
 import { tooLarge } from '../../errors/status.js';
 import { deleteOwn, isList, isRecord, ownValue, setOwn } from '../../json.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../../object-size.js';
 import type { SchemaNode } from '../../scheme/schema.js';
 import { Budget } from '../budget.js';
 import { applyMergePatch } from '../merge-patch.js';
@@ -13,11 +14,8 @@ import {
   retainKeys,
   SET_ORDER,
 } from './directives.js';
-import { normalizeElementOrder, identityOf, positionsIn, validateElementOrder } from './list-order.js';
-import { badPatch, hasStrategy, inside, mergeKeyOf, type Location } from './location.js';
-
-/** A patch that names one list item again and again costs that item's size each time. Real ones hardly repeat. */
-const MAX_REVISITED_BYTES = 3 * 1024 * 1024;
+import { identityOf, normalizeElementOrder, positionsIn, validateElementOrder } from './list-order.js';
+import { badPatch, hasStrategy, inside, type Location, mergeKeyOf } from './location.js';
 
 type Fields = Record<string, unknown>;
 
@@ -25,12 +23,17 @@ type Fields = Record<string, unknown>;
  * Throws Malformed for a patch of the wrong form. The function that it returns takes over its target, and gives a
  * result that shares nothing with the patch.
  */
-export function parseStrategicPatch(patch: unknown, root: SchemaNode): (target: unknown) => unknown {
+export function parseStrategicPatch(
+  patch: unknown,
+  root: SchemaNode,
+  maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES,
+): (target: unknown) => unknown {
   const fields = patch ?? {};
   if (!isRecord(fields)) throw new Malformed('a strategic merge patch must be an object');
   return (target) => {
-    const revisits = new Budget(MAX_REVISITED_BYTES, () =>
-      tooLarge(`list items whose merge key the patch repeats may add up to at most ${MAX_REVISITED_BYTES} bytes`),
+    // A patch that names one list item again and again costs that item's size each time. Real ones hardly repeat.
+    const revisits = new Budget(maxObjectBytes, () =>
+      tooLarge(`list items whose merge key the patch repeats may add up to at most ${maxObjectBytes} bytes`),
     );
     return mergeObject(isRecord(target) ? target : {}, structuredClone(fields), { node: root, revisits });
   };

@@ -223,6 +223,6 @@ describe('reading an external resource', () => {
     const codeFor = async (query) => (await api.get(`${SHELVES}?${query}`)).code;
     expect(await codeFor('resourceVersion=5&resourceVersionMatch=Exact')).to.equal(410);
     expect(await codeFor('limit=1&continue=e30')).to.equal(400);
-    expect(await codeFor('fieldSelector=spec.curator=ann')).to.equal(400);
+    expect(await codeFor('fieldSelector=spec.colour=red')).to.equal(400);
   });
 });

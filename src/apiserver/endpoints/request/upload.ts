@@ -1,0 +1,116 @@
+import type { Readable } from 'node:stream';
+import { badRequest, tooLarge } from '../../../machinery/errors/status.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../../../machinery/object-size.js';
+import { LARGE_WRITE_BYTES } from '../../registry/write/write-memory.js';
+import type { Exchange, HttpRequest } from '../exchange.js';
+import type { ResourceRequest } from '../verbs/resource-request.js';
+import { asksForUpgrade } from './web-socket.js';
+
+/** An object that is over its limit must fit in a body, to lose a finalizer. Another version or format may be longer. */
+const BODY_BYTES_PER_STORED_BYTE = 2;
+
+const cutOff = () => badRequest("the request's body was cut off");
+// Node reads no further than such a request's headers, so its body would pass for an empty one.
+const besideUpgrade = () => badRequest('a request with an Upgrade header cannot have a body');
+
+const declaresBody = ({ headers }: HttpRequest): boolean =>
+  Number(headers['content-length']) > 0 || headers['transfer-encoding'] !== undefined;
+
+/**
+ * Reads the body of a create, an update or a patch, and runs `write` once there is memory for the body and the stored
+ * object. `maxBytes` is the limit that the body was held to. Throws 413 as soon as the body is known to be too large.
+ */
+export async function withBody<T>(
+  { exchange, resource, call, services: { memory, throttle } }: ResourceRequest,
+  write: (body: Buffer, maxBytes: number) => Promise<T>,
+): Promise<T> {
+  const { sizeLimit, verbs } = resource;
+  const storedBytes = call.name !== '' && verbs.sizeOf ? await verbs.sizeOf(call) : 0;
+  const maxBytes = storedBytes > sizeLimit.maxBytes ? BODY_BYTES_PER_STORED_BYTE * storedBytes : sizeLimit.maxBytes;
+  const upload = new Upload(exchange, maxBytes, () => tooLarge(`limit is ${sizeLimit.maxBytes} (${sizeLimit.origin})`));
+  const work = (body: Buffer) =>
+    memory.forWork(body.length + storedBytes, call.signal, async () => {
+      await throttle.wait();
+      return write(body, maxBytes);
+    });
+
+  // Only a body that has shown itself to be large waits for room, and a client that sends nothing takes none.
+  if (await upload.readUpTo(LARGE_WRITE_BYTES)) return work(upload.take());
+  return memory.forUpload(upload.declaredBytes ?? maxBytes, call.signal, async () => {
+    await upload.readUpTo(Infinity);
+    return work(upload.take());
+  });
+}
+
+/** The whole of a body that holds only options. Throws 413. */
+export async function readOptionsBody(exchange: Exchange): Promise<Buffer> {
+  const upload = new Upload(exchange, DEFAULT_MAX_OBJECT_BYTES, () => tooLarge(`limit is ${DEFAULT_MAX_OBJECT_BYTES}`));
+  await upload.readUpTo(Infinity);
+  return upload.take();
+}
+
+/** A body that is read in steps. In between, the client is held back. */
+class Upload {
+  readonly declaredBytes: number | undefined;
+  readonly #exchange: Exchange;
+  readonly #maxBytes: number;
+  readonly #overLimit: () => Error;
+  readonly #chunks: Buffer[] = [];
+  #bytes = 0;
+
+  constructor(exchange: Exchange, maxBytes: number, overLimit: () => Error) {
+    const { request } = exchange;
+    const length = request.headers['content-length'];
+    this.declaredBytes = length === undefined ? undefined : Number(length);
+    if ((this.declaredBytes ?? 0) > maxBytes) throw overLimit();
+    if (asksForUpgrade(request) && declaresBody(request)) throw besideUpgrade();
+    this.#exchange = exchange;
+    this.#maxBytes = maxBytes;
+    this.#overLimit = overLimit;
+  }
+
+  /** Resolves to true at the body's end, or to false once more than `pauseBytes` have come. */
+  readUpTo(pauseBytes: number): Promise<boolean> {
+    const { request, signal } = this.#exchange;
+    if (signal.aborted) return Promise.reject(cutOff());
+    const stream: Readable = request;
+    return new Promise((resolve, reject) => {
+      const stopListening = () => {
+        signal.removeEventListener('abort', abandon);
+        stream.off('data', collect).off('end', end);
+      };
+      const abandon = () => {
+        stopListening();
+        reject(cutOff());
+      };
+      const end = () => {
+        stopListening();
+        // On HTTP/2 an upload that was broken off still ends, and what came may well parse.
+        if ('stream' in request && request.aborted) reject(cutOff());
+        else resolve(true);
+      };
+      const collect = (chunk: Buffer) => {
+        this.#chunks.push(chunk);
+        this.#bytes += chunk.length;
+        if (this.#bytes > this.#maxBytes) {
+          stopListening();
+          reject(this.#overLimit());
+        } else if (this.#bytes > pauseBytes) {
+          stopListening();
+          stream.pause();
+          // If the request gives up waiting, the rest is dropped, so that the client gets to read why.
+          signal.addEventListener('abort', () => stream.resume());
+          resolve(false);
+        }
+      };
+      signal.addEventListener('abort', abandon);
+      // A stream that is paused at its last chunk may end all the same.
+      if (stream.readableEnded) end();
+      else stream.on('data', collect).on('end', end).resume();
+    });
+  }
+
+  take(): Buffer {
+    return Buffer.concat(this.#chunks.splice(0), this.#bytes);
+  }
+}

@@ -1,0 +1,24 @@
+import { Semaphore } from '../../../machinery/semaphore.js';
+
+/** A write of fewer bytes never waits. The limit on requests in flight bounds the memory of those. */
+export const LARGE_WRITE_BYTES = 256 * 1024;
+/** Parsed and converted, they take about ten times as much. More at once would be no faster, on one thread. */
+const MAX_WORKING_BYTES = 12 * 1024 * 1024;
+/** Two bodies of the highest limit, so that one slow client never keeps another from sending. */
+const MAX_UPLOADED_BYTES = 128 * 1024 * 1024;
+
+/** Bounds the memory of a server's large writes. Bodies are counted apart, so that a slow upload holds up no work. */
+export class WriteMemory {
+  readonly #uploaded = new Semaphore(MAX_UPLOADED_BYTES);
+  readonly #working = new Semaphore(MAX_WORKING_BYTES);
+
+  /** Runs `work`, which reads a body of up to that size and keeps it, once there is room. */
+  forUpload<T>(bytes: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return this.#uploaded.hold(bytes, signal, work);
+  }
+
+  /** Runs `work`, which parses that many bytes of body and stored object, once there is room. Calls must not nest. */
+  forWork<T>(bytes: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return bytes < LARGE_WRITE_BYTES ? work() : this.#working.hold(bytes, signal, work);
+  }
+}
