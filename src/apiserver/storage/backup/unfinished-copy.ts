@@ -9,6 +9,7 @@ import {
   type ObjectRecord,
   type Position,
 } from '../backends/backend.js';
+import type { BackendReader, Found } from '../backends/reader.js';
 import { countObjects, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
 
 const COPY_MARK = 'unfinished copy of ';
@@ -67,11 +68,28 @@ export function whileFinished(backend: Backend): Backend {
   return {
     ...finishedOnly(backend),
     shared: backend.shared,
-    read: async (afterRevision) => checked(await backend.read(afterRevision)),
+    reader: backend.reader && readerWhileFinished(backend.reader),
+    read: async (afterRevision, maxBytes) => checked(await backend.read(afterRevision, maxBytes)),
     append: (afterRevision, build) => backend.append(afterRevision, (missed) => build(checked(missed))),
     compact: (throughRevision) => backend.compact(throughRevision),
     isFull: () => backend.isFull?.() ?? false,
+    freeBytes: () => backend.freeBytes?.(),
     onAdvance: (wake) => backend.onAdvance?.(wake),
     close: () => backend.close(),
+  };
+}
+
+function readerWhileFinished(reader: BackendReader): BackendReader {
+  function checked<T>(result: Found<T>): Found<T> {
+    refuseIfMarked(result.at);
+    return result;
+  }
+  return {
+    summary: async () => checked(await reader.summary()),
+    get: async (keys) => checked(await reader.get(keys)),
+    scan: async (bounds, limit) => checked(await reader.scan(bounds, limit)),
+    index: async (stretches, limit) => checked(await reader.index(stretches, limit)),
+    // It comes with no position. The record that names it was checked, and has its checksum.
+    body: (id) => reader.body(id),
   };
 }
