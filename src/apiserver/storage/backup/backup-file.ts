@@ -4,9 +4,9 @@ import { lstat, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import type { Position } from '../backends/backend.js';
 import { MAGIC, readBackup, writeBackup } from './backup-format.js';
-import { isEmpty, type ObjectSource } from './object-source.js';
+import { Gaps, inspect, Inventory, type Contents } from './contents.js';
+import { isEmpty, type ObjectSource, type Taken } from './object-source.js';
 
 export const backupFile = (path: string): ObjectSource => readBackup(path, () => createReadStream(path));
 
@@ -19,8 +19,13 @@ export async function isBackup(path: string): Promise<boolean> {
 /** One that cannot be read may hold some. */
 const mayHoldObjects = async (path: string): Promise<boolean> => !(await isEmpty(backupFile(path)).catch(() => false));
 
-/** The path holds what it held before, until it holds a whole backup that is on the disk. Only a backup is replaced. */
-export async function writeBackupFile(source: ObjectSource, path: string): Promise<Position> {
+export interface Written extends Contents {
+  /** Where the backup that was at the path is now, if it has objects that the new one lacks. */
+  readonly keptAs?: string | undefined;
+}
+
+/** The path holds what it held before, until a whole backup is on the disk. Only a backup is replaced. */
+export async function writeBackupFile(source: ObjectSource, path: string): Promise<Written> {
   // Renaming would replace a device or a link, such as /dev/stdout, and not write through it.
   const existing = await lstat(path).catch(() => undefined);
   if (existing && !existing.isFile()) throw new Error(`${path} is not a regular file; give - to write to stdout`);
@@ -28,21 +33,36 @@ export async function writeBackupFile(source: ObjectSource, path: string): Promi
     throw new Error(`${path} exists and is not a backup; delete it, or choose another name`);
   }
 
-  const partial = `${path}.${randomUUID().slice(0, 8)}.partial`;
+  const id = randomUUID().slice(0, 8);
+  const partial = `${path}.${id}.partial`;
   const file = await open(partial, 'wx', 0o600);
   try {
-    const position = await writeBackup(source, (bytes) => file.appendFile(bytes));
-    if (existing?.size && !(await mayHoldObjects(partial)) && (await mayHoldObjects(path))) {
+    const inventory = new Inventory();
+    const contents = inventory.end(await writeBackup(inventory.of(source), (bytes) => file.appendFile(bytes)));
+    if (existing?.size && contents.objects === 0 && (await mayHoldObjects(path))) {
       throw new Error(`the store is empty, and the backup in ${path} is not; delete it, or choose another name`);
     }
     await file.sync();
+    const isNeeded = existing?.size && (await mayFillGaps(path, contents));
+    const keptAs = isNeeded ? `${path}.${id}.kept` : undefined;
+    if (keptAs !== undefined) await rename(path, keptAs);
     await rename(partial, path);
     await syncDirectory(dirname(path));
-    return position;
+    return { ...contents, keptAs };
   } finally {
     await file.close();
     await rm(partial, { force: true });
   }
+}
+
+async function mayFillGaps(path: string, newer: Contents): Promise<boolean> {
+  const gaps = new Gaps();
+  gaps.keep(newer);
+  if (gaps.areClosed) return false;
+  return inspect(backupFile(path), gaps.keys).then(
+    (older) => gaps.areNarrowedBy(older),
+    () => true,
+  );
 }
 
 async function syncDirectory(path: string): Promise<void> {
@@ -51,7 +71,7 @@ async function syncDirectory(path: string): Promise<void> {
 }
 
 /** Leaves the stream open. */
-export function writeBackupStream(source: ObjectSource, stream: Writable): Promise<Position> {
+export function writeBackupStream(source: ObjectSource, stream: Writable): Promise<Taken> {
   // The write's callback gets the same error.
   stream.on('error', () => undefined);
   return writeBackup(

@@ -8,6 +8,7 @@ import type { Logger } from '../../../machinery/logger.js';
 import { decodeIdentity, encodeIdentity } from '../backends/encoding.js';
 import type { MaintainedBackend, StoreIdentity } from '../backends/maintained-backend.js';
 import { levelDirectoryOf } from '../backends/storage-url.js';
+import { audited, type Audited } from './audit.js';
 import { writeBackupStream } from './backup-file.js';
 import { readBackup } from './backup-format.js';
 import type { ObjectSource } from './object-source.js';
@@ -29,19 +30,19 @@ interface Closable {
 const NOTHING_TO_CLOSE: Closable = { close: () => Promise.resolve() };
 
 /**
- * A level directory is locked, so its server sends a backup to whoever connects to a socket inside it. Give it the
- * backend itself, under any encryption. Close it before the backend: the lock is what makes the socket this server's.
+ * A level directory is locked, so its server sends a backup to whoever connects to a socket inside it.
+ * Close it before the backend: the lock is what makes the socket this server's.
  */
 export async function serveBackups(
   url: string,
-  backend: Pick<MaintainedBackend, 'snapshot' | 'identity'>,
+  backend: Audited & Pick<MaintainedBackend, 'identity'>,
   log: Logger,
 ): Promise<Closable> {
   const directory = levelDirectoryOf(url);
   if (directory === undefined) return NOTHING_TO_CLOSE;
   const listeners: Closable[] = [];
   async function sendBackup(socket: Socket): Promise<void> {
-    const { revision } = await writeBackupStream(backend, socket);
+    const { revision } = await writeBackupStream(audited(backend), socket);
     log.info({ revision }, 'sent a backup');
   }
   async function sendIdentity(socket: Socket): Promise<void> {

@@ -1,9 +1,8 @@
-import { samePosition, startOf, type Backend, type Batch, type Position } from '../backends/backend.js';
-import type { ObjectSource } from './object-source.js';
+import { CHUNK_BYTES, samePosition, startOf, type Backend, type Batch, type Position } from '../backends/backend.js';
 
 /** The log, oldest first, at least as far as the head was at the start. Throws if it does not chain up to the head. */
-export async function* logBatches(backend: Backend): AsyncIterable<Batch> {
-  let page = await backend.read(0);
+export async function* logBatches(backend: Pick<Backend, 'read'>, afterRevision = 0): AsyncIterable<Batch> {
+  let page = await backend.read(afterRevision, CHUNK_BYTES);
   const goal = page.head;
   let reached = startOf(page);
   for (;;) {
@@ -15,10 +14,10 @@ export async function* logBatches(backend: Backend): AsyncIterable<Batch> {
     if (reached.revision >= page.head.revision && !samePosition(reached, page.head)) throw brokenAt(reached);
     if (reached.revision >= goal.revision) return;
 
-    page = await backend.read(reached.revision);
+    page = await backend.read(reached.revision, CHUNK_BYTES);
     if (samePosition(startOf(page), reached)) continue;
     // A running server may have compacted the log between two pages. Then nothing older is left either.
-    page = await backend.read(0);
+    page = await backend.read(0, CHUNK_BYTES);
     if (startOf(page).revision <= reached.revision) throw brokenAt(reached);
     reached = startOf(page);
   }
@@ -27,48 +26,49 @@ export async function* logBatches(backend: Backend): AsyncIterable<Batch> {
 const brokenAt = ({ revision }: Position): Error =>
   new Error(`the store is damaged: its log does not lead from revision ${revision} to the head`);
 
-/**
- * Fails at the end of a snapshot that lacks an object which the log holds and never deleted. A database looks like that
- * when its table of objects was emptied, or is still being loaded.
- */
-export const withNoObjectMissing = (backend: Backend): ObjectSource => ({
-  async snapshot(visit) {
-    const { expected, lastRevision } = await keysInLog(backend);
-    const position = await backend.snapshot((objects) => {
-      for (const { key } of objects) expected.delete(key);
-      return visit(objects);
-    });
-    if (expected.size === 0) return position;
+export async function dropLogThrough(backend: Backend, revision: number): Promise<void> {
+  for (let more = true; more;) ({ more } = await backend.compact(revision));
+}
 
-    // A server may have deleted them meanwhile. If the log no longer reaches back to tell, they count as deleted.
-    let reachesBack = position.revision === lastRevision;
-    for await (const { parent, changes } of logBatches(backend)) {
-      reachesBack ||= parent.revision <= lastRevision;
-      if (parent.revision < lastRevision) continue;
-      for (const { key, after } of changes) if (!after) expected.delete(key);
-    }
-    const [missing] = expected;
-    if (missing === undefined || !reachesBack) return position;
-    throw new Error(
-      `the store lacks objects that were never deleted, such as ${missing}; it was emptied, or is being loaded`,
-    );
-  },
-});
+/** A few megabytes of keys. A table that was emptied, or is being loaded, shows in far fewer. */
+export const MAX_RECENT_KEYS = 20_000;
 
-/** The size of the log bounds them. A damaged log proves nothing, and must not stand in the way of a backup. */
-async function keysInLog(backend: Backend): Promise<{ expected: Set<string>; lastRevision: number }> {
-  const expected = new Set<string>();
-  let lastRevision = 0;
+/** The objects that were written last and not deleted, up to a revision. */
+export interface RecentKeys {
+  readonly keys: Set<string>;
+  readonly revision: number;
+}
+
+/** A damaged log proves nothing, and must not stand in the way of a backup. It gives no keys. */
+export async function recentKeys(backend: Pick<Backend, 'read'>): Promise<RecentKeys> {
+  // Two generations, since dropping the oldest of one large set, again and again, is slow.
+  let [older, newer, revision] = [new Set<string>(), new Set<string>(), 0];
   try {
     for await (const { position, changes } of logBatches(backend)) {
       for (const { key, after } of changes) {
-        if (after) expected.add(key);
-        else expected.delete(key);
+        older.delete(key);
+        if (!after) newer.delete(key);
+        else if (newer.has(key) || newer.size < MAX_RECENT_KEYS / 2) newer.add(key);
+        else [older, newer] = [newer, new Set([key])];
       }
-      lastRevision = position.revision;
+      revision = position.revision;
     }
   } catch {
-    expected.clear();
+    return { keys: new Set(), revision };
   }
-  return { expected, lastRevision };
+  return { keys: new Set([...older, ...newer]), revision };
+}
+
+/** Those of the keys that were not deleted since. If the log no longer reaches back to tell, all count as deleted. */
+export async function neverDeleted(backend: Pick<Backend, 'read'>, recent: RecentKeys): Promise<string[]> {
+  const keys = new Set(recent.keys);
+  if (keys.size === 0) return [];
+  let reached = recent.revision;
+  for await (const { parent, position, changes } of logBatches(backend, reached)) {
+    if (parent.revision !== reached) return [];
+    for (const { key, after } of changes) if (!after) keys.delete(key);
+    reached = position.revision;
+  }
+  const { head, batches } = await backend.read(reached, 0);
+  return startOf({ head, batches }).revision === reached ? [...keys] : [];
 }

@@ -1,17 +1,12 @@
-import { createHash, randomUUID } from 'node:crypto';
-import {
-  headOf,
-  newPosition,
-  samePosition,
-  SNAPSHOT_CHUNK_OBJECTS,
-  type ChangeRecord,
-  type ObjectRecord,
-  type Position,
-} from '../backends/backend.js';
+import { randomUUID } from 'node:crypto';
+import { headOf, newPosition, samePosition, type Position } from '../backends/backend.js';
 import type { MaintainedBackend, StoreIdentity } from '../backends/maintained-backend.js';
-import { isBookkeeping } from '../key-range.js';
+import { audited } from './audit.js';
+import { Inventory, type Contents } from './contents.js';
+import { Digests } from './digests.js';
+import { MarkedTarget, markIfEmpty, WrittenMeanwhile, type Marking } from './marked-target.js';
 import { fillFrom, revisionPast, type ObjectSource } from './object-source.js';
-import { markFor, markIfEmpty } from './unfinished-copy.js';
+import { markedPosition, markFor } from './unfinished-copy.js';
 
 export interface NamedBackend {
   readonly name: string;
@@ -25,49 +20,45 @@ export interface Copy {
   readonly track: (step: string, objects: ObjectSource) => ObjectSource;
 }
 
-const markedPosition = (source: NamedBackend, revision: number): Position => ({
-  revision,
-  commit: markFor(source.name) + randomUUID(),
-});
+const markingOf = ({ source, target }: Copy): Marking => ({ ...target, mark: markFor(source.name) });
 
 export const retirementNote = (targetName: string): string => `it is retired: its objects were copied to ${targetName}`;
 
 export const isUnfinished = async ({ source, target }: Copy): Promise<boolean> =>
   (await headOf(target.backend)).commit.startsWith(markFor(source.name));
 
-/** Retires the source only at a position that the target is seen to equal. Gives the number of objects. */
-export async function copyBackend(copy: Copy): Promise<number> {
-  const { source, target } = copy;
+/** Retires the source only at a position that the target is seen to equal. Gives what the target holds. */
+export async function copyBackend(copy: Copy): Promise<Contents> {
+  const { source, target, track } = copy;
   if (samePosition(await headOf(source.backend), await headOf(target.backend))) {
     throw new Error(`${source.name} and ${target.name} are the same store`);
   }
-  if (await markIfEmpty(target.backend, markFor(source.name))) {
-    await fillFrom(target.backend, copy.track('copying', source.backend), (at) => markedPosition(source, at));
+  const marking = markingOf(copy);
+  if (await markIfEmpty(marking)) {
+    await fillFrom(target.backend, track('copying', source.backend), (at) => markedPosition(marking.mark, at));
   } else if (await isUnfinished(copy)) await catchUp(copy);
   else throw new Error(`${target.name} is not empty`);
 
   const { original, copied } = await compare(copy);
-  if (differingKeys(original, copied).length > 0) throw outdated(source);
+  if (!original.digests.equals(copied.digests)) throw outdated(source);
   const identity = await source.backend.identity();
   try {
-    await source.backend.retire(original.position, retirementNote(target.name));
+    await source.backend.retire(original.taken, retirementNote(target.name));
   } catch (error) {
-    throw (await isAt(source, original.position)) ? error : outdated(source);
+    throw (await isAt(source, original.taken)) ? error : outdated(source);
   }
-  await finish(target, copied.position, identity);
-  return objectsIn(copied);
+  await finish(target, copied.taken, identity);
+  return copied;
 }
 
 /** For a copy that stopped after it had retired its source. */
-export async function finishCopy(copy: Copy): Promise<number> {
+export async function finishCopy(copy: Copy): Promise<Contents> {
+  const { source, target } = copy;
   const { original, copied } = await compare(copy);
-  const differing = differingKeys(original, copied)[0];
-  if (differing !== undefined) throw new Error(`${copy.source.name} is retired, and the copy of ${differing} differs`);
-  await finish(copy.target, copied.position, await copy.source.backend.identity());
-  return objectsIn(copied);
+  if (!original.digests.equals(copied.digests)) throw new Error(`${source.name} is retired, and the copy differs`);
+  await finish(target, copied.taken, await source.backend.identity());
+  return copied;
 }
-
-const objectsIn = ({ byKey }: Fingerprints): number => [...byKey.keys()].filter((key) => !isBookkeeping(key)).length;
 
 const isAt = async ({ backend }: NamedBackend, position: Position): Promise<boolean> =>
   samePosition(await headOf(backend), position);
@@ -77,55 +68,42 @@ const outdated = (source: NamedBackend): Error =>
     `the copy differs from ${source.name}, which is not retired; stop the servers that write to it, and run this again`,
   );
 
-async function compare({ source, target, track }: Copy): Promise<{ original: Fingerprints; copied: Fingerprints }> {
-  const original = await fingerprintsOf(track('reading the source', source.backend));
-  const copied = await fingerprintsOf(track('checking the copy', target.backend));
-  if (!copied.position.commit.startsWith(markFor(source.name))) throw writtenMeanwhile(target);
+interface Digested extends Contents {
+  readonly digests: Digests;
+}
+
+async function digestOf(source: ObjectSource): Promise<Digested> {
+  const [inventory, digests] = [new Inventory(), new Digests()];
+  const taken = await inventory.of(source).snapshot((records) => {
+    for (const record of records) digests.add(record);
+  });
+  return { ...inventory.end(taken), digests };
+}
+
+async function compare({ source, target, track }: Copy): Promise<{ original: Digested; copied: Digested }> {
+  const original = await digestOf(track('reading the source', audited(source.backend)));
+  // The target counts only what it is given, so there the loss would never show.
+  if (original.taken.lost) throw new Error(`${source.name} has lost objects, and is not retired; run "store verify"`);
+  const copied = await digestOf(track('checking the copy', target.backend));
+  if (!copied.taken.commit.startsWith(markFor(source.name))) throw new WrittenMeanwhile(target.name);
   return { original, copied };
 }
 
-const writtenMeanwhile = (target: NamedBackend): Error => new Error(`${target.name} was written to during the copy`);
-
-/** Writes only what differs, which for a large backend is far less than all of it. */
+/** Empties the buckets that differ, and fills them again. For a large backend that is far less than all of it. */
 async function catchUp(copy: Copy): Promise<void> {
-  const { source, target } = copy;
+  const { source, target, track } = copy;
   const { original, copied } = await compare(copy);
-  const keys = new Set(differingKeys(original, copied));
-  const [wanted, held] = [await objectsAt(source.backend, keys), await objectsAt(target.backend, keys)];
-  const changes = [...keys].map((key) => ({ key, before: held.get(key), object: wanted.get(key) }));
-
-  let head = copied.position;
-  async function append(revision: number, batch: readonly ChangeRecord[]): Promise<void> {
-    const [parent, position] = [head, markedPosition(source, revision)];
-    await target.backend.append(parent.revision, (missed) =>
-      samePosition(missed.head, parent) ? { parent, position, changes: batch } : undefined,
-    );
-    if (!(await isAt(target, position))) throw writtenMeanwhile(target);
-    head = position;
-  }
-  while (changes.length > 0) {
-    const revision = head.revision + 1;
-    const batch = changes.splice(0, SNAPSHOT_CHUNK_OBJECTS);
-    await append(
-      revision,
-      batch.map(({ key, before, object }) => ({
-        key,
-        revision: object?.revision ?? revision,
-        before,
-        after: object?.bytes,
-      })),
+  const marked = new MarkedTarget(markingOf(copy), copied.taken);
+  let reached = original.taken;
+  if (!original.digests.equals(copied.digests)) {
+    const mayDiffer = (key: string): boolean => original.digests.mayDiffer(copied.digests, key);
+    await marked.remove(track('removing what differs', target.backend), mayDiffer);
+    reached = await track('catching up', source.backend).snapshot((records) =>
+      marked.add(records.filter(({ key }) => mayDiffer(key))),
     );
   }
   // Those changes bear the source's revisions. An epoch keeps them from being served as history.
-  await append(revisionPast(head, original.position), []);
-}
-
-async function objectsAt(source: ObjectSource, keys: ReadonlySet<string>): Promise<Map<string, ObjectRecord>> {
-  const found = new Map<string, ObjectRecord>();
-  await source.snapshot((objects) => {
-    for (const object of objects) if (keys.has(object.key)) found.set(object.key, object);
-  });
-  return found;
+  await marked.startEpoch(reached);
 }
 
 /** Hands on the retired source's identity, and takes the mark off unless a server's first write has. */
@@ -135,26 +113,3 @@ async function finish({ backend }: NamedBackend, marked: Position, retired: Stor
     samePosition(head, marked) ? { parent: head, position: newPosition(revisionPast(head)), changes: [] } : undefined,
   );
 }
-
-/** Enough to compare two backends without holding their objects. */
-export interface Fingerprints {
-  readonly position: Position;
-  readonly byKey: ReadonlyMap<string, string>;
-}
-
-const fingerprintOf = ({ revision, bytes }: ObjectRecord): string =>
-  createHash('sha256').update(`${revision}:`).update(bytes).digest('base64');
-
-async function fingerprintsOf(source: ObjectSource): Promise<Fingerprints> {
-  const byKey = new Map<string, string>();
-  const position = await source.snapshot((objects) => {
-    for (const object of objects) byKey.set(object.key, fingerprintOf(object));
-  });
-  return { position, byKey };
-}
-
-/** The keys that only one of the two has, or that they hold differently. */
-const differingKeys = (a: Fingerprints, b: Fingerprints): string[] => [
-  ...[...a.byKey].filter(([key, fingerprint]) => b.byKey.get(key) !== fingerprint).map(([key]) => key),
-  ...[...b.byKey.keys()].filter((key) => !a.byKey.has(key)),
-];

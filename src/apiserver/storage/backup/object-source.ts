@@ -1,12 +1,30 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { PassThrough } from 'node:stream';
-import type { Backend, ObjectRecord, Position } from '../backends/backend.js';
+import type { ObjectRecord, Position } from '../backends/backend.js';
 import type { MaintainedBackend } from '../backends/maintained-backend.js';
 import { revisionBeyond } from '../backends/revision-jump.js';
 import { isBookkeeping } from '../key-range.js';
 
+/** Objects that a store should hold, and of which it has no record at all. */
+export interface Loss {
+  readonly count: number;
+  /** As far as they are known, and at most `MAX_LOST_KEYS`. */
+  readonly keys: readonly string[];
+}
+
+export const MAX_LOST_KEYS = 1000;
+
+/** Where a snapshot was taken, and what it is known to lack. */
+export interface Taken extends Position {
+  readonly lost?: Loss;
+}
+
+export type Visit = (objects: readonly ObjectRecord[]) => void | Promise<void>;
+
 /** All objects at one position: a backend, or a backup of one. */
-export type ObjectSource = Pick<Backend, 'snapshot'>;
+export interface ObjectSource<T extends Taken = Taken> {
+  snapshot(visit: Visit): Promise<T>;
+}
 
 /** Far enough ahead that no client of either history holds a later revision: no backend commits one a microsecond. */
 export const revisionPast = (...positions: Position[]): number =>
@@ -31,21 +49,26 @@ export async function fillFrom(
   return filled;
 }
 
-/** A snapshot pushes, and `fill` pulls. No more than a chunk or two wait between them. */
+/** A snapshot pushes, and `fill` pulls. The snapshot waits until its chunk is dealt with, since that may be large. */
 async function* chunksOf(
   source: ObjectSource,
   onEnd: (position: Position) => void,
 ): AsyncIterable<readonly ObjectRecord[]> {
-  const channel = new PassThrough({ objectMode: true, highWaterMark: 1 });
-  const abandoned = new AbortController();
+  const channel = new PassThrough({ objectMode: true });
+  const [filling, abandoned] = [new EventEmitter(), new AbortController()];
   const reading = source
     .snapshot(async (objects) => {
-      if (!channel.write(objects)) await once(channel, 'drain', { signal: abandoned.signal });
+      channel.write(objects);
+      await once(filling, 'taken', { signal: abandoned.signal });
     })
     .then(onEnd);
   const ended = reading.catch(() => undefined).then(() => channel.end());
+  const chunks: AsyncIterable<readonly ObjectRecord[]> = channel;
   try {
-    yield* channel;
+    for await (const chunk of chunks) {
+      yield chunk;
+      filling.emit('taken');
+    }
     await reading;
   } finally {
     abandoned.abort();

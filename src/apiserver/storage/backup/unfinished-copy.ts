@@ -1,36 +1,16 @@
 // Until a copy or a restore is finished, the name of the target's last commit says so. Any other write replaces that
 // name, so a target that bears it holds nothing of its own, and a rerun may change it.
 import { randomUUID } from 'node:crypto';
-import {
-  headOf,
-  samePosition,
-  type Backend,
-  type LogPage,
-  type ObjectRecord,
-  type Position,
-} from '../backends/backend.js';
+import { headOf, type Backend, type LogPage, type Position } from '../backends/backend.js';
 import type { BackendReader, Found } from '../backends/reader.js';
-import { countObjects, isEmpty, revisionPast, type ObjectSource } from './object-source.js';
+import type { ObjectSource } from './object-source.js';
 
 const COPY_MARK = 'unfinished copy of ';
 export const RESTORE_MARK = 'unfinished restore #';
 
 export const markFor = (sourceName: string): string => `${COPY_MARK}${sourceName} #`;
 
-/** Readies a backend for `fill`, and marks it. False, and nothing is changed, if it holds an object. */
-export async function markIfEmpty(target: Backend, mark: string): Promise<boolean> {
-  if (!(await isEmpty(target))) return false;
-  const records: ObjectRecord[] = [];
-  const parent = await target.snapshot((chunk) => void records.push(...chunk));
-  if (countObjects(records) > 0) return false;
-  const position = { revision: revisionPast(parent), commit: mark + randomUUID() };
-  // Bookkeeping about no object is of no use, and `fill` takes only a backend with no key at all.
-  const changes = records.map((before) => ({ key: before.key, revision: position.revision, before, after: undefined }));
-  await target.append(parent.revision, ({ head }) =>
-    samePosition(head, parent) ? { parent, position, changes } : undefined,
-  );
-  return samePosition(await headOf(target), position);
-}
+export const markedPosition = (mark: string, revision: number): Position => ({ revision, commit: mark + randomUUID() });
 
 /** For an epoch that the backend starts by itself, as after a failover, which finishes nothing. */
 export function keepingMark(parent: Position, next: Position): Position {
