@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { countObjects, type ObjectSource } from '../storage/backup/object-source.js';
+import { countObjects, type ObjectSource, type Taken } from '../storage/backup/object-source.js';
 
 type MaybeTerminal = { readonly isTTY?: boolean };
 
@@ -12,6 +12,10 @@ export interface Terminal {
 }
 
 export const say = (stream: Writable, line: string): void => void stream.write(`${line}\n`);
+
+/** For lines whose number has no bound, which would pile up behind a slow reader. */
+export const sayAndWait = (stream: Writable, line: string): Promise<void> =>
+  new Promise((resolve, reject) => stream.write(`${line}\n`, (error) => (error ? reject(error) : resolve())));
 
 export const counted = (count: number, noun = 'object'): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -54,7 +58,7 @@ export class Passes {
     return this.#total ?? 0;
   }
 
-  track(step: string, source: ObjectSource): ObjectSource {
+  track<T extends Taken>(step: string, source: ObjectSource<T>): ObjectSource<T> {
     return {
       snapshot: (visit) =>
         withProgress(this.#terminal, { step, total: this.#total }, async (advance) => {

@@ -13,7 +13,8 @@ export interface Search {
   /** The groups that this server serves. They are not listed: their objects go with the backend. */
   readonly ownGroups: ReadonlySet<string>;
   readonly isLost: (owner: Owner) => boolean;
-  readonly onDependent: (dependent: string, owner: Owner) => void;
+  /** The owners of one dependent come one after the other. */
+  readonly onDependent: (dependent: string, owner: Owner) => void | Promise<void>;
   readonly onUnreadable: (resource: string, why: string) => void;
 }
 
@@ -24,12 +25,16 @@ const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.
 
 /** Goes through every resource that the garbage collector does, a page at a time. */
 export async function findDependents(client: ClusterClient, search: Search): Promise<void> {
+  for await (const [dependent, owner] of lostOwners(client, search)) await search.onDependent(dependent, owner);
+}
+
+async function* lostOwners(client: ClusterClient, search: Search): AsyncIterable<[dependent: string, owner: Owner]> {
   for await (const { resource, path } of collections(client, search)) {
     try {
       for await (const object of objectsAt(client, path)) {
         const name = [stringAt(object, 'metadata', 'namespace'), stringAt(object, 'metadata', 'name')];
         for (const owner of listAt(object, 'metadata', 'ownerReferences').map(ownerIn).filter(search.isLost)) {
-          search.onDependent(`${resource} ${name.filter(Boolean).join('/')}`, owner);
+          yield [`${resource} ${name.filter(Boolean).join('/')}`, owner];
         }
       }
     } catch (error) {

@@ -6,7 +6,8 @@ import { servedKeyOf } from '../registry/stored/keys.js';
 import { newIdentity, type MaintainedBackend } from '../storage/backends/maintained-backend.js';
 import { backendName } from '../storage/backends/storage-url.js';
 import { backupFile } from '../storage/backup/backup-file.js';
-import { backupFromServer } from '../storage/backup/backup-socket.js';
+import { isServed, snapshotsFromServer } from '../storage/backup/backup-socket.js';
+import { headsOf, openHead } from '../storage/backup/heads.js';
 import type { ObjectSource } from '../storage/backup/object-source.js';
 import { refuseUnfinishedCopy } from '../storage/backup/unfinished-copy.js';
 import type { Encryption } from '../storage/encryption/encryption.js';
@@ -21,7 +22,7 @@ const SWAP_ATTEMPTS = 3;
 export interface SuccessorSource {
   /** The backend's URL. */
   readonly storage: string;
-  readonly openBackend: () => Promise<MaintainedBackend>;
+  readonly openBackend: (purpose: 'read' | 'write') => Promise<MaintainedBackend>;
   readonly encryption: Encryption;
   /** From a refusing server's log, when its backend is out of reach. */
   readonly identity?: string;
@@ -29,11 +30,18 @@ export interface SuccessorSource {
   readonly backup?: string;
 }
 
+export interface Owners {
+  /** Of the UIDs that were asked for. */
+  readonly found: ReadonlySet<string>;
+  /** How many objects do not show their UID, since they are damaged or cannot be decrypted. */
+  readonly unreadable: number;
+}
+
 /** The backend that is to take over. */
 export interface Successor {
   readonly name: string;
-  /** Of the objects that it serves. Undefined if they are out of reach. */
-  readonly uids: ReadonlySet<string> | undefined;
+  /** Goes through the objects that it serves, once a call. Undefined if they are out of reach. */
+  readonly search: ((uids: ReadonlySet<string>) => Promise<Owners>) | undefined;
   /** Gives the id to record, which no copy of the backend has. */
   readonly takeId: () => Promise<string>;
 }
@@ -43,44 +51,53 @@ export async function withSuccessor(
   { storage, openBackend, encryption, identity, backup }: SuccessorSource,
   work: (successor: Successor) => Promise<void>,
 ): Promise<void> {
-  async function uidsIn(source: ObjectSource): Promise<Set<string>> {
-    const uids = new Set<string>();
-    await source.snapshot((objects) => {
-      for (const { key, bytes } of objects) {
-        // The garbage collector does not see an owner that is set aside.
-        if (isBookkeeping(key) || servedKeyOf(key) !== key) continue;
-        uids.add(parseStored(encryption.open(key, bytes)).metadata.uid ?? '');
-      }
-    });
-    return uids;
-  }
-
   if (identity !== undefined) {
     const id = checked(identity);
-    const uids = backup === undefined ? undefined : await uidsIn(backupFile(backup));
-    return work({ name: `the store of the server that printed ${id}`, uids, takeId: () => Promise.resolve(id) });
+    const search = backup === undefined ? undefined : searchIn(backupFile(backup), encryption);
+    return work({ name: `the store of the server that printed ${id}`, search, takeId: () => Promise.resolve(id) });
   }
   if (backup !== undefined) throw new Error('--backup goes with --identity; a store in reach is read directly');
 
   const name = backendName(storage);
-  const served = await backupFromServer(storage);
-  if (served) {
-    const uids = await uidsIn(served).finally(() => served.close());
-    return work({ name, uids, takeId: async () => checked(await readTakeOverId(storage)) });
+  if (await isServed(storage)) {
+    const search = searchIn(snapshotsFromServer(storage), encryption);
+    return work({ name, search, takeId: async () => checked(await readTakeOverId(storage)) });
   }
-  const backend = await openBackend();
+  let backend = await openBackend('read');
   async function takeId(): Promise<string> {
+    await backend.close();
+    backend = await openBackend('write');
     const fresh = newIdentity();
     await backend.setIdentity(fresh);
     return fresh.id;
   }
   try {
     await refuseUnfinishedCopy(backend);
-    await work({ name, uids: await uidsIn(backend), takeId });
+    await work({ name, search: searchIn(headsOf(backend), encryption), takeId });
   } finally {
     await backend.close();
   }
 }
+
+const searchIn =
+  (source: ObjectSource, encryption: Encryption) =>
+  async (uids: ReadonlySet<string>): Promise<Owners> => {
+    const found = new Set<string>();
+    let unreadable = 0;
+    await source.snapshot((records) => {
+      for (const record of records) {
+        // The garbage collector does not see an owner that is set aside.
+        if (isBookkeeping(record.key) || servedKeyOf(record.key) !== record.key) continue;
+        try {
+          const { uid = '' } = parseStored(openHead(record, encryption)).metadata;
+          if (uids.has(uid)) found.add(uid);
+        } catch {
+          unreadable++;
+        }
+      }
+    });
+    return { found, unreadable };
+  };
 
 /** Replaces the record, unless it no longer has `shownId`, which the admin agreed to give up. */
 export async function recordSuccessor(

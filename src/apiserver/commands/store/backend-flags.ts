@@ -21,11 +21,15 @@ export interface BackendFlags {
 /** Makes no backend unless told to: a mistyped path must not pass for an empty backend. */
 export async function openNamedBackend(
   { storage, storagePasswordFile, evenIfRetired = false, backends }: BackendFlags,
-  { create = false }: Pick<OpenOptions, 'create'> = {},
+  options: Pick<OpenOptions, 'create' | 'upgrade'> = {},
 ): Promise<MaintainedBackend> {
   if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
-  return openBackend(storage, { create, evenIfRetired, passwordFile: storagePasswordFile }, backends);
+  return openBackend(storage, { create: false, ...options, evenIfRetired, passwordFile: storagePasswordFile }, backends);
 }
+
+/** Leaves a store of an older format as it is, so that the release that wrote it can go on using it. */
+export const openToRead = (flags: BackendFlags): Promise<MaintainedBackend> =>
+  openNamedBackend(flags, { upgrade: false });
 
 export async function closing<R extends { close(): Promise<void> }, T>(
   resource: R,

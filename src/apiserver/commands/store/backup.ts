@@ -1,15 +1,17 @@
 import { backendName } from '../../storage/backends/storage-url.js';
-import { writeBackupFile, writeBackupStream } from '../../storage/backup/backup-file.js';
+import { audited } from '../../storage/backup/audit.js';
+import { writeBackupFile, writeBackupStream, type Written } from '../../storage/backup/backup-file.js';
 import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
-import { withNoObjectMissing } from '../../storage/backup/check-log.js';
+import { Inventory } from '../../storage/backup/contents.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { isMarkedRefused } from '../../store-identity/marker-files.js';
 import { mismatchOfBackend, mismatchOnAnyNode } from '../../store-identity/mismatch.js';
 import { describeStore, type StoreRecord } from '../../store-identity/record.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
+import { closing, openToRead, type BackendFlags } from './backend-flags.js';
 import { recordedStore, type RecordFlags } from './record-flags.js';
+import { describeShortcomings } from './shortcomings.js';
 
 const STDOUT = '-';
 
@@ -22,11 +24,19 @@ export async function backup(file: string, flags: BackupFlags, terminal: Termina
   const { stdout, stderr } = terminal;
   if (file === STDOUT && stdout.isTTY) throw new Error('a backup is binary, and stdout is a terminal; redirect it');
   const passes = new Passes(terminal);
-  const { revision } = await withSource(flags, (objects) => {
+  const written = await withSource(flags, async (objects): Promise<Written> => {
     const source = passes.track('backing up', flags.evenIfUnfinished ? objects : finishedOnly(objects));
-    return file === STDOUT ? writeBackupStream(source, stdout) : writeBackupFile(source, file);
+    if (file !== STDOUT) return writeBackupFile(source, file);
+    const inventory = new Inventory();
+    return inventory.end(await writeBackupStream(inventory.of(source), stdout));
   });
-  say(file === STDOUT ? stderr : stdout, `Backed up ${counted(passes.objects)} at revision ${revision}.`);
+  const { objects, taken, keptAs } = written;
+  const report = file === STDOUT ? stderr : stdout;
+  say(report, `Backed up ${counted(objects)} at revision ${taken.revision}.`);
+  if (keptAs !== undefined) say(report, `The previous backup may have what this one lacks, and is now ${keptAs}.`);
+  // Only now, so that damage to one object does not cost the backup of all others.
+  const shortcomings = describeShortcomings(written);
+  if (shortcomings !== undefined) throw new Error(`the backup was written, but it ${shortcomings}; run "store verify"`);
 }
 
 /** Reads the backend through the server that has it locked, or else by opening it. */
@@ -40,10 +50,10 @@ async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) =>
       return work(served);
     });
   }
-  return closing(await openNamedBackend(flags), async (backend) => {
+  return closing(await openToRead(flags), async (backend) => {
     if (!flags.evenIfUnfinished) await refuseUnfinishedCopy(backend);
     if (recorded) refuseMismatch(recorded, await mismatchOfBackend(backend, backendName(flags.storage), recorded));
-    return work(flags.evenIfUnfinished ? backend : withNoObjectMissing(backend));
+    return work(audited(backend));
   });
 }
 

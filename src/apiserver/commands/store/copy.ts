@@ -1,10 +1,12 @@
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { MaintainedBackend } from '../../storage/backends/maintained-backend.js';
 import { backendName } from '../../storage/backends/storage-url.js';
+import type { Contents } from '../../storage/backup/contents.js';
 import { copyBackend, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-backend.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
 import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
+import { describeShortcomings } from './shortcomings.js';
 
 export interface CopyFlags extends Pick<BackendFlags, 'backends'> {
   readonly from: string;
@@ -25,14 +27,14 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
     track: (step, objects) => passes.track(step, objects),
   });
 
-  const copyAll = (opened: MaintainedBackend): Promise<number> =>
+  const copyAll = (opened: MaintainedBackend): Promise<Contents> =>
     closing(opened, async (source) => {
       await refuseUnfinishedCopy(source);
       return closing(await openNamedBackend(to, { create: true }), (target) => copyBackend(between(source, target)));
     });
 
   /** A source that does not open may have been retired by this same copy, in a run that then died. */
-  async function finishOrRefuse(refusal: unknown): Promise<number> {
+  async function finishOrRefuse(refusal: unknown): Promise<Contents> {
     const refuse = (): never => {
       throw refusal;
     };
@@ -44,6 +46,8 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
     );
   }
 
-  const objects = await openNamedBackend(from).then(copyAll, finishOrRefuse);
-  say(terminal.stdout, `Copied ${counted(objects)} to ${targetName}, and retired ${sourceName}.`);
+  const copied = await openNamedBackend(from).then(copyAll, finishOrRefuse);
+  say(terminal.stdout, `Copied ${counted(copied.objects)} to ${targetName}, and retired ${sourceName}.`);
+  const shortcomings = describeShortcomings(copied);
+  if (shortcomings !== undefined) say(terminal.stderr, `Like its source, it ${shortcomings}; run "store verify".`);
 }

@@ -6,7 +6,7 @@ import type { Terminal } from '../terminal.js';
 import type { BackendFlags } from './backend-flags.js';
 import { backup, type BackupFlags } from './backup.js';
 import { copy, type CopyFlags } from './copy.js';
-import { migrate } from './migrate.js';
+import { migrate, type MigrateFlags } from './migrate.js';
 import { prune, type PruneFlags } from './prune.js';
 import { restore, type RestoreFlags } from './restore.js';
 import { takeOver, type TakeOverFlags } from './take-over.js';
@@ -34,20 +34,21 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
   )
     .addOption(evenIfRetired())
     .option('--even-if-refused', 'read a store that is not the recorded one')
-    .option('--even-if-unfinished', 'read an unfinished copy, or a store that lacks objects')
+    .option('--even-if-unfinished', 'read an unfinished copy')
     .action((file: string, flags: BackupFlags) => backup(file, flags, terminal));
   withCluster(backingUp, storeRecord('fail unless this ConfigMap records the store'));
 
   store
     .command('prune <directory>')
-    .description('delete old backups, counting only sound ones as kept')
-    .requiredOption('--keep <count>', 'how many of the newest sound backups stay', integerBetween(1, 1_000_000))
+    .description('delete old backups, but never the last one that has an object which is now damaged')
+    .requiredOption('--keep <count>', 'how many of the newest complete backups stay', integerBetween(1, 1_000_000))
     .requiredOption('--match <pattern>', "a regular expression for the backups' file names", regularExpression)
     .action((directory: string, flags: PruneFlags) => prune(directory, flags, terminal));
 
   onStore('restore <file>', 'fill an empty store from a backup')
     .option('--yes', 'do not ask for confirmation')
     .option('--even-if-unfinished', 'take a backup of an unfinished copy')
+    .option('--even-if-damaged', 'take a backup of a store that had damaged or lost objects')
     .action((file: string, flags: RestoreFlags) => restore(file, flags, terminal));
 
   store
@@ -65,9 +66,9 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
       file === undefined ? verifyBackend(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),
     );
 
-  onStore('migrate', 'rewrite what is not in the current storage version, or not under the current key').action(
-    (flags: BackendFlags) => migrate(kinds, flags, terminal),
-  );
+  onStore('migrate', 'rewrite what is in an old format or version, or under an old key; recount and reindex')
+    .option('--accept-losses', 'stop counting the objects that the store has lost')
+    .action((flags: MigrateFlags) => migrate(kinds, flags, terminal));
 
   const takingOver = onStore('take-over', 'make the cluster record this store in place of the one that it has')
     .option('--identity <identity>', "from a refusing server's log, when its store is out of reach; replaces --storage")

@@ -1,12 +1,17 @@
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
-import type { ObjectRecord, Position } from '../../storage/backends/backend.js';
-import type { ObjectSource } from '../../storage/backup/object-source.js';
-import type { Encryption } from '../../storage/encryption/encryption.js';
+import type { ObjectRecord } from '../../storage/backends/backend.js';
+import { openHead } from '../../storage/backup/heads.js';
+import type { ObjectSource, Taken } from '../../storage/backup/object-source.js';
+import { Undecryptable, type Encryption } from '../../storage/encryption/encryption.js';
 import { isBookkeeping } from '../../storage/key-range.js';
+import type { Damage } from '../../storage/records/entry.js';
+import { Corrupt, openBody, partsOf } from '../../storage/records/open-record.js';
+import { hasHeader } from '../../storage/records/record.js';
 
 /** What it takes to make sense of stored bytes. */
 export interface Reading {
@@ -14,52 +19,87 @@ export interface Reading {
   readonly encryption: Encryption;
 }
 
-export interface Survey {
-  readonly position: Position;
-  readonly objects: number;
-  /** The keys of objects that are not stored as a new write would be. */
-  readonly outdated: readonly string[];
-  /** How many objects are of kinds that this release does not serve. */
-  readonly foreign: number;
+export interface Fault extends Damage {
+  readonly key: string;
 }
 
-/** Reads every object as a server would. Throws if any is unreadable, naming the first. */
-export async function survey(source: ObjectSource, reading: Reading): Promise<Survey> {
+export interface Survey<T extends Taken = Taken> {
+  readonly taken: T;
+  readonly objects: number;
+  /** How many objects are not stored as a new write would be. */
+  readonly outdated: number;
+  /** How many objects are of kinds that this release does not serve. */
+  readonly foreign: number;
+  /** How many objects cannot be read. */
+  readonly faults: number;
+  /** The first fault of each cause. */
+  readonly examples: readonly Fault[];
+}
+
+/** Reads every object as a server would, one at a time. */
+export async function survey<T extends Taken>(
+  source: ObjectSource<T>,
+  reading: Reading,
+  onFault?: (fault: Fault) => Promise<void>,
+): Promise<Survey<T>> {
   const codecs = reading.kinds.flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
-  const outdated: string[] = [];
-  const totals = { objects: 0, foreign: 0, faults: 0 };
-  let firstFault = '';
-  const position = await source.snapshot((objects) => {
-    for (const object of objects) {
-      if (!isBookkeeping(object.key)) {
-        totals.objects++;
-        if (!kindAt(object.key, reading)) totals.foreign++;
-      }
+  const totals = { objects: 0, outdated: 0, foreign: 0, faults: 0 };
+  const examples: Fault[] = [];
+  const taken = await source.snapshot(async (records) => {
+    for (const record of records) {
+      const { key } = record;
+      const counts = isBookkeeping(key) ? 0 : 1;
+      totals.objects += counts;
+      if (!kindAt(key, reading)) totals.foreign += counts;
       try {
-        check(object, reading, codecs);
-        if (!isCurrent(object.key, object.bytes, reading)) outdated.push(object.key);
+        const object = parseQuietly(await jsonIn(record, reading.encryption));
+        if (!isCurrent(record, reading, object)) totals.outdated += counts;
+        check(record, object, reading, codecs);
       } catch (error) {
-        if (totals.faults++ === 0) firstFault = `${JSON.stringify(object.key)}: ${messageOf(error)}`;
+        const fault = { key, cause: causeOf(error), message: messageOf(error) };
+        totals.faults++;
+        if (!examples.some(({ cause }) => cause === fault.cause)) examples.push(fault);
+        await onFault?.(fault);
       }
     }
   });
-  const { objects, foreign, faults } = totals;
-  if (faults > 0) throw new Error(`${faults} of ${objects} objects cannot be read; the first is ${firstFault}`);
-  return { position, objects, outdated, foreign };
+  return { taken, ...totals, examples };
 }
 
-/** Whether bytes are sealed with the current key, and in their kind's storage version. */
-export function isCurrent(key: string, stored: Buffer, reading: Reading): boolean {
-  if (!reading.encryption.isCurrent(key, stored)) return false;
-  const kind = kindAt(key, reading);
-  return !kind || parseStored(reading.encryption.open(key, stored)).apiVersion === storageVersionOf(kind).apiVersion;
+export const describeFault = ({ key, message }: Fault): string => `${JSON.stringify(key)}: ${message}`;
+
+/** Undefined if all can be read. */
+export const describeFaults = ({ faults, objects, examples: [first] }: Survey): string | undefined =>
+  first && `${faults} of ${objects} objects cannot be read; the first is ${describeFault(first)}`;
+
+/** Whether a record has a checksum, is sealed with the current key, and is in its kind's storage version. */
+export function isCurrent(record: ObjectRecord, reading: Reading, parsed?: VersionedObject): boolean {
+  const { encryption } = reading;
+  if (!hasHeader(record.bytes) || !encryption.isCurrent(record.key, partsOf(record).payload)) return false;
+  const kind = kindAt(record.key, reading);
+  if (!kind) return true;
+  return (parsed ?? parseQuietly(openHead(record, encryption))).apiVersion === storageVersionOf(kind).apiVersion;
 }
 
 const kindAt = (key: string, { kinds }: Reading): Kind | undefined =>
   kinds.find((kind) => servedKeyOf(key).startsWith(prefixOf(kind)));
 
-function check({ key, revision, bytes }: ObjectRecord, reading: Reading, codecs: readonly VersionCodec[]): void {
-  const object = parseQuietly(reading.encryption.open(key, bytes));
+function jsonIn(record: ObjectRecord, encryption: Encryption): Buffer | Promise<Buffer> {
+  const { key } = record;
+  const { payload, reference, body } = partsOf(record);
+  const head = encryption.open(key, payload);
+  return reference ? openBody({ key, head, reference }, body, encryption) : head;
+}
+
+const causeOf = (error: unknown): Fault['cause'] =>
+  error instanceof Corrupt ? 'corrupt' : error instanceof Undecryptable ? 'undecryptable' : 'undecodable';
+
+function check(
+  { key, revision }: ObjectRecord,
+  object: VersionedObject,
+  reading: Reading,
+  codecs: readonly VersionCodec[],
+): void {
   const { namespace = '', name = '', uid, resourceVersion } = object.metadata;
   if (resourceVersion !== String(revision)) throw new Error(`its resourceVersion is not its revision, ${revision}`);
   if (!uid) throw new Error('it has no UID');
@@ -76,10 +116,10 @@ function check({ key, revision, bytes }: ObjectRecord, reading: Reading, codecs:
 }
 
 /** The parser's complaint quotes the bytes, which may be secret. */
-function parseQuietly(bytes: Buffer): ReturnType<typeof parseStored> {
+function parseQuietly(bytes: Buffer): VersionedObject {
   try {
     return parseStored(bytes);
-  } catch (cause) {
-    throw new Error('it is not a Kubernetes object in JSON', { cause });
+  } catch {
+    throw new Corrupt('it is not a Kubernetes object in JSON');
   }
 }

@@ -1,11 +1,35 @@
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { backendName } from '../../storage/backends/storage-url.js';
+import { audited } from '../../storage/backup/audit.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
-import { logBatches, withNoObjectMissing } from '../../storage/backup/check-log.js';
+import { logBatches } from '../../storage/backup/check-log.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
-import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, encryptionOf, openNamedBackend, type BackendFlags } from './backend-flags.js';
-import { survey, type Survey } from './survey.js';
+import { counted, Passes, say, sayAndWait, type Terminal } from '../terminal.js';
+import { closing, encryptionOf, openToRead, type BackendFlags } from './backend-flags.js';
+import { describeLoss } from './shortcomings.js';
+import { describeFault, describeFaults, survey, type Fault, type Survey } from './survey.js';
+
+const DELETE = 'with the delete option ignoreStoreReadErrorWithClusterBreakingPotential';
+
+const CAUSES: Record<Fault['cause'], { label: string; cure: string }> = {
+  corrupt: {
+    label: 'damaged',
+    cure: `To mend a damaged object, restore a backup that has it, or delete it ${DELETE} and create it again.`,
+  },
+  undecryptable: {
+    label: 'cannot be decrypted',
+    cure: `To decrypt an object, list its key in --encryption-provider-config. If the key is lost, delete it ${DELETE}.`,
+  },
+  undecodable: {
+    label: 'cannot be converted',
+    cure: `To convert an object, run "store migrate" with a release that reads it. If none does, delete it ${DELETE}.`,
+  },
+};
+
+const listing =
+  ({ stdout }: Terminal) =>
+  (fault: Fault): Promise<void> =>
+    sayAndWait(stdout, `  ${CAUSES[fault.cause].label}: ${describeFault(fault)}`);
 
 export async function verifyBackup(
   file: string,
@@ -14,27 +38,41 @@ export async function verifyBackup(
   terminal: Terminal,
 ): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
-  report(
-    file,
-    await survey(new Passes(terminal).track('verifying', finishedOnly(backupFile(file), file)), reading),
-    terminal,
-  );
+  const source = new Passes(terminal).track('verifying', finishedOnly(backupFile(file), file));
+  const found = await survey(source, reading, listing(terminal));
+  refuseUnsound(found, terminal);
+  report(file, found, terminal);
 }
 
 export async function verifyBackend(kinds: readonly Kind[], flags: BackendFlags, terminal: Terminal): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
-  await closing(await openNamedBackend(flags), async (backend) => {
+  await closing(await openToRead(flags), async (backend) => {
     await refuseUnfinishedCopy(backend);
-    const found = await survey(new Passes(terminal).track('verifying', withNoObjectMissing(backend)), reading);
+    const found = await survey(new Passes(terminal).track('verifying', audited(backend)), reading, listing(terminal));
+    refuseUnsound(found, terminal);
+    const { counters } = found.taken;
+    if (counters === 'wrong') throw new Error('the counters do not match the objects; run "store migrate" to recount');
     let changes = 0;
     for await (const batch of logBatches(backend)) changes += batch.changes.length;
     report(backendName(flags.storage), found, terminal);
     say(terminal.stdout, `Its log holds ${counted(changes, 'change')}, and leads to its head.`);
+    if (counters === 'unchecked') say(terminal.stdout, 'Its counters changed too fast to be checked; run this again.');
   });
 }
 
-function report(name: string, { objects, position, outdated, foreign }: Survey, { stdout }: Terminal): void {
-  say(stdout, `${name} is sound: ${counted(objects)} at revision ${position.revision}.`);
-  if (outdated.length > 0) say(stdout, `"store migrate" would rewrite ${counted(outdated.length)}.`);
+function refuseUnsound(found: Survey, { stdout }: Terminal): void {
+  const { lost } = found.taken;
+  for (const key of lost?.keys ?? []) say(stdout, `  lost: ${JSON.stringify(key)}`);
+  for (const { cause } of found.examples) say(stdout, CAUSES[cause].cure);
+  if (lost) {
+    say(stdout, 'To get a lost object back, restore a backup that has it. Or run "store migrate --accept-losses".');
+  }
+  const complaints = [describeFaults(found), lost && describeLoss(lost)].filter(Boolean);
+  if (complaints.length > 0) throw new Error(complaints.join('; and '));
+}
+
+function report(name: string, { objects, taken, outdated, foreign }: Survey, { stdout }: Terminal): void {
+  say(stdout, `${name} is sound: ${counted(objects)} at revision ${taken.revision}.`);
+  if (outdated > 0) say(stdout, `"store migrate" would rewrite ${counted(outdated)}.`);
   if (foreign > 0) say(stdout, `This release does not serve the kind of ${counted(foreign)}.`);
 }

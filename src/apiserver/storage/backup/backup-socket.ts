@@ -103,6 +103,21 @@ export async function backupFromServer(url: string): Promise<(ObjectSource & Clo
   };
 }
 
+export async function isServed(url: string): Promise<boolean> {
+  const socket = await connectIfServed(url, IDENTITY_SOCKET);
+  if (socket) await buffer(socket);
+  return socket !== undefined;
+}
+
+/** Asks the server anew for each snapshot. */
+export const snapshotsFromServer = (url: string): ObjectSource => ({
+  async snapshot(visit) {
+    const served = await backupFromServer(url);
+    if (!served) throw new Error(`the server on ${url} has stopped`);
+    return served.snapshot(visit).finally(() => served.close());
+  },
+});
+
 export async function identityFromServer(url: string): Promise<StoreIdentity> {
   const socket = await connectIfServed(url, IDENTITY_SOCKET);
   const bytes = socket && (await buffer(socket));

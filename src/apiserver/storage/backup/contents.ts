@@ -2,7 +2,7 @@
 import { crc32 } from 'node:zlib';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { ObjectRecord } from '../backends/backend.js';
-import { isEncrypted } from '../encryption/encryption.js';
+import { IDENTITY } from '../encryption/encryption.js';
 import { isBookkeeping } from '../key-range.js';
 import { partsOf } from '../records/open-record.js';
 import { hasHeader } from '../records/record.js';
@@ -63,7 +63,7 @@ function isIntact(record: ObjectRecord): boolean {
   try {
     const { payload, reference, body } = partsOf(record);
     // Format version 1 has no checksum. A later record whose first byte is damaged looks like one of those.
-    if (!hasHeader(record.bytes) && !isEncrypted(payload)) parseStored(payload);
+    if (!hasHeader(record.bytes) && IDENTITY.recognises(payload)) parseStored(payload);
     return !reference || (body !== undefined && crc32(body) === reference.checksum);
   } catch {
     return false;

@@ -1,0 +1,74 @@
+import { setMaxListeners } from 'node:events';
+import { parseStored } from '../../../machinery/codec/json-text.js';
+import { silentLogger } from '../../../machinery/logger.js';
+import type { Resource } from '../../registry/resource.js';
+import { storeCodec } from '../../registry/stored/store-codec.js';
+import { CHUNK_BYTES, type Backend, type ObjectRecord } from '../../storage/backends/backend.js';
+import type { ObjectSource } from '../../storage/backup/object-source.js';
+import { whileFinished } from '../../storage/backup/unfinished-copy.js';
+import { isBookkeeping } from '../../storage/key-range.js';
+import { DEFAULT_LIMITS, type StoreLimits } from '../../storage/limits.js';
+import { RecordView } from '../../storage/records/record.js';
+import { Store } from '../../storage/store.js';
+import { closing } from './backend-flags.js';
+import { isCurrent, type Reading } from './survey.js';
+
+/** Each object is read once and nobody watches, so little is kept. A full store has to be migrated too. */
+const LIMITS: Partial<StoreLimits> = { cacheBytes: 4 * CHUNK_BYTES, windowBytes: CHUNK_BYTES, quotaBytes: Infinity };
+
+export interface Rewrite {
+  readonly backend: Backend;
+  /** The backend's. They need not have their bodies. */
+  readonly records: ObjectSource;
+  readonly reading: Reading;
+  readonly resources: readonly Resource[];
+}
+
+/**
+ * Writes as one more server would, so it undoes no other write, and brings back nothing that was deleted. Then it brings
+ * the index up to date. Gives the number of objects that it rewrote.
+ */
+export async function rewriteOutdated({ backend, records, reading, resources }: Rewrite): Promise<number> {
+  const { signal } = new AbortController();
+  setMaxListeners(2 * DEFAULT_LIMITS.maxBatchTransactions, signal);
+  const opened = await Store.open({
+    backend: { ...whileFinished(backend), close: () => Promise.resolve() },
+    codec: storeCodec(resources),
+    encryption: reading.encryption,
+    log: silentLogger,
+    limits: LIMITS,
+  });
+  return closing(opened, async (store) => {
+    const rewriteOne = (key: string): Promise<boolean> =>
+      store.transact(
+        (tx) => {
+          const current = tx.get(key);
+          if (current) tx.put(key, parseStored(current.bytes));
+          return current !== undefined && !isBookkeeping(key);
+        },
+        { signal, keys: [key] },
+      );
+    let jump: Promise<void> | undefined;
+    let rewritten = 0;
+    await records.snapshot(async (chunk) => {
+      for (const keys of inBatches(chunk.filter((record) => !isCurrent(record, reading)))) {
+        await (jump ??= store.jumpAhead());
+        rewritten += (await Promise.all(keys.map(rewriteOne))).filter(Boolean).length;
+      }
+    });
+    await store.reindex(signal);
+    return rewritten;
+  });
+}
+
+/** Bounded by what the objects take once their bodies are loaded. */
+function* inBatches(records: readonly ObjectRecord[]): Iterable<string[]> {
+  let [keys, totalBytes]: [string[], number] = [[], 0];
+  for (const { key, bytes } of records) {
+    totalBytes += bytes.length + (RecordView.of(bytes)?.reference?.plainLength ?? 0);
+    if (keys.push(key) < DEFAULT_LIMITS.maxBatchTransactions && totalBytes < CHUNK_BYTES) continue;
+    yield keys;
+    [keys, totalBytes] = [[], 0];
+  }
+  if (keys.length > 0) yield keys;
+}
