@@ -8,6 +8,7 @@ import type { Logger } from '../../../machinery/logger.js';
 import { decodeIdentity, encodeIdentity } from '../backends/encoding.js';
 import type { MaintainedBackend, StoreIdentity } from '../backends/maintained-backend.js';
 import { levelDirectoryOf } from '../backends/storage-url.js';
+import { audited, type Audited } from './audit.js';
 import { writeBackupStream } from './backup-file.js';
 import { readBackup } from './backup-format.js';
 import type { ObjectSource } from './object-source.js';
@@ -29,19 +30,19 @@ interface Closable {
 const NOTHING_TO_CLOSE: Closable = { close: () => Promise.resolve() };
 
 /**
- * A level directory is locked, so its server sends a backup to whoever connects to a socket inside it. Give it the
- * backend itself, under any encryption. Close it before the backend: the lock is what makes the socket this server's.
+ * A level directory is locked, so its server sends a backup to whoever connects to a socket inside it.
+ * Close it before the backend: the lock is what makes the socket this server's.
  */
 export async function serveBackups(
   url: string,
-  backend: Pick<MaintainedBackend, 'snapshot' | 'identity'>,
+  backend: Audited & Pick<MaintainedBackend, 'identity'>,
   log: Logger,
 ): Promise<Closable> {
   const directory = levelDirectoryOf(url);
   if (directory === undefined) return NOTHING_TO_CLOSE;
   const listeners: Closable[] = [];
   async function sendBackup(socket: Socket): Promise<void> {
-    const { revision } = await writeBackupStream(backend, socket);
+    const { revision } = await writeBackupStream(audited(backend), socket);
     log.info({ revision }, 'sent a backup');
   }
   async function sendIdentity(socket: Socket): Promise<void> {
@@ -101,6 +102,21 @@ export async function backupFromServer(url: string): Promise<(ObjectSource & Clo
     close: () => Promise.resolve(void socket.destroy()),
   };
 }
+
+export async function isServed(url: string): Promise<boolean> {
+  const socket = await connectIfServed(url, IDENTITY_SOCKET);
+  if (socket) await buffer(socket);
+  return socket !== undefined;
+}
+
+/** Asks the server anew for each snapshot. */
+export const snapshotsFromServer = (url: string): ObjectSource => ({
+  async snapshot(visit) {
+    const served = await backupFromServer(url);
+    if (!served) throw new Error(`the server on ${url} has stopped`);
+    return served.snapshot(visit).finally(() => served.close());
+  },
+});
 
 export async function identityFromServer(url: string): Promise<StoreIdentity> {
   const socket = await connectIfServed(url, IDENTITY_SOCKET);
