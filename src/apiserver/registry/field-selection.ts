@@ -44,5 +44,5 @@ const isScalar = ({ schema }: SchemaNode): boolean =>
     ? schema['x-kubernetes-int-or-string'] === true
     : schema.type !== 'object' && schema.type !== 'array';
 
-const asText = (value: unknown): string =>
+export const asText = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';

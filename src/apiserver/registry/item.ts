@@ -6,7 +6,7 @@ import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/s
 export interface Item {
   readonly bytes: Buffer;
   /** It was made for one request, so a cache would keep it in vain. */
-  readonly isTransient?: true;
+  readonly isTransient?: boolean;
   /** It is stored under an old key or in an old form, so a write that changes nothing still has work to do. */
   readonly isOutdated?: boolean;
 }

@@ -28,6 +28,13 @@ export interface ComputedColumn<Hub extends HubObject> extends ColumnDefinition 
   cell(object: Hub): string | number | boolean | undefined;
 }
 
+/** When a kind's objects are deleted without being asked to be. */
+export interface Expiry<Hub extends HubObject> {
+  /** The moment to count from, such as when a job finished. Undefined while there is none. It must go by the object alone. */
+  from(object: Hub): string | Date | undefined;
+  readonly afterSeconds: number;
+}
+
 /** What sets one kind apart. A hook can run more than once for one request, and runs for a dry run too. */
 export interface Strategy<Hub extends HubObject> {
   /** Sets what the server decides, in place, on every create and update. The object is not validated yet. */
@@ -41,6 +48,8 @@ export interface Strategy<Hub extends HubObject> {
   commit?(tx: Transaction, transition: Transition<Hub>): undefined;
   /** How long a deleted object stays, unless the request says otherwise. At 0 it goes at once, whatever is asked. */
   gracePeriodSeconds?(object: Hub): number;
+  /** Deletes each object some time after a moment of its own, as a client would: admission and finalizers apply. */
+  readonly expiry?: Expiry<Hub>;
   /**
    * The most that one object may take, as JSON with its managedFields, and that a request's body may hold: 3 MiB by
    * default, and from 1 KiB to 64 MiB. The bounds on values and depth rise with it. `--max-object-size` overrides it.
@@ -67,7 +76,7 @@ export interface Resource {
 }
 
 /** The part of a strategy that does not need the server's store. */
-export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'gracePeriodSeconds'>;
+export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'gracePeriodSeconds' | 'expiry'>;
 
 /** A write that is about to be stored. A create has no `before`, and a removal no `after`. */
 export interface Transition<Hub extends HubObject> {
@@ -107,11 +116,13 @@ export interface Transaction {
  * });
  * ```
  */
-export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => ({
-  kind,
-  strategy,
-  home: { type: 'store' },
-});
+export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy: Strategy<Hub> = {}): Resource => {
+  const afterSeconds = strategy.expiry ? strategy.expiry.afterSeconds : 0;
+  if (!(Number.isFinite(afterSeconds) && afterSeconds >= 0)) {
+    throw new Error(`the expiry of ${kind.name} must have an afterSeconds of 0 or more, and has ${afterSeconds}`);
+  }
+  return { kind, strategy, home: { type: 'store' } };
+};
 
 /**
  * Declares a kind whose objects live in another system. It has the verbs that the source's methods allow.

@@ -31,6 +31,8 @@ export type Freshness =
 export interface Selection {
   readonly labelSelector: Selector;
   readonly fieldSelector: Selector;
+  /** The client is shown nothing else, so an item may lack the rest of its object. */
+  readonly metadataOnly?: boolean;
 }
 
 export interface ListQuery extends Selection {
@@ -44,8 +46,15 @@ export interface ListQuery extends Selection {
 export interface Page {
   readonly metadata: ListMeta;
   readonly items: readonly Item[];
-  /** Fetches further items of the same reply, so that a long one is never in memory whole. */
+  /**
+   * Fetches further items of the same reply, so that a long one is never in memory whole. For stored objects it may be
+   * called again, and gives the same.
+   */
   readonly more?: () => Promise<Omit<Page, 'metadata'>>;
+}
+
+export async function* partsOf(page: Omit<Page, 'metadata'>): AsyncIterable<readonly Item[]> {
+  for (let part: typeof page | undefined = page; part; part = await part.more?.()) yield part.items;
 }
 
 export interface WatchQuery extends Selection {
@@ -103,6 +112,8 @@ export interface Verbs {
   readonly create?: (call: Call, object: VersionedObject, options: WriteOptions) => Promise<Written>;
   readonly update?: (call: Call, edit: Edit, options: WriteOptions) => Promise<Written>;
   readonly delete?: (call: Call, options: DeleteOptions) => Promise<Deletion>;
+  /** Removes an object that cannot be read. Throws 422 for one that can. */
+  readonly deleteDamaged?: (call: Call) => Promise<void>;
   readonly deleteCollection?: (call: Call, query: ListQuery, options: DeleteOptions) => Promise<Page>;
 }
 

@@ -5,18 +5,15 @@ import type { MaintainedBackend } from '../storage/backends/maintained-backend.j
 import { openBackend } from '../storage/backends/open-backend.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
-import { encryptedBackend } from '../storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../storage/encryption/encryption.js';
 import { Store } from '../storage/store.js';
-import { defaultQuotaBytes } from '../storage/write/quota.js';
 import type { ApiDefinition } from './api-definition.js';
 import type { Closers } from './closers.js';
 import type { ServerOptions } from './options.js';
 
 export interface OpenStore {
   readonly store: Store;
-  /** Below any encryption. */
   readonly backend: MaintainedBackend;
 }
 
@@ -27,19 +24,20 @@ export async function openStore(
   closers: Closers,
 ): Promise<OpenStore> {
   const kinds = storedKinds(resources);
-  const {
-    storage,
-    encryptionProviderConfig: configFile,
-    storageQuotaBytes: quotaBytes = defaultQuotaBytes(),
-  } = options;
+  const { storage, encryptionProviderConfig: configFile } = options;
   const served = [...kinds, ...unstoredResources(resources)];
   const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, served);
   const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile, keepReserve: true }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
-  // Also with no configuration, so that an encrypted store is refused by name and never served as garbage.
-  const backend = encryptedBackend(whileFinished(stored), encryption);
-  const store = closers.add(await Store.open({ backend, codec: storeCodec(kinds), log, limits: { quotaBytes } }));
+  const limits = {
+    quotaBytes: options.storageQuotaBytes,
+    namespaceQuotaBytes: options.namespaceStorageQuotaBytes,
+    cacheBytes: options.storageCacheBytes,
+    historyMs: options.storageHistoryMs,
+  };
+  const codec = storeCodec(resources);
+  const store = closers.add(await Store.open({ backend: whileFinished(stored), codec, encryption, log, limits }));
   closers.add(await serveBackups(storage, stored, log));
-  log.info({ revision: store.revision, ...store.usage }, 'loaded the store');
+  log.info({ revision: store.revision, ...store.usage }, 'opened the store');
   return { store, backend: stored };
 }

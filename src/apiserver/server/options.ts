@@ -9,6 +9,9 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
+  readonly namespaceStorageQuotaBytes?: number;
+  readonly storageCacheBytes?: number;
+  readonly storageHistoryMs?: number;
   readonly maxObjectBytes?: number;
   readonly encryptionProviderConfig?: string;
 

@@ -165,7 +165,7 @@ export function seatsAndMetrics(api: ApiDefinition, options: ServerOptions, stor
       Object.keys((home.type === 'computed' ? home.answers : strategy).subresources ?? {}),
     ),
     versionInfo: versionInfo(api),
-    objectCount: (kind) => store.snapshot().count({ prefix: prefixOf(kind) }),
+    objectCount: (kind) => store.count(prefixOf(kind)),
     storageUsage: () => store.usage,
     inFlight: () => ({ readOnly: seats.reads.taken, mutating: seats.writes.taken }),
   });

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { fieldNamed, type Api, type ApiKind, type KindInVersion, type TypeSet } from '../model.js';
-import { camelCase, conversionName, pascalCase } from '../names.js';
+import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType, type TypeSet, type Version } from '../model.js';
+import { camelCase, conversionName, handDefaulterName, pascalCase } from '../names.js';
 import { hasNumbers } from '../protobuf/messages.js';
 import { copierName } from './copies.js';
 import { defaulterName } from './defaulters.js';
@@ -50,6 +50,7 @@ function addVersion(file: SourceFile, hubType: string, { version, type, ...facts
     ...entries({ name: version.name, apiVersion: version.apiVersion, ...facts }),
     `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
     ...(hasNumbers(type) ? [`protobuf: ${importPart(file, version, 'messages')}.${messageName(type)}`] : []),
+    ...handWrittenOf(file, version, type),
     `setDefaults: ${importPart(file, version, 'defaults')}.${defaulterName(type)}`,
     `toHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'ToHub')}`,
     `fromHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'FromHub')}`,
@@ -58,4 +59,17 @@ function addVersion(file: SourceFile, hubType: string, { version, type, ...facts
   const declaredType = `${file.runtimeType('KindVersion')}<${hubType}, ${file.typeName(version, type)}>`;
   file.add(`const ${constant}: ${declaredType} = ${braces(members)};`);
   return constant;
+}
+
+function handWrittenOf(file: SourceFile, version: Version, kind: ObjectType): string[] {
+  const types = reachableFrom(kind);
+  const defaults = types
+    .filter((type) => version.handDefaulted.has(type))
+    .map(({ name }) => `${file.import(`${version.name}OwnDefaults`, version.defaultsFile)}.${handDefaulterName(name)}`);
+  const conversions = version.counterparts
+    .filter(({ versioned }) => types.includes(versioned))
+    .flatMap(({ toHub, fromHub }) => [toHub, fromHub].filter(({ handWritten }) => handWritten))
+    .map(({ name }) => `${file.import(`${version.name}OwnConversions`, version.conversionsFile)}.${name}`);
+  if (defaults.length + conversions.length === 0) return [];
+  return [`handWritten: { defaults: [${defaults.join(', ')}], conversions: [${conversions.join(', ')}] }`];
 }

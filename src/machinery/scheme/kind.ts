@@ -40,6 +40,8 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   readonly protobuf?: MessageType;
   /** Present if a field is marked `@scale replicas`. */
   readonly scale?: ScalePaths;
+  /** The author's own functions that the generated ones call. The store's index is built again when their text changes. */
+  readonly handWritten?: { readonly defaults: readonly unknown[]; readonly conversions: readonly unknown[] };
   /** Fills in what the object leaves out, in place. */
   setDefaults(object: Wire): void;
   /** Takes an object that has been through `setDefaults`. */

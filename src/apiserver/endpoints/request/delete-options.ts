@@ -12,6 +12,7 @@ import { booleanParameter, integerParameter } from './query.js';
 import { readOptionsBody } from './upload.js';
 import { validateDryRun } from './write-options.js';
 
+const UNSAFE = 'ignoreStoreReadErrorWithClusterBreakingPotential';
 const POLICIES = ['Foreground', 'Background', 'Orphan'];
 export const DELETE_OPTIONS_PARSERS = bodyParsers(metaMessage('DeleteOptions'));
 const shape = new Shape<DeleteOptions>({ root: `${META_PREFIX}DeleteOptions`, definitions: metaDefinitions });
@@ -22,7 +23,7 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
   const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
   if (body.length > 0)
     exchange.recorder?.requestObject({ ...options, kind: 'DeleteOptions', apiVersion: 'meta.k8s.io/v1' });
-  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateDryRun(options.dryRun ?? [])]);
+  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateUnsafe(options), ...validateDryRun(options.dryRun ?? [])]);
   return options;
 }
 
@@ -43,6 +44,7 @@ function fromQuery(query: URLSearchParams): DeleteOptions {
     preconditions: (uid ?? resourceVersion) === undefined ? undefined : { uid, resourceVersion },
     orphanDependents: booleanParameter(query, 'orphanDependents'),
     propagationPolicy: query.get('propagationPolicy') ?? undefined,
+    [UNSAFE]: booleanParameter(query, UNSAFE),
     dryRun: query.has('dryRun') ? query.getAll('dryRun') : undefined,
   };
 }
@@ -56,4 +58,12 @@ function validatePolicy({ propagationPolicy: policy, orphanDependents }: DeleteO
       : [fieldError.invalid(field, policy, 'orphanDependents and deletionPropagation cannot be both set')]),
     ...(POLICIES.includes(policy) ? [] : [fieldError.notSupported(field, policy, [...POLICIES, 'nil'])]),
   ];
+}
+
+/** Each of the others needs to read the object. */
+function validateUnsafe(options: DeleteOptions): FieldError[] {
+  if (options[UNSAFE] !== true) return [];
+  return (['dryRun', 'propagationPolicy', 'orphanDependents', 'gracePeriodSeconds', 'preconditions'] as const)
+    .filter((other) => options[other] !== undefined)
+    .map((other) => fieldError.invalid(UNSAFE, true, `cannot be set together with .${other}`));
 }

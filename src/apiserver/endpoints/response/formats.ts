@@ -13,7 +13,7 @@ import {
 } from '../../../machinery/protobuf/envelope.js';
 import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
 import type { Item } from '../../registry/item.js';
-import type { Page } from '../../registry/verbs.js';
+import { partsOf, type Page } from '../../registry/verbs.js';
 import type { BodyWriter } from './body-writer.js';
 
 /** A list, before it is put into a format. */
@@ -50,8 +50,8 @@ const textFormat = (mediaType: string, { document, opening, separator, member, c
     async writeList({ head, field, page, show }, body) {
       body.add(Buffer.from(opening(head, field)));
       let isEmpty = true;
-      for (let part: typeof page | undefined = page; part; part = await part.more?.()) {
-        for (const item of part.items) {
+      for await (const items of partsOf(page)) {
+        for (const item of items) {
           if (!isEmpty) body.add(separator);
           isEmpty = false;
           body.add(member(show(item)));
@@ -112,22 +112,25 @@ export const PROTOBUF_FORMAT: Format = {
   status: (status) => inEnvelope(status, encodeMessage(metaMessage('Status'), status)),
 
   async writeList({ head, page, show }, body) {
-    if (page.more) throw new Error('a list that comes in parts cannot be measured');
     const metadata = asField(METADATA_FIELD, encodeMessage(metaMessage('ListMeta'), head.metadata));
     // The envelope states its length first. Going over the members twice finds that out without holding them all.
     let length = metadata.length;
-    for (const [index, item] of page.items.entries()) {
-      const member = show(item);
-      length += fieldHead(ITEMS_FIELD, member.length).length + member.length;
-      if ((index + 1) % MEMBERS_PER_BATCH === 0) await setImmediate();
+    for await (const items of partsOf(page)) {
+      for (const [index, item] of items.entries()) {
+        const member = show(item);
+        length += fieldHead(ITEMS_FIELD, member.length).length + member.length;
+        if ((index + 1) % MEMBERS_PER_BATCH === 0) await setImmediate();
+      }
     }
     body.add(envelopeHead(head, length));
     body.add(metadata);
-    for (const item of page.items) {
-      const member = show(item);
-      body.add(fieldHead(ITEMS_FIELD, member.length));
-      body.add(member);
-      if (body.isFull) await body.flush();
+    for await (const items of partsOf(page)) {
+      for (const item of items) {
+        const member = show(item);
+        body.add(fieldHead(ITEMS_FIELD, member.length));
+        body.add(member);
+        if (body.isFull) await body.flush();
+      }
     }
   },
 };

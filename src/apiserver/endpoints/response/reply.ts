@@ -22,6 +22,7 @@ import { metadataView, wholeView, type View } from './view.js';
 export interface Reply {
   readonly format: Format;
   readonly view: View;
+  readonly metadataOnly: boolean;
   object(code: number, item: Item): Promise<void>;
   list(page: Page): Promise<void>;
   status(status: Status): Promise<void>;
@@ -38,6 +39,7 @@ export function prepareReply(request: ResourceRequest, shape: ReplyShape): Reply
   return {
     format,
     view,
+    metadataOnly: form.kind === 'metadata',
     object(code, item) {
       exchange.recorder?.responseObject(() => [viewFor(request, form).one(item)]);
       return send(code, format.document(view.one(item), view.type));

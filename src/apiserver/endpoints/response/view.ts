@@ -56,8 +56,8 @@ export function metadataView(apiVersion: string, encoding: Encoding): View {
   return plainView(type, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
 }
 
-/** Holds some 50,000 ordinary objects in a second version. */
-const MAX_CACHE_BYTES = 128 * 1024 * 1024;
+/** Holds some 25,000 ordinary objects in a second version. */
+const MAX_CACHE_BYTES = 64 * 1024 * 1024;
 /** What an entry costs on the heap, besides its bytes. */
 const ENTRY_OVERHEAD_BYTES = 400;
 

@@ -16,7 +16,7 @@ const handleGet: VerbHandler = async (request) => {
 const handleList: VerbHandler = async (request) => {
   const list = offered(request.verbs.list);
   const reply = prepareReply(request, 'list');
-  await reply.list(await list(request.call, listQuery(request)));
+  await reply.list(await list(request.call, { ...listQuery(request), metadataOnly: reply.metadataOnly }));
 };
 
 interface Verb {

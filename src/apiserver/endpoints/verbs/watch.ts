@@ -24,8 +24,8 @@ const MAX_TIMEOUT_SECONDS = 24 * 86_400;
 export const handleWatch: VerbHandler = async (request) => {
   const { exchange, info, call, services } = request;
   const watch = offered(request.verbs.watch);
-  const { view, format } = prepareReply(request, 'watch');
-  const query = watchQuery(request);
+  const { view, format, metadataOnly } = prepareReply(request, 'watch');
+  const query = { ...watchQuery(request), metadataOnly };
   const lifetime = deadline(call.signal, timeoutSeconds(info.query) * 1000);
   try {
     services.watches.add(lifetime);

@@ -2,7 +2,7 @@ import { type ParsedDocument, refusingMalformed } from '../../../machinery/codec
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
 import { badRequest, detailsOf } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import type { Written } from '../../registry/verbs.js';
+import type { Deletion, Written } from '../../registry/verbs.js';
 import { bodyParsers, byContentType } from '../request/body.js';
 import { readDeleteOptions } from '../request/delete-options.js';
 import { listQuery } from '../request/read-options.js';
@@ -51,15 +51,24 @@ export const handleDelete: VerbHandler = async (request) => {
   const remove = offered(request.verbs.delete);
   const reply = prepareReply(request, 'object');
   const options = await readDeleteOptions(exchange);
-  const deletion = await remove(call, options);
+  const isUnsafe = options.ignoreStoreReadErrorWithClusterBreakingPotential === true;
+  const deletion = await (isUnsafe ? deleteDamaged(request) : remove(call, options));
   if (deletion.kind === 'pending') return reply.object(options.orphanDependents === false ? 202 : 200, deletion.item);
   const details = { ...detailsOf(call.codec.kind, call.name), uid: deletion.uid };
   return reply.status({ kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details });
 };
 
+/** It passes by admission and finalizers, so it takes a right of its own, which Kubernetes names. */
+async function deleteDamaged({ exchange, info, verbs, call, services }: ResourceRequest): Promise<Deletion> {
+  const { user, signal } = exchange;
+  await services.requireAccess({ user, signal, info: { ...info, verb: 'unsafe-delete-ignore-read-errors' } });
+  await offered(verbs.deleteDamaged)(call);
+  return { kind: 'gone', uid: undefined };
+}
+
 export const handleDeleteCollection: VerbHandler = async (request) => {
   const removeAll = offered(request.verbs.deleteCollection);
   const reply = prepareReply(request, 'list');
-  const query = listQuery(request);
+  const query = { ...listQuery(request), metadataOnly: reply.metadataOnly };
   await reply.list(await removeAll(request.call, query, await readDeleteOptions(request.exchange)));
 };

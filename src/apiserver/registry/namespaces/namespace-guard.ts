@@ -6,10 +6,9 @@ import type { Logger } from '../../../machinery/logger.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
-import type { Transaction } from '../../storage/types.js';
+import type { Snapshot, Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { nameIn, namespaceIn, prefixOf, setAsideKeyOf } from '../stored/keys.js';
-import { scanInBatches } from '../stored/selection.js';
 import {
   deleteRecord,
   leftBehind,
@@ -26,6 +25,11 @@ const RETRY_DELAY_MS = 1000;
 const START_POLL_MS = 20;
 /** Stands for the UID of a namespace that the store has no record of. */
 const UNRECORDED = 'unrecorded';
+
+interface Found {
+  readonly key: string;
+  readonly metadata: ObjectMeta;
+}
 
 /** The cluster's namespaces. */
 export interface NamespaceSource {
@@ -88,7 +92,7 @@ export class NamespaceGuard {
     const { uid } = await this.#get(namespace, signal);
     const clusterUid = (await this.#get('kube-system', signal)).uid;
     return (tx) => {
-      if (tx.get(RECORDS_PREFIX + namespace) === undefined) writeRecord(tx, namespace, { uid, clusterUid });
+      if (readRecord(tx, namespace) === undefined) writeRecord(tx, namespace, { uid, clusterUid });
     };
   }
 
@@ -104,10 +108,10 @@ export class NamespaceGuard {
 
   /** How many objects are served under each name that no namespace has. */
   homeless(): { namespace: string; objects: number }[] {
-    return this.#namesInStore()
+    return [...this.#namesWithObjects()]
+      .sort()
       .filter((namespace) => this.#deps.namespaces.cached(namespace) === undefined)
-      .map((namespace) => ({ namespace, objects: this.#count(namespace) }))
-      .filter(({ objects }) => objects > 0);
+      .map((namespace) => ({ namespace, objects: this.#count(namespace) }));
   }
 
   async close(): Promise<void> {
@@ -122,7 +126,7 @@ export class NamespaceGuard {
       let delayMs = this.#hasSwept ? RETRY_DELAY_MS : START_POLL_MS;
       if (namespaces.hasSynced && mayWrite()) {
         try {
-          await inBatches(this.#namesInStore(), (name) => this.#reconcile(name));
+          await inBatches(await this.#namesInStore(signal), (name) => this.#reconcile(name));
           this.#hasSwept = true;
           delayMs = SWEEP_INTERVAL_MS;
         } catch (err) {
@@ -144,17 +148,12 @@ export class NamespaceGuard {
       const live = await namespaces.lookUp(namespace, signal);
       if (record?.uid === live?.uid) return;
       const cluster = await this.#get('kube-system', signal);
-      const objects = [];
-      for (const kind of this.#deps.kinds) {
-        for await (const run of scanInBatches(
-          snapshot.scan({ prefix: prefixOf(kind, namespace) }),
-          () => true,
-          signal,
-        )) {
-          objects.push(...run.map(({ key, bytes }) => ({ key, metadata: parseStored(bytes).metadata })));
-        }
-      }
-      await this.#setAside(namespace, record, leftBehind(objects, { record, live, cluster }));
+      const damaged = new Set<string>();
+      const objects = () => this.#objectsIn(snapshot, namespace, damaged);
+      const isLeftBehind = await leftBehind(objects(), { record, live, cluster });
+      if (isLeftBehind) await this.#setAside(namespace, record, objects(), isLeftBehind);
+      // One that cannot be read today may be readable tomorrow, and must then not pass for the new holder's.
+      if (isLeftBehind && damaged.size > 0) return;
       // A store that is full must still be served, or nobody could make room. The next sweep tries again.
       await this.#updateRecord(namespace, record, live && { uid: live.uid, clusterUid: cluster.uid }).catch(
         (err: unknown) => this.#report(err),
@@ -162,22 +161,36 @@ export class NamespaceGuard {
     });
   }
 
+  async *#objectsIn(snapshot: Snapshot, namespace: string, damaged: Set<string>): AsyncGenerator<Found[]> {
+    for (const kind of this.#deps.kinds) {
+      for await (const { entries } of snapshot.scan({ range: { prefix: prefixOf(kind, namespace) }, signal: this.#stop.signal })) {
+        for (const { key, damage } of entries) if (damage) damaged.add(key);
+        yield entries.filter(({ damage }) => !damage).map(({ key, head }) => ({ key, metadata: parseStored(head.bytes).metadata }));
+      }
+    }
+  }
+
   async #setAside(
     namespace: string,
     record: NamespaceRecord | undefined,
-    objects: readonly { key: string; metadata: ObjectMeta }[],
+    runs: AsyncIterable<readonly Found[]>,
+    isLeftBehind: (metadata: ObjectMeta) => boolean,
   ): Promise<void> {
-    await inBatches(objects, ({ key, metadata }) =>
-      this.#unlessRecordChanged(namespace, record, (tx) => {
-        const current = tx.get(key);
-        const object = current && parseStored(current.bytes);
-        if (!object || object.metadata.uid !== metadata.uid) return;
-        tx.delete(key);
-        tx.put(setAsideKeyOf(key, record?.uid ?? UNRECORDED), object, 'bookkeeping');
-      }),
-    );
-    if (objects.length === 0) return;
-    this.#deps.log.warn({ namespace, objects: objects.length }, 'set aside the objects of a deleted namespace');
+    let objects = 0;
+    for await (const run of runs) {
+      const left = run.filter(({ metadata }) => isLeftBehind(metadata));
+      objects += left.length;
+      await inBatches(left, ({ key, metadata }) =>
+        this.#unlessRecordChanged(namespace, record, (tx) => {
+          const current = tx.get(key);
+          const object = current && parseStored(current.bytes);
+          if (!object || object.metadata.uid !== metadata.uid) return;
+          tx.delete(key);
+          tx.put(setAsideKeyOf(key, record?.uid ?? UNRECORDED), object, 'bookkeeping');
+        }),
+      );
+    }
+    if (objects > 0) this.#deps.log.warn({ namespace, objects }, 'set aside the objects of a deleted namespace');
   }
 
   #updateRecord(namespace: string, old: NamespaceRecord | undefined, next: NamespaceRecord | undefined): Promise<void> {
@@ -214,23 +227,19 @@ export class NamespaceGuard {
   }
 
   #count(namespace: string): number {
-    const snapshot = this.#deps.store.snapshot();
-    return this.#deps.kinds.reduce((sum, kind) => sum + snapshot.count({ prefix: prefixOf(kind, namespace) }), 0);
+    return this.#deps.kinds.reduce((sum, kind) => sum + this.#deps.store.count(prefixOf(kind, namespace)), 0);
+  }
+
+  #namesWithObjects(): Set<string> {
+    const { store, kinds } = this.#deps;
+    return new Set(kinds.flatMap((kind) => store.foldersIn(prefixOf(kind))).map(namespaceIn));
   }
 
   /** Those with a record or an object. */
-  #namesInStore(): string[] {
-    const snapshot = this.#deps.store.snapshot();
-    const names = new Set([...snapshot.scan({ prefix: RECORDS_PREFIX })].flat().map(({ key }) => nameIn(key)));
-    for (const kind of this.#deps.kinds) {
-      for (let afterKey: string | undefined; ;) {
-        const [run = []] = snapshot.scan({ prefix: prefixOf(kind) }, afterKey);
-        const last = run.at(-1);
-        if (last === undefined) break;
-        for (const { key } of run) names.add(namespaceIn(key));
-        // Skips the rest of that namespace, however large it is.
-        afterKey = `${prefixOf(kind, namespaceIn(last.key))}\uffff`;
-      }
+  async #namesInStore(signal: AbortSignal): Promise<string[]> {
+    const names = this.#namesWithObjects();
+    for await (const { entries } of this.#deps.store.snapshot().scan({ range: { prefix: RECORDS_PREFIX }, signal })) {
+      for (const { key } of entries) names.add(nameIn(key));
     }
     return [...names];
   }

@@ -2,6 +2,7 @@ import { parseStored } from '../../../machinery/codec/json-text.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { ObjectMeta } from '../../../machinery/meta/types.js';
 import { BOOKKEEPING_PREFIX } from '../../storage/key-range.js';
+import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 
 /**
@@ -16,8 +17,10 @@ export interface NamespaceRecord {
 
 export const RECORDS_PREFIX = `${BOOKKEEPING_PREFIX}namespaces/`;
 
-export function readRecord(from: Pick<Transaction, 'get'>, namespace: string): NamespaceRecord | undefined {
-  const stored = from.get(RECORDS_PREFIX + namespace);
+/** A damaged record counts as none, and is written again. */
+export function readRecord(from: Store | Transaction, namespace: string): NamespaceRecord | undefined {
+  const key = RECORDS_PREFIX + namespace;
+  const stored = ('peek' in from ? from.peek(key) : from.getBookkeeping(key))?.object;
   if (stored === undefined) return undefined;
   const object = parseStored(stored.bytes);
   return { uid: object.metadata.uid ?? '', clusterUid: String(valueAt(object, ['clusterUid'])) };
@@ -50,23 +53,28 @@ export interface Evidence {
 }
 
 /**
- * Those of a namespace's objects that belong to a namespace which this cluster has deleted. In another cluster every
- * namespace is new, and none was deleted, so the objects go to whichever has their namespace's name.
+ * The test for those of a namespace's objects that belong to a namespace which this cluster has deleted, or undefined if
+ * none does. In another cluster every namespace is new, and none was deleted, so the objects go to whichever has their
+ * namespace's name. `objects` is read only if there is no record.
  */
-export function leftBehind<T extends { readonly metadata: ObjectMeta }>(
-  objects: readonly T[],
+export async function leftBehind(
+  objects: AsyncIterable<readonly { readonly metadata: ObjectMeta }[]>,
   { record, live, cluster }: Evidence,
-): readonly T[] {
+): Promise<((metadata: ObjectMeta) => boolean) | undefined> {
   if (record === undefined) {
-    const lastWriteMs = objects.reduce((latest, { metadata }) => Math.max(latest, lastWriteMsOf(metadata)), 0);
-    const isNewer = live !== undefined && live.createdMs > lastWriteMs + MAX_CLOCK_SKEW_MS;
-    return isNewer && cluster.createdMs <= lastWriteMs ? objects : [];
+    if (live === undefined) return undefined;
+    let lastWriteMs = 0;
+    for await (const run of objects) {
+      lastWriteMs = run.reduce((latest, { metadata }) => Math.max(latest, lastWriteMsOf(metadata)), lastWriteMs);
+      if (live.createdMs <= lastWriteMs + MAX_CLOCK_SKEW_MS) return undefined;
+    }
+    return cluster.createdMs <= lastWriteMs ? () => true : undefined;
   }
-  if (record.clusterUid !== cluster.uid || record.uid === live?.uid) return [];
+  if (record.clusterUid !== cluster.uid || record.uid === live?.uid) return undefined;
   // Controllers may finish their cleanup for as long as nobody else has the name.
-  if (live === undefined) return objects.filter(({ metadata }) => !metadata.finalizers?.length);
+  if (live === undefined) return ({ finalizers }) => !finalizers?.length;
   // A server that was not following namespaces may have stored objects for the new one.
-  return objects.filter(({ metadata }) => !(Date.parse(metadata.creationTimestamp ?? '') > live.createdMs));
+  return ({ creationTimestamp }) => !(Date.parse(creationTimestamp ?? '') > live.createdMs);
 }
 
 const lastWriteMsOf = ({ creationTimestamp, managedFields = [] }: ObjectMeta): number =>

@@ -1,10 +1,10 @@
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import { qualifiedName } from '../../../machinery/errors/status.js';
+import { hasReason, qualifiedName } from '../../../machinery/errors/status.js';
 import type { OwnerReference } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
-import type { StoredObject, Transaction } from '../../storage/types.js';
+import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
 import { ObjectWriter, type WriterContext } from '../stored/object-writer.js';
@@ -33,7 +33,9 @@ export interface Outcome {
 
 interface Held {
   readonly kind: Kind;
-  readonly stored: StoredObject;
+  readonly key: string;
+  readonly uid: string | undefined;
+  readonly ownerUids: readonly string[];
 }
 
 /** The objects that the NamespaceGuard has set aside, and the two ways out for them. */
@@ -51,11 +53,14 @@ export class SetAsideObjects {
   async list(signal: AbortSignal): Promise<Holding[]> {
     await this.#store.refresh(signal);
     const holdings = new Map<string, Holding>();
-    for (const { kind, stored } of this.#held('')) {
-      const [, , uid = '', namespace = ''] = stored.key.split('/');
-      const holding = holdings.get(`${namespace}/${uid}`) ?? { namespace, uid, objects: {} };
-      holdings.set(`${namespace}/${uid}`, holding);
-      holding.objects[qualifiedName(kind)] = (holding.objects[qualifiedName(kind)] ?? 0) + 1;
+    for (const kind of namespacedStoredKinds(this.#context.resources)) {
+      const folders = this.#store.foldersIn(setAsidePrefixOf(kind)).flatMap((each) => this.#store.foldersIn(each));
+      for (const folder of folders.sort()) {
+        const [, , uid = '', namespace = ''] = folder.split('/');
+        const holding = holdings.get(`${namespace}/${uid}`) ?? { namespace, uid, objects: {} };
+        holdings.set(`${namespace}/${uid}`, holding);
+        holding.objects[qualifiedName(kind)] = this.#store.count(folder);
+      }
     }
     return [...holdings.values()];
   }
@@ -71,10 +76,10 @@ export class SetAsideObjects {
       const left: string[] = [];
       let done = 0;
       const adoptOne = (held: Held) => (tx: Transaction) => {
-        const current = tx.get(held.stored.key);
-        if (current === undefined) return;
+        const current = tx.get(held.key);
+        if (current === undefined) return undefined;
         const key = servedKeyOf(current.key);
-        if (tx.get(key)) return void left.push(`${titleOf(held)}: the namespace has another of that name`);
+        if (tx.peek(key)) return { why: 'the namespace has another of that name' };
         const object = parseStored(current.bytes);
         // The garbage collector would delete an object whose owners went with the namespace.
         const owners = object.metadata.ownerReferences?.filter((owner) => this.#isServed(tx, owner, former.namespace));
@@ -82,10 +87,18 @@ export class SetAsideObjects {
         claim(tx);
         tx.delete(current.key);
         tx.put(key, object, 'bookkeeping');
-        done++;
+        return 'adopted' as const;
       };
-      for (const generation of ownersFirst(this.#heldOf(former))) {
-        await inBatches(generation, (held) => this.#store.transact(adoptOne(held), { signal }));
+      for (const generation of ownersFirst(await this.#heldOf(former, signal))) {
+        await inBatches(generation, async (held) => {
+          const keys = [held.key, servedKeyOf(held.key)];
+          const outcome = await this.#store.transact(adoptOne(held), { signal, keys }).catch((error: unknown) => {
+            if (hasReason(error, 'StorageReadError')) return { why: messageOf(error) };
+            throw error;
+          });
+          if (outcome === 'adopted') done++;
+          else if (outcome) left.push(`${titleOf(held)}: ${outcome.why}`);
+        });
       }
       return { done, left };
     });
@@ -94,17 +107,19 @@ export class SetAsideObjects {
   /** Removes the objects, finalizers or not. Each kind's `commit` runs, and so gives back what the object held. */
   async drop(former: FormerNamespace, signal: AbortSignal): Promise<Outcome> {
     await this.#store.refresh(signal);
-    const before = this.#heldOf(former).length;
+    const before = (await this.#heldOf(former, signal)).length;
     let left: string[] = [];
     for (let round = 0; round < MAX_DROP_ROUNDS; round++) {
       left = [];
-      await inBatches(this.#heldOf(former), (held) => {
+      await inBatches(await this.#heldOf(former, signal), (held) => {
         const dropOne = (tx: Transaction) => {
-          if (tx.get(held.stored.key) === undefined) return;
-          new ObjectWriter(within(former, tx), this.#context).remove(held.kind, servedKeyOf(held.stored.key));
+          const entry = tx.peek(held.key);
+          // Nothing can tell what a damaged one holds.
+          if (entry?.damage) tx.delete(held.key);
+          else if (entry) new ObjectWriter(within(former, tx), this.#context).remove(held.kind, servedKeyOf(held.key));
         };
         return this.#store
-          .transact(dropOne, { signal })
+          .transact(dropOne, { signal, keys: [held.key] })
           .catch((error: unknown) => left.push(`${titleOf(held)}: ${messageOf(error)}`));
       });
     }
@@ -113,29 +128,36 @@ export class SetAsideObjects {
 
   #isServed(tx: Transaction, owner: OwnerReference, namespace: string): boolean {
     return storedKinds(this.#context.resources).some((kind) => {
-      const found = kind.name === owner.kind ? tx.get(keyOf(kind, namespace, owner.name)) : undefined;
+      const found = kind.name === owner.kind ? tx.peek(keyOf(kind, namespace, owner.name))?.head : undefined;
       return found !== undefined && parseStored(found.bytes).metadata.uid === owner.uid;
     });
   }
 
-  #heldOf({ uid, namespace }: FormerNamespace): Held[] {
-    return this.#held(`${uid}/${namespace}/`);
-  }
-
-  #held(below: string): Held[] {
+  /** It holds a few hundred bytes for each, since owners must be known before their dependents. */
+  async #heldOf({ uid, namespace }: FormerNamespace, signal: AbortSignal): Promise<Held[]> {
     const snapshot = this.#store.snapshot();
-    return namespacedStoredKinds(this.#context.resources).flatMap((kind) =>
-      [...snapshot.scan({ prefix: setAsidePrefixOf(kind) + below })].flat().map((stored) => ({ kind, stored })),
-    );
+    const held: Held[] = [];
+    for (const kind of namespacedStoredKinds(this.#context.resources)) {
+      const range = { prefix: `${setAsidePrefixOf(kind)}${uid}/${namespace}/` };
+      for await (const { entries } of snapshot.scan({ range, signal })) {
+        for (const entry of entries) {
+          const metadata = entry.damage ? {} : parseStored(entry.head.bytes).metadata;
+          const ownerUids = metadata.ownerReferences?.map((owner) => owner.uid) ?? [];
+          held.push({ kind, key: entry.key, uid: metadata.uid, ownerUids });
+        }
+      }
+    }
+    return held;
   }
 }
 
-const titleOf = ({ kind, stored }: Held): string => `${qualifiedName(kind)} ${JSON.stringify(nameIn(stored.key))}`;
+const titleOf = ({ kind, key }: Held): string => `${qualifiedName(kind)} ${JSON.stringify(nameIn(key))}`;
 
 /** Shows a `commit` the deleted namespace's objects under their old names, and never those of the name's new holder. */
 function within({ namespace, uid }: FormerNamespace, tx: Transaction): Transaction {
   const moved = (key: string) => (namespaceIn(key) === namespace ? setAsideKeyOf(key, uid) : key);
   return {
+    peek: (key) => tx.peek(moved(key)),
     get: (key) => tx.get(moved(key)),
     count: (prefix) => tx.count(moved(prefix)),
     put: (key, object, purpose) => tx.put(moved(key), object, purpose),
@@ -145,15 +167,12 @@ function within({ namespace, uid }: FormerNamespace, tx: Transaction): Transacti
 
 /** In generations, each after its owners. Objects that own each other in a circle come last. */
 function* ownersFirst(all: readonly Held[]): Iterable<Held[]> {
-  let waiting = all.map((held) => {
-    const { uid, ownerReferences = [] } = parseStored(held.stored.bytes).metadata;
-    return { held, uid, ownerReferences };
-  });
+  let waiting = all;
   while (waiting.length > 0) {
     const uids = new Set(waiting.map(({ uid }) => uid));
-    const free = waiting.filter(({ ownerReferences }) => !ownerReferences.some(({ uid }) => uids.has(uid)));
+    const free = waiting.filter(({ ownerUids }) => !ownerUids.some((uid) => uids.has(uid)));
     const generation = new Set(free.length > 0 ? free : waiting);
-    yield Array.from(generation, ({ held }) => held);
+    yield [...generation];
     waiting = waiting.filter((each) => !generation.has(each));
   }
 }

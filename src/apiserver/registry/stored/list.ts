@@ -1,46 +1,16 @@
 import { expired, hasReason } from '../../../machinery/errors/status.js';
+import { nameOf } from '../../storage/key-range.js';
 import type { Store } from '../../storage/store.js';
-import type { Snapshot, StoredObject } from '../../storage/types.js';
 import { decodeToken, encodeToken, foreignToken } from '../continue-token.js';
 import type { Call, Freshness, ListQuery, Page } from '../verbs.js';
-import { prefixOf } from './keys.js';
-import { catchUp, scanInBatches, selectInStore } from './selection.js';
+import { namespaceIn, prefixOf } from './keys.js';
+import { Listing } from './listing.js';
+import { catchUp, selectInStore } from './selection.js';
 
 export async function listFromStore(store: Store, call: Call, query: ListQuery): Promise<Page> {
-  const { range, matches } = selectInStore(call, query);
-  const prefix = prefixOf(call.codec.kind, call.namespace);
   const token = query.continue === undefined ? undefined : decodeContinueToken(query.continue);
-  const freshness = token === undefined ? query.freshness : freshnessOf(token);
-  await catchUp(store, freshness, call.signal);
-  const snapshot = freshness.kind === 'exact' ? snapshotAt(store, freshness.revision, token) : store.snapshot();
-
-  // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply.
-  const limit = freshness.kind === 'any' ? Infinity : query.limit;
-  const items: StoredObject[] = [];
-  for await (const batch of scanInBatches(snapshot.scan(range, token && prefix + token.after), matches, call.signal)) {
-    if (items.push(...batch) > limit) break;
-  }
-
-  const resourceVersion = String(snapshot.revision);
-  const last = items.length > limit ? items[limit - 1] : undefined;
-  if (last === undefined) return { metadata: { resourceVersion }, items };
-  const hasSelector = query.labelSelector.length > 0 || query.fieldSelector.length > 0;
-  return {
-    metadata: {
-      resourceVersion,
-      continue: encodeContinueToken({ revision: snapshot.revision, after: last.key.slice(prefix.length) }),
-      remainingItemCount: hasSelector ? undefined : snapshot.count(range, last.key),
-    },
-    items: items.slice(0, limit),
-  };
-}
-
-const freshnessOf = ({ revision }: ContinueToken): Freshness =>
-  revision === undefined ? { kind: 'latest' } : { kind: 'exact', revision };
-
-function snapshotAt(store: Store, revision: number, token: ContinueToken | undefined): Snapshot {
   try {
-    return store.snapshot(revision);
+    return await list(store, call, query, token);
   } catch (error) {
     if (!hasReason(error, 'Expired')) throw error;
     if (token === undefined) throw expired('The resourceVersion for the provided list is too old.');
@@ -52,21 +22,58 @@ function snapshotAt(store: Store, revision: number, token: ContinueToken | undef
   }
 }
 
+async function list(store: Store, call: Call, query: ListQuery, token: ContinueToken | undefined): Promise<Page> {
+  const { signal } = call;
+  const selection = selectInStore(store, call, query);
+  const freshness = token === undefined ? query.freshness : freshnessOf(token);
+  await catchUp(store, freshness, signal);
+  const snapshot = store.snapshot(freshness.kind === 'exact' ? freshness.revision : undefined);
+  const listing = new Listing(store, snapshot, selection, { metadataOnly: query.metadataOnly ?? false, signal });
+
+  const prefix = prefixOf(call.codec.kind, call.namespace);
+  const scope = namespaceIn(nameOf(selection.range));
+  const isCounted = token?.scope === scope && 'prefix' in selection.range;
+  const from = token ? { afterKey: prefix + token.after, remaining: isCounted ? token.remaining : undefined } : await listing.start();
+  // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply.
+  const { part, next } = await listing.page(from, freshness.kind === 'any' ? Infinity : query.limit);
+
+  const { revision } = snapshot;
+  const resourceVersion = String(revision);
+  if (next?.afterKey === undefined) return { metadata: { resourceVersion }, ...part };
+  const { afterKey, remaining } = next;
+  const hasSelector = query.labelSelector.length > 0 || query.fieldSelector.length > 0;
+  return {
+    metadata: {
+      resourceVersion,
+      continue: encodeContinueToken({ revision, after: afterKey.slice(prefix.length), remaining, scope }),
+      remainingItemCount: hasSelector ? undefined : remaining,
+    },
+    ...part,
+  };
+}
+
+const freshnessOf = ({ revision }: ContinueToken): Freshness =>
+  revision === undefined ? { kind: 'latest' } : { kind: 'exact', revision };
+
 /** Where a list left off. It holds no server-side state, so it works after a restart and on any server. */
 export interface ContinueToken {
   /** Undefined to go on in the latest state, once the first page's has expired. */
   readonly revision: number | undefined;
-  /** The last key sent, less the prefix that the request's own path gives. */
+  /** The last key looked at, less the prefix that the request's own path gives. */
   readonly after: string;
+  /** How many objects follow it in the namespace `scope`, or in all if that is empty. */
+  readonly remaining?: number | undefined;
+  readonly scope?: string;
 }
 
 const encodeContinueToken = (token: ContinueToken): string => encodeToken(token);
 
 export function decodeContinueToken(text: string): ContinueToken {
-  const { revision, after } = decodeToken(text);
-  if (typeof after === 'string') {
-    if (revision === undefined) return { revision, after };
-    if (typeof revision === 'number' && Number.isSafeInteger(revision) && revision > 0) return { revision, after };
-  }
-  throw foreignToken();
+  const { revision, after, remaining, scope } = decodeToken(text);
+  if (typeof after !== 'string') throw foreignToken();
+  if (revision === undefined) return { revision, after };
+  if (!isCount(revision) || revision === 0) throw foreignToken();
+  return isCount(remaining) && typeof scope === 'string' ? { revision, after, remaining, scope } : { revision, after };
 }
+
+const isCount = (value: unknown): value is number => typeof value === 'number' && Number.isSafeInteger(value) && value >= 0;

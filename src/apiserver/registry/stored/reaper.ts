@@ -1,36 +1,58 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { deadline } from '../../../machinery/abort.js';
+import { LRUCache } from 'lru-cache';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { hasReason } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
-import type { Kind } from '../../../machinery/scheme/kind.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
+import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
+import type { UserInfo } from '../../../machinery/user-info.js';
 import type { Store } from '../../storage/store.js';
-import type { StoredObject, Watcher } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
-import { prefixOf } from './keys.js';
+import { hubOf } from '../item.js';
+import type { Expiry } from '../resource.js';
+import type { ServedResource } from '../verbs.js';
+import { END_OF_GRACE, endOfGraceMs, EXPIRY_START, expiryStartMs } from './findable.js';
+import { nameIn, namespaceIn, prefixOf } from './keys.js';
 import { ObjectWriter, type WriterContext } from './object-writer.js';
-import { scanInBatches } from './selection.js';
 
-/** A deletionTimestamp has whole seconds, so looking more often gains little. */
+/** A timestamp has whole seconds, so looking more often gains little. */
 const CHECK_INTERVAL_MS = 500;
 const RETRY_DELAY_MS = 5000;
+/** Past this many, an object that could not be deleted is merely tried again sooner. */
+const MAX_REMEMBERED_FAILURES = 100_000;
+
+/** Whom admission sees. */
+const EXPIRY_USER: UserInfo = { name: 'system:apiserver:expiry', groups: ['system:authenticated'], extra: {} };
 
 interface Dependencies extends WriterContext {
   readonly store: Store;
+  readonly resources: readonly ServedResource[];
   readonly log: Logger;
   /** False while this server must leave its store alone. */
   readonly mayWrite: () => boolean;
 }
 
+/** Deletes the objects of one kind that have a moment of some name, `afterMs` later. */
+interface Job {
+  readonly kind: Kind;
+  readonly moment: string;
+  readonly afterMs: number;
+  /** It checks that the moment is no later than `throughMs`: another server may have been first, and the name may have a new owner. */
+  readonly remove: (key: string, throughMs: number, signal: AbortSignal) => Promise<unknown>;
+}
+
 /**
- * Removes each object whose grace period has run out. It goes by the store alone, so a restart forgets nothing, and
- * several servers can run it at once.
+ * Deletes each object whose grace period has run out, or that has expired. It goes by the store's index alone, so a
+ * restart forgets nothing, and several servers can run it at once.
  */
 export function startReaper(deps: Dependencies): { close(): Promise<void> } {
   const stop = new AbortController();
-  const running = deps.resources
-    .filter(({ strategy }) => strategy.gracePeriodSeconds !== undefined)
-    .map(({ kind }) => new Reaper(kind, deps, stop.signal).run());
+  const once = new Map(deps.resources.toReversed().map((resource) => [originalOf(resource.kind), resource]));
+  const jobs = [...once.values()].flatMap((resource) => {
+    const { gracePeriodSeconds, expiry } = resource.strategy;
+    return [...(gracePeriodSeconds ? [graceJob(resource.kind, deps)] : []), ...(expiry ? [expiryJob(resource, expiry, deps)] : [])];
+  });
+  const running = jobs.map((job) => keepReaping(job, deps, stop.signal));
   return {
     async close() {
       stop.abort();
@@ -39,96 +61,67 @@ export function startReaper(deps: Dependencies): { close(): Promise<void> } {
   };
 }
 
-class Reaper {
-  readonly #kind: Kind;
-  readonly #deps: Dependencies;
-  readonly #signal: AbortSignal;
-  /** When to remove each stored object that is in its grace period. */
-  readonly #dueMs = new Map<string, number>();
+const graceJob = (kind: Kind, deps: Dependencies): Job => ({
+  kind,
+  moment: END_OF_GRACE,
+  afterMs: 0,
+  remove: (key, throughMs, signal) =>
+    deps.store.transact(
+      (tx) => {
+        const head = tx.peek(key)?.head;
+        if (head && endOfGraceMs(parseStored(head.bytes)) <= throughMs) new ObjectWriter(tx, deps).deleteNow(kind, key);
+      },
+      { signal, keys: [key] },
+    ),
+});
 
-  constructor(kind: Kind, deps: Dependencies, signal: AbortSignal) {
-    this.#kind = kind;
-    this.#deps = deps;
-    this.#signal = signal;
-  }
-
-  async run(): Promise<void> {
-    while (!this.#signal.aborted) {
-      await this.#follow().catch(async (err: unknown) => {
-        // A new epoch ends every watch, and a server starts one whenever it claims its store.
-        const isExpected = hasReason(err, 'Expired');
-        if (!isExpected) this.#report(err, 'lost track of graceful deletions, and will look again');
-        await sleep(isExpected ? CHECK_INTERVAL_MS : RETRY_DELAY_MS, undefined, { signal: this.#signal }).catch(
-          () => undefined,
-        );
+/** The delete that a client would send, so admission, finalizers and the kind's `commit` all have their say. */
+const expiryJob = ({ kind, codecs: [codec], verbs }: ServedResource, expiry: Expiry<HubObject>, { store }: Dependencies): Job => ({
+  kind,
+  moment: EXPIRY_START,
+  afterMs: expiry.afterSeconds * 1000,
+  async remove(key, throughMs, signal) {
+    const item = await store.read(key, signal);
+    const object = item && hubOf(kind, item);
+    if (!codec || !object || expiryStartMs(expiry, object) > throughMs) return;
+    const { uid, resourceVersion } = object.metadata;
+    const call = { codec, namespace: namespaceIn(key), name: nameIn(key), subresource: '', query: new URLSearchParams() };
+    const ignore = () => undefined;
+    await verbs
+      .delete?.({ ...call, user: EXPIRY_USER, signal, warn: ignore, annotate: ignore }, { preconditions: { uid, resourceVersion } })
+      .catch((error: unknown) => {
+        if (!hasReason(error, 'NotFound') && !hasReason(error, 'Conflict')) throw error;
       });
-    }
+  },
+});
+
+async function keepReaping(job: Job, { store, log, now, mayWrite }: Dependencies, signal: AbortSignal): Promise<void> {
+  const failed = new LRUCache<string, number>({ maxSize: MAX_REMEMBERED_FAILURES, sizeCalculation: () => 1 });
+  function report(err: unknown, key?: string): void {
+    if (!signal.aborted) log.warn({ err, resource: job.kind.plural, key }, 'could not delete what is due, and will try again');
   }
 
-  async #follow(): Promise<void> {
-    const { store } = this.#deps;
-    const range = { prefix: prefixOf(this.#kind) };
-    const snapshot = store.snapshot();
-    this.#dueMs.clear();
-    for await (const batch of scanInBatches(snapshot.scan(range), mayHaveGrace, this.#signal)) {
-      for (const object of batch) this.#note(object.key, object);
-    }
-
-    const watcher = store.watch(range, snapshot.revision);
-    await this.#removeWhenDue(watcher).finally(() => watcher.close());
-  }
-
-  async #removeWhenDue(watcher: Watcher): Promise<void> {
-    while (!this.#signal.aborted) {
-      const interval = deadline(this.#signal, CHECK_INTERVAL_MS);
-      try {
-        while (!interval.signal.aborted) {
-          for (const { key, after } of await watcher.next(interval.signal)) this.#note(key, after);
-        }
-      } finally {
-        interval.end();
-      }
-      if (this.#deps.mayWrite()) await this.#removeDue();
-    }
-  }
-
-  #note(key: string, object: StoredObject | undefined): void {
-    const dueMs = endOfGrace(object);
-    if (dueMs === Infinity) this.#dueMs.delete(key);
-    else this.#dueMs.set(key, dueMs);
-  }
-
-  async #removeDue(): Promise<void> {
-    const nowMs = this.#deps.now().getTime();
-    const keys = [...this.#dueMs].filter(([, dueMs]) => dueMs <= nowMs).map(([key]) => key);
-    await inBatches(keys, (key) => this.#remove(key, nowMs));
-  }
-
-  async #remove(key: string, nowMs: number): Promise<void> {
-    try {
-      await this.#deps.store.transact(
-        (tx) => {
-          // Another server may have been first, and the name may have a new owner by now.
-          if (endOfGrace(tx.get(key)) <= nowMs) new ObjectWriter(tx, this.#deps).deleteNow(this.#kind, key);
-        },
-        { signal: this.#signal },
+  async function pass(): Promise<void> {
+    const nowMs = now().getTime();
+    const query = { kindPrefix: prefixOf(job.kind), name: job.moment, throughMs: nowMs - job.afterMs, signal };
+    if (store.count(query.kindPrefix) === 0) return;
+    for await (const keys of store.keysByMoment(query)) {
+      const due = keys.filter((key) => (failed.get(key) ?? 0) <= nowMs && mayWrite());
+      await inBatches(due, (key) =>
+        job.remove(key, query.throughMs, signal).catch((err: unknown) => {
+          failed.set(key, now().getTime() + RETRY_DELAY_MS);
+          report(err, key);
+        }),
       );
-    } catch (err) {
-      this.#dueMs.set(key, nowMs + RETRY_DELAY_MS);
-      this.#report(err, 'could not finish a graceful deletion, and will try again', key);
     }
   }
 
-  #report(err: unknown, message: string, key?: string): void {
-    if (!this.#signal.aborted) this.#deps.log.warn({ err, resource: this.#kind.plural, key }, message);
+  for (let delayMs = 0; await sleep(delayMs, true, { signal }).catch(() => false);) {
+    delayMs = CHECK_INTERVAL_MS;
+    if (!mayWrite()) continue;
+    await pass().catch((err: unknown) => {
+      delayMs = RETRY_DELAY_MS;
+      report(err);
+    });
   }
-}
-
-/** Spares nearly every object the decoding. */
-const mayHaveGrace = ({ bytes }: StoredObject): boolean => bytes.includes('"deletionGracePeriodSeconds"');
-
-function endOfGrace(object: StoredObject | undefined): number {
-  if (object === undefined || !mayHaveGrace(object)) return Infinity;
-  const { deletionTimestamp, deletionGracePeriodSeconds } = parseStored(object.bytes).metadata;
-  return deletionTimestamp && deletionGracePeriodSeconds ? Date.parse(deletionTimestamp) : Infinity;
 }

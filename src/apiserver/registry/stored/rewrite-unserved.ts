@@ -22,7 +22,7 @@ interface Dependencies {
  */
 export function rewriteUnserved(deps: Dependencies): { close(): Promise<void> } {
   const stop = new AbortController();
-  const running = keepTrying(deps, outdatedKeys(deps), stop.signal);
+  const running = keepTrying(deps, stop.signal);
   return {
     close() {
       stop.abort();
@@ -31,29 +31,34 @@ export function rewriteUnserved(deps: Dependencies): { close(): Promise<void> } 
   };
 }
 
-function outdatedKeys({ store, kinds }: Dependencies): string[] {
-  const served = kinds.map((kind) => prefixOf(kind));
-  return [...new Set(kinds.map(({ group }) => group))]
-    .flatMap((group) => [...store.snapshot().scan({ prefix: `${group}/` })].flat())
-    .filter(({ key, isOutdated }) => isOutdated && !served.some((prefix) => key.startsWith(prefix)))
-    .map(({ key }) => key);
+async function keepTrying(deps: Dependencies, signal: AbortSignal): Promise<void> {
+  const report = (err: unknown) => {
+    if (!signal.aborted) deps.log.warn({ err }, 'cannot rewrite the objects that are not served, and will try again');
+    return false;
+  };
+  while (!signal.aborted) {
+    if (deps.mayWrite() && (await rewriteAll(deps, signal).then(() => true, report))) return;
+    await sleep(RETRY_DELAY_MS, undefined, { signal }).catch(() => undefined);
+  }
 }
 
-async function keepTrying({ store, log, mayWrite }: Dependencies, keys: string[], signal: AbortSignal): Promise<void> {
+async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): Promise<void> {
+  const served = new Set(kinds.map((kind) => prefixOf(kind)));
+  const isUnserved = (prefix: string) => !served.has(prefix) && kinds.some(({ group }) => prefix.startsWith(`${group}/`));
   const rewrite = (key: string) =>
     store.transact(
       (tx) => {
         const current = tx.get(key);
         if (current?.isOutdated) tx.put(key, parseStored(current.bytes), 'bookkeeping');
       },
-      { signal },
+      { signal, keys: [key] },
     );
-  const report = (err: unknown) => {
-    if (!signal.aborted) log.warn({ err }, 'cannot rewrite the objects that are not served, and will try again');
-    return false;
-  };
-  while (keys.length > 0 && !signal.aborted) {
-    if (mayWrite() && (await inBatches(keys, rewrite).then(() => true, report))) return;
-    await sleep(RETRY_DELAY_MS, undefined, { signal }).catch(() => undefined);
+  for (const prefix of store.kinds().filter(isUnserved)) {
+    for await (const { entries } of store.snapshot().scan({ range: { prefix }, signal })) {
+      const sound = entries.filter(({ damage }) => !damage);
+      await inBatches(sound.filter(({ object }) => object?.isOutdated), ({ key }) => rewrite(key));
+      // One at a time: only the body of a large object can tell.
+      for (const { key } of sound.filter(({ object }) => !object)) await rewrite(key);
+    }
   }
 }

@@ -1,30 +1,56 @@
 import { LRUCache } from 'lru-cache';
-import { parseStoredText, toJsonBytes, toJsonText } from '../../../machinery/codec/json-text.js';
+import { parseStored, parseStoredText, toJsonBytes, toJsonText } from '../../../machinery/codec/json-text.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
-import type { StoreCodec } from '../../storage/types.js';
+import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { kindPrefixOf } from '../../storage/key-range.js';
+import type { EncodedObject, Labels, StoreCodec } from '../../storage/types.js';
+import type { Resource } from '../resource.js';
+import { findableOf, fingerprintsOf } from './findable.js';
 import { prefixOf, servedKeyOf } from './keys.js';
 
+/** Above this, an object is stored in two parts, so that a change to its metadata does not write the rest again. */
+const LARGE_OBJECT_BYTES = 64 * 1024;
+
 /** Keeps each object as JSON in its kind's storage version. */
-export function storeCodec(kinds: readonly Kind[]): StoreCodec {
-  const prefixes = kinds.map((kind) => ({ kind, prefix: prefixOf(kind) }));
+export function storeCodec(resources: readonly Resource[]): StoreCodec {
+  const stored = resources.filter(({ home }) => home.type === 'store');
+  const byPrefix = new Map(stored.toReversed().map((resource) => [prefixOf(resource.kind), { resource, fingerprints: fingerprintsOf(resource) }]));
+  const knownAt = (key: string) => byPrefix.get(kindPrefixOf(servedKeyOf(key)));
   const shared = labelSharer();
-  return {
-    encode: (_key, object, revision) => ({
-      bytes: toJsonBytes(revision === undefined ? object : atRevision(object, revision)),
+  const described = (key: string, object: VersionedObject, bytes: Buffer): EncodedObject => {
+    const resource = knownAt(key)?.resource;
+    return {
+      bytes,
       labels: shared(object.metadata.labels),
-    }),
+      headLength: resource && bytes.length > LARGE_OBJECT_BYTES ? headLengthOf(object, bytes) : undefined,
+      findable: resource && (() => findableOf(resource, object)),
+    };
+  };
+  return {
+    encode(key, given, revision) {
+      const object = revision === undefined ? given : atRevision(given, revision);
+      return described(key, object, toJsonBytes(object));
+    },
     revive(key, bytes) {
-      const servedKey = servedKeyOf(key);
-      const kind = prefixes.find(({ prefix }) => servedKey.startsWith(prefix))?.kind;
+      const kind = knownAt(key)?.resource.kind;
       // A kind that only another release serves is kept as it is.
       if (kind === undefined) return { bytes, labels: undefined };
       const stored = bytes.toString();
       const object = underTodaysTypes(kind, parseStoredText(stored));
       const text = toJsonText(object);
-      return { bytes: text === stored ? bytes : Buffer.from(text), labels: shared(object.metadata.labels) };
+      return described(key, object, text === stored ? bytes : Buffer.from(text));
     },
+    labelsOf: (bytes) => shared(parseStored(bytes).metadata.labels),
+    fingerprintsOf: (key) => knownAt(key)?.fingerprints,
   };
+}
+
+/** Where the metadata ends, if the type and the metadata come first, and are not most of the object. */
+function headLengthOf(object: VersionedObject, bytes: Buffer): number | undefined {
+  const first = Object.fromEntries(Object.entries(object).slice(0, 3));
+  if (!('apiVersion' in first && 'kind' in first && 'metadata' in first)) return undefined;
+  const length = toJsonBytes(first).length - 1;
+  return bytes.length - length > LARGE_OBJECT_BYTES / 2 ? length : undefined;
 }
 
 export const atRevision = (object: VersionedObject, revision: number): VersionedObject => ({
@@ -33,7 +59,7 @@ export const atRevision = (object: VersionedObject, revision: number): Versioned
 });
 
 function underTodaysTypes(kind: Kind, object: VersionedObject): VersionedObject {
-  const written = kind.versions.find(({ apiVersion }) => apiVersion === object.apiVersion);
+  const written = originalOf(kind).versions.find(({ apiVersion }) => apiVersion === object.apiVersion);
   if (written === undefined) throw new Error(`it is stored as ${object.apiVersion}, which this server does not have`);
   written.setDefaults(object);
   const storage = storageVersionOf(kind);
@@ -42,8 +68,6 @@ function underTodaysTypes(kind: Kind, object: VersionedObject): VersionedObject 
   storage.setDefaults(converted);
   return converted;
 }
-
-type Labels = Readonly<Record<string, string>>;
 
 /** Some thousands of ordinary sets. One that has been pushed out is merely no longer shared. */
 const MAX_SHARED_CHARACTERS = 256 * 1024;

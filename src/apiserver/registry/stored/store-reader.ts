@@ -17,7 +17,7 @@ function decoder(): (kind: Kind, object: StoredObject) => HubObject {
     sizeCalculation: (_, object) => object.bytes.length,
     memoMethod: (object, _, { context }) => hubOf(context, object),
   });
-  return (kind, object) => kind.copy(known.memo(object, { context: kind }));
+  return (kind, object) => (object.isTransient ? hubOf(kind, object) : kind.copy(known.memo(object, { context: kind })));
 }
 
 /** Gives each request a reader. Its look-ups share one refresh, and an object that it names often is copied once. */
@@ -39,7 +39,7 @@ function storeReader({ store, stored, decode }: Shared, signal: AbortSignal): Ob
     async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
       if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
       await (refreshed ??= store.refresh(signal));
-      const found = store.get(keyOf(kind, namespace, name));
+      const found = await store.read(keyOf(kind, namespace, name), signal);
       if (found === undefined) return undefined;
       if (!decoded.has(found)) decoded.set(found, decode(kind, found));
       // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind

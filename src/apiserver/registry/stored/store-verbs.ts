@@ -1,4 +1,5 @@
-import { notFound } from '../../../machinery/errors/status.js';
+import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
+import { asStatusError, hasReason, notFound } from '../../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import type { Item } from '../item.js';
@@ -21,6 +22,7 @@ export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, contex
     get: (call, freshness) => getFromStore(store, call, freshness),
     list,
     watch: (call, query) => watches.open(call, query),
+    deleteDamaged: (call) => deleteDamaged(store, call),
     ...writeVerbs({ ...path, source: storeSource(store, context) }, list),
   };
 }
@@ -32,19 +34,16 @@ export interface SourceContext extends WriterContext {
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
 
 const storeSource = (store: Store, context: SourceContext): Source => ({
-  sizeOf: (call) => Promise.resolve(store.get(keyFor(call))?.bytes.length ?? 0),
+  sizeOf: async (call) => (await store.get(keyFor(call), call.signal))?.length ?? 0,
 
-  async readLatest(call) {
-    await store.refresh(call.signal);
-    return store.get(keyFor(call));
-  },
+  readLatest: (call) => store.read(keyFor(call), call.signal, { latest: true }),
 
   async commit(call, { before, after, checks, dryRun }) {
     const claim =
       before || !call.namespace ? undefined : await context.namespaceGuard?.claim(call.namespace, call.signal);
+    const key = keyFor(call);
     return store.transact(
       (tx): CommitResult => {
-        const key = keyFor(call);
         const current = tx.get(key);
         if (!isSameState(current, before)) return { kind: 'conflict' };
         for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
@@ -55,7 +54,7 @@ const storeSource = (store: Store, context: SourceContext): Source => ({
         writer.remove(call.codec.kind, key);
         return { kind: 'committed', item: current };
       },
-      { signal: call.signal, dryRun },
+      { signal: call.signal, dryRun, keys: [key] },
     );
   },
 });
@@ -65,10 +64,34 @@ const isSameState = (current: StoredObject | undefined, before: Item | undefined
   current === before || (current !== undefined && before !== undefined && current.bytes.equals(before.bytes));
 
 async function getFromStore(store: Store, call: Call, freshness: Freshness): Promise<Item> {
-  await catchUp(store, freshness, call.signal);
-  const cached = store.get(keyFor(call));
-  if (cached !== undefined) return cached;
+  const latest = freshness.kind === 'latest';
+  if (!latest) await catchUp(store, freshness, call.signal);
+  const found = await store.read(keyFor(call), call.signal, { latest });
+  if (found !== undefined) return found;
   // The garbage collector acts on a 404, so one never comes from a cache that may be behind.
-  if (freshness.kind !== 'latest') return getFromStore(store, call, { kind: 'latest' });
+  if (!latest) return getFromStore(store, call, { kind: 'latest' });
   throw notFound(call.codec.kind, call.name);
+}
+
+/** Nothing can be known of the object, so no admission, finalizer or `commit` has a say. */
+async function deleteDamaged(store: Store, call: Call): Promise<void> {
+  const { codec, name, signal } = call;
+  const key = keyFor(call);
+  const entry = await store.getLatest(key, signal);
+  if (entry === undefined) throw notFound(codec.kind, name);
+  const isDamaged = await store.load(entry, signal).then(
+    () => false,
+    (error: unknown) => hasReason(error, 'StorageReadError') || Promise.reject(asStatusError(error)),
+  );
+  const isDeleted = await store.transact(
+    (tx) => {
+      if (!isDamaged || tx.peek(key)?.revision !== entry.revision) return false;
+      tx.delete(key);
+      return true;
+    },
+    { signal, keys: [key] },
+  );
+  if (isDeleted) return;
+  const why = 'is only for an object that cannot be read; try again without it';
+  throw invalid(codec.kind, name, [fieldError.invalid('ignoreStoreReadErrorWithClusterBreakingPotential', true, why)]);
 }

@@ -1,10 +1,12 @@
 import { deadline } from '../../../machinery/abort.js';
 import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
+import { expired, hasReason } from '../../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { Change, StoredObject, Watcher } from '../../storage/types.js';
 import type { Item } from '../item.js';
-import type { Call, WatchEvent, WatchQuery } from '../verbs.js';
-import { catchUp, scanInBatches, selectInStore, type StoreSelection } from './selection.js';
+import { partsOf, type Call, type WatchEvent, type WatchQuery } from '../verbs.js';
+import { Listing } from './listing.js';
+import { catchUp, selectInStore, type StoreSelection } from './selection.js';
 import { atRevision } from './store-codec.js';
 
 const BOOKMARK_INTERVAL_MS = 60_000;
@@ -21,7 +23,7 @@ export class StoreWatches {
 
   open(call: Call, query: WatchQuery): AsyncIterable<readonly WatchEvent[]> {
     // Outside the generator, so that a bad selector is refused before the response begins.
-    return this.#events(selectInStore(call, query), query, call.signal);
+    return this.#events(selectInStore(this.#store, call, query), query, call.signal);
   }
 
   async *#events(selection: StoreSelection, query: WatchQuery, signal: AbortSignal): AsyncGenerator<WatchEvent[]> {
@@ -32,7 +34,7 @@ export class StoreWatches {
     const watcher = this.#store.watch(selection.range, after);
     try {
       while (!signal.aborted) {
-        yield* this.#followUntilBookmark(watcher, selection, signal);
+        yield* this.#followUntilBookmark(watcher, selection, query, signal);
         // The last one lets the client resume from here, however quiet its objects have been.
         if (query.allowBookmarks) yield [bookmark(watcher.revision, false)];
       }
@@ -43,16 +45,16 @@ export class StoreWatches {
 
   /** Returns the revision of the state that the watch starts from. */
   async *#initialEvents(
-    { range, matches }: StoreSelection,
+    selection: StoreSelection,
     query: WatchQuery,
     signal: AbortSignal,
   ): AsyncGenerator<WatchEvent[], number> {
     await catchUp(this.#store, query.freshness, signal);
     if (!query.sendInitialEvents) return this.#store.revision;
     const snapshot = this.#store.snapshot();
-    for await (const batch of scanInBatches(snapshot.scan(range), matches, signal)) {
-      yield batch.map((item) => ({ type: 'ADDED', item }));
-    }
+    const listing = new Listing(this.#store, snapshot, selection, { metadataOnly: query.metadataOnly ?? false, signal });
+    const { part } = await listing.page(await listing.start(), Infinity);
+    for await (const items of partsOf(part)) yield items.map((item) => ({ type: 'ADDED', item }));
     if (query.allowBookmarks) yield [bookmark(snapshot.revision, true)];
     return snapshot.revision;
   }
@@ -60,36 +62,67 @@ export class StoreWatches {
   async *#followUntilBookmark(
     watcher: Watcher,
     selection: StoreSelection,
+    { metadataOnly = false }: WatchQuery,
     signal: AbortSignal,
   ): AsyncGenerator<WatchEvent[]> {
     const period = deadline(signal, BOOKMARK_INTERVAL_MS);
     try {
       while (!period.signal.aborted) {
-        const changes = await watcher.next(period.signal);
-        yield changes.flatMap((change) => this.#eventFor(change, selection) ?? []);
+        let events: WatchEvent[] = [];
+        for (const change of await watcher.next(period.signal)) {
+          const isReady = [change.before, change.after].every((entry) => !entry || entry.object);
+          // A large object is sent by itself, and what came before a damaged one is still sent.
+          if (!isReady && events.length > 0) {
+            yield events;
+            events = [];
+          }
+          const event = isReady ? this.#eventFor(change, selection) : await this.#loadEvent(change, selection, metadataOnly, signal);
+          if (event) events.push(event);
+        }
+        yield events;
       }
     } finally {
       period.end();
     }
   }
 
-  /** To a watcher, an object that enters its selector is added, and one that leaves it is deleted. */
+  /** For a change whose objects are in memory. */
   #eventFor(change: Change, { matches }: StoreSelection): WatchEvent | undefined {
     const { before, after } = change;
-    const wasSelected = before !== undefined && matches(before);
-    if (after !== undefined && matches(after)) return { type: wasSelected ? 'MODIFIED' : 'ADDED', item: after };
-    return wasSelected ? { type: 'DELETED', item: this.#lastState(change, before) } : undefined;
+    const type = eventType(before !== undefined && matches(before) === true, after !== undefined && matches(after) === true);
+    if (type === undefined) return undefined;
+    if (type !== 'DELETED') return after && { type, item: after.head };
+    const item = this.#lastStates.get(change) ?? (before && lastState(change, before.head));
+    if (item) this.#lastStates.set(change, item);
+    return item && { type, item };
   }
 
-  /** The old content under the new revision, so that a client which resumes from it skips this event. */
-  #lastState(change: Change, before: StoredObject): Item {
-    const item = this.#lastStates.get(change) ?? {
-      bytes: toJsonBytes(atRevision(parseStored(before.bytes), change.revision)),
-    };
-    this.#lastStates.set(change, item);
-    return item;
+  async #loadEvent(change: Change, { matches }: StoreSelection, metadataOnly: boolean, signal: AbortSignal): Promise<WatchEvent | undefined> {
+    const { before, after } = change;
+    try {
+      const type = eventType(before !== undefined && (await matches(before)), after !== undefined && (await matches(after)));
+      const entry = type === 'DELETED' ? before : after;
+      if (type === undefined || entry === undefined) return undefined;
+      const object = metadataOnly ? entry.head : await this.#store.load(entry, signal);
+      return { type, item: type === 'DELETED' ? lastState(change, object) : object };
+    } catch (error) {
+      // The client lists again, which either names the object or shows that it has been mended or deleted.
+      throw hasReason(error, 'StorageReadError') ? expired(`the history of ${change.key} cannot be read`) : error;
+    }
   }
 }
+
+/** To a watcher, an object that enters its selector is added, and one that leaves it is deleted. */
+function eventType(wasSelected: boolean, isSelected: boolean): 'ADDED' | 'MODIFIED' | 'DELETED' | undefined {
+  if (isSelected) return wasSelected ? 'MODIFIED' : 'ADDED';
+  return wasSelected ? 'DELETED' : undefined;
+}
+
+/** The old content under the new revision, so that a client which resumes from it skips this event. */
+const lastState = ({ revision }: Change, { bytes, isTransient }: StoredObject): Item => ({
+  bytes: toJsonBytes(atRevision(parseStored(bytes), revision)),
+  isTransient,
+});
 
 const bookmark = (revision: number, endsInitialEvents: boolean): WatchEvent => ({
   type: 'BOOKMARK',

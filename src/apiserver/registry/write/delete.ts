@@ -109,7 +109,14 @@ export async function deleteCollection<Part extends Omit<Page, 'metadata'>>(
     }
   }
 
-  await inBatches(page.items, deleteItem);
-  const { more } = page;
-  return { ...page, more: more && (async () => deleteCollection(path, call, await more(), options)) };
+  // Protobuf goes over the parts twice, and the second time must not delete a new holder of a name.
+  let deletedItems = 0;
+  async function deleting<Each extends Omit<Page, 'metadata'>>(part: Each, start: number): Promise<Each> {
+    const end = start + part.items.length;
+    await inBatches(part.items.slice(Math.max(0, deletedItems - start)), deleteItem);
+    deletedItems = Math.max(deletedItems, end);
+    return { ...part, more: part.more && following(part.more, end) };
+  }
+  const following = (more: NonNullable<Page['more']>, start: number) => async () => deleting(await more(), start);
+  return deleting(page, 0);
 }

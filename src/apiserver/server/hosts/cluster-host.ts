@@ -29,7 +29,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         startEpoch: () => store.startEpoch(),
         async holdsObjects() {
           await store.refresh(new AbortController().signal);
-          return kinds.some((kind) => store.snapshot().count({ prefix: prefixOf(kind) }) > 0);
+          return kinds.some((kind) => store.count(prefixOf(kind)) > 0);
         },
       }),
     startAccessControl(observer) {

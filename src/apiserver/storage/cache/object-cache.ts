@@ -114,7 +114,8 @@ export class ObjectCache {
 
   /** Takes the backend's answer, once the cache has reached the position at which that was given. */
   fill(pin: Pin, entry: Entry | undefined): void {
-    if (pin.state !== UNKNOWN) return;
+    // One that has been released has not followed the writes since.
+    if (pin.state !== UNKNOWN || pin.holders === 0) return;
     pin.state = entry;
     // The damage may have been in the reading, and the next read may do better.
     if (entry && !entry.damage && !this.isResident(pin.key)) this.#recent.set(entry.key, entry);

@@ -28,8 +28,8 @@ interface Dependencies {
 export class Loader {
   readonly #deps: Dependencies;
   readonly #opening = new Semaphore(MAX_OPENING_BYTES);
-  /** By revision, which names one state of one object. */
-  readonly #bodies = new Map<number, Promise<StoredObject>>();
+  /** Those that are being loaded, by revision and key. */
+  readonly #bodies = new Map<string, Promise<StoredObject>>();
   /** Kinds that could not be made resident, and how small each must get before another try. */
   readonly #retryBelowBytes = new Map<string, number>();
   readonly #warming = new Set<Promise<void>>();
@@ -63,12 +63,13 @@ export class Loader {
 
   /** All of a large object. Rejects with 500 if its body is damaged, and with 410 if that has gone with the history. */
   withBody(entry: Entry, signal: AbortSignal): Promise<StoredObject> {
-    let loading = this.#bodies.get(entry.revision);
+    const name = `${entry.revision} ${entry.key}`;
+    let loading = this.#bodies.get(name);
     if (!loading) {
       loading = this.#opening
         .hold(entry.length, this.#stop.signal, () => this.#open(entry))
-        .finally(() => this.#bodies.delete(entry.revision));
-      this.#bodies.set(entry.revision, loading);
+        .finally(() => this.#bodies.delete(name));
+      this.#bodies.set(name, loading);
     }
     return untilCancelled(loading, signal);
   }

@@ -1,0 +1,73 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { valueAt } from '../../../machinery/json.js';
+import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
+import { originalOf, storageVersionOf, type KindVersion } from '../../../machinery/scheme/kind.js';
+import type { Findable, Fingerprints } from '../../storage/types.js';
+import { asText } from '../field-selection.js';
+import { inVersion } from '../item.js';
+import type { Expiry, Resource } from '../resource.js';
+
+// What the Store's index lists a stored object under, and how it tells that the code which decides that has changed.
+
+export const END_OF_GRACE = 'end of grace';
+export const EXPIRY_START = 'expiry';
+
+/** Each version has selectable fields of its own. */
+export const indexedFieldName = (version: KindVersion, path: string): string => `${version.name} ${path}`;
+
+/** `object` is in the storage version. */
+export function findableOf({ kind, strategy: { expiry } }: Resource, object: VersionedObject): Findable {
+  const storage = storageVersionOf(kind);
+  let hub: HubObject | undefined;
+  const asHub = (): HubObject => (hub ??= storage.toHub(object));
+
+  const fields: Record<string, string> = {};
+  for (const version of originalOf(kind).versions.filter(({ selectableFields }) => selectableFields.length > 0)) {
+    const shown = version === storage ? object : inVersion(version, asHub());
+    for (const path of version.selectableFields) {
+      fields[indexedFieldName(version, path)] = asText(valueAt(shown, path.split('.')));
+    }
+  }
+  const moments = { [END_OF_GRACE]: endOfGraceMs(object), [EXPIRY_START]: expiry ? expiryStartMs(expiry, asHub()) : Infinity };
+  return { fields, moments: Object.fromEntries(Object.entries(moments).filter(([, timeMs]) => timeMs < Infinity)) };
+}
+
+/** Infinity for an object that is not in a grace period. */
+export function endOfGraceMs({ metadata }: Pick<VersionedObject, 'metadata'>): number {
+  const { deletionTimestamp, deletionGracePeriodSeconds } = metadata;
+  return deletionTimestamp && deletionGracePeriodSeconds ? Date.parse(deletionTimestamp) : Infinity;
+}
+
+/** Infinity for an object that has no such moment, or whose deletion has begun. */
+export function expiryStartMs(expiry: Expiry<HubObject>, object: HubObject): number {
+  const moment = object.metadata.deletionTimestamp === undefined ? expiry.from(object) : undefined;
+  // JavaScript may give null, which as a date is 1970.
+  const timeMs = typeof moment === 'string' || moment instanceof Date ? new Date(moment).getTime() : NaN;
+  return Number.isNaN(timeMs) ? Infinity : timeMs;
+}
+
+/** Raise it when this library changes what it does to any stored object, or what it finds one by. */
+const LIBRARY_REVISION = 1;
+const THIS_PROCESS = randomUUID();
+
+export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Fingerprints {
+  const storage = storageVersionOf(kind);
+  const { versions } = originalOf(kind);
+  const selectable = versions.filter(({ selectableFields }) => selectableFields.length > 0);
+  const codeOf = ({ name, schema, selectableFields, handWritten }: KindVersion) => [
+    name,
+    schema,
+    selectableFields,
+    [...(handWritten?.defaults ?? []), ...(handWritten?.conversions ?? [])].map(String),
+  ];
+  // Nothing shows what a hand-written defaulter calls. So only what this process wrote is served without defaulting it again.
+  const isDefaultedByHand = (storage.handWritten?.defaults.length ?? 0) > 0;
+  const isFindable = selectable.length > 0 || expiry !== undefined;
+  return {
+    schema: hashOf([storage.apiVersion, storage.schema, isDefaultedByHand && THIS_PROCESS]),
+    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString()] : []),
+  };
+}
+
+const hashOf = (value: unknown): number =>
+  createHash('sha256').update(JSON.stringify([LIBRARY_REVISION, value])).digest().readUInt32BE() || 1;

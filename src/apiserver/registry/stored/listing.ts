@@ -1,0 +1,124 @@
+import { objectsMissing } from '../../storage/errors.js';
+import { nameOf } from '../../storage/key-range.js';
+import type { Entry } from '../../storage/records/entry.js';
+import type { Store } from '../../storage/store.js';
+import type { Snapshot } from '../../storage/types.js';
+import type { Item } from '../item.js';
+import type { Page } from '../verbs.js';
+import type { StoreSelection } from './selection.js';
+
+/** What one list holds at a time, of objects that were read for it alone, and again of large objects' bodies. */
+const MAX_HELD_BYTES = 4 * 1024 * 1024;
+/** A page ends after some seconds of looking, with fewer matches than were asked for, and so never times out. */
+const MAX_SCANNED = { objects: 200_000, bytes: 256 * 1024 * 1024 };
+
+/** A place in a snapshot. */
+export interface Cursor {
+  readonly afterKey: string | undefined;
+  /** How many objects follow in the range, matching or not. Undefined once the index has been used to skip some. */
+  readonly remaining: number | undefined;
+}
+
+export type Part = Omit<Page, 'metadata'>;
+
+interface Stretch {
+  readonly entries: readonly Entry[];
+  /** Undefined at the end of the range. */
+  readonly next: Cursor | undefined;
+  /** It ended only because it could hold no more. */
+  readonly isFull: boolean;
+}
+
+interface Options {
+  readonly metadataOnly: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** The objects that match a selection in one snapshot, in parts that are read as the client takes them. */
+export class Listing {
+  readonly #store: Store;
+  readonly #snapshot: Snapshot;
+  readonly #selection: StoreSelection;
+  readonly #options: Options;
+
+  constructor(store: Store, snapshot: Snapshot, selection: StoreSelection, options: Options) {
+    this.#store = store;
+    this.#snapshot = snapshot;
+    this.#selection = selection;
+    this.#options = options;
+  }
+
+  async start(): Promise<Cursor> {
+    const { range } = this.#selection;
+    const remaining = 'prefix' in range ? await this.#snapshot.count(range.prefix, this.#options.signal) : undefined;
+    return { afterKey: undefined, remaining };
+  }
+
+  /** Up to `limit` matches, and where the next page starts if there may be one. */
+  async page(from: Cursor, limit: number): Promise<{ part: Part; next: Cursor | undefined }> {
+    const first = await this.#stretch(from, limit);
+    if (limit === Infinity) return { part: await this.#partOf(first, Infinity), next: undefined };
+    // A reply names its end before its items. So a page that is too large to hold is read twice.
+    let [last, count] = [first, first.entries.length];
+    while (last.next && last.isFull) {
+      last = await this.#stretch(last.next, limit - count);
+      count += last.entries.length;
+    }
+    return { part: await this.#partOf(first, count), next: last.next };
+  }
+
+  /** The stretch's objects, and then those that follow it, `count` in all. */
+  async #partOf(stretch: Stretch, count: number): Promise<Part> {
+    const { metadataOnly, signal } = this.#options;
+    const { entries, next } = stretch;
+    const items: Item[] = [];
+    let loadedBytes = 0;
+    for (const entry of entries) {
+      if (loadedBytes >= MAX_HELD_BYTES) break;
+      const item = metadataOnly ? entry.head : entry.object;
+      if (!item) loadedBytes += entry.length;
+      items.push(item ?? (await this.#store.load(entry, signal, { keep: false })));
+    }
+    const left = count - items.length;
+    if (items.length < entries.length) {
+      const rest = { ...stretch, entries: entries.slice(items.length) };
+      return { items, more: () => this.#partOf(rest, left) };
+    }
+    return next && left > 0 ? { items, more: this.#following(next, left) } : { items };
+  }
+
+  /** A closure made here keeps no earlier part's objects alive. */
+  #following(from: Cursor, count: number): () => Promise<Part> {
+    return async () => this.#partOf(await this.#stretch(from, count), count);
+  }
+
+  /** At the limit it looks on for one more match, so that the last page is known to be the last. */
+  async #stretch(from: Cursor, limit: number): Promise<Stretch> {
+    const { range, wanted, matches } = this.#selection;
+    const { signal } = this.#options;
+    const entries: Entry[] = [];
+    let { afterKey, remaining } = from;
+    let [heldBytes, scanned, scannedBytes] = [0, 0, 0];
+    for await (const run of this.#snapshot.scan({ range, afterKey, wanted, limit: limit + 1, signal })) {
+      if (run.isNarrowed) remaining = undefined;
+      for (const entry of run.entries) {
+        const isFull = heldBytes >= MAX_HELD_BYTES;
+        const hasLookedEnough = limit < Infinity && (scanned >= MAX_SCANNED.objects || scannedBytes >= MAX_SCANNED.bytes);
+        if (isFull || hasLookedEnough) return { entries, next: { afterKey, remaining }, isFull };
+        const verdict = matches(entry);
+        if (typeof verdict !== 'boolean') scannedBytes += entry.length;
+        if (typeof verdict === 'boolean' ? verdict : await verdict) {
+          if (entries.length >= limit) return { entries, next: { afterKey, remaining }, isFull };
+          entries.push(entry);
+          // It also fails the list for a damaged object, while the status code can still say so.
+          if (entry.head.isTransient) heldBytes += entry.memoryBytes;
+        }
+        afterKey = entry.key;
+        if (remaining !== undefined) remaining--;
+        scanned++;
+      }
+    }
+    if (remaining !== undefined && remaining > 0) throw objectsMissing(nameOf(range), remaining);
+    return { entries, next: undefined, isFull: false };
+  }
+}
