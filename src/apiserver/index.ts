@@ -21,7 +21,7 @@ export type {
   ExternalSource,
 } from './registry/external/external-source.js';
 export type { ObjectReader } from './registry/object-reader.js';
-export type { ComputedColumn, Resource, Strategy, WriteContext } from './registry/resource.js';
+export type { ComputedColumn, Expiry, Resource, Strategy, WriteContext } from './registry/resource.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/resource.js';
 export type { ApiDefinition, CommandDefinition } from './server/api-definition.js';

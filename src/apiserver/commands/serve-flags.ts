@@ -35,7 +35,10 @@ export const serveFlags = (): Option[] => [
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 
   ...storageFlags(),
-  flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default a quarter of the memory', byteCount),
+  flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default three quarters of the disk', byteCount),
+  flag('namespaceStorageQuotaBytes', '--namespace-storage-quota <size>', 'the most to store for each namespace', byteCount),
+  flag('storageCacheBytes', '--storage-cache-size <size>', 'memory for objects; by default 256Mi, or a quarter of the memory if less', byteCount),
+  flag('storageHistoryMs', '--storage-history <duration>', 'how long watches can be resumed and lists continued', durationMsFrom(0), '5m'),
   flag('maxObjectBytes', '--max-object-size <size>', "the largest object, up to 64Mi, in place of each kind's own limit or 3Mi", objectSize),
   flag('storeRecord', '--store-record <namespace/name>', "a ConfigMap that records the cluster's store", namespacedName),
   flag('nodeName', '--node-name <name>', 'the node whose disk a level store is on', text),

@@ -60,7 +60,7 @@ export interface HandlerDependencies {
 }
 
 /** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
-export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): RequestHandler {
+export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): { handle: RequestHandler; served: ServedResource[] } {
   const { store, watches, now, log, metrics, namespaceGuard: guard } = deps;
   const { resources } = api;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
@@ -72,7 +72,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
     now,
     requireAccess: (question) => requireAccess(deps.authorizer, question),
   };
-  return routeRequests({
+  const handle = routeRequests({
     filters: handlerChain(served, deps),
     endpoints: [
       ...(deps.hostEndpoints ?? []),
@@ -90,6 +90,7 @@ export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): Reque
     onError: auditPanic,
     log,
   });
+  return { handle, served };
 }
 
 /** What every request passes through before its endpoint, in running order. */

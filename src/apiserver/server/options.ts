@@ -11,7 +11,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly storageQuotaBytes?: number;
   readonly namespaceStorageQuotaBytes?: number;
   readonly storageCacheBytes?: number;
-  readonly storageHistoryMs?: number;
+  readonly storageHistoryMs: number;
   readonly maxObjectBytes?: number;
   readonly encryptionProviderConfig?: string;
 
@@ -30,6 +30,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;
 }
+import { DEFAULT_LIMITS } from '../storage/limits.js';
 
 export const DEFAULT_OPTIONS: ServerOptions = {
   standalone: false,
@@ -38,6 +39,7 @@ export const DEFAULT_OPTIONS: ServerOptions = {
   certDir: 'apiserver.local.config/certificates',
   tlsMinVersion: 'TLSv1.2',
   storage: 'level:apiserver.local.config/data',
+  storageHistoryMs: DEFAULT_LIMITS.historyMs,
   enableAdmissionPlugins: [],
   disableAdmissionPlugins: [],
   requestTimeoutMs: 60_000,

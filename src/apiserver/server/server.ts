@@ -10,6 +10,7 @@ import { startReaper } from '../registry/stored/reaper.js';
 import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
 import type { Store } from '../storage/store.js';
+import { keepReindexing } from '../storage/write/reindexer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
 import { Seats } from './filters/limit-in-flight.js';
@@ -68,7 +69,7 @@ async function start(
   const { resources } = api;
   const now = () => new Date();
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
-  closers.add(startReaper({ ...upkeep, resources, now, maxObjectBytes: options.maxObjectBytes }));
+  closers.add(keepReindexing(upkeep));
   closers.add(rewriteUnserved({ ...upkeep, kinds: storedKinds(resources) }));
 
   const { seats, metrics } = seatsAndMetrics(api, options, store);
@@ -99,7 +100,7 @@ async function start(
   const peers = cluster && record && closers.add(new PeerCheck({ cluster, record, store, isReady }));
   if (peers) readiness.push({ name: 'storage', passes: () => !peers.shouldLeave });
 
-  const handle = apiHandler(
+  const { handle, served } = apiHandler(
     { ...api, admission: access.plugins },
     {
       options,
@@ -120,6 +121,7 @@ async function start(
       now,
     },
   );
+  closers.add(startReaper({ ...upkeep, resources: served, now, maxObjectBytes: options.maxObjectBytes }));
   const listener = await listen({
     bindAddress: options.bindAddress,
     port: options.securePort,

@@ -49,6 +49,5 @@ export const limitsWith = (given: Partial<StoreLimits> = {}): StoreLimits => ({
   ...DEFAULT_LIMITS,
   ...given,
   cacheBytes: given.cacheBytes ?? Math.min(DEFAULT_LIMITS.cacheBytes, Math.floor(memoryLimitBytes() / 4)),
-  historyMs: given.historyMs ?? DEFAULT_LIMITS.historyMs,
   namespaceQuotaBytes: given.namespaceQuotaBytes ?? DEFAULT_LIMITS.namespaceQuotaBytes,
 });

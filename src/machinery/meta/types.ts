@@ -166,6 +166,8 @@ export interface DeleteOptions {
   propagationPolicy?: string;
   /** With the value All, every check runs and nothing is deleted. */
   dryRun?: string[];
+  /** Removes a stored object that cannot be read, with no admission and no finalizers. It takes a right of its own. */
+  ignoreStoreReadErrorWithClusterBreakingPotential?: boolean;
 }
 
 /** What must hold for a deletion to go ahead. */

@@ -71,6 +71,7 @@ export const metaMessages: Messages = {
     orphanDependents: [3, 'bool'],
     propagationPolicy: [4, 'string'],
     dryRun: [5, { list: 'string' }],
+    ignoreStoreReadErrorWithClusterBreakingPotential: [6, 'bool'],
   }),
   'meta.Preconditions': fields({ uid: [1, 'string'], resourceVersion: [2, 'string'] }),
 };

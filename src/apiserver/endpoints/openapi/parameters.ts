@@ -54,6 +54,7 @@ export const WRITE_PARAMETERS = [
 export const DELETE_PARAMETERS = [
   DRY_RUN,
   query('gracePeriodSeconds', 'integer', 'How long the object may take to wind down, for kinds that do.'),
+  query('ignoreStoreReadErrorWithClusterBreakingPotential', 'boolean', 'Remove a stored object that cannot be read.'),
   query('orphanDependents', 'boolean', 'The old spelling of propagationPolicy: true means Orphan.'),
   query('propagationPolicy', 'string', "What becomes of owned objects: 'Background', 'Foreground' or 'Orphan'."),
 ];

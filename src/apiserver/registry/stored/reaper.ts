@@ -22,7 +22,7 @@ const RETRY_DELAY_MS = 5000;
 const MAX_REMEMBERED_FAILURES = 100_000;
 
 /** Whom admission sees. */
-const EXPIRY_USER: UserInfo = { name: 'system:apiserver:expiry', groups: ['system:authenticated'], extra: {} };
+const EXPIRY_USER: UserInfo = { username: 'system:apiserver:expiry', groups: ['system:authenticated'], extra: {} };
 
 interface Dependencies extends WriterContext {
   readonly store: Store;

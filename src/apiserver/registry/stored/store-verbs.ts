@@ -1,5 +1,5 @@
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
-import { asStatusError, hasReason, notFound } from '../../../machinery/errors/status.js';
+import { hasReason, notFound } from '../../../machinery/errors/status.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import type { Item } from '../item.js';
@@ -81,7 +81,10 @@ async function deleteDamaged(store: Store, call: Call): Promise<void> {
   if (entry === undefined) throw notFound(codec.kind, name);
   const isDamaged = await store.load(entry, signal).then(
     () => false,
-    (error: unknown) => hasReason(error, 'StorageReadError') || Promise.reject(asStatusError(error)),
+    (error: unknown) => {
+      if (hasReason(error, 'StorageReadError')) return true;
+      throw error;
+    },
   );
   const isDeleted = await store.transact(
     (tx) => {

@@ -198,6 +198,10 @@ const deleteOptionsDefinition: runtime.Schema = {
       items: { type: 'string' },
       description: 'With the value All, every check runs and nothing is deleted.',
     },
+    ignoreStoreReadErrorWithClusterBreakingPotential: {
+      type: 'boolean',
+      description: 'Removes a stored object that cannot be read, with no admission and no finalizers. It takes a right of its own.',
+    },
   },
 };
 

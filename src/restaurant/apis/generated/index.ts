@@ -2,7 +2,10 @@
 
 import * as runtime from '../../../apiserver/runtime.js';
 import type * as hub from '../hub/types.js';
+import * as v1alpha1OwnConversions from '../v1alpha1/conversions.js';
+import * as v1alpha1OwnDefaults from '../v1alpha1/defaults.js';
 import type * as v1alpha1 from '../v1alpha1/types.js';
+import * as v1beta1OwnDefaults from '../v1beta1/defaults.js';
 import type * as v1beta1 from '../v1beta1/types.js';
 import * as hubCopy from './hub/copy.js';
 import * as hubSchemas from './hub/schemas.js';
@@ -31,6 +34,10 @@ const pizzaV1beta1: runtime.KindVersion<hub.Pizza, v1beta1.Pizza> = {
   selectableFields: [],
   schema: v1beta1Schemas.pizzaSchema,
   protobuf: v1beta1Messages.pizzaMessage,
+  handWritten: {
+    defaults: [v1beta1OwnDefaults.defaultPizzaSpec, v1beta1OwnDefaults.defaultPizzaTopping],
+    conversions: [],
+  },
   setDefaults: v1beta1Defaults.setPizzaDefaults,
   toHub: v1beta1Conversions.pizzaToHub,
   fromHub: v1beta1Conversions.pizzaFromHub,
@@ -51,6 +58,10 @@ const pizzaV1alpha1: runtime.KindVersion<hub.Pizza, v1alpha1.Pizza> = {
   selectableFields: [],
   schema: v1alpha1Schemas.pizzaSchema,
   protobuf: v1alpha1Messages.pizzaMessage,
+  handWritten: {
+    defaults: [v1alpha1OwnDefaults.defaultPizzaSpec],
+    conversions: [v1alpha1OwnConversions.pizzaSpecToHub, v1alpha1OwnConversions.pizzaSpecFromHub],
+  },
   setDefaults: v1alpha1Defaults.setPizzaDefaults,
   toHub: v1alpha1Conversions.pizzaToHub,
   fromHub: v1alpha1Conversions.pizzaFromHub,
