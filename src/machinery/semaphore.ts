@@ -16,6 +16,10 @@ export class Semaphore {
     this.#capacity = capacity;
   }
 
+  get hasWaiters(): boolean {
+    return this.#waiters.size > 0;
+  }
+
   /**
    * Runs `work` once there is room for it. Work that weighs more than the capacity runs alone, and work that weighs
    * nothing never waits. An abort ends the wait, with the signal's reason; work that has begun holds on until it settles.

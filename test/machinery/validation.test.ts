@@ -12,6 +12,13 @@ describe('bounds', () => {
   const shelf = (spec) => ({ metadata: {}, spec: { title: 't', access: 'Public', capacity: 1, ...spec } });
   const daily = { name: 'daily', language: 'en' };
 
+  it('refuses a string that is too long for its pattern to be run on', () => {
+    const node = new SchemaNode({ type: 'object', properties: { a: { type: 'string', pattern: '^(a|bc)*$' } } }, {});
+    expect(validateBounds(node, { a: 'abc'.repeat(1000) }, undefined)).to.deep.equal([]);
+    const [{ message }] = validateBounds(node, { a: 'abc'.repeat(10_000_000) }, undefined);
+    expect(message).to.contain("a in body should be short enough to be checked against '^(a|bc)*$'");
+  });
+
   for (const [what, spec, expected] of [
     ['values at their bounds', { title: '📚'.repeat(100), capacity: 1000 }, ''],
     ['values below them', { title: '', capacity: 0 }, 'spec.title Invalid, spec.capacity Invalid'],

@@ -118,17 +118,22 @@ export class Exchange {
 
   /** Resolves when the client can take more. Rejects when the exchange is over. */
   async write(chunk: Buffer | string): Promise<void> {
-    this.#refuseIfOver();
-    if (!this.#body.write(chunk)) await this.#unlessStalled(once(this.#body, 'drain', { signal: this.signal }));
+    // In another protocol, each write is one message.
+    for (const slice of typeof chunk === 'string' || this.#body !== this.response ? [chunk] : slicesOf(chunk)) {
+      this.#refuseIfOver();
+      if (!this.#body.write(slice)) await this.#unlessStalled(once(this.#body, 'drain', { signal: this.signal }));
+    }
   }
 
   /** Like `write`, but resolves only when the chunk has left, so that its memory can be used again. */
   async writeAndFlush(chunk: Buffer): Promise<void> {
-    this.#refuseIfOver();
-    const flushed = new Promise<void>((resolve) => {
-      this.#body.write(chunk, (error) => (error ? this.abort(error) : resolve()));
-    });
-    await this.#unlessStalled(abortable(flushed, this.signal));
+    for (const slice of slicesOf(chunk)) {
+      this.#refuseIfOver();
+      const flushed = new Promise<void>((resolve) => {
+        this.#body.write(slice, (error) => (error ? this.abort(error) : resolve()));
+      });
+      await this.#unlessStalled(abortable(flushed, this.signal));
+    }
   }
 
   end(chunk: Buffer | string = ''): void {
@@ -157,6 +162,16 @@ export class Exchange {
     this.contentType = headers['content-type'];
     response.writeHead(code, headers);
   }
+}
+
+/** A large object in one write would fill its HTTP/2 connection's buffer, and make a slow reader look stalled. */
+const MAX_WRITE_BYTES = 256 * 1024;
+
+function slicesOf(chunk: Buffer): Buffer[] {
+  if (chunk.length <= MAX_WRITE_BYTES) return [chunk];
+  return Array.from({ length: Math.ceil(chunk.length / MAX_WRITE_BYTES) }, (_, index) =>
+    chunk.subarray(index * MAX_WRITE_BYTES, (index + 1) * MAX_WRITE_BYTES),
+  );
 }
 
 // One shared value: every request ends this way, and a stack trace for each would be wasted work.

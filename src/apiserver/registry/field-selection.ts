@@ -9,7 +9,9 @@ import { type Item, itemInVersion } from './item.js';
 interface FieldSelection {
   /** The terms on the name and the namespace, which need no look at the object. */
   readonly onKey: Selector;
-  /** Tests the other terms. It decodes the item, if there are any. */
+  /** The terms on `@selectable` fields, by their paths in the request's version. `matchesContent` covers them too. */
+  readonly onSelectable: Selector;
+  /** Tests every term that is not on the key. It decodes the item, if there are any. */
   readonly matchesContent: (item: Item) => boolean;
 }
 
@@ -22,7 +24,11 @@ export function splitFieldSelector({ kind, version, root }: VersionCodec, select
 
   const holdsFor = (object: unknown) =>
     onContent.every(({ requirement, path }) => satisfies(requirement, asText(valueAt(object, path))));
-  return { onKey, matchesContent: (item) => onContent.length === 0 || holdsFor(itemInVersion(kind, version, item)) };
+  return {
+    onKey,
+    onSelectable: selector.filter(({ key }) => version.selectableFields.includes(key)),
+    matchesContent: (item) => onContent.length === 0 || holdsFor(itemInVersion(kind, version, item)),
+  };
 }
 
 function scalarPath(root: SchemaNode, field: string): string[] {

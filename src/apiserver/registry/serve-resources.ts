@@ -12,7 +12,7 @@ import { type SourceContext, storeVerbs } from './stored/store-verbs.js';
 import { storedKinds } from './stored/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
 import type { ServedResource } from './verbs.js';
-import { WriteMemory } from './write/write-memory.js';
+import type { WriteMemory } from './write/write-memory.js';
 import type { WritePath } from './write/write-path.js';
 
 interface Dependencies extends SourceContext {

@@ -118,10 +118,20 @@ function checkString(schema: Schema, value: string, path: string): FieldError[] 
   const characters = value.replace(SURROGATE_PAIRS, '.').length;
   if (characters > maxLength) return [fieldError.tooLong(path, maxLength)];
   if (characters < minLength) return [should(path, value, `be at least ${minLength} chars long`)];
-  if (pattern !== undefined && !new RegExp(pattern, 'u').test(value))
-    return [should(path, value, `match '${pattern}'`)];
+  const patternErrors = pattern === undefined ? [] : checkPattern(pattern, value, path);
+  if (patternErrors.length > 0) return patternErrors;
   if (format !== undefined && !hasFormat(format, value)) return [fieldError.wrongType(path, value, format)];
   return [];
+}
+
+function checkPattern(pattern: string, value: string, path: string): FieldError[] {
+  try {
+    return new RegExp(pattern, 'u').test(value) ? [] : [should(path, value, `match '${pattern}'`)];
+  } catch (error) {
+    // A group that repeats millions of times overflows the stack.
+    if (!(error instanceof RangeError)) throw error;
+    return [should(path, value, `be short enough to be checked against '${pattern}'`)];
+  }
 }
 
 function checkRecord(schema: Schema, value: Record<string, unknown>, path: string): FieldError[] {

@@ -17,11 +17,10 @@ const MAX_NESTING = 100;
 /** managedFields repeat an object's shape, this much further down. */
 const MANAGED_FIELDS_LEVELS = 5;
 
-/** Throws 413 for an object with too many fields and list items, unless `old` had as many. */
+/** Throws 413 for an object with too many fields and list items. If `old` had too many, the limit on bytes must do. */
 export function refuseTooWide(object: object, old: object | undefined, { maxBytes, origin }: SizeLimit): void {
   const maxValues = scaledTo(maxBytes, MAX_VALUES);
-  const values = countedValues(object);
-  if (values <= maxValues || (old !== undefined && values <= countedValues(old))) return;
+  if (countedValues(object) <= maxValues || (old !== undefined && countedValues(old) > maxValues)) return;
   throw tooLarge(`an object may hold at most ${maxValues} values, which follows from its size limit (${origin})`);
 }
 

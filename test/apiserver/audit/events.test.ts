@@ -82,10 +82,15 @@ for (const protocol of PROTOCOLS) {
       expect(responseObject).to.eql(listOf({ name: 'a' }));
     });
 
-    it('leave out a body over 4 MiB, and say so', async () => {
+    it('leave out a list over 4 MiB, and say so', async () => {
       const event = await eventOf(replyWith('x'.repeat(4 * 1024 * 1024)));
       expect(event).not.to.have.property('responseObject');
       expect(event.annotations).to.eql({ 'audit.k8s.io/truncated': 'true' });
+    });
+
+    it('keep one object of any size', async () => {
+      const event = await eventOf(replyWith('x'.repeat(5 * 1024 * 1024)), {}, '/a');
+      expect([event.responseObject.length, event.annotations]).to.eql([5 * 1024 * 1024, undefined]);
     });
 
     it('bound and check what the headers claim', async () => {

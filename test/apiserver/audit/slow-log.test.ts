@@ -47,6 +47,11 @@ describe('an audit log that does not keep up', () => {
     await eventually(() => expect(codes()).to.deep.equal([400, 200]));
   });
 
+  it('serves requests while the event of one very large object is unwritten', async () => {
+    auditor.record({ level: 'Metadata', padding: 'x'.repeat(40 * MEGABYTE) });
+    expect((await server.get(SHELVES)).code).to.equal(200);
+  });
+
   it('loses no event of the requests that it has let in', async () => {
     fill();
     resume();

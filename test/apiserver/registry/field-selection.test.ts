@@ -1,4 +1,8 @@
 import { expect } from 'chai';
+import { splitFieldSelector } from '../../../src/apiserver/registry/field-selection.js';
+import { VersionCodec } from '../../../src/machinery/codec/version-codec.js';
+import { parseFieldSelector } from '../../../src/machinery/selectors/field-selector.js';
+import { kinds } from '../../fixtures/apis/generated/index.js';
 import { BETA_SHELVES, failureIn, namesIn, shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { useApiServers } from '../../support/api-server.js';
 
@@ -30,6 +34,19 @@ describe('a field selector on a field that is not marked @selectable', () => {
       expect(namesIn(await (await stocked()).get(`${SHELVES}?fieldSelector=${selector}`)).join(' ')).to.equal(names);
     });
   }
+
+  it('is told apart from those on the key and on @selectable fields', () => {
+    const codec = new VersionCodec(
+      kinds.Shelf,
+      kinds.Shelf.versions.find(({ name }) => name === 'v1'),
+    );
+    const selector = parseFieldSelector('spec.curator=ann,spec.title=Poems,metadata.name=a');
+    const { onKey, onSelectable } = splitFieldSelector(codec, selector);
+    expect([onKey, onSelectable].map((terms) => terms.map(({ key }) => key))).to.deep.equal([
+      ['metadata.name'],
+      ['spec.title'],
+    ]);
+  });
 
   it("goes by the names of the request's version", async () => {
     const server = await stocked();

@@ -5,7 +5,7 @@ import { MemoryBackend } from '../../../src/apiserver/storage/backends/memory.js
 import { writeYaml } from '../../../src/machinery/codec/write-yaml.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { libraryApi } from '../../fixtures/library-api.js';
-import { AUTHORS, failureIn, GROUP, shelf, SHELVES } from '../../fixtures/library-objects.js';
+import { AUTHORS, billOfMaterials, failureIn, GROUP, shelf, SHELVES } from '../../fixtures/library-objects.js';
 import { useApiServers } from '../../support/api-server.js';
 import { encodeDocument, PROTOBUF } from '../../support/protobuf.js';
 
@@ -148,14 +148,7 @@ describe('the size limit', () => {
   });
 
   it('holds a bill of materials of 2.7 MB and over 100,000 values by default', async () => {
-    const components = Array.from({ length: 17_000 }, (_, index) => ({
-      type: 'library',
-      name: `package-${index}`,
-      version: `1.${index}.0`,
-      purl: `pkg:npm/%40example/package-${index}@1.${index}.0`,
-      licenses: [{ license: { id: 'MIT' } }],
-    }));
-    const { code, bytes } = await (await start()).post(SHELVES, whole({ extra: { components } }));
+    const { code, bytes } = await (await start()).post(SHELVES, whole({ extra: billOfMaterials(17_000) }));
     expect(code).to.equal(201);
     expect(bytes.length).to.be.within(2_500_000, 2_800_000);
   });

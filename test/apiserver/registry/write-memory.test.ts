@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { expect } from 'chai';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { libraryApi } from '../../fixtures/library-api.js';
@@ -70,11 +71,11 @@ for (const protocol of PROTOCOLS) {
       const { upload, reply } = server.open('POST', SHELVES, { 'content-length': 64 * MIB });
       reply.catch(() => undefined);
       await new Promise((resolve) => upload.write(' '.repeat(16 * MIB), resolve));
-      return upload;
+      return { upload, reply };
     }
 
     it('holds up no other write for an upload that has stalled', async () => {
-      const upload = await stalledUpload();
+      const { upload } = await stalledUpload();
       expect((await server.post(SHELVES, large('a', 13))).code).to.equal(201);
       upload.destroy();
     });
@@ -85,8 +86,32 @@ for (const protocol of PROTOCOLS) {
       expect((await server.post(`${SHELVES}?timeout=200ms`, large('late', 1))).code).to.equal(504);
       const waiting = server.post(SHELVES, large('b', 1));
       expect((await server.patch(`${SHELVES}/a`, LABELS)).code).to.equal(200);
-      for (const upload of uploads) upload.destroy();
+      for (const { upload } of uploads) upload.destroy();
       expect((await waiting).code).to.equal(201);
+    });
+
+    it('takes the room of a stalled upload for one that waits, and leaves the other its own', async () => {
+      const uploads = [await stalledUpload(), await stalledUpload()];
+      expect((await server.post(SHELVES, large('a', 1))).code).to.equal(201);
+      const refused = await Promise.race(uploads.map((each) => each.reply.then(() => each)));
+      const { code, headers } = await refused.reply;
+      expect([code, headers['retry-after']]).to.deep.equal([429, '1']);
+      refused.upload.destroy();
+      const other = uploads.find((each) => each !== refused);
+      other.upload.end(JSON.stringify(shelf('b')).padStart(48 * MIB));
+      expect((await other.reply).code).to.equal(201);
+    });
+
+    it('serves other requests on a connection whose client is slow to read a large object', async () => {
+      await server.post(SHELVES, large('a', 40));
+      for (const path of [`${SHELVES}/a`, `${SHELVES}?watch=true`]) {
+        const { upload, reply } = server.open('GET', path, {});
+        upload.end();
+        const { stream } = await reply;
+        await once(stream, 'readable');
+        expect((await server.get(`${SHELVES}/b`)).code).to.equal(404);
+        stream.destroy();
+      }
     });
 
     for (const extra of [-1, 0, 1, 70_000]) {

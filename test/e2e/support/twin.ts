@@ -1,11 +1,15 @@
 import { inCheckout } from '../../../hack/checkout.js';
 import { scheme as restaurant } from '../../../src/restaurant/apis/generated/index.js';
+import type { AggregatedServer } from '../../../src/testing/control-plane/aggregated-server.js';
 import { startTwin } from '../../../src/testing/twin/twin.js';
 import { scheme as library } from '../../fixtures/apis/generated/index.js';
 import { plane, useCluster } from './cluster.js';
 
 /** The twin's name for each group that has one. Filled before the tests of a `describe` that calls `useTwins()`. */
 export const twinGroups = new Map<string, string>();
+
+/** The second server, which serves the library. Set at the same time. */
+export let libraryServer: AggregatedServer;
 
 const twins = [];
 let started;
@@ -25,7 +29,7 @@ async function start() {
     inCheckout('node_modules/tsx/dist/loader.mjs'),
     inCheckout('test/fixtures/library-server.ts'),
   ];
-  await plane.startServer({ name: 'library-apiserver', scheme: library, command });
+  libraryServer = await plane.startServer({ name: 'library-apiserver', scheme: library, command });
 }
 
 /** Call it in a `describe` that needs both APIs, the restaurant and the library, and the twin of each. */

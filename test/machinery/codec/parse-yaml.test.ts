@@ -21,6 +21,18 @@ describe('parseYaml', () => {
     ]);
   });
 
+  const LONG = 9_000_000;
+  for (const [name, [text, length]] of Object.entries({
+    plain: [() => 'x'.repeat(LONG), LONG],
+    'plain, in brackets': [() => `[${'x'.repeat(LONG)}]`, LONG],
+    'in single quotes': [() => `'${"''".repeat(LONG / 2)}'`, LONG / 2],
+    'in double quotes': [() => `"${'\\"'.repeat(LONG / 2)}"`, LONG / 2],
+  })) {
+    it(`reads a string of megabytes that is ${name}`, () => {
+      expect(String(parseYaml(`v: ${text()}`).value.v).length).to.equal(length);
+    });
+  }
+
   it('names at most 100 repeated keys', () => {
     expect(parseYaml('a: 1\n'.repeat(500)).duplicates).to.have.length(100);
   });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { load, YAML11_SCHEMA } from 'js-yaml';
@@ -29,6 +30,12 @@ describe('writeYaml', () => {
 
   it('quotes keys and values that some dialect would misread', () => {
     for (const word of AMBIGUOUS) expect(writeYaml({ [word]: word })).to.equal(`"${word}": "${word}"\n`);
+  });
+
+  it('writes a string of megabytes, as a value and as a key', () => {
+    const long = 'ab: "c"\n\u0085\u2028\ufeff\x7f$& \u{1f4da}'.padEnd(200, 'x').repeat(25_000);
+    const value = { a: [long, 'short', `${long}!`], [long]: { b: 1 } };
+    expect(isDeepStrictEqual(parseYaml(writeYaml(value)).value, value)).to.equal(true);
   });
 
   const readers = {

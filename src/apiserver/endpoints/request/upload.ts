@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { badRequest, tooLarge } from '../../../machinery/errors/status.js';
+import { badRequest, tooLarge, tooManyRequests } from '../../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../../../machinery/object-size.js';
 import { LARGE_WRITE_BYTES } from '../../registry/write/write-memory.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
@@ -8,7 +8,14 @@ import { asksForUpgrade } from './web-socket.js';
 
 /** An object that is over its limit must fit in a body, to lose a finalizer. Another version or format may be longer. */
 const BODY_BYTES_PER_STORED_BYTE = 2;
+/** A large upload that brings less in one period gives up its room, if another is waiting for that. */
+const MIN_BYTES_PER_PERIOD = 2 * 1024 * 1024;
+/** A period is 2 s, counted in ticks, so that the time in which the server was too busy to read is not held against a client. */
+const TICKS_PER_PERIOD = 20;
+const TICK_MS = 100;
 
+const tooSlow = () =>
+  tooManyRequests('the body came at less than 1 MiB a second while other large writes were waiting');
 const cutOff = () => badRequest("the request's body was cut off");
 // Node reads no further than such a request's headers, so its body would pass for an empty one.
 const besideUpgrade = () => badRequest('a request with an Upgrade header cannot have a body');
@@ -37,9 +44,19 @@ export async function withBody<T>(
   // Only a body that has shown itself to be large waits for room, and a client that sends nothing takes none.
   if (await upload.readUpTo(LARGE_WRITE_BYTES)) return work(upload.take());
   return memory.forUpload(upload.declaredBytes ?? maxBytes, call.signal, async () => {
-    await upload.readUpTo(Infinity);
+    await readWithoutDawdling(upload, () => memory.hasWaitingUploads);
     return work(upload.take());
   });
+}
+
+async function readWithoutDawdling(upload: Upload, areOthersWaiting: () => boolean): Promise<void> {
+  let [ticks, bytesBefore] = [0, upload.bytes];
+  const timer = setInterval(() => {
+    if (++ticks % TICKS_PER_PERIOD !== 0) return;
+    if (upload.bytes - bytesBefore < MIN_BYTES_PER_PERIOD && areOthersWaiting()) upload.refuse(tooSlow());
+    bytesBefore = upload.bytes;
+  }, TICK_MS);
+  await upload.readUpTo(Infinity).finally(() => clearInterval(timer));
 }
 
 /** The whole of a body that holds only options. Throws 413. */
@@ -57,6 +74,7 @@ class Upload {
   readonly #overLimit: () => Error;
   readonly #chunks: Buffer[] = [];
   #bytes = 0;
+  #failRead: ((error: Error) => void) | undefined;
 
   constructor(exchange: Exchange, maxBytes: number, overLimit: () => Error) {
     const { request } = exchange;
@@ -69,6 +87,16 @@ class Upload {
     this.#overLimit = overLimit;
   }
 
+  /** How much has come so far. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Ends the read in progress with that error. */
+  refuse(error: Error): void {
+    this.#failRead?.(error);
+  }
+
   /** Resolves to true at the body's end, or to false once more than `pauseBytes` have come. */
   readUpTo(pauseBytes: number): Promise<boolean> {
     const { request, signal } = this.#exchange;
@@ -79,10 +107,12 @@ class Upload {
         signal.removeEventListener('abort', abandon);
         stream.off('data', collect).off('end', end);
       };
-      const abandon = () => {
+      this.#failRead = (error) => {
         stopListening();
-        reject(cutOff());
+        this.#chunks.length = 0;
+        reject(error);
       };
+      const abandon = () => this.refuse(cutOff());
       const end = () => {
         stopListening();
         // On HTTP/2 an upload that was broken off still ends, and what came may well parse.
@@ -93,8 +123,7 @@ class Upload {
         this.#chunks.push(chunk);
         this.#bytes += chunk.length;
         if (this.#bytes > this.#maxBytes) {
-          stopListening();
-          reject(this.#overLimit());
+          this.refuse(this.#overLimit());
         } else if (this.#bytes > pauseBytes) {
           stopListening();
           stream.pause();

@@ -3,7 +3,7 @@ import { methodNotAllowed } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { ResourceRequestInfo } from '../../../machinery/request-info.js';
 import type { Call, ServedResource, Verbs } from '../../registry/verbs.js';
-import { WriteMemory } from '../../registry/write/write-memory.js';
+import type { WriteMemory } from '../../registry/write/write-memory.js';
 import type { Exchange } from '../exchange.js';
 import type { OpenWatches } from '../open-watches.js';
 import type { EncodingCache } from '../response/view.js';

@@ -18,7 +18,7 @@ export interface Scan {
   readonly matches: (item: ExternalItem) => boolean;
 }
 
-/** Throws 400 for a field that the kind does not offer to selectors. */
+/** Throws 400 for a field that no selector can name. */
 export function scanOf(adapter: SourceAdapter, call: Call, selection: Selection): Scan {
   const { onKey, matchesContent } = splitFieldSelector(call.codec, selection.fieldSelector);
   const name = call.namespace || !call.codec.kind.namespaced ? pinnedValue(onKey, NAME_FIELD) : undefined;

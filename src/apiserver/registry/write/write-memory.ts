@@ -12,6 +12,10 @@ export class WriteMemory {
   readonly #uploaded = new Semaphore(MAX_UPLOADED_BYTES);
   readonly #working = new Semaphore(MAX_WORKING_BYTES);
 
+  get hasWaitingUploads(): boolean {
+    return this.#uploaded.hasWaiters;
+  }
+
   /** Runs `work`, which reads a body of up to that size and keeps it, once there is room. */
   forUpload<T>(bytes: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     return this.#uploaded.hold(bytes, signal, work);

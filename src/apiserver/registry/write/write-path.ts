@@ -28,7 +28,7 @@ import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
-import { WriteMemory } from './write-memory.js';
+import type { WriteMemory } from './write-memory.js';
 
 /** What the writes of one resource are made with. */
 export interface WritePath extends Resource {

@@ -1,7 +1,8 @@
 import { scaledTo } from '../../object-size.js';
 import { Malformed } from '../document.js';
+import { flowTokenAt, matchAt, parentAt, propertiesAt } from './tokens.js';
 
-/** Under the default size limit: 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
+/** Under the default size limit, enough for lines such as `replicas: 10`. Denser text would hold up other requests. */
 export const MAX_NODES = 500_000;
 /** One deeply indented key could otherwise make each of a million short lines long. */
 const MAX_ADDED_SPACES = 8 * 1024 * 1024;
@@ -9,18 +10,8 @@ const MAX_ADDED_SPACES = 8 * 1024 * 1024;
 export const tooManyNodes = (maxNodes: number): Malformed =>
   new Malformed(`the YAML holds more than ${maxNodes} keys and values: send it as JSON`);
 
-const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/.source;
-const ANCHOR_OR_TAG = /!<[^<> \t\n]*>|(?:&|!(?!<))[^ \t\n,[\]{}]*/.source;
-const PROPERTIES = `(?:(?:${ANCHOR_OR_TAG})(?:[ \\t]+|(?=\\n)))*`;
-const PLAIN_KEY = /[^ \t\n"'[{#|>&!](?:[^\n:#]|:(?![ \t\n])|(?<![ \t])#)*/.source;
-const PLAIN_IN_BRACKETS = /(?:[^,[\]{}:#]|:(?![ \t\n,[\]{}])|(?<![ \t\n])#)+(?<![ \t\n])/.source;
-
 const MARKER = /(?<=\n)(?:---|\.\.\.|%[^\n]*)(?![^ \t\n])/y;
 const SPACE_OR_COMMENT = /[ \t\n]+|#[^\n]*/y;
-/** A `-`, or a key with its `:`. */
-const PARENT = new RegExp(`(?:[-?:]|${PROPERTIES}(?:(?:${QUOTED})[ \\t]*|${PLAIN_KEY}):)(?=[ \\t\\n])`, 'y');
-const VALUE_PROPERTIES = new RegExp(PROPERTIES, 'y');
-const FLOW_TOKEN = new RegExp(`${QUOTED}|${ANCHOR_OR_TAG}|[,[\\]{}:?]|${PLAIN_IN_BRACKETS}`, 'y');
 const LINE = /[^\n]*\n?/y;
 const INDENT = / */y;
 
@@ -39,10 +30,7 @@ export function indentContinuations(text: string, maxObjectBytes: number): strin
   const [maxNodes, maxAddedSpaces] = [scaledTo(maxObjectBytes, MAX_NODES), scaledTo(maxObjectBytes, MAX_ADDED_SPACES)];
   let [output, at, lineStart, parentColumn, openBrackets, entries, addedSpaces] = ['', 0, 0, -1, 0, 0, 0];
 
-  const peek = (pattern: RegExp): string => {
-    pattern.lastIndex = at;
-    return pattern.exec(text)?.[0] ?? '';
-  };
+  const peek = (pattern: RegExp): string => matchAt(pattern, text, at);
   const take = (token: string, rewritten = token): void => {
     if (token.includes('\n')) lineStart = at + token.lastIndexOf('\n') + 1;
     output += rewritten;
@@ -69,14 +57,14 @@ export function indentContinuations(text: string, maxObjectBytes: number): strin
     } else if (openBrackets === 0 && (token = peek(MARKER))) {
       parentColumn = -1;
       take(token);
-    } else if (openBrackets === 0 && (token = peek(PARENT))) {
+    } else if (openBrackets === 0 && (token = parentAt(text, at))) {
       parentColumn = at - lineStart;
       entries++;
       take(token);
-    } else if (openBrackets === 0 && (token = peek(VALUE_PROPERTIES))) {
+    } else if (openBrackets === 0 && (token = propertiesAt(text, at))) {
       take(token);
     } else if (openBrackets > 0 || `[{"'`.includes(text.charAt(at))) {
-      token = peek(FLOW_TOKEN);
+      token = flowTokenAt(text, at);
       if (token === '[' || token === '{') openBrackets++;
       if (token === ']' || token === '}') openBrackets--;
       if (token === '[' || token === '{' || token === ',') entries++;

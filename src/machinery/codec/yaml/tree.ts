@@ -75,13 +75,12 @@ function syntaxError(text: string, line: number, reason: string): Malformed {
 
 /** The text of a scalar, corrected in the two cases where js-yaml and Kubernetes differ. */
 function textOf(source: string, event: ScalarEvent): string {
-  if (event.style === SCALAR_STYLE.DOUBLE_QUOTED) {
+  const quoted = event.style === SCALAR_STYLE.DOUBLE_QUOTED ? source.slice(event.valueStart, event.valueEnd) : '';
+  if (quoted.includes('\\\n')) {
     // js-yaml drops the empty lines after an escaped line break, so they are spelled out.
-    const spelledOut = source
-      .slice(event.valueStart, event.valueEnd)
-      .replace(/\\(?:\n((?:[ \t]*\n)+)|[^])/g, (escape, empty?: string) =>
-        empty === undefined ? escape : `${empty.replace(/[ \t]*\n/g, '\\n')}\\\n`,
-      );
+    const spelledOut = quoted.replace(/\\(?:\n([ \t\n]*\n)|[^])/g, (escape, empty?: string) =>
+      empty === undefined ? escape : `${empty.replace(/[ \t]*\n/g, '\\n')}\\\n`,
+    );
     return getScalarValue(spelledOut, { ...event, valueStart: 0, valueEnd: spelledOut.length });
   }
   // js-yaml ends a block scalar with a line break even where the text ends without one.

@@ -67,6 +67,7 @@ describe('the webhook plugins', () => {
     user: { username: 'ann', groups: [], extra: {} },
     dryRun: false,
     options: {},
+    maxObjectBytes: 3 << 20,
     signal: new AbortController().signal,
     annotate: (key, value) => (annotations[key] = value),
     ...changes,
@@ -159,6 +160,16 @@ describe('the webhook plugins', () => {
       wordy: { answer: (_request, response) => response.end(Buffer.alloc(17 << 20)) },
     });
     expect(await failureOf(() => plugin.validate(create()))).to.contain('the reply has more than 16777216 bytes');
+  });
+
+  it('read a longer reply about a kind with a higher size limit, up to twice that limit', async () => {
+    const padded = (mebibytes) => ({ answer: () => allow({ padding: 'x'.repeat(mebibytes << 20) }) });
+    await start(validatingAdmissionWebhook, { wordy: padded(17) });
+    expect(await failureOf(() => plugin.validate(create({ maxObjectBytes: 9 << 20 })))).to.equal('no failure');
+    server.answers.set('wordy', padded(19).answer);
+    expect(await failureOf(() => plugin.validate(create({ maxObjectBytes: 9 << 20 })))).to.contain(
+      'the reply has more',
+    );
   });
 
   it("refuse an object that has no form in a webhook's version, even if the webhook may fail open", async () => {

@@ -30,6 +30,15 @@ describe('reading an external resource', () => {
     return pages;
   }
 
+  it("selects by a field that is not marked @selectable, under its name in the request's version", async () => {
+    await serve();
+    source.rows.get('east/c').spec.curator = 'ann';
+    expect(namesIn(await api.get(`${SHELVES}?fieldSelector=spec.curator=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.get(`${BETA_SHELVES}?fieldSelector=spec.keeper=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.delete(`${SHELVES}?fieldSelector=spec.curator=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.get(SHELVES)).join('')).to.equal('abdefgh');
+  });
+
   it('gives an object the same UID and resourceVersion on any server and in any version, until it changes', async () => {
     await serve();
     const { metadata } = (await api.get(`${SHELVES}/a`)).body;
