@@ -38,6 +38,7 @@ export async function startApiServer(options = {}) {
     api = libraryApi,
     backend = new MemoryBackend(),
     limits,
+    encryption,
     protocol,
     flags,
     namespaces,
@@ -45,7 +46,7 @@ export async function startApiServer(options = {}) {
   } = options;
   const loggedErrors = [];
   const log = { ...silentLogger, error: (fields, message) => loggedErrors.push({ ...fields, message }) };
-  const store = await Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log, limits });
+  const store = await Store.open({ backend, codec: storeCodec(api.resources), encryption, log, limits });
   const watches = new OpenWatches();
   const now = () => new Date(NOW);
   const serverOptions = { ...DEFAULT_OPTIONS, ...flags };
@@ -56,14 +57,14 @@ export async function startApiServer(options = {}) {
   const kinds = namespacedStoredKinds(api.resources);
   const namespaceGuard = namespaces && new NamespaceGuard({ store, kinds, namespaces, log, mayWrite: () => true });
   if (namespaceGuard) await eventually(() => assert(namespaceGuard.hasSwept));
-  const handle = apiHandler(api, {
+  const { handle, served } = apiHandler(api, {
     ...LETS_ANYONE_IN,
     ...parts,
     namespaceGuard,
     storeProblem: () => undefined,
     ...overrides,
   });
-  const reaper = startReaper({ ...parts, resources: api.resources, mayWrite: () => true, ...overrides });
+  const reaper = startReaper({ ...parts, resources: served, mayWrite: () => true, ...overrides });
   const listener = await listen({
     bindAddress: '127.0.0.1',
     port: 0,

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { faultyBackend } from './support/faulty-backend.js';
-import {
+import { got,
   ALL,
   described,
   failureOf,
@@ -38,8 +38,8 @@ describe('Store durability', () => {
     await store.refresh(signal);
     const seen = {
       revisions: [store.revision, watcher.revision],
-      get: store.get('k/a'),
-      list: listed(store.snapshot()),
+      get: await got(store, 'k/a'),
+      list: await listed(store.snapshot()),
       dryRun: await store.transact((tx) => tx.get('k/a'), { signal, dryRun: true }),
     };
     sync.open();
@@ -47,7 +47,7 @@ describe('Store durability', () => {
     expect(pending).to.deep.equal([true, true, true]);
     expect(seen).to.deep.equal({ revisions: [1, 1], get: undefined, list: [], dryRun: undefined });
     expect(textOf(await write)).to.equal('one@2');
-    expect(textOf(store.get('k/a'))).to.equal('one@2');
+    expect(await got(store, 'k/a')).to.equal('one@2');
     expect(described(await event)).to.deep.equal(['2 k/a: - > one@2']);
     expect(await reached).to.equal(true);
   });
@@ -74,7 +74,7 @@ describe('Store durability', () => {
       '503 the storage backend is unavailable',
     ]);
     await put(store, 'k/b', 'two');
-    expect(listed(store.snapshot())).to.deep.equal(['two@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['two@2']);
   });
 
   it('settles from the log a write that was committed though its reply was lost', async () => {
@@ -97,7 +97,7 @@ describe('Store durability', () => {
     expect(await failureOf(store.refresh(signal))).to.include({ code: 503 });
     backend.down = false;
     await store.refresh(signal);
-    expect(textOf(store.get('k/a'))).to.equal('one@2');
+    expect(await got(store, 'k/a')).to.equal('one@2');
   });
 
   it('answers 503, without running the transaction or quoting the backend, when it cannot get the lock', async () => {

@@ -5,11 +5,9 @@ import { expect } from 'chai';
 import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
-import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../../../src/apiserver/storage/encryption/encryption.js';
-import { backendContract } from '../../../src/testing/index.js';
-import { described, failureOf, put, signal, textOf, useStores } from './support/stores.js';
+import { got, failureOf, put, signal, useStores } from './support/stores.js';
 
 const KEY = 'example.com/shelves/hall/poems';
 const SHELVES = ['shelves', 'authors'].map((plural) => ({ group: 'example.com', plural }));
@@ -30,23 +28,12 @@ describe('encryption at rest', () => {
   }
   const using = (...providers) => read(fileWith([rule(providers)]));
   const storeOn = async (database, encryption) =>
-    open(encryptedBackend(new MemoryBackend(database, { shared: true }), await encryption));
-
-  describe('keeps the backend contract', () => {
-    async function createDatabase() {
-      const [database, encryption] = [memoryDatabase(), await using(aesgcm('a'))];
-      return {
-        open: async () => encryptedBackend(new MemoryBackend(database, { shared: true }), encryption),
-        destroy: async () => undefined,
-      };
-    }
-    backendContract({ describe, it, shared: true, createDatabase });
-  });
+    open(new MemoryBackend(database, { shared: true }), {}, { encryption: await encryption });
 
   it("leaves no content in level's files, where a store without it does", async () => {
     async function filesAfterWrites(encryption) {
       const dir = await directory();
-      const store = await open(encryptedBackend(await openBackend(`level:${dir}`), encryption));
+      const store = await open(await openBackend(`level:${dir}`), {}, { encryption });
       await put(store, KEY, 'old-secret');
       await put(store, KEY, 'new-secret');
       await store.close();
@@ -83,18 +70,19 @@ describe('encryption at rest', () => {
     }
   });
 
-  it('rotates from the clear to one key to another, and expires only the history under keys that are gone', async () => {
+  it('rotates from the clear to one key to another, and cannot read only the history under keys that are gone', async () => {
     const database = memoryDatabase();
     await put(await storeOn(database, NO_ENCRYPTION), KEY, 'clear');
     await put(await storeOn(database, using(aesgcm('a'), identity)), KEY, 'under-a');
     await put(await storeOn(database, using(aesgcm('b', 'a'))), KEY, 'under-b');
 
     const store = await storeOn(database, using(aesgcm('b')));
-    expect(textOf(store.get(KEY))).to.equal('under-b@4');
-    expect(described(await store.watch({ key: KEY }, 3).next(signal))).to.deep.equal([
-      `4 ${KEY}: under-a@3 > under-b@4`,
+    expect(await got(store, KEY)).to.equal('under-b@4');
+    const changes = await store.watch({ key: KEY }, 2).next(signal);
+    expect(changes.map(({ before, after }) => [before.damage?.cause, after.damage?.cause])).to.deep.equal([
+      ['undecryptable', 'undecryptable'],
+      ['undecryptable', undefined],
     ]);
-    expect((await failureOf(store.watch({ key: KEY }, 2).next(signal))).code).to.equal(410);
   });
 
   const missing = {
@@ -112,12 +100,16 @@ describe('encryption at rest', () => {
     });
   }
 
-  it('answers 503, and never an old state, on a server that lacks the key of a new write', async () => {
+  it('answers 500, and never an old state, on a server that lacks the key of a new write, and reports that', async () => {
     const database = memoryDatabase();
     const behind = await storeOn(database, using(aesgcm('a')));
+    await put(behind, KEY, 'old');
     await put(await storeOn(database, using(aesgcm('b', 'a'))), KEY, 'text');
-    expect((await failureOf(behind.refresh(signal))).code).to.equal(503);
-    expect((await failureOf(put(behind, KEY, 'blind'))).code).to.equal(503);
+    const reads = [behind.read(KEY, signal, { latest: true }), behind.transact((tx) => tx.get(KEY), { signal })];
+    for (const { code, message } of await Promise.all(reads.map(failureOf))) {
+      expect(`${code} ${message}`).to.match(/^500 .*must list the aesgcm key "b"/);
+    }
+    expect(behind.isAvailable).to.equal(false);
   });
 
   it("goes by the first entry that covers a resource, and passes over other resources' providers", async () => {

@@ -26,7 +26,7 @@ describe('Stores on a database that went back in time', () => {
   it('reloads, jumps past every revision ever issued, and answers the old ones with 410', async () => {
     const watch = failureOf(store.watch(ALL, 3).next(signal));
     await store.refresh(signal);
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2']);
     expect(store.revision).to.be.at.least(startedMicros);
     expect(await watch).to.include({ code: 410, message: `too old resource version: 3 (${store.revision})` });
     expect(() => store.snapshot(2)).to.throw(`too old resource version: 2 (${store.revision})`);
@@ -35,7 +35,7 @@ describe('Stores on a database that went back in time', () => {
   it('notices even when the head has the same revision again', async () => {
     await put(bystander, 'k/c', 'other');
     await store.refresh(signal);
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2', 'other@3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2', 'other@3']);
     expect(epochs()).to.have.length(1);
   });
 
@@ -71,7 +71,7 @@ describe('Stores on a database that went back in time', () => {
     expect(await refresh).to.include({ code: 503 });
     expect(store.revision).to.equal(3);
     await store.refresh(signal);
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2']);
   });
 
   it('takes in what others write while it reloads', async () => {
@@ -81,7 +81,7 @@ describe('Stores on a database that went back in time', () => {
     await put(bystander, 'k/c', 'meanwhile');
     lock.open();
     await refresh;
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2', 'meanwhile@3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2', 'meanwhile@3']);
   });
 });
 
@@ -93,7 +93,7 @@ describe('a Store that is told to start an epoch', () => {
     await put(store, 'k/a', 'kept');
     const anothers = Date.now() * 1000 - 1;
     await store.startEpoch();
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2']);
     for (const revision of [2, 5000, anothers]) {
       expect((await failureOf(store.watch(ALL, revision).next(signal))).code).to.equal(410);
     }

@@ -44,7 +44,7 @@ describe('a Store that jumps ahead when it starts', () => {
         `${one.revision} k/a: - > one@${one.revision}`,
         update,
       ]);
-      expect(listed(store.snapshot(one.revision))).to.deep.equal([`one@${one.revision}`]);
+      expect(await listed(store.snapshot(one.revision))).to.deep.equal([`one@${one.revision}`]);
     }
   });
 
@@ -75,7 +75,7 @@ describe('a Store that jumps ahead when it starts', () => {
       putBack();
 
       const restored = await start(stepMs);
-      expect(listed(restored.snapshot())).to.deep.equal([`kept@${kept.revision}`]);
+      expect(await listed(restored.snapshot())).to.deep.equal([`kept@${kept.revision}`]);
       for (const store of [restored, await start(stepMs)]) {
         expect((await put(store, 'k/a', 'new')).revision).to.not.be.oneOf(lost);
         for (const revision of lost) expect(await codeOfWatch(store, revision)).to.equal(410);
@@ -129,7 +129,7 @@ describe('a Store that jumps ahead when it starts', () => {
     expect((await failureOf(store.jumpAhead())).code).to.equal(503);
     expect((await failureOf(put(store, 'k/a', 'two'))).code).to.equal(503);
     await store.refresh(signal);
-    expect(listed(store.snapshot())).to.deep.equal(['one@1800000001000001']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@1800000001000001']);
     expect(store.isAvailable).to.equal(false);
 
     [isReadOnly, nowMs] = [false, nowMs + 1000];

@@ -73,7 +73,7 @@ class World {
     await this.stores[server]?.close();
     this.watches = this.watches.filter((watch) => watch.server !== server);
     const backend = new MemoryBackend(this.database, { shared: true });
-    const limits = { ...NO_POLLING, windowBytes: WINDOW_BYTES, maxBatchTransactions: 3 };
+    const limits = { ...NO_POLLING, windowBytes: WINDOW_BYTES, historyMs: 0, maxBatchTransactions: 3 };
     this.stores[server] = await Store.open({ backend, codec, log: silentLogger, limits });
   }
 
@@ -104,7 +104,7 @@ class World {
     }
   }
 
-  list({ server, range, age, afterKey }) {
+  async list({ server, range, age, afterKey }) {
     const revision = Math.max(1, this.model.revision - age);
     const expected = KEYS.filter((key) => holds(range, key) && key > (afterKey ?? ''))
       .map((key) => this.model.textAt(key, revision))
@@ -115,7 +115,7 @@ class World {
     } catch (error) {
       return this.#expectExpiry(error, revision, 'expired list');
     }
-    expect(listed(snapshot, range, afterKey)).to.deep.equal(expected);
+    expect(await listed(snapshot, range, afterKey)).to.deep.equal(expected);
     expect(snapshot.count(range, afterKey)).to.equal(expected.length);
     if (age > 0 && expected.length > 0) this.seen.add('past list');
   }

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { faultyBackend } from './support/faulty-backend.js';
-import {
+import { got,
   ALL,
   described,
   failureOf,
@@ -30,7 +30,7 @@ describe('Stores on a shared backend', () => {
   it('catches up inside the append, with no read of its own', async () => {
     await put(writer, 'k/a', 'one');
     await store.transact((tx) => tx.put('k/b', `saw ${textOf(tx.get('k/a'))} `), { signal });
-    expect(listed(store.snapshot())).to.deep.equal(['one@2', 'saw one@2 @3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2', 'saw one@2 @3']);
     expect(backend.calls).to.include({ lock: 1, 'read-reply': 1 });
   });
 
@@ -51,12 +51,12 @@ describe('Stores on a shared backend', () => {
   it("shows another Store's write after a refresh, to a dry run, and on reaching its revision", async () => {
     await put(writer, 'k/a', 'one');
     await store.refresh(signal);
-    expect(textOf(store.get('k/a'))).to.equal('one@2');
+    expect(await got(store, 'k/a')).to.equal('one@2');
     await put(writer, 'k/a', 'two');
     expect(textOf(await store.transact((tx) => tx.get('k/a'), { signal, dryRun: true }))).to.equal('two@3');
     await put(writer, 'k/a', 'three');
     expect(await store.reach(4, signal)).to.equal(true);
-    expect(textOf(store.get('k/a'))).to.equal('three@4');
+    expect(await got(store, 'k/a')).to.equal('three@4');
   });
 
   it('lets fresh reads share the next query, never the one in flight', async () => {
@@ -64,7 +64,7 @@ describe('Stores on a shared backend', () => {
     const inFlight = store.refresh(signal);
     await reply.reached;
     await put(writer, 'k/a', 'one');
-    const reads = [1, 2, 3].map(() => store.refresh(signal).then(() => textOf(store.get('k/a'))));
+    const reads = [1, 2, 3].map(() => store.refresh(signal).then(() => got(store, 'k/a')));
     reply.open();
     await inFlight;
     expect(await Promise.all(reads)).to.deep.equal(['one@2', 'one@2', 'one@2']);
@@ -85,7 +85,7 @@ describe('Stores on a shared backend', () => {
     await put(store, 'k/a', 'one');
     backend.down = true;
     expect(await failureOf(store.refresh(signal))).to.include({ code: 503 });
-    expect(listed(store.snapshot())).to.deep.equal(['one@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2']);
     backend.down = false;
     await store.refresh(signal);
   });
@@ -110,7 +110,7 @@ describe('Stores on a shared backend', () => {
     await store.refresh(signal);
     reply.open();
     expect(textOf(await write)).to.equal('one@2');
-    expect(textOf(store.get('k/a'))).to.equal('two@3');
+    expect(await got(store, 'k/a')).to.equal('two@3');
     expect(described(await watcher.next(signal))).to.deep.equal(['2 k/a: - > one@2', '3 k/a: one@2 > two@3']);
   });
 
@@ -136,7 +136,7 @@ describe('Stores on a shared backend', () => {
     for (let count = 0; count < 5; count++) await put(busy, 'k/b', 'x');
     await busy.close();
     await put(store, 'k/c', 'two');
-    expect(listed(store.snapshot())).to.deep.equal(['x@8', 'two@9']);
+    expect(await listed(store.snapshot())).to.deep.equal(['x@8', 'two@9']);
     expect(await watch).to.include({ code: 410 });
   });
 
@@ -149,7 +149,7 @@ describe('Stores on a shared backend', () => {
     await backend.compact(4);
     firstPage.open();
     const late = await opening;
-    expect(late.snapshot(4).count(ALL)).to.equal(3);
-    expect(() => late.snapshot(3)).to.throw('too old resource version: 3 (4)');
+    expect(await late.snapshot(4).count('k/', signal)).to.equal(3);
+    expect((await failureOf(listed(late.snapshot(3)))).message).to.equal('too old resource version: 3 (4)');
   });
 });

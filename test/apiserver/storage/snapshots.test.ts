@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import {
-  ALL,
+  ALL, got, scanned,
   codec,
   described,
   failureOf,
@@ -21,37 +21,34 @@ describe('Store snapshots', () => {
     const store = await open();
     for (const key of ['k/a0/x', 'k/a/y', 'k/a-b/x', 'k/a/x', 'k/a/xx']) await put(store, key, key);
     const snapshot = store.snapshot();
-    expect(listed(snapshot, { prefix: 'k/a/' })).to.deep.equal(['k/a/x@5', 'k/a/xx@6', 'k/a/y@3']);
-    expect(listed(snapshot, { prefix: 'k/a/' }, 'k/a/x')).to.deep.equal(['k/a/xx@6', 'k/a/y@3']);
-    expect(listed(snapshot, { prefix: 'k/a0/' }, 'k/')).to.deep.equal(['k/a0/x@2']);
-    expect(listed(snapshot, { key: 'k/a/x' })).to.deep.equal(['k/a/x@5']);
-    expect(listed(snapshot, { key: 'k/a/x' }, 'k/a/x')).to.deep.equal([]);
+    expect(await listed(snapshot, { prefix: 'k/a/' })).to.deep.equal(['k/a/x@5', 'k/a/xx@6', 'k/a/y@3']);
+    expect(await listed(snapshot, { prefix: 'k/a/' }, 'k/a/x')).to.deep.equal(['k/a/xx@6', 'k/a/y@3']);
+    expect(await listed(snapshot, { prefix: 'k/a0/' }, 'k/')).to.deep.equal(['k/a0/x@2']);
+    expect(await listed(snapshot, { key: 'k/a/x' })).to.deep.equal(['k/a/x@5']);
+    expect(await listed(snapshot, { key: 'k/a/x' }, 'k/a/x')).to.deep.equal([]);
   });
 
-  it('counts what it would list, at any place among thousands of objects', async () => {
+  it('counts what it would list, now and in the past, among thousands of objects', async () => {
     const store = await open();
     const keys = Array.from({ length: 6000 }, (_, index) => `k/${index % 3}/${(index * 7919) % 6000}`);
     await store.transact((tx) => keys.forEach((key) => tx.put(key, 'x')), { signal });
+    const full = store.snapshot();
     await store.transact((tx) => keys.slice(2400).forEach((key) => tx.delete(key)), { signal });
-    const snapshot = store.snapshot();
-    expect([snapshot.count(ALL), snapshot.count({ prefix: 'k/1/' })]).to.deep.equal([2400, 800]);
-    const scanned = [...snapshot.scan(ALL)].flat().map(({ key }) => key);
-    expect(scanned).to.deep.equal(keys.slice(0, 2400).sort());
-    const kept = keys.slice(0, 2400).filter((key) => key.startsWith('k/1/'));
-    for (const afterKey of keys.filter((_, index) => index % 7 === 0)) {
-      expect(snapshot.count({ prefix: 'k/1/' }, afterKey)).to.equal(kept.filter((key) => key > afterKey).length);
+    for (const [snapshot, count] of [[store.snapshot(), 2400], [full, 6000]]) {
+      expect([await snapshot.count('k/', signal), await snapshot.count('k/1/', signal)]).to.deep.equal([count, count / 3]);
+      expect((await scanned(snapshot, { range: ALL })).map(({ key }) => key)).to.deep.equal(keys.slice(0, count).sort());
     }
   });
 
-  it('stays as it was, even after its revision has left the window', async () => {
-    const store = await open(undefined, SMALL_WINDOW);
-    await put(store, 'k/a', 'one');
-    const snapshot = store.snapshot();
-    for (const name of 'abcde') await put(store, `k/${name}`, 'later');
-    expect(listed(snapshot)).to.deep.equal(['one@2']);
-    expect(() => store.snapshot(2))
-      .to.throw('too old resource version: 2 (4)')
-      .with.property('code', 410);
+  it('stays as it was while its history is kept, though that has left the window, and then answers 410', async () => {
+    for (const historyMs of [60_000, 0]) {
+      const store = await open(undefined, { ...SMALL_WINDOW, historyMs });
+      await put(store, 'k/a', 'one');
+      const snapshot = store.snapshot();
+      for (const name of 'abcde') await put(store, `k/${name}`, 'later');
+      const outcome = await listed(snapshot).catch(({ code, message }) => `${code} ${message}`);
+      expect(outcome).to.deep.equal(historyMs > 0 ? ['one@2'] : '410 too old resource version: 2 (3)');
+    }
   });
 
   it('refuses a revision in the future', async () => {
@@ -71,7 +68,7 @@ describe('Store snapshots', () => {
     await first.close();
 
     const store = await open(await openBackend(url));
-    const states = [1, 2, 3, 4, 5].map((revision) => listed(store.snapshot(revision)));
+    const states = await Promise.all([1, 2, 3, 4, 5].map((revision) => listed(store.snapshot(revision))));
     expect(states).to.deep.equal([[], ['one@2'], ['one@2', 'two@3'], ['three@4', 'two@3'], ['three@4']]);
     expect(described(await store.watch(ALL, 3).next(signal))).to.deep.equal([
       '4 k/a: one@2 > three@4',
@@ -84,18 +81,19 @@ describe('Store snapshots', () => {
     const first = await open(new MemoryBackend(database));
     await put(first, 'k/a', 'one');
     await put(first, 'k/a', 'two');
-    const revive = (key, bytes) => ({ bytes: Buffer.from(`new ${bytes}`), labels: { key } });
+    const revive = (_key, bytes) => ({ bytes: Buffer.from(`new ${bytes}`) });
     const store = await open(new MemoryBackend(database), {}, { codec: { ...codec, revive } });
-    expect([2, 3].flatMap((revision) => listed(store.snapshot(revision)))).to.deep.equal(['new one@2', 'new two@3']);
-    expect(store.get('k/a').labels).to.deep.equal({ key: 'k/a' });
+    expect([await listed(store.snapshot(2)), await listed(store.snapshot(3))]).to.deep.equal([['new one@2'], ['new two@3']]);
   });
 
-  it('names an object that it cannot revive, and closes the backend', async () => {
+  it('names an object that it cannot revive, and serves the others', async () => {
     const database = memoryDatabase();
-    await put(await open(new MemoryBackend(database)), 'k/a', 'one');
-    const backend = new MemoryBackend(database);
-    const { message } = await failureOf(open(backend, {}, { codec: { ...codec, revive: () => expect.fail('no') } }));
-    expect(message).to.equal('cannot read the stored object "k/a": no');
-    expect((await failureOf(backend.read(0))).message).to.equal('the memory backend is closed');
+    const first = await open(new MemoryBackend(database));
+    for (const key of ['k/a', 'k/b']) await put(first, key, 'one');
+    const revive = (key, bytes) => (key === 'k/a' ? expect.fail('no') : { bytes });
+    const store = await open(new MemoryBackend(database), {}, { codec: { ...codec, revive } });
+    const { code, message } = await failureOf(got(store, 'k/a'));
+    expect(`${code} ${message}`).to.match(/^500 the stored object "k\/a" cannot be read: no\./);
+    expect(await got(store, 'k/b')).to.equal('one@3');
   });
 });

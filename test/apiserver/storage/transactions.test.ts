@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { timeout } from '../../../src/machinery/errors/status.js';
 import { faultyBackend } from './support/faulty-backend.js';
-import { failureOf, listed, put, remove, signal, textOf, useStores } from './support/stores.js';
+import { got, failureOf, listed, put, remove, signal, textOf, useStores } from './support/stores.js';
 
 describe('Store transactions', () => {
   const { open } = useStores();
@@ -13,7 +13,7 @@ describe('Store transactions', () => {
     expect(store.revision).to.equal(1);
     const written = await store.transact((tx) => [tx.put('k/a', 'one'), tx.put('k/b', 'two')], { signal });
     expect(written.map(({ revision }) => revision)).to.deep.equal([2, 3]);
-    expect(store.get('k/a')).to.equal(written[0]);
+    expect(await store.read('k/a', signal)).to.equal(written[0]);
   });
 
   it('takes no revision for deleting what is not there', async () => {
@@ -37,7 +37,7 @@ describe('Store transactions', () => {
       store.transact((tx) => tx.put('k/c', `saw ${tx.count('k/')}, ${textOf(tx.get('k/a'))} `), { signal }),
     ]);
     expect(failure).to.equal(refusal);
-    expect(listed(store.snapshot())).to.deep.equal(['one@2', 'saw 1, one@2 @3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2', 'saw 1, one@2 @3']);
     expect(batchSizes(database)).to.deep.equal([2]);
   });
 
@@ -54,7 +54,7 @@ describe('Store transactions', () => {
     const store = await open(undefined, { maxQueuedTransactions: 2 });
     const results = await Promise.allSettled([...'abc'].map((name) => put(store, `k/${name}`, name)));
     expect(results.map(({ reason }) => reason?.code)).to.deep.equal([undefined, undefined, 429]);
-    expect(listed(store.snapshot())).to.deep.equal(['a@2', 'b@3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['a@2', 'b@3']);
   });
 
   it('does not run a transaction whose signal has aborted', async () => {
@@ -78,7 +78,7 @@ describe('Store transactions', () => {
     sync.open();
     expect(textOf(await running)).to.equal('one@2');
     await put(store, 'k/c', 'two');
-    expect(listed(store.snapshot())).to.deep.equal(['one@2', 'two@3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2', 'two@3']);
   });
 
   it('encodes a dry run with no revision, shows it its own writes, and stores nothing', async () => {
@@ -87,7 +87,7 @@ describe('Store transactions', () => {
     await put(store, 'k/a', 'one');
     const run = (tx) => [textOf(tx.put('k/a', 'two')), textOf(tx.put('k/b', 'three')), tx.count('k/')];
     expect(await store.transact(run, { signal, dryRun: true })).to.deep.equal(['two@dry', 'three@dry', 2]);
-    expect(listed(store.snapshot())).to.deep.equal(['one@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2']);
     expect(database.head.revision).to.equal(2);
   });
 
@@ -95,7 +95,7 @@ describe('Store transactions', () => {
     const store = await open();
     const late = store.transact(async (tx) => tx.put('k/a', await 'one'), { signal });
     expect((await failureOf(late)).message).to.equal('a transaction was used after it ended; it must be synchronous');
-    expect(store.get('k/a')).to.equal(undefined);
+    expect(await got(store, 'k/a')).to.equal(undefined);
   });
 
   it('refuses a key that would not come back from disk as it was', async () => {

@@ -13,13 +13,15 @@ import { silentLogger } from '../../../../src/machinery/logger.js';
 export const codec = {
   encode: (_key, text, revision) => ({ bytes: Buffer.from(`${text}@${revision ?? 'dry'}`), labels: undefined }),
   revive: (_key, bytes) => ({ bytes, labels: undefined }),
+  labelsOf: () => undefined,
+  fingerprintsOf: () => undefined,
 };
 
 export const signal = new AbortController().signal;
 setMaxListeners(0, signal);
 export const ALL = { prefix: 'k/' };
 /** Room for three small changes. */
-export const SMALL_WINDOW = { windowBytes: 1800 };
+export const SMALL_WINDOW = { windowBytes: 1800, historyMs: 0 };
 export const NO_POLLING = { pollIntervalMs: 3_600_000 };
 
 /** Gives functions that open stores and make directories, which are cleared away after each test. */
@@ -45,9 +47,16 @@ export function useStores() {
 export const put = (store, key, text) => store.transact((tx) => tx.put(key, text), { signal });
 export const remove = (store, key) => store.transact((tx) => tx.delete(key), { signal });
 
-export const textOf = (object) => object?.bytes.toString();
-export const listed = (snapshot, range = ALL, afterKey = undefined) =>
-  [...snapshot.scan(range, afterKey)].flat().map(textOf);
+/** Of an object or an entry. */
+export const textOf = (state) => (state?.head ?? state)?.bytes.toString();
+export const got = async (store, key) => textOf(await store.read(key, signal));
+export async function scanned(snapshot, query) {
+  const all = [];
+  for await (const { entries } of snapshot.scan({ signal, ...query })) all.push(...entries);
+  return all;
+}
+export const listed = async (snapshot, range = ALL, afterKey = undefined) =>
+  (await scanned(snapshot, { range, afterKey })).map(textOf);
 export const described = (changes) =>
   changes.map(
     ({ key, revision, before, after }) => `${revision} ${key}: ${textOf(before) ?? '-'} > ${textOf(after) ?? '-'}`,

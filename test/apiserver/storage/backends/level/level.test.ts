@@ -51,7 +51,7 @@ describe('the level backend', () => {
     expect(await failureOf(put(store, 'k/a', 'one'))).to.include({ code: 504 });
     await store.refresh(signal);
     await put(store, 'k/b', 'two');
-    expect(listed(store.snapshot())).to.deep.equal(['one@2', 'two@3']);
+    expect(await listed(store.snapshot())).to.deep.equal(['one@2', 'two@3']);
   });
 
   it('writes nothing more through a handle on which a write failed', async () => {
@@ -60,7 +60,7 @@ describe('the level backend', () => {
     await failureOf(put(store, 'k/a', 'one'));
     await put(store, 'k/b', 'two');
     expect(failed.mock.calls[0].this.status).to.equal('closed');
-    expect(listed(store.snapshot())).to.deep.equal(['two@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['two@2']);
   });
 
   it('loses no acknowledged write, and goes on, when a limit on file size tears its writes', async () => {
@@ -85,7 +85,7 @@ describe('the level backend', () => {
     expect(await failureOf(put(store, 'k/a', 'two'))).to.include({ code: 503 });
     opening.mock.restore();
     await put(store, 'k/a', 'three');
-    expect(listed(store.snapshot())).to.deep.equal(['three@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['three@2']);
   });
 
   it('stores format version 1 as documented', async () => {

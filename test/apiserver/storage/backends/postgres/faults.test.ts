@@ -78,7 +78,7 @@ describe('the PostgreSQL backend, under faults', function () {
       void proxy.at('INSERT INTO apiserver_log', fault);
       expect((await failureOf(put(store, 'k/a', 'unknown'))).message).to.include('its outcome is unknown');
       await put(store, 'k/b', 'next');
-      return { objects: listed(store.snapshot()), events: described(await watcher.next(signal)) };
+      return { objects: await listed(store.snapshot()), events: described(await watcher.next(signal)) };
     }
 
     it('reports an unknown outcome, and then shows the write if it landed', async () => {
@@ -164,7 +164,7 @@ describe('the PostgreSQL backend, under faults', function () {
     }
     await put(writer, 'k/b', 'two');
     expect(described(await watcher.next(signal))).to.deep.equal(['3 k/b: - > two@3']);
-    expect(listed(reader.snapshot())).to.deep.equal(['one@2', 'two@3']);
+    expect(await listed(reader.snapshot())).to.deep.equal(['one@2', 'two@3']);
   });
 
   it('keeps reads fresh and watches complete with every notification lost', async () => {
@@ -175,7 +175,7 @@ describe('the PostgreSQL backend, under faults', function () {
     await deafened;
     await put(writer, 'k/a', 'one');
     await reader.refresh(signal);
-    expect(listed(reader.snapshot())).to.deep.equal(['one@2']);
+    expect(await listed(reader.snapshot())).to.deep.equal(['one@2']);
     const watcher = reader.watch(ALL, 2);
     await put(writer, 'k/b', 'two');
     expect(described(await watcher.next(signal))).to.deep.equal(['3 k/b: - > two@3']);

@@ -34,7 +34,7 @@ describe('a PostgreSQL database that went back in time', function () {
 
     const [one, two] = await Promise.all([1, 2].map(async () => open(await here.backend(url))));
     expect(two.revision).to.equal(one.revision);
-    expect(listed(one.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(one.snapshot())).to.deep.equal(['kept@2']);
     await put(one, 'k/c', 'new');
     await expectDisowned(one, 3);
     await expectDisowned(two, 2);
@@ -58,7 +58,7 @@ describe('a PostgreSQL database that went back in time', function () {
     await runOrThrow(['mv', copy, postgres.dataDir], {});
     await postgres.start();
     await eventually(() => store.refresh(signal));
-    expect(listed(store.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(store.snapshot())).to.deep.equal(['kept@2']);
     expect((await failureOf(watcher.next(signal))).code).to.equal(410);
     await expectDisowned(store, 3);
   });
@@ -88,7 +88,7 @@ describe('a PostgreSQL database that went back in time', function () {
     await original.close();
     await postgres.query(`CREATE DATABASE clone TEMPLATE ${new URL(here.url).pathname.slice(1)}`);
     const clone = await open(await here.backend(withParts(here.url, { pathname: '/clone' })));
-    expect(listed(clone.snapshot())).to.deep.equal(['kept@2']);
+    expect(await listed(clone.snapshot())).to.deep.equal(['kept@2']);
     await expectDisowned(clone, 2);
   });
 });
