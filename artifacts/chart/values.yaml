@@ -94,5 +94,5 @@ backup:
   schedule: '17 3 * * *'
   # A PersistentVolumeClaim of yours, which gets the files.
   claimName: ''
-  # How many of the newest sound backups stay.
+  # How many of the newest complete backups stay.
   keep: 14

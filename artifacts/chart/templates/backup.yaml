@@ -1,3 +1,17 @@
+{{- define "pizza.prune" -}}
+{{ include "pizza.containerBasics" . }}
+{{ include "pizza.resources" .Values.resources }}
+args:
+  - store
+  - prune
+  - /backups
+  - --keep={{ .Values.backup.keep | int }}
+  - '--match=^backup-\d+-\w+\.backup$'
+volumeMounts:
+  - name: backups
+    mountPath: /backups
+{{- end -}}
+
 {{- if .Values.backup.enabled -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -57,6 +71,9 @@ spec:
                       {{- include "pizza.serverLabels" . | nindent 22 }}
           {{- end }}
           initContainers:
+            # A backup of a store with a damaged object is written, and then fails. Those must not fill the volume.
+            - name: prune-first
+              {{- include "pizza.prune" . | nindent 14 }}
             - name: backup
               {{- include "pizza.containerBasics" . | nindent 14 }}
               {{- include "pizza.resources" .Values.resources | nindent 14 }}
@@ -79,17 +96,7 @@ spec:
           containers:
             # It runs only after a backup has succeeded, and leaves alone the files that this CronJob did not name.
             - name: prune
-              {{- include "pizza.containerBasics" . | nindent 14 }}
-              {{- include "pizza.resources" .Values.resources | nindent 14 }}
-              args:
-                - store
-                - prune
-                - /backups
-                - --keep={{ .Values.backup.keep | int }}
-                - '--match=^backup-\d+-\w+\.backup$'
-              volumeMounts:
-                - name: backups
-                  mountPath: /backups
+              {{- include "pizza.prune" . | nindent 14 }}
           volumes:
             {{- if eq .Values.workload "StatefulSet" }}
             - name: data

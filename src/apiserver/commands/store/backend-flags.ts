@@ -1,8 +1,10 @@
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { unstoredResources } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
+import { headOf } from '../../storage/backends/backend.js';
 import type { MaintainedBackend, OpenOptions } from '../../storage/backends/maintained-backend.js';
 import { openBackend } from '../../storage/backends/open-backend.js';
+import { isEmpty } from '../../storage/backup/object-source.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
 
@@ -30,6 +32,15 @@ export async function openNamedBackend(
 /** Leaves a store of an older format as it is, so that the release that wrote it can go on using it. */
 export const openToRead = (flags: BackendFlags): Promise<MaintainedBackend> =>
   openNamedBackend(flags, { upgrade: false });
+
+/** For a copy or a restore. A store that is going to be refused, and may be in use, is not upgraded first. */
+export async function openTarget(flags: BackendFlags, mark: string, { create = true } = {}): Promise<MaintainedBackend> {
+  const upgrade = await closing(
+    await openNamedBackend(flags, { create, upgrade: false }),
+    async (backend) => (await headOf(backend)).commit.startsWith(mark) || isEmpty(backend),
+  );
+  return openNamedBackend(flags, { upgrade });
+}
 
 export async function closing<R extends { close(): Promise<void> }, T>(
   resource: R,

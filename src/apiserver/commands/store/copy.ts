@@ -3,9 +3,9 @@ import type { MaintainedBackend } from '../../storage/backends/maintained-backen
 import { backendName } from '../../storage/backends/storage-url.js';
 import type { Contents } from '../../storage/backup/contents.js';
 import { copyBackend, finishCopy, isUnfinished, retirementNote, type Copy } from '../../storage/backup/copy-backend.js';
-import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
+import { markFor, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
+import { closing, openTarget, openToRead, type BackendFlags } from './backend-flags.js';
 import { describeShortcomings } from './shortcomings.js';
 
 export interface CopyFlags extends Pick<BackendFlags, 'backends'> {
@@ -30,7 +30,7 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
   const copyAll = (opened: MaintainedBackend): Promise<Contents> =>
     closing(opened, async (source) => {
       await refuseUnfinishedCopy(source);
-      return closing(await openNamedBackend(to, { create: true }), (target) => copyBackend(between(source, target)));
+      return closing(await openTarget(to, markFor(sourceName)), (target) => copyBackend(between(source, target)));
     });
 
   /** A source that does not open may have been retired by this same copy, in a run that then died. */
@@ -39,14 +39,14 @@ export async function copy(flags: CopyFlags, terminal: Terminal): Promise<void> 
       throw refusal;
     };
     if (!messageOf(refusal).includes(retirementNote(targetName))) refuse();
-    return closing(await openNamedBackend({ ...from, evenIfRetired: true }).catch(refuse), async (source) =>
-      closing(await openNamedBackend(to).catch(refuse), async (target) => {
+    return closing(await openToRead({ ...from, evenIfRetired: true }).catch(refuse), async (source) =>
+      closing(await openTarget(to, markFor(sourceName), { create: false }).catch(refuse), async (target) => {
         return (await isUnfinished(between(source, target))) ? finishCopy(between(source, target)) : refuse();
       }),
     );
   }
 
-  const copied = await openNamedBackend(from).then(copyAll, finishOrRefuse);
+  const copied = await openToRead(from).then(copyAll, finishOrRefuse);
   say(terminal.stdout, `Copied ${counted(copied.objects)} to ${targetName}, and retired ${sourceName}.`);
   const shortcomings = describeShortcomings(copied);
   if (shortcomings !== undefined) say(terminal.stderr, `Like its source, it ${shortcomings}; run "store verify".`);

@@ -52,10 +52,9 @@ export async function migrate(kinds: readonly Kind[], flags: MigrateFlags, termi
 async function recount(backend: MaintainedBackend, { counters, lost }: Audit, { stdout }: Terminal): Promise<void> {
   // It would go on naming the lost objects.
   if (lost) await dropLogThrough(backend, (await headOf(backend)).revision);
-  if (backend.recount && (counters === 'wrong' || counters === 'unchecked')) {
-    await backend.recount();
-    say(stdout, 'Recounted the objects.');
-  }
+  // Also if the counters are right, since it mends the index too.
+  await backend.recount?.();
+  if (counters === 'wrong') say(stdout, 'Corrected the counters.');
   if (lost) say(stdout, `Gave up ${counted(lost.count, 'lost object')}.`);
 }
 

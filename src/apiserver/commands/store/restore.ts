@@ -6,7 +6,7 @@ import { markIfEmpty } from '../../storage/backup/marked-target.js';
 import { fillFrom } from '../../storage/backup/object-source.js';
 import { finishedOnly, RESTORE_MARK } from '../../storage/backup/unfinished-copy.js';
 import { confirm, counted, Passes, say, type Terminal } from '../terminal.js';
-import { closing, openNamedBackend, type BackendFlags } from './backend-flags.js';
+import { closing, openTarget, type BackendFlags } from './backend-flags.js';
 import { describeShortcomings } from './shortcomings.js';
 
 const WARNING =
@@ -33,7 +33,7 @@ export async function restore(file: string, flags: RestoreFlags, terminal: Termi
   say(terminal.stderr, WARNING);
   if (!flags.yes) await confirm(terminal, `Restore ${counted(passes.objects)} into ${name}?`);
 
-  const { revision } = await closing(await openNamedBackend(flags, { create: true }), async (target) => {
+  const { revision } = await closing(await openTarget(flags, RESTORE_MARK), async (target) => {
     if (!(await markIfEmpty({ name, backend: target, mark: RESTORE_MARK }))) {
       throw new Error(`${name} is not empty; restore into a new directory or database`);
     }

@@ -2,8 +2,8 @@
 import { samePosition, type Backend, type Position } from '../backends/backend.js';
 import type { BackendReader, Found, Summary } from '../backends/reader.js';
 import { isEpoch } from '../backends/revision-jump.js';
-import { writesOf } from '../backends/writes.js';
-import { counterOf, Tallies, type Counter } from '../records/usage.js';
+import { countersOf } from '../backends/writes.js';
+import { Tallies, type Counter } from '../records/usage.js';
 import { logBatches, neverDeleted, recentKeys } from './check-log.js';
 import { MAX_LOST_KEYS, type ObjectSource, type Taken, type Visit } from './object-source.js';
 
@@ -39,9 +39,8 @@ async function byCounters(backend: Audited, reader: BackendReader, visit: Visit)
   const position = await backend.snapshot(async (objects) => {
     // The snapshot has begun by now, and by its end the log may have moved on.
     steps ??= await stepsAfter(backend, summary.at);
-    for (const { key, bytes } of objects) {
-      const counter = counterOf(key, bytes, 1);
-      seen.add(counter.name, counter);
+    for (const { key, revision, bytes } of objects) {
+      for (const each of countersOf({ key, revision, before: undefined, after: bytes })) seen.add(each.name, each);
     }
     await visit(objects);
   });
@@ -71,7 +70,9 @@ async function stepsAfter(backend: Audited, start: Position): Promise<Step[]> {
   try {
     for await (const batch of logBatches(backend, start.revision)) {
       if (!samePosition(batch.parent, steps.at(-1)?.position ?? start) || isEpoch(batch)) break;
-      if (steps.push({ position: batch.position, counters: writesOf(batch.changes).counters }) === MAX_STEPS) break;
+      const tallies = new Tallies();
+      for (const counter of batch.changes.flatMap(countersOf)) tallies.add(counter.name, counter);
+      if (steps.push({ position: batch.position, counters: tallies.counters }) === MAX_STEPS) break;
     }
   } catch {
     // The steps up to the damage may be enough.
