@@ -1,16 +1,19 @@
 import type { Backend } from '../../apiserver/storage/backends/backend.js';
 import type { MaintainedBackend, OpenOptions } from '../../apiserver/storage/backends/maintained-backend.js';
 import { appending } from './appending.js';
+import { bodies } from './bodies.js';
 import { compacting } from './compacting.js';
 import { failing, type Fault } from './failing.js';
 import { filling } from './filling.js';
+import { finding } from './finding.js';
 import { identifying } from './identifying.js';
 import { reading } from './reading.js';
+import { rebuilding } from './rebuilding.js';
 import { reopening } from './reopening.js';
 import { retiring, retiringShared } from './retiring.js';
 import { sharing } from './sharing.js';
 import { snapshots } from './snapshots.js';
-import type { TestCases } from './subject.js';
+import type { Fixture, TestCases } from './subject.js';
 
 /** A new, empty database. */
 export interface DatabaseUnderTest<B extends Backend = Backend> {
@@ -64,6 +67,7 @@ export function backendContract<B extends Backend>(options: BackendContractOptio
     snapshots,
     compacting,
     reopening,
+    'its reader, if it has one': withReader({ ...finding, ...bodies }),
     ...(options.shared ? { sharing } : {}),
     ...Object.fromEntries(faults),
   });
@@ -74,9 +78,19 @@ export function maintenanceContract<B extends MaintainedBackend>(options: Backen
   declareTests<B>(options, {
     filling,
     identifying,
+    'its reader, if it has one': withReader(rebuilding),
     retiring: { ...retiring, ...(options.shared ? retiringShared : {}) },
   });
 }
+
+/** Only an open backend can say whether it has a reader. */
+const withReader = <B extends Backend>(cases: TestCases<B>): TestCases<B> =>
+  Object.fromEntries(
+    Object.entries(cases).map(([name, test]) => [
+      name,
+      (fixture: Fixture<B>) => (fixture.backend.reader ? test(fixture) : Promise.resolve()),
+    ]),
+  );
 
 function declareTests<B extends Backend>(
   { describe, it, createDatabase, shared }: BackendContractOptions<B>,

@@ -1,9 +1,26 @@
 // The binary encoding that level, PostgreSQL and backups share.
+import { crc32 } from 'node:zlib';
 import type { Batch, ChangeRecord, Position } from './backend.js';
 import type { StoreIdentity } from './maintained-backend.js';
 
 /** Of what level and PostgreSQL keep. Whatever an older release could misread takes a new version. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
+
+/** For a write to a store that was opened with `upgrade: false`. */
+export const notUpgraded = (): Error =>
+  new Error('the store has format version 1, which this release only reads; run "store migrate"');
+
+/** A body is stored in pieces of this size, so that neither LevelDB nor the driver ever copies all of it at once. */
+const BODY_PIECE_BYTES = 1024 * 1024;
+
+/** The last piece is always short, and may be empty, so a reader knows where the body ends. */
+export const countPieces = (bodyBytes: number): number => Math.floor(bodyBytes / BODY_PIECE_BYTES) + 1;
+export const isLastPiece = (piece: Buffer): boolean => piece.length < BODY_PIECE_BYTES;
+
+export const piecesOf = (body: Buffer): Buffer[] =>
+  Array.from({ length: countPieces(body.length) }, (_, index) =>
+    body.subarray(index * BODY_PIECE_BYTES, (index + 1) * BODY_PIECE_BYTES),
+  );
 
 /** Writes big-endian numbers, and byte strings that start with their length. */
 export class Writer {
@@ -55,6 +72,10 @@ export class Reader {
     return Number(this.#value.readBigUInt64BE(this.#skip(8)));
   }
 
+  int64(): number {
+    return Number(this.#value.readBigInt64BE(this.#skip(8)));
+  }
+
   bytes(): Buffer {
     const start = this.#skip(this.uint32());
     return this.#value.subarray(start, this.#offset);
@@ -62,6 +83,10 @@ export class Reader {
 
   position(): Position {
     return { revision: this.revision(), commit: this.bytes().toString() };
+  }
+
+  get isAtEnd(): boolean {
+    return this.#offset === this.#value.length;
   }
 
   rest(): Buffer {
@@ -91,9 +116,14 @@ export function decodeIdentity(value: Buffer): StoreIdentity {
 
 const HAS_BEFORE = 1;
 const HAS_AFTER = 2;
+/** Precedes the checksum. A batch of version 1 has neither, and starts with 0, the top byte of a revision. */
+const BATCH_MARKER = 0xb2000000;
+const CHECKED_FROM = 8;
 
 export function encodeBatch({ parent, position, changes }: Batch): Buffer {
   const writer = new Writer();
+  writer.uint32(BATCH_MARKER);
+  writer.uint32(0);
   writer.position(parent);
   writer.position(position);
   writer.uint32(changes.length);
@@ -107,11 +137,24 @@ export function encodeBatch({ parent, position, changes }: Batch): Buffer {
     }
     if (after) writer.bytes(after);
   }
-  return writer.finish();
+  const value = writer.finish();
+  value.writeUInt32BE(crc32(value.subarray(CHECKED_FROM)), CHECKED_FROM - 4);
+  return value;
 }
 
-export function decodeBatch(value: Buffer): Batch {
+/** Undefined if it is damaged. */
+export function decodeBatch(value: Buffer): Batch | undefined {
   const reader = new Reader(value);
+  try {
+    if (value[0] === 0) return readBatch(reader);
+    const isSound = reader.uint32() === BATCH_MARKER && reader.uint32() === crc32(reader.rest());
+    return isSound ? readBatch(reader) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function readBatch(reader: Reader): Batch {
   const parent = reader.position();
   const position = reader.position();
   const changes: ChangeRecord[] = [];

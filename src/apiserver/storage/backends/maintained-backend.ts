@@ -18,6 +18,11 @@ export interface MaintainedBackend extends Backend {
   identity(): Promise<StoreIdentity>;
   /** Resolves when that is durable. The head stays where it is. */
   setIdentity(identity: StoreIdentity): Promise<void>;
+  /**
+   * For a backend with a reader: rebuilds the counters and the index from the records, and drops the bodies that nothing
+   * refers to. Appends wait while it changes anything. The head stays where it is.
+   */
+  recount?(): Promise<void>;
 }
 
 /** Opens a backend. `location` is what follows the colon in the storage URL. */
@@ -29,6 +34,11 @@ export interface OpenOptions {
   readonly create?: boolean;
   /** Opens a retired backend all the same, for reading what it holds. */
   readonly evenIfRetired?: boolean;
+  /**
+   * With false, a store in an older format stays as it is. It then has no reader, and can be read and retired but takes
+   * no other write. True by default.
+   */
+  readonly upgrade?: boolean;
   /** Set by a server: hold disk space back, so that objects can be deleted when the disk is full. */
   readonly keepReserve?: boolean;
   /** Holds a database's password, in place of the URL. It is read for each new connection. */

@@ -1,4 +1,4 @@
-import { RecordView } from '../records/record.js';
+import { hasHeader, RecordView, type BodyReference } from '../records/record.js';
 import { counterOf, Tallies, type Counter } from '../records/usage.js';
 import { CHUNK_BYTES, type Batch, type ChangeRecord, type ObjectRecord } from './backend.js';
 
@@ -9,7 +9,7 @@ export interface Writes {
   readonly deletedKeys: readonly string[];
   readonly bodies: readonly { readonly id: number; readonly bytes: Buffer }[];
   /** Only history refers to these from now on, so they go when the batch is compacted. */
-  readonly releasedBodyIds: readonly number[];
+  readonly releasedBodies: readonly BodyReference[];
   readonly addedToIndex: readonly string[];
   readonly removedFromIndex: readonly string[];
   /** To add to the stored ones. */
@@ -20,19 +20,17 @@ export const indexEntry = (term: string, key: string): string => `${term} ${key}
 
 export function writesOf(changes: readonly ChangeRecord[]): Writes {
   const bodies: Writes['bodies'][number][] = [];
-  const releasedBodyIds: number[] = [];
+  const releasedBodies: BodyReference[] = [];
   const tallies = new Tallies();
   /** A key may come up more than once. */
   const spans = new Map<string, { first: ChangeRecord; last: ChangeRecord }>();
   for (const change of changes) {
-    const { key, before, after } = change;
+    const { key } = change;
     const [old, next] = [viewBefore(change), viewAfter(change)];
-    const [oldId, id, body] = [old?.reference?.id, next?.reference?.id, next?.body];
+    const [oldBody, id, body] = [old?.reference, next?.reference?.id, next?.body];
     if (id !== undefined && body) bodies.push({ id, bytes: body });
-    if (oldId !== undefined && oldId !== id) releasedBodyIds.push(oldId);
-    for (const counter of [before && counterOf(key, before.bytes, -1), after && counterOf(key, after, 1)]) {
-      if (counter) tallies.add(counter.name, counter);
-    }
+    if (oldBody && oldBody.id !== id) releasedBodies.push(oldBody);
+    for (const counter of countersOf(change)) tallies.add(counter.name, counter);
     spans.set(key, { first: spans.get(key)?.first ?? change, last: change });
   }
 
@@ -42,11 +40,29 @@ export function writesOf(changes: readonly ChangeRecord[]): Writes {
     const { revision, after } = last;
     if (after) objects.push({ key, revision, bytes: withoutBody(key, revision, after), isNew: !first.before });
     else deletedKeys.push(key);
-    const [had, has] = [new Set(viewBefore(first)?.terms), new Set(after && RecordView.of(after)?.terms)];
+    const [had, has] = [new Set(viewBefore(first)?.terms), new Set(viewAfter(last)?.terms)];
     for (const term of has) if (!had.has(term)) addedToIndex.push(indexEntry(term, key));
     for (const term of had) if (!has.has(term)) removedFromIndex.push(indexEntry(term, key));
   }
-  return { objects, deletedKeys, bodies, releasedBodyIds, addedToIndex, removedFromIndex, counters: tallies.counters };
+  return { objects, deletedKeys, bodies, releasedBodies, addedToIndex, removedFromIndex, counters: tallies.counters };
+}
+
+/** What a change adds to the counters. */
+export const countersOf = ({ key, revision, before, after }: ChangeRecord): Counter[] => [
+  ...(before ? [checkedCounterOf({ ...before, key }, -1)] : []),
+  ...(after ? [checkedCounterOf({ key, revision, bytes: after }, 1)] : []),
+];
+
+/** No sound record has these, so a damaged one never cancels the count of another. */
+const STAMPS_OF_DAMAGED = '0 1';
+
+/** A damaged header may claim any size and any stamps, so such a record counts only as what it is seen to be. */
+function checkedCounterOf(record: ObjectRecord, sign: 1 | -1): Counter {
+  const { key, bytes } = record;
+  const isSound = hasHeader(bytes) ? RecordView.verified(record) !== undefined : bytes.length > 0;
+  if (isSound) return counterOf(key, bytes, sign);
+  const name = `${STAMPS_OF_DAMAGED} ${key.slice(0, key.lastIndexOf('/') + 1)}`;
+  return { name, objects: sign, bytes: sign * bytes.length, bodyBytes: 0 };
 }
 
 /** For `fill`. */
@@ -74,7 +90,7 @@ export async function* withBodies(
     const id = RecordView.of(record.bytes)?.reference && RecordView.verified(record)?.reference?.id;
     const body = id === undefined ? undefined : await bodyOf(id);
     chunk.push(body ? { ...record, bytes: Buffer.concat([record.bytes, body]) } : record);
-    chunkBytes += body?.length ?? 0;
+    chunkBytes += record.bytes.length + (body?.length ?? 0);
     if (chunkBytes < CHUNK_BYTES) continue;
     yield chunk;
     [chunk, chunkBytes] = [[], 0];
@@ -82,10 +98,25 @@ export async function* withBodies(
   if (chunk.length > 0) yield chunk;
 }
 
+/** Splits items into runs that end after the one that takes them to `CHUNK_BYTES`, so that each write is bounded. */
+export function inRuns<T extends { readonly bytes: Buffer }>(items: readonly T[], maxItems = Infinity): T[][] {
+  const runs: T[][] = [];
+  let runBytes = CHUNK_BYTES;
+  for (const item of items) {
+    if (runBytes >= CHUNK_BYTES || runs.at(-1)?.length === maxItems) {
+      runs.push([]);
+      runBytes = 0;
+    }
+    runs.at(-1)?.push(item);
+    runBytes += item.bytes.length;
+  }
+  return runs;
+}
+
 // A damaged header may name another object's body, so only a sound one counts.
-const viewBefore = ({ key, before }: ChangeRecord) => before && RecordView.verified({ key, ...before });
+const viewBefore = ({ key, before }: ChangeRecord) => before && RecordView.verified({ ...before, key });
 const viewAfter = ({ key, revision, after }: ChangeRecord) =>
-  after && RecordView.of(after)?.reference && RecordView.verified({ key, revision, bytes: after });
+  after && RecordView.verified({ key, revision, bytes: after });
 
 function withoutBody(key: string, revision: number, bytes: Buffer): Buffer {
   const view = RecordView.of(bytes)?.body && RecordView.verified({ key, revision, bytes });

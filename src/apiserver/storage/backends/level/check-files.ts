@@ -4,6 +4,7 @@ import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseManifest, type Table } from './manifest.js';
+import { findDamageInLogs } from './write-ahead-log.js';
 
 const LOG = /^\d+\.log$/;
 /** An empty log is normal after a start. `N.log.used` says that `N.log` was not empty. */
@@ -14,10 +15,11 @@ const AFTER_CURRENT = /^(\d+\.(ldb|sst|log|log\.used)|MANIFEST-(?!000001$)\d+)$/
 const FIRST_MANIFEST = 'MANIFEST-000001';
 
 const numbered = (number: number, suffix: string): string => `${String(number).padStart(6, '0')}.${suffix}`;
+const byNumber = (a: string, b: string): number => parseInt(a, 10) - parseInt(b, 10);
 const sizeOf = (directory: string, name: string): number | undefined =>
   statSync(join(directory, name), { throwIfNoEntry: false })?.size;
 
-/** Throws if a file that holds data is missing or cut short. It writes nothing. */
+/** Throws if a file that holds data is missing or cut short, or a write-ahead log is damaged. It writes nothing. */
 export async function checkFiles(directory: string): Promise<void> {
   const fault = await findFault(directory);
   // A server that holds the directory replaces files as they are read. Its lock then gives the better refusal.
@@ -44,11 +46,13 @@ async function findFault(directory: string): Promise<string | undefined> {
   if (logNumber === undefined || (logNumber === 0 && manifest !== FIRST_MANIFEST)) return `${manifest} is cut short`;
 
   const usedLogs = names.filter((name) => USED_LOG.test(name) && parseInt(name, 10) >= logNumber);
-  return [
+  const fault = [
     ...[...tables].map(([number, { bytes }]) => faultOf(numbered(number, 'ldb'), bytes)),
     logNumber === 0 ? undefined : faultOf(numbered(logNumber, 'log'), 0),
     ...usedLogs.map((name) => faultOf(name.slice(0, -USED.length), 1)),
-  ].find((fault) => fault !== undefined);
+  ].find((each) => each !== undefined);
+  const logs = names.filter((name) => LOG.test(name) && parseInt(name, 10) >= logNumber).sort(byNumber);
+  return fault ?? findDamageInLogs(directory, logs);
 }
 
 const manifestIn = async (directory: string): Promise<string | undefined> =>
@@ -89,7 +93,7 @@ export class UsedLogs {
     const names = readdirSync(this.#directory);
     this.#latest = names
       .filter((name) => LOG.test(name))
-      .sort((a, b) => parseInt(a, 10) - parseInt(b, 10))
+      .sort(byNumber)
       .map((name) => ({ name, bytes: sizeOf(this.#directory, name) ?? 0 }))
       .findLast(({ bytes }) => bytes > 0);
     if (this.#latest) writeFileSync(join(this.#directory, this.#latest.name + USED), '');

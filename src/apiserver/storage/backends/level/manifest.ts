@@ -1,5 +1,6 @@
 // LevelDB's manifest lists the files of a database. LevelDB reads it only while opening, which also deletes files.
 // The format is in its db/log_format.h and db/version_edit.cc.
+import { BLOCK_BYTES, FRAGMENT, HEADER_BYTES } from './write-ahead-log.js';
 
 export interface Manifest {
   /** The oldest write-ahead log that is needed. 0 until a database has been opened for the first time. */
@@ -13,11 +14,8 @@ export interface Table {
   readonly lastKey: Buffer;
 }
 
-const BLOCK_BYTES = 32 * 1024;
-const HEADER_BYTES = 7;
 /** LevelDB ends each key with a sequence number. */
 const KEY_SUFFIX_BYTES = 8;
-const FRAGMENT = { whole: 1, first: 2, middle: 3, last: 4 };
 const TAG = { comparator: 1, logNumber: 2, compactPointer: 5, deletedTable: 6, newTable: 7 };
 
 export function parseManifest(bytes: Buffer): Manifest {

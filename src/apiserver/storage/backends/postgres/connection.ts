@@ -96,21 +96,15 @@ export class Connection {
       ${statements}`);
   }
 
+  /** As `read`, for one statement with parameters, which cannot share a message with the settings. */
+  async select(statement: Sql): Promise<Row[]> {
+    const [, rows = []] = await this.#send([sql`BEGIN; ${this.#readSettings}`, statement, sql`COMMIT`]);
+    return this.#fromSameInstance(rows);
+  }
+
   /** Sends the messages in one round trip, and gives the rows of the last statement. */
   async query(...messages: Sql[]): Promise<Row[]> {
-    if (this.#failure) throw this.#failure;
-    const { stream } = this.#client.connection;
-    stream.cork();
-    const answers = messages.map((message) => this.#client.query<Row>(toQuery(message)));
-    stream.uncork();
-    // For several statements in a message the driver gives an array, which its types do not say.
-    const rows = (await this.#inTime(Promise.all(answers))).flat().at(-1)?.rows ?? [];
-    // What was checked when the connection opened holds for one instance, which every row of the head names.
-    const instance = rows[0]?.instance;
-    if (instance !== undefined && instance !== (this.#instance ??= instance)) {
-      throw new InstanceChanged('the pooler leads to another PostgreSQL than before');
-    }
-    return rows;
+    return this.#fromSameInstance((await this.#send(messages)).at(-1) ?? []);
   }
 
   onNotification(listener: (payload: string | undefined) => void): void {
@@ -120,12 +114,35 @@ export class Connection {
   /** The database rolls back whatever was not committed. */
   readonly close = (): void => this.#fail(new Error('the connection to PostgreSQL is closed'));
 
+  /** Without statistics, as after a restore, the planner might read and sort a whole table for one page of it. */
   get #readSettings(): Sql {
-    return sql`SET LOCAL statement_timeout = ${this.#options.limits.answerTimeoutMs}; SET LOCAL jit = off;`;
+    return sql`
+      SET LOCAL statement_timeout = ${this.#options.limits.answerTimeoutMs};
+      SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;`;
+  }
+
+  /** Gives the rows of each message's last statement. */
+  async #send(messages: readonly Sql[]): Promise<Row[][]> {
+    if (this.#failure) throw this.#failure;
+    const { stream } = this.#client.connection;
+    stream.cork();
+    const answers = messages.map((message) => this.#client.query<Row>(toQuery(message)));
+    stream.uncork();
+    // For several statements in a message the driver gives an array, which its types do not say.
+    return (await this.#inTime(answers)).map((answer) => [answer].flat().at(-1)?.rows ?? []);
+  }
+
+  /** What was checked when the connection opened holds for one instance, which every row of the head names. */
+  #fromSameInstance(rows: Row[]): Row[] {
+    const instance = rows[0]?.instance;
+    if (instance !== undefined && instance !== (this.#instance ??= instance)) {
+      throw new InstanceChanged('the pooler leads to another PostgreSQL than before');
+    }
+    return rows;
   }
 
   async #start(): Promise<void> {
-    await this.#inTime(this.#client.connect());
+    await this.#inTime([this.#client.connect()]);
     const [session] = await this.query(sql`SELECT pg_is_in_recovery() AS standby, pg_backend_pid() AS pid`);
     if (session?.standby !== false) throw new Error('it is a standby, whose reads may be stale; name the primary');
     // A pooler greets its clients with a process id of its own making.
@@ -134,12 +151,17 @@ export class Connection {
     if (!this.#isPooled) await this.query(sql`SET tcp_keepalives_idle = 60`);
   }
 
-  async #inTime<T>(answer: Promise<T>): Promise<T> {
+  /** Each answer starts the time again. */
+  async #inTime<T>(answers: readonly Promise<T>[]): Promise<T[]> {
     const { answerTimeoutMs } = this.#options.limits;
     const giveUp = (): void => this.#fail(new Error(`PostgreSQL did not answer within ${answerTimeoutMs} ms`));
     const timer = setTimeout(giveUp, answerTimeoutMs);
+    function progress(answer: T): T {
+      timer.refresh();
+      return answer;
+    }
     try {
-      return await answer;
+      return await Promise.all(answers.map((answer) => answer.then(progress)));
     } catch (error) {
       throw error instanceof pg.DatabaseError ? error : (this.#failure ?? error);
     } finally {

@@ -1,5 +1,5 @@
 export interface PostgresLimits {
-  /** For a connection, or the answer to one message. None asks for more than a page, so long work goes by progress. */
+  /** For a connection, a turn in the pool, or the answer to one message. None asks for more than a page, so long work goes by progress. */
   readonly answerTimeoutMs: number;
   /** A server that holds the head's lock and stays silent for this long is cut off. It is far above any pause for GC. */
   readonly stallTimeoutMs: number;
@@ -9,6 +9,10 @@ export interface PostgresLimits {
   readonly lockTimeoutMs: number;
   /** Together they outlast two stalled holders in a row. */
   readonly lockAttempts: number;
+  /** The same for a server that starts while another upgrades or recounts the store. */
+  readonly upgradeLockAttempts: number;
+  /** Calls of one kind that may wait for a connection. It is above the requests that a server lets in at once. */
+  readonly maxWaitingCalls: number;
   /** How often the listening connection is tested, or tried again. Polling covers the time between. */
   readonly listenIntervalMs: number;
   /** How late a watcher hears of another server's write behind a pooler, where nobody can listen. */
@@ -21,6 +25,8 @@ export const POSTGRES_LIMITS: PostgresLimits = {
   chunkTimeoutMs: 60_000,
   lockTimeoutMs: 2_000,
   lockAttempts: 6,
+  upgradeLockAttempts: 150,
+  maxWaitingCalls: 10_000,
   listenIntervalMs: 2_000,
   pooledPollIntervalMs: 50,
 };

@@ -1,12 +1,13 @@
 import pg from 'pg';
 import { keepingMark } from '../../backup/unfinished-copy.js';
 import { newPosition } from '../backend.js';
+import { FORMAT_VERSION } from '../encoding.js';
 import { revisionBeyond } from '../revision-jump.js';
 import type { Connection } from './connection.js';
 import { HEAD_COLUMNS, headIn, lockHead } from './head.js';
 import type { PostgresLimits } from './limits.js';
-import { writeBatch } from './log.js';
-import { sql, type Sql } from './sql.js';
+import { writeBatch } from './write.js';
+import { bigintIn, sql, type Sql } from './sql.js';
 
 /** The timeline is the WAL's, since the control file's lags behind a promotion. */
 const TIMELINE = sql`(SELECT system_identifier FROM pg_control_system()), left(pg_walfile_name(pg_current_wal_lsn()), 8)`;
@@ -38,8 +39,9 @@ export async function lineageOn(connection: Connection): Promise<Sql> {
 export async function checkLineage(connection: Connection, lineage: Sql, limits: PostgresLimits): Promise<void> {
   const selectMoved = sql`SELECT ${HEAD_COLUMNS}, lineage <> ${lineage} AND retired IS NULL AS moved FROM apiserver_head`;
   const [seen] = await connection.read(selectMoved);
-  headIn(seen, { evenIfRetired: true });
-  if (seen?.moved !== true) return;
+  headIn(seen, { evenIfRetired: true, upgrade: false });
+  // One of version 1 is only read, and gets its epoch when it is upgraded.
+  if (seen?.moved !== true || bigintIn(seen, 'format') < FORMAT_VERSION) return;
 
   const [locked] = await lockHead(connection, limits, selectMoved);
   if (locked?.moved !== true) {

@@ -10,7 +10,7 @@ export class Notifications {
   readonly #options: ConnectionOptions;
   readonly #sender = randomUUID();
   /** The statement that goes with a commit. */
-  readonly notify = sql`SELECT pg_notify('apiserver_head', ${this.#sender});`;
+  readonly notify = sql`SELECT pg_notify('apiserver_head', ${this.#sender})`;
 
   constructor(options: ConnectionOptions) {
     this.#options = options;

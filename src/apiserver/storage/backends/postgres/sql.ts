@@ -24,6 +24,47 @@ function partsOf(value: Value): Sql['parts'] {
   return 'parts' in value ? value.parts : value.flatMap(({ parts }, index) => (index > 0 ? [', ', ...parts] : parts));
 }
 
+const TYPE_OIDS = { bytea: 17, bigint: 20 };
+
+/** One parameter in PostgreSQL's binary form, however many elements there are. */
+function binaryArray(type: keyof typeof TYPE_OIDS, lengths: readonly number[], write: ElementWriter): Sql {
+  // One dimension, no nulls, the type, the number of elements, and the first one's index.
+  const header = [1, 0, TYPE_OIDS[type], lengths.length, 1];
+  const array = Buffer.allocUnsafe(lengths.reduce((sum, length) => sum + 4 + length, 4 * header.length));
+  let offset = header.reduce((at, number) => array.writeUInt32BE(number, at), 0);
+  lengths.forEach((length, index) => {
+    offset = array.writeUInt32BE(length, offset);
+    write(array, offset, index);
+    offset += length;
+  });
+  return { parts: [array, `::${type}[]`] };
+}
+
+type ElementWriter = (array: Buffer, offset: number, index: number) => void;
+
+/** Strings become their UTF-8, since `text` cannot hold a NUL and sorts by the database's locale. */
+export const byteaArray = (elements: readonly (Buffer | string)[]): Sql =>
+  binaryArray(
+    'bytea',
+    elements.map((element) => Buffer.byteLength(element)),
+    (array, offset, index) => {
+      const element = elements[index] ?? '';
+      if (typeof element === 'string') array.write(element, offset);
+      else array.set(element, offset);
+    },
+  );
+
+export const bigintArray = (elements: readonly number[]): Sql =>
+  binaryArray(
+    'bigint',
+    elements.map(() => 8),
+    (array, offset, index) => array.writeBigInt64BE(BigInt(elements[index] ?? 0), offset),
+  );
+
+/** Makes one statement of several that change different rows, since each message costs both sides time. */
+export const together = (changes: readonly Sql[], last: Sql = sql`SELECT`): Sql =>
+  changes.length === 0 ? last : sql`WITH ${changes.map((change, index) => sql`step${index} AS (${change})`)} ${last}`;
+
 export function toQuery({ parts }: Sql): { text: string; values: Buffer[] } {
   const values: Buffer[] = [];
   return { text: parts.map((part) => (typeof part === 'string' ? part : `$${values.push(part)}`)).join(''), values };

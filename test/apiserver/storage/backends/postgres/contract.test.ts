@@ -1,4 +1,5 @@
 import { openBackend } from '../../../../../src/apiserver/storage/backends/open-backend.js';
+import { TABLES } from '../../../../../src/apiserver/storage/backends/postgres/tables.js';
 import { backendContract, maintenanceContract } from '../../../../../src/testing/backend-contract/suite.js';
 import { postgres, usePostgres } from '../../../../support/postgres.js';
 
@@ -14,8 +15,7 @@ describe('the PostgreSQL backend, under the contract', function () {
     shared: true,
     createDatabase: () => ({
       open: (options) => openBackend(url, options),
-      destroy: async () =>
-        void (await postgres.query('DROP TABLE apiserver_head, apiserver_objects, apiserver_log', url)),
+      destroy: async () => void (await postgres.query(`DROP TABLE ${TABLES.join()}`, url)),
     }),
   };
   backendContract(subject);

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { TABLES } from '../../../../../src/apiserver/storage/backends/postgres/tables.js';
 import { batchOf, commit, contentOf, headOf } from '../../../../../src/testing/backend-contract/subject.js';
 import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
 import { Child } from '../../../../../src/testing/programs/child.js';
@@ -192,7 +193,7 @@ describe('the PostgreSQL backend, under faults', function () {
   it('takes tables that vanish for an outage, and does not make empty ones', async () => {
     const backend = await here.backend();
     await commit(backend, [['k/a', 'one']]);
-    await here.query('DROP TABLE apiserver_head, apiserver_objects, apiserver_log');
+    await here.query(`DROP TABLE ${TABLES.join()}`);
     expect((await failureOf(backend.read(0))).message).to.equal('relation "apiserver_head" does not exist');
     expect((await failureOf(backend.read(0))).message).to.equal('there is no store in the PostgreSQL database');
   });

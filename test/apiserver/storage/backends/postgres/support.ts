@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { POSTGRES_LIMITS } from '../../../../../src/apiserver/storage/backends/postgres/limits.js';
 import { PostgresBackend } from '../../../../../src/apiserver/storage/backends/postgres/postgres.js';
+import { TABLES } from '../../../../../src/apiserver/storage/backends/postgres/tables.js';
 import { LOOPBACK } from '../../../../../src/testing/control-plane/ports.js';
 import { startPgbouncer } from '../../../../support/pgbouncer.js';
 import { postgres, startScratchPostgres, usePostgres } from '../../../../support/postgres.js';
@@ -40,7 +41,7 @@ export function useDatabase() {
   before(async () => (here.url = await postgres.createDatabase()));
   afterEach(async () => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-    await here.query('DROP TABLE IF EXISTS apiserver_head, apiserver_objects, apiserver_log');
+    await here.query(`DROP TABLE IF EXISTS ${TABLES.join()}`);
   });
   return here;
 }

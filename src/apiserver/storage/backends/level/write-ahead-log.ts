@@ -1,0 +1,77 @@
+// LevelDB drops a damaged record of its write-ahead log, and the rest of that block, without a word. So the log is
+// checked first. The format is in its db/log_format.h.
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isRecord } from '../../../../machinery/json.js';
+
+export const BLOCK_BYTES = 32 * 1024;
+/** A checksum of 4 bytes, a length of 2, and the type. */
+export const HEADER_BYTES = 7;
+export const FRAGMENT = { whole: 1, first: 2, middle: 3, last: 4 };
+
+const BLOCKS_PER_READ = 32;
+
+/**
+ * Names the first bad record that another write follows. Each write is synced before the next, so a crash can tear only
+ * the last, though in any of its fragments. `names` are oldest first.
+ */
+export async function findDamageInLogs(directory: string, names: readonly string[]): Promise<string | undefined> {
+  let damage: string | undefined;
+  for (const name of names) {
+    for await (const { block, start } of blocksOf(join(directory, name))) {
+      for (let offset = 0; offset + HEADER_BYTES <= block.length;) {
+        const end = endOfSoundRecord(block, offset);
+        if (end === undefined) damage ??= `${name} is damaged at offset ${start + offset}`;
+        else if (damage !== undefined && startsWrite(block[offset + HEADER_BYTES - 1])) return damage;
+        // The length may be what is damaged, so the next record could be anywhere.
+        offset = end ?? offset + 1;
+      }
+    }
+  }
+  return undefined;
+}
+
+const startsWrite = (type: number | undefined): boolean => type === FRAGMENT.whole || type === FRAGMENT.first;
+
+function endOfSoundRecord(block: Buffer, offset: number): number | undefined {
+  const typeAt = offset + HEADER_BYTES - 1;
+  const type = block.readUInt8(typeAt);
+  const end = offset + HEADER_BYTES + block.readUInt16LE(offset + 4);
+  if (type < FRAGMENT.whole || type > FRAGMENT.last || end > block.length) return undefined;
+  return masked(crc32c(block, typeAt, end)) === block.readUInt32LE(offset) ? end : undefined;
+}
+
+/** Gives none for a log that a running server has deleted meanwhile. */
+async function* blocksOf(path: string): AsyncIterable<{ block: Buffer; start: number }> {
+  const file = await open(path).catch((error: unknown) => {
+    if (!isRecord(error) || error.code !== 'ENOENT') throw error;
+  });
+  if (!file) return;
+  try {
+    const buffer = Buffer.allocUnsafe(BLOCKS_PER_READ * BLOCK_BYTES);
+    for (let position = 0, bytesRead = buffer.length; bytesRead === buffer.length; position += bytesRead) {
+      ({ bytesRead } = await file.read({ buffer, position }));
+      for (let at = 0; at < bytesRead; at += BLOCK_BYTES) {
+        yield { block: buffer.subarray(at, Math.min(at + BLOCK_BYTES, bytesRead)), start: position + at };
+      }
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+const CASTAGNOLI = 0x82f63b78;
+const REMAINDERS = Int32Array.from({ length: 256 }, (_, byte) => {
+  let remainder = byte;
+  for (let bit = 0; bit < 8; bit++) remainder = (remainder >>> 1) ^ (remainder & 1 ? CASTAGNOLI : 0);
+  return remainder;
+});
+
+function crc32c(bytes: Buffer, start: number, end: number): number {
+  let crc = -1;
+  for (let at = start; at < end; at++) crc = (crc >>> 8) ^ (REMAINDERS[(crc ^ (bytes[at] ?? 0)) & 0xff] ?? 0);
+  return ~crc;
+}
+
+/** As LevelDB stores a checksum. */
+const masked = (crc: number): number => (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
