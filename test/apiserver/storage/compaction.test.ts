@@ -19,7 +19,7 @@ describe('compaction', () => {
       const store = await open(backend, SMALL_WINDOW);
       for (let count = 0; count < 100; count++) await put(store, 'k/a', 'x');
       const logged = async () => (await backend.read(0)).batches.map(({ position }) => position.revision);
-      await eventually(async () => expect(await logged()).to.deep.equal([99, 100, 101]));
+      await eventually(async () => expect(await logged()).to.deep.equal([98, 99, 100, 101]));
     });
 
     it('gives a watch the delete or 410, after a restart too', async () => {

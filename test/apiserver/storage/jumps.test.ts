@@ -79,7 +79,7 @@ describe('a Store that jumps ahead when it starts', () => {
       for (const store of [restored, await start(stepMs)]) {
         expect((await put(store, 'k/a', 'new')).revision).to.not.be.oneOf(lost);
         for (const revision of lost) expect(await codeOfWatch(store, revision)).to.equal(410);
-        expect(() => store.snapshot(lost[0])).to.throw('too old resource version');
+        expect((await failureOf((async () => listed(store.snapshot(lost[0])))())).code).to.equal(410);
       }
     });
   }

@@ -23,10 +23,22 @@ describe('the storage quota', () => {
   it('refuses a create and its dry run, names the cure, and goes on reading', async () => {
     const { server } = await fullServer();
     expect(failureIn(await server.post(SHELVES, large('z')))).to.match(
-      /^507 InsufficientStorage: the storage quota is used up \(4\d{4} of 50000 bytes\): delete objects, or raise --storage-quota$/,
+      /^507 InsufficientStorage: the storage quota is used up \(this write would take it to 5\d{4} of 50000 bytes\): delete objects, or raise --storage-quota$/,
     );
     expect(await codeOf(server.post(`${SHELVES}?dryRun=All`, large('z')))).to.equal(507);
     expect((await server.get(SHELVES)).body.items).to.have.length(4);
+  });
+
+  it('bounds each namespace by itself, and lets a full one be emptied', async () => {
+    const server = await start({ limits: { namespaceQuotaBytes: 25_000 } });
+    const elsewhere = SHELVES.replace(/namespaces\/[^/]+/, 'namespaces/attic');
+    for (const name of 'ab') expect(await codeOf(server.post(SHELVES, large(name)))).to.equal(201);
+    expect(failureIn(await server.post(SHELVES, large('c')))).to.match(
+      /^507 InsufficientStorage: the storage quota of the namespace "\w+" is used up .* raise --namespace-storage-quota$/,
+    );
+    expect(await codeOf(server.post(elsewhere, large('c')))).to.equal(201);
+    expect(await codeOf(server.delete(`${SHELVES}/a`))).to.equal(200);
+    expect(await codeOf(server.post(SHELVES, large('c')))).to.equal(201);
   });
 
   it('lets an update grow a tenth past it, and no further', async () => {

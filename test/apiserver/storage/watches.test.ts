@@ -82,7 +82,7 @@ describe('Store watches', () => {
     for (const watcher of [slow, store.watch(ALL, 1)]) {
       expect(await failureOf(watcher.next(signal))).to.include({
         code: 410,
-        message: 'too old resource version: 1 (9)',
+        message: 'too old resource version: 1 (8)',
       });
     }
   });
