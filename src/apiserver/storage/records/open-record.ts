@@ -33,7 +33,7 @@ export async function openBody(
   body: Buffer | undefined,
   encryption: Encryption,
 ): Promise<Buffer> {
-  const chunkSize = reference.plainLength + 1;
+  const chunkSize = Math.max(reference.plainLength + 1, constants.Z_MIN_CHUNK);
   return joined(head, await promisify(brotliDecompress)(encryption.open(key, checked(reference, body)), { chunkSize }));
 }
 
