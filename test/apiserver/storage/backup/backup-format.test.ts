@@ -1,4 +1,6 @@
+import { deepStrictEqual } from 'node:assert/strict';
 import { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { expect } from 'chai';
 import { newPosition } from '../../../../src/apiserver/storage/backends/backend.js';
 import { MemoryBackend } from '../../../../src/apiserver/storage/backends/memory.js';
@@ -35,6 +37,41 @@ describe('the backup format', () => {
         expect(message).to.match(/^the file (is damaged: |is not a backup|has format version )/);
       }
     }
+  });
+
+  it('is handed over in chunks that end once they hold 4 MiB', async () => {
+    const { backend, bytes } = await backupOf([1, 1, 9, 1, 3, 1].map((mib, index) => [`k/${index}`, Buffer.alloc(mib << 20, index)]));
+    const chunks = [];
+    await sourceOf(bytes).snapshot((chunk) => void chunks.push(chunk));
+    expect(chunks.map(({ length }) => length)).to.deep.equal([3, 2, 1]);
+    deepStrictEqual(chunks.flat(), (await stateOf(backend)).objects);
+  });
+
+  it('holds a record of more than 64 MiB', async () => {
+    const { backend, bytes } = await backupOf([['k/a', Buffer.alloc(65 << 20, 'abc')]]);
+    deepStrictEqual(await stateOf(sourceOf(bytes.subarray(0, 100), bytes.subarray(100))), await stateOf(backend));
+  });
+
+  it('says what the store had lost', async () => {
+    const [taken, parts] = [{ ...newPosition(7), lost: { count: 3, keys: ['k/a', 'k/b'] } }, []];
+    await writeBackup({ snapshot: async () => taken }, async (part) => void parts.push(part));
+    expect(await sourceOf(...parts).snapshot(() => undefined)).to.deep.equal(taken);
+  });
+
+  it('is read no further ahead than the store that it fills', async () => {
+    const events = [];
+    const source = {
+      async snapshot(visit) {
+        for (const key of ['a', 'b']) await visit([{ key, revision: events.push(`read ${key}`), bytes: Buffer.of() }]);
+        return newPosition(9);
+      },
+    };
+    async function fill(chunks, positionAfter) {
+      for await (const [{ key }] of chunks) await setImmediate().then(() => events.push(`wrote ${key}`));
+      positionAfter(newPosition(1));
+    }
+    await fillFrom({ fill }, source, newPosition);
+    expect(events).to.deep.equal(['read a', 'wrote a', 'read b', 'wrote b']);
   });
 
   it('fills a store with nothing when damage shows after thousands of objects', async () => {
