@@ -1,6 +1,7 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { ApplyRequest } from '../../machinery/managed-fields/apply.js';
 import type { DeleteOptions, ListMeta, VersionedObject } from '../../machinery/meta/types.js';
+import type { SizeLimit } from '../../machinery/object-size.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { Item } from './item.js';
@@ -30,6 +31,8 @@ export type Freshness =
 export interface Selection {
   readonly labelSelector: Selector;
   readonly fieldSelector: Selector;
+  /** The client is shown nothing else, so an item may lack the rest of its object. */
+  readonly metadataOnly?: boolean;
 }
 
 export interface ListQuery extends Selection {
@@ -43,8 +46,15 @@ export interface ListQuery extends Selection {
 export interface Page {
   readonly metadata: ListMeta;
   readonly items: readonly Item[];
-  /** Fetches further items of the same reply, so that a long one is never in memory whole. */
+  /**
+   * Fetches further items of the same reply, so that a long one is never in memory whole. For stored objects it may be
+   * called again, and gives the same.
+   */
   readonly more?: () => Promise<Omit<Page, 'metadata'>>;
+}
+
+export async function* partsOf(page: Omit<Page, 'metadata'>): AsyncIterable<readonly Item[]> {
+  for (let part: typeof page | undefined = page; part; part = await part.more?.()) yield part.items;
 }
 
 export interface WatchQuery extends Selection {
@@ -97,9 +107,13 @@ export interface Verbs {
   readonly list?: (call: Call, query: ListQuery) => Promise<Page>;
   /** Events in batches, until the call's signal aborts. A query that cannot be served throws at once. */
   readonly watch?: (call: Call, query: WatchQuery) => AsyncIterable<readonly WatchEvent[]>;
+  /** The bytes of the stored object, or 0 if there is none, without loading it. */
+  readonly sizeOf?: (call: Call) => Promise<number>;
   readonly create?: (call: Call, object: VersionedObject, options: WriteOptions) => Promise<Written>;
   readonly update?: (call: Call, edit: Edit, options: WriteOptions) => Promise<Written>;
   readonly delete?: (call: Call, options: DeleteOptions) => Promise<Deletion>;
+  /** Removes an object that cannot be read. Throws 422 for one that can. */
+  readonly deleteDamaged?: (call: Call) => Promise<void>;
   readonly deleteCollection?: (call: Call, query: ListQuery, options: DeleteOptions) => Promise<Page>;
 }
 
@@ -107,6 +121,7 @@ export interface Verbs {
 export interface ServedResource extends Resource {
   /** One for each version. */
   readonly codecs: readonly VersionCodec[];
+  readonly sizeLimit: SizeLimit;
   readonly verbs: Verbs;
   readonly subresources: ReadonlyMap<string, Verbs>;
 }

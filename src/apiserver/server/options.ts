@@ -9,6 +9,10 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
+  readonly namespaceStorageQuotaBytes?: number;
+  readonly storageCacheBytes?: number;
+  readonly storageHistoryMs: number;
+  readonly maxObjectBytes?: number;
   readonly encryptionProviderConfig?: string;
 
   readonly kubeconfig?: string;
@@ -26,6 +30,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;
 }
+import { DEFAULT_LIMITS } from '../storage/limits.js';
 
 export const DEFAULT_OPTIONS: ServerOptions = {
   standalone: false,
@@ -34,6 +39,7 @@ export const DEFAULT_OPTIONS: ServerOptions = {
   certDir: 'apiserver.local.config/certificates',
   tlsMinVersion: 'TLSv1.2',
   storage: 'level:apiserver.local.config/data',
+  storageHistoryMs: DEFAULT_LIMITS.historyMs,
   enableAdmissionPlugins: [],
   disableAdmissionPlugins: [],
   requestTimeoutMs: 60_000,

@@ -1,25 +1,17 @@
+import { scaledTo } from '../../object-size.js';
 import { Malformed } from '../document.js';
+import { flowTokenAt, matchAt, parentAt, propertiesAt } from './tokens.js';
 
-/** Enough for 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
+/** Under the default size limit, enough for lines such as `replicas: 10`. Denser text would hold up other requests. */
 export const MAX_NODES = 500_000;
 /** One deeply indented key could otherwise make each of a million short lines long. */
 const MAX_ADDED_SPACES = 8 * 1024 * 1024;
 
-export const tooManyNodes = (): Malformed =>
-  new Malformed(`the YAML holds more than ${MAX_NODES} keys and values: send it as JSON`);
-
-const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/.source;
-const ANCHOR_OR_TAG = /!<[^<> \t\n]*>|(?:&|!(?!<))[^ \t\n,[\]{}]*/.source;
-const PROPERTIES = `(?:(?:${ANCHOR_OR_TAG})(?:[ \\t]+|(?=\\n)))*`;
-const PLAIN_KEY = /[^ \t\n"'[{#|>&!](?:[^\n:#]|:(?![ \t\n])|(?<![ \t])#)*/.source;
-const PLAIN_IN_BRACKETS = /(?:[^,[\]{}:#]|:(?![ \t\n,[\]{}])|(?<![ \t\n])#)+(?<![ \t\n])/.source;
+export const tooManyNodes = (maxNodes: number): Malformed =>
+  new Malformed(`the YAML holds more than ${maxNodes} keys and values: send it as JSON`);
 
 const MARKER = /(?<=\n)(?:---|\.\.\.|%[^\n]*)(?![^ \t\n])/y;
 const SPACE_OR_COMMENT = /[ \t\n]+|#[^\n]*/y;
-/** A `-`, or a key with its `:`. */
-const PARENT = new RegExp(`(?:[-?:]|${PROPERTIES}(?:(?:${QUOTED})[ \\t]*|${PLAIN_KEY}):)(?=[ \\t\\n])`, 'y');
-const VALUE_PROPERTIES = new RegExp(PROPERTIES, 'y');
-const FLOW_TOKEN = new RegExp(`${QUOTED}|${ANCHOR_OR_TAG}|[,[\\]{}:?]|${PLAIN_IN_BRACKETS}`, 'y');
 const LINE = /[^\n]*\n?/y;
 const INDENT = / */y;
 
@@ -34,13 +26,11 @@ const INDENT = / */y;
  * The text must start with a line break. Lines keep their numbers, and syntax errors are left to js-yaml.
  * Throws Malformed.
  */
-export function indentContinuations(text: string): string {
+export function indentContinuations(text: string, maxObjectBytes: number): string {
+  const [maxNodes, maxAddedSpaces] = [scaledTo(maxObjectBytes, MAX_NODES), scaledTo(maxObjectBytes, MAX_ADDED_SPACES)];
   let [output, at, lineStart, parentColumn, openBrackets, entries, addedSpaces] = ['', 0, 0, -1, 0, 0, 0];
 
-  const peek = (pattern: RegExp): string => {
-    pattern.lastIndex = at;
-    return pattern.exec(text)?.[0] ?? '';
-  };
+  const peek = (pattern: RegExp): string => matchAt(pattern, text, at);
   const take = (token: string, rewritten = token): void => {
     if (token.includes('\n')) lineStart = at + token.lastIndexOf('\n') + 1;
     output += rewritten;
@@ -49,7 +39,7 @@ export function indentContinuations(text: string): string {
   const indented = (token: string): string =>
     token.replace(/\n *(?![ \n])/g, (start) => {
       addedSpaces += Math.max(0, parentColumn + 2 - start.length);
-      if (addedSpaces <= MAX_ADDED_SPACES) return start.padEnd(parentColumn + 2);
+      if (addedSpaces <= maxAddedSpaces) return start.padEnd(parentColumn + 2);
       throw new Malformed('too many lines inside brackets or quotes are indented less than their key');
     });
   const continuesScalar = (): boolean => {
@@ -67,14 +57,14 @@ export function indentContinuations(text: string): string {
     } else if (openBrackets === 0 && (token = peek(MARKER))) {
       parentColumn = -1;
       take(token);
-    } else if (openBrackets === 0 && (token = peek(PARENT))) {
+    } else if (openBrackets === 0 && (token = parentAt(text, at))) {
       parentColumn = at - lineStart;
       entries++;
       take(token);
-    } else if (openBrackets === 0 && (token = peek(VALUE_PROPERTIES))) {
+    } else if (openBrackets === 0 && (token = propertiesAt(text, at))) {
       take(token);
     } else if (openBrackets > 0 || `[{"'`.includes(text.charAt(at))) {
-      token = peek(FLOW_TOKEN);
+      token = flowTokenAt(text, at);
       if (token === '[' || token === '{') openBrackets++;
       if (token === ']' || token === '}') openBrackets--;
       if (token === '[' || token === '{' || token === ',') entries++;
@@ -85,7 +75,7 @@ export function indentContinuations(text: string): string {
       while (continuesScalar());
     }
     // js-yaml cannot be stopped halfway, so what would fill the memory is refused before it starts.
-    if (entries > MAX_NODES) throw tooManyNodes();
+    if (entries > maxNodes) throw tooManyNodes(maxNodes);
   }
   return output;
 }

@@ -30,6 +30,15 @@ describe('reading an external resource', () => {
     return pages;
   }
 
+  it("selects by a field that is not marked @selectable, under its name in the request's version", async () => {
+    await serve();
+    source.rows.get('east/c').spec.curator = 'ann';
+    expect(namesIn(await api.get(`${SHELVES}?fieldSelector=spec.curator=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.get(`${BETA_SHELVES}?fieldSelector=spec.keeper=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.delete(`${SHELVES}?fieldSelector=spec.curator=ann`))).to.deep.equal(['c']);
+    expect(namesIn(await api.get(SHELVES)).join('')).to.equal('abdefgh');
+  });
+
   it('gives an object the same UID and resourceVersion on any server and in any version, until it changes', async () => {
     await serve();
     const { metadata } = (await api.get(`${SHELVES}/a`)).body;
@@ -223,6 +232,6 @@ describe('reading an external resource', () => {
     const codeFor = async (query) => (await api.get(`${SHELVES}?${query}`)).code;
     expect(await codeFor('resourceVersion=5&resourceVersionMatch=Exact')).to.equal(410);
     expect(await codeFor('limit=1&continue=e30')).to.equal(400);
-    expect(await codeFor('fieldSelector=spec.curator=ann')).to.equal(400);
+    expect(await codeFor('fieldSelector=spec.colour=red')).to.equal(400);
   });
 });
