@@ -8,9 +8,9 @@ import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { whileFinished } from '../../storage/backup/unfinished-copy.js';
 import { isBookkeeping } from '../../storage/key-range.js';
 import { DEFAULT_LIMITS, type StoreLimits } from '../../storage/limits.js';
+import { RecordCodec } from '../../storage/records/record-codec.js';
 import { RecordView } from '../../storage/records/record.js';
 import { Store } from '../../storage/store.js';
-import { closing } from './backend-flags.js';
 import { isCurrent, type Reading } from './survey.js';
 
 /** Each object is read once and nobody watches, so little is kept. A full store has to be migrated too. */
@@ -31,34 +31,48 @@ export interface Rewrite {
 export async function rewriteOutdated({ backend, records, reading, resources }: Rewrite): Promise<number> {
   const { signal } = new AbortController();
   setMaxListeners(2 * DEFAULT_LIMITS.maxBatchTransactions, signal);
-  const opened = await Store.open({
-    backend: { ...whileFinished(backend), close: () => Promise.resolve() },
-    codec: storeCodec(resources),
-    encryption: reading.encryption,
-    log: silentLogger,
-    limits: LIMITS,
-  });
-  return closing(opened, async (store) => {
-    const rewriteOne = (key: string): Promise<boolean> =>
-      store.transact(
-        (tx) => {
-          const current = tx.get(key);
-          if (current) tx.put(key, parseStored(current.bytes));
-          return current !== undefined && !isBookkeeping(key);
-        },
-        { signal, keys: [key] },
-      );
-    let jump: Promise<void> | undefined;
-    let rewritten = 0;
+  const options = { codec: storeCodec(resources), encryption: reading.encryption, log: silentLogger, limits: LIMITS };
+  const codec = new RecordCodec({ ...options, hasReader: backend.reader !== undefined });
+  // Only once there is something to write, so that a store which needs nothing stays at its revision.
+  let store: Store | undefined;
+  async function opened(): Promise<Store> {
+    if (store) return store;
+    store = await Store.open({ ...options, backend: { ...whileFinished(backend), close: () => Promise.resolve() } });
+    await store.jumpAhead();
+    return store;
+  }
+
+  let rewritten = 0;
+  try {
     await records.snapshot(async (chunk) => {
+      if (chunk.some((record) => !isIndexed(record, codec))) await opened();
       for (const keys of inBatches(chunk.filter((record) => !isCurrent(record, reading)))) {
-        await (jump ??= store.jumpAhead());
-        rewritten += (await Promise.all(keys.map(rewriteOne))).filter(Boolean).length;
+        const writer = await opened();
+        const done = await Promise.all(keys.map((key) => rewrite(writer, key, signal)));
+        rewritten += keys.filter((key, index) => done[index] && !isBookkeeping(key)).length;
       }
     });
-    await store.reindex(signal);
+    await store?.reindex(signal);
     return rewritten;
-  });
+  } finally {
+    await store?.close();
+  }
+}
+
+/** False if the object has gone. */
+const rewrite = (store: Store, key: string, signal: AbortSignal): Promise<boolean> =>
+  store.transact(
+    (tx) => {
+      const current = tx.get(key);
+      if (current) tx.put(key, parseStored(current.bytes));
+      return current !== undefined;
+    },
+    { signal, keys: [key] },
+  );
+
+function isIndexed({ key, bytes }: ObjectRecord, codec: RecordCodec): boolean {
+  const [stamps, today] = [RecordView.of(bytes)?.stamps, codec.stampsFor(key)];
+  return today.secret === 0 || (stamps?.secret === today.secret && stamps.fields === today.fields);
 }
 
 /** Bounded by what the objects take once their bodies are loaded. */

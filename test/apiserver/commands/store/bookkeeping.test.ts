@@ -3,9 +3,10 @@ import { writeRecord } from '../../../../src/apiserver/registry/namespaces/names
 import { setAsideKeyOf } from '../../../../src/apiserver/registry/stored/keys.js';
 import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { isEmpty } from '../../../../src/apiserver/storage/backup/object-source.js';
+import { RecordView } from '../../../../src/apiserver/storage/records/record.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
-import { serverOn, shelf, shelfKey, signal, stateAt, stock, store, storeOk, usePlaces, using } from './support.js';
+import { objectIn, serverOn, shelf, shelfKey, signal, stateAt, stock, store, storeOk, usePlaces, using } from './support.js';
 
 describe('the store commands', () => {
   const { path, level, keys } = usePlaces();
@@ -57,9 +58,9 @@ describe('the store commands', () => {
           /1 object .*\n.* would rewrite 1 object\.\nIts log/,
         );
         expect(await storeOk(['migrate', '--storage', url])).to.include('Rewrote 1 of 1 object.');
-        expect(JSON.parse((await stateAt(url)).objects[0].bytes.toString()).apiVersion).to.equal(shelf('a').apiVersion);
+        expect(objectIn((await stateAt(url)).objects[0]).apiVersion).to.equal(shelf('a').apiVersion);
         await storeOk(['migrate', '--storage', url, '--encryption-provider-config', config]);
-        expect((await stateAt(url)).objects[0].bytes.toString()).to.match(/^k8s:enc:aesgcm:v1:one:/);
+        expect(RecordView.of((await stateAt(url)).objects[0].bytes).payload.toString()).to.match(/^k8s:enc:aesgcm:v1:one:/);
 
         await setAside(url, 'b', shelf('another'));
         const { error } = await store(['verify', '--storage', url, '--encryption-provider-config', config]);

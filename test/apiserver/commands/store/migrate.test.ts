@@ -1,11 +1,13 @@
 import { mock } from 'node:test';
 import { expect } from 'chai';
 import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
+import { RecordView } from '../../../../src/apiserver/storage/records/record.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
 import { logOf } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
 import {
   manyNames,
+  objectIn,
   putShelves,
   serverOn,
   shelf,
@@ -19,7 +21,7 @@ import {
   using,
 } from './support.js';
 
-const FORMAT = 'The store has format version 1, the newest that this release knows.\n';
+const FORMAT = 'The store has format version 2, the newest that this release knows.\n';
 
 describe('store migrate', () => {
   const { level, keys } = usePlaces();
@@ -27,7 +29,7 @@ describe('store migrate', () => {
 
   const summaryOf = async (url) =>
     (await stateAt(url)).objects
-      .map(({ bytes }) => JSON.parse(bytes.toString()))
+      .map(objectIn)
       .map(({ apiVersion, metadata, spec }) => `${metadata.uid} ${apiVersion.split('/')[1]} ${spec.title}`);
 
   it('rewrites only what is in another version, which a start leaves as it is', async () => {
@@ -70,7 +72,7 @@ describe('store migrate', () => {
         ...(await stateAt(url)).objects.map(({ bytes }) => bytes),
         ...changes.flatMap(({ before, after }) => [before.bytes, after]),
       ];
-      expect([...new Set(values.map((bytes) => bytes.toString('latin1', 0, 22)))]).to.deep.equal([
+      expect([...new Set(values.map((bytes) => RecordView.of(bytes).payload.toString('latin1', 0, 22)))]).to.deep.equal([
         'k8s:enc:aesgcm:v1:new:',
       ]);
       await storeOk(['verify', '--storage', url, '--encryption-provider-config', await keys('new')]);

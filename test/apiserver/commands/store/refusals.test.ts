@@ -56,10 +56,10 @@ describe('every store command', () => {
 
   it('refuses a store from a newer release', async () => {
     const url = level();
-    await using(new Level(directoryOf(url)), (db) => db.put('format', '2'));
-    const reason = 'it has format version 2, and this release reads 1; run a newer release';
+    await using(new Level(directoryOf(url)), (db) => db.put('format', '3'));
+    const reason = 'it has format version 3, and this release reads 2; run a newer release';
     await expectAllToRefuse(url, `cannot open the store in ${directoryOf(url)}: ${reason}`);
-    expect(await using(new Level(directoryOf(url)), (db) => db.iterator().all())).to.deep.equal([['format', '2']]);
+    expect(await using(new Level(directoryOf(url)), (db) => db.iterator().all())).to.deep.equal([['format', '3']]);
   });
 
   it('refuses memory:, where a copy would be lost', () =>
@@ -76,10 +76,10 @@ describe('every store command', () => {
 
     it('refuses a store from a newer release', async () => {
       const url = await postgres().createDatabase();
-      await using(openBackend(url), () => postgres().query('UPDATE apiserver_head SET format = 2', url));
+      await using(openBackend(url), () => postgres().query('UPDATE apiserver_head SET format = 3', url));
       await expectAllToRefuse(
         url,
-        'the store was written by a newer release: its format is version 2, and this release reads 1',
+        'the store was written by a newer release: its format is version 3, and this release reads 2',
       );
       expect(await postgres().query('SELECT FROM apiserver_objects', url)).to.deep.equal([]);
     });

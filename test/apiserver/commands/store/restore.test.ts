@@ -83,7 +83,7 @@ describe('store restore', () => {
     ],
     ['that is cut short', (bytes) => bytes.subarray(0, -100), 'is damaged: it is cut short'],
     ['with more after its end', (bytes) => Buffer.concat([bytes, bytes]), 'is damaged: it goes on after its checksum'],
-    ['from a newer release', withByte(19, 2), 'has format version 2, and this release reads 1; run a newer release'],
+    ['from a newer release', withByte(19, 3), 'has format version 3, and this release reads 2; run a newer release'],
     ['that is empty', () => '', 'is not a backup'],
   ]) {
     it(`refuses a backup ${what}, as verify does, and makes no store`, async () => {

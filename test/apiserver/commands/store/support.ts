@@ -1,16 +1,18 @@
+import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { storeCommand } from '../../../../src/apiserver/commands/store/store-command.js';
 import { storeCodec } from '../../../../src/apiserver/registry/stored/store-codec.js';
+import type { ApiDefinition } from '../../../../src/apiserver/server/api-definition.js';
 import { Closers } from '../../../../src/apiserver/server/closers.js';
 import { openStore } from '../../../../src/apiserver/server/open-store.js';
 import { DEFAULT_OPTIONS } from '../../../../src/apiserver/server/options.js';
 import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
-import { encryptedBackend } from '../../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { readEncryptionConfig } from '../../../../src/apiserver/storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION } from '../../../../src/apiserver/storage/encryption/encryption.js';
+import { openRecord } from '../../../../src/apiserver/storage/records/open-record.js';
 import { Store } from '../../../../src/apiserver/storage/store.js';
 import { silentLogger } from '../../../../src/machinery/logger.js';
 import { stateOf } from '../../../../src/testing/backend-contract/subject.js';
@@ -60,6 +62,9 @@ export const shelf = (name, { version = 'v1', title = 'Poems' } = {}) => ({
   spec: { title },
 });
 
+/** Large enough to be stored in two parts. No two have the same body. */
+export const largeShelf = (name, bytes = 100_000) => shelf(name, { title: randomBytes(bytes * 0.75).toString('base64') });
+
 export async function using(opening, work) {
   const opened = await opening;
   try {
@@ -70,11 +75,26 @@ export async function using(opening, work) {
 }
 
 /** The Store that a server would run. */
-export async function serverOn(url, { config = undefined, api = libraryApi } = {}) {
+export async function serverOn(url, { config = undefined, api = libraryApi }: { config?: string; api?: ApiDefinition } = {}) {
   const encryption = config === undefined ? NO_ENCRYPTION : await readEncryptionConfig(config);
-  const backend = encryptedBackend(await openBackend(url), encryption);
-  return Store.open({ backend, codec: storeCodec(api.resources.map(({ kind }) => kind)), log: silentLogger });
+  const backend = await openBackend(url, {}, api.backends);
+  return Store.open({ backend, codec: storeCodec(api.resources), encryption, log: silentLogger });
 }
+
+/** Every object that a server would serve, by its key. */
+export const servedFrom = (url, options = {}) =>
+  using(serverOn(url, options), async (server) => {
+    const objects = {};
+    for (const prefix of server.kinds()) {
+      for await (const { entries } of server.snapshot().scan({ range: { prefix }, signal })) {
+        for (const entry of entries) objects[entry.key] = JSON.parse((await server.load(entry, signal)).bytes.toString());
+      }
+    }
+    return objects;
+  });
+
+/** Of a record that is not encrypted. */
+export const objectIn = (record) => JSON.parse(openRecord(record, NO_ENCRYPTION).toString());
 
 /** Through the server's own way of opening it, with the checks that this makes. */
 export async function openedAsServer(storage, { config = undefined, api = libraryApi } = {}) {

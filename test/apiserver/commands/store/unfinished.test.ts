@@ -129,13 +129,16 @@ describe('a store that is not whole', () => {
     await expectRefused(url, 'a dump may still be loading');
   });
 
-  it('is neither backed up nor sound when rows were removed from under it', async () => {
+  it('is not sound, nor is its backup, when rows were removed from under it', async () => {
     const url = await postgres().createDatabase();
     await stock(url, ['a']);
     await postgres().query('TRUNCATE apiserver_objects', url);
-    const error = `the store lacks objects that were never deleted, such as ${shelfKey('a')}`;
-    expect((await store(['backup', path(), '--storage', url])).error).to.include(error);
-    expect((await store(['verify', '--storage', url])).error).to.include(error);
+    expect((await store(['backup', path(), '--storage', url])).error).to.include(
+      `it lacks 1 object that the store had lost, such as "${shelfKey('a')}"`,
+    );
+    expect((await store(['verify', '--storage', url])).error).to.equal(
+      `the store has lost 1 object that nobody deleted, such as "${shelfKey('a')}"`,
+    );
   });
 
   it('is backed up when only its log is damaged', async () => {
