@@ -34,12 +34,14 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** Present on a deprecated version: what its callers are told. */
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
-  /** Dotted paths that field selectors may name, beyond the name and the namespace. */
+  /** The dotted paths of the fields that are marked `@selectable`. */
   readonly selectableFields: readonly string[];
   /** Present if the fields have `@protobuf` numbers. */
   readonly protobuf?: MessageType;
   /** Present if a field is marked `@scale replicas`. */
   readonly scale?: ScalePaths;
+  /** The author's own functions that the generated ones call. The store's index is built again when their text changes. */
+  readonly handWritten?: { readonly defaults: readonly unknown[]; readonly conversions: readonly unknown[] };
   /** Fills in what the object leaves out, in place. */
   setDefaults(object: Wire): void;
   /** Takes an object that has been through `setDefaults`. */

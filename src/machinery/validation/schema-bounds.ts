@@ -1,5 +1,6 @@
-import { fieldError, MAX_CAUSES, type FieldError } from '../errors/field-errors.js';
+import { fieldError, type FieldError, MAX_CAUSES } from '../errors/field-errors.js';
 import { isList, isRecord, jsonEqual, ownValue } from '../json.js';
+import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
 import type { Schema, SchemaNode } from '../scheme/schema.js';
 import { hasFormat } from './formats.js';
 import { validateDepth } from './size.js';
@@ -9,8 +10,13 @@ import { validateDepth } from './size.js';
  * rules of its own. What an update leaves as it was is not checked again, so that an object stored under looser
  * bounds can still be labelled, or lose its finalizer.
  */
-export function validateBounds(root: SchemaNode, object: object, old: object | undefined): FieldError[] {
-  const errors = validateDepth(object, old);
+export function validateBounds(
+  root: SchemaNode,
+  object: object,
+  old: object | undefined,
+  maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES,
+): FieldError[] {
+  const errors = validateDepth(object, old, maxObjectBytes);
 
   function visit(node: SchemaNode | undefined, value: unknown, before: unknown, path: string): void {
     if (node === undefined || value === undefined || path === 'metadata' || errors.length >= MAX_CAUSES) return;
@@ -112,10 +118,20 @@ function checkString(schema: Schema, value: string, path: string): FieldError[] 
   const characters = value.replace(SURROGATE_PAIRS, '.').length;
   if (characters > maxLength) return [fieldError.tooLong(path, maxLength)];
   if (characters < minLength) return [should(path, value, `be at least ${minLength} chars long`)];
-  if (pattern !== undefined && !new RegExp(pattern, 'u').test(value))
-    return [should(path, value, `match '${pattern}'`)];
+  const patternErrors = pattern === undefined ? [] : checkPattern(pattern, value, path);
+  if (patternErrors.length > 0) return patternErrors;
   if (format !== undefined && !hasFormat(format, value)) return [fieldError.wrongType(path, value, format)];
   return [];
+}
+
+function checkPattern(pattern: string, value: string, path: string): FieldError[] {
+  try {
+    return new RegExp(pattern, 'u').test(value) ? [] : [should(path, value, `match '${pattern}'`)];
+  } catch (error) {
+    // A group that repeats millions of times overflows the stack.
+    if (!(error instanceof RangeError)) throw error;
+    return [should(path, value, `be short enough to be checked against '${pattern}'`)];
+  }
 }
 
 function checkRecord(schema: Schema, value: Record<string, unknown>, path: string): FieldError[] {

@@ -20,8 +20,12 @@ import { admissionRequest, type WritePath } from './write-path.js';
 const MAX_GRACE_SECONDS = 2 ** 31 - 1;
 
 /** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
-export const deleteObject = (path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> =>
-  retryOnConflict(path.retryLocks, call, () => attempt(path, call, options));
+export async function deleteObject(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> {
+  const bytes = (await path.source.sizeOf?.(call)) ?? 0;
+  return path.memory.forWork(bytes, call.signal, () =>
+    retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)),
+  );
+}
 
 async function attempt(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion | typeof CONFLICT> {
   const { kind, source, admission } = path;
@@ -105,7 +109,14 @@ export async function deleteCollection<Part extends Omit<Page, 'metadata'>>(
     }
   }
 
-  await inBatches(page.items, deleteItem);
-  const { more } = page;
-  return { ...page, more: more && (async () => deleteCollection(path, call, await more(), options)) };
+  // Protobuf goes over the parts twice, and the second time must not delete a new holder of a name.
+  let deletedItems = 0;
+  async function deleting<Each extends Omit<Page, 'metadata'>>(part: Each, start: number): Promise<Each> {
+    const end = start + part.items.length;
+    await inBatches(part.items.slice(Math.max(0, deletedItems - start)), deleteItem);
+    deletedItems = Math.max(deletedItems, end);
+    return { ...part, more: part.more && following(part.more, end) };
+  }
+  const following = (more: NonNullable<Page['more']>, start: number) => async () => deleting(await more(), start);
+  return deleting(page, 0);
 }
