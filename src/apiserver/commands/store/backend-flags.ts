@@ -26,7 +26,11 @@ export async function openNamedBackend(
   options: Pick<OpenOptions, 'create' | 'upgrade'> = {},
 ): Promise<MaintainedBackend> {
   if (storage === 'memory:') throw new Error('a "memory:" store ends with its process, so no command can work on it');
-  return openBackend(storage, { create: false, ...options, evenIfRetired, passwordFile: storagePasswordFile }, backends);
+  return openBackend(
+    storage,
+    { create: false, ...options, evenIfRetired, passwordFile: storagePasswordFile },
+    backends,
+  );
 }
 
 /** Leaves a store of an older format as it is, so that the release that wrote it can go on using it. */
@@ -34,7 +38,11 @@ export const openToRead = (flags: BackendFlags): Promise<MaintainedBackend> =>
   openNamedBackend(flags, { upgrade: false });
 
 /** For a copy or a restore. A store that is going to be refused, and may be in use, is not upgraded first. */
-export async function openTarget(flags: BackendFlags, mark: string, { create = true } = {}): Promise<MaintainedBackend> {
+export async function openTarget(
+  flags: BackendFlags,
+  mark: string,
+  { create = true } = {},
+): Promise<MaintainedBackend> {
   const upgrade = await closing(
     await openNamedBackend(flags, { create, upgrade: false }),
     async (backend) => (await headOf(backend)).commit.startsWith(mark) || isEmpty(backend),

@@ -2,7 +2,8 @@ import type { Contents } from '../../storage/backup/contents.js';
 import type { Loss } from '../../storage/backup/object-source.js';
 import { counted } from '../terminal.js';
 
-const suchAs = ([first]: readonly string[]): string => (first === undefined ? '' : `, such as ${JSON.stringify(first)}`);
+const suchAs = ([first]: readonly string[]): string =>
+  first === undefined ? '' : `, such as ${JSON.stringify(first)}`;
 
 export const describeLoss = ({ count, keys }: Loss): string =>
   `the store has lost ${counted(count)} that nobody deleted${suchAs(keys)}`;

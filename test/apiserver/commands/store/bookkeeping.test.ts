@@ -6,7 +6,19 @@ import { isEmpty } from '../../../../src/apiserver/storage/backup/object-source.
 import { RecordView } from '../../../../src/apiserver/storage/records/record.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
-import { objectIn, serverOn, shelf, shelfKey, signal, stateAt, stock, store, storeOk, usePlaces, using } from './support.js';
+import {
+  objectIn,
+  serverOn,
+  shelf,
+  shelfKey,
+  signal,
+  stateAt,
+  stock,
+  store,
+  storeOk,
+  usePlaces,
+  using,
+} from './support.js';
 
 describe('the store commands', () => {
   const { path, level, keys } = usePlaces();
@@ -60,7 +72,9 @@ describe('the store commands', () => {
         expect(await storeOk(['migrate', '--storage', url])).to.include('Rewrote 1 of 1 object.');
         expect(objectIn((await stateAt(url)).objects[0]).apiVersion).to.equal(shelf('a').apiVersion);
         await storeOk(['migrate', '--storage', url, '--encryption-provider-config', config]);
-        expect(RecordView.of((await stateAt(url)).objects[0].bytes).payload.toString()).to.match(/^k8s:enc:aesgcm:v1:one:/);
+        expect(RecordView.of((await stateAt(url)).objects[0].bytes).payload.toString()).to.match(
+          /^k8s:enc:aesgcm:v1:one:/,
+        );
 
         await setAside(url, 'b', shelf('another'));
         const { error } = await store(['verify', '--storage', url, '--encryption-provider-config', config]);

@@ -22,7 +22,7 @@ import {
   usePlaces,
   using,
 } from './support.js';
-import { damageBodies, damageRecord, loseCounters, loseRecord } from './tamper.js';
+import { countTooFew, damageBodies, damageRecord, loseRecord } from './tamper.js';
 
 describe('the store commands, on a store with damage', () => {
   const { path, level, keys } = usePlaces();
@@ -50,7 +50,9 @@ describe('the store commands, on a store with damage', () => {
         await store(['backup', file, '--storage', url]);
         for (const args of [['--storage', url], [file]]) {
           const { error, stdout } = await store(['verify', ...args]);
-          expect(error).to.equal(`4 of 6 objects cannot be read; the first is ${quoted('b')}: its checksum does not match`);
+          expect(error).to.equal(
+            `4 of 6 objects cannot be read; the first is ${quoted('b')}: its checksum does not match`,
+          );
           expect(listed(stdout).map((line) => line.slice(0, line.indexOf('": ') + 1))).to.deep.equal([
             `  damaged: ${quoted('b')}`,
             `  cannot be decrypted: ${quoted('d')}`,
@@ -95,7 +97,7 @@ describe('the store commands, on a store with damage', () => {
         const whole = await readFile(file);
         await damageRecord(url, shelfKey('b'));
         const { stdout } = await store(['backup', file, '--storage', url]);
-        const [kept] = /\S+\.kept/.exec(stdout);
+        const [, kept] = /is now (.+\.kept)/.exec(stdout);
         await stock(url, ['d']);
         await store(['backup', file, '--storage', url]);
         expect((await readdir(dirname(file))).map((each) => join(dirname(file), each))).to.have.members([file, kept]);
@@ -134,13 +136,15 @@ describe('the store commands, on a store with damage', () => {
         await damageRecord(url, shelfKey('b'));
         const { error, stderr } = await store(['copy', '--from', url, '--to', to]);
         expect(error).to.equal(undefined);
-        expect(stderr).to.equal(`Like its source, it holds 1 damaged object, such as ${quoted('b')}; run "store verify".\n`);
+        expect(stderr).to.equal(
+          `Like its source, it holds 1 damaged object, such as ${quoted('b')}; run "store verify".\n`,
+        );
         expect((await store(['verify', '--storage', to])).error).to.include('1 of 3 objects cannot be read');
       });
 
       it('verify finds wrong counters, which stop no backup, and migrate corrects them', async () => {
         const url = await stocked();
-        await loseCounters(url);
+        await countTooFew(url, shelfKey('z'));
         expect((await store(['verify', '--storage', url])).error).to.include('the counters do not match the objects');
         expect(await storeOk(['backup', path(), '--storage', url])).to.include('Backed up 3 objects');
         expect(await storeOk(['migrate', '--storage', url])).to.include('Corrected the counters.');

@@ -3,10 +3,13 @@ import { expect } from 'chai';
 import pg from 'pg';
 import { inCheckout } from '../../../../hack/checkout.js';
 import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
+import { readEncryptionConfig } from '../../../../src/apiserver/storage/encryption/encryption-config.js';
+import { openRecord } from '../../../../src/apiserver/storage/records/open-record.js';
 import { RecordView } from '../../../../src/apiserver/storage/records/record.js';
 import { restaurant } from '../../../../src/restaurant/index.js';
 import { logOf } from '../../../../src/testing/backend-contract/subject.js';
 import { usePostgres } from '../../../support/postgres.js';
+import { failureOf } from '../../storage/support/stores.js';
 import { directoryOf, servedFrom, serverOn, signal, stateAt, store, storeOk, usePlaces, using } from './support.js';
 import { formatOf } from './tamper.js';
 
@@ -15,7 +18,6 @@ const api = { name: 'pizza-apiserver', version: '0.1.0', ...restaurant };
 const config = fixture('encryption.yaml');
 const ALL = { prefix: 'restaurant.programming-kubernetes.info/' };
 
-const parsed = ({ bytes }) => JSON.parse(bytes.toString());
 const described = ({ key, revision, before, after }) =>
   `${revision} ${key.split('/').at(-1)}: ${before?.revision ?? '-'} > ${after ? 'written' : 'deleted'}`;
 const HISTORY = [
@@ -84,9 +86,13 @@ describe('what format version 1 stored', () => {
     const url = await oldLevel();
     expect(await identityAt(url)).to.deep.equal(IDENTITY);
     await expectAllObjects(url);
-    const changes = await using(serverOn(url, { api, config }), (server) => server.watch(ALL, 1).next(signal));
+    const changes = (await using(openBackend(url), logOf)).flatMap((batch) => batch.changes);
     expect(changes.map(described)).to.deep.equal(HISTORY);
-    expect(parsed(changes[4].before.object).spec.toppings).to.deep.equal([{ name: 'tomato', quantity: 1 }]);
+    const before = openRecord({ key: changes[4].key, ...changes[4].before }, await readEncryptionConfig(config));
+    expect(JSON.parse(before.toString()).spec.toppings).to.deep.equal([{ name: 'tomato', quantity: 1 }]);
+    // The upgrade starts an epoch.
+    const watching = using(serverOn(url, { api, config }), (server) => server.watch(ALL, 6).next(signal));
+    expect(await failureOf(watching)).to.include({ code: 410 });
   });
 
   testCommands(oldLevel, level);

@@ -31,18 +31,27 @@ describe('the store commands, with bodies and an index', () => {
 
   const labelled = (object, colour) => ({ ...object, metadata: { ...object.metadata, labels: { colour } } });
   const put = (url, shelves, options = {}) => using(serverOn(url, options), (server) => putShelves(server, shelves));
-  const assorted = () => [labelled(shelf('a'), 'red'), labelled(largeShelf('b'), 'red'), largeShelf('c'), largeShelf('d')];
+  const assorted = () => [
+    labelled(shelf('a'), 'red'),
+    labelled(largeShelf('b'), 'red'),
+    largeShelf('c'),
+    largeShelf('d'),
+  ];
 
   /** With no history left to keep a body alive. Gives the number of index entries. */
   async function expectConsistent(url, ...flags) {
     const entries = await using(openBackend(url), async (backend) => {
       await dropLogThrough(backend, (await headOf(backend)).revision);
       const { objects } = await stateOf(backend);
-      const expected = objects.flatMap(({ key, bytes }) => RecordView.of(bytes).terms.map((term) => indexEntry(term, key)));
+      const expected = objects.flatMap(({ key, bytes }) =>
+        RecordView.of(bytes).terms.map((term) => indexEntry(term, key)),
+      );
       expect((await backend.reader.index([['', '\x7f']], 10_000)).found).to.deep.equal([expected.sort()]);
       return expected.length;
     });
-    expect(await storeOk(['verify', '--storage', url, ...flags])).to.match(/is sound: .*\nIts log holds 0 changes.*\n$/);
+    expect(await storeOk(['verify', '--storage', url, ...flags])).to.match(
+      /is sound: .*\nIts log holds 0 changes.*\n$/,
+    );
     return entries;
   }
 
@@ -138,8 +147,12 @@ describe('the store commands, with bodies and an index', () => {
         const url = await newStore();
         await put(url, assorted(), { config: await keys('old') });
         const flag = '--encryption-provider-config';
-        expect(await storeOk(['migrate', '--storage', url, flag, await keys('new', 'old')])).to.include('Rewrote 4 of 4');
-        const oldBodies = await using(openBackend(url), ({ reader }) => Promise.all([3, 4, 5].map((id) => reader.body(id))));
+        expect(await storeOk(['migrate', '--storage', url, flag, await keys('new', 'old')])).to.include(
+          'Rewrote 4 of 4',
+        );
+        const oldBodies = await using(openBackend(url), ({ reader }) =>
+          Promise.all([3, 4, 5].map((id) => reader.body(id))),
+        );
         expect(oldBodies).to.deep.equal([undefined, undefined, undefined]);
         await expectConsistent(url, flag, await keys('new'));
       });
@@ -149,6 +162,7 @@ describe('the store commands, with bodies and an index', () => {
         await put(
           url,
           manyNames(600).map((each) => labelled(shelf(each, { version: 'v1beta1' }), 'red')),
+          { version: 'v1beta1' },
         );
         const { transact } = Store.prototype;
         let left = 300;
@@ -162,14 +176,16 @@ describe('the store commands, with bodies and an index', () => {
         expect(await storeOk(['migrate', '--storage', url])).to.include(`Rewrote ${outdated} of 600 objects.`);
         await expectConsistent(url);
       });
-
-      it('back up and restore an object of 64 MiB', async () => {
-        const [from, to, file] = [await newStore(), await newStore(), path()];
-        await put(from, [largeShelf('a', 64 * 1024 * 1024)]);
-        await storeOk(['backup', file, '--storage', from]);
-        await storeOk(['restore', file, '--storage', to, '--yes']);
-        expect(await storeOk(['verify', '--storage', to])).to.include('is sound: 1 object');
-      }).timeout(120_000);
     });
   }
+
+  it('carry an object of 64 MiB from level to PostgreSQL and back', async () => {
+    const [stores, file] = [[level(), await postgres().createDatabase(), level()], path()];
+    await put(stores[0], [largeShelf('a', 64 * 1024 * 1024)]);
+    for (const step of [0, 1]) {
+      await storeOk(['backup', file, '--storage', stores[step]]);
+      await storeOk(['restore', file, '--storage', stores[step + 1], '--yes']);
+    }
+    expect(await storeOk(['verify', '--storage', stores[2]])).to.include('is sound: 1 object');
+  }).timeout(180_000);
 });

@@ -72,9 +72,9 @@ describe('store migrate', () => {
         ...(await stateAt(url)).objects.map(({ bytes }) => bytes),
         ...changes.flatMap(({ before, after }) => [before.bytes, after]),
       ];
-      expect([...new Set(values.map((bytes) => RecordView.of(bytes).payload.toString('latin1', 0, 22)))]).to.deep.equal([
-        'k8s:enc:aesgcm:v1:new:',
-      ]);
+      expect([...new Set(values.map((bytes) => RecordView.of(bytes).payload.toString('latin1', 0, 22)))]).to.deep.equal(
+        ['k8s:enc:aesgcm:v1:new:'],
+      );
       await storeOk(['verify', '--storage', url, '--encryption-provider-config', await keys('new')]);
     });
   }
@@ -92,9 +92,9 @@ describe('store migrate', () => {
     const postgres = usePostgres();
 
     /** The server writes when `migrate` has loaded the store, and is about to write itself. */
-    async function migrateRacing(url, write) {
+    async function migrateRacing(url, write, release = {}) {
       await stock(url, ['a', 'b', 'c'], { version: 'v1beta1' });
-      return using(serverOn(url), (server) => {
+      return using(serverOn(url, release), (server) => {
         const open = Store.open.bind(Store);
         mock.method(Store, 'open', (options) => open(options).finally(() => write(server)));
         return store(['migrate', '--storage', url]);
@@ -113,7 +113,8 @@ describe('store migrate', () => {
 
     it('fails if the server still writes the old version', async () => {
       const url = await postgres().createDatabase();
-      const { error } = await migrateRacing(url, (server) => putShelves(server, [shelf('d', { version: 'v1beta1' })]));
+      const old = { version: 'v1beta1' };
+      const { error } = await migrateRacing(url, (server) => putShelves(server, [shelf('a2', old)]), old);
       expect(error).to.equal(
         'a server wrote 1 object with another key or storage version meanwhile; update it, and run this again',
       );

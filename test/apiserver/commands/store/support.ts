@@ -63,7 +63,8 @@ export const shelf = (name, { version = 'v1', title = 'Poems' } = {}) => ({
 });
 
 /** Large enough to be stored in two parts. No two have the same body. */
-export const largeShelf = (name, bytes = 100_000) => shelf(name, { title: randomBytes(bytes * 0.75).toString('base64') });
+export const largeShelf = (name, bytes = 100_000) =>
+  shelf(name, { title: randomBytes(bytes * 0.75).toString('base64') });
 
 export async function using(opening, work) {
   const opened = await opening;
@@ -74,11 +75,19 @@ export async function using(opening, work) {
   }
 }
 
+interface Release {
+  readonly config?: string;
+  readonly api?: ApiDefinition;
+  /** Makes it an older release, which stored its objects in this version. */
+  readonly version?: string;
+}
+
 /** The Store that a server would run. */
-export async function serverOn(url, { config = undefined, api = libraryApi }: { config?: string; api?: ApiDefinition } = {}) {
+export async function serverOn(url, { config, api = libraryApi, version }: Release = {}) {
   const encryption = config === undefined ? NO_ENCRYPTION : await readEncryptionConfig(config);
-  const backend = await openBackend(url, {}, api.backends);
-  return Store.open({ backend, codec: storeCodec(api.resources), encryption, log: silentLogger });
+  const today = storeCodec(api.resources);
+  const codec = version ? { ...today, fingerprintsOf: (key) => ({ ...today.fingerprintsOf(key), schema: 1 }) } : today;
+  return Store.open({ backend: await openBackend(url, {}, api.backends), codec, encryption, log: silentLogger });
 }
 
 /** Every object that a server would serve, by its key. */
@@ -87,7 +96,8 @@ export const servedFrom = (url, options = {}) =>
     const objects = {};
     for (const prefix of server.kinds()) {
       for await (const { entries } of server.snapshot().scan({ range: { prefix }, signal })) {
-        for (const entry of entries) objects[entry.key] = JSON.parse((await server.load(entry, signal)).bytes.toString());
+        for (const entry of entries)
+          objects[entry.key] = JSON.parse((await server.load(entry, signal)).bytes.toString());
       }
     }
     return objects;

@@ -1,5 +1,7 @@
 import { Level } from 'level';
 import { MemoryBackend, memoryDatabase } from '../../../../src/apiserver/storage/backends/memory.js';
+import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
+import { batchOf, headOf } from '../../../../src/testing/backend-contract/subject.js';
 import { libraryApi } from '../../../fixtures/library-api.js';
 import { postgres } from '../../../support/postgres.js';
 import { directoryOf, using } from './support.js';
@@ -11,7 +13,7 @@ const inLevel = (url, work) => using(new Level<string, Buffer>(directoryOf(url),
 const under = (prefix) => ({ gte: prefix, lt: `${prefix.slice(0, -1)}0` });
 const rowOf = (key) => `key = convert_to('${key}', 'UTF8')`;
 
-export const flipped = (bytes, at = bytes.length - 5) => Buffer.from(bytes).fill(bytes[at] ^ 1, at, at + 1);
+const flipped = (bytes, at = bytes.length - 5) => Buffer.from(bytes).fill(bytes[at] ^ 1, at, at + 1);
 const flip = (column) => `set_byte(${column}, length(${column}) - 5, get_byte(${column}, length(${column}) - 5) # 1)`;
 
 export const damageRecord = (url, key) =>
@@ -24,7 +26,7 @@ export const damageBodies = (url) =>
     ? inLevel(url, async (db) => {
         for (const [key, value] of await db.iterator(under('body/')).all()) await db.put(key, flipped(value));
       })
-    : postgres.query(`UPDATE apiserver_bodies SET value = ${flip('value')}`, url);
+    : postgres.query(`UPDATE apiserver_bodies SET bytes = ${flip('bytes')}`, url);
 
 /** Leaves no trace of it but in the counters, the index and the log. */
 export const loseRecord = (url, key) =>
@@ -32,8 +34,13 @@ export const loseRecord = (url, key) =>
     ? inLevel(url, (db) => db.batch([`object/${key}`, `exists/${key}`].map((each) => ({ type: 'del', key: each }))))
     : postgres.query(`DELETE FROM apiserver_objects WHERE ${rowOf(key)}`, url);
 
-export const loseCounters = (url) =>
-  isLevel(url) ? inLevel(url, (db) => db.clear(under('counter/'))) : postgres.query('DELETE FROM apiserver_counters', url);
+/** Deletes an object that was never there. */
+export const countTooFew = (url, key) =>
+  using(openBackend(url), async (backend) => {
+    const head = await headOf(backend);
+    const batch = batchOf(head, [[key, undefined]], [{ key, revision: 1, bytes: Buffer.from('{}') }]);
+    await backend.append(head.revision, () => batch);
+  });
 
 export const formatOf = async (url) =>
   isLevel(url)

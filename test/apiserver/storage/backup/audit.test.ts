@@ -36,7 +36,9 @@ describe('the audit of a snapshot', () => {
       it('allows for writes before it starts and while it runs, though the log moves on', () =>
         withObjects(async (backend, before) => {
           const during = () => commit(backend, [['g/k/late', 'y']]).then(() => forgetLog(backend));
-          expect(await auditOf(backend, { before, during })).to.have.keys('revision', 'commit', 'counters').and.include({ counters: 'right' });
+          expect(await auditOf(backend, { before, during }))
+            .to.have.keys('revision', 'commit', 'counters')
+            .and.include({ counters: 'right' });
         }));
 
       it('counts an object that is left out, among such writes', () =>

@@ -40,7 +40,9 @@ describe('the backup format', () => {
   });
 
   it('is handed over in chunks that end once they hold 4 MiB', async () => {
-    const { backend, bytes } = await backupOf([1, 1, 9, 1, 3, 1].map((mib, index) => [`k/${index}`, Buffer.alloc(mib << 20, index)]));
+    const { backend, bytes } = await backupOf(
+      [1, 1, 9, 1, 3, 1].map((mib, index) => [`k/${index}`, Buffer.alloc(mib << 20, index)]),
+    );
     const chunks = [];
     await sourceOf(bytes).snapshot((chunk) => void chunks.push(chunk));
     expect(chunks.map(({ length }) => length)).to.deep.equal([3, 2, 1]);

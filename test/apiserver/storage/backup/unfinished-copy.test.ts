@@ -3,7 +3,11 @@ import { MemoryBackend } from '../../../../src/apiserver/storage/backends/memory
 import { openBackend } from '../../../../src/apiserver/storage/backends/open-backend.js';
 import { markIfEmpty } from '../../../../src/apiserver/storage/backup/marked-target.js';
 import { copyBackend } from '../../../../src/apiserver/storage/backup/copy-backend.js';
-import { refuseUnfinishedCopy, RESTORE_MARK, whileFinished } from '../../../../src/apiserver/storage/backup/unfinished-copy.js';
+import {
+  refuseUnfinishedCopy,
+  RESTORE_MARK,
+  whileFinished,
+} from '../../../../src/apiserver/storage/backup/unfinished-copy.js';
 import { commit } from '../../../../src/testing/backend-contract/subject.js';
 import { usePlaces, using } from '../../commands/store/support.js';
 
@@ -13,7 +17,12 @@ describe('the target of a copy', () => {
   it("fails a server's reader while it is marked, and only then", () =>
     using(openBackend(level()), async (backend) => {
       const { reader } = whileFinished(backend);
-      const reads = [() => reader.summary(), () => reader.get(['g/k/a']), () => reader.scan(['a', 'z'], 1), () => reader.index([['a', 'z']], 1)];
+      const reads = [
+        () => reader.summary(),
+        () => reader.get(['g/k/a']),
+        () => reader.scan(['a', 'z'], 1),
+        () => reader.index([['a', 'z']], 1),
+      ];
       for (const read of reads) assert.equal((await read()).at.revision, 1);
       await markIfEmpty({ name: 'the target', backend, mark: RESTORE_MARK });
       for (const read of reads) await assert.rejects(read(), /the store is an unfinished restore/);
