@@ -167,7 +167,7 @@ describe('a stream', () => {
         for (const title of ['second', 'third', 'last']) await retitle(server, title);
       }
     }
-    const server = await start(read, { limits: { windowBytes: 1 } });
+    const server = await start(read, { limits: { windowBytes: 1, historyMs: 0 } });
     expect((await server.get(CUSTOM)).text).to.equal('first last ');
   });
 

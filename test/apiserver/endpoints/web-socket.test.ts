@@ -99,7 +99,7 @@ describe('WebSockets', () => {
     });
 
     it('send a failure as the last event', async () => {
-      await start(undefined, { limits: { windowBytes: 1 } });
+      await start(undefined, { limits: { windowBytes: 1, historyMs: 0 } });
       const first = server.store.revision;
       for (const name of ['b', 'c', 'd']) await server.post(SHELVES, shelf(name));
       const events = (await (await open(`${WATCH}&resourceVersion=${first}`)).rest()).map(JSON.parse);

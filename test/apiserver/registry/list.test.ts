@@ -63,7 +63,7 @@ describe('list', () => {
   });
 
   it('answers 410 for a state that is gone, with a token that goes on in the latest one', async () => {
-    const server = await stocked({ limits: { windowBytes: 1 } });
+    const server = await stocked({ limits: { windowBytes: 1, historyMs: 0 } });
     const { metadata } = (await server.get(`${SHELVES}?limit=1`)).body;
     for (const name of ['d', 'e', 'f']) await server.post(SHELVES, shelf(name));
     expect(failureIn(await server.get(`${SHELVES}?limit=1&resourceVersion=${metadata.resourceVersion}`))).to.equal(

@@ -1,10 +1,11 @@
 import { expect } from 'chai';
+import { defineResource } from '../../../src/apiserver/index.js';
 import { storeCodec } from '../../../src/apiserver/registry/stored/store-codec.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { GROUP } from '../../fixtures/library-objects.js';
 
 describe('stored bytes from another release', () => {
-  const revive = (key, object) => storeCodec([kinds.Shelf]).revive(key, Buffer.from(JSON.stringify(object)));
+  const revive = (key, object) => storeCodec([defineResource(kinds.Shelf)]).revive(key, Buffer.from(JSON.stringify(object)));
   const KEY = `${GROUP}/shelves/east/a`;
   const metadata = { name: 'a', resourceVersion: '7', labels: { a: 'b' } };
   const written = (version, spec) => ({ apiVersion: `${GROUP}/${version}`, kind: 'Shelf', metadata, spec });

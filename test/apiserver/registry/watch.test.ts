@@ -116,7 +116,7 @@ for (const protocol of PROTOCOLS) {
     }
 
     it('answers 200 and one ERROR event with 410 for a resourceVersion that is gone', async () => {
-      const forgetful = await start({ protocol, limits: { windowBytes: 1 } });
+      const forgetful = await start({ protocol, limits: { windowBytes: 1, historyMs: 0 } });
       const first = forgetful.store.revision;
       for (const name of ['a', 'b', 'c']) await forgetful.post(SHELVES, shelf(name));
       const watch = await forgetful.watch(`${SHELVES}?resourceVersion=${first}`);

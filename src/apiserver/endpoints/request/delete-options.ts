@@ -23,7 +23,7 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
   const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
   if (body.length > 0)
     exchange.recorder?.requestObject({ ...options, kind: 'DeleteOptions', apiVersion: 'meta.k8s.io/v1' });
-  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateUnsafe(options), ...validateDryRun(options.dryRun ?? [])]);
+  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateUnsafe(options, exchange.info), ...validateDryRun(options.dryRun ?? [])]);
   return options;
 }
 
@@ -61,8 +61,9 @@ function validatePolicy({ propagationPolicy: policy, orphanDependents }: DeleteO
 }
 
 /** Each of the others needs to read the object. */
-function validateUnsafe(options: DeleteOptions): FieldError[] {
+function validateUnsafe(options: DeleteOptions, { verb }: Exchange['info']): FieldError[] {
   if (options[UNSAFE] !== true) return [];
+  if (verb === 'deletecollection') return [fieldError.invalid(UNSAFE, true, 'is not allowed with DELETECOLLECTION')];
   return (['dryRun', 'propagationPolicy', 'orphanDependents', 'gracePeriodSeconds', 'preconditions'] as const)
     .filter((other) => options[other] !== undefined)
     .map((other) => fieldError.invalid(UNSAFE, true, `cannot be set together with .${other}`));
