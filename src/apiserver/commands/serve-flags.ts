@@ -35,7 +35,8 @@ export const serveFlags = (): Option[] => [
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 
   ...storageFlags(),
-  flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi; by default three quarters of the disk', byteCount),
+  flag('storageQuotaBytes', '--storage-quota <size>', 'the most to store, such as 2Gi, in place of a share of the disk', byteCount),
+  flag('storageQuotaPercent', '--storage-quota-percent <percent>', 'the share of the room on its disk that a level store may fill', integerBetween(1, 100)),
   flag('namespaceStorageQuotaBytes', '--namespace-storage-quota <size>', 'the most to store for each namespace', byteCount),
   flag('storageCacheBytes', '--storage-cache-size <size>', 'memory for objects; by default 256Mi, or a quarter of the memory if less', byteCount),
   flag('storageHistoryMs', '--storage-history <duration>', 'how long watches can be resumed and lists continued', durationMsFrom(0), '5m'),

@@ -31,6 +31,7 @@ export async function openStore(
   await refuseUnfinishedCopy(closers.add(stored));
   const limits = {
     quotaBytes: options.storageQuotaBytes,
+    quotaPercent: options.storageQuotaPercent,
     namespaceQuotaBytes: options.namespaceStorageQuotaBytes,
     cacheBytes: options.storageCacheBytes,
     historyMs: options.storageHistoryMs,

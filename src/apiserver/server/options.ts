@@ -9,6 +9,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
   readonly storagePasswordFile?: string;
   readonly storageQuotaBytes?: number;
+  readonly storageQuotaPercent: number;
   readonly namespaceStorageQuotaBytes?: number;
   readonly storageCacheBytes?: number;
   readonly storageHistoryMs: number;
@@ -39,6 +40,7 @@ export const DEFAULT_OPTIONS: ServerOptions = {
   certDir: 'apiserver.local.config/certificates',
   tlsMinVersion: 'TLSv1.2',
   storage: 'level:apiserver.local.config/data',
+  storageQuotaPercent: DEFAULT_LIMITS.quotaPercent,
   storageHistoryMs: DEFAULT_LIMITS.historyMs,
   enableAdmissionPlugins: [],
   disableAdmissionPlugins: [],

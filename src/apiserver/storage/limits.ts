@@ -15,7 +15,9 @@ export interface StoreLimits {
   readonly cacheBytes: number;
   /** What the current objects may take. Past it, creates are refused. Undefined to follow the room that there is. */
   readonly quotaBytes: number | undefined;
-  /** The same for the objects of each namespace. */
+  /** The share of its disk that the store may fill, if no `quotaBytes` is given. */
+  readonly quotaPercent: number;
+  /** What the objects of each namespace may take. */
   readonly namespaceQuotaBytes: number;
   /** How often a shared backend is asked for news, and a failed one whether it is back. */
   readonly pollIntervalMs: number;
@@ -37,6 +39,8 @@ export const DEFAULT_LIMITS: StoreLimits = {
   // Room for some 100,000 objects of 1 KiB. A server with less than 1 GiB of memory takes a quarter of it.
   cacheBytes: 256 * MIB,
   quotaBytes: undefined,
+  // The rest is for the history, for compaction, and for the updates that may go past the quota.
+  quotaPercent: 75,
   namespaceQuotaBytes: Infinity,
   // How late a watcher hears of another server's write when the backend's notification is lost.
   pollIntervalMs: 1000,

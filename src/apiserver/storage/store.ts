@@ -118,7 +118,7 @@ export class Store {
   get usage(): { readonly usedBytes: number; readonly quotaBytes: number } {
     const { limits, retention } = this.#core;
     const usedBytes = quotaBytesOf(this.#cache.usage.under(''));
-    return { usedBytes, quotaBytes: limits.quotaBytes ?? defaultQuotaBytes(this.#backend, usedBytes + retention.bytes) };
+    return { usedBytes, quotaBytes: limits.quotaBytes ?? defaultQuotaBytes(this.#backend, usedBytes + retention.bytes, limits.quotaPercent) };
   }
 
   /** Whether others may be writing what this Store cannot hear of. Its cache then gets older without bound. */

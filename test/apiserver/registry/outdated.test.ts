@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
 import { rewriteUnserved } from '../../../src/apiserver/registry/stored/rewrite-unserved.js';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
-import { encryptedBackend } from '../../../src/apiserver/storage/encryption/encrypted-backend.js';
 import { aesGcm, encryptionWith } from '../../../src/apiserver/storage/encryption/encryption.js';
+import { partsOf } from '../../../src/apiserver/storage/records/open-record.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
 import { commit } from '../../../src/testing/backend-contract/subject.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
@@ -21,15 +21,12 @@ describe('a write that changes nothing', () => {
   const plain = () => new MemoryBackend(database, { shared: true });
   const under = (...names) => {
     const keys = names.map((name) => aesGcm(name, 'aes-256-gcm', Buffer.alloc(32, name)));
-    return encryptedBackend(
-      plain(),
-      encryptionWith(() => keys),
-    );
+    return { backend: plain(), encryption: encryptionWith(() => keys) };
   };
   async function stored(key = KEY) {
-    let text;
-    await plain().snapshot((records) => void (text ??= records.find((each) => each.key === key)?.bytes.toString()));
-    return text;
+    let found;
+    await plain().snapshot((records) => void (found ??= records.find((each) => each.key === key)));
+    return partsOf(found).payload.toString();
   }
   const WAYS = {
     PUT: async (server) => server.put(PATH, (await server.get(PATH)).body),
@@ -38,8 +35,8 @@ describe('a write that changes nothing', () => {
 
   for (const [way, write] of Object.entries(WAYS)) {
     it(`moves an object to the newest key, once: ${way}`, async () => {
-      const { body: created } = await (await startServer({ backend: under('old') })).post(SHELVES, shelf('a'));
-      const server = await startServer({ backend: under('new', 'old') });
+      const { body: created } = await (await startServer({ ...under('old') })).post(SHELVES, shelf('a'));
+      const server = await startServer({ ...under('new', 'old') });
       const { body: rewritten } = await write(server);
       expect(await stored()).to.match(/^k8s:enc:aesgcm:v1:new:/);
       const { resourceVersion } = rewritten.metadata;
@@ -48,8 +45,8 @@ describe('a write that changes nothing', () => {
     });
 
     it(`moves what another server has just written under the old key: ${way}`, async () => {
-      const server = await startServer({ backend: under('new', 'old') });
-      await (await startServer({ backend: under('old', 'new') })).post(SHELVES, shelf('a'));
+      const server = await startServer({ ...under('new', 'old') });
+      await (await startServer({ ...under('old', 'new') })).post(SHELVES, shelf('a'));
       await write(server);
       expect(await stored()).to.match(/^k8s:enc:aesgcm:v1:new:/);
     });
@@ -70,7 +67,7 @@ describe('a write that changes nothing', () => {
       under('old'),
       [KEY, ...unserved].map((key) => [key, object]),
     );
-    const { store } = await startServer({ backend: under('new', 'old') });
+    const { store } = await startServer({ ...under('new', 'old') });
     let asked = 0;
     const rewriting = rewriteUnserved({ store, kinds: [kinds.Shelf], log: silentLogger, mayWrite: () => asked++ > 0 });
     await eventually(async () => {

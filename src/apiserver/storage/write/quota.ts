@@ -17,16 +17,14 @@ const BOOKKEEPING_BYTES = 1024;
 /** On a full disk: room for a deletionTimestamp, finalizers and a last status. */
 const MAX_DELETION_GROWTH_BYTES = 16 * 1024;
 
-/** The rest is for the history, for compaction, and for the updates that may go past the quota. */
-const SHARE_OF_DISK = 3 / 4;
 /** For a backend with no reader. The rest is for the window, the caches and the requests. */
 const SHARE_OF_MEMORY = 1 / 4;
 
 /** `heldBytes` is what the store takes of its disk now. A database that cannot tell its room has no quota. */
-export function defaultQuotaBytes(backend: Backend, heldBytes: number): number {
+export function defaultQuotaBytes(backend: Backend, heldBytes: number, percent: number): number {
   // Each object also has a part on the heap, which is smaller than what the quota counts for it.
   if (!backend.reader) return Math.floor(Math.min(MEMORY_BYTES * SHARE_OF_MEMORY, HEAP_BYTES));
-  return Math.floor((heldBytes + (backend.freeBytes?.() ?? Infinity)) * SHARE_OF_DISK);
+  return Math.floor((heldBytes + (backend.freeBytes?.() ?? Infinity)) * (percent / 100));
 }
 
 const [MEMORY_BYTES, HEAP_BYTES] = [memoryLimitBytes(), getHeapStatistics().heap_size_limit];
