@@ -14,6 +14,11 @@ replicas: null
 storage:
   # level or postgres
   type: level
+  # The most to store, such as 200Gi. Empty means three quarters of a level store's volume, half of the room on a node's
+  # own disk, and no limit on PostgreSQL.
+  quota: ''
+  # The same for each namespace. Empty means no limit.
+  namespaceQuota: ''
   level:
     # The store's folder in the volume. A restore fills another one.
     directory: store
@@ -46,8 +51,8 @@ hostNetwork:
 
 resources:
   cpuRequest: 100m
-  memoryRequestMiB: 256
-  # The heap gets half of it, and the storage quota a quarter.
+  memoryRequestMiB: 512
+  # Enough for any number of objects. The heap gets half of it, and the store's cache a quarter.
   memoryLimitMiB: 1024
 
 # Empty ships a class of the chart's own: GKE admits system-cluster-critical only in a namespace with a quota for it.
@@ -72,7 +77,7 @@ controller:
   resources:
     cpuRequest: 20m
     memoryRequestMiB: 128
-    # The heap gets half of it, and holds every topping, pizza and order. Raise it with the server's.
+    # The heap gets half of it, and holds every topping, pizza and order. Raise it with their number.
     memoryLimitMiB: 1024
   # Such as --bake-time=1m.
   extraArgs: []

@@ -79,7 +79,7 @@ spec:
           resources:
             requests:
               cpu: "100m"
-              memory: 256Mi
+              memory: 512Mi
             limits:
               memory: 1024Mi
           volumeMounts:
@@ -98,7 +98,7 @@ spec:
           resources:
             requests:
               cpu: "100m"
-              memory: 256Mi
+              memory: 512Mi
             limits:
               memory: 1024Mi
           args:
@@ -108,6 +108,9 @@ spec:
             - --serving-service=pizza-apiserver/api
             - --store-record=pizza-apiserver/store
             - --node-name=$(NODE_NAME)
+            # The node needs its disk too.
+            - --storage-quota-percent=50
+            - --storage-cache-size=256Mi
           env:
             - name: NODE_NAME
               valueFrom:
@@ -123,7 +126,7 @@ spec:
           ports:
             - name: https
               containerPort: 10250
-          # The port opens once the store is loaded, which may take 5 minutes.
+          # The port opens once the store is open. Upgrading its format, or counting it again after damage, may take minutes.
           startupProbe:
             httpGet: { scheme: HTTPS, port: https, path: /livez }
             periodSeconds: 2

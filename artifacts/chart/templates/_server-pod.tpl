@@ -72,7 +72,16 @@ spec:
         - --store-record={{ $namespace }}/store
         {{- if $usesHostPath }}
         - --node-name=$(NODE_NAME)
+        # The node needs its disk too.
+        - --storage-quota-percent=50
         {{- end }}
+        {{- with .Values.storage.quota }}
+        - --storage-quota={{ . }}
+        {{- end }}
+        {{- with .Values.storage.namespaceQuota }}
+        - --namespace-storage-quota={{ . }}
+        {{- end }}
+        - --storage-cache-size={{ div (int .Values.resources.memoryLimitMiB) 4 }}Mi
         {{- /* A lone server has nobody to hand over to, so a delay would only lengthen the outage. */}}
         {{- if eq .Values.storage.type "postgres" }}
         - --shutdown-delay-duration=5s
@@ -91,7 +100,7 @@ spec:
       ports:
         - name: https
           containerPort: {{ $port }}
-      # The port opens once the store is loaded, which may take 5 minutes.
+      # The port opens once the store is open. Upgrading its format, or counting it again after damage, may take minutes.
       startupProbe:
         httpGet: { scheme: HTTPS, port: https, path: /livez }
         periodSeconds: 2

@@ -64,7 +64,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: Over 80% of the storage quota is used. Delete objects, or raise the memory limit.
+            summary: Over 80% of the storage quota is used. Delete objects, or give the store more room.
         - alert: PizzaApiserverErrors
           expr: >-
             sum(rate(apiserver_request_total{ {{- $ours -}} ,resource!="",code=~"5.."}[5m]))

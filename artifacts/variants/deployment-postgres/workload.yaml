@@ -68,7 +68,7 @@ spec:
           resources:
             requests:
               cpu: "100m"
-              memory: 256Mi
+              memory: 512Mi
             limits:
               memory: 1024Mi
           args:
@@ -77,6 +77,7 @@ spec:
             - --serving-secret=pizza-apiserver/serving-certificate
             - --serving-service=pizza-apiserver/api
             - --store-record=pizza-apiserver/store
+            - --storage-cache-size=256Mi
             - --shutdown-delay-duration=5s
           env:
             # Half of the memory limit: objects' bytes and buffers are outside the heap.
@@ -94,7 +95,7 @@ spec:
           ports:
             - name: https
               containerPort: 10250
-          # The port opens once the store is loaded, which may take 5 minutes.
+          # The port opens once the store is open. Upgrading its format, or counting it again after damage, may take minutes.
           startupProbe:
             httpGet: { scheme: HTTPS, port: https, path: /livez }
             periodSeconds: 2

@@ -13,6 +13,7 @@ export class Server {
   readonly name: string;
   readonly #port: number;
   readonly #command: string[];
+  #starts = 0;
   #child;
   #session;
   /** Until it has read the cluster's client CA, it answers every certificate with 401. */
@@ -45,7 +46,7 @@ export class Server {
 
   /** `onCrash` hears of an end that nobody asked for. */
   async start(onCrash: (error: Error) => void) {
-    const child = (this.#child = new Child(this.#command, { env: { PATH: process.env.PATH } }));
+    const child = (this.#child = new Child([...this.#command, ...this.#cacheFlags()], { env: { PATH: process.env.PATH } }));
     const gone = new AbortController();
     void child.ended.then(({ code, stderr }) => {
       if (this.#child !== child) return;
@@ -59,6 +60,12 @@ export class Server {
     );
     this.#knowsClients = true;
     await until(`${this.name} is ready`, async () => (await this.readiness()) === 200, gone.signal);
+  }
+
+  /** Every other start has no room in its cache, so that every read misses. `FAULTS_CACHE` gives all starts one size. */
+  #cacheFlags() {
+    const size = process.env.FAULTS_CACHE ?? (this.#starts++ % 2 === 0 ? '1' : undefined);
+    return size ? [`--storage-cache-size=${size}`] : [];
   }
 
   /** The status of `/readyz`, or of one of its checks, if it answers. */
