@@ -5,7 +5,7 @@ import { runGenerator } from '../src/codegen/run.js';
 
 const runtime = resolve('src/apiserver/runtime.ts');
 const client = resolve('src/client/index.ts');
-const examples = ['customers', 'metrics', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
+const examples = ['customers', 'metrics', 'reports', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
 const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis', 'test/fixtures/garden/apis'];
 const targets = [
   () => generateMeta('src/machinery/meta'),

@@ -1,15 +1,12 @@
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newPosition } from '../../src/apiserver/storage/backends/backend.js';
-import { LevelBackend } from '../../src/apiserver/storage/backends/level/level.js';
-import { progress } from '../script.js';
-import { list } from './lists.js';
-import { alternate, measure, percentile } from './measure.js';
+import { list } from './listing.js';
+import { BUSY, measure, percentile } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';
-import { figure, percent, table, verdict } from './report.js';
-import { BUSY, WARM } from './requests.js';
+import { figure, verdict } from './report.js';
+import { fillWithPizzas, restartOn, samplePizza } from './stores.js';
 import { stock } from './testbed.js';
 
 const QUIET_MS = 10_000;
@@ -27,74 +24,20 @@ export async function serveAlone(testbed, dir) {
   return { ...testbed.server, client: await testbed.connect(port), readySeconds, memoryMb };
 }
 
-/** Writes copies of one pizza straight into a new store, and gives their bytes. */
-async function fill(dir, count, sample) {
-  const { metadata } = JSON.parse(sample);
-  let total = 0;
-  async function* chunks() {
-    for (let start = 0; start < count; start += 1000) {
-      yield Array.from({ length: 1000 }, (_, offset) => {
-        const [name, revision] = [`p-${start + offset}`, start + offset + 2];
-        const text = sample.replace(metadata.name, name).replace(metadata.uid, crypto.randomUUID());
-        const bytes = Buffer.from(text.replace(/(?<="resourceVersion":")\d+/, revision));
-        total += bytes.length;
-        return { key: `${GROUP}/pizzas/${metadata.namespace}/${name}`, revision, bytes };
-      });
-    }
-  }
-  const backend = await LevelBackend.open(dir);
-  await backend.fill(chunks(), () => newPosition(count + 2)).finally(() => backend.close());
-  // One write of this size is replayed at the next start, which a store that grew bit by bit does not pay for.
-  await (await LevelBackend.open(dir)).close();
-  return total;
-}
-
 export async function alone(testbed) {
+  const storage = `level:${join(testbed.dir, 'alone')}`;
   const [filled, scratch] = [await testbed.namespace(), await testbed.namespace()];
-  await pizzasOf(testbed.server, filled).create('the-sample');
-  const sample = await pizzasOf(testbed.server, filled).get('the-sample');
+  const idle = await serveAlone(testbed, storage.slice('level:'.length));
+  console.log(`\nAn idle server takes ${figure(idle.memoryMb)} MB, and is ready in ${figure(idle.readySeconds)} s.`);
+  const sample = await samplePizza(idle, filled);
+  await testbed.server.handle.process.stop();
+  await fillWithPizzas(storage, sample, 100_000);
 
-  const row = table('The server alone', [
-    'Pizzas',
-    'Stored MB',
-    'Resident MB',
-    'Ready in s',
-    'Gets a second',
-    'Creates a second',
-  ]);
-  let empty, concurrentListsReport;
-  for (const count of [0, 100_000, 1_000_000]) {
-    progress(`Serving ${count} pizzas`);
-    const dir = join(testbed.dir, `alone-${count}`);
-    const storedMb = (await fill(dir, count, sample)) / 1e6;
-    const target = await serveAlone(testbed, dir);
-    const pizzas = pizzasOf(target, scratch);
-    await pizzas.create('one');
-    if (count === 100_000)
-      concurrentListsReport = await concurrentLists(testbed, target, pizzasOf(target, filled).path, () =>
-        pizzas.get('one'),
-      );
-    const rateOf = async (step) => (await alternate([target], () => measure(target, BUSY, step), WARM)).server.rate;
-    const found = {
-      ...target,
-      gets: await rateOf(() => pizzas.get('one')),
-      creates: await rateOf(() => pizzas.create()),
-    };
-    empty ??= found;
-
-    const judged = (value, limit) => `${figure(value)} (${verdict(value <= limit, figure(limit))})`;
-    const kept = (verb) => `${figure(found[verb])}${count ? ` (${percent(found[verb] / empty[verb])})` : ''}`;
-    const memory = judged(found.memoryMb, count ? empty.memoryMb + 2.5 * storedMb : 110);
-    row(
-      figure(count),
-      figure(storedMb),
-      memory,
-      judged(found.readySeconds, count ? 30 : 1.5),
-      kept('gets'),
-      kept('creates'),
-    );
-  }
-  console.log(`\n${concurrentListsReport}`);
+  const target = await restartOn(testbed, testbed.server.handle, storage);
+  const pizzas = pizzasOf({ ...target, group: GROUP }, scratch);
+  await pizzas.create('one');
+  const path = pizzasOf({ ...target, group: GROUP }, filled).path;
+  console.log(`\n${await concurrentLists(testbed, target, path, () => pizzas.get('one'))}`);
   await testbed.server.handle.restart();
 }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { connect } from 'node:tls';
+import { connect, type TLSSocket } from 'node:tls';
+import type { Credentials } from '../../src/testing/control-plane/https-client.js';
 
 // The load shares the cores with what it measures. node:http2 would take as much CPU for a request as the server does,
 // and h2load can neither vary a body nor check a reply. So this speaks just enough HTTP/2. It never reads a reply's
@@ -13,7 +14,7 @@ const WINDOW_BYTES = 2 ** 30;
 /** A stream's own window is never topped up, which only a reply of a gigabyte would notice. */
 const SETTINGS_PAYLOAD = Buffer.from([0, INITIAL_WINDOW_SIZE, ...uint32(WINDOW_BYTES)]);
 
-function frame(type, flags, stream, payload = Buffer.alloc(0)) {
+function frame(type: number, flags: number, stream: number, payload: Buffer = Buffer.alloc(0)) {
   const bytes = Buffer.allocUnsafe(HEAD_BYTES + payload.length);
   bytes.writeUIntBE(payload.length, 0, 3);
   bytes.set([type, flags], 3);
@@ -22,36 +23,43 @@ function frame(type, flags, stream, payload = Buffer.alloc(0)) {
   return bytes;
 }
 
-function uint32(value) {
+function uint32(value: number) {
   const bytes = Buffer.allocUnsafe(4);
   bytes.writeUInt32BE(value);
   return bytes;
 }
 
 /** HPACK's literal form, for text of up to 16,000 characters. */
-function literal(text) {
+function literal(text: string) {
   const extra = text.length - 127;
   const length = extra < 0 ? [text.length] : extra < 128 ? [127, extra] : [127, (extra & 127) | 128, extra >> 7];
   return String.fromCharCode(...length) + text;
 }
 
+export interface Request {
+  readonly method?: string;
+  readonly path: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
 export class H2Client {
   #socket;
-  #streams = new Map();
+  #streams = new Map<number, { onData(chunk: Buffer): void; resolve(): void; reject(error: Error): void }>();
   #nextStream = 1;
-  #outbox = [];
+  #outbox: Buffer[] = [];
   #partial: Buffer = Buffer.alloc(0);
   #unacknowledged = 0;
 
-  static async open({ port, ca, user: { cert, key } }) {
+  static async open({ port, ca, user: { cert, key } }: { port: number; ca: string; user: Credentials }) {
     const socket = connect({ host: '127.0.0.1', port, ca, cert, key, ALPNProtocols: ['h2'] }).setNoDelay();
     await once(socket, 'secureConnect');
     return new H2Client(socket);
   }
 
-  constructor(socket) {
+  constructor(socket: TLSSocket) {
     this.#socket = socket;
-    socket.on('data', (chunk) => this.#receive(chunk));
+    socket.on('data', (chunk: Buffer) => this.#receive(chunk));
     socket.on('error', () => undefined).on('close', () => this.#failAll('the connection closed'));
     this.#send(Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'));
     this.#send(frame(SETTINGS, 0, 0, SETTINGS_PAYLOAD));
@@ -59,7 +67,7 @@ export class H2Client {
   }
 
   /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. */
-  stream({ method = 'GET', path, headers = {}, body = '' }, onData) {
+  stream({ method = 'GET', path, headers = {}, body = '' }: Request, onData: (chunk: Buffer) => void): Promise<void> {
     const id = this.#nextStream;
     this.#nextStream += 2;
     const content = body && { 'content-type': 'application/json', 'content-length': String(body.length) };
@@ -73,13 +81,13 @@ export class H2Client {
       ...headers,
     };
     let block = '';
-    for (const name in all) block += `\0${literal(name)}${literal(all[name])}`;
+    for (const [name, value] of Object.entries(all)) block += `\0${literal(name)}${literal(value)}`;
     this.#send(frame(HEADERS, END_HEADERS | (body ? 0 : END_STREAM), id, Buffer.from(block, 'latin1')));
     if (body) this.#send(frame(DATA, END_STREAM, id, Buffer.from(body)));
     return new Promise((resolve, reject) => this.#streams.set(id, { onData, resolve, reject }));
   }
 
-  async text(request) {
+  async text(request: Request) {
     let text = '';
     await this.stream(request, (chunk) => (text += chunk.toString('latin1')));
     return text;
@@ -89,21 +97,21 @@ export class H2Client {
     this.#socket.destroy();
   }
 
-  #send(bytes) {
+  #send(bytes: Buffer) {
     if (this.#outbox.push(bytes) === 1) setImmediate(() => this.#socket.write(Buffer.concat(this.#outbox.splice(0))));
   }
 
-  #receive(chunk) {
+  #receive(chunk: Buffer) {
     let bytes = this.#partial.length > 0 ? Buffer.concat([this.#partial, chunk]) : chunk;
     while (bytes.length >= HEAD_BYTES && bytes.length >= HEAD_BYTES + bytes.readUIntBE(0, 3)) {
       const end = HEAD_BYTES + bytes.readUIntBE(0, 3);
-      this.#onFrame(bytes[3], bytes[4], bytes.readUInt32BE(5), bytes.subarray(HEAD_BYTES, end));
+      this.#onFrame(bytes.readUInt8(3), bytes.readUInt8(4), bytes.readUInt32BE(5), bytes.subarray(HEAD_BYTES, end));
       bytes = bytes.subarray(end);
     }
     this.#partial = bytes;
   }
 
-  #onFrame(type, flags, id, payload) {
+  #onFrame(type: number, flags: number, id: number, payload: Buffer) {
     const stream = this.#streams.get(id);
     if (type === DATA) {
       stream?.onData(payload);
@@ -123,7 +131,7 @@ export class H2Client {
     else if (type === GOAWAY) this.#failAll('the server sent GOAWAY');
   }
 
-  #failAll(why) {
+  #failAll(why: string) {
     for (const { reject } of this.#streams.values()) reject(new Error(why));
     this.#streams.clear();
   }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { progress } from '../script.js';
-import { alternate, counterOf, forEachUpTo, measure } from './measure.js';
-import { ITEM_MARK, pizzasOf } from './pizzas.js';
+import { list } from './listing.js';
+import { alternate, forEachUpTo, measure } from './measure.js';
+import { pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';
 import { SETTLE_MS } from './testbed.js';
 
@@ -10,24 +11,6 @@ export const SIZES = [5000, 50_000];
 const BUSY = { inFlight: 4, seconds: 2 };
 const SLOW = { rounds: 3, warmUps: 0 };
 const TABLE = { accept: 'application/json;as=Table;v=v1;g=meta.k8s.io' };
-const CONTINUE = /"continue":"([^"]+)"/;
-
-/** Follows the pages, and throws unless they hold exactly `expected` objects. */
-export async function list({ client }, path, expected, headers = {}) {
-  const items = counterOf(ITEM_MARK);
-  for (let token = ''; token !== undefined;) {
-    let [first, last] = ['', Buffer.alloc(0)];
-    await client.stream({ path: token ? `${path}&continue=${token}` : path, headers }, (chunk) => {
-      items.add(chunk);
-      if (first.length < 1000) first += chunk.toString('latin1', 0, 1000);
-      if (chunk.length > 0) last = chunk;
-    });
-    token = (CONTINUE.exec(first) ?? CONTINUE.exec(last.toString('latin1')))?.[1];
-    if (token === undefined && items.count !== expected) {
-      throw new Error(`${path} gave ${items.count} of ${expected} objects: ${first.slice(0, 300)}`);
-    }
-  }
-}
 
 export async function lists(testbed) {
   const { server, crd, floor } = testbed;
@@ -57,6 +40,6 @@ export async function lists(testbed) {
   compare(
     '1% of 50,000 by label',
     await timing([server, crd], 50_000, 'resourceVersion=0&labelSelector=shelf%3D7', 500),
-    3,
+    10,
   );
 }

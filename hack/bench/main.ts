@@ -4,8 +4,11 @@ import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { alone } from './alone.js';
 import { chart } from './chart.js';
+import { large } from './large.js';
 import { lists } from './lists.js';
+import { many } from './many.js';
 import { postgres } from './postgres.js';
+import { release } from './release.js';
 import { ratios } from './report.js';
 import { latency, requests } from './requests.js';
 import { soak } from './soak.js';
@@ -14,7 +17,7 @@ import { versions } from './versions.js';
 import { watches } from './watches.js';
 
 /** Each group has a control plane of its own. The lists come last in theirs, since they leave it with a large heap. */
-const GROUPS = [{ requests, latency, watches, postgres, lists }, { versions }, { alone, soak }];
+const GROUPS = [{ requests, latency, watches, postgres, lists }, { versions }, { alone, soak }, { release }, { many, large }];
 const PARTS = Object.assign({}, ...GROUPS);
 const CHARTED = ['requests', 'watches', 'postgres', 'lists'];
 

@@ -1,18 +1,31 @@
 import { cpuMs } from './processes.js';
 
+export const BUSY = { inFlight: 64, seconds: 2 };
+/** Node takes some thousands of requests to compile a verb's code. Until then it needs up to twice the CPU. */
+export const WARM = { warmUps: 5 };
+
 const ROUNDS = Number(process.env.BENCH_ROUNDS || 9);
 
-export const percentile = (values, share) =>
-  values.toSorted((a, b) => a - b)[Math.min(Math.floor(values.length * share), values.length - 1)];
+export interface Measured {
+  readonly name: string;
+  /** The servers whose CPU is counted apart. */
+  pids(): readonly (number | undefined)[];
+}
+
+export type Round = Record<'rate' | 'p50' | 'p99' | 'cpu' | 'serverCpu' | 'loadCpu', number>;
+export type Summary = Round & { readonly spread: number };
+
+export const percentile = (values: readonly number[], share: number): number =>
+  values.toSorted((a, b) => a - b)[Math.min(Math.floor(values.length * share), values.length - 1)] ?? NaN;
 
 /**
  * Keeps `inFlight` workers busy. `step(worker)` makes one request, and throws if its reply is wrong. Each worker makes
  * at least one, and the time runs until the last has ended.
  */
-export async function measure(target, { inFlight, seconds }, step) {
-  const latencies = [];
+export async function measure(target: Measured, { inFlight, seconds }: { inFlight: number; seconds: number }, step: (worker: number) => Promise<unknown>): Promise<Round> {
+  const latencies: number[] = [];
   const [before, startMs] = [cpuMs(target.pids()), performance.now()];
-  const work = async (_, worker) => {
+  const work = async (_: unknown, worker: number) => {
     let nowMs = performance.now();
     do {
       await step(worker);
@@ -21,7 +34,7 @@ export async function measure(target, { inFlight, seconds }, step) {
   };
   await Promise.all(Array.from({ length: inFlight }, work));
   const [elapsedMs, after] = [performance.now() - startMs, cpuMs(target.pids())];
-  const each = (part) => (after[part] - before[part]) / latencies.length;
+  const each = (part: keyof typeof before) => (after[part] - before[part]) / latencies.length;
   return {
     rate: (latencies.length * 1000) / elapsedMs,
     p50: percentile(latencies, 0.5),
@@ -33,41 +46,45 @@ export async function measure(target, { inFlight, seconds }, step) {
 }
 
 /** Each figure's median over the rounds, and the spread: how far apart the rates were, as a share of their median. */
-function summarize(rounds) {
-  const all = (figure) => rounds.map((round) => round[figure]);
-  const medians = Object.fromEntries(Object.keys(rounds[0]).map((figure) => [figure, percentile(all(figure), 0.5)]));
-  return { ...medians, spread: (Math.max(...all('rate')) - Math.min(...all('rate'))) / medians.rate };
+function summarize(rounds: readonly Round[]): Summary {
+  const all = (figure: keyof Round) => rounds.map((round) => round[figure]);
+  const median = (figure: keyof Round) => percentile(all(figure), 0.5);
+  const spread = (Math.max(...all('rate')) - Math.min(...all('rate'))) / median('rate');
+  const cpu = { cpu: median('cpu'), serverCpu: median('serverCpu'), loadCpu: median('loadCpu') };
+  return { rate: median('rate'), p50: median('p50'), p99: median('p99'), ...cpu, spread };
 }
 
 /** Measures the targets in turn, and starts each round with the next. Gives a summary for each, by its name. */
-export async function alternate(targets, measureOne, { rounds = ROUNDS, warmUps = 1 } = {}) {
-  const results = new Map(targets.map((target) => [target, []]));
+export async function alternate<Target extends Measured>(
+  targets: readonly Target[],
+  measureOne: (target: Target) => Promise<Round>,
+  { rounds = ROUNDS, warmUps = 1 } = {},
+): Promise<Record<string, Summary>> {
+  const results = targets.map((target) => ({ target, rounds: new Array<Round>() }));
   for (let round = 0; round < warmUps; round++) for (const target of targets) await measureOne(target);
   for (let round = 0; round < rounds; round++) {
-    for (const index of targets.keys()) {
-      const target = targets[(index + round) % targets.length];
-      results.get(target).push(await measureOne(target));
-    }
+    const first = round % results.length;
+    for (const each of [...results.slice(first), ...results.slice(0, first)]) each.rounds.push(await measureOne(each.target));
   }
-  return Object.fromEntries(Array.from(results, ([{ name }, each]) => [name, summarize(each)]));
+  return Object.fromEntries(results.map((each) => [each.target.name, summarize(each.rounds)]));
 }
 
-/** Calls `step` with each number below `count`, 64 at a time. */
-export async function forEachUpTo(count, step) {
+/** Calls `step` with each number below `count`. */
+export async function forEachUpTo(count: number, step: (index: number) => Promise<unknown>, inFlight = 64) {
   let next = 0;
   const work = async () => {
     while (next < count) await step(next++);
   };
-  await Promise.all(Array.from({ length: 64 }, work));
+  await Promise.all(Array.from({ length: inFlight }, work));
 }
 
 /** Counts a text in a stream of chunks, also where it spans two. */
-export function counterOf(text) {
+export function counterOf(text: string) {
   const needle = Buffer.from(text);
   let tail = '';
   const counter = {
     count: 0,
-    add(chunk) {
+    add(chunk: Buffer) {
       const seam = tail + chunk.toString('latin1', 0, needle.length - 1);
       if (seam.includes(text)) counter.count++;
       for (let at = chunk.indexOf(needle); at !== -1; at = chunk.indexOf(needle, at + 1)) counter.count++;

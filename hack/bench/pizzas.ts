@@ -1,6 +1,9 @@
+import type { H2Client, Request } from './h2-client.js';
+
 export const GROUP = 'restaurant.programming-kubernetes.info';
 export const TOPPINGS = ['tomato', 'mozzarella', 'salami'];
 
+export const MERGE = { 'content-type': 'application/merge-patch+json' };
 const APPLY = { 'content-type': 'application/apply-patch+yaml' };
 /** Every stored pizza has it once. */
 export const ITEM_MARK = '"creationTimestamp"';
@@ -8,11 +11,11 @@ export const ITEM_MARK = '"creationTimestamp"';
 let serial = 0;
 
 /** The requests for one server's pizzas in one namespace. Each checks its reply. */
-export function pizzasOf({ client, group }, namespace) {
+export function pizzasOf({ client, group }: { client: H2Client; group: string }, namespace: string) {
   const path = `/apis/${group}/v1beta1/namespaces/${namespace}/pizzas`;
-  const revisions = new Map();
+  const revisions = new Map<string, string>();
 
-  async function expecting(mark, request) {
+  async function expecting(mark: string, request: Request) {
     const text = await client.text(request);
     if (!text.includes(mark))
       throw new Error(`${request.method ?? 'GET'} ${request.path} answered: ${text.slice(0, 400)}`);
@@ -20,7 +23,7 @@ export function pizzasOf({ client, group }, namespace) {
   }
 
   /** Changes a quantity and an annotation, so that no write is a no-op. */
-  async function write(request, name, { shelf = 0, resourceVersion = undefined } = {}) {
+  async function write(request: Request, name: string, { shelf = 0, resourceVersion }: { shelf?: number; resourceVersion?: string } = {}) {
     const note = String(++serial);
     const metadata = { name, resourceVersion, labels: { app: 'menu', shelf: String(shelf) }, annotations: { note } };
     const toppings = TOPPINGS.map((topping, index) => ({
@@ -33,13 +36,17 @@ export function pizzasOf({ client, group }, namespace) {
 
   return {
     path,
-    get: (name) => expecting(ITEM_MARK, { path: `${path}/${name}` }),
+    get: (name: string) => expecting(ITEM_MARK, { path: `${path}/${name}` }),
     list: () => expecting('"PizzaList"', { path }),
     create: (name = `p-${serial}`, shelf = 0) => write({ method: 'POST', path }, name, { shelf }),
-    apply: (name) => write({ method: 'PATCH', path: `${path}/${name}?fieldManager=bench`, headers: APPLY }, name),
-    delete: (name) => expecting('"Success"', { method: 'DELETE', path: `${path}/${name}` }),
+    apply: (name: string) => write({ method: 'PATCH', path: `${path}/${name}?fieldManager=bench`, headers: APPLY }, name),
+    annotate(name: string) {
+      const body = JSON.stringify({ metadata: { annotations: { note: String(++serial) } } });
+      return expecting(ITEM_MARK, { method: 'PATCH', path: `${path}/${name}`, headers: MERGE, body });
+    },
+    delete: (name: string) => expecting('"Success"', { method: 'DELETE', path: `${path}/${name}` }),
     /** The first for a name creates it. */
-    async update(name) {
+    async update(name: string) {
       const resourceVersion = revisions.get(name);
       const request = resourceVersion ? { method: 'PUT', path: `${path}/${name}` } : { method: 'POST', path };
       revisions.set(name, (await write(request, name, { resourceVersion })) ?? '1');

@@ -3,12 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '../../src/testing/postgres/postgres.js';
-import { inCheckout } from '../checkout.js';
-import { alternate, measure } from './measure.js';
-import { GROUP, pizzasOf } from './pizzas.js';
+import { alternate, BUSY, measure, WARM } from './measure.js';
+import { pizzasOf } from './pizzas.js';
 import { comparisons } from './report.js';
-import { BUSY, WARM } from './requests.js';
-import { kindsIn, NODE, SETTLE_MS, stock } from './testbed.js';
+import { SETTLE_MS, stock } from './testbed.js';
 
 export async function postgres(testbed) {
   const dir = await mkdtemp(join(tmpdir(), 'bench-postgres-'));
@@ -23,15 +21,7 @@ export async function postgres(testbed) {
   const servers = [];
   for (const count of [1, 3]) {
     while (servers.length < count) {
-      const name = `pg${servers.length}`;
-      const group = `${name}.${GROUP}`;
-      const command = [...NODE, inCheckout('hack/bench/regrouped-server.js')];
-      const handle = await testbed.plane.startServer({
-        name,
-        scheme: kindsIn(group),
-        command,
-        env: { BENCH_GROUP: group },
-      });
+      const { group, handle } = await testbed.startRegrouped(`pg${servers.length}`);
       await handle.restart([storage]);
       if (servers.push({ handle, pizzas: pizzasOf({ ...testbed.server, group }, namespace) }) === 1)
         await stock(testbed.plane.client, group);

@@ -1,13 +1,15 @@
+import type { Summary } from './measure.js';
+
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
-export const figure = (value) => (value === undefined ? '' : digits.format(value));
-export const times = (ratio) => `${figure(ratio)}x`;
-export const percent = (share) => `${Math.round(share * 100)}%`;
-export const verdict = (isMet, target) => `${target}: ${isMet ? 'met' : '**missed**'}`;
+export const figure = (value: number | undefined) => (value === undefined ? '' : digits.format(value));
+export const times = (ratio: number) => `${figure(ratio)}x`;
+export const percent = (share: number) => `${Math.round(share * 100)}%`;
+export const verdict = (isMet: boolean, target: string) => `${target}: ${isMet ? 'met' : '**missed**'}`;
 
 /** Prints the head of a Markdown table, and gives the function that prints a row. */
-export function table(title, headings) {
-  const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+export function table(title: string, headings: readonly string[]) {
+  const row = (...cells: readonly (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
   console.log(`\n### ${title}\n`);
   row(...headings);
   row(...headings.map(() => '---'));
@@ -15,14 +17,14 @@ export function table(title, headings) {
 }
 
 /** What the chart shows: how many times the CRD's rate each comparison came to. */
-export const ratios = new Map();
+export const ratios = new Map<string, number>();
 
-const rateOf = (result) => (result ? `${figure(result.rate)} ±${percent(result.spread / 2)}` : '');
+export const rateOf = (result: Summary | undefined) => (result ? `${figure(result.rate)} ±${percent(result.spread / 2)}` : '');
 
 /** A table of rates. Its rows take the summaries of `alternate`, and the ratio to the CRD that is aimed for. */
-export function comparisons(title) {
+export function comparisons(title: string) {
   const row = table(title, ['Per second', 'Server', 'CRD', 'Floor', 'Ratio', 'Target', 'p99 ms', 'CPU ms']);
-  return (label, { server, crd, floor }, target = undefined) => {
+  return (label: string, { server, crd, floor }: { server: Summary; crd: Summary; floor?: Summary }, target?: number) => {
     const ratio = server.rate / crd.rate;
     ratios.set(label, ratio);
     const cpu = `${figure(server.cpu)} (${figure(server.serverCpu)}) / ${figure(crd.cpu)}`;
@@ -39,3 +41,9 @@ export function comparisons(title) {
     );
   };
 }
+
+/** A figure, and whether it is within its target. */
+export const atMost = (value: number, target: number): string => `${figure(value)} (${verdict(value <= target, figure(target))})`;
+
+export const shareOf = (value: number, whole: number, target: number): string =>
+  `${percent(value / whole)} (${verdict(value / whole >= target, percent(target))})`;

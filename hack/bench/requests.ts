@@ -1,10 +1,7 @@
-import { alternate, forEachUpTo, measure } from './measure.js';
+import { alternate, BUSY, forEachUpTo, measure, WARM } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { comparisons, figure, percent, table, verdict } from './report.js';
 
-export const BUSY = { inFlight: 64, seconds: 2 };
-/** Node takes some thousands of requests to compile a verb's code. Until then it needs up to twice the CPU. */
-export const WARM = { warmUps: 5 };
 const ALONE = { inFlight: 1, seconds: 2 };
 /** More than either can delete in that time. */
 const DELETES_PER_BATCH = 1000;

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveAlone } from './alone.js';
-import { list } from './lists.js';
+import { list } from './listing.js';
 import { forEachUpTo, measure } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';

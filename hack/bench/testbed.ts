@@ -2,11 +2,12 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRecord, valueAt } from '../../src/machinery/json.js';
 import { regroup } from '../../src/machinery/scheme/kind.js';
 import { scheme } from '../../src/restaurant/apis/generated/index.js';
 import { apply } from '../../src/testing/control-plane/apply.js';
 import { Teardown } from '../../src/testing/control-plane/teardown.js';
-import { eventually, startControlPlane, startTwin } from '../../src/testing/index.js';
+import { eventually, startControlPlane, startTwin, type AggregatedServer, type ControlPlane, type HttpsClient } from '../../src/testing/index.js';
 import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { H2Client } from './h2-client.js';
@@ -20,7 +21,9 @@ export const SETTLE_MS = 4000;
 /** What this server is run with. */
 export const NODE = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? [])];
 
-export const kindsIn = (group) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
+const kindsIn = (group: string) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
+
+export type Testbed = Awaited<ReturnType<typeof startTestbed>>;
 
 /** A control plane, an ordinary user, and the three targets: this server, the twin CRD and the floor. */
 export async function startTestbed() {
@@ -40,9 +43,10 @@ export async function startTestbed() {
     const twinGroup = twin.groupFor(GROUP);
 
     /** A second version has a cache of its own, which calls the webhook on every write. That would slow the CRD. */
-    async function serveTwinVersion(served) {
+    async function serveTwinVersion(served: boolean) {
       const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/pizzas.${twinGroup}`;
-      const { versions } = (await plane.client.requestOk(path)).spec;
+      const listed = valueAt(await plane.client.requestOk(path), ['spec', 'versions']);
+      const versions = Array.isArray(listed) ? listed.filter(isRecord) : [];
       alpha ??= versions.find(({ name }) => name === 'v1alpha1');
       const wanted = [...versions.filter(({ storage }) => storage), ...(served ? [alpha] : [])];
       const headers = { 'content-type': 'application/merge-patch+json' };
@@ -52,7 +56,7 @@ export async function startTestbed() {
       const list = `/apis/${twinGroup}/v1beta1/namespaces/default/pizzas?resourceVersion=0`;
       await eventually(() => plane.client.requestOk(list), { timeoutMs: 120_000 });
     }
-    let alpha;
+    let alpha: unknown;
     await serveTwinVersion(false);
 
     const user = await ordinaryUser(plane);
@@ -78,7 +82,13 @@ export async function startTestbed() {
         group: FLOOR_GROUP,
         client,
         pids: () => [floor.process.pid],
-        can: (path, body) => floor.client.requestOk(`/canned${path}`, { method: 'PUT', body }),
+        can: (path: string, body: unknown) => floor.client.requestOk(`/canned${path}`, { method: 'PUT', body }),
+      },
+      /** Another server of the restaurant, under a group of its own. `checkout` may be that of another release. */
+      async startRegrouped(name: string, checkout = inCheckout()) {
+        const group = `${name}.${GROUP}`;
+        const command = [...NODE, join(checkout, 'hack/bench/regrouped-server.js')];
+        return { group, handle: await plane.startServer({ name, scheme: kindsIn(group), command, env: { BENCH_GROUP: group } }) };
       },
       async namespace(name = `bench-${++namespaces}`) {
         await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name } } });
@@ -88,15 +98,15 @@ export async function startTestbed() {
   });
 }
 
-export async function stock(client, group) {
+export async function stock(client: HttpsClient, group: string) {
   for (const name of TOPPINGS) {
     await client.requestOk(`/apis/${group}/v1alpha1/toppings`, { body: { metadata: { name }, spec: { cost: 0.5 } } });
   }
 }
 
-async function ordinaryUser(plane) {
+async function ordinaryUser(plane: ControlPlane) {
   const common = { apiVersion: `${RBAC}/v1`, metadata: { name: 'bench' } };
-  const rules = [{ apiGroups: ['*'], resources: ['pizzas'], verbs: ['*'] }];
+  const rules = [{ apiGroups: ['*'], resources: ['pizzas', 'reports'], verbs: ['*'] }];
   await apply(plane.client, { ...common, kind: 'ClusterRole', rules });
   const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: 'bench' };
   await apply(plane.client, {
@@ -111,8 +121,8 @@ async function ordinaryUser(plane) {
 }
 
 /** It shows the aggregator the real server's discovery, under its own group. */
-async function startFloor(plane, server) {
-  const documents = {};
+async function startFloor(plane: ControlPlane, server: AggregatedServer) {
+  const documents: Record<string, object> = {};
   const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
   for (const path of ['/apis', '/openapi/v3', `/apis/${GROUP}/v1beta1`, `/apis/${GROUP}/v1alpha1`]) {
     const { headers, text } = await server.client.request(path, { headers: path === '/apis' ? { accept } : {} });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../src/testing/index.js';
 import { progress } from '../script.js';
-import { list, SIZES } from './lists.js';
+import { list } from './listing.js';
+import { SIZES } from './lists.js';
 import { alternate, forEachUpTo, measure } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';

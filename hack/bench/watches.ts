@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { alternate, counterOf, forEachUpTo, measure, percentile } from './measure.js';
+import { alternate, BUSY, counterOf, forEachUpTo, measure, percentile } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { figure, percent, ratios, table, times, verdict } from './report.js';
-import { BUSY } from './requests.js';
 
 const [WATCHERS, CONNECTIONS] = [1000, 10];
 const ROUND = { rounds: 3 };

@@ -8,10 +8,11 @@ import { kubectl } from '../support/restaurant.js';
 import { describeCohabitation } from './cohabitation.js';
 import { createCustomers, describeCustomers } from './customers.js';
 import { startHelpDesk } from './help-desk.js';
+import { describeReports } from './reports.js';
 import { describeScaling } from './scaling.js';
 import { describeTickets } from './tickets.js';
 
-describe('the examples: five groups in one server', () => {
+describe('the examples: six groups in one server', () => {
   usePrograms(programs.kubeControllerManager);
   usePostgres();
   useControlPlane();
@@ -45,6 +46,7 @@ describe('the examples: five groups in one server', () => {
 
   describeCustomers(scene);
   describeTickets(scene);
+  describeReports(scene);
   describeScaling(scene);
   describeCohabitation(scene);
 });

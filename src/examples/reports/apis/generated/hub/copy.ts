@@ -1,0 +1,15 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+
+export function copyReport(from: hub.Report): hub.Report {
+  return { metadata: runtime.copyMetadataOf(from), spec: copyReportSpec(from.spec) };
+}
+
+function copyReportSpec(from: hub.ReportSpec): hub.ReportSpec {
+  const to: hub.ReportSpec = { image: from.image };
+  if (from.supersededAt !== undefined) to.supersededAt = from.supersededAt;
+  if (from.document !== undefined) to.document = runtime.copyJsonObject(from.document);
+  return to;
+}

@@ -1,0 +1,32 @@
+// Code generated from the API types. DO NOT EDIT.
+
+import * as runtime from '../../../../../apiserver/runtime.js';
+import type * as hub from '../../hub/types.js';
+import type * as v1 from '../../v1/types.js';
+
+export function reportToHub(from: v1.Report): hub.Report {
+  return { metadata: runtime.copyMetadataOf(from), spec: reportSpecToHub(from.spec) };
+}
+
+export function reportFromHub(from: hub.Report): v1.Report {
+  return {
+    apiVersion: 'scans.example.com/v1',
+    kind: 'Report',
+    metadata: runtime.copyMetadataOf(from),
+    spec: reportSpecFromHub(from.spec),
+  };
+}
+
+function reportSpecToHub(from: v1.ReportSpec): hub.ReportSpec {
+  const to: hub.ReportSpec = { image: from.image };
+  if (from.supersededAt !== undefined) to.supersededAt = from.supersededAt;
+  if (from.document !== undefined) to.document = runtime.copyJsonObject(from.document);
+  return to;
+}
+
+function reportSpecFromHub(from: hub.ReportSpec): v1.ReportSpec {
+  const to: v1.ReportSpec = { image: from.image };
+  if (from.supersededAt !== undefined) to.supersededAt = from.supersededAt;
+  if (from.document !== undefined) to.document = runtime.copyJsonObject(from.document);
+  return to;
+}
