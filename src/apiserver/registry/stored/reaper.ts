@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { parseStored } from '../../../machinery/codec/json-text.js';
@@ -47,6 +48,7 @@ interface Job {
  */
 export function startReaper(deps: Dependencies): { close(): Promise<void> } {
   const stop = new AbortController();
+  setMaxListeners(Infinity, stop.signal);
   const once = new Map(deps.resources.toReversed().map((resource) => [originalOf(resource.kind), resource]));
   const jobs = [...once.values()].flatMap((resource) => {
     const { gracePeriodSeconds, expiry } = resource.strategy;

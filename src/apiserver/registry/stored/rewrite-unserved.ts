@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Logger } from '../../../machinery/logger.js';
@@ -22,6 +23,7 @@ interface Dependencies {
  */
 export function rewriteUnserved(deps: Dependencies): { close(): Promise<void> } {
   const stop = new AbortController();
+  setMaxListeners(Infinity, stop.signal);
   const running = keepTrying(deps, stop.signal);
   return {
     close() {

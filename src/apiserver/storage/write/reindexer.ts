@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasReason } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
@@ -80,6 +81,7 @@ export function keepReindexing(deps: {
 }): { close(): Promise<void> } {
   const { store, log, mayWrite } = deps;
   const stop = new AbortController();
+  setMaxListeners(Infinity, stop.signal);
   const { signal } = stop;
   async function run(): Promise<void> {
     for (let passes = 0; !signal.aborted;) {
