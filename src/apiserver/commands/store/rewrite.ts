@@ -60,15 +60,22 @@ export async function rewriteOutdated({ backend, records, reading, resources }: 
 }
 
 /** False if the object has gone. */
-const rewrite = (store: Store, key: string, signal: AbortSignal): Promise<boolean> =>
-  store.transact(
+async function rewrite(store: Store, key: string, signal: AbortSignal): Promise<boolean> {
+  // Every server's writes wait for a transaction, so the object is parsed before it.
+  const seen = await store
+    .read(key, signal)
+    .then((it) => it && { revision: it.revision, object: parseStored(it.bytes) });
+  return store.transact(
     (tx) => {
-      const current = tx.get(key);
-      if (current) tx.put(key, parseStored(current.bytes));
-      return current !== undefined;
+      const isAsSeen = seen !== undefined && tx.peek(key)?.revision === seen.revision;
+      const current = isAsSeen ? undefined : tx.get(key);
+      const object = isAsSeen ? seen.object : current && parseStored(current.bytes);
+      if (object) tx.put(key, object);
+      return object !== undefined;
     },
     { signal, keys: [key] },
   );
+}
 
 function isIndexed({ key, bytes }: ObjectRecord, codec: RecordCodec): boolean {
   const [stamps, today] = [RecordView.of(bytes)?.stamps, codec.stampsFor(key)];
