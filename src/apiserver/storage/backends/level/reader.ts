@@ -6,7 +6,7 @@ import type { View } from './view.js';
 
 /** With warm pages, a lookup on the main thread costs a fifth of a trip to LevelDB's. */
 const MAX_SYNC_KEYS = 4;
-/** A lookup that took longer has waited for the disk. */
+/** A lookup that took longer has waited for the disk, or for a processor. */
 const SLOW_LOOKUP_MS = 0.5;
 /** Lookups then stay off the main thread for this many times as long, so a cold disk gets 2% of it at most. */
 const REST_FACTOR = 50;
@@ -17,6 +17,7 @@ export type Reading = <T>(work: (directory: Directory) => Promise<T>) => Promise
 export class LevelReader implements BackendReader {
   readonly #reading: Reading;
   #restUntilMs = 0;
+  #diskReads = 0;
 
   constructor(reading: Reading) {
     this.#reading = reading;
@@ -49,8 +50,16 @@ export class LevelReader implements BackendReader {
     if (keys.length > MAX_SYNC_KEYS || startMs < this.#restUntilMs) return undefined;
     const records = getObjectsSync(view, keys);
     const tookMs = performance.now() - startMs;
-    if (tookMs > SLOW_LOOKUP_MS) this.#restUntilMs = startMs + tookMs * REST_FACTOR;
+    if (tookMs > SLOW_LOOKUP_MS && this.#hasReadFromDisk()) this.#restUntilMs = startMs + tookMs * REST_FACTOR;
     return records;
+  }
+
+  /** Since it was last asked. On a machine that is merely busy, another thread would only add to the wait. */
+  #hasReadFromDisk(): boolean {
+    const { majorPageFault, fsRead } = process.resourceUsage();
+    const before = this.#diskReads;
+    this.#diskReads = majorPageFault + fsRead;
+    return this.#diskReads > before;
   }
 
   #find<T>(work: (view: View) => T | Promise<T>): Promise<Found<T>> {
