@@ -141,6 +141,12 @@ export const finding: TestCases = {
     await writing;
   },
 
+  async 'ends a page of the log after the batch that takes it to the size asked for'({ backend }) {
+    for (const name of 'abc') await write(backend, [[`k/${name}`, { payload: Buffer.alloc(10_000) }]]);
+    assert.equal((await backend.read(0, 1)).batches.length, 1);
+    assert.equal((await backend.read(0, 15_000)).batches.length, 2);
+  },
+
   async 'answers 200 reads at once, and takes an append among them'({ backend }) {
     await write(backend, named(['k/a']));
     const reads = Array.from({ length: 200 }, () => readerOf(backend).get(['k/a']));

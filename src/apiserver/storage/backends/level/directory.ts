@@ -9,6 +9,9 @@ import { logKey, type Head } from './format.js';
 import { dropBody, put, releaseBody, setCounter, setHead, storeObjects, sumOf, type Operation } from './operations.js';
 import { View } from './view.js';
 
+/** abstract-level copies this into each operation, which V8 does three times as fast from an object with no prototype. */
+const SYNCED = { __proto__: null, sync: true };
+
 /** One write, and what holds once it is durable. Making it twice changes nothing. */
 export interface Commit {
   readonly operations: Operation[];
@@ -47,7 +50,7 @@ export class Directory {
 
   /** Readers do not see it until the next commit. */
   async write(operations: Operation[]): Promise<void> {
-    await this.db.batch(operations, { sync: true });
+    await this.db.batch(operations, SYNCED);
     this.#usedLogs.noteWrite();
   }
 

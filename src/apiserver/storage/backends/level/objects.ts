@@ -22,7 +22,7 @@ export const getObjects = async ({ db, snapshot }: Source, keys: readonly string
 /** Undefined if a block is damaged. */
 export function getObjectsSync({ db, snapshot }: Source, keys: readonly string[]): ObjectRecord[] | undefined {
   // Given a string, classic-level may cut it short at a character of several bytes.
-  const options = { snapshot, keyEncoding: 'buffer' };
+  const options = { snapshot, keyEncoding: 'buffer', valueEncoding: 'buffer' };
   try {
     const values = levelKeysOf(keys).map((key) => db.getSync<Buffer, Buffer>(Buffer.from(key), options));
     return recordsOf(keys, values);

@@ -25,6 +25,8 @@ export class Connection {
   readonly #options: ConnectionOptions;
   readonly #socket = new Socket();
   readonly #client: pg.Client;
+  /** By their text. There are some dozens at most: the reads, and each mix of tables that an append writes. */
+  readonly #preparedNames = new Map<string, string>();
   #failure: Error | undefined;
   #instance: unknown;
   #isPooled = false;
@@ -83,21 +85,25 @@ export class Connection {
     return this.query(sql`${this.#readSettings} ${statements}`);
   }
 
-  /** Starts a transaction whose commit is synced whatever the database's default, and runs its first statements. */
-  begin(statements: Sql, isolation = sql`READ COMMITTED`): Promise<Row[]> {
+  /** Starts a transaction whose commit is synced whatever the database's default, and runs its first messages. */
+  begin([statements, ...more]: readonly [Sql, ...Sql[]], isolation = sql`READ COMMITTED`): Promise<Row[]> {
     const { answerTimeoutMs, lockTimeoutMs, stallTimeoutMs } = this.#options.limits;
-    return this.query(sql`
+    return this.query(
+      sql`
       BEGIN ISOLATION LEVEL ${isolation};
       ${this.#readSettings}
       SET LOCAL lock_timeout = ${lockTimeoutMs};
       SET LOCAL idle_in_transaction_session_timeout = ${stallTimeoutMs};
       SET LOCAL tcp_user_timeout = ${answerTimeoutMs};
       SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), true);
-      ${statements}`);
+      ${statements}`,
+      ...more,
+    );
   }
 
   /** As `read`, for one statement with parameters, which cannot share a message with the settings. */
   async select(statement: Sql): Promise<Row[]> {
+    if (!this.#isPooled) return this.query(statement);
     const [, rows = []] = await this.#send([sql`BEGIN; ${this.#readSettings}`, statement, sql`COMMIT`]);
     return this.#fromSameInstance(rows);
   }
@@ -114,11 +120,27 @@ export class Connection {
   /** The database rolls back whatever was not committed. */
   readonly close = (): void => this.#fail(new Error('the connection to PostgreSQL is closed'));
 
-  /** Without statistics, as after a restore, the planner might read and sort a whole table for one page of it. */
-  get #readSettings(): Sql {
+  /**
+   * Without statistics, as after a restore, the planner might read and sort a whole table for one page of it. Left with
+   * the indexes alone, it has one plan for any parameters.
+   */
+  #settings(scope: Sql): Sql {
     return sql`
-      SET LOCAL statement_timeout = ${this.#options.limits.answerTimeoutMs};
-      SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;`;
+      SET ${scope} statement_timeout = ${this.#options.limits.answerTimeoutMs}; SET ${scope} jit = off;
+      SET ${scope} enable_seqscan = off; SET ${scope} enable_bitmapscan = off;`;
+  }
+
+  /** A session of its own has them already. */
+  get #readSettings(): Sql {
+    return this.#isPooled ? this.#settings(sql`LOCAL`) : sql``;
+  }
+
+  #queryFor(message: Sql): pg.QueryConfig {
+    const { text, values } = toQuery(message);
+    if (!message.isPrepared || this.#isPooled) return { text, values };
+    const name = this.#preparedNames.get(text) ?? `statement${this.#preparedNames.size}`;
+    this.#preparedNames.set(text, name);
+    return { name, text, values };
   }
 
   /** Gives the rows of each message's last statement. */
@@ -126,7 +148,7 @@ export class Connection {
     if (this.#failure) throw this.#failure;
     const { stream } = this.#client.connection;
     stream.cork();
-    const answers = messages.map((message) => this.#client.query<Row>(toQuery(message)));
+    const answers = messages.map((message) => this.#client.query<Row>(this.#queryFor(message)));
     stream.uncork();
     // For several statements in a message the driver gives an array, which its types do not say.
     return (await this.#inTime(answers)).map((answer) => [answer].flat().at(-1)?.rows ?? []);
@@ -147,8 +169,10 @@ export class Connection {
     if (session?.standby !== false) throw new Error('it is a standby, whose reads may be stale; name the primary');
     // A pooler greets its clients with a process id of its own making.
     this.#isPooled = !('processID' in this.#client) || this.#client.processID !== session.pid;
-    // The database would otherwise keep the sessions of a node that has vanished for hours.
-    if (!this.#isPooled) await this.query(sql`SET tcp_keepalives_idle = 60`);
+    if (this.#isPooled) return;
+    // Without the keep-alives, the database would keep the sessions of a node that has vanished for hours.
+    await this.query(sql`
+      SET tcp_keepalives_idle = 60; SET plan_cache_mode = force_generic_plan; ${this.#settings(sql`SESSION`)}`);
   }
 
   /** Each answer starts the time again. */

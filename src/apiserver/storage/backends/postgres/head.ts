@@ -4,7 +4,7 @@ import { FORMAT_VERSION, notUpgraded } from '../encoding.js';
 import type { OpenOptions } from '../maintained-backend.js';
 import type { Connection } from './connection.js';
 import type { PostgresLimits } from './limits.js';
-import { bigintIn, sql, textIn, type Row, type Sql } from './sql.js';
+import { bigint, bigintIn, sql, textIn, type Row, type Sql } from './sql.js';
 
 const LOCK_NOT_AVAILABLE = '55P03';
 
@@ -27,16 +27,18 @@ export function headIn(row: Row | undefined, { evenIfRetired = false, upgrade = 
   return { revision: bigintIn(row, 'revision'), commit: textIn(row, 'commit') };
 }
 
-export const moveHead = ({ revision, commit }: Position): Sql =>
-  sql`UPDATE apiserver_head SET revision = ${revision}, commit = ${commit} WHERE single`;
+export const moveHead = ({ revision, commit }: Position): Sql => sql`
+  UPDATE apiserver_head SET revision = ${bigint(revision)}, commit = convert_from(${Buffer.from(commit)}, 'UTF8')
+  WHERE single`;
 
-export const startEpoch = ({ revision }: Position): Sql => sql`UPDATE apiserver_epoch SET revision = ${revision}`;
+export const startEpoch = ({ revision }: Position): Sql =>
+  sql`UPDATE apiserver_epoch SET revision = ${bigint(revision)}`;
 
 /** Begins a transaction, locks the head, and runs `query`, which sees all that earlier holders committed. */
 export async function lockHead(connection: Connection, limits: PostgresLimits, query: Sql): Promise<Row[]> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await connection.begin(sql`SELECT FROM apiserver_head FOR UPDATE; ${query}`);
+      return await connection.begin([sql`SELECT FROM apiserver_head FOR UPDATE`, query]);
     } catch (error) {
       const wasLocked = error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE;
       if (!wasLocked || attempt >= limits.lockAttempts) throw error;
@@ -54,7 +56,7 @@ export const lockForLong = async (connection: Connection, limits: PostgresLimits
 
 /** The same for work that only reads, and sees one instant throughout. */
 export const beginSnapshot = async (connection: Connection, limits: PostgresLimits): Promise<Row | undefined> =>
-  (await connection.begin(sql`${allowSlowChunks(limits)} ${SELECT_HEAD}`, sql`REPEATABLE READ READ ONLY`))[0];
+  (await connection.begin([sql`${allowSlowChunks(limits)} ${SELECT_HEAD}`], sql`REPEATABLE READ READ ONLY`))[0];
 
 /**
  * No time-out of PostgreSQL's ends a session that waits for its client in the middle of a statement, and TCP's does not

@@ -1,18 +1,19 @@
 import { COMPACTION_STEP_BATCHES, LOG_PAGE_BYTES, type LogPage, type Position } from '../backend.js';
 import { decodeBatch } from '../encoding.js';
 import { SELECT_HEAD } from './head.js';
-import { bytesIn, sql, type Row, type Sql } from './sql.js';
+import { bigint, bytesIn, prepared, sql, type Row, type Sql } from './sql.js';
 
 /** Bounds the rows that the database sizes up for one page, however small they are. */
 const LOG_PAGE_BATCHES = 1000;
 
 /** One statement, so the head and the batches are from one instant. Each row holds the head. */
-export const selectPage = (afterRevision: number, maxBytes = LOG_PAGE_BYTES): Sql => sql`
+export const selectPage = (afterRevision: number, maxBytes = LOG_PAGE_BYTES): Sql =>
+  prepared(sql`
   SELECT head.*, page.batch FROM (${SELECT_HEAD}) head LEFT JOIN (
     SELECT revision, batch, sum(length(batch)) OVER (ORDER BY revision ROWS UNBOUNDED PRECEDING) - length(batch) AS start
-    FROM (SELECT * FROM apiserver_log WHERE revision > ${afterRevision} ORDER BY revision LIMIT ${LOG_PAGE_BATCHES}) next
-  ) page ON page.start < ${Math.max(1, Math.ceil(Math.min(maxBytes, LOG_PAGE_BYTES)))}
-  ORDER BY page.revision`;
+    FROM (SELECT * FROM apiserver_log WHERE revision > ${bigint(afterRevision)} ORDER BY revision LIMIT ${LOG_PAGE_BATCHES}) next
+  ) page ON page.start < ${bigint(Math.max(1, Math.ceil(Math.min(maxBytes, LOG_PAGE_BYTES))))}
+  ORDER BY page.revision`);
 
 export const pageIn = (rows: readonly Row[], head: Position): LogPage => ({
   head,

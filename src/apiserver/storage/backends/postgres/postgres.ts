@@ -13,7 +13,7 @@ import { compactLog, pageIn, selectPage } from './log.js';
 import { Notifications } from './notifications.js';
 import { MAX_CONNECTIONS, Pool } from './pool.js';
 import { bodyIn, postgresReader, scanObjects, selectBody } from './reader.js';
-import { fillTables, recount } from './rebuild.js';
+import { fillTables, lacksCounters, recount } from './rebuild.js';
 import { bigintIn, sql, textIn } from './sql.js';
 import { createTables, hasTables, refuseUnfinishedLoad } from './tables.js';
 import { upgrade } from './upgrade.js';
@@ -76,7 +76,7 @@ export class PostgresBackend implements MaintainedBackend {
   }
 
   async read(afterRevision: number, maxBytes?: number): Promise<LogPage> {
-    const rows = await this.#pool.use('read', (connection) => connection.read(selectPage(afterRevision, maxBytes)));
+    const rows = await this.#pool.use('read', (connection) => connection.select(selectPage(afterRevision, maxBytes)));
     return pageIn(rows, headIn(rows[0], this.#options));
   }
 
@@ -91,7 +91,7 @@ export class PostgresBackend implements MaintainedBackend {
 
   compact(throughRevision: number): Promise<{ more: boolean }> {
     return this.#pool.use('write', async (connection) => {
-      headIn((await connection.begin(SELECT_HEAD))[0]);
+      headIn((await connection.begin([SELECT_HEAD]))[0]);
       const [row] = await connection.query(compactLog(throughRevision));
       await connection.query(sql`COMMIT`);
       return { more: row?.more === true };
@@ -103,9 +103,7 @@ export class PostgresBackend implements MaintainedBackend {
       const head = headIn(await lockForLong(connection, this.#limits));
       await fillTables(connection, chunks);
       const position = positionAfter(head);
-      await connection.query(
-        sql`${moveHead(position)}; ${startEpoch(position)}; ${this.#notifications.notify}; COMMIT`,
-      );
+      await connection.query(moveHead(position), startEpoch(position), sql`${this.#notifications.notify}; COMMIT`);
     });
   }
 
@@ -148,6 +146,7 @@ export class PostgresBackend implements MaintainedBackend {
     headIn(row, this.#options);
     if (bigintIn(row, 'format') < FORMAT_VERSION) return;
     this.#reader = postgresReader(this.#pool, this.#options);
+    if (this.#options.upgrade !== false && (await this.#pool.use('read', lacksCounters))) await this.recount();
   }
 }
 

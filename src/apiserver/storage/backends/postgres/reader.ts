@@ -8,14 +8,13 @@ import type { BackendReader, Bounds, Found } from '../reader.js';
 import type { Connection } from './connection.js';
 import { headIn, SELECT_HEAD } from './head.js';
 import type { Pool } from './pool.js';
-import { bigintIn, byteaArray, bytesIn, sql, type Row, type Sql } from './sql.js';
+import { bigint, bigintIn, byteaArray, bytesIn, prepared, sql, type Row, type Sql } from './sql.js';
 
 export function postgresReader(pool: Pool, options: OpenOptions): BackendReader {
   async function find<T>(statement: Sql, decode: (rows: Row[]) => T): Promise<Found<T>> {
-    const rows = await pool.use('read', (connection) => connection.select(statement));
+    const rows = await pool.use('read', (connection) => connection.select(prepared(statement)));
     return { at: headIn(rows[0], options), found: decode(rows) };
   }
-  const beside = (columns: Sql): Sql => sql`SELECT *, ${columns} FROM (${SELECT_HEAD}) head`;
 
   return {
     summary: () =>
@@ -36,9 +35,10 @@ export function postgresReader(pool: Pool, options: OpenOptions): BackendReader 
   };
 }
 
+const beside = (columns: Sql): Sql => sql`SELECT *, ${columns} FROM (${SELECT_HEAD}) head`;
 const withLength = (bytes: Sql): Sql => sql`int4send(length(${bytes})) || ${bytes}`;
 const packed = (item: Sql): Sql => sql`coalesce(string_agg(${item}, ''::bytea), '') AS packed`;
-const limitOf = (limit: number): number => Math.min(limit, Number.MAX_SAFE_INTEGER);
+const limitOf = (limit: number): Sql => bigint(Math.min(limit, Number.MAX_SAFE_INTEGER));
 
 function unpack<T>(rows: readonly Row[], read: (reader: Reader) => T): T[] {
   const [reader, items]: [Reader, T[]] = [new Reader(bytesIn(rows[0], 'packed')), []];
@@ -97,7 +97,7 @@ export const countersIn = (rows: readonly Row[]): Counter[] =>
   }));
 
 /** A row for each piece, so that the driver never holds more than one as text. */
-export const selectBody = (id: number): Sql => sql`SELECT piece, bytes FROM apiserver_bodies WHERE id = ${id}`;
+export const selectBody = (id: number): Sql => sql`SELECT piece, bytes FROM apiserver_bodies WHERE id = ${bigint(id)}`;
 
 export function bodyIn(rows: readonly Row[]): Buffer | undefined {
   const pieces = rows.filter(({ piece }) => piece !== null).sort((a, b) => bigintIn(a, 'piece') - bigintIn(b, 'piece'));

@@ -35,6 +35,13 @@ export async function fillTables(
   await replaceCounters(connection, census.counters);
 }
 
+/** As after loading only some of a dump's tables. Counters that are merely wrong may be the one sign of lost objects. */
+export async function lacksCounters(connection: Connection): Promise<boolean> {
+  const [row] = await connection.read(sql`
+    SELECT EXISTS (SELECT FROM apiserver_objects) AND NOT EXISTS (SELECT FROM apiserver_counters) AS lacks`);
+  return row?.lacks === true;
+}
+
 /** It looks first without the lock, and so keeps no server waiting unless something is wrong. */
 export async function recount(connection: Connection, limits: PostgresLimits): Promise<void> {
   headIn(await beginSnapshot(connection, limits));

@@ -2,6 +2,7 @@
 export interface Sql {
   /** Text, and the parameters that stand between it. */
   readonly parts: readonly (string | Buffer)[];
+  readonly isPrepared?: true;
 }
 
 export type Row = Readonly<Record<string, unknown>>;
@@ -12,9 +13,21 @@ type Value = Sql | readonly Sql[] | Buffer | string | number;
  * Bytes become parameters, since PostgreSQL logs the text of a statement that fails. Such a statement must stand alone.
  * Numbers and strings are written in, in an alphabet that cannot end a literal, so that several can share a message.
  */
-export const sql = (texts: TemplateStringsArray, ...values: Value[]): Sql => ({
-  parts: texts.flatMap((text, index) => [text, ...partsOf(values[index] ?? [])]),
-});
+export function sql(texts: TemplateStringsArray, ...values: Value[]): Sql {
+  const parts: Sql['parts'][number][] = [];
+  texts.forEach((text, index) => parts.push(text, ...partsOf(values[index] ?? [])));
+  return { parts };
+}
+
+/** For a frequent statement, which a session then plans once. Whatever varies in it must be a parameter. */
+export const prepared = ({ parts }: Sql): Sql => ({ parts, isPrepared: true });
+
+/** As a parameter. */
+export function bigint(value: number): Sql {
+  const bytes = Buffer.allocUnsafe(8);
+  bytes.writeBigInt64BE(BigInt(value));
+  return { parts: [bytes, '::bigint'] };
+}
 
 function partsOf(value: Value): Sql['parts'] {
   if (typeof value === 'number') return [BigInt(value).toString()];

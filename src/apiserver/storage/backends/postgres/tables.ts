@@ -49,7 +49,8 @@ export async function createTables(connection: Connection, lineage: Sql): Promis
   const { revision, commit } = firstPosition();
   const { id, turn, run } = newIdentity();
   try {
-    await connection.begin(sql`
+    await connection.begin([
+      sql`
       SET LOCAL lock_timeout = 0;
       CREATE TABLE apiserver_head (
         format bigint NOT NULL, revision bigint NOT NULL, commit text NOT NULL, lineage text NOT NULL,
@@ -61,7 +62,8 @@ export async function createTables(connection: Connection, lineage: Sql): Promis
       ALTER TABLE apiserver_log ALTER batch SET STORAGE EXTERNAL;
       ${createTablesOfVersion2(revision)}
       INSERT INTO apiserver_head VALUES (${FORMAT_VERSION}, ${revision}, ${commit}, ${lineage}, ${id}, ${turn}, ${run});
-      COMMIT`);
+      COMMIT`,
+    ]);
   } catch (error) {
     await connection.query(sql`ROLLBACK`);
     if (!(await hasTables(connection))) throw error;

@@ -4,7 +4,7 @@ import { encodeBatch, piecesOf } from '../encoding.js';
 import { isEpoch } from '../revision-jump.js';
 import { inRuns, withoutBodies, writesOf, type Writes } from '../writes.js';
 import { moveHead, startEpoch } from './head.js';
-import { bigintArray, byteaArray, sql, together, type Sql } from './sql.js';
+import { bigint, bigintArray, byteaArray, prepared, sql, together, type Sql } from './sql.js';
 
 const unlessEmpty = (items: readonly unknown[], statement: () => Sql): Sql[] => (items.length > 0 ? [statement()] : []);
 
@@ -25,14 +25,14 @@ export function writeBatch(batch: Batch, last?: Sql): Sql[] {
     ...addToCounters(writes.counters),
     ...unlessEmpty(
       releasedBodies,
-      () => sql`UPDATE apiserver_bodies SET released = ${position.revision}
+      () => sql`UPDATE apiserver_bodies SET released = ${bigint(position.revision)}
         WHERE id = ANY (${bigintArray(releasedBodies.map(({ id }) => id))})`,
     ),
-    sql`INSERT INTO apiserver_log VALUES (${position.revision}, ${encodeBatch(withoutBodies(batch))})`,
+    sql`INSERT INTO apiserver_log VALUES (${bigint(position.revision)}, ${encodeBatch(withoutBodies(batch))})`,
     moveHead(position),
     ...(isEpoch(batch) ? [startEpoch(position)] : []),
   ];
-  return [...insertBodies(writes.bodies), together(changes, last)];
+  return [...insertBodies(writes.bodies), prepared(together(changes, last))];
 }
 
 export const insertObjects = (objects: Writes['objects']): Sql => sql`

@@ -1,12 +1,17 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { stat, writeFile } from 'node:fs/promises';
+import { readdir, stat, statfs, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import { promisify } from 'node:util';
+import { crc32 } from 'node:zlib';
 import { expect } from 'chai';
 import { Level } from 'level';
 import { openBackend } from '../../../../../src/apiserver/storage/backends/open-backend.js';
+import { countsOf, described, indexOf, recordOf, write } from '../../../../../src/testing/backend-contract/records.js';
+import { compactThrough } from '../../../../../src/testing/backend-contract/subject.js';
+import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
 import { failureOf, listed, put, remove, signal, useStores } from '../../support/stores.js';
 
 async function withLevel(path, work) {
@@ -24,7 +29,7 @@ describe('the level backend', () => {
 
   // `_batch` is the last stop before LevelDB's native code.
   const nativeWrite = Level.prototype._batch;
-  const replaceNextWrite = (write) => mock.method(Level.prototype, '_batch', write, { times: 1 });
+  const replaceNextWrite = (instead) => mock.method(Level.prototype, '_batch', instead, { times: 1 });
 
   it('asks LevelDB to sync each append, as one write', async () => {
     const backend = await openBackend(`level:${await directory()}`);
@@ -36,10 +41,71 @@ describe('the level backend', () => {
       sync,
       operations: operations.map(({ type, key }) => `${type} ${key}`),
     }));
+    const heads = ['put head', 'put spare-head'];
     expect(seen).to.deep.equal([
-      { sync: true, operations: ['put object/k/a', 'put log/0000000000000002', 'put head'] },
-      { sync: true, operations: ['del object/k/a', 'put log/0000000000000003', 'put head'] },
+      {
+        sync: true,
+        operations: ['put object/k/a', 'put exists/k/a', 'put counter/0 0 k/', 'put log/0000000000000002', ...heads],
+      },
+      {
+        sync: true,
+        operations: ['del object/k/a', 'del exists/k/a', 'del counter/0 0 k/', 'put log/0000000000000003', ...heads],
+      },
     ]);
+  });
+
+  it('answers reads while a write waits for its sync, and does not show that write', async () => {
+    const backend = await openBackend(`level:${await directory()}`);
+    const { position } = await write(backend, [['k/a', { payload: 'old', terms: ['old'] }]]);
+    let seen;
+    replaceNextWrite(async function (...args) {
+      await nativeWrite.apply(this, args);
+      const { at, found } = await backend.reader.get(['k/a']);
+      seen = [at, described(found), await indexOf(backend), await backend.read(2), await countsOf(backend)];
+    });
+    await write(backend, [['k/a', { payload: 'newer', terms: ['new'] }]]);
+    expect(seen).to.deep.equal([
+      position,
+      ['k/a@2=old'],
+      ['old k/a'],
+      { head: position, batches: [] },
+      ['2 3 k/: 1 30 0'],
+    ]);
+    await backend.close();
+  });
+
+  it('drops a released body at once while its disk is full, since it then keeps no log', async () => {
+    const backend = await openBackend(`level:${await directory()}`);
+    await write(backend, [['k/a', { body: Buffer.from('one') }]]);
+    mock.method(backend, 'isFull', () => true);
+    await write(backend, [['k/a', undefined]]);
+    expect([await backend.reader.body(2), (await backend.read(0)).batches]).to.deep.equal([undefined, []]);
+    await backend.close();
+  });
+
+  it('gives the space of compacted bodies back to the disk, with no further writes', async () => {
+    const path = await directory();
+    const backend = await openBackend(`level:${path}`);
+    const keys = Array.from({ length: 20 }, (_, index) => `k/${index}`);
+    for (const key of keys) await write(backend, [[key, { body: randomBytes(2_000_000) }]]);
+    const { position } = await write(
+      backend,
+      keys.map((key) => [key, undefined]),
+    );
+    await compactThrough(backend, position.revision);
+    await eventually(async () => {
+      const files = await Promise.all((await readdir(path)).map((name) => stat(join(path, name))));
+      expect(files.reduce((sum, { size }) => sum + size, 0)).to.be.below(8_000_000);
+    });
+    await backend.close();
+  });
+
+  it('tells the room on its disk', async () => {
+    const path = await directory();
+    const backend = await openBackend(`level:${path}`);
+    const { bsize, blocks } = await statfs(path);
+    expect(backend.freeBytes()).to.be.within(1, bsize * blocks);
+    await backend.close();
   });
 
   it('shows a write that reached the disk though its sync reported a failure', async () => {
@@ -88,31 +154,55 @@ describe('the level backend', () => {
     expect(await listed(store.snapshot())).to.deep.equal(['three@2']);
   });
 
-  it('stores format version 1 as documented', async () => {
+  it('stores format version 2 as documented', async () => {
     const path = await directory();
     const backend = await openBackend(`level:${path}`);
+    const after = recordOf('k/a', 2, { payload: 'b', terms: ['t'], body: Buffer.from('B') }).bytes;
+    const changes = [{ key: 'k/a', revision: 2, before: undefined, after }];
     await backend.append(1, () => ({
       parent: { revision: 1, commit: 'p' },
       position: { revision: 2, commit: 'q' },
-      changes: [{ key: 'k', revision: 2, before: { revision: 1, bytes: Buffer.from('a') }, after: Buffer.from('b') }],
+      changes,
     }));
     await backend.setIdentity({ id: 'i', turn: 3, run: 'r' });
     await backend.close();
     const entries = await withLevel(path, (db) => db.iterator({ valueEncoding: 'hex' }).all());
     const hex = (...fields) => fields.join('').replaceAll(' ', '');
+    const checksum = (text, value) => crc32(Buffer.from(value, 'hex'), crc32(text)).toString(16).padStart(8, '0');
+    const checked = (text, ...fields) => checksum(text, hex(...fields)) + hex(...fields);
+    const record =
+      'f2' +
+      checked(
+        '2 k/a',
+        '0000004e 00000001 00000002 00000003 0001 01',
+        `0000000000000002 00000001 00000000 4ad0cf31 ${'00'.repeat(32)}`,
+        '74 62',
+      );
+    const counter = checked('counter/2 3 k/', '0000000000000001 000000000000004f 0000000000000001');
+    const head = checked(
+      'head',
+      `0000000000000002 0000000000000001 0000000000000001 00000000${counter.slice(0, 8)} 0000000000000000 71`,
+    );
     expect(Object.fromEntries(entries)).to.deep.equal({
-      format: '31',
-      head: hex('0000000000000002 00000001 71'),
+      'body/0000000000000002/0': '42',
+      'by-term/t k/a': checked('by-term/t k/a'),
+      'counter/2 3 k/': counter,
+      'exists/k/a': checked('exists/k/a', '0000000000000002'),
+      format: '32',
+      head,
       identity: hex('00000001 69 0000000000000003 00000001 72'),
-      'log/0000000000000002': hex(
-        '0000000000000001 00000001 70',
-        '0000000000000002 00000001 71',
-        '00000001',
-        '00000001 6b 0000000000000002 00000003',
-        '0000000000000001 00000001 61',
-        '00000001 62',
-      ),
-      'object/k': hex('0000000000000002 62'),
+      'log/0000000000000002':
+        'b2000000' +
+        checked(
+          '',
+          '0000000000000001 00000001 70',
+          '0000000000000002 00000001 71',
+          '00000001',
+          `00000003 6b2f61 0000000000000002 00000002 0000004e ${record}`,
+        ),
+      'object/k/a': hex('0000000000000002', record),
+      'spare-head': head,
+      'term/t k/a': checked('term/t k/a'),
     });
   });
 
@@ -138,7 +228,7 @@ describe('the level backend', () => {
   });
 
   for (const [what, entry, reason] of [
-    ['a newer format', ['format', '2'], 'it has format version 2, and this release reads 1; run a newer release'],
+    ['a newer format', ['format', '3'], 'it has format version 3, and this release reads 2; run a newer release'],
     ["another program's database", ['other', 'data'], 'it holds a LevelDB database that is not a store'],
   ]) {
     it(`refuses ${what}, and leaves it as it was`, async () => {
@@ -154,13 +244,5 @@ describe('the level backend', () => {
     const path = join(await directory(), 'file');
     await writeFile(path, '');
     expect((await failureOf(openBackend(`level:${path}`))).message).to.include(`${path}: EEXIST`);
-  });
-
-  it('refuses to load a record that is cut short', async () => {
-    const path = await directory();
-    await (await openBackend(`level:${path}`)).close();
-    await withLevel(path, (db) => db.put('object/k/a', 'abc'));
-    const { message } = await failureOf(open(await openBackend(`level:${path}`)));
-    expect(message).to.equal('the store is damaged: a record is cut short');
   });
 });

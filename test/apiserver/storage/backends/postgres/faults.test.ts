@@ -1,5 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { POSTGRES_LIMITS } from '../../../../../src/apiserver/storage/backends/postgres/limits.js';
+import { Pool } from '../../../../../src/apiserver/storage/backends/postgres/pool.js';
 import { TABLES } from '../../../../../src/apiserver/storage/backends/postgres/tables.js';
 import { batchOf, commit, contentOf, headOf } from '../../../../../src/testing/backend-contract/subject.js';
 import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
@@ -105,7 +107,7 @@ describe('the PostgreSQL backend, under faults', function () {
     const backend = await here.backend(url);
     await postgres.query('REVOKE INSERT ON apiserver_objects FROM apiserver', url);
     await failureOf(commit(backend, [['k/a', 'confidential']]));
-    expect(postgres.log()).to.include('STATEMENT:  INSERT INTO apiserver_objects VALUES ($1, 2, $2)');
+    expect(postgres.log()).to.include('STATEMENT:  WITH step0 AS (');
     for (const encoding of ['utf8', 'hex', 'base64']) {
       expect(postgres.log()).not.to.include(Buffer.from('confidential').toString(encoding));
     }
@@ -182,12 +184,25 @@ describe('the PostgreSQL backend, under faults', function () {
     expect(described(await watcher.next(signal))).to.deep.equal(['3 k/b: - > two@3']);
   });
 
-  it('refuses a call that would need a seventeenth connection', async () => {
-    const backend = await here.backend();
-    const outcomes = await Promise.allSettled(Array.from({ length: 17 }, () => backend.read(0)));
-    expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).to.deep.equal([
-      'all 16 connections to PostgreSQL are in use',
-    ]);
+  it('queues reads for their ten connections, refuses them past the bound, and appends meanwhile', async () => {
+    const backend = await here.backend(here.url, { limits: { maxWaitingCalls: 5, answerTimeoutMs: NEVER_MS } });
+    const unlock = await here.lock('apiserver_bodies');
+    const reads = Array.from({ length: 15 }, () => backend.reader.body(2));
+    expect((await failureOf(backend.reader.body(2))).message).to.equal(
+      '5 calls are waiting for a connection to PostgreSQL already',
+    );
+    const waiting = "SELECT FROM pg_locks WHERE relation = 'apiserver_bodies'::regclass AND NOT granted";
+    await eventually(async () => expect(await here.query(waiting)).to.have.length(10));
+    await write(backend, 'k/a');
+    await unlock();
+    expect(await Promise.all(reads)).to.deep.equal(Array(15).fill(undefined));
+  });
+
+  it('gives up on a call that finds no free connection in time', async () => {
+    const pool = new Pool(async () => ({ isOpen: true }), { ...POSTGRES_LIMITS, answerTimeoutMs: 1 });
+    for (let count = 0; count < 2; count++) void pool.use('snapshot', () => new Promise(() => undefined));
+    const { message } = await failureOf(pool.use('snapshot', () => expect.fail('it was called')));
+    expect(message).to.equal('no connection to PostgreSQL was free for 1 ms');
   });
 
   it('takes tables that vanish for an outage, and does not make empty ones', async () => {

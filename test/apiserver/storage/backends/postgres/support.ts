@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import pg from 'pg';
 import { POSTGRES_LIMITS } from '../../../../../src/apiserver/storage/backends/postgres/limits.js';
 import { PostgresBackend } from '../../../../../src/apiserver/storage/backends/postgres/postgres.js';
 import { TABLES } from '../../../../../src/apiserver/storage/backends/postgres/tables.js';
@@ -20,6 +21,19 @@ export function useDatabase() {
       const backend = await PostgresBackend.open(url, options, { ...POSTGRES_LIMITS, ...limits });
       cleanUps.push(() => backend.close());
       return backend;
+    },
+    /** Keeps everyone else from a table, and gives the function that lets them in again. */
+    async lock(table, mode = 'ACCESS EXCLUSIVE') {
+      const client = await here.client();
+      await client.query(`BEGIN; LOCK ${table} IN ${mode} MODE`);
+      return () => client.query('COMMIT');
+    },
+    /** With the servers' role. */
+    async client() {
+      const client = new pg.Client(here.url).on('error', () => undefined);
+      await client.connect();
+      cleanUps.push(() => client.end());
+      return client;
     },
     async proxy(port = postgres.port) {
       const proxy = await startProxy(port);
