@@ -63,17 +63,17 @@ describe('an object of 30 MB, behind the aggregator', function () {
   });
 
   it('is admitted, audited, watched, labelled, and read back whole after a restart', async () => {
-    const extra = billOfMaterials(190_000);
+    const extra = billOfMaterials(195_000);
     const watch = await plane.client.stream(`${shelves}?watch=true`);
     const created = await plane.client.request(shelves, { body: shelf('sbom', { extra }) });
     expect(created.status, created.body.message).to.equal(201);
-    expect(created.body.spec.curator).to.equal('counted 190000');
+    expect(created.body.spec.curator).to.equal('counted 195000');
     expect(created.bytes.length).to.be.above(30_000_000);
-    expect((await watch.next()).object.spec.extra.components.length).to.equal(190_000);
+    expect((await watch.next()).object.spec.extra.components.length).to.equal(195_000);
     watch.close();
     await eventually(async () => {
       const last = JSON.parse((await readFile(join(dir, 'audit.log'), 'utf8')).trimEnd().split('\n').at(-1));
-      expect(last.requestObject.spec.extra.components.length).to.equal(190_000);
+      expect(last.requestObject.spec.extra.components.length).to.equal(195_000);
     });
     expect((await mergePatch(`${shelves}/sbom`, { metadata: { labels: { scanned: 'yes' } } })).status).to.equal(200);
 

@@ -81,13 +81,22 @@ for (const protocol of PROTOCOLS) {
     });
 
     it('reads no more large bodies than there is room for, and goes on with other work', async () => {
-      await server.post(SHELVES, large('a', 1));
-      const uploads = [await stalledUpload(), await stalledUpload()];
+      await server.post(SHELVES, large('small', 1));
+      gate.isClosed = true;
+      // With no stated length, each counts as the limit.
+      const replies = ['a', 'b'].map((name) => {
+        const { upload, reply } = server.open('POST', SHELVES, {});
+        upload.write(JSON.stringify(large(name, 1)));
+        upload.end();
+        return reply;
+      });
+      await heldAtLeast(2);
       expect((await server.post(`${SHELVES}?timeout=200ms`, large('late', 1))).code).to.equal(504);
-      const waiting = server.post(SHELVES, large('b', 1));
-      expect((await server.patch(`${SHELVES}/a`, LABELS)).code).to.equal(200);
-      for (const { upload } of uploads) upload.destroy();
-      expect((await waiting).code).to.equal(201);
+      replies.push(server.post(SHELVES, large('c', 1)));
+      expect((await server.patch(`${SHELVES}/small`, LABELS)).code).to.equal(200);
+      expect(gate.held).to.have.length(2);
+      open();
+      expect(await codesOf(replies)).to.deep.equal([201, 201, 201]);
     });
 
     it('takes the room of a stalled upload for one that waits, and leaves the other its own', async () => {
