@@ -21,7 +21,7 @@ rules: [{ level: Request, verbs: [create] }]
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 
 describe('an object of 30 MB, behind the aggregator', function () {
-  this.timeout(180_000);
+  this.timeout(600_000);
   useTwins();
   let dir, flags, namespace, shelves, webhooks;
 

@@ -1,7 +1,7 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import { valueAt } from '../../machinery/json.js';
-import { SchemaNode } from '../../machinery/scheme/schema.js';
+import type { SchemaNode } from '../../machinery/scheme/schema.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
 import { satisfies, type Selector } from '../../machinery/selectors/requirement.js';
 import { type Item, itemInVersion } from './item.js';
@@ -35,8 +35,8 @@ function scalarPath(root: SchemaNode, field: string): string[] {
   const steps = field.split('.');
   let node: SchemaNode | undefined = root;
   for (const [index, step] of steps.entries()) {
-    const isMap = node?.schema.additionalProperties !== undefined;
-    node = step === '' ? undefined : node?.child(step);
+    const isMap = node.schema.additionalProperties !== undefined;
+    node = step === '' ? undefined : node.child(step);
     if (node === undefined) break;
     // A map's key may have dots in it, as an annotation's does.
     if (isScalar(node) && (isMap || index === steps.length - 1))
