@@ -19,7 +19,7 @@ describe('a damaged object', () => {
     const start = useApiServers();
     let backend, server, verbs, deniedVerb;
     const authorizer = {
-      authorize({ info }) {
+      authorize(_user, info) {
         verbs.push(info.verb);
         return info.verb === deniedVerb ? { kind: 'deny', reason: 'no' } : { kind: 'allow' };
       },

@@ -52,8 +52,8 @@ describe('expiry', () => {
       let isHeld = true;
       const hold = defineAdmissionPlugin(kinds.Shelf, {
         name: 'Hold',
-        operations: ['DELETE'],
         validate(request) {
+          if (request.operation !== 'DELETE') return;
           users.push(request.user.username);
           if (isHeld && request.name === 'held') throw request.refuse('not yet');
         },

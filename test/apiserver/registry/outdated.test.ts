@@ -63,10 +63,8 @@ describe('a write that changes nothing', () => {
   it('is not needed for objects that no client can reach, once the server may write', async () => {
     const object = JSON.stringify({ ...shelf('a'), apiVersion: `${GROUP}/v1`, kind: 'Shelf' });
     const unserved = [setAsideKeyOf(KEY, 'uid'), `${GROUP}/desks/a`];
-    await commit(
-      under('old'),
-      [KEY, ...unserved].map((key) => [key, object]),
-    );
+    const sealed = (key) => under('old').encryption.seal(key, Buffer.from(object));
+    await commit(plain(), [KEY, ...unserved].map((key) => [key, sealed(key)]));
     const { store } = await startServer({ ...under('new', 'old') });
     let asked = 0;
     const rewriting = rewriteUnserved({ store, kinds: [kinds.Shelf], log: silentLogger, mayWrite: () => asked++ > 0 });

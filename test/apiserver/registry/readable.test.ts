@@ -91,7 +91,7 @@ describe('what a strict client could not read', () => {
 
     it('becomes U+FFFD in an object that an older release stored', () => {
       const stored = Buffer.from(JSON.stringify(whole(shelf('a', spec))));
-      const revive = (bytes) => storeCodec([kinds.Shelf]).revive(`${GROUP}/shelves/east/a`, bytes).bytes;
+      const revive = (bytes) => storeCodec([defineResource(kinds.Shelf)]).revive(`${GROUP}/shelves/east/a`, bytes).bytes;
       const bytes = revive(stored);
       expect(JSON.parse(bytes).spec).to.deep.include(mended);
       expect(revive(bytes), 'the same Buffer, once nothing is left to mend').to.equal(bytes);
@@ -100,7 +100,7 @@ describe('what a strict client could not read', () => {
     it('becomes U+FFFD when the conversion of a stored object cuts a string in two', () => {
       const kind = { ...kinds.Shelf, versions: kinds.Shelf.versions.map(cutting) };
       const stored = JSON.stringify({ ...whole(shelf('a', { title: '🍕' })), apiVersion: `${GROUP}/v1beta1` });
-      const { bytes } = storeCodec([kind]).revive(`${GROUP}/shelves/east/a`, Buffer.from(stored));
+      const { bytes } = storeCodec([defineResource(kind)]).revive(`${GROUP}/shelves/east/a`, Buffer.from(stored));
       expect(JSON.parse(bytes).spec.curator).to.equal('\ufffd');
     });
 
@@ -161,7 +161,7 @@ describe('what a strict client could not read', () => {
     it('is dropped from the managedFields that an older release stored', () => {
       const managedFields = [entry({ time: '+010000-01-01T00:59Z' }), entry({ time: '2030-01-01T00:00:00Z' })];
       const stored = Buffer.from(JSON.stringify(whole(shelf('a', {}, { managedFields }))));
-      const { bytes } = storeCodec([kinds.Shelf]).revive(`${GROUP}/shelves/east/a`, stored);
+      const { bytes } = storeCodec([defineResource(kinds.Shelf)]).revive(`${GROUP}/shelves/east/a`, stored);
       expect(JSON.parse(bytes).metadata.managedFields).to.deep.equal([entry(), managedFields[1]]);
     });
   });
