@@ -56,7 +56,15 @@ export async function large(testbed: Testbed): Promise<void> {
         .end();
     });
 
-  const row = table(`${figure(COUNT)} reports of 2 MB, and ten of 30 MB`, ['Store', 'Ready in s', 'After kill -9', 'Label patch, CPU ms', 'Full list, s', 'Peak MiB', 'Last tenth of 1.5 GB']);
+  const row = table(`${figure(COUNT)} reports of 2 MB, and ten of 30 MB`, [
+    'Store',
+    'Ready in s',
+    'After kill -9',
+    'Label patch, CPU ms',
+    'Full list, s',
+    'Peak MiB',
+    'Last tenth of 1.5 GB',
+  ]);
   await onEachBackend(async (backend, newStore) => {
     const storage = await newStore();
     const objectAt = (index: number) => ({ ...sample, metadata: { ...sample.metadata, name: `r-${index}` } });
@@ -65,7 +73,10 @@ export async function large(testbed: Testbed): Promise<void> {
     async function patchLabel(): Promise<void> {
       const body = JSON.stringify({ metadata: { labels: { seen: String(randomInt(2 ** 32)) } } });
       const items = counterOf('"seen"');
-      await target.client.stream({ method: 'PATCH', path: `${path}/r-${randomInt(COUNT)}`, headers: MERGE, body }, (chunk) => items.add(chunk));
+      await target.client.stream(
+        { method: 'PATCH', path: `${path}/r-${randomInt(COUNT)}`, headers: MERGE, body },
+        (chunk) => items.add(chunk),
+      );
       if (items.count === 0) throw new Error('a patch failed');
     }
 
@@ -90,7 +101,15 @@ export async function large(testbed: Testbed): Promise<void> {
       rates.push(1 / (performance.now() - startMs));
     }
     const kept = shareOf(rates.at(-1) ?? NaN, rates[0] ?? NaN, 0.5);
-    row(backend, atMost(target.readySeconds, 3), atMost(killed.readySeconds, 3), atMost(patchCpuMs, 100), figure(listSeconds), atMost(mib, 768), kept);
+    row(
+      backend,
+      atMost(target.readySeconds, 3),
+      atMost(killed.readySeconds, 3),
+      atMost(patchCpuMs, 100),
+      figure(listSeconds),
+      atMost(mib, 768),
+      kept,
+    );
     await handle.restart();
   });
   await handle.remove();

@@ -17,7 +17,13 @@ import { versions } from './versions.js';
 import { watches } from './watches.js';
 
 /** Each group has a control plane of its own. The lists come last in theirs, since they leave it with a large heap. */
-const GROUPS = [{ requests, latency, watches, postgres, lists }, { versions }, { alone, soak }, { release }, { many, large }];
+const GROUPS = [
+  { requests, latency, watches, postgres, lists },
+  { versions },
+  { alone, soak },
+  { release },
+  { many, large },
+];
 const PARTS = Object.assign({}, ...GROUPS);
 const CHARTED = ['requests', 'watches', 'postgres', 'lists'];
 

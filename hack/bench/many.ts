@@ -18,7 +18,16 @@ export async function many(testbed: Testbed): Promise<void> {
   const namespace = await testbed.namespace();
   const sample = await samplePizza(testbed.server, namespace);
   const small = await testbed.startRegrouped('small');
-  const row = table(`${figure(MANY)} pizzas`, ['Store', 'Ready in s', 'After kill -9', 'Gets a second', 'Creates a second', 'Page of 500, ms', '100 by label, ms', 'Peak MiB']);
+  const row = table(`${figure(MANY)} pizzas`, [
+    'Store',
+    'Ready in s',
+    'After kill -9',
+    'Gets a second',
+    'Creates a second',
+    'Page of 500, ms',
+    '100 by label, ms',
+    'Peak MiB',
+  ]);
 
   await onEachBackend(async (backend, create) => {
     async function serve(name: string, { handle, group }: typeof small, count: number) {
@@ -46,7 +55,8 @@ export async function many(testbed: Testbed): Promise<void> {
       if (items.count !== 500) throw new Error(`a page had ${items.count} pizzas`);
     }
     // New pizzas are on the first shelf, and no other changes.
-    const byLabel = () => list(big, `${pizzas.path}?labelSelector=shelf%3D${randomInt(1, MANY / PIZZAS_PER_SHELF)}`, PIZZAS_PER_SHELF);
+    const byLabel = () =>
+      list(big, `${pizzas.path}?labelSelector=shelf%3D${randomInt(1, MANY / PIZZAS_PER_SHELF)}`, PIZZAS_PER_SHELF);
     const latencyOf = async (step: () => Promise<unknown>) => atMost((await measure(big, ALONE, step)).p50, 50);
 
     async function mixedStep(worker: number): Promise<unknown> {

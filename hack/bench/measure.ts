@@ -22,7 +22,11 @@ export const percentile = (values: readonly number[], share: number): number =>
  * Keeps `inFlight` workers busy. `step(worker)` makes one request, and throws if its reply is wrong. Each worker makes
  * at least one, and the time runs until the last has ended.
  */
-export async function measure(target: Measured, { inFlight, seconds }: { inFlight: number; seconds: number }, step: (worker: number) => Promise<unknown>): Promise<Round> {
+export async function measure(
+  target: Measured,
+  { inFlight, seconds }: { inFlight: number; seconds: number },
+  step: (worker: number) => Promise<unknown>,
+): Promise<Round> {
   const latencies: number[] = [];
   const [before, startMs] = [cpuMs(target.pids()), performance.now()];
   const work = async (_: unknown, worker: number) => {
@@ -64,7 +68,8 @@ export async function alternate<Target extends Measured>(
   for (let round = 0; round < warmUps; round++) for (const target of targets) await measureOne(target);
   for (let round = 0; round < rounds; round++) {
     const first = round % results.length;
-    for (const each of [...results.slice(first), ...results.slice(0, first)]) each.rounds.push(await measureOne(each.target));
+    for (const each of [...results.slice(first), ...results.slice(0, first)])
+      each.rounds.push(await measureOne(each.target));
   }
   return Object.fromEntries(results.map((each) => [each.target.name, summarize(each.rounds)]));
 }

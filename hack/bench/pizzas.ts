@@ -23,7 +23,11 @@ export function pizzasOf({ client, group }: { client: H2Client; group: string },
   }
 
   /** Changes a quantity and an annotation, so that no write is a no-op. */
-  async function write(request: Request, name: string, { shelf = 0, resourceVersion }: { shelf?: number; resourceVersion?: string } = {}) {
+  async function write(
+    request: Request,
+    name: string,
+    { shelf = 0, resourceVersion }: { shelf?: number; resourceVersion?: string } = {},
+  ) {
     const note = String(++serial);
     const metadata = { name, resourceVersion, labels: { app: 'menu', shelf: String(shelf) }, annotations: { note } };
     const toppings = TOPPINGS.map((topping, index) => ({
@@ -39,7 +43,8 @@ export function pizzasOf({ client, group }: { client: H2Client; group: string },
     get: (name: string) => expecting(ITEM_MARK, { path: `${path}/${name}` }),
     list: () => expecting('"PizzaList"', { path }),
     create: (name = `p-${serial}`, shelf = 0) => write({ method: 'POST', path }, name, { shelf }),
-    apply: (name: string) => write({ method: 'PATCH', path: `${path}/${name}?fieldManager=bench`, headers: APPLY }, name),
+    apply: (name: string) =>
+      write({ method: 'PATCH', path: `${path}/${name}?fieldManager=bench`, headers: APPLY }, name),
     annotate(name: string) {
       const body = JSON.stringify({ metadata: { annotations: { note: String(++serial) } } });
       return expecting(ITEM_MARK, { method: 'PATCH', path: `${path}/${name}`, headers: MERGE, body });

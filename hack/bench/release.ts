@@ -14,7 +14,13 @@ export async function release(testbed: Testbed): Promise<void> {
   const checkout = process.env.BENCH_RELEASE;
   if (checkout === undefined) return progress('Set BENCH_RELEASE to a built checkout to compare with another release');
   const servers = { now: await testbed.startRegrouped('now'), then: await testbed.startRegrouped('then', checkout) };
-  const row = table('Beside another release', ['Per second', 'This', 'The other', 'Share', 'Server CPU ms, this / the other']);
+  const row = table('Beside another release', [
+    'Per second',
+    'This',
+    'The other',
+    'Share',
+    'Server CPU ms, this / the other',
+  ]);
 
   await onEachBackend(async (backend, create) => {
     const [namespace, listed] = [await testbed.namespace(), await testbed.namespace()];
@@ -38,9 +44,19 @@ export async function release(testbed: Testbed): Promise<void> {
       create: ({ pizzas }) => pizzas.create(),
     };
     for (const [verb, step] of Object.entries(steps)) {
-      const { now, then } = await alternate(targets, (target) => measure(target, BUSY, (worker) => step(target, worker)), WARM);
+      const { now, then } = await alternate(
+        targets,
+        (target) => measure(target, BUSY, (worker) => step(target, worker)),
+        WARM,
+      );
       const share = shareOf(now?.rate ?? NaN, then?.rate ?? NaN, 0.9);
-      row(`${verb}, ${backend}`, rateOf(now), rateOf(then), share, `${figure(now?.serverCpu)} / ${figure(then?.serverCpu)}`);
+      row(
+        `${verb}, ${backend}`,
+        rateOf(now),
+        rateOf(then),
+        share,
+        `${figure(now?.serverCpu)} / ${figure(then?.serverCpu)}`,
+      );
     }
     for (const { handle } of Object.values(servers)) await handle.restart();
   });

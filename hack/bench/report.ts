@@ -19,12 +19,17 @@ export function table(title: string, headings: readonly string[]) {
 /** What the chart shows: how many times the CRD's rate each comparison came to. */
 export const ratios = new Map<string, number>();
 
-export const rateOf = (result: Summary | undefined) => (result ? `${figure(result.rate)} ±${percent(result.spread / 2)}` : '');
+export const rateOf = (result: Summary | undefined) =>
+  result ? `${figure(result.rate)} ±${percent(result.spread / 2)}` : '';
 
 /** A table of rates. Its rows take the summaries of `alternate`, and the ratio to the CRD that is aimed for. */
 export function comparisons(title: string) {
   const row = table(title, ['Per second', 'Server', 'CRD', 'Floor', 'Ratio', 'Target', 'p99 ms', 'CPU ms']);
-  return (label: string, { server, crd, floor }: { server: Summary; crd: Summary; floor?: Summary }, target?: number) => {
+  return (
+    label: string,
+    { server, crd, floor }: { server: Summary; crd: Summary; floor?: Summary },
+    target?: number,
+  ) => {
     const ratio = server.rate / crd.rate;
     ratios.set(label, ratio);
     const cpu = `${figure(server.cpu)} (${figure(server.serverCpu)}) / ${figure(crd.cpu)}`;
@@ -43,7 +48,8 @@ export function comparisons(title: string) {
 }
 
 /** A figure, and whether it is within its target. */
-export const atMost = (value: number, target: number): string => `${figure(value)} (${verdict(value <= target, figure(target))})`;
+export const atMost = (value: number, target: number): string =>
+  `${figure(value)} (${verdict(value <= target, figure(target))})`;
 
 export const shareOf = (value: number, whole: number, target: number): string =>
   `${percent(value / whole)} (${verdict(value / whole >= target, percent(target))})`;

@@ -19,7 +19,9 @@ import { GROUP, pizzasOf } from './pizzas.js';
 import type { Testbed } from './testbed.js';
 
 /** Runs a part on each backend, or on the one that `BENCH_BACKEND` names. `create` gives the URL of a new store. */
-export async function onEachBackend(run: (backend: string, create: () => Promise<string>) => Promise<void>): Promise<void> {
+export async function onEachBackend(
+  run: (backend: string, create: () => Promise<string>) => Promise<void>,
+): Promise<void> {
   for (const backend of ['level', 'PostgreSQL'].filter((name) => name === (process.env.BENCH_BACKEND ?? name))) {
     const dir = await mkdtemp(join(tmpdir(), 'bench-stores-'));
     const database = backend === 'level' ? undefined : await startPostgres({ dir });
@@ -33,7 +35,12 @@ export async function onEachBackend(run: (backend: string, create: () => Promise
 }
 
 /** Starts a server on a store, after stopping or killing it, and gives it as a target that is reached past the aggregator. */
-export async function restartOn(testbed: Testbed, { process: daemon, port }: AggregatedServer, storage: string, { kill = false } = {}) {
+export async function restartOn(
+  testbed: Testbed,
+  { process: daemon, port }: AggregatedServer,
+  storage: string,
+  { kill = false } = {},
+) {
   await (kill ? daemon.kill() : daemon.stop());
   const startMs = performance.now();
   await daemon.start([`--storage=${storage}`]);
@@ -51,7 +58,12 @@ interface Filling {
 /** Writes objects through a Store of its own, which saves the time that requests would take. */
 export async function fill(storage: string, { resources, count, perTransaction, objectAt }: Filling): Promise<void> {
   const limits = { historyMs: 0 };
-  const store = await Store.open({ backend: await openBackend(storage), codec: storeCodec(resources), log: silentLogger, limits });
+  const store = await Store.open({
+    backend: await openBackend(storage),
+    codec: storeCodec(resources),
+    log: silentLogger,
+    limits,
+  });
   const { signal } = new AbortController();
   function keyFor({ kind: name, metadata }: VersionedObject): string {
     const kind = resources.find((resource) => resource.kind.name === name)?.kind;
@@ -60,7 +72,9 @@ export async function fill(storage: string, { resources, count, perTransaction, 
   }
   async function write(step: number): Promise<void> {
     const first = step * perTransaction;
-    const objects = Array.from({ length: Math.min(perTransaction, count - first) }, (_, offset) => objectAt(first + offset));
+    const objects = Array.from({ length: Math.min(perTransaction, count - first) }, (_, offset) =>
+      objectAt(first + offset),
+    );
     const keys = objects.map(keyFor);
     await store.transact((tx) => objects.forEach((object) => tx.put(keyFor(object), object)), { signal, keys });
   }

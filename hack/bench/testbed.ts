@@ -7,7 +7,14 @@ import { regroup } from '../../src/machinery/scheme/kind.js';
 import { scheme } from '../../src/restaurant/apis/generated/index.js';
 import { apply } from '../../src/testing/control-plane/apply.js';
 import { Teardown } from '../../src/testing/control-plane/teardown.js';
-import { eventually, startControlPlane, startTwin, type AggregatedServer, type ControlPlane, type HttpsClient } from '../../src/testing/index.js';
+import {
+  eventually,
+  startControlPlane,
+  startTwin,
+  type AggregatedServer,
+  type ControlPlane,
+  type HttpsClient,
+} from '../../src/testing/index.js';
 import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { H2Client } from './h2-client.js';
@@ -88,7 +95,10 @@ export async function startTestbed() {
       async startRegrouped(name: string, checkout = inCheckout()) {
         const group = `${name}.${GROUP}`;
         const command = [...NODE, join(checkout, 'hack/bench/regrouped-server.js')];
-        return { group, handle: await plane.startServer({ name, scheme: kindsIn(group), command, env: { BENCH_GROUP: group } }) };
+        return {
+          group,
+          handle: await plane.startServer({ name, scheme: kindsIn(group), command, env: { BENCH_GROUP: group } }),
+        };
       },
       async namespace(name = `bench-${++namespaces}`) {
         await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name } } });

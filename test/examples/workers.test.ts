@@ -46,7 +46,9 @@ describe('a kind in two groups', () => {
   it('is stored as before when only the new group is served', async () => {
     const api = await serve(workerPools.slice(1));
     await apply(api, NEW, 'ann', 2);
-    expect(JSON.parse((await api.store.read(`${OLD}/workerpools/n/a`, new AbortController().signal)).bytes).apiVersion).to.equal(`${OLD}/v1`);
+    expect(
+      JSON.parse((await api.store.read(`${OLD}/workerpools/n/a`, new AbortController().signal)).bytes).apiVersion,
+    ).to.equal(`${OLD}/v1`);
     expect((await api.get(poolsIn(OLD))).code).to.equal(404);
   });
 

@@ -23,11 +23,13 @@ export function onEachBackend(suite) {
  */
 export async function observedBackend(url) {
   const inner = await openBackend(url);
-  const records = (read) => async (...args) => {
-    const { at, found } = await read(...args);
-    backend.traffic.records += found.length;
-    return { at, found: found.flatMap((record) => backend.tamper(record) ?? []) };
-  };
+  const records =
+    (read) =>
+    async (...args) => {
+      const { at, found } = await read(...args);
+      backend.traffic.records += found.length;
+      return { at, found: found.flatMap((record) => backend.tamper(record) ?? []) };
+    };
   const backend = {
     shared: inner.shared,
     traffic: { records: 0, bodies: 0, writtenBytes: 0 },
@@ -60,4 +62,5 @@ export async function observedBackend(url) {
   return backend;
 }
 
-export const flipped = (bytes) => Buffer.from(bytes.map((byte, index) => (index === bytes.length - 9 ? byte ^ 1 : byte)));
+export const flipped = (bytes) =>
+  Buffer.from(bytes.map((byte, index) => (index === bytes.length - 9 ? byte ^ 1 : byte)));

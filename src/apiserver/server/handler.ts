@@ -60,7 +60,10 @@ export interface HandlerDependencies {
 }
 
 /** Everything between the listener and the store. It opens nothing, so it has nothing to close. */
-export function apiHandler(api: ApiDefinition, deps: HandlerDependencies): { handle: RequestHandler; served: ServedResource[] } {
+export function apiHandler(
+  api: ApiDefinition,
+  deps: HandlerDependencies,
+): { handle: RequestHandler; served: ServedResource[] } {
   const { store, watches, now, log, metrics, namespaceGuard: guard } = deps;
   const { resources } = api;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));

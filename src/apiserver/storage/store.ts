@@ -19,7 +19,7 @@ import { RowSource } from './read/rows.js';
 import { Scanner } from './read/scanner.js';
 import type { Entry } from './records/entry.js';
 import { RecordCodec } from './records/record-codec.js';
-import { quotaBytesOf } from './records/usage.js';
+import { quotaBytesOf, type Tally } from './records/usage.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
 import { Draft, Miss, type DraftTransaction } from './write/draft.js';
 import { defaultQuotaBytes, type Room } from './write/quota.js';
@@ -118,7 +118,11 @@ export class Store {
   get usage(): { readonly usedBytes: number; readonly quotaBytes: number } {
     const { limits, retention } = this.#core;
     const usedBytes = quotaBytesOf(this.#cache.usage.under(''));
-    return { usedBytes, quotaBytes: limits.quotaBytes ?? defaultQuotaBytes(this.#backend, usedBytes + retention.bytes, limits.quotaPercent) };
+    return {
+      usedBytes,
+      quotaBytes:
+        limits.quotaBytes ?? defaultQuotaBytes(this.#backend, usedBytes + retention.bytes, limits.quotaPercent),
+    };
   }
 
   /** Whether others may be writing what this Store cannot hear of. Its cache then gets older without bound. */
@@ -191,6 +195,11 @@ export class Store {
   /** How many objects are under a prefix now. */
   count(prefix: string): number {
     return this.#cache.usage.under(prefix).objects;
+  }
+
+  /** What the objects under a prefix take now. */
+  tally(prefix: string): Readonly<Tally> {
+    return this.#cache.usage.under(prefix);
   }
 
   /** The prefix of each kind that has objects. */

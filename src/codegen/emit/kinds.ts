@@ -1,5 +1,14 @@
 import { dirname, join } from 'node:path';
-import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType, type TypeSet, type Version } from '../model.js';
+import {
+  fieldNamed,
+  reachableFrom,
+  type Api,
+  type ApiKind,
+  type KindInVersion,
+  type ObjectType,
+  type TypeSet,
+  type Version,
+} from '../model.js';
 import { camelCase, conversionName, handDefaulterName, pascalCase } from '../names.js';
 import { hasNumbers } from '../protobuf/messages.js';
 import { copierName } from './copies.js';

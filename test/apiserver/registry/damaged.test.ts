@@ -30,7 +30,10 @@ describe('a damaged object', () => {
       server = await start({ backend, limits: TINY_CACHE, authorizer });
       const labels = { a: 'b' };
       await server.post(SHELVES, shelf('a', {}, { labels }));
-      await server.post(SHELVES, shelf('b', { extra: { text: 'x'.repeat(100_000) } }, { labels, finalizers: ['x.io/f'] }));
+      await server.post(
+        SHELVES,
+        shelf('b', { extra: { text: 'x'.repeat(100_000) } }, { labels, finalizers: ['x.io/f'] }),
+      );
       await server.post(shelvesIn('west'), shelf('c'));
     });
 
@@ -60,19 +63,26 @@ describe('a damaged object', () => {
       const { continue: token } = (await server.get(`${SHELVES}?limit=1`)).body.metadata;
       backend.tamper = onB(() => undefined);
       for (const query of ['', `?continue=${token}`]) {
-        expect(failureIn(await server.get(SHELVES + query))).to.match(/^500 StorageReadError: the store has lost 1 of the objects/);
+        expect(failureIn(await server.get(SHELVES + query))).to.match(
+          /^500 StorageReadError: the store has lost 1 of the objects/,
+        );
       }
     });
 
     it('sends a watcher what came before it, and then makes it list again', async () => {
       backend.tamperBody = flipped;
       const events = await (await server.watch(`${SHELVES}?resourceVersion=1`)).rest();
-      expect(events.map(({ type, object }) => `${type} ${object.metadata.name ?? object.code}`)).to.deep.equal(['ADDED a', 'ERROR 410']);
+      expect(events.map(({ type, object }) => `${type} ${object.metadata.name ?? object.code}`)).to.deep.equal([
+        'ADDED a',
+        'ERROR 410',
+      ]);
     });
 
     it('takes a right of its own to delete, and no other option', async () => {
       backend.tamperBody = flipped;
-      expect(failureIn(await server.delete(`${SHELVES}/b`, { [UNSAFE]: true, dryRun: ['All'] }))).to.match(/^422 .*together with .dryRun/);
+      expect(failureIn(await server.delete(`${SHELVES}/b`, { [UNSAFE]: true, dryRun: ['All'] }))).to.match(
+        /^422 .*together with .dryRun/,
+      );
       deniedVerb = 'unsafe-delete-ignore-read-errors';
       expect((await server.delete(`${SHELVES}/b`, { [UNSAFE]: true })).code).to.equal(403);
       expect(verbs.slice(-2)).to.deep.equal(['delete', deniedVerb]);
@@ -80,7 +90,9 @@ describe('a damaged object', () => {
     });
 
     it('is the only kind that can be deleted so', async () => {
-      expect(failureIn(await server.delete(`${SHELVES}/b?${UNSAFE}=true`))).to.match(/^422 .*only for an object that cannot be read/);
+      expect(failureIn(await server.delete(`${SHELVES}/b?${UNSAFE}=true`))).to.match(
+        /^422 .*only for an object that cannot be read/,
+      );
       expect((await server.delete(`${SHELVES}/z?${UNSAFE}=true`)).code).to.equal(404);
       expect((await server.delete(`${SHELVES}?${UNSAFE}=true`)).code).to.equal(422);
       expect(namesIn(await server.get(SHELVES))).to.deep.equal(['a', 'b']);

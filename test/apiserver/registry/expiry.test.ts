@@ -29,7 +29,8 @@ describe('expiry', () => {
   }
   const count = (server, name, countedAtSeconds) =>
     server.patch(`${SHELVES}/${name}/status`, { status: { countedAt: at(countedAtSeconds).toISOString() } });
-  const untilOnly = (server, names) => eventually(async () => expect(namesIn(await server.get(SHELVES))).to.deep.equal(names));
+  const untilOnly = (server, names) =>
+    eventually(async () => expect(namesIn(await server.get(SHELVES))).to.deep.equal(names));
 
   function behaviours(connect) {
     const start = useApiServers();
@@ -64,7 +65,9 @@ describe('expiry', () => {
       await add(server, 'plain', 0);
       seconds = 3600;
       await untilOnly(server, ['held', 'kept']);
-      await eventually(async () => expect((await server.get(`${SHELVES}/kept`)).body.metadata).to.have.property('deletionTimestamp'));
+      await eventually(async () =>
+        expect((await server.get(`${SHELVES}/kept`)).body.metadata).to.have.property('deletionTimestamp'),
+      );
       await eventually(() => expect(users).to.have.length(3));
       [isHeld, seconds] = [false, 3700];
       await untilOnly(server, ['kept']);
@@ -96,7 +99,8 @@ describe('expiry', () => {
     it('deletes each object once', async () => {
       const url = await postgres().createDatabase();
       const servers = [];
-      for (let index = 0; index < 3; index++) servers.push(await start({ ...options({ expiry }), backend: await openBackend(url) }));
+      for (let index = 0; index < 3; index++)
+        servers.push(await start({ ...options({ expiry }), backend: await openBackend(url) }));
       for (let index = 0; index < 20; index++) await add(servers[0], `s${index}`, 0);
       const before = Number((await servers[0].get(SHELVES)).body.metadata.resourceVersion);
       seconds = 3600;

@@ -11,7 +11,8 @@ import { signal } from '../storage/support/stores.js';
 
 const METADATA_LIST = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
 const nameAt = (index) => `s${String(index).padStart(4, '0')}`;
-const large = (name, bytes, metadata) => shelf(name, { extra: { text: randomBytes(bytes / 2).toString('hex') } }, metadata);
+const large = (name, bytes, metadata) =>
+  shelf(name, { extra: { text: randomBytes(bytes / 2).toString('hex') } }, metadata);
 
 describe('a server whose objects are on disk', () => {
   onEachBackend((createUrl) => {
@@ -37,7 +38,12 @@ describe('a server whose objects are on disk', () => {
         expect(new Set(replies.map(({ code }) => code))).to.deep.equal(new Set([201]));
       }
     }
-    const byTens = (name, index) => shelf(name, { title: `t${index % 100}`, curator: `c${index % 100}` }, { labels: { ten: `${index % 10}`, hundred: `${index % 100}` } });
+    const byTens = (name, index) =>
+      shelf(
+        name,
+        { title: `t${index % 100}`, curator: `c${index % 100}` },
+        { labels: { ten: `${index % 10}`, hundred: `${index % 100}` } },
+      );
 
     async function select(query, path = SHELVES) {
       let names;
@@ -66,8 +72,13 @@ describe('a server whose objects are on disk', () => {
 
     it('scans for a field that has just become selectable, until it has reindexed, which no client notices', async () => {
       await stock(250, byTens);
-      const versions = kinds.Shelf.versions.map((version) => ({ ...version, selectableFields: version.name === 'v1' ? ['spec.curator'] : [] }));
-      await restart({ api: { ...libraryApi, admission: [], resources: [defineResource({ ...kinds.Shelf, versions })] } });
+      const versions = kinds.Shelf.versions.map((version) => ({
+        ...version,
+        selectableFields: version.name === 'v1' ? ['spec.curator'] : [],
+      }));
+      await restart({
+        api: { ...libraryApi, admission: [], resources: [defineResource({ ...kinds.Shelf, versions })] },
+      });
       const before = (await server.get(SHELVES)).body;
       const names = ['s0007', 's0107', 's0207'];
       expect(await select('fieldSelector=spec.curator%3Dc7')).to.deep.equal({ names, records: 250 });
@@ -77,7 +88,9 @@ describe('a server whose objects are on disk', () => {
       expect(await select('fieldSelector=spec.curator%3Dc7')).to.deep.equal({ names, records: 3 });
       expect((await server.get(SHELVES)).body.items).to.deep.equal(before.items);
       await server.delete(`${SHELVES}/s0001`);
-      const [event] = await (await server.watch(`${SHELVES}?resourceVersion=${before.metadata.resourceVersion}`)).take(1);
+      const [event] = await (
+        await server.watch(`${SHELVES}?resourceVersion=${before.metadata.resourceVersion}`)
+      ).take(1);
       expect([event.type, event.object.metadata.name]).to.deep.equal(['DELETED', 's0001']);
     });
 
@@ -92,7 +105,8 @@ describe('a server whose objects are on disk', () => {
         token = body.metadata.continue;
         await server.delete(`${SHELVES}/${nameAt(items.length + 3)}`);
         await server.post(SHELVES, shelf(`${nameAt(items.length)}x`));
-        for (const index of [12, 14, 25]) await server.patch(`${SHELVES}/${nameAt(index)}`, { spec: { title: `at ${items.length}` } });
+        for (const index of [12, 14, 25])
+          await server.patch(`${SHELVES}/${nameAt(index)}`, { spec: { title: `at ${items.length}` } });
         if (items.length === 20) await restart();
       }
       expect(items).to.deep.equal(all);
@@ -107,7 +121,9 @@ describe('a server whose objects are on disk', () => {
 
     it('writes no body for a change of metadata, and reads none for a list or a watch of metadata', async () => {
       const created = (await server.post(SHELVES, large('a', 500_000))).body;
-      const { writtenBytes } = await backend.during(() => server.patch(`${SHELVES}/a`, { metadata: { labels: { a: 'b' } } }));
+      const { writtenBytes } = await backend.during(() =>
+        server.patch(`${SHELVES}/a`, { metadata: { labels: { a: 'b' } } }),
+      );
       expect(writtenBytes).to.be.within(1, 2000);
       const { bodies } = await backend.during(async () => {
         expect((await server.get(SHELVES, METADATA_LIST)).body.items[0].metadata.labels).to.deep.equal({ a: 'b' });
@@ -133,24 +149,43 @@ describe('a server whose objects are on disk', () => {
       ]);
     });
 
-    for (const [what, count, bytes] of [['large objects', 6, 2_000_000], ['many objects', 200, 50_000]]) {
+    for (const [what, count, bytes] of [
+      ['large objects', 6, 2_000_000],
+      ['many objects', 200, 50_000],
+    ]) {
       it(`sends whole lists, whole pages and initial events of more ${what} than it holds at once`, async () => {
         await stock(count, (name) => large(name, bytes));
         const names = Array.from({ length: count }, (_, index) => nameAt(index));
         expect(namesIn(await server.get(SHELVES))).to.deep.equal(names);
         const page = await server.get(`${SHELVES}?limit=${count - 1}`);
         expect([namesIn(page), page.body.metadata.remainingItemCount]).to.deep.equal([names.slice(0, -1), 1]);
-        expect(namesIn(await server.get(`${SHELVES}?continue=${page.body.metadata.continue}`))).to.deep.equal(names.slice(-1));
+        expect(namesIn(await server.get(`${SHELVES}?continue=${page.body.metadata.continue}`))).to.deep.equal(
+          names.slice(-1),
+        );
         const events = await (await server.watch(SHELVES)).take(count);
         expect(events.map(({ object }) => object.metadata.name)).to.deep.equal(names);
 
         const { protobuf } = kinds.Shelf.versions.find(({ name }) => name === 'v1');
-        const list = { root: 'List', messages: { ...protobuf.messages, List: [{ name: 'items', number: 2, type: { list: { message: protobuf.root } } }] } };
+        const list = {
+          root: 'List',
+          messages: {
+            ...protobuf.messages,
+            List: [{ name: 'items', number: 2, type: { list: { message: protobuf.root } } }],
+          },
+        };
         const deleted = await server.delete(SHELVES, undefined, { accept: 'application/vnd.kubernetes.protobuf' });
         expect(decodeDocument(list, deleted.bytes).items.map(({ metadata }) => metadata.name)).to.deep.equal(names);
         expect(namesIn(await server.get(SHELVES))).to.deep.equal([]);
       }).timeout(90_000);
     }
+
+    it("pages an informer's first list once that would be too long for one reply", async () => {
+      const firstList = async () => namesIn(await server.get(`${SHELVES}?resourceVersion=0&limit=2`, METADATA_LIST));
+      await stock(3, byTens);
+      expect(await firstList()).to.have.length(3);
+      for (let index = 0; index < 10; index++) await server.post(SHELVES, large(`z${index}`, 2_900_000));
+      expect(await firstList()).to.have.length(2);
+    });
 
     it('never lets a commit take an object that is not in memory for absent, even if it catches errors', async () => {
       const shelves = defineResource(kinds.Shelf, {

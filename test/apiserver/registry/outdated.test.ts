@@ -64,7 +64,10 @@ describe('a write that changes nothing', () => {
     const object = JSON.stringify({ ...shelf('a'), apiVersion: `${GROUP}/v1`, kind: 'Shelf' });
     const unserved = [setAsideKeyOf(KEY, 'uid'), `${GROUP}/desks/a`];
     const sealed = (key) => under('old').encryption.seal(key, Buffer.from(object));
-    await commit(plain(), [KEY, ...unserved].map((key) => [key, sealed(key)]));
+    await commit(
+      plain(),
+      [KEY, ...unserved].map((key) => [key, sealed(key)]),
+    );
     const { store } = await startServer({ ...under('new', 'old') });
     let asked = 0;
     const rewriting = rewriteUnserved({ store, kinds: [kinds.Shelf], log: silentLogger, mayWrite: () => asked++ > 0 });

@@ -91,7 +91,8 @@ describe('what a strict client could not read', () => {
 
     it('becomes U+FFFD in an object that an older release stored', () => {
       const stored = Buffer.from(JSON.stringify(whole(shelf('a', spec))));
-      const revive = (bytes) => storeCodec([defineResource(kinds.Shelf)]).revive(`${GROUP}/shelves/east/a`, bytes).bytes;
+      const revive = (bytes) =>
+        storeCodec([defineResource(kinds.Shelf)]).revive(`${GROUP}/shelves/east/a`, bytes).bytes;
       const bytes = revive(stored);
       expect(JSON.parse(bytes).spec).to.deep.include(mended);
       expect(revive(bytes), 'the same Buffer, once nothing is left to mend').to.equal(bytes);

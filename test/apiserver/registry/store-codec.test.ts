@@ -5,7 +5,8 @@ import { kinds } from '../../fixtures/apis/generated/index.js';
 import { GROUP } from '../../fixtures/library-objects.js';
 
 describe('stored bytes from another release', () => {
-  const revive = (key, object) => storeCodec([defineResource(kinds.Shelf)]).revive(key, Buffer.from(JSON.stringify(object)));
+  const revive = (key, object) =>
+    storeCodec([defineResource(kinds.Shelf)]).revive(key, Buffer.from(JSON.stringify(object)));
   const KEY = `${GROUP}/shelves/east/a`;
   const metadata = { name: 'a', resourceVersion: '7', labels: { a: 'b' } };
   const written = (version, spec) => ({ apiVersion: `${GROUP}/${version}`, kind: 'Shelf', metadata, spec });

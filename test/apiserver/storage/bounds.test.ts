@@ -83,7 +83,8 @@ describe('Store bounds', () => {
 
   it('holds each state once, in a buffer of its own size, when written and when loaded', async () => {
     const url = `level:${await directory()}`;
-    const hasOwnBlock = ({ record, object }) => object.bytes.buffer === record.buffer && record.buffer.byteLength === record.length;
+    const hasOwnBlock = ({ record, object }) =>
+      object.bytes.buffer === record.buffer && record.buffer.byteLength === record.length;
     const first = await open(await openBackend(url));
     await update(first, 2);
     const changes = await first.watch(ALL, 1).next(signal);

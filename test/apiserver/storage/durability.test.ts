@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { faultyBackend } from './support/faulty-backend.js';
-import { got,
+import {
+  got,
   ALL,
   described,
   failureOf,

@@ -21,7 +21,11 @@ const [color, size] = [fc.constantFrom('red', 'blue', 'green'), fc.constantFrom(
 const object = fc.record({ color, size, pad: fc.constantFrom(undefined, 'one', 'two') });
 const wanted = fc.array(
   fc.oneof(
-    fc.record({ of: fc.constant('label'), name: fc.constant('color'), values: fc.array(color, { minLength: 1, maxLength: 2 }) }),
+    fc.record({
+      of: fc.constant('label'),
+      name: fc.constant('color'),
+      values: fc.array(color, { minLength: 1, maxLength: 2 }),
+    }),
     fc.record({ of: fc.constant('field'), name: fc.constant('size'), values: fc.tuple(size) }),
   ),
   { maxLength: 2 },
@@ -59,7 +63,8 @@ class Model {
   write(key, object) {
     const revision = this.revision + 1;
     const before = this.textAt(key);
-    if (before || object) this.changes.push({ key, revision, before, after: object && JSON.stringify({ revision, ...object }) });
+    if (before || object)
+      this.changes.push({ key, revision, before, after: object && JSON.stringify({ revision, ...object }) });
   }
 
   events(range, after, through = this.revision) {
@@ -156,7 +161,12 @@ class World {
       try {
         while (events.length < owed.length) {
           for (const { key, revision, before, after } of await watcher.next(signal)) {
-            events.push({ key, revision, before: await wholeText(store, before), after: await wholeText(store, after) });
+            events.push({
+              key,
+              revision,
+              before: await wholeText(store, before),
+              after: await wholeText(store, after),
+            });
           }
         }
       } catch (error) {
@@ -186,7 +196,12 @@ async function check({ create, servers = 2, limits = {}, runs }) {
   const property = fc.asyncProperty(steps, async (steps) => {
     const world = new World({ connect: await create(), servers, limits, seen });
     try {
-      for (const step of [{ type: 'restart', server: 0 }, { type: 'restart', server: 1 }, ...steps, { type: 'drain' }]) {
+      for (const step of [
+        { type: 'restart', server: 0 },
+        { type: 'restart', server: 1 },
+        ...steps,
+        { type: 'drain' },
+      ]) {
         if (step.type === 'restart') world.restartedAt = world.model.revision;
         await world[step.type](step);
       }
@@ -200,10 +215,13 @@ async function check({ create, servers = 2, limits = {}, runs }) {
 
 describe('Stores agree with a list of all changes, through any mix of transactions, lists, watches and restarts', () => {
   const { directory } = useStores();
-  const inMemory = (database = memoryDatabase()) => () => new MemoryBackend(database, { shared: true });
+  const inMemory =
+    (database = memoryDatabase()) =>
+    () =>
+      new MemoryBackend(database, { shared: true });
   const at = (url) => () => openBackend(url);
   const ALWAYS = ['past list', 'events'];
-  const caches = { 'nothing': 1, 'a few objects': 3000, 'everything': 1e6 };
+  const caches = { nothing: 1, 'a few objects': 3000, everything: 1e6 };
 
   it('with no reader', async () => {
     expect(await check({ create: inMemory, runs: 100 })).to.have.members(ALWAYS);

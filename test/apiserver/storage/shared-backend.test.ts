@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { faultyBackend } from './support/faulty-backend.js';
-import { got,
+import {
+  got,
   ALL,
   described,
   failureOf,

@@ -2,7 +2,9 @@ import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import {
-  ALL, got, scanned,
+  ALL,
+  got,
+  scanned,
   codec,
   described,
   failureOf,
@@ -34,9 +36,17 @@ describe('Store snapshots', () => {
     await store.transact((tx) => keys.forEach((key) => tx.put(key, 'x')), { signal });
     const full = store.snapshot();
     await store.transact((tx) => keys.slice(2400).forEach((key) => tx.delete(key)), { signal });
-    for (const [snapshot, count] of [[store.snapshot(), 2400], [full, 6000]]) {
-      expect([await snapshot.count('k/', signal), await snapshot.count('k/1/', signal)]).to.deep.equal([count, count / 3]);
-      expect((await scanned(snapshot, { range: ALL })).map(({ key }) => key)).to.deep.equal(keys.slice(0, count).sort());
+    for (const [snapshot, count] of [
+      [store.snapshot(), 2400],
+      [full, 6000],
+    ]) {
+      expect([await snapshot.count('k/', signal), await snapshot.count('k/1/', signal)]).to.deep.equal([
+        count,
+        count / 3,
+      ]);
+      expect((await scanned(snapshot, { range: ALL })).map(({ key }) => key)).to.deep.equal(
+        keys.slice(0, count).sort(),
+      );
     }
   });
 
@@ -83,7 +93,10 @@ describe('Store snapshots', () => {
     await put(first, 'k/a', 'two');
     const revive = (_key, bytes) => ({ bytes: Buffer.from(`new ${bytes}`) });
     const store = await open(new MemoryBackend(database), {}, { codec: { ...codec, revive } });
-    expect([await listed(store.snapshot(2)), await listed(store.snapshot(3))]).to.deep.equal([['new one@2'], ['new two@3']]);
+    expect([await listed(store.snapshot(2)), await listed(store.snapshot(3))]).to.deep.equal([
+      ['new one@2'],
+      ['new two@3'],
+    ]);
   });
 
   it('names an object that it cannot revive, and serves the others', async () => {

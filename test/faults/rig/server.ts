@@ -46,7 +46,9 @@ export class Server {
 
   /** `onCrash` hears of an end that nobody asked for. */
   async start(onCrash: (error: Error) => void) {
-    const child = (this.#child = new Child([...this.#command, ...this.#cacheFlags()], { env: { PATH: process.env.PATH } }));
+    const child = (this.#child = new Child([...this.#command, ...this.#cacheFlags()], {
+      env: { PATH: process.env.PATH },
+    }));
     const gone = new AbortController();
     void child.ended.then(({ code, stderr }) => {
       if (this.#child !== child) return;

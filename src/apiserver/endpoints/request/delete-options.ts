@@ -23,7 +23,11 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
   const options = body.length > 0 ? fromBody(exchange, body) : fromQuery(exchange.info.query);
   if (body.length > 0)
     exchange.recorder?.requestObject({ ...options, kind: 'DeleteOptions', apiVersion: 'meta.k8s.io/v1' });
-  refuseInvalidOptions('DeleteOptions', [...validatePolicy(options), ...validateUnsafe(options, exchange.info), ...validateDryRun(options.dryRun ?? [])]);
+  refuseInvalidOptions('DeleteOptions', [
+    ...validatePolicy(options),
+    ...validateUnsafe(options, exchange.info),
+    ...validateDryRun(options.dryRun ?? []),
+  ]);
   return options;
 }
 

@@ -163,9 +163,14 @@ export class NamespaceGuard {
 
   async *#objectsIn(snapshot: Snapshot, namespace: string, damaged: Set<string>): AsyncGenerator<Found[]> {
     for (const kind of this.#deps.kinds) {
-      for await (const { entries } of snapshot.scan({ range: { prefix: prefixOf(kind, namespace) }, signal: this.#stop.signal })) {
+      for await (const { entries } of snapshot.scan({
+        range: { prefix: prefixOf(kind, namespace) },
+        signal: this.#stop.signal,
+      })) {
         for (const { key, damage } of entries) if (damage) damaged.add(key);
-        yield entries.filter(({ damage }) => !damage).map(({ key, head }) => ({ key, metadata: parseStored(head.bytes).metadata }));
+        yield entries
+          .filter(({ damage }) => !damage)
+          .map(({ key, head }) => ({ key, metadata: parseStored(head.bytes).metadata }));
       }
     }
   }

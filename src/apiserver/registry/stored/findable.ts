@@ -28,7 +28,10 @@ export function findableOf({ kind, strategy: { expiry } }: Resource, object: Ver
       fields[indexedFieldName(version, path)] = asText(valueAt(shown, path.split('.')));
     }
   }
-  const moments = { [END_OF_GRACE]: endOfGraceMs(object), [EXPIRY_START]: expiry ? expiryStartMs(expiry, asHub()) : Infinity };
+  const moments = {
+    [END_OF_GRACE]: endOfGraceMs(object),
+    [EXPIRY_START]: expiry ? expiryStartMs(expiry, asHub()) : Infinity,
+  };
   return { fields, moments: Object.fromEntries(Object.entries(moments).filter(([, timeMs]) => timeMs < Infinity)) };
 }
 
@@ -70,4 +73,7 @@ export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Finger
 }
 
 const hashOf = (value: unknown): number =>
-  createHash('sha256').update(JSON.stringify([LIBRARY_REVISION, value])).digest().readUInt32BE() || 1;
+  createHash('sha256')
+    .update(JSON.stringify([LIBRARY_REVISION, value]))
+    .digest()
+    .readUInt32BE() || 1;

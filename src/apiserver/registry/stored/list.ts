@@ -1,5 +1,6 @@
 import { expired, hasReason } from '../../../machinery/errors/status.js';
 import { nameOf } from '../../storage/key-range.js';
+import type { Tally } from '../../storage/records/usage.js';
 import type { Store } from '../../storage/store.js';
 import { decodeToken, encodeToken, foreignToken } from '../continue-token.js';
 import type { Call, Freshness, ListQuery, Page } from '../verbs.js';
@@ -33,9 +34,12 @@ async function list(store: Store, call: Call, query: ListQuery, token: ContinueT
   const prefix = prefixOf(call.codec.kind, call.namespace);
   const scope = namespaceIn(nameOf(selection.range));
   const isCounted = token?.scope === scope && 'prefix' in selection.range;
-  const from = token ? { afterKey: prefix + token.after, remaining: isCounted ? token.remaining : undefined } : await listing.start();
-  // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply.
-  const { part, next } = await listing.page(from, freshness.kind === 'any' ? Infinity : query.limit);
+  const from = token
+    ? { afterKey: prefix + token.after, remaining: isCounted ? token.remaining : undefined }
+    : await listing.start();
+  // Informers start with resourceVersion 0 and a limit, and Kubernetes gives them everything in one reply if it has all in memory.
+  const isWhole = freshness.kind === 'any' && fitsOneReply(store.tally(nameOf(selection.range)));
+  const { part, next } = await listing.page(from, isWhole ? Infinity : query.limit);
 
   const { revision } = snapshot;
   const resourceVersion = String(revision);
@@ -51,6 +55,14 @@ async function list(store: Store, call: Call, query: ListQuery, token: ContinueT
     ...part,
   };
 }
+
+/** Some 100,000 objects of 1 KB. Much more would outlast the request, and an informer would never get its list. */
+const MAX_WHOLE_REPLY_BYTES = 128 * 1024 * 1024;
+/** About how much a body has been compressed. */
+const BODY_EXPANSION = 10;
+
+const fitsOneReply = ({ bytes, bodyBytes }: Tally): boolean =>
+  bytes + bodyBytes * (BODY_EXPANSION - 1) <= MAX_WHOLE_REPLY_BYTES;
 
 const freshnessOf = ({ revision }: ContinueToken): Freshness =>
   revision === undefined ? { kind: 'latest' } : { kind: 'exact', revision };
@@ -76,4 +88,5 @@ export function decodeContinueToken(text: string): ContinueToken {
   return isCount(remaining) && typeof scope === 'string' ? { revision, after, remaining, scope } : { revision, after };
 }
 
-const isCount = (value: unknown): value is number => typeof value === 'number' && Number.isSafeInteger(value) && value >= 0;
+const isCount = (value: unknown): value is number =>
+  typeof value === 'number' && Number.isSafeInteger(value) && value >= 0;

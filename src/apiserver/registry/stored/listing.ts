@@ -103,7 +103,8 @@ export class Listing {
       if (run.isNarrowed) remaining = undefined;
       for (const entry of run.entries) {
         const isFull = heldBytes >= MAX_HELD_BYTES;
-        const hasLookedEnough = limit < Infinity && (scanned >= MAX_SCANNED.objects || scannedBytes >= MAX_SCANNED.bytes);
+        const hasLookedEnough =
+          limit < Infinity && (scanned >= MAX_SCANNED.objects || scannedBytes >= MAX_SCANNED.bytes);
         if (isFull || hasLookedEnough) return { entries, next: { afterKey, remaining }, isFull };
         const verdict = matches(entry);
         if (typeof verdict !== 'boolean') scannedBytes += entry.length;

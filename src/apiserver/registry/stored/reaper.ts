@@ -52,7 +52,10 @@ export function startReaper(deps: Dependencies): { close(): Promise<void> } {
   const once = new Map(deps.resources.toReversed().map((resource) => [originalOf(resource.kind), resource]));
   const jobs = [...once.values()].flatMap((resource) => {
     const { gracePeriodSeconds, expiry } = resource.strategy;
-    return [...(gracePeriodSeconds ? [graceJob(resource.kind, deps)] : []), ...(expiry ? [expiryJob(resource, expiry, deps)] : [])];
+    return [
+      ...(gracePeriodSeconds ? [graceJob(resource.kind, deps)] : []),
+      ...(expiry ? [expiryJob(resource, expiry, deps)] : []),
+    ];
   });
   const running = jobs.map((job) => keepReaping(job, deps, stop.signal));
   return {
@@ -78,7 +81,11 @@ const graceJob = (kind: Kind, deps: Dependencies): Job => ({
 });
 
 /** The delete that a client would send, so admission, finalizers and the kind's `commit` all have their say. */
-const expiryJob = ({ kind, codecs: [codec], verbs }: ServedResource, expiry: Expiry<HubObject>, { store }: Dependencies): Job => ({
+const expiryJob = (
+  { kind, codecs: [codec], verbs }: ServedResource,
+  expiry: Expiry<HubObject>,
+  { store }: Dependencies,
+): Job => ({
   kind,
   moment: EXPIRY_START,
   afterMs: expiry.afterSeconds * 1000,
@@ -87,10 +94,19 @@ const expiryJob = ({ kind, codecs: [codec], verbs }: ServedResource, expiry: Exp
     const object = item && hubOf(kind, item);
     if (!codec || !object || expiryStartMs(expiry, object) > throughMs) return;
     const { uid, resourceVersion } = object.metadata;
-    const call = { codec, namespace: namespaceIn(key), name: nameIn(key), subresource: '', query: new URLSearchParams() };
+    const call = {
+      codec,
+      namespace: namespaceIn(key),
+      name: nameIn(key),
+      subresource: '',
+      query: new URLSearchParams(),
+    };
     const ignore = () => undefined;
     await verbs
-      .delete?.({ ...call, user: EXPIRY_USER, signal, warn: ignore, annotate: ignore }, { preconditions: { uid, resourceVersion } })
+      .delete?.(
+        { ...call, user: EXPIRY_USER, signal, warn: ignore, annotate: ignore },
+        { preconditions: { uid, resourceVersion } },
+      )
       .catch((error: unknown) => {
         if (!hasReason(error, 'NotFound') && !hasReason(error, 'Conflict')) throw error;
       });
@@ -100,7 +116,8 @@ const expiryJob = ({ kind, codecs: [codec], verbs }: ServedResource, expiry: Exp
 async function keepReaping(job: Job, { store, log, now, mayWrite }: Dependencies, signal: AbortSignal): Promise<void> {
   const failed = new LRUCache<string, number>({ maxSize: MAX_REMEMBERED_FAILURES, sizeCalculation: () => 1 });
   function report(err: unknown, key?: string): void {
-    if (!signal.aborted) log.warn({ err, resource: job.kind.plural, key }, 'could not delete what is due, and will try again');
+    if (!signal.aborted)
+      log.warn({ err, resource: job.kind.plural, key }, 'could not delete what is due, and will try again');
   }
 
   async function pass(): Promise<void> {

@@ -46,7 +46,8 @@ async function keepTrying(deps: Dependencies, signal: AbortSignal): Promise<void
 
 async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): Promise<void> {
   const served = new Set(kinds.map((kind) => prefixOf(kind)));
-  const isUnserved = (prefix: string) => !served.has(prefix) && kinds.some(({ group }) => prefix.startsWith(`${group}/`));
+  const isUnserved = (prefix: string) =>
+    !served.has(prefix) && kinds.some(({ group }) => prefix.startsWith(`${group}/`));
   const rewrite = (key: string) =>
     store.transact(
       (tx) => {
@@ -58,7 +59,10 @@ async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): 
   for (const prefix of store.kinds().filter(isUnserved)) {
     for await (const { entries } of store.snapshot().scan({ range: { prefix }, signal })) {
       const sound = entries.filter(({ damage }) => !damage);
-      await inBatches(sound.filter(({ object }) => object?.isOutdated), ({ key }) => rewrite(key));
+      await inBatches(
+        sound.filter(({ object }) => object?.isOutdated),
+        ({ key }) => rewrite(key),
+      );
       // One at a time: only the body of a large object can tell.
       for (const { key } of sound.filter(({ object }) => !object)) await rewrite(key);
     }

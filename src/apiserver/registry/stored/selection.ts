@@ -32,14 +32,21 @@ export function selectInStore(store: Store, call: Call, { labelSelector, fieldSe
     range: isOneObject ? { key: keyOf(kind, namespace, name) } : { prefix: prefixOf(kind, namespace) },
     wanted: [
       ...equalities(labelSelector).map(({ key, values }) => ({ of: 'label' as const, name: key, values })),
-      ...equalities(onSelectable).map(({ key, values }) => ({ of: 'field' as const, name: indexedFieldName(version, key), values })),
+      ...equalities(onSelectable).map(({ key, values }) => ({
+        of: 'field' as const,
+        name: indexedFieldName(version, key),
+        values,
+      })),
     ],
     // Cheapest first: only the last test decodes the object.
     matches(entry) {
-      if (!onKey.every((term) => satisfies(term, (term.key === NAME_FIELD ? nameIn : namespaceIn)(entry.key)))) return false;
+      if (!onKey.every((term) => satisfies(term, (term.key === NAME_FIELD ? nameIn : namespaceIn)(entry.key))))
+        return false;
       if (labelSelector.length > 0 && !matchesLabels(labelSelector, entry.labels)) return false;
       if (!needsContent) return true;
-      return entry.object ? matchesContent(entry.object) : store.load(entry, call.signal, { keep: false }).then(matchesContent);
+      return entry.object
+        ? matchesContent(entry.object)
+        : store.load(entry, call.signal, { keep: false }).then(matchesContent);
     },
   };
 }

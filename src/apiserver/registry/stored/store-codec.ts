@@ -14,7 +14,11 @@ const LARGE_OBJECT_BYTES = 64 * 1024;
 /** Keeps each object as JSON in its kind's storage version. */
 export function storeCodec(resources: readonly Resource[]): StoreCodec {
   const stored = resources.filter(({ home }) => home.type === 'store');
-  const byPrefix = new Map(stored.toReversed().map((resource) => [prefixOf(resource.kind), { resource, fingerprints: fingerprintsOf(resource) }]));
+  const byPrefix = new Map(
+    stored
+      .toReversed()
+      .map((resource) => [prefixOf(resource.kind), { resource, fingerprints: fingerprintsOf(resource) }]),
+  );
   const knownAt = (key: string) => byPrefix.get(kindPrefixOf(servedKeyOf(key)));
   const shared = labelSharer();
   const described = (key: string, object: VersionedObject, bytes: Buffer): EncodedObject => {

@@ -17,7 +17,8 @@ function decoder(): (kind: Kind, object: StoredObject) => HubObject {
     sizeCalculation: (_, object) => object.bytes.length,
     memoMethod: (object, _, { context }) => hubOf(context, object),
   });
-  return (kind, object) => (object.isTransient ? hubOf(kind, object) : kind.copy(known.memo(object, { context: kind })));
+  return (kind, object) =>
+    object.isTransient ? hubOf(kind, object) : kind.copy(known.memo(object, { context: kind }));
 }
 
 /** Gives each request a reader. Its look-ups share one refresh, and an object that it names often is copied once. */

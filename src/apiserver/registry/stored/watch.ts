@@ -52,7 +52,10 @@ export class StoreWatches {
     await catchUp(this.#store, query.freshness, signal);
     if (!query.sendInitialEvents) return this.#store.revision;
     const snapshot = this.#store.snapshot();
-    const listing = new Listing(this.#store, snapshot, selection, { metadataOnly: query.metadataOnly ?? false, signal });
+    const listing = new Listing(this.#store, snapshot, selection, {
+      metadataOnly: query.metadataOnly ?? false,
+      signal,
+    });
     const { part } = await listing.page(await listing.start(), Infinity);
     for await (const items of partsOf(part)) yield items.map((item) => ({ type: 'ADDED', item }));
     if (query.allowBookmarks) yield [bookmark(snapshot.revision, true)];
@@ -76,7 +79,9 @@ export class StoreWatches {
             yield events;
             events = [];
           }
-          const event = isReady ? this.#eventFor(change, selection) : await this.#loadEvent(change, selection, metadataOnly, signal);
+          const event = isReady
+            ? this.#eventFor(change, selection)
+            : await this.#loadEvent(change, selection, metadataOnly, signal);
           if (event) events.push(event);
         }
         yield events;
@@ -89,7 +94,10 @@ export class StoreWatches {
   /** For a change whose objects are in memory. */
   #eventFor(change: Change, { matches }: StoreSelection): WatchEvent | undefined {
     const { before, after } = change;
-    const type = eventType(before !== undefined && matches(before) === true, after !== undefined && matches(after) === true);
+    const type = eventType(
+      before !== undefined && matches(before) === true,
+      after !== undefined && matches(after) === true,
+    );
     if (type === undefined) return undefined;
     if (type !== 'DELETED') return after && { type, item: after.head };
     const item = this.#lastStates.get(change) ?? (before && lastState(change, before.head));
@@ -97,10 +105,18 @@ export class StoreWatches {
     return item && { type, item };
   }
 
-  async #loadEvent(change: Change, { matches }: StoreSelection, metadataOnly: boolean, signal: AbortSignal): Promise<WatchEvent | undefined> {
+  async #loadEvent(
+    change: Change,
+    { matches }: StoreSelection,
+    metadataOnly: boolean,
+    signal: AbortSignal,
+  ): Promise<WatchEvent | undefined> {
     const { before, after } = change;
     try {
-      const type = eventType(before !== undefined && (await matches(before)), after !== undefined && (await matches(after)));
+      const type = eventType(
+        before !== undefined && (await matches(before)),
+        after !== undefined && (await matches(after)),
+      );
       const entry = type === 'DELETED' ? before : after;
       if (type === undefined || entry === undefined) return undefined;
       const object = metadataOnly ? entry.head : await this.#store.load(entry, signal);

@@ -1,7 +1,7 @@
 import { samePosition, startOf, SNAPSHOT_CHUNK_OBJECTS, type Backend, type Position } from '../backends/backend.js';
 import type { BackendReader } from '../backends/reader.js';
 import { isEpoch } from '../backends/revision-jump.js';
-import { boundsOf, isBookkeeping, remainderOf } from '../key-range.js';
+import { BOOKKEEPING_PREFIX, boundsOf, isBookkeeping, remainderOf } from '../key-range.js';
 import type { Entry } from '../records/entry.js';
 import { Usage } from '../records/usage.js';
 import { Cache, type CacheOptions } from './cache.js';
@@ -25,38 +25,39 @@ async function loadSummary(backend: Backend, reader: BackendReader, options: Loa
   const historyStart = Math.max(summary.epoch, Math.min(await logStartOf(backend), position.revision));
   const cache = new Cache({ position, objects, usage, historyStart }, options);
 
-  const sample: Entry[] = [];
-  for (const prefix of usage.kinds()) {
-    if (isBookkeeping(prefix)) await loadKind(backend, reader, { cache, prefix }, options);
-    else {
-      const { found } = await reader.scan(boundsOf({ prefix }), SAMPLE_OBJECTS);
-      const entries = found.map((record) => options.records.decodeTransient(record));
-      const best = entries.find((entry) => !isLocked(entry)) ?? entries[0];
-      if (best) sample.push(best);
-    }
-  }
-  refuseIfLocked(sample);
+  // They may be newer than the counts. Following the log from there makes all of it agree.
+  await advance(cache, backend, await loadBookkeeping(reader, objects, options));
+  refuseIfLocked(await sampleOf(reader, usage, options));
   return cache;
 }
 
-async function loadKind(
-  backend: Backend,
+/** Gives the position of its last read. */
+async function loadBookkeeping(
   reader: BackendReader,
-  { cache, prefix }: { cache: Cache; prefix: string },
+  objects: ObjectCache,
   { records }: LoadOptions,
-): Promise<void> {
-  const { objects } = cache;
-  if (!objects.startLoading(prefix)) return;
+): Promise<Position> {
   for (let afterKey: string | undefined; ;) {
-    const { at, found } = await reader.scan(remainderOf({ prefix }, afterKey), SNAPSHOT_CHUNK_OBJECTS);
-    await advance(cache, backend, at);
-    const entries = found.map((record) => records.decode(record));
-    objects.addLoaded(prefix, entries);
+    const { at, found } = await reader.scan(
+      remainderOf({ prefix: BOOKKEEPING_PREFIX }, afterKey),
+      SNAPSHOT_CHUNK_OBJECTS,
+    );
+    for (const record of found) objects.set(record.key, records.decode(record));
     afterKey = found.at(-1)?.key;
-    if (afterKey === undefined) break;
+    if (afterKey === undefined) return at;
   }
-  // A note that is lost can be made again, and must not keep the server from starting.
-  objects.finishLoading(prefix, objects.scan(boundsOf({ prefix }), Infinity).length);
+}
+
+/** One entry of each kind, which can be decrypted if any of its first few can. */
+async function sampleOf(reader: BackendReader, usage: Usage, { records }: LoadOptions): Promise<Entry[]> {
+  const sample: Entry[] = [];
+  for (const prefix of usage.kinds().filter((kind) => !isBookkeeping(kind))) {
+    const { found } = await reader.scan(boundsOf({ prefix }), SAMPLE_OBJECTS);
+    const entries = found.map((record) => records.decodeTransient(record));
+    const best = entries.find((entry) => !isLocked(entry)) ?? entries[0];
+    if (best) sample.push(best);
+  }
+  return sample;
 }
 
 async function advance(cache: Cache, backend: Backend, goal: Position): Promise<void> {

@@ -59,7 +59,7 @@ export class ObjectCache {
 
   /** Takes a key, or a prefix within one kind. */
   isResident(key: string): boolean {
-    if (this.#holdsAll) return true;
+    if (this.#isAlwaysResident(key)) return true;
     const kind = this.#kinds.get(kindPrefixOf(key));
     return kind !== undefined && kind.written === undefined;
   }
@@ -91,7 +91,7 @@ export class ObjectCache {
     if (this.#large.peek(key)?.revision !== entry?.revision) this.#large.delete(key);
     const kind = this.#kinds.get(kindPrefixOf(key));
     kind?.written?.add(key);
-    if (kind || this.#holdsAll) this.#setResident(kind, key, entry);
+    if (kind || this.#isAlwaysResident(key)) this.#setResident(kind, key, entry);
     if (entry && !this.isResident(key)) this.#recent.set(key, entry);
     else this.#recent.delete(key);
   }
@@ -127,7 +127,7 @@ export class ObjectCache {
 
   /** Begins to make a kind resident. False if that has begun already. */
   startLoading(kindPrefix: string): boolean {
-    if (this.#holdsAll || this.#kinds.has(kindPrefix)) return false;
+    if (this.#isAlwaysResident(kindPrefix) || this.#kinds.has(kindPrefix)) return false;
     this.#kinds.set(kindPrefix, { bytes: 0, written: new Set() });
     return true;
   }
@@ -155,12 +155,16 @@ export class ObjectCache {
     this.#tree.deleteRange(...boundsOf({ prefix: kindPrefix }), false);
   }
 
+  /** The server's own notes are few, and are read without waiting. */
+  #isAlwaysResident(key: string): boolean {
+    return this.#holdsAll || isBookkeeping(key);
+  }
+
   #setResident(kind: ResidentKind | undefined, key: string, entry: Entry | undefined): void {
     const addedBytes = (entry?.memoryBytes ?? 0) - (this.#tree.get(key)?.memoryBytes ?? 0);
     if (entry) this.#tree.set(entry.key, entry);
     else this.#tree.delete(key);
-    // The server's own notes are few, and are read without waiting.
-    if (!kind || isBookkeeping(key)) return;
+    if (!kind) return;
     kind.bytes += addedBytes;
     this.#residentBytes += addedBytes;
     if (this.spareBytes >= 0) return;

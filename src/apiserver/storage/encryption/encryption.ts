@@ -1,4 +1,12 @@
-import { createCipheriv, createDecipheriv, createHash, createHmac, hkdfSync, randomBytes, type CipherGCMTypes } from 'node:crypto';
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHash,
+  createHmac,
+  hkdfSync,
+  randomBytes,
+  type CipherGCMTypes,
+} from 'node:crypto';
 
 /** Turns an object's bytes into what is stored, and back. `key` is the object's key in the store. */
 export interface Encryption {
@@ -36,7 +44,8 @@ export const CIPHERS_BY_SECRET_BYTES = new Map<number, CipherGCMTypes>([
   [32, 'aes-256-gcm'],
 ]);
 
-const startsWith = (bytes: Buffer, prefix: Buffer): boolean => bytes[0] === prefix[0] && prefix.equals(bytes.subarray(0, prefix.length));
+const startsWith = (bytes: Buffer, prefix: Buffer): boolean =>
+  bytes[0] === prefix[0] && prefix.equals(bytes.subarray(0, prefix.length));
 
 export const IDENTITY: Provider = {
   recognises: (stored) => !startsWith(stored, ENCRYPTED),
@@ -67,9 +76,12 @@ export function aesGcm(name: string, algorithm: CipherGCMTypes, secret: Buffer):
         decipher.setAAD(Buffer.from(key)).setAuthTag(body.subarray(-TAG_BYTES));
         return Buffer.concat([decipher.update(body.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
       } catch (cause) {
-        throw new Undecryptable(`cannot decrypt ${key}: the secret of the key "${name}" has changed, or the data is damaged`, {
-          cause,
-        });
+        throw new Undecryptable(
+          `cannot decrypt ${key}: the secret of the key "${name}" has changed, or the data is damaged`,
+          {
+            cause,
+          },
+        );
       }
     },
   };

@@ -37,7 +37,9 @@ export function conditionsFor(
   for (const { of, name, values } of wanted) {
     if (conditions.length >= MAX_CONDITIONS || values.length >= spareTerms) continue;
     if (!usage.isIndexed(kind, of === 'label' ? { secret } : { secret, fields })) continue;
-    conditions.push(of === 'label' ? records.terms.forLabel(kind, name, values) : records.terms.forField(kind, name, values));
+    conditions.push(
+      of === 'label' ? records.terms.forLabel(kind, name, values) : records.terms.forField(kind, name, values),
+    );
     spareTerms -= values.length;
   }
   return conditions;

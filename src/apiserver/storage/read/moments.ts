@@ -60,7 +60,8 @@ export class Moments {
 
   #momentsOf(entry: Entry): Findable['moments'] {
     const { key, object } = entry;
-    const moments = this.#known.get(entry) ?? (object && this.#deps.codec.revive(key, object.bytes).findable?.().moments) ?? {};
+    const moments =
+      this.#known.get(entry) ?? (object && this.#deps.codec.revive(key, object.bytes).findable?.().moments) ?? {};
     this.#known.set(entry, moments);
     return moments;
   }

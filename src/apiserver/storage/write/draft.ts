@@ -2,7 +2,7 @@ import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { newPosition, samePosition, type Batch, type Position } from '../backends/backend.js';
 import type { Cache } from '../cache/cache.js';
 import { UNKNOWN } from '../cache/object-cache.js';
-import { unreadable } from '../errors.js';
+import { diskFull, unreadable } from '../errors.js';
 import { memoryOfChange, type Entry } from '../records/entry.js';
 import { ownKey, type RecordCodec } from '../records/record-codec.js';
 import { Usage } from '../records/usage.js';
@@ -154,6 +154,7 @@ export class Draft {
   }
 
   #reindex(old: Entry, after: Entry): void {
+    if (this.#room.isDiskFull) throw diskFull();
     const before = this.#peek(old.key);
     if (!before?.record.equals(old.record)) return;
     const { key, revision } = before;
@@ -178,4 +179,5 @@ export class Draft {
   }
 }
 
-const bytesOf = (write: Write): number => memoryOfChange(write) + (write.after?.object ? 0 : (write.object?.bytes.length ?? 0));
+const bytesOf = (write: Write): number =>
+  memoryOfChange(write) + (write.after?.object ? 0 : (write.object?.bytes.length ?? 0));

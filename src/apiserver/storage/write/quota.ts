@@ -45,7 +45,8 @@ type Write = Change & { readonly purpose: Purpose | undefined };
  */
 export function checkRoom(room: Room, usages: readonly Usage[], writes: readonly Write[]): void {
   if (room.isDiskFull && growthOf(writes) > allowanceOnFullDisk(writes)) throw diskFull();
-  const bytesIn = (tallyOf: (usage: Usage) => Tally) => usages.reduce((sum, each) => sum + quotaBytesOf(tallyOf(each)), 0);
+  const bytesIn = (tallyOf: (usage: Usage) => Tally) =>
+    usages.reduce((sum, each) => sum + quotaBytesOf(tallyOf(each)), 0);
 
   const storeBytes = bytesIn((usage) => usage.under(''));
   if (exceeds(room.quotaBytes, storeBytes, writes)) {
@@ -66,7 +67,9 @@ function exceeds(quotaBytes: number, bytesAfter: number, writes: readonly Write[
   if (bytesAfter <= quotaBytes) return false;
   const kinds = new Set(writes.map(({ purpose, before }) => purpose ?? (before ? 'update' : 'create')));
   const kind = PRECEDENCE.findLast((each) => kinds.has(each)) ?? 'update';
-  return growthOf(writes) > (kind === 'bookkeeping' ? BOOKKEEPING_BYTES : 0) && bytesAfter > quotaBytes * CEILINGS[kind];
+  return (
+    growthOf(writes) > (kind === 'bookkeeping' ? BOOKKEEPING_BYTES : 0) && bytesAfter > quotaBytes * CEILINGS[kind]
+  );
 }
 
 /**

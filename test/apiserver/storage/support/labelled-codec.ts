@@ -7,7 +7,10 @@ export function labelledCodec({ fields = 1 } = {}) {
     bytes,
     labels: { color: object.color },
     headLength: object.pad ? bytes.indexOf(',"pad"') : undefined,
-    findable: () => ({ fields: fields === 1 ? { size: object.size } : {}, moments: object.at ? { due: object.at } : {} }),
+    findable: () => ({
+      fields: fields === 1 ? { size: object.size } : {},
+      moments: object.at ? { due: object.at } : {},
+    }),
   });
   return {
     encode: (_key, object, revision) => described(object, Buffer.from(JSON.stringify({ revision, ...object }))),
