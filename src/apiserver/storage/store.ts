@@ -307,7 +307,8 @@ export class Store {
           return await (dryRun ? this.#dryRun(run, signal) : this.#submit(run, signal));
         } catch (error) {
           if (!(error instanceof Miss)) throw error;
-          if (misses === MAX_MISSES) throw new Error(`a transaction may read ${MAX_MISSES} objects at most`);
+          if (misses === MAX_MISSES)
+            throw new Error(`a transaction may read ${MAX_MISSES} objects at most`, { cause: error });
           await pins.add(error.key, error, signal);
         }
       }

@@ -1,21 +1,7 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
-import type { Entry } from './records/entry.js';
+import type { Change, Entry, Labels, StoredObject } from './records/entry.js';
 
-export type Labels = Readonly<Record<string, string>>;
-
-/** One state of one object. It never changes, so its identity can key a cache. */
-export interface StoredObject {
-  /** `GROUP/PLURAL/NAMESPACE/NAME`, or `GROUP/PLURAL/NAME` for a cluster-scoped kind. */
-  readonly key: string;
-  /** The revision that wrote this state. */
-  readonly revision: number;
-  /** The object as it is served in its storage version, resourceVersion included. */
-  readonly bytes: Buffer;
-  /** The backend holds it under an old key, or in an old form. Writing it again is a change, though no client sees one. */
-  readonly isOutdated: boolean;
-  /** The next read is likely to give another copy, so a cache would keep this one in vain. */
-  readonly isTransient: boolean;
-}
+export type { Change, Labels, StoredObject };
 
 /** What the index finds an object by, besides its labels. */
 export interface Findable {
@@ -53,14 +39,6 @@ export interface StoreCodec {
   readonly labelsOf: (bytes: Buffer) => Labels | undefined;
   /** Undefined for a kind that only another release serves. */
   fingerprintsOf(key: string): Fingerprints | undefined;
-}
-
-/** A creation has no `before`, and a deletion no `after`. */
-export interface Change {
-  readonly key: string;
-  readonly revision: number;
-  readonly before: Entry | undefined;
-  readonly after: Entry | undefined;
 }
 
 /** All objects under a prefix that ends in a slash, or one object. */

@@ -51,9 +51,9 @@ export function startReaper(deps: Dependencies): { close(): Promise<void> } {
   setMaxListeners(Infinity, stop.signal);
   const once = new Map(deps.resources.toReversed().map((resource) => [originalOf(resource.kind), resource]));
   const jobs = [...once.values()].flatMap((resource) => {
-    const { gracePeriodSeconds, expiry } = resource.strategy;
+    const { expiry } = resource.strategy;
     return [
-      ...(gracePeriodSeconds ? [graceJob(resource.kind, deps)] : []),
+      ...(resource.strategy.gracePeriodSeconds ? [graceJob(resource.kind, deps)] : []),
       ...(expiry ? [expiryJob(resource, expiry, deps)] : []),
     ];
   });

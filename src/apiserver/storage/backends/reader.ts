@@ -1,5 +1,5 @@
 import type { Counter } from '../records/usage.js';
-import type { ObjectRecord, Position } from './backend.js';
+import type { ObjectRecord, Position } from './batch.js';
 
 /**
  * What a read found, and the head as it was then or later. The Store needs no more: it corrects for whatever was written

@@ -84,7 +84,9 @@ export class Loader {
     if (likelyBytes > maxBytes * MAX_SHARE_OF_ROOM || this.#stop.signal.aborted) return;
     if (!isKindPrefix(prefix) || !cache.objects.startLoading(prefix)) return;
     const warming = this.#loadKind(cache, prefix)
-      .then((isResident) => void (isResident || this.#retryBelowBytes.set(prefix, likelyBytes)))
+      .then((isResident) => {
+        if (!isResident) this.#retryBelowBytes.set(prefix, likelyBytes);
+      })
       .catch(() => cache.objects.evict(prefix))
       .finally(() => this.#warming.delete(warming));
     this.#warming.add(warming);

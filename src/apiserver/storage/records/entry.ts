@@ -1,11 +1,26 @@
 import { unreadable } from '../errors.js';
-import type { Change, Labels, StoredObject } from '../types.js';
 import { RecordView } from './record.js';
 
 /** What an entry or a change costs in memory besides its bytes: its objects, its key and its buffers' bookkeeping. */
 export const ENTRY_OVERHEAD_BYTES = 512;
 /** More labels than this are parsed each time. Kept, they would take many times the memory that the entry counts for. */
 const MAX_KEPT_LABELS = 32;
+
+export type Labels = Readonly<Record<string, string>>;
+
+/** One state of one object. It never changes, so its identity can key a cache. */
+export interface StoredObject {
+  /** `GROUP/PLURAL/NAMESPACE/NAME`, or `GROUP/PLURAL/NAME` for a cluster-scoped kind. */
+  readonly key: string;
+  /** The revision that wrote this state. */
+  readonly revision: number;
+  /** The object as it is served in its storage version, resourceVersion included. */
+  readonly bytes: Buffer;
+  /** The backend holds it under an old key, or in an old form. Writing it again is a change, though no client sees one. */
+  readonly isOutdated: boolean;
+  /** The next read is likely to give another copy, so a cache would keep this one in vain. */
+  readonly isTransient: boolean;
+}
 
 /** Why an object cannot be served. */
 export interface Damage {
@@ -79,6 +94,14 @@ export class Entry {
 }
 
 export const areFew = (labels: Labels | undefined): boolean => Object.keys(labels ?? {}).length <= MAX_KEPT_LABELS;
+
+/** A creation has no `before`, and a deletion no `after`. */
+export interface Change {
+  readonly key: string;
+  readonly revision: number;
+  readonly before: Entry | undefined;
+  readonly after: Entry | undefined;
+}
 
 export const memoryOfChange = ({ before, after }: Change): number =>
   ENTRY_OVERHEAD_BYTES + bytesOf(before) + bytesOf(after);

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { ObjectRecord } from '../backends/backend.js';
+import type { ObjectRecord } from '../backends/batch.js';
 
 // What the Store hands a backend for one object. docs/reference/formats.md describes it. Format version 1 stored the
 // bare payload, which starts with a printable character, and such records are still read.
