@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -45,7 +46,9 @@ export async function restartOn(
   const startMs = performance.now();
   await daemon.start([`--storage=${storage}`]);
   const readySeconds = (performance.now() - startMs) / 1000;
-  return { name: 'server', pids: () => [daemon.pid], client: await testbed.connect(port), readySeconds };
+  // Anyone else needs a SubjectAccessReview for each new name, which would hide what the store costs.
+  const client = await testbed.connect(port, testbed.plane.admin);
+  return { name: 'server', pids: () => [daemon.pid], client, readySeconds };
 }
 
 interface Filling {
@@ -65,6 +68,7 @@ export async function fill(storage: string, { resources, count, perTransaction, 
     limits,
   });
   const { signal } = new AbortController();
+  setMaxListeners(Infinity, signal);
   function keyFor({ kind: name, metadata }: VersionedObject): string {
     const kind = resources.find((resource) => resource.kind.name === name)?.kind;
     if (!kind) throw new Error(`${name} is not served`);

@@ -6,6 +6,7 @@ import { isRecord, valueAt } from '../../src/machinery/json.js';
 import { regroup } from '../../src/machinery/scheme/kind.js';
 import { scheme } from '../../src/restaurant/apis/generated/index.js';
 import { apply } from '../../src/testing/control-plane/apply.js';
+import type { Credentials } from '../../src/testing/control-plane/https-client.js';
 import { Teardown } from '../../src/testing/control-plane/teardown.js';
 import {
   eventually,
@@ -68,8 +69,8 @@ export async function startTestbed() {
 
     const user = await ordinaryUser(plane);
     const ca = plane.authorities.serving.cert;
-    async function connect(port = Number(new URL(plane.client.url).port)) {
-      const client = await H2Client.open({ port, ca, user });
+    async function connect(port = Number(new URL(plane.client.url).port), as: Credentials = user) {
+      const client = await H2Client.open({ port, ca, user: as });
       teardown.add(() => client.close());
       return client;
     }
