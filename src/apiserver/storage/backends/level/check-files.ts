@@ -3,7 +3,7 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseManifest, type Table } from './manifest.js';
+import { numbered, parseManifest, type Table } from './manifest.js';
 import { findDamageInLogs } from './write-ahead-log.js';
 
 const LOG = /^\d+\.log$/;
@@ -14,7 +14,6 @@ const USED_LOG = /^\d+\.log\.used$/;
 const AFTER_CURRENT = /^(\d+\.(ldb|sst|log|log\.used)|MANIFEST-(?!000001$)\d+)$/;
 const FIRST_MANIFEST = 'MANIFEST-000001';
 
-const numbered = (number: number, suffix: string): string => `${String(number).padStart(6, '0')}.${suffix}`;
 const byNumber = (a: string, b: string): number => parseInt(a, 10) - parseInt(b, 10);
 const sizeOf = (directory: string, name: string): number | undefined =>
   statSync(join(directory, name), { throwIfNoEntry: false })?.size;
@@ -24,8 +23,11 @@ export async function checkFiles(directory: string): Promise<void> {
   const fault = await findFault(directory);
   // A server that holds the directory replaces files as they are read. Its lock then gives the better refusal.
   if (fault === undefined || fault !== (await findFault(directory))) return;
-  throw new Error(`its file ${fault}; put it back, or restore a backup into a new directory`);
+  throw refusalFor(fault);
 }
+
+export const refusalFor = (fault: string): Error =>
+  new Error(`its file ${fault}; put it back, or restore a backup into a new directory`);
 
 async function findFault(directory: string): Promise<string | undefined> {
   function faultOf(name: string, leastBytes: number): string | undefined {
@@ -47,7 +49,7 @@ async function findFault(directory: string): Promise<string | undefined> {
 
   const usedLogs = names.filter((name) => USED_LOG.test(name) && parseInt(name, 10) >= logNumber);
   const fault = [
-    ...[...tables].map(([number, { bytes }]) => faultOf(numbered(number, 'ldb'), bytes)),
+    ...[...tables.values()].map(({ name, bytes }) => faultOf(name, bytes)),
     logNumber === 0 ? undefined : faultOf(numbered(logNumber, 'log'), 0),
     ...usedLogs.map((name) => faultOf(name.slice(0, -USED.length), 1)),
   ].find((each) => each !== undefined);

@@ -11,7 +11,7 @@ import { decodeIdentity, encodeIdentity, FORMAT_VERSION, notUpgraded } from '../
 import type { MaintainedBackend, OpenOptions, StoreIdentity } from '../maintained-backend.js';
 import type { BackendReader } from '../reader.js';
 import { withBodies } from '../writes.js';
-import { collect, valuesOf } from './database.js';
+import { collect, isCorruption, valuesOf } from './database.js';
 import type { Commit, Directory } from './directory.js';
 import { decodeRelease, IDENTITY_KEY, logKey, numberIn, releaseKey, RETIRED_KEY } from './format.js';
 import { FreeSpace } from './free-space.js';
@@ -25,6 +25,9 @@ import { Reserve } from './reserve.js';
 
 /** One try for each of the reserve's two parts, after the first. */
 const ATTEMPTS_ON_FULL_DISK = 3;
+
+/** A server must be ready soon, and this much of the tables takes a fifth of a second. A command checks them all. */
+const BYTES_CHECKED_BY_A_SERVER = 64 * 1024 * 1024;
 
 interface Settings {
   readonly path: string;
@@ -42,6 +45,8 @@ export class LevelBackend implements MaintainedBackend {
   readonly #reclaimer = new Reclaimer();
   #directory: Directory;
   #state: 'open' | 'failed' | 'closed' = 'open';
+  /** A compaction that meets a damaged block fails the writes after it. */
+  #hasMetDamage = false;
   #lastCall: Promise<unknown> = Promise.resolve();
   /** No batch and no release is older. LevelDB would step over each deleted key to find that out. */
   #historyStart = 0;
@@ -49,7 +54,8 @@ export class LevelBackend implements MaintainedBackend {
   static async open(path: string, options: OpenOptions = {}): Promise<LevelBackend> {
     const { create = true, evenIfRetired = false, keepReserve = false, upgrade = true } = options;
     const [reserve, freeSpace] = [new Reserve(path), new FreeSpace(path)];
-    const directory = await openDirectory(path, { create, evenIfRetired, upgrade, reserve });
+    const checkedBytes = keepReserve ? BYTES_CHECKED_BY_A_SERVER : Infinity;
+    const directory = await openDirectory(path, { create, evenIfRetired, upgrade, checkedBytes, reserve });
     try {
       if (keepReserve) await reserve.refill();
     } catch (error) {
@@ -199,6 +205,7 @@ export class LevelBackend implements MaintainedBackend {
       await writing;
     } catch (error) {
       this.#state = 'failed';
+      this.#hasMetDamage = isCorruption(error);
       throw error;
     }
   }
@@ -206,7 +213,9 @@ export class LevelBackend implements MaintainedBackend {
   async #reopen(): Promise<void> {
     const { path, reserve } = this.#settings;
     await this.#directory.db.close();
-    this.#directory = await openDirectory(path, { create: false, evenIfRetired: true, upgrade: false, reserve });
+    const checkedBytes = this.#hasMetDamage ? Infinity : 0;
+    const options = { create: false, evenIfRetired: true, upgrade: false, checkedBytes, reserve };
+    this.#directory = await openDirectory(path, options);
     this.#state = 'open';
     if (this.isFull()) await reserve.refillLastShare();
   }

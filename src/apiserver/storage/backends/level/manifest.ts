@@ -10,13 +10,16 @@ export interface Manifest {
 }
 
 export interface Table {
+  readonly name: string;
   readonly bytes: number;
+  /** With LevelDB's suffix, as the last one. */
+  readonly firstKey: Buffer;
   readonly lastKey: Buffer;
 }
 
-/** LevelDB ends each key with a sequence number. */
-const KEY_SUFFIX_BYTES = 8;
 const TAG = { comparator: 1, logNumber: 2, compactPointer: 5, deletedTable: 6, newTable: 7 };
+
+export const numbered = (number: number, suffix: string): string => `${String(number).padStart(6, '0')}.${suffix}`;
 
 export function parseManifest(bytes: Buffer): Manifest {
   const manifest: Manifest = { logNumber: undefined, tables: new Map() };
@@ -67,8 +70,8 @@ function applyEdit(manifest: Manifest, edit: Buffer): void {
     else if (tag === TAG.compactPointer) string();
     else if (tag === TAG.deletedTable) manifest.tables.delete(varint());
     else if (tag === TAG.newTable) {
-      const [table, bytes, , last] = [varint(), varint(), string(), string()];
-      manifest.tables.set(table, { bytes, lastKey: last.subarray(0, -KEY_SUFFIX_BYTES) });
+      const [table, bytes, firstKey, lastKey] = [varint(), varint(), string(), string()];
+      manifest.tables.set(table, { name: numbered(table, 'ldb'), bytes, firstKey, lastKey });
     }
   }
 }

@@ -23,6 +23,7 @@ import {
   IDENTITY_KEY,
   RETIRED_KEY,
 } from './format.js';
+import { markWitnessed, mendTables } from './mend-tables.js';
 import { put, setHead, sumOf } from './operations.js';
 import { recount, undoFill, upgrade } from './rebuild.js';
 import type { Reserve } from './reserve.js';
@@ -31,6 +32,8 @@ interface DirectoryOptions {
   readonly create: boolean;
   readonly evenIfRetired: boolean;
   readonly upgrade: boolean;
+  /** How much of the tables to look through for damage. */
+  readonly checkedBytes: number;
   readonly reserve: Reserve;
 }
 
@@ -59,8 +62,9 @@ async function openOnce(path: string, options: DirectoryOptions): Promise<Direct
     // Objects may hold secrets.
     if (create) await mkdir(path, { recursive: true, mode: 0o700 });
     if (exists(path)) await checkFiles(path);
+    if (exists(join(path, 'CURRENT'))) await mendTables(path, options.checkedBytes);
     // LevelDB makes the directory and its lock file even when it is told to create nothing.
-    if (!create && !exists(join(path, 'CURRENT'))) throw new Error('there is no store there');
+    else if (!create) throw new Error('there is no store there');
     db = new Level<string, Buffer>(path, { valueEncoding: 'buffer', createIfMissing: create, ...TUNING });
     await db.open();
     const usedLogs = new UsedLogs(path);
@@ -71,6 +75,7 @@ async function openOnce(path: string, options: DirectoryOptions): Promise<Direct
     const directory = new Directory(db, usedLogs, await readContents(db));
     if (directory.retirement === undefined) await prepare(directory, options);
     else if (!evenIfRetired) throw new Error(directory.retirement);
+    if (directory.version === FORMAT_VERSION) await markWitnessed(path);
     return directory;
   } catch (error) {
     await db?.close();

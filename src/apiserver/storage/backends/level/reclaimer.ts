@@ -1,6 +1,7 @@
 import { tablesIn } from './check-files.js';
 import type { Database } from './database.js';
 import { allOf, BODIES, LOG, logKey, type Range } from './format.js';
+import { userKeyOf } from './leveldb-encoding.js';
 
 const MIB = 1024 * 1024;
 /** A compaction needs as much free space as the tables that it rewrites, so it takes about this much at a time. */
@@ -77,7 +78,7 @@ async function slicesOf(db: Database, range: Range): Promise<Range[]> {
   const slices: Range[] = [];
   let [start, sliceBytes] = [range.gte, 0];
   for (const { bytes, lastKey } of tables) {
-    const end = lastKey.toString();
+    const end = userKeyOf(lastKey).toString();
     if (end < range.gte || end >= range.lt) continue;
     sliceBytes += bytes;
     if (sliceBytes < SLICE_BYTES) continue;

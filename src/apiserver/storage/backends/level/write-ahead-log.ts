@@ -3,6 +3,7 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRecord } from '../../../../machinery/json.js';
+import { checksumOf } from './leveldb-encoding.js';
 
 export const BLOCK_BYTES = 32 * 1024;
 /** A checksum of 4 bytes, a length of 2, and the type. */
@@ -38,7 +39,7 @@ function endOfSoundRecord(block: Buffer, offset: number): number | undefined {
   const type = block.readUInt8(typeAt);
   const end = offset + HEADER_BYTES + block.readUInt16LE(offset + 4);
   if (type < FRAGMENT.whole || type > FRAGMENT.last || end > block.length) return undefined;
-  return masked(crc32c(block, typeAt, end)) === block.readUInt32LE(offset) ? end : undefined;
+  return checksumOf(block, typeAt, end) === block.readUInt32LE(offset) ? end : undefined;
 }
 
 /** Gives none for a log that a running server has deleted meanwhile. */
@@ -59,19 +60,3 @@ async function* blocksOf(path: string): AsyncIterable<{ block: Buffer; start: nu
     await file.close();
   }
 }
-
-const CASTAGNOLI = 0x82f63b78;
-const REMAINDERS = Int32Array.from({ length: 256 }, (_, byte) => {
-  let remainder = byte;
-  for (let bit = 0; bit < 8; bit++) remainder = (remainder >>> 1) ^ (remainder & 1 ? CASTAGNOLI : 0);
-  return remainder;
-});
-
-function crc32c(bytes: Buffer, start: number, end: number): number {
-  let crc = -1;
-  for (let at = start; at < end; at++) crc = (crc >>> 8) ^ (REMAINDERS[(crc ^ (bytes[at] ?? 0)) & 0xff] ?? 0);
-  return ~crc;
-}
-
-/** As LevelDB stores a checksum. */
-const masked = (crc: number): number => (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;

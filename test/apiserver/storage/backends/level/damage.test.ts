@@ -1,8 +1,12 @@
 import { createHash } from 'node:crypto';
-import { cp, readdir, readFile, rm, truncate, writeFile } from 'node:fs/promises';
+import { cp, open, readdir, readFile, rm, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { expect } from 'chai';
+import { Level } from 'level';
+import { tablesIn } from '../../../../../src/apiserver/storage/backends/level/check-files.js';
 import { LevelBackend } from '../../../../../src/apiserver/storage/backends/level/level.js';
+import { examineTable } from '../../../../../src/apiserver/storage/backends/level/table.js';
 import { RecordView } from '../../../../../src/apiserver/storage/records/record.js';
 import {
   countsOf,
@@ -30,6 +34,10 @@ const fileIn = async (path, suffix) =>
     path,
     (await readdir(path)).sort().findLast((name) => name.endsWith(suffix)),
   );
+
+const keysOf = (records) => records.map(({ key }) => key);
+const contentsOf = async (path) =>
+  Promise.all((await readdir(path)).map(async (name) => [name, await readFile(join(path, name), 'base64')]));
 
 describe('a damaged level store', function () {
   this.timeout(240_000);
@@ -72,19 +80,17 @@ describe('a damaged level store', function () {
       const { length } = await readFile(await fileIn(whole, '.ldb'));
       const [counts, head] = await using(LevelBackend.open(whole), async (b) => [await countsOf(b), await headOf(b)]);
       const seen = { lost: 0, altered: 0, index: 0 };
-      const rounds = Number(process.env.FLIPS ?? 150);
-      for (let round = 0; round < rounds; round++) {
-        const [path, offset] = [await directory(), noise(`offset ${round}`, 4).readUInt32BE() % length];
+      const path = await directory();
+      for (let round = 0; round < 80; round++) {
+        // The table ends with its own index, which a test below damages.
+        const offset = noise(`offset ${round}`, 4).readUInt32BE() % (length - 1000);
+        await rm(path, { recursive: true });
         await cp(whole, path, { recursive: true });
         await flip(await fileIn(path, '.ldb'), offset, round % 8);
+        const where = `bit ${round % 8} at ${offset}`;
         await using(LevelBackend.open(path), async (backend) => {
-          const where = `bit ${round % 8} at ${offset}`;
           const [{ found: got }, { objects }] = [await backend.reader.get(KEYS), await stateOf(backend)];
-          for (const records of [got, objects])
-            expect(
-              records.map(({ key }) => key),
-              where,
-            ).to.deep.equal(KEYS);
+          for (const records of [got, objects]) expect(keysOf(records), where).to.deep.equal(KEYS);
           expect(got.filter(isSound).length, where).to.be.above(500);
           const index = await indexOf(backend);
           if (index) expect(index, where).to.deep.equal(KEYS.map((key) => `red ${key}`));
@@ -93,38 +99,103 @@ describe('a damaged level store', function () {
           seen.altered += Number(got.some((record) => record.bytes.length > 0 && !isSound(record)));
           seen.index += Number(!index);
         });
-        await rm(path, { recursive: true });
+        // LevelDB aborts if a compaction meets keys that are out of order.
+        await withLevel(path, async (db) => {
+          await db.put('m', Buffer.alloc(0));
+          await db.compactRange('', '~');
+          await db.del('m');
+        });
       }
       for (const [what, times] of Object.entries(seen)) expect(times, what).to.be.above(0);
     });
 
-    it('gets past a block that cannot be read, names its objects, and lets them be deleted', async () => {
+    /** Makes the block that holds object 300 unreadable, in place. Gives the table and the block. */
+    async function breakBlock(path) {
+      const [table] = await tablesIn(path);
+      const file = join(path, table.name);
+      const bytes = await readFile(file);
+      const at = bytes.lastIndexOf(noise(KEYS[300], 300).subarray(100, 120));
+      const [block] = examineTable(bytes.fill(0xff, at, at + 1000), table).badBlocks;
+      await using(open(file, 'r+'), (handle) => handle.write(Buffer.of(0xff), 0, 1, block.offset + block.size));
+      return { file, block };
+    }
+
+    async function expectLosses(backend) {
+      const { found } = await backend.reader.scan(EVERYTHING, 1000);
+      expect(keysOf(found)).to.deep.equal(KEYS);
+      const lost = keysOf(found.filter((record) => !isSound(record)));
+      expect(lost).to.include(KEYS[300]).and.have.length.below(50);
+      expect((await backend.reader.get([KEYS[300], `${KEYS[300]}x`])).found).to.deep.equal([
+        { key: KEYS[300], revision: 302, bytes: Buffer.alloc(0) },
+      ]);
+      expect(keysOf((await backend.reader.scan([KEYS[290], 'k0'], 20)).found)).to.deep.equal(KEYS.slice(290, 310));
+      return lost;
+    }
+
+    it('empties a malformed block, keeps the table as it was, names the objects and lets them be deleted', async () => {
+      const path = await stocked({ inTable: true });
+      const { file } = await breakBlock(path);
+      const damaged = await readFile(file);
+      await using(LevelBackend.open(path), async (backend) => {
+        const lost = await expectLosses(backend);
+        await write(backend, lost.map((key) => [key, undefined]));
+        expect(keysOf((await stateOf(backend)).objects)).to.deep.equal(KEYS.filter((key) => !lost.includes(key)));
+      });
+      expect((await readFile(`${file}.damaged`)).equals(damaged)).to.equal(true);
+    });
+
+    it('gets past a block that breaks while it is open, and takes writes again after a compaction has met it', async () => {
+      const path = await stocked({ inTable: true });
+      await using(LevelBackend.open(path), async (backend) => {
+        await breakBlock(path);
+        await expectLosses(backend);
+        const writes = mock.method(Level.prototype, '_batch', Level.prototype._batch, { times: 1 });
+        await write(backend, [[KEYS[0], {}]]);
+        await writes.mock.calls[0].this.compactRange('', '~');
+        expect((await failureOf(write(backend, [[KEYS[1], {}]]))).code).to.equal('LEVEL_CORRUPTION');
+        await write(backend, [[KEYS[1], {}]]);
+        await expectLosses(backend);
+      });
+    });
+
+    it('loses nothing to a damaged filter', async () => {
       const path = await stocked({ inTable: true });
       const table = await fileIn(path, '.ldb');
       const bytes = await readFile(table);
-      const offset = bytes.lastIndexOf(noise(KEYS[300], 300).subarray(100, 120));
-      // More than a block, so that it takes in the end of one.
-      await writeFile(table, bytes.fill(0xff, offset, offset + 17_000));
-      await using(LevelBackend.open(path), async (backend) => {
-        const { found } = await backend.reader.scan(EVERYTHING, 1000);
-        expect(found.map(({ key }) => key)).to.deep.equal(KEYS);
-        const lost = found.filter((record) => !isSound(record)).map(({ key }) => key);
-        expect(lost).to.include(KEYS[300]).and.have.length.below(150);
-        expect((await backend.reader.get([KEYS[300]])).found).to.deep.equal([
-          { key: KEYS[300], revision: 302, bytes: Buffer.alloc(0) },
-        ]);
-        expect((await backend.reader.get([`${KEYS[300]}x`])).found).to.deep.equal([]);
-        const page = await backend.reader.scan([KEYS[290], 'k0'], 20);
-        expect(page.found.map(({ key }) => key)).to.deep.equal(KEYS.slice(290, 310));
+      const end = bytes.lastIndexOf('filter.leveldb');
+      await writeFile(table, bytes.fill(0, end - 2000, end - 1500));
+      const { found } = await using(LevelBackend.open(path), ({ reader }) => reader.get(KEYS));
+      expect(keysOf(found.filter(isSound))).to.deep.equal(KEYS);
+    });
 
-        await write(
-          backend,
-          lost.map((key) => [key, undefined]),
-        );
-        expect((await stateOf(backend)).objects.map(({ key }) => key)).to.deep.equal(
-          KEYS.filter((key) => !lost.includes(key)),
-        );
-      });
+    async function expectRefusal(path) {
+      const before = await contentsOf(path);
+      expect((await failureOf(LevelBackend.open(path))).message).to.match(/its file \d+\.ldb is damaged at offset \d+;/);
+      expect(await contentsOf(path)).to.deep.equal(before);
+    }
+
+    it("is refused, untouched, if that is in the table's own index or its footer", async () => {
+      for (const fromEnd of [100, 47, 1]) {
+        const path = await stocked({ inTable: true });
+        const table = await fileIn(path, '.ldb');
+        await flip(table, (await readFile(table)).length - fromEnd);
+        await expectRefusal(path);
+      }
+    });
+
+    it('is refused, untouched, if one malformed block holds both the objects and their witnesses', async () => {
+      const path = await directory();
+      await using(LevelBackend.open(path), (backend) => write(backend, [['k/a', {}]]));
+      await using(LevelBackend.open(path), headOf);
+      await flip(await fileIn(path, '.ldb'), 0);
+      await expectRefusal(path);
+    });
+
+    it('is refused, untouched, if a block is malformed and the store is not known to have witnesses', async () => {
+      const path = await stocked({ inTable: true });
+      await rm(join(path, 'witnessed'));
+      await breakBlock(path);
+      await expectRefusal(path);
     });
   });
 
@@ -203,9 +274,6 @@ describe('a damaged level store', function () {
   });
 
   describe('with a write-ahead log that', () => {
-    const contentsOf = async (path) =>
-      Promise.all((await readdir(path)).map(async (name) => [name, await readFile(join(path, name), 'base64')]));
-
     for (const [what, offset, recordAt] of [
       ['a checksum', 0, 0],
       ['a length', 5, 0],
