@@ -1,13 +1,12 @@
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
+import { TABLES } from '../../src/apiserver/storage/backends/postgres/tables.js';
 import { restaurant } from '../../src/restaurant/index.js';
 import { startInProcessServer } from '../../src/testing/index.js';
 import { runOrThrow } from '../../src/testing/programs/child.js';
 import { postgres, takeSnapshot, usePostgres } from '../support/postgres.js';
 import { topping, TOPPINGS } from './support/restaurant.js';
 import { useScratchDirs } from './support/scratch.js';
-
-const TABLES = ['apiserver_head', 'apiserver_objects', 'apiserver_log'];
 
 describe('a standalone server whose data was put back while it was down', function () {
   this.timeout(240_000);

@@ -138,7 +138,10 @@ describe('a damaged level store', function () {
       const damaged = await readFile(file);
       await using(LevelBackend.open(path), async (backend) => {
         const lost = await expectLosses(backend);
-        await write(backend, lost.map((key) => [key, undefined]));
+        await write(
+          backend,
+          lost.map((key) => [key, undefined]),
+        );
         expect(keysOf((await stateOf(backend)).objects)).to.deep.equal(KEYS.filter((key) => !lost.includes(key)));
       });
       expect((await readFile(`${file}.damaged`)).equals(damaged)).to.equal(true);
@@ -170,7 +173,9 @@ describe('a damaged level store', function () {
 
     async function expectRefusal(path) {
       const before = await contentsOf(path);
-      expect((await failureOf(LevelBackend.open(path))).message).to.match(/its file \d+\.ldb is damaged at offset \d+;/);
+      expect((await failureOf(LevelBackend.open(path))).message).to.match(
+        /its file \d+\.ldb is damaged at offset \d+;/,
+      );
       expect(await contentsOf(path)).to.deep.equal(before);
     }
 

@@ -10,4 +10,10 @@ export async function using(opening, work) {
 }
 
 /** Works on a store's keys, behind the backend's back. */
-export const withLevel = (path, work) => using(new Level(path, { valueEncoding: 'buffer' }), work);
+export function withLevel(path, work) {
+  const db = new Level(path, { valueEncoding: 'buffer' });
+  return using(
+    db.open().then(() => db),
+    work,
+  );
+}
