@@ -63,9 +63,10 @@ describe('a write that changes nothing', () => {
   it('is not needed for objects that no client can reach, once the server may write', async () => {
     const object = JSON.stringify({ ...shelf('a'), apiVersion: `${GROUP}/v1`, kind: 'Shelf' });
     const unserved = [setAsideKeyOf(KEY, 'uid'), `${GROUP}/desks/a`];
+    const sealed = (key) => under('old').encryption.seal(key, Buffer.from(object));
     await commit(
-      under('old'),
-      [KEY, ...unserved].map((key) => [key, object]),
+      plain(),
+      [KEY, ...unserved].map((key) => [key, sealed(key)]),
     );
     const { store } = await startServer({ ...under('new', 'old') });
     let asked = 0;
