@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { cp, mkdir, readdir, readFile, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
@@ -103,8 +104,9 @@ describe('the files of a level store', () => {
     const url = level();
     const first = await using(serverOn(url), async (server) => {
       const name = await lastNamed(directoryOf(url), /\.log$/);
-      // More than LevelDB's write buffer.
-      await putShelves(server, [shelf('large', { title: 'x'.repeat(3_000_000) })]);
+      // More than LevelDB's write buffer, even when compressed.
+      for (const large of 'abc')
+        await putShelves(server, [shelf(large, { title: randomBytes(2_000_000).toString('base64') })]);
       await putShelves(server, [shelf('last')]);
       return name;
     });
