@@ -285,6 +285,19 @@ describe('a kubeconfig', () => {
     ['with unfinished entries', lines.join('\n')],
     ['with CRLF', lines.join('\r\n')],
     ['with a BOM', `\uFEFF${lines.join('\r\n')}`],
+    [
+      'with a merge key',
+      lines
+        .join('\n')
+        .replace('{ server: "" }', '&b { server: "https://c.invalid" }')
+        .replace(/(name: c, cluster:) .*/, '$1 { <<: *b } }'),
+    ],
+    ['with repeated keys', ['kind: Config', 'current-context: unfinished', 'kind: Config', ...lines].join('\n')],
+    ['with a second document', [...lines, '---', 'current-context: unfinished'].join('\n')],
+    [
+      'with a 64-bit number',
+      [...lines, 'extensions: [{ name: e, extension: { id: 1234567890123456789 } }]'].join('\n'),
+    ],
   ]) {
     it(`is read when saved ${form}, also after an empty file`, async () => {
       await writeFile(path, content);
@@ -294,6 +307,11 @@ describe('a kubeconfig', () => {
       expect([config.server.host, namespace, token]).to.deep.equal(['c.invalid', 'shop', 'abc']);
     });
   }
+
+  it('takes "yes" for true, as kubectl does', async () => {
+    await writeFile(path, lines.join('\n').replace('invalid"', 'invalid", insecure-skip-tls-verify: yes'));
+    expect((await readKubeconfig(path)).skipTlsVerify).to.equal(true);
+  });
 
   it('is refused with the cure when saved as UTF-16', async () => {
     await writeFile(path, `\uFEFF${lines.join('\r\n')}`, 'utf16le');

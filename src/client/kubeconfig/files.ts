@@ -91,18 +91,18 @@ function otherUserFields(user: unknown, directory: string): Partial<UserEntry> {
   };
 }
 
-/** The parser's errors and warnings quote the text, which may hold a token. */
+/** As kubectl reads it: only the first document counts, and the last of a repeated key. No error quotes the text. */
 export async function readDocument(path: string): Promise<unknown> {
   const bytes = await readFile(path);
   if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text: save it as UTF-8');
-  const { loadAll, YAMLException } = await import('js-yaml');
-  let line: number | undefined;
+  const { lineOfYamlError, parseYamlFile } = await import('../../machinery/codec/parse-yaml.js');
+  let line: string | undefined;
   try {
-    return loadAll(bytes.toString())[0];
+    return parseYamlFile(bytes.toString()).value;
   } catch (error) {
-    if (error instanceof YAMLException && error.mark) line = error.mark.line + 1;
+    line = lineOfYamlError(error);
   }
-  throw new Error(`it is not valid YAML${line === undefined ? '' : `, at line ${line}`}`);
+  throw new Error(`it is not valid YAML${line === undefined ? '' : `, at ${line}`}`);
 }
 
 /** As in kubectl, the first file to set the current context or to name an entry wins. client-node's merge would throw. */

@@ -1,8 +1,16 @@
 import { quote } from '../errors/field-errors.js';
+import { messageOf } from '../errors/message-of.js';
 import { setOwn } from '../json.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
-import { Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, type ParsedDocument, tooDeep } from './document.js';
-import { isMergeKey, numericKey, readScalar } from './yaml/scalars.js';
+import {
+  Malformed,
+  MAX_BODY_DEPTH,
+  MAX_STRICT_ERRORS,
+  type ParsedDocument,
+  refuseLossyNumber,
+  tooDeep,
+} from './document.js';
+import { isMergeKey, numericKey, readScalar, type IntegerCheck } from './yaml/scalars.js';
 import { parseTrees, type YamlCollection, type YamlNode } from './yaml/tree.js';
 
 /** About what the punctuation around a value takes in JSON. */
@@ -17,9 +25,19 @@ export function parseYaml(text: string, maxObjectBytes = DEFAULT_MAX_OBJECT_BYTE
     );
   }
   // Aliases may stand for as much as a whole body may hold.
-  const reader = new Reader(maxObjectBytes);
-  return { value: document === undefined ? null : reader.read(document), duplicates: reader.duplicates };
+  return new Reader(maxObjectBytes, refuseLossyNumber).readDocument(document);
 }
+
+/** Reads the first document of a file of settings, where a number that is too large is rounded. Throws Malformed. */
+export function parseYamlFile(text: string): ParsedDocument & { readonly documentCount: number } {
+  const documents = parseTrees(text, DEFAULT_MAX_OBJECT_BYTES).filter((root) => !isBlank(root));
+  const reader = new Reader(DEFAULT_MAX_OBJECT_BYTES, () => undefined);
+  return { ...reader.readDocument(documents[0]), documentCount: documents.length };
+}
+
+/** Where parsing failed. The rest of the error may quote the text, and so a secret. */
+export const lineOfYamlError = (error: unknown): string | undefined =>
+  /^(?:invalid YAML: )?(line \d+)/.exec(messageOf(error))?.[1];
 
 const isBlank = (node: YamlNode): boolean => node.kind === 'scalar' && node.text === '' && node.tag === undefined;
 
@@ -27,22 +45,28 @@ const targetOf = (node: YamlNode) => (node.kind === 'alias' ? node.target : node
 
 /** Makes a tree into data. Each alias gets a copy of its own. */
 class Reader {
-  readonly duplicates: string[] = [];
+  readonly #duplicates: string[] = [];
   readonly #path: (string | number)[] = [];
   /** The collections that are being read. */
   readonly #open: YamlNode[] = [];
   #openAliases = 0;
   #aliasedBytes = 0;
   readonly #maxAliasedBytes: number;
+  readonly #checkInteger: IntegerCheck;
 
-  constructor(maxAliasedBytes: number) {
+  constructor(maxAliasedBytes: number, checkInteger: IntegerCheck) {
     this.#maxAliasedBytes = maxAliasedBytes;
+    this.#checkInteger = checkInteger;
+  }
+
+  readDocument(root: YamlNode | undefined): ParsedDocument {
+    return { value: root === undefined ? null : this.read(root), duplicates: this.#duplicates };
   }
 
   read(node: YamlNode): unknown {
     const target = targetOf(node);
     this.#charge(node);
-    if (target.kind === 'scalar') return readScalar(target, this.#path);
+    if (target.kind === 'scalar') return readScalar(target, this.#path, this.#checkInteger);
     if (target.kind === 'sequence') {
       return this.#inside(node, () => target.children.map((item, index) => this.#readAt(index, item)));
     }
@@ -75,8 +99,8 @@ class Reader {
         throw new Malformed(`line ${keyNode.line}: a key must be a string, and is ${quote(key)}`);
       }
       const name = String(key);
-      if (written.has(name) && this.#openAliases === 0 && this.duplicates.length < MAX_STRICT_ERRORS) {
-        this.duplicates.push(`line ${keyNode.line}: key ${number ?? quote(key)} already set in map`);
+      if (written.has(name) && this.#openAliases === 0 && this.#duplicates.length < MAX_STRICT_ERRORS) {
+        this.#duplicates.push(`line ${keyNode.line}: key ${number ?? quote(key)} already set in map`);
       }
       written.add(name);
       setOwn(record, name, this.#readAt(name, value));

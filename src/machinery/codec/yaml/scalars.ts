@@ -1,5 +1,5 @@
 import { quote } from '../../errors/field-errors.js';
-import { formatPath, Malformed, refuseLossyNumber, type FieldPath } from '../document.js';
+import { formatPath, Malformed, type FieldPath } from '../document.js';
 import { wellFormed } from '../json-text.js';
 
 export const CORE = 'tag:yaml.org,2002:';
@@ -42,16 +42,19 @@ const TAG_CHECKS = new Map<string, (value: ScalarValue, text: string) => boolean
 export const isMergeKey = ({ text, tag }: YamlScalar): boolean =>
   text === '<<' && (tag === undefined || tag === `${CORE}merge`);
 
+/** Throws Malformed for an integer that the caller cannot take. */
+export type IntegerCheck = (literal: string, path: FieldPath) => void;
+
 /** Reads a scalar as Kubernetes does: as YAML 1.1, less dates and base 60, plus `0o7` and `1e3`. Throws Malformed. */
-export function readScalar({ text, tag }: YamlScalar, path: FieldPath): ScalarValue {
-  if (tag === undefined) return readPlain(text, path);
+export function readScalar({ text, tag }: YamlScalar, path: FieldPath, checkInteger: IntegerCheck): ScalarValue {
+  if (tag === undefined) return readPlain(text, path, checkInteger);
   if (wellFormed(text) !== text) {
     throw new Malformed(`${formatPath(path)}: an escape stands for half a surrogate pair, which is no character`);
   }
   if (tag === `${CORE}binary`) return readBinary(text, path);
   const fits = TAG_CHECKS.get(tag);
   if (fits === undefined) return text;
-  const value = readPlain(text, path);
+  const value = readPlain(text, path, checkInteger);
   if (fits(value, text)) return value;
   throw new Malformed(`${formatPath(path)}: ${quote(text)} is not a !!${tag.slice(CORE.length)}`);
 }
@@ -77,7 +80,7 @@ function formatFloat32(value: number): string {
   return isPlain ? String(shortest) : shortest.toExponential().replace(/(?<=e[-+])\d$/, '0$&');
 }
 
-function readPlain(text: string, path: FieldPath): ScalarValue {
+function readPlain(text: string, path: FieldPath, checkInteger: IntegerCheck): ScalarValue {
   const word = WORDS.get(text);
   if (word !== undefined) return word;
   if (!NUMBER_START.test(text)) return text;
@@ -85,7 +88,7 @@ function readPlain(text: string, path: FieldPath): ScalarValue {
 
   const integer = readInteger(text);
   if (integer !== undefined) {
-    refuseLossyNumber(String(integer), path);
+    checkInteger(String(integer), path);
     return Number(integer);
   }
   return readFloat(text) ?? text;
