@@ -90,7 +90,7 @@ describe('the command line', () => {
   it('encrypts under --encryption-provider-config, stops at --storage-quota, and will not start without its key', async () => {
     const [config, storage] = [join(dir, 'encryption.yaml'), `--storage=level:${dir}/data`];
     const providers = [{ aesgcm: { keys: [{ name: 'first', secret: Buffer.alloc(32).toString('base64') }] } }];
-    const resources = [{ resources: [`toppings.${GROUP}`], providers }];
+    const resources = [{ resources: [`*.${GROUP}`], providers }];
     await writeFile(
       config,
       JSON.stringify({ apiVersion: 'apiserver.config.k8s.io/v1', kind: 'EncryptionConfiguration', resources }),

@@ -21,7 +21,10 @@ describe('rotating the encryption key in Kubernetes’ own ways', function () {
 
   async function restartWith(...names) {
     const keys = names.map((name) => ({ name, secret: Buffer.alloc(32, name).toString('base64') }));
-    const resources = [{ resources: [`pizzas.${GROUP}`], providers: [{ aesgcm: { keys } }] }];
+    const resources = [
+      { resources: [`pizzas.${GROUP}`], providers: [{ aesgcm: { keys } }] },
+      { resources: [`*.${GROUP}`], providers: [{ identity: {} }] },
+    ];
     const config = { apiVersion: 'apiserver.config.k8s.io/v1', kind: 'EncryptionConfiguration', resources };
     await writeFile(file, JSON.stringify(config));
     await server.restart(['--encryption-provider-config', file]);

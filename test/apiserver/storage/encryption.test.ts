@@ -126,13 +126,13 @@ describe('encryption at rest', () => {
 
   it("takes a file that names another group's resource of the same name, or one that is not stored", async () => {
     const served = [...SHELVES, { group: 'example.com', plural: 'quotes', isStored: false }];
-    const names = ['shelves.other.org', 'racks.sub.example.com', 'quotes.example.com', 'shelves.example.com'];
+    const names = ['shelves.other.org', 'racks.sub.example.com', 'quotes.example.com', '*.example.com'];
     const encryption = await read(fileWith([rule([aesgcm('a')], names)]), served);
     expect(encryption.seal(KEY, Buffer.from('x')).toString()).to.match(/^k8s:enc:aesgcm:v1:a:/);
   });
 
   it('encrypts an object that is set aside as it does its kind', async () => {
-    const encryption = await read(fileWith([rule([aesgcm('a')], ['shelves.example.com'])]));
+    const encryption = await read(fileWith([rule([aesgcm('a')], ['shelves.example.com']), rule([identity])]));
     const sealed = encryption.seal(setAsideKeyOf(KEY, 'uid'), Buffer.from('x'));
     expect(sealed.toString()).to.match(/^k8s:enc:aesgcm:v1:a:/);
   });
@@ -144,7 +144,7 @@ describe('encryption at rest', () => {
     ],
     'only resources of other servers': [
       fileWith([rule([aesgcm('a')], ['secrets'])]),
-      'covers none of shelves.example.com, authors.example.com',
+      'no entry covers shelves.example.com, authors.example.com',
     ],
     ...Object.fromEntries(
       ['shelfs.example.com', 'Shelves.example.com', 'shelves.v1.example.com', 'example.com/shelves', 'example.com'].map(
@@ -155,15 +155,48 @@ describe('encryption at rest', () => {
       ),
     ),
     ...Object.fromEntries(
-      ['shelves', 'shelves.exmaple.com'].map((slip) => [
+      ['shelves', 'shelves.exmaple.com', '*.exmaple.com', 'shelf.example.io'].map((slip) => [
         `${slip} beside a good name`,
-        [fileWith([rule([aesgcm('a')], ['authors.example.com', slip])]), `names "${slip}" and not shelves.example.com`],
+        [fileWith([rule([aesgcm('a')], ['authors.example.com', slip])]), 'no entry covers shelves.example.com:'],
       ]),
     ),
     'an entry that an earlier one keeps in the clear': [
       fileWith([rule([identity]), rule([aesgcm('a')], ['shelves.example.com'])]),
       'the entry for shelves.example.com has no effect',
     ],
+    'a resource left out': [
+      fileWith([rule([aesgcm('a')], ['authors.example.com'])]),
+      'no entry covers shelves.example.com:',
+    ],
+    'a misspelt resource that a later entry keeps in the clear': [
+      fileWith([rule([aesgcm('a')], ['shelfs.example.com']), rule([identity])]),
+      'there is no resource "shelfs.example.com"',
+    ],
+    'an unknown key at the top': [
+      fileWith([rule([aesgcm('a')])]).replace('{', '{"resource":[],'),
+      ': resource is an unknown key: expected apiVersion, kind, resources',
+    ],
+    'an unknown key in an entry': [
+      fileWith([{ ...rule([aesgcm('a')]), resource: ['shelves.example.com'] }]),
+      'resources[0].resource is an unknown key: expected resources, providers',
+    ],
+    'an unknown key in a provider': [
+      fileWith([rule([{ aesgcm: { ...aesgcm('a').aesgcm, key: [] } }])]),
+      'providers[0].aesgcm.key is an unknown key',
+    ],
+    'a provider indented under identity': [
+      fileWith([rule([{ identity: aesgcm('a') }])]),
+      'providers[0].identity.aesgcm is an unknown key',
+    ],
+    'a secret run into its key': [
+      fileWith([rule([{ aesgcm: { keys: [{ name: 'a', [`secret:${secretOf('a')}`]: null }] } }])]),
+      'keys[0].(not shown) is an unknown key: expected name, secret',
+    ],
+    'two documents': [
+      [aesgcm('a'), aesgcm('b')].map((provider) => fileWith([rule([provider])])).join('\n---\n'),
+      'it holds 2 YAML documents, separated by "---": put all the entries in one',
+    ],
+    'a repeated key': [`kind: a\nkind: ${secretOf('a')}`, 'it repeats a key (line 2)'],
     'no providers': [fileWith([rule([])]), 'resources[0].providers must be a list with at least one entry'],
     'an unsupported provider': [
       fileWith([rule([{ aescbc: {} }])]),

@@ -28,7 +28,7 @@ const CONTROLLER = 'pizza-apiserver-controller';
 const CHART = inCheckout('artifacts/chart');
 const BACKUP = 'backup.enabled=true,backup.claimName=backups';
 const OLD_BACKUP = inCheckout('test/fixtures/formats/v1/store.backup');
-const KEYS = `--encryption-provider-config=${inCheckout('test/fixtures/formats/v1/encryption.yaml')}`;
+const KEYS = `--encryption-provider-config=${inCheckout('test/fixtures/encryption.yaml')}`;
 const DEPLOYMENT = 'workload=Deployment,storage.type=postgres';
 const EVERY_OPTION = [
   BACKUP,

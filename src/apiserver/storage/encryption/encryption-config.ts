@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { lineOfYamlError, parseYamlFile } from '../../../machinery/codec/parse-yaml.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { qualifiedName, type GroupResource } from '../../../machinery/errors/status.js';
 import { isList, isRecord, valueAt } from '../../../machinery/json.js';
@@ -29,7 +29,7 @@ interface Rule {
 /** Reads Kubernetes' EncryptionConfiguration. A file in which a slip would leave objects in the clear is refused. */
 export async function readEncryptionConfig(file: string, served: readonly Served[] = []): Promise<Encryption> {
   try {
-    const rules = readRules(parseWithoutQuoting(await readFile(file, 'utf8')));
+    const rules = readRules(parseOneDocument(await readFile(file, 'utf8')));
     const ruleFor = (resource: GroupResource) => rules.find((rule) => covers(rule, resource, served));
     refuseSlips(rules, served);
     return encryptionWith((key) => {
@@ -42,17 +42,22 @@ export async function readEncryptionConfig(file: string, served: readonly Served
   }
 }
 
-/** The parser's complaint may quote the file, and so a secret. */
-function parseWithoutQuoting(text: string): unknown {
-  let where: string | undefined;
+/** No error has a cause, since the parser's own may quote a secret. */
+function parseOneDocument(text: string): unknown {
+  let parsed: ReturnType<typeof parseYamlFile> | undefined;
+  let line: string | undefined;
   try {
-    const { value, duplicates } = parseYaml(text);
-    if (duplicates.length === 0) return value;
-    where = duplicates[0];
+    parsed = parseYamlFile(text);
   } catch (error) {
-    where = /line \d+/.exec(messageOf(error))?.[0];
+    line = lineOfYamlError(error);
   }
-  throw new Error(`it is not valid YAML${where ? ` (${where})` : ''}`);
+  if (parsed === undefined) throw new Error(`it is not valid YAML${line ? ` (${line})` : ''}`);
+  const { value, duplicates, documentCount } = parsed;
+  if (documentCount > 1) {
+    throw new Error(`it holds ${documentCount} YAML documents, separated by "---": put all the entries in one`);
+  }
+  if (duplicates[0] !== undefined) throw new Error(`it repeats a key (${duplicates[0].replace(/:.*/s, '')})`);
+  return value;
 }
 
 /** A rule may name a resource by any group that serves it. */
@@ -67,6 +72,26 @@ const covers = ({ patterns }: Rule, resource: GroupResource, served: readonly Se
     .some((pattern) => patterns.includes(pattern));
 
 function refuseSlips(rules: readonly Rule[], served: readonly Served[]): void {
+  refuseUnknownResources(rules, served);
+  const uncovered: string[] = [];
+  for (const resource of served.filter(({ original, isStored = true }) => isStored && !original)) {
+    const name = qualifiedName(resource);
+    const [first, ...later] = rules.filter((rule) => covers(rule, resource, served));
+    if (first === undefined) uncovered.push(name);
+    else if (first.providers()[0] === IDENTITY && later.some((rule) => rule.patterns.includes(name))) {
+      throw new Error(`the entry for ${name} has no effect, since an earlier one stores it in the clear`);
+    }
+  }
+  if (uncovered.length > 0) {
+    throw new Error(
+      `no entry covers ${uncovered.join(', ')}: every stored resource needs one. Check the spelling or, ` +
+        'to keep a resource in the clear, name it in an entry with "providers: [{identity: {}}]"',
+    );
+  }
+}
+
+/** A later wildcard would cover the resource that was meant, perhaps with no key. */
+function refuseUnknownResources(rules: readonly Rule[], served: readonly Served[]): void {
   const names = served.map(qualifiedName);
   const patterns = rules.flatMap((rule) => rule.patterns);
   for (const group of new Set(served.map((resource) => resource.group))) {
@@ -75,26 +100,6 @@ function refuseSlips(rules: readonly Rule[], served: readonly Served[]): void {
     if (unknown !== undefined) {
       throw new Error(`there is no resource ${JSON.stringify(unknown)}; this server has ${names.join(', ')}`);
     }
-  }
-  const stored = served.filter(({ original, isStored = true }) => isStored && !original);
-  const covering = stored.map((resource) => ({
-    resource,
-    own: rules.filter((rule) => covers(rule, resource, served)),
-  }));
-  for (const { resource, own } of covering) {
-    const name = qualifiedName(resource);
-    const [first, ...later] = own;
-    const lookalike = patterns.find((pattern) => pattern.trim().toLowerCase().split('.')[0] === resource.plural);
-    if (!first && lookalike !== undefined) {
-      const cure = 'correct it or, to keep that resource in the clear, give it an entry with the identity provider';
-      throw new Error(`it names ${JSON.stringify(lookalike)} and not ${name}: ${cure}`);
-    }
-    if (first?.providers()[0] === IDENTITY && later.some((rule) => rule.patterns.includes(name))) {
-      throw new Error(`the entry for ${name} has no effect, since an earlier one stores it in the clear`);
-    }
-  }
-  if (stored.length > 0 && covering.every(({ own }) => own.length === 0)) {
-    throw new Error(`it covers none of ${stored.map(qualifiedName).join(', ')}`);
   }
 }
 
@@ -110,12 +115,23 @@ function nonEmptyList(parent: unknown, field: string, path: string): unknown[] {
   return list;
 }
 
+/** A slip such as `secret:BASE64`, with no space, makes a secret part of a key. The shortest secret has 24 characters. */
+const showKey = (key: string): string => (/^[\w-]{1,20}$/.test(key) ? key : '(not shown)');
+
+function refuseUnknownKeys(value: unknown, path: string, known: readonly string[]): void {
+  const unknown = Object.keys(isRecord(value) ? value : {}).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new Error(`${path}${showKey(unknown)} is an unknown key: expected ${known.join(', ') || 'none'}`);
+}
+
 function readRules(config: unknown): Rule[] {
   if (valueAt(config, ['apiVersion']) !== API_VERSION || valueAt(config, ['kind']) !== KIND) {
     throw new Error(`it must have apiVersion ${API_VERSION} and kind ${KIND}`);
   }
+  refuseUnknownKeys(config, '', ['apiVersion', 'kind', 'resources']);
   return nonEmptyList(config, 'resources', '').map((rule, index) => {
     const path = `resources[${index}].`;
+    refuseUnknownKeys(rule, path, ['resources', 'providers']);
     let providers: Providers | undefined;
     return {
       patterns: nonEmptyList(rule, 'resources', path).map(String),
@@ -128,9 +144,15 @@ function readProviders(rule: unknown, rulePath: string): Providers {
   const names = new Set<string>();
   const [first = IDENTITY, ...rest] = nonEmptyList(rule, 'providers', rulePath).flatMap((provider, index) => {
     const path = `${rulePath}providers[${index}]`;
-    const types = Object.keys(isRecord(provider) ? provider : {}).join(' and ');
-    if (types === 'identity') return IDENTITY;
+    const types = Object.keys(isRecord(provider) ? provider : {})
+      .map(showKey)
+      .join(' and ');
+    if (types === 'identity') {
+      refuseUnknownKeys(valueAt(provider, ['identity']), `${path}.identity.`, []);
+      return IDENTITY;
+    }
     if (types !== 'aesgcm') throw new Error(`${path} must be aesgcm or identity, and is ${types || 'empty'}`);
+    refuseUnknownKeys(valueAt(provider, ['aesgcm']), `${path}.aesgcm.`, ['keys']);
     const keys = nonEmptyList(valueAt(provider, ['aesgcm']), 'keys', `${path}.aesgcm.`);
     return keys.map((key, keyIndex) => readKey(key, `${path}.aesgcm.keys[${keyIndex}]`, names));
   });
@@ -138,6 +160,7 @@ function readProviders(rule: unknown, rulePath: string): Providers {
 }
 
 function readKey(key: unknown, path: string, takenNames: Set<string>): Provider {
+  refuseUnknownKeys(key, `${path}.`, ['name', 'secret']);
   const [name, encoded] = [valueAt(key, ['name']), valueAt(key, ['secret'])];
   if (typeof name !== 'string' || !/^[^:]{1,253}$/.test(name))
     throw new Error(`${path}.name must be a name with no colon`);

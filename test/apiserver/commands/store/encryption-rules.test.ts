@@ -26,11 +26,11 @@ describe('an encryption rule, for the server and for the store commands', () => 
   }
 
   it('may name a resource that is not stored', async () => {
-    expect(await errorsWith('pizzas', 'pizzaquotes')).to.deep.equal([undefined, undefined, undefined]);
+    expect(await errorsWith('pizzaquotes', '*')).to.deep.equal([undefined, undefined, undefined]);
   });
 
-  it('may not name only such a resource', async () => {
-    for (const error of await errorsWith('pizzaquotes')) expect(error).to.include('it covers none of');
+  it('may not leave out one that is stored', async () => {
+    for (const error of await errorsWith('pizzas')) expect(error).to.match(/no entry covers .*toppings\./);
   });
 
   it('may not name one that the server lacks', async () => {

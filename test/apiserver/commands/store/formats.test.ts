@@ -15,7 +15,7 @@ import { formatOf } from './tamper.js';
 
 const fixture = (name) => inCheckout(`test/fixtures/formats/v1/${name}`);
 const api = { name: 'pizza-apiserver', version: '0.1.0', ...restaurant };
-const config = fixture('encryption.yaml');
+const config = inCheckout('test/fixtures/encryption.yaml');
 const ALL = { prefix: 'restaurant.programming-kubernetes.info/' };
 
 const described = ({ key, revision, before, after }) =>
@@ -93,6 +93,14 @@ describe('what format version 1 stored', () => {
     // The upgrade starts an epoch.
     const watching = using(serverOn(url, { api, config }), (server) => server.watch(ALL, 6).next(signal));
     expect(await failureOf(watching)).to.include({ code: 410 });
+  });
+
+  it('needs an entry for each resource that its encryption configuration left out', async () => {
+    const args = ['verify', fixture('store.backup'), '--encryption-provider-config'];
+    expect((await store([...args, fixture('encryption.yaml')], { api })).error).to.match(
+      /no entry covers .*toppings\./,
+    );
+    expect(await storeOk([...args, config], { api })).to.include('is sound');
   });
 
   testCommands(oldLevel, level);
