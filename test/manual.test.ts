@@ -76,6 +76,21 @@ describe('the manual', () => {
     );
   });
 
+  it("names the package's version as the latest release, as the chart and the manifests do", () => {
+    const { version } = JSON.parse(read('package.json'));
+    expect(captures(read('CHANGELOG.md'), /^## (\d.*)$/gm)[0]).to.equal(version);
+    expect(JSON.parse(read('package-lock.json')).version).to.equal(version);
+    expect(captures(read('artifacts/chart/Chart.yaml'), /^(?:version|appVersion): (.*)$/gm)).to.deep.equal([
+      version,
+      version,
+    ]);
+    expectAll(
+      [...PAGES, ...filesIn('artifacts', /\.yaml$/)],
+      (file) => captures(read(file), /pizza-apiserver:(\d+\.\d+\.\d+)/g),
+      (tag) => tag === version,
+    );
+  });
+
   it('names only limits that the reference lists', () => {
     const limitsIn = (page: string) => captures(read(page), /`(MAX_\w+)`/g);
     const listed = limitsIn('docs/reference/limits.md');

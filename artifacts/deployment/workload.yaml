@@ -56,7 +56,7 @@ spec:
       initContainers:
         # The kubelet makes a hostPath as root, and fsGroup does not apply to it.
         - name: own-data
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           command:
             - node
@@ -87,7 +87,7 @@ spec:
               mountPath: /var/lib/pizza-apiserver
       containers:
         - name: server
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:

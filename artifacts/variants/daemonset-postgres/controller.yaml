@@ -61,7 +61,7 @@ spec:
               app.kubernetes.io/component: controller
       containers:
         - name: controller
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:

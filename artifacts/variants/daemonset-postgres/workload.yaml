@@ -56,7 +56,7 @@ spec:
                     operator: Exists
       containers:
         - name: server
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:

@@ -57,7 +57,7 @@ spec:
               app.kubernetes.io/component: server
       containers:
         - name: server
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:

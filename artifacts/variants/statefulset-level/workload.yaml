@@ -51,7 +51,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: server
-          image: "pizza-apiserver:0.1.0"
+          image: "pizza-apiserver:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
