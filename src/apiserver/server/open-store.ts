@@ -22,6 +22,7 @@ export async function openStore(
   options: ServerOptions,
   log: Logger,
   closers: Closers,
+  keepsLog = (): boolean => false,
 ): Promise<OpenStore> {
   const kinds = storedKinds(resources);
   const { storage, encryptionProviderConfig: configFile } = options;
@@ -37,7 +38,9 @@ export async function openStore(
     historyMs: options.storageHistoryMs,
   };
   const codec = storeCodec(resources);
-  const store = closers.add(await Store.open({ backend: whileFinished(stored), codec, encryption, log, limits }));
+  const store = closers.add(
+    await Store.open({ backend: whileFinished(stored), codec, encryption, log, limits, keepsLog }),
+  );
   closers.add(await serveBackups(storage, stored, log));
   log.info({ revision: store.revision, ...store.usage }, 'opened the store');
   return { store, backend: stored };

@@ -59,11 +59,13 @@ async function start(
   const host = await (options.standalone ? standaloneHost : clusterHost)({ api, options, log, signal, closers });
   const { certificates } = host;
 
-  const { store, backend } = await openStore(api, options, log, closers);
+  let keepsLog = (): boolean => true;
+  const { store, backend } = await openStore(api, options, log, closers, () => keepsLog());
   // A store that takes no writes can still be read. It logs the cause, and retries.
   await store.jumpAhead().catch(() => undefined);
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
+  keepsLog = recorded.needsLog;
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
 
   const { resources } = api;

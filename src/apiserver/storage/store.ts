@@ -35,6 +35,8 @@ export interface StoreOptions {
   readonly encryption?: Encryption;
   readonly log: Logger;
   readonly limits?: Partial<StoreLimits>;
+  /** While true, history expires as usual but stays in the backend's log. */
+  readonly keepsLog?: () => boolean;
 }
 
 export interface TransactOptions {
@@ -67,11 +69,11 @@ export class Store {
 
   /** The backend is the Store's from here on, and is closed if opening fails. */
   static async open(options: StoreOptions): Promise<Store> {
-    const { backend, codec, encryption = NO_ENCRYPTION, log } = options;
+    const { backend, codec, encryption = NO_ENCRYPTION, log, keepsLog = () => false } = options;
     const limits = limitsWith(options.limits);
     const records = new RecordCodec({ codec, encryption, hasReader: backend.reader !== undefined });
     const advanced = new WaitList();
-    const retention = new Retention({ backend, limits, log });
+    const retention = new Retention({ backend, limits, log, keepsLog });
     async function load(): Promise<Cache> {
       const cache = await loadCache(backend, {
         ...limits,

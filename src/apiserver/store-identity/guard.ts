@@ -42,6 +42,8 @@ export interface GuardTiming {
 export interface StoreGuard {
   /** Why this server must not serve, and what to do about it. */
   problem(): string | undefined;
+  /** Until the record names a shared backend's address, only its log shows that it holds the recorded commit. */
+  needsLog(): boolean;
   /** Updates the record once more, so that no copy which lacks a write can pass for the original. */
   close(): Promise<void>;
 }
@@ -66,6 +68,7 @@ class Guard implements StoreGuard {
   #problem: string | undefined = "this server's store is not checked yet against the one that the cluster has recorded";
   #identity: StoreIdentity | undefined;
   #wasRefused = false;
+  #wasAddressRecorded = false;
   #emptySinceMs: number | undefined;
   #lastRecorded = { commit: '', atMs: 0 };
   /** Cuts short the pause after the current check. */
@@ -91,6 +94,10 @@ class Guard implements StoreGuard {
 
   problem(): string | undefined {
     return this.#problem;
+  }
+
+  needsLog(): boolean {
+    return this.#options.backend.shared && !this.#wasAddressRecorded;
   }
 
   async close(): Promise<void> {
@@ -148,6 +155,7 @@ class Guard implements StoreGuard {
     const configMap = this.#configMap;
     const recorded = parseStoreRecord(configMap);
     if (!recorded) return this.#claimEmptyRecord(identity, configMap);
+    this.#wasAddressRecorded ||= recorded.storage === this.#recordOf(identity).storage;
 
     if (recorded.id === this.#takeOverId) {
       await this.#options.startEpoch();

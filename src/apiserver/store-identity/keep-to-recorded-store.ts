@@ -10,11 +10,17 @@ export interface StoreRecordOptions {
 
 export interface RecordedStore {
   readonly problem: () => string | undefined;
+  readonly needsLog: () => boolean;
   readonly readiness: readonly HealthCheck[];
   close(): void | Promise<void>;
 }
 
-export const UNGUARDED: RecordedStore = { problem: () => undefined, readiness: [], close: () => undefined };
+export const UNGUARDED: RecordedStore = {
+  problem: () => undefined,
+  needsLog: () => false,
+  readiness: [],
+  close: () => undefined,
+};
 
 /** The split-brain guard, if `--store-record` asks for it. */
 export function keepToRecordedStore(
@@ -25,6 +31,7 @@ export function keepToRecordedStore(
   const guard = guardStore({ ...parts, record, storage, nodeName });
   return {
     problem: () => guard.problem(),
+    needsLog: () => guard.needsLog(),
     readiness: [{ name: 'store-identity', passes: () => guard.problem() === undefined }],
     close: () => guard.close(),
   };

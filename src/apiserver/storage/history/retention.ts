@@ -18,6 +18,13 @@ interface Step {
   readonly isInherited: boolean;
 }
 
+interface RetentionOptions {
+  readonly backend: Backend;
+  readonly limits: StoreLimits;
+  readonly log: Logger;
+  readonly keepsLog: () => boolean;
+}
+
 /**
  * Decides how much history the backend's log keeps, and drops the rest. A change stays for `historyMs`, and then for as
  * long as it is among the last `windowBytes`. It goes sooner only if the history would take more room than is left.
@@ -26,6 +33,7 @@ export class Retention {
   readonly #backend: Backend;
   readonly #limits: StoreLimits;
   readonly #log: Logger;
+  readonly #keepsLog: () => boolean;
   readonly #timer: NodeJS.Timeout;
   /** Oldest first. */
   readonly #steps: Step[] = [];
@@ -36,10 +44,11 @@ export class Retention {
   #running: Promise<void> | undefined;
   #isStopped = false;
 
-  constructor({ backend, limits, log }: { backend: Backend; limits: StoreLimits; log: Logger }) {
+  constructor({ backend, limits, log, keepsLog }: RetentionOptions) {
     this.#backend = backend;
     this.#limits = limits;
     this.#log = log;
+    this.#keepsLog = keepsLog;
     this.#timer = setInterval(() => this.#expire(), CHECK_INTERVAL_MS).unref();
   }
 
@@ -90,7 +99,7 @@ export class Retention {
       this.#expiredThrough = oldest.throughRevision;
       this.#isDue = true;
     }
-    if (this.#isDue) this.#running ??= this.#compact();
+    if (this.#isDue && !this.#keepsLog()) this.#running ??= this.#compact();
   }
 
   /** After a failure, the next step to expire takes up the rest. */
