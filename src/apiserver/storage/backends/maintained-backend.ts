@@ -36,7 +36,8 @@ export interface OpenOptions {
   readonly evenIfRetired?: boolean;
   /**
    * With false, a store in an older format stays as it is. It then has no reader, and can be read and retired but takes
-   * no other write. True by default.
+   * no other write. Nor does a PostgreSQL clone get its epoch, so that a command can read
+   * without writing. True by default.
    */
   readonly upgrade?: boolean;
   /** Set by a server: hold disk space back, so that objects can be deleted when the disk is full. */

@@ -162,8 +162,13 @@ async function connect(
       await createTables(connection, lineage);
     }
     await refuseUnfinishedLoad(connection);
-    if (mayUpgrade) await upgrade(connection, options.limits);
-    await checkLineage(connection, lineage, options.limits);
+    if (mayUpgrade) {
+      await upgrade(connection, options.limits);
+      await checkLineage(connection, lineage, options.limits);
+    } else {
+      // A command that only reads issues no revision, so it needs no epoch. Reading the head pins the instance.
+      await connection.read(SELECT_HEAD);
+    }
     return connection;
   } catch (error) {
     connection.close();
