@@ -40,7 +40,10 @@ describe('a namespace that was deleted behind the server’s back', function () 
     );
     expect((await run('set-aside', 'list')).stdout).to.match(new RegExp(`^${here.namespace} .*: ${contents}$`, 'm'));
 
-    expect(await run('set-aside', 'drop', here.namespace)).to.include({ code: 1, stdout: '' });
+    const unasked = await run('set-aside', 'drop', here.namespace);
+    expect(unasked.code).to.equal(1);
+    expect(unasked.stdout).to.match(/\n {2}such as pizzas\/secret, orders\/lunch\n {2}last written \d{4}-[\d:T-]+Z\n$/);
+    expect((await run('set-aside', 'list')).stdout).to.include(unasked.stdout);
     expect(await reserved()).to.equal(3);
     expect(await run('set-aside', 'drop', here.namespace, '--yes')).to.include({ stdout: 'Dropped 2 objects.\n' });
     expect(await reserved()).to.equal(0);

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { listAt, stringAt } from '../../client/fields.js';
+import { listAt, stringAt, stringsAt } from '../../client/fields.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import { connectToCluster, type ClusterClient } from '../cluster/connect.js';
 import { SET_ASIDE_RESOURCE } from '../endpoints/set-aside-endpoints.js';
@@ -39,7 +39,7 @@ export interface SetAsideFlags {
 const list = (api: ApiDefinition, flags: SetAsideFlags, { stdout }: Terminal): Promise<void> =>
   withInventory(api, flags, (entries) => {
     if (entries.length === 0) say(stdout, 'Nothing is set aside.');
-    for (const { namespace, uid, contents } of entries) say(stdout, `${namespace} (UID ${uid}): ${contents}`);
+    for (const entry of entries) say(stdout, describe(entry));
   });
 
 const adopt = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, terminal: Terminal): Promise<void> =>
@@ -55,8 +55,12 @@ const adopt = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, term
 
 const drop = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, terminal: Terminal): Promise<void> =>
   withInventory(api, flags, async (entries, client) => {
-    const { uid, contents } = choose(entries, namespace, flags);
-    if (!flags.yes) await confirm(terminal, `Delete ${contents} for good, without waiting for their finalizers?`);
+    const entry = choose(entries, namespace, flags);
+    const { uid, contents } = entry;
+    if (!flags.yes) {
+      say(terminal.stdout, describe(entry));
+      await confirm(terminal, `Delete ${contents} for good, without waiting for their finalizers?`);
+    }
     const path = `${inventoryPath(api)}/${namespace}`;
     report(
       'Dropped',
@@ -85,8 +89,17 @@ function choose(entries: readonly Entry[], namespace: string, { uid }: SetAsideF
   if (!only) throw new Error(`nothing is set aside from the namespace ${namespace}${uid ? ` with UID ${uid}` : ''}`);
   if (!another) return only;
   const choices = matches.map((entry) => `${entry.uid} (${entry.contents})`).join(' or ');
-  throw new Error(`several namespaces called ${namespace} left objects; give --uid ${choices}`);
+  throw new Error(
+    `several namespaces called ${namespace} left objects; give --uid ${choices}. "set-aside list" shows more of each`,
+  );
 }
+
+const describe = ({ namespace, uid, contents, examples, lastWrite }: Entry): string =>
+  [
+    `${namespace} (UID ${uid}): ${contents}`,
+    `  such as ${examples.join(', ')}`,
+    `  last written ${lastWrite || 'at an unknown time'}`,
+  ].join('\n');
 
 function report(verb: string, outcome: unknown, { stdout }: Terminal): void {
   const left = listAt(outcome, 'left');
@@ -100,6 +113,8 @@ export interface Entry {
   readonly uid: string;
   /** As in "2 widgets.example.com, 1 gadgets.example.com". */
   readonly contents: string;
+  readonly examples: readonly string[];
+  readonly lastWrite: string;
 }
 
 /** Any served group and version answers for all of them. */
@@ -112,5 +127,11 @@ export const entriesIn = (inventory: unknown): Entry[] =>
   listAt(inventory, 'setAside').map((entry) => {
     const objects = valueAt(entry, ['objects']);
     const counts = Object.entries(isRecord(objects) ? objects : {}).map(([name, count]) => `${String(count)} ${name}`);
-    return { namespace: stringAt(entry, 'namespace'), uid: stringAt(entry, 'uid'), contents: counts.join(', ') };
+    return {
+      namespace: stringAt(entry, 'namespace'),
+      uid: stringAt(entry, 'uid'),
+      contents: counts.join(', '),
+      examples: stringsAt(entry, 'examples'),
+      lastWrite: stringAt(entry, 'lastWrite'),
+    };
   });

@@ -74,7 +74,15 @@ describe('the objects of a deleted namespace', () => {
     expect((await server.get(`${SHELVES}/a`)).code).to.equal(404);
     expect((await server.post(SHELVES, shelf('a'))).code).to.equal(201);
     expect(await inventory(server)).to.deep.equal({
-      setAside: [{ namespace: 'east', uid: east.uid, objects: { 'shelves.library.example.com': 2 } }],
+      setAside: [
+        {
+          namespace: 'east',
+          uid: east.uid,
+          objects: { 'shelves.library.example.com': 2 },
+          examples: ['shelves/a', 'shelves/b'],
+          lastWrite: NOW,
+        },
+      ],
       homeless: [],
     });
     expect(await everywhere(await start())).to.deep.equal(['a', 'w']);

@@ -77,5 +77,5 @@ export async function leftBehind(
   return ({ creationTimestamp }) => !(Date.parse(creationTimestamp ?? '') > live.createdMs);
 }
 
-const lastWriteMsOf = ({ creationTimestamp, managedFields = [] }: ObjectMeta): number =>
+export const lastWriteMsOf = ({ creationTimestamp, managedFields = [] }: ObjectMeta): number =>
   Math.max(...[creationTimestamp, ...managedFields.map(({ time }) => time)].map((time) => Date.parse(time ?? '') || 0));

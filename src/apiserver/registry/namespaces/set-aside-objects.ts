@@ -10,9 +10,16 @@ import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixO
 import { ObjectWriter, type WriterContext } from '../stored/object-writer.js';
 import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
 import type { NamespaceGuard } from './namespace-guard.js';
+import { lastWriteMsOf } from './namespace-record.js';
 
 /** A strategy may refuse to let an object go before another has, or store new ones as it goes. */
 const MAX_DROP_ROUNDS = 10;
+
+/** Enough to recognise a namespace by, on one line. */
+const MAX_EXAMPLES = 5;
+
+/** Of each resource that a namespace left, so that listing is quick however many there are. */
+const MAX_DATED_OBJECTS = 10_000;
 
 /** A deleted namespace. Several may have had the same name. */
 export interface FormerNamespace {
@@ -23,6 +30,10 @@ export interface FormerNamespace {
 export interface Holding extends FormerNamespace {
   /** How many objects, by resource. */
   readonly objects: Record<string, number>;
+  /** The first few, as `PLURAL/NAME`. */
+  readonly examples: string[];
+  /** Undefined if no object shows a time. */
+  lastWrite?: string;
 }
 
 export interface Outcome {
@@ -57,9 +68,10 @@ export class SetAsideObjects {
       const folders = this.#store.foldersIn(setAsidePrefixOf(kind)).flatMap((each) => this.#store.foldersIn(each));
       for (const folder of folders.sort()) {
         const [, , uid = '', namespace = ''] = folder.split('/');
-        const holding = holdings.get(`${namespace}/${uid}`) ?? { namespace, uid, objects: {} };
+        const holding = holdings.get(`${namespace}/${uid}`) ?? { namespace, uid, objects: {}, examples: [] };
         holdings.set(`${namespace}/${uid}`, holding);
         holding.objects[qualifiedName(kind)] = this.#store.count(folder);
+        await this.#describe(holding, kind, folder, signal);
       }
     }
     return [...holdings.values()];
@@ -124,6 +136,18 @@ export class SetAsideObjects {
       });
     }
     return { done: before - left.length, left };
+  }
+
+  async #describe(holding: Holding, kind: Kind, prefix: string, signal: AbortSignal): Promise<void> {
+    let [seen, lastMs] = [0, Date.parse(holding.lastWrite ?? '') || 0];
+    for await (const { entries } of this.#store.snapshot().scan({ range: { prefix }, signal })) {
+      for (const entry of entries) {
+        if (holding.examples.length < MAX_EXAMPLES) holding.examples.push(`${kind.plural}/${nameIn(entry.key)}`);
+        if (!entry.damage) lastMs = Math.max(lastMs, lastWriteMsOf(parseStored(entry.head.bytes).metadata));
+      }
+      if ((seen += entries.length) >= MAX_DATED_OBJECTS) break;
+    }
+    if (lastMs > 0) holding.lastWrite = new Date(lastMs).toISOString().replace(/\.\d+Z$/, 'Z');
   }
 
   #isServed(tx: Transaction, owner: OwnerReference, namespace: string): boolean {
