@@ -5,7 +5,7 @@ import type { ClusterClient } from '../cluster/connect.js';
 import { servedKeyOf } from '../registry/stored/keys.js';
 import { newIdentity, type MaintainedBackend } from '../storage/backends/maintained-backend.js';
 import { backendName } from '../storage/backends/storage-url.js';
-import { backupFile } from '../storage/backup/backup-file.js';
+import { backupFile, refuseStream } from '../storage/backup/backup-file.js';
 import { isServed, snapshotsFromServer } from '../storage/backup/backup-socket.js';
 import { headsOf, openHead } from '../storage/backup/heads.js';
 import type { ObjectSource } from '../storage/backup/object-source.js';
@@ -53,6 +53,7 @@ export async function withSuccessor(
 ): Promise<void> {
   if (identity !== undefined) {
     const id = checked(identity);
+    if (backup !== undefined) await refuseStream(backup);
     const search = backup === undefined ? undefined : searchIn(backupFile(backup), encryption);
     return work({ name: `the store of the server that printed ${id}`, search, takeId: () => Promise.resolve(id) });
   }

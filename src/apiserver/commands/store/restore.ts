@@ -1,6 +1,6 @@
 import { newPosition } from '../../storage/backends/backend.js';
 import { backendName } from '../../storage/backends/storage-url.js';
-import { backupFile } from '../../storage/backup/backup-file.js';
+import { backupFile, refuseStream } from '../../storage/backup/backup-file.js';
 import { inspect } from '../../storage/backup/contents.js';
 import { markIfEmpty } from '../../storage/backup/marked-target.js';
 import { fillFrom } from '../../storage/backup/object-source.js';
@@ -21,6 +21,7 @@ export interface RestoreFlags extends BackendFlags {
 
 export async function restore(file: string, flags: RestoreFlags, terminal: Terminal): Promise<void> {
   const name = backendName(flags.storage);
+  await refuseStream(file);
   const passes = new Passes(terminal);
   const source = flags.evenIfUnfinished ? backupFile(file) : finishedOnly(backupFile(file), file);
   // Opening the target may create it, so that waits until nothing else can refuse.

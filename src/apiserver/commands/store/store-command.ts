@@ -41,8 +41,16 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
   store
     .command('prune <directory>')
     .description('delete old backups, but never the last one that has an object which is now damaged')
-    .requiredOption('--keep <count>', 'how many of the newest complete backups stay', integerBetween(1, 1_000_000))
-    .requiredOption('--match <pattern>', "a regular expression for the backups' file names", regularExpression)
+    .requiredOption(
+      '--keep <count>',
+      'required: how many complete backups stay, the newest by revision',
+      integerBetween(1, 1_000_000),
+    )
+    .requiredOption(
+      '--match <pattern>',
+      "required: a regular expression for the backups' file names",
+      regularExpression,
+    )
     .action((directory: string, flags: PruneFlags) => prune(directory, flags, terminal));
 
   onStore('restore <file>', 'fill an empty store from a backup')
@@ -60,7 +68,7 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
     .option('--to-password-file <file>', "holds the password of the target's database")
     .action((flags: CopyFlags) => copy(flags, terminal));
 
-  onStore('verify [file]', 'check a backup or, with no file, the store')
+  onStore('verify [file]', 'check a backup, from a file or - for stdin; with no file, check the store')
     .addOption(evenIfRetired())
     .action((file: string | undefined, flags: BackendFlags) =>
       file === undefined ? verifyBackend(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),

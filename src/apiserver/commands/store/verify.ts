@@ -2,6 +2,7 @@ import type { Kind } from '../../../machinery/scheme/kind.js';
 import { backendName } from '../../storage/backends/storage-url.js';
 import { audited } from '../../storage/backup/audit.js';
 import { backupFile } from '../../storage/backup/backup-file.js';
+import { readBackup } from '../../storage/backup/backup-format.js';
 import { logBatches } from '../../storage/backup/check-log.js';
 import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, sayAndWait, type Terminal } from '../terminal.js';
@@ -38,10 +39,14 @@ export async function verifyBackup(
   terminal: Terminal,
 ): Promise<void> {
   const reading = { kinds, encryption: await encryptionOf(flags, kinds) };
-  const source = new Passes(terminal).track('verifying', finishedOnly(backupFile(file), file));
+  const isStdin = file === '-';
+  if (isStdin && terminal.stdin.isTTY) throw new Error('a backup is binary, and stdin is a terminal; redirect it');
+  const name = isStdin ? 'stdin' : file;
+  const backup = isStdin ? readBackup(name, () => terminal.stdin) : backupFile(file);
+  const source = new Passes(terminal).track('verifying', finishedOnly(backup, name));
   const found = await survey(source, reading, listing(terminal));
   refuseUnsound(found, terminal);
-  report(file, found, terminal);
+  report(name, found, terminal);
 }
 
 export async function verifyBackend(kinds: readonly Kind[], flags: BackendFlags, terminal: Terminal): Promise<void> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { lstat, open, rename, rm } from 'node:fs/promises';
+import { lstat, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -9,6 +9,12 @@ import { Gaps, inspect, Inventory, type Contents } from './contents.js';
 import { isEmpty, type ObjectSource, type Taken } from './object-source.js';
 
 export const backupFile = (path: string): ObjectSource => readBackup(path, () => createReadStream(path));
+
+/** For a command that reads a backup more than once. */
+export async function refuseStream(path: string): Promise<void> {
+  if (path !== '-' && !(await stat(path)).isFIFO()) return;
+  throw new Error('this command reads the backup more than once, so it cannot take stdin or a pipe; save it to a file');
+}
 
 /** Judged by its opening alone, so it may be damaged. An empty file is what a backup to stdout leaves when it fails. */
 export async function isBackup(path: string): Promise<boolean> {

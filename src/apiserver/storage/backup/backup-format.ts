@@ -11,6 +11,9 @@ const CHECKSUM_BYTES = 32;
 /** Four times the largest object. A damaged length must not make the reader hold the rest of the file. */
 const MAX_STRING_BYTES = 256 * 1024 * 1024;
 
+/** No release can read the file. */
+export class UnsoundBackup extends Error {}
+
 /** Writes the objects as they are stored, a chunk at a time, and gives their position. */
 export async function writeBackup(source: ObjectSource, write: (bytes: Buffer) => Promise<void>): Promise<Taken> {
   const checksum = createHash('sha256');
@@ -110,7 +113,7 @@ class BackupReader {
   }
 
   async #header(): Promise<number> {
-    if (!MAGIC.equals(await this.#queue.take(MAGIC.length))) throw new Error(`${this.#name} is not a backup`);
+    if (!MAGIC.equals(await this.#queue.take(MAGIC.length))) throw new UnsoundBackup(`${this.#name} is not a backup`);
     this.#checksum.update(MAGIC);
     const version = (await this.#take(4)).readUInt32BE();
     if (version <= VERSION) return version;
@@ -137,7 +140,7 @@ class BackupReader {
   }
 
   #damaged(how: string): Error {
-    return new Error(`${this.#name} is damaged: ${how}`);
+    return new UnsoundBackup(`${this.#name} is damaged: ${how}`);
   }
 }
 

@@ -18,7 +18,7 @@ export function keepingMark(parent: Position, next: Position): Position {
   return { ...next, commit: parent.commit.slice(0, parent.commit.lastIndexOf('#') + 1) + next.commit };
 }
 
-function refuseIfMarked({ commit }: Position, subject = 'the store is'): void {
+export function refuseIfMarked({ commit }: Position, subject = 'the store is'): void {
   if (commit.startsWith(RESTORE_MARK)) {
     throw new Error(`${subject} an unfinished restore; run "store restore" again to finish it`);
   }

@@ -34,8 +34,8 @@ function output(isTTY) {
 }
 
 /** Runs `store ARGS` in this process. `typed` puts a terminal on stdin, and `ttys` names the outputs that are one. */
-export async function store(args, { typed = undefined, ttys = [], api = libraryApi } = {}) {
-  const stdin = Object.assign(new PassThrough().end(typed), { isTTY: typed !== undefined });
+export async function store(args, { typed = undefined, piped = undefined, ttys = [], api = libraryApi } = {}) {
+  const stdin = Object.assign(new PassThrough().end(typed ?? piped), { isTTY: typed !== undefined });
   const [stdout, stderr] = [output(ttys.includes('stdout')), output(ttys.includes('stderr'))];
   const error = await storeCommand(api, { stdin, stdout, stderr })
     .parseAsync(args, { from: 'user' })
