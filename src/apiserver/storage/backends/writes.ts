@@ -1,5 +1,5 @@
 import { hasHeader, RecordView, type BodyReference } from '../records/record.js';
-import { counterOf, Tallies, type Counter } from '../records/usage.js';
+import { counterOf, counterOfCorrupt, Tallies, type Counter } from '../records/usage.js';
 import { CHUNK_BYTES, type Batch, type ChangeRecord, type ObjectRecord } from './backend.js';
 
 /** All that a backend with a reader stores for some changes. It follows from their records alone. */
@@ -53,16 +53,10 @@ export const countersOf = ({ key, revision, before, after }: ChangeRecord): Coun
   ...(after ? [checkedCounterOf({ key, revision, bytes: after }, 1)] : []),
 ];
 
-/** No sound record has these, so a damaged one never cancels the count of another. */
-const STAMPS_OF_DAMAGED = '0 1';
-
-/** A damaged header may claim any size and any stamps, so such a record counts only as what it is seen to be. */
 function checkedCounterOf(record: ObjectRecord, sign: 1 | -1): Counter {
   const { key, bytes } = record;
   const isSound = hasHeader(bytes) ? RecordView.verified(record) !== undefined : bytes.length > 0;
-  if (isSound) return counterOf(key, bytes, sign);
-  const name = `${STAMPS_OF_DAMAGED} ${key.slice(0, key.lastIndexOf('/') + 1)}`;
-  return { name, objects: sign, bytes: sign * bytes.length, bodyBytes: 0 };
+  return (isSound ? counterOf : counterOfCorrupt)(key, bytes, sign);
 }
 
 /** For `fill`. */

@@ -99,7 +99,7 @@ export class Cache {
     const events = changes.filter((change) => isEvent(change, this.#position));
     for (const { key, before, after } of changes) {
       if (!before) this.#noteFirstOfKind(kindPrefixOf(key));
-      this.usage.replace(key, before?.record, after?.record);
+      this.usage.replace(before, after);
       this.objects.set(key, after);
     }
     this.#moveTo(position);

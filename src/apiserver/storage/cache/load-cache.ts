@@ -77,7 +77,7 @@ async function loadAll(backend: Backend, options: LoadOptions): Promise<Cache> {
   const position = await backend.snapshot((chunk) => {
     for (const record of chunk) {
       const entry = options.records.decode(record);
-      usage.replace(entry.key, undefined, entry.record);
+      usage.replace(undefined, entry);
       objects.set(entry.key, entry);
       if (!isBookkeeping(entry.key) && (!sample || isLocked(sample))) sample = entry;
     }

@@ -1,4 +1,5 @@
 import { kindPrefixOf, namespaceOf, prefixesOf } from '../key-range.js';
+import type { Entry } from './entry.js';
 import { NO_STAMPS, RecordView, type Stamps } from './record.js';
 
 /** What some records take in the backend, or a change in that. */
@@ -26,12 +27,28 @@ export function counterOf(key: string, record: Buffer, sign: 1 | -1): Counter {
   const { secret, fields } = view?.stamps ?? NO_STAMPS;
   const bodyBytes = view?.reference?.storedLength ?? 0;
   return {
-    name: `${secret} ${fields} ${key.slice(0, key.lastIndexOf('/') + 1)}`,
+    name: `${secret} ${fields} ${folderOf(key)}`,
     objects: sign,
     bytes: sign * ((view?.length ?? record.length) + bodyBytes),
     bodyBytes: sign * bodyBytes,
   };
 }
+
+/** No sound record has these, so a corrupt one never cancels the count of another. */
+const STAMPS_OF_CORRUPT = '0 1';
+
+/** A corrupt header may claim any size and any stamps, so such a record counts only as what it is seen to be. */
+export const counterOfCorrupt = (key: string, record: Buffer, sign: 1 | -1): Counter => ({
+  name: `${STAMPS_OF_CORRUPT} ${folderOf(key)}`,
+  objects: sign,
+  bytes: sign * record.length,
+  bodyBytes: 0,
+});
+
+const folderOf = (key: string): string => key.slice(0, key.lastIndexOf('/') + 1);
+
+const counterOfEntry = ({ key, record, damage }: Entry, sign: 1 | -1): Counter =>
+  (damage?.cause === 'corrupt' ? counterOfCorrupt : counterOf)(key, record, sign);
 
 /** Tallies by name. One that comes to nothing is dropped. */
 export class Tallies {
@@ -114,9 +131,9 @@ export class Usage {
     this.#byStamps.set(kind, stamps);
   }
 
-  /** Counts the step from one record of an object to another. */
-  replace(key: string, before: Buffer | undefined, after: Buffer | undefined): void {
-    if (before) this.add(counterOf(key, before, -1));
-    if (after) this.add(counterOf(key, after, 1));
+  /** Counts the step from one state of an object to another. */
+  replace(before: Entry | undefined, after: Entry | undefined): void {
+    if (before) this.add(counterOfEntry(before, -1));
+    if (after) this.add(counterOfEntry(after, 1));
   }
 }

@@ -166,7 +166,7 @@ export class Draft {
     const write = { ...fields, previous: this.#latest.get(key) };
     this.#writes.push(write);
     this.#latest.set(key, write);
-    this.#added.replace(key, before?.record, after?.record);
+    this.#added.replace(before, after);
     this.#bytes += bytesOf(write);
   }
 
@@ -174,7 +174,7 @@ export class Draft {
     const { key, before, after, previous } = write;
     if (previous) this.#latest.set(key, previous);
     else this.#latest.delete(key);
-    this.#added.replace(key, after?.record, before?.record);
+    this.#added.replace(after, before);
     this.#bytes -= bytesOf(write);
   }
 }
