@@ -1,9 +1,11 @@
 // LevelDB takes a directory with no CURRENT for a new one and deletes its tables, and it passes over a lost log in
 // silence. So the files are checked before it sees them.
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { numbered, parseManifest, type Table } from './manifest.js';
+import { isRecord } from '../../../../machinery/json.js';
+import { numbered, parseManifest, type Manifest, type Table } from './manifest.js';
+import { FOOTER_BYTES, lastSequenceIn, MAGIC } from './table.js';
 import { findDamageInLogs } from './write-ahead-log.js';
 
 const LOG = /^\d+\.log$/;
@@ -13,6 +15,8 @@ const USED_LOG = /^\d+\.log\.used$/;
 /** What LevelDB makes only after CURRENT. */
 const AFTER_CURRENT = /^(\d+\.(ldb|sst|log|log\.used)|MANIFEST-(?!000001$)\d+)$/;
 const FIRST_MANIFEST = 'MANIFEST-000001';
+/** Says that every object has a witness, which cannot be asked of the database before it is open. */
+export const WITNESSED = 'witnessed';
 
 const byNumber = (a: string, b: string): number => parseInt(a, 10) - parseInt(b, 10);
 const sizeOf = (directory: string, name: string): number | undefined =>
@@ -44,17 +48,48 @@ async function findFault(directory: string): Promise<string | undefined> {
   const manifest = await manifestIn(directory);
   if (manifest === undefined) return faultOf('CURRENT', 1) ?? 'CURRENT names no manifest';
   if (!sizeOf(directory, manifest)) return faultOf(manifest, 1);
-  const { logNumber, tables } = parseManifest(await readFile(join(directory, manifest)));
+  const parsed = parseManifest(await readFile(join(directory, manifest)));
+  const { logNumber, tables } = parsed;
   if (logNumber === undefined || (logNumber === 0 && manifest !== FIRST_MANIFEST)) return `${manifest} is cut short`;
 
   const usedLogs = names.filter((name) => USED_LOG.test(name) && parseInt(name, 10) >= logNumber);
   const fault = [
-    ...[...tables.values()].map(({ name, bytes }) => faultOf(name, bytes)),
+    ...[...tables.values()].map((table) => faultOf(table.name, table.bytes) ?? faultOfFooter(directory, table)),
     logNumber === 0 ? undefined : faultOf(numbered(logNumber, 'log'), 0),
     ...usedLogs.map((name) => faultOf(name.slice(0, -USED.length), 1)),
   ].find((each) => each !== undefined);
   const logs = names.filter((name) => LOG.test(name) && parseInt(name, 10) >= logNumber).sort(byNumber);
-  return fault ?? findDamageInLogs(directory, logs);
+  if (fault !== undefined) return fault;
+  // Release 0.1.0 marked no logs.
+  const isUnmarked = !names.some((name) => name === WITNESSED || USED_LOG.test(name));
+  if (isUnmarked && logs.every((name) => !sizeOf(directory, name)) && (await showsWriteToLog(directory, parsed))) {
+    return `${numbered(logNumber, 'log')} is empty`;
+  }
+  return findDamageInLogs(directory, logs);
+}
+
+/** Whether the manifest has counted a write since its log began. A compaction begins a log with no write. */
+async function showsWriteToLog(directory: string, { lastSequence, logStart }: Manifest): Promise<boolean> {
+  if (lastSequence > logStart.sequence) return true;
+  // It may have been compacted away since.
+  const flushed = logStart.flushed && (await readFile(join(directory, logStart.flushed.name)).catch(() => undefined));
+  return flushed !== undefined && lastSequence > (lastSequenceIn(flushed) ?? Infinity);
+}
+
+/** A server looks through only its newest tables. This much is cheap for all, and shows one that was overwritten. */
+function faultOfFooter(directory: string, { name, bytes }: Table): string | undefined {
+  const end = Buffer.alloc(MAGIC.length);
+  let file: number | undefined;
+  try {
+    file = openSync(join(directory, name), 'r');
+    readSync(file, end, { position: bytes - end.length });
+  } catch (error) {
+    if (!isRecord(error) || error.code !== 'ENOENT') throw error;
+    return `${name} is missing`;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+  return end.equals(MAGIC) ? undefined : `${name} is damaged at offset ${bytes - FOOTER_BYTES}`;
 }
 
 const manifestIn = async (directory: string): Promise<string | undefined> =>

@@ -5,6 +5,10 @@ import { BLOCK_BYTES, FRAGMENT, HEADER_BYTES } from './write-ahead-log.js';
 export interface Manifest {
   /** The oldest write-ahead log that is needed. 0 until a database has been opened for the first time. */
   logNumber: number | undefined;
+  /** LevelDB numbers its writes. This is the latest at the last edit. */
+  lastSequence: number;
+  /** From the edit that named the log. `flushed` holds the log before it, unless the database was just being opened. */
+  logStart: { readonly sequence: number; readonly flushed: Table | undefined };
   /** By their numbers. */
   readonly tables: Map<number, Table>;
 }
@@ -17,12 +21,17 @@ export interface Table {
   readonly lastKey: Buffer;
 }
 
-const TAG = { comparator: 1, logNumber: 2, compactPointer: 5, deletedTable: 6, newTable: 7 };
+const TAG = { comparator: 1, logNumber: 2, lastSequence: 4, compactPointer: 5, deletedTable: 6, newTable: 7 };
 
 export const numbered = (number: number, suffix: string): string => `${String(number).padStart(6, '0')}.${suffix}`;
 
 export function parseManifest(bytes: Buffer): Manifest {
-  const manifest: Manifest = { logNumber: undefined, tables: new Map() };
+  const manifest: Manifest = {
+    logNumber: undefined,
+    lastSequence: 0,
+    logStart: { sequence: 0, flushed: undefined },
+    tables: new Map(),
+  };
   for (const edit of recordsIn(bytes)) applyEdit(manifest, edit);
   return manifest;
 }
@@ -58,6 +67,8 @@ function applyEdit(manifest: Manifest, edit: Buffer): void {
     return edit.subarray(offset, (offset += length));
   }
 
+  const earlierLog = manifest.logNumber;
+  let added: Table | undefined;
   while (offset < edit.length) {
     const tag = varint();
     if (tag === TAG.comparator) {
@@ -67,11 +78,15 @@ function applyEdit(manifest: Manifest, edit: Buffer): void {
     // Every other field starts with a number: a counter, or a table's level.
     const number = varint();
     if (tag === TAG.logNumber) manifest.logNumber = number;
+    else if (tag === TAG.lastSequence) manifest.lastSequence = number;
     else if (tag === TAG.compactPointer) string();
     else if (tag === TAG.deletedTable) manifest.tables.delete(varint());
     else if (tag === TAG.newTable) {
       const [table, bytes, firstKey, lastKey] = [varint(), varint(), string(), string()];
-      manifest.tables.set(table, { name: numbered(table, 'ldb'), bytes, firstKey, lastKey });
+      added = { name: numbered(table, 'ldb'), bytes, firstKey, lastKey };
+      manifest.tables.set(table, added);
     }
   }
+  if (manifest.logNumber === earlierLog) return;
+  manifest.logStart = { sequence: manifest.lastSequence, flushed: earlierLog === undefined ? undefined : added };
 }

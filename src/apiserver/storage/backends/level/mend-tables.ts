@@ -4,12 +4,9 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRecord } from '../../../../machinery/json.js';
-import { refusalFor, tablesIn } from './check-files.js';
+import { refusalFor, tablesIn, WITNESSED } from './check-files.js';
 import { HEAD_KEY, OBJECTS } from './format.js';
 import { emptyBlock, examineTable, type BadBlock } from './table.js';
-
-/** Says that every object has a witness, which cannot be asked of the database before it is open. */
-const WITNESSED = 'witnessed';
 
 /** Without the mark, a damaged table is refused instead of mended. So a failure to make it loses nothing. */
 export async function markWitnessed(directory: string): Promise<void> {

@@ -16,8 +16,8 @@ export type Verdict =
   | { readonly kind: 'readable'; readonly badBlocks: readonly BadBlock[] }
   | { readonly kind: 'unreadable'; readonly offset: number };
 
-const FOOTER_BYTES = 48;
-const MAGIC = Buffer.from('57fb808b247547db', 'hex');
+export const FOOTER_BYTES = 48;
+export const MAGIC = Buffer.from('57fb808b247547db', 'hex');
 /** A block is followed by its compression and its checksum. */
 const TRAILER_BYTES = 5;
 const COMPRESSION = { none: 0, snappy: 1 };
@@ -48,6 +48,23 @@ export function examineTable(file: Buffer, { firstKey, lastKey }: Table): Verdic
   });
   return { kind: 'readable', badBlocks };
 }
+
+/** The number of the latest write in a table. Undefined if a block is damaged. */
+export const lastSequenceIn = (file: Buffer): number | undefined =>
+  unlessMalformed(() => {
+    const footer = new Cursor(file.subarray(-FOOTER_BYTES));
+    const [, index] = [blockAt(footer), blockAt(footer)];
+    if (!isIntact(file, index)) return undefined;
+    let last = 0;
+    for (const block of entriesOf(file, index).map(({ value }) => handleIn(value))) {
+      if (!isIntact(file, block)) return undefined;
+      for (const { key } of entriesOf(file, block)) last = Math.max(last, Number(suffixOf(key) >> 8n));
+    }
+    return last;
+  });
+
+/** The number of the write, and in the lowest byte its type. */
+const suffixOf = (key: Buffer): bigint => key.readBigUInt64LE(key.length - KEY_SUFFIX_BYTES);
 
 /** LevelDB takes a block of zeros for one with no entries. */
 export function emptyBlock(file: Buffer, { offset, size }: Block): void {
@@ -94,7 +111,6 @@ const isKey = (key: Buffer): boolean => (key.at(-KEY_SUFFIX_BYTES) ?? Infinity) 
 
 /** Strictly, in LevelDB's order: by the key, and then the newest first. */
 function ascend(keys: readonly Buffer[]): boolean {
-  const suffixOf = (key: Buffer): bigint => key.readBigUInt64LE(key.length - KEY_SUFFIX_BYTES);
   return keys.every((key, at) => {
     const before = keys[at - 1];
     if (!before) return true;

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { Level } from 'level';
 import { inCheckout } from '../../../../../hack/checkout.js';
+import { checkFiles } from '../../../../../src/apiserver/storage/backends/level/check-files.js';
+import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
 import { Child } from '../../../../../src/testing/programs/child.js';
 import {
   directoryOf,
@@ -130,6 +132,50 @@ describe('the files of a level store', () => {
       await rm(join(directory, name));
       expect((await failureOf(stateAt(url))).message).to.include(`its file ${name} is missing`);
     }
+  });
+
+  describe('in a directory with no marks on its logs, as release 0.1.0 left it', () => {
+    async function writtenBy(work) {
+      const [url, directory] = await copyOf(inCheckout('test/fixtures/formats/v1/level'));
+      await using(new Level(directory), (db) => db.open().then(() => work(db, directory)));
+      const name = await lastNamed(directory, /\.log$/);
+      return { url, directory, name, log: join(directory, name) };
+    }
+
+    it('are refused when the log is emptied, if the manifest has counted a write to it', async () => {
+      const { url, directory, name, log } = await writtenBy(async (db, directory) => {
+        // The first fills the write buffer, so the second begins a log, and is done long before the table is.
+        await db.put('zz-large', randomBytes(24_000_000).toString('base64'));
+        await db.put('zz-last', '');
+        const manifest = join(directory, await lastNamed(directory, /^MANIFEST-/));
+        await eventually(async () => expect(await readFile(manifest, 'latin1')).to.include('zz-large'));
+      });
+      await checkFiles(directory);
+      await truncate(log);
+      expect((await failureOf(stateAt(url))).message).to.include(`its file ${name} is empty`);
+    });
+
+    for (const [what, work] of Object.entries({
+      'a restart': () => undefined,
+      'a flush': (db) => db.put('zz', '').then(() => db.compactRange('!', '!')),
+      'a compaction': (db) => db.put('zz', '').then(() => db.compactRange('!', '~')),
+    })) {
+      it(`give every object when ${what} has left the log empty`, async () => {
+        const { url, log } = await writtenBy(work);
+        expect((await stat(log)).size).to.equal(0);
+        expect((await stateAt(url)).objects).to.have.length(3);
+      });
+    }
+  });
+
+  it('are refused when a table is overwritten with zeros, even one that a server would not look through', async () => {
+    const [url, directory] = await copyOf(directoryOf(whole));
+    const name = await lastNamed(directory, /\.ldb$/);
+    const { size } = await stat(join(directory, name));
+    await writeFile(join(directory, name), Buffer.alloc(size));
+    const fault = `its file ${name} is damaged at offset ${size - 48}; put it back, or restore a backup into a new directory`;
+    expect((await failureOf(serverOn(url))).message).to.equal(`cannot open the store in ${directory}: ${fault}`);
+    expect((await failureOf(checkFiles(directory))).message).to.equal(fault);
   });
 
   it('are found in a manifest of several blocks', async () => {
