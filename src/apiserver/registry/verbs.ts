@@ -71,6 +71,7 @@ export interface WriteOptions {
 /** How an update arrives at its object. It is worked out again after each conflict. Only an apply can create. */
 export type Edit =
   | { readonly kind: 'replace'; readonly object: VersionedObject }
+  /** `patch` leaves `live` as it is. The result may share with it the top-level fields and managedFields that stay the same. */
   | { readonly kind: 'patch'; readonly patch: (live: VersionedObject) => VersionedObject }
   | ({ readonly kind: 'apply'; readonly authorizeCreate: () => Promise<void> | undefined } & ApplyRequest);
 

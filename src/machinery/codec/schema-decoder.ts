@@ -80,7 +80,8 @@ function prune(root: SchemaNode, data: unknown): string[] {
 
   function visitFields(node: SchemaNode | undefined, record: Record<string, unknown>): void {
     const isTyped = node?.schema.type === 'object' && !node.isFreeForm;
-    for (const [key, value] of Object.entries(record)) {
+    for (const key in record) {
+      const value = record[key];
       const child = node?.child(key);
       if (isTyped && child === undefined) {
         if (complaints.length < MAX_STRICT_ERRORS)

@@ -16,10 +16,10 @@ export interface FieldOwner {
   readonly fields: FieldSet;
 }
 
-type Identity = Pick<FieldOwner, 'manager' | 'operation' | 'apiVersion' | 'subresource'>;
+type Identity = Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'apiVersion' | 'subresource'>;
 
 /** An applier is the same one in any version, since its next apply replaces all that it said before. */
-export const identityOf = ({ manager, operation, apiVersion, subresource }: Identity): string =>
+export const identityOf = ({ manager = '', operation, apiVersion, subresource = '' }: Identity): string =>
   JSON.stringify([manager, operation, operation === 'Apply' ? '' : apiVersion, subresource]);
 
 /** Undefined if any entry is malformed. Of entries with one identity, the last counts. */

@@ -1,7 +1,7 @@
 import type { VersionCodec } from '../codec/version-codec.js';
-import { isRecord } from '../json.js';
+import { isRecord, sharingEqualFields } from '../json.js';
 import type { Time } from '../meta/scalars.js';
-import type { ManagedFieldsEntry } from '../meta/types.js';
+import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
 import { convertPartial } from './convert-partial.js';
 import { decodeManagedFields, type FieldOwner } from './entries.js';
 import { compare, reconcileWithSchema, type Comparison, type TypedValue } from './typed-value.js';
@@ -45,17 +45,30 @@ export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCode
 export const inVersionOf = (from: VersionCodec, to: VersionCodec, object: unknown): unknown =>
   from === to || object === undefined ? object : convertPartial(object, from, to);
 
-/** What a write changes, as each version sees it. Only the versions that are asked for are converted to. */
-export function changesByVersion(
-  write: FieldWrite,
-  before: unknown,
-  after: unknown,
-): (apiVersion: string) => Comparison {
+/** What a write changes, as a version sees it. Only the versions that are asked for are converted to. */
+export type Changes = (apiVersion: string) => Comparison;
+
+export const changesByVersion = (write: FieldWrite, before: unknown, after: unknown): Changes =>
+  changesIn(write, (codec) => [inVersionOf(write.codec, codec, before), inVersionOf(write.codec, codec, after)]);
+
+/** For objects that have their defaults and required fields, and so can be converted as they are, at far less cost. */
+export const changesOfWhole = (write: FieldWrite, before: VersionedObject | undefined, after: VersionedObject): Changes =>
+  changesIn(write, (codec) => {
+    if (codec === write.codec) return [before, after];
+    const convert = (object: VersionedObject) =>
+      codec.version.fromHub(write.codec.version.toHub({ ...object, metadata: { ...object.metadata, managedFields: undefined } }));
+    const converted = convert(after);
+    return [before && sharingEqualFields(convert(before), converted), converted];
+  });
+
+function changesIn(write: FieldWrite, statesIn: (codec: VersionCodec) => [before: unknown, after: unknown]): Changes {
   const known = new Map<string, Comparison>();
+  function compareIn(codec: VersionCodec): Comparison {
+    const [before, after] = statesIn(codec);
+    return compare(ownable(write, codec, before), ownable(write, codec, after));
+  }
   return (apiVersion) => {
-    const codec = codecFor(write, apiVersion);
-    const seen = (object: unknown) => ownable(write, codec, inVersionOf(write.codec, codec, object));
-    const comparison = known.get(apiVersion) ?? compare(seen(before), seen(after));
+    const comparison = known.get(apiVersion) ?? compareIn(codecFor(write, apiVersion));
     known.set(apiVersion, comparison);
     return comparison;
   };

@@ -1,31 +1,46 @@
+import { jsonEqual } from '../json.js';
 import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
+import { abridged } from './abridge.js';
 import { encodeManagedFields, identityOf, inOrder, type FieldOwner } from './entries.js';
 import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
-import { changesByVersion, ownersIn, type FieldWrite } from './field-write.js';
+import { changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
 
 /** Kubernetes' bound. Beyond it the oldest updaters become one entry. */
 const MAX_UPDATERS = 10;
 const MERGED_UPDATERS = 'ancient-changes';
 
-/** The managedFields after a write that is not an apply. It never conflicts: it takes what it changes. */
+/**
+ * The managedFields after a write that is not an apply. It never conflicts: it takes what it changes. Both objects must
+ * have their defaults and required fields. The result may share parts with `live`.
+ */
 export function trackUpdate(
   write: FieldWrite,
   live: VersionedObject | undefined,
   updated: VersionedObject,
 ): ManagedFieldsEntry[] | undefined {
-  const owners = startingOwners(write, live, updated);
+  const stored = live?.metadata.managedFields ?? [];
+  const changes = changesOfWhole(write, live, updated);
+  const rewritten = rewrittenOwners(write, stored, updated);
+  // Entries that are merged need all their fields.
+  const mayAbridge = rewritten === undefined && stored.length < MAX_UPDATERS;
+  const { entries, restore } = abridged(write, mayAbridge ? stored : [], changes);
+  const owners = rewritten ?? ownersIn(write, mayAbridge ? entries : stored) ?? [];
   // Once cleared, tracking stays off until the next apply.
   if (live !== undefined && owners.length === 0) return undefined;
-  return encodeManagedFields(capUpdaters(afterUpdate(write, owners, changesByVersion(write, live, updated))));
+  return encodeManagedFields(capUpdaters(afterUpdate(write, owners, changes)))?.map(restore);
 }
 
-/** A client may rewrite the entries, or clear them with `[{}]`. One that drops or garbles them changes nothing. */
-function startingOwners(write: FieldWrite, live: VersionedObject | undefined, updated: VersionedObject): FieldOwner[] {
+/** A client may rewrite the entries, or clear them with `[{}]`. Undefined if it keeps, drops or garbles them. */
+function rewrittenOwners(
+  write: FieldWrite,
+  stored: readonly ManagedFieldsEntry[],
+  updated: VersionedObject,
+): FieldOwner[] | undefined {
   const sent = write.subresource === '' ? (updated.metadata.managedFields ?? []) : [];
   if (sent.length === 1 && sent.every((entry) => Object.values(entry).every((value) => value === ''))) return [];
-  const rewritten = ownersIn(write, sent) ?? [];
-  return rewritten.length > 0 ? rewritten : (ownersIn(write, live?.metadata.managedFields) ?? []);
+  const owners = jsonEqual(sent, stored) ? undefined : ownersIn(write, sent);
+  return owners?.length ? owners : undefined;
 }
 
 export const withoutChanged = (owner: FieldOwner, { changed, removed }: Comparison): FieldOwner => ({
@@ -36,7 +51,7 @@ export const withoutChanged = (owner: FieldOwner, { changed, removed }: Comparis
 export function afterUpdate(
   write: FieldWrite,
   owners: readonly FieldOwner[],
-  changes: (apiVersion: string) => Comparison,
+  changes: Changes,
 ): FieldOwner[] {
   const { manager, subresource, time, codec } = write;
   const { apiVersion } = codec.version;

@@ -21,7 +21,15 @@ export function copyJsonValue(value: JsonValue): JsonValue {
 }
 
 /** A deep copy. */
-export const copyJsonObject = (object: JsonObject): JsonObject => mapValues(object, copyJsonValue);
+export function copyJsonObject(object: JsonObject): JsonObject {
+  // Not through `mapValues`: large free-form data spends most of a write here.
+  const copy: JsonObject = {};
+  for (const key in object) {
+    const value = object[key];
+    if (value !== undefined) setOwn(copy, key, copyJsonValue(value));
+  }
+  return copy;
+}
 
 /** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set the rest

@@ -40,6 +40,7 @@ export function validateDepth(object: object, old: object | undefined, maxObject
   const isTooDeep = (whole: object | undefined, field: string): boolean =>
     nestsDeeper(valueAt(whole, [field]), maxNesting - 1 + (field === 'metadata' ? MANAGED_FIELDS_LEVELS : 0));
   return Object.keys(object)
+    .filter((field) => valueAt(object, [field]) !== valueAt(old, [field]))
     .filter((field) => isTooDeep(object, field) && !isTooDeep(old, field))
     .map((field) => fieldError.forbidden(field, `an object may nest at most ${maxNesting} levels deep`));
 }

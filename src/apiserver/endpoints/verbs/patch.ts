@@ -3,10 +3,13 @@ import { fieldError, type FieldError, invalidPatch } from '../../../machinery/er
 import { badRequest } from '../../../machinery/errors/status.js';
 import { cloneJson, isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
+import { mayReach } from '../../../machinery/patch/reach.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { queryFlag } from '../../../machinery/request-info.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Edit } from '../../registry/verbs.js';
@@ -65,10 +68,32 @@ function patchEdit(
   return {
     kind: 'patch',
     patch(live) {
-      const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(live)), unfit);
+      const { reached, rejoin } = splitFor(value, codec.version, live);
+      const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(reached)), unfit);
       applyFieldValidation(exchange, call, [...duplicates, ...unknownOperationMembers(value), ...unknownFields], unfit);
-      return object;
+      return rejoin(object);
     },
+  };
+}
+
+/** A copy of the fields that the patch may reach. `rejoin` adds the others to the result, as they are. */
+function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
+  const { apiVersion, kind, metadata, ...content } = live;
+  const fields = Object.entries(content);
+  const kept = new Map(fields.filter(([field]) => !mayReach(patch, [field])));
+  const managedFields = mayReach(patch, ['metadata', 'managedFields']) ? undefined : metadata.managedFields;
+  return {
+    reached: version.copy({
+      apiVersion,
+      kind,
+      metadata: managedFields ? { ...metadata, managedFields: undefined } : metadata,
+      ...Object.fromEntries(fields.filter(([field]) => !kept.has(field))),
+    }),
+    rejoin: (patched: VersionedObject): VersionedObject => ({
+      ...patched,
+      ...Object.fromEntries(kept),
+      metadata: managedFields ? { ...patched.metadata, managedFields } : patched.metadata,
+    }),
   };
 }
 

@@ -40,7 +40,8 @@ function onParent(call: Call, edit: Edit): Edit {
   const paths = pathsOf(call);
   return {
     kind: 'patch',
-    patch(live): VersionedObject {
+    patch(stored): VersionedObject {
+      const live = call.codec.version.copy(stored);
       const scale = edit.kind === 'replace' ? edit.object : edit.patch(scaleOf(live, paths));
       const { name, namespace, resourceVersion } = scale.metadata;
       checkUid(call, scale.metadata, live.metadata);

@@ -5,12 +5,13 @@ import { jsonEqual } from '../../../machinery/json.js';
 import { serverSideApply } from '../../../machinery/managed-fields/apply.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
-import { hubOf, inVersion, type Item } from '../item.js';
+import { storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { inVersion, type Item } from '../item.js';
 import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
 import { CONFLICT, modifiedMeanwhile, retryOnConflict } from './conflicts.js';
 import { isFreeToGo } from './deletion-mark.js';
 import { matchToUrl } from './system-fields.js';
-import { admit, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
+import { admit, type Current, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
 
 type Attempt = Promise<Written | typeof CONFLICT>;
 
@@ -24,8 +25,7 @@ export async function updateObject(path: WritePath, call: Call, edit: Edit, opti
 async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
   const before = await path.source.readLatest(call);
   if (before === undefined) return attemptCreate(path, call, edit, options);
-  const hub = hubOf(path.kind, before);
-  const live = inVersion(call.codec.version, hub);
+  const { hub, live, storedMetadata } = decoded(call, edit, before);
 
   const object = edited(call, fieldWrite(path, call, options), edit, live);
   matchToUrl(call, object.metadata);
@@ -37,7 +37,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
     isApplied: edit.kind === 'apply',
   });
 
-  const isSame = changesNothing(after, before, live);
+  const isSame = changesNothing(after, before, storedMetadata);
   // A storage migration consists of such writes.
   if (isSame && !before.isOutdated) return { item: before, created: false };
   const isLastStep = isFreeToGo(after.metadata);
@@ -50,6 +50,15 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   if (result.kind === 'conflict') return CONFLICT;
   // The state without finalizers is never stored, so watchers see only the deletion. The writer is shown it.
   return { item: isLastStep ? { bytes: toJsonBytes(after) } : result.item, created: false };
+}
+
+function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Current & { storedMetadata: ObjectMeta } {
+  const storage = storageVersionOf(codec.kind);
+  const stored = parseStored(bytes);
+  const hub = storage.toHub(stored);
+  // The way through the hub drops the fields that the types no longer have. A patch does that itself, where it reaches.
+  const live = edit.kind === 'patch' && codec.version === storage ? stored : inVersion(codec.version, hub);
+  return { hub, live, storedMetadata: stored.metadata };
 }
 
 async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
@@ -73,7 +82,7 @@ async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: W
 function edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): VersionedObject {
   const { version } = call.codec;
   if (edit.kind === 'apply') return serverSideApply(write, live, edit);
-  if (edit.kind === 'patch') return edit.patch(version.copy(live));
+  if (edit.kind === 'patch') return edit.patch(live);
   checkUid(call, edit.object.metadata, live.metadata);
   return version.copy(edit.object);
 }
@@ -94,8 +103,9 @@ function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, 
   ]);
 }
 
-const changesNothing = (after: VersionedObject, before: Item, live: VersionedObject): boolean =>
-  after.metadata.generation === live.metadata.generation &&
+/** Most changes show in the metadata, if only in the generation, and then the object need not be parsed again. */
+const changesNothing = (after: VersionedObject, before: Item, stored: ObjectMeta): boolean =>
+  jsonEqual({ ...after.metadata, managedFields: undefined }, { ...stored, managedFields: undefined }) &&
   jsonEqual(timeless(after), timeless(parseStored(before.bytes)));
 
 /** A write that defaults or a strategy undo leaves only a manager's time changed, and with it the entries' order. */

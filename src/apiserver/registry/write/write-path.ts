@@ -2,7 +2,7 @@ import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, type FieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { badRequest, forbidden } from '../../../machinery/errors/status.js';
-import { deleteOwn } from '../../../machinery/json.js';
+import { deleteOwn, sharingEqualFields } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import { trackUpdate } from '../../../machinery/managed-fields/update.js';
 import { addedFinalizers, dropEmptyMetadata, isGarbageCollectorFinalizer } from '../../../machinery/meta/metadata.js';
@@ -52,7 +52,7 @@ export interface Current {
 }
 
 export interface Submission {
-  /** In the request's version, and this write's own to change. */
+  /** In the request's version, and this write's own to change. What it shares with `live` gets only its defaults again. */
   readonly object: VersionedObject;
   /** Undefined on a create. */
   readonly current: Current | undefined;
@@ -80,13 +80,14 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   dropRepeatedOwners(call, metadata);
   const written = keepToSubresource(call, submission.object, current?.live);
   version.setDefaults(written);
-  refuseTooWide(written, current?.live, sizeLimit);
-  let versionErrors = validateBounds(root, written, current?.live, maxBytes);
+  const live = current && sharingEqualFields(current.live, written);
+  refuseTooWide(written, live, sizeLimit);
+  let versionErrors = validateBounds(root, written, live, maxBytes);
   // Conversions and strategies count on required fields, so an object without them gets no further.
   if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
   if (!submission.isApplied) {
     // As in Kubernetes, metadata that is sent to the status counts for ownership, though it is not stored.
-    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), current?.live, {
+    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), live, {
       ...written,
       metadata,
     });
@@ -102,18 +103,19 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const mutated = await admission.mutate(about(submitted, request));
   // Not against `submitted`, which a plugin may have changed in place.
   const confined = mutated ? keepToSubresource(call, mutated, version.toHub(written)) : submitted;
-  if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), current?.live, maxBytes);
+  if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), live, maxBytes);
 
   const object = withSystemFields(call, confined, old, path.now());
   await strategy.prepare?.(object, about(object, request));
   dropRepeatedOwners(call, object.metadata);
-  object.metadata.generation = nextGeneration(object, old);
+  const comparable = old && sharingEqualFields(old, { ...object, metadata: undefined });
+  object.metadata.generation = nextGeneration(object, comparable);
   dropEmptyMetadata(object.metadata);
 
   const errors = [
     ...validateObjectMeta(object.metadata, old?.metadata),
     ...versionErrors,
-    ...notYetReported(validateBounds(path.hubRoot, object, old, maxBytes), versionErrors),
+    ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
     ...(strategy.validate?.(object, about(object, request)) ?? []),
   ];
   if (errors.length > 0) throw refusal(path, object, errors);
