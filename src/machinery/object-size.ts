@@ -1,3 +1,5 @@
+import { type StatusError, tooLarge } from './errors/status.js';
+
 /** kube-apiserver's limit for a body, which it does not apply to what it proxies. It is twice what etcd takes. */
 export const DEFAULT_MAX_OBJECT_BYTES = 3 * 1024 * 1024;
 /** The highest that a limit can be set. A write holds its object in memory several times over, and parses it in one go. */
@@ -17,4 +19,20 @@ export interface SizeLimit {
   readonly maxBytes: number;
   /** Where it comes from, for a 413: such as `set by --max-object-size`. */
   readonly origin: string;
+  /** The most that the JavaScript heap may grow to. */
+  readonly heapBytes: number;
 }
+
+/** Data such as `[{},{}]` takes 64 times its length on the heap, by the time that it has been parsed and copied. */
+const HEAP_BYTES_PER_DENSE_BYTE = 64;
+
+/**
+ * The size limit for data that is all values and no text, which is lower where the heap is small. It bounds what a body
+ * may be parsed into, and what aliases and copies may add.
+ */
+export const denseBytesOf = ({ maxBytes, heapBytes }: SizeLimit): number =>
+  Math.min(maxBytes, Math.max(DEFAULT_MAX_OBJECT_BYTES, Math.floor(heapBytes / HEAP_BYTES_PER_DENSE_BYTE)));
+
+export const tooLargeForHeap = (): StatusError =>
+  tooLarge("the object has more values than the server's heap can work on (set by Node's --max-old-space-size)");
+

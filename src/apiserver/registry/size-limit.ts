@@ -1,9 +1,12 @@
+import { getHeapStatistics } from 'node:v8';
 import { tooLarge } from '../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES, isValidSizeLimit, type SizeLimit } from '../../machinery/object-size.js';
 import type { Resource } from './resource.js';
 
 /** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
 const DELETION_ALLOWANCE_BYTES = 1024;
+
+const { heap_size_limit: heapBytes } = getHeapStatistics();
 
 /** `--max-object-size` wins over the strategy, up or down: the admin is the one who knows the server's memory. */
 export function sizeLimitOf(
@@ -13,10 +16,10 @@ export function sizeLimitOf(
   if (maxObjectBytes !== undefined && !isValidSizeLimit(maxObjectBytes)) {
     throw new Error(`the maxObjectBytes of ${kind.name} must be a whole number of bytes from 1 KiB to 64 MiB`);
   }
-  if (flagBytes !== undefined) return { maxBytes: flagBytes, origin: 'set by --max-object-size' };
+  if (flagBytes !== undefined) return { heapBytes, maxBytes: flagBytes, origin: 'set by --max-object-size' };
   return maxObjectBytes === undefined
-    ? { maxBytes: DEFAULT_MAX_OBJECT_BYTES, origin: 'the default, which --max-object-size overrides' }
-    : { maxBytes: maxObjectBytes, origin: `the maxObjectBytes of ${kind.name}, which --max-object-size overrides` };
+    ? { heapBytes, maxBytes: DEFAULT_MAX_OBJECT_BYTES, origin: 'the default, which --max-object-size overrides' }
+    : { heapBytes, maxBytes: maxObjectBytes, origin: `the maxObjectBytes of ${kind.name}, which --max-object-size overrides` };
 }
 
 export interface SizeChange {

@@ -1,4 +1,5 @@
 import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
+import type { ValueBudget } from '../codec/value-budget.js';
 import { isList, isRecord, setOwn } from '../json.js';
 import { BOXES } from './boxed.js';
 import {
@@ -19,15 +20,16 @@ type Message = Record<string, unknown>;
 interface DecodeContext {
   readonly messages: Messages;
   readonly depth: number;
+  readonly budget: ValueBudget | undefined;
 }
 
 /** Gives the object in its JSON form. As in Kubernetes, unknown fields are skipped. Throws Malformed. */
-export const decodeMessage = ({ root, messages }: MessageType, bytes: Buffer): Message =>
-  readFields({ messages, depth: 0 }, fieldsOf(messages, root), bytes);
+export const decodeMessage = ({ root, messages }: MessageType, bytes: Buffer, budget?: ValueBudget): Message =>
+  readFields({ messages, depth: 0, budget }, fieldsOf(messages, root), bytes);
 
-function readFields({ messages, depth }: DecodeContext, fields: readonly MessageField[], bytes: Buffer): Message {
+function readFields({ messages, depth, budget }: DecodeContext, fields: readonly MessageField[], bytes: Buffer): Message {
   if (depth >= MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
-  const within = { messages, depth: depth + 1 };
+  const within = { messages, depth: depth + 1, budget };
   const message: Message = {};
   for (const { name, type, required } of fields) {
     if (required && typeof type === 'object') message[name] = 'list' in type ? [] : {};
@@ -40,6 +42,7 @@ function readFields({ messages, depth }: DecodeContext, fields: readonly Message
 }
 
 function addField(context: DecodeContext, message: Message, { name, type }: MessageField, found: WireField): void {
+  context.budget?.spend(1);
   if (!isCollection(type)) {
     const value = readValue(context, name, type, found);
     if (value !== undefined) message[name] = value;
@@ -56,7 +59,12 @@ function addField(context: DecodeContext, message: Message, { name, type }: Mess
 function* listItems(context: DecodeContext, name: string, type: FieldType, found: WireField): Generator {
   const wireType = wireTypeOf(type);
   if (found.wireType !== WIRE.delimited || wireType === WIRE.delimited) yield readValue(context, name, type, found);
-  else for (const value of packedNumbers(found.value, wireType)) yield scalarOf(name, type, value);
+  else {
+    for (const value of packedNumbers(found.value, wireType)) {
+      context.budget?.spend(1);
+      yield scalarOf(name, type, value);
+    }
+  }
 }
 
 /** A value that is left out is its type's zero. */
@@ -83,7 +91,9 @@ function readValue(context: DecodeContext, name: string, type: FieldType, found:
 
 function readNested(context: DecodeContext, type: FieldType, bytes: Buffer): unknown {
   if (type === 'Time' || type === 'Json' || type === 'IntOrString') {
-    return BOXES[type].unpack(readFields(context, BOXES[type].fields, bytes));
+    const box = readFields(context, BOXES[type].fields, bytes);
+    if (typeof box.raw === 'string') context.budget?.spendOnJson(Buffer.from(box.raw));
+    return BOXES[type].unpack(box);
   }
   if (typeof type === 'string') return bytes.toString();
   if ('message' in type) return readFields(context, fieldsOf(context.messages, type.message), bytes);

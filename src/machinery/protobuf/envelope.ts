@@ -1,5 +1,6 @@
 import protobuf from 'protobufjs/minimal.js';
 import { Malformed } from '../codec/document.js';
+import type { ValueBudget } from '../codec/value-budget.js';
 import { decodeMessage } from './decode.js';
 import { encodeMessage } from './encode.js';
 import { metaMessage } from './meta-messages.js';
@@ -33,12 +34,12 @@ export const inEnvelope = (type: TypeMeta, message: Buffer): Buffer =>
   Buffer.concat([envelopeHead(type, message.length), message]);
 
 /** Gives the object in its JSON form, with the `apiVersion` and `kind` of the envelope. Throws Malformed. */
-export function decodeDocument(type: MessageType, document: Buffer): Record<string, unknown> {
+export function decodeDocument(type: MessageType, document: Buffer, budget?: ValueBudget): Record<string, unknown> {
   if (!document.subarray(0, MAGIC.length).equals(MAGIC)) throw new Malformed('protobuf must start with "k8s\\0"');
   const parts = new Map<number, Buffer>();
   for (const field of wireFields(document.subarray(MAGIC.length))) {
     if (field.wireType === WIRE.delimited && field.number <= CONTENT_FIELD) parts.set(field.number, field.value);
   }
   const part = (number: number) => parts.get(number) ?? Buffer.alloc(0);
-  return { ...decodeMessage(TYPE_META, part(TYPE_FIELD)), ...decodeMessage(type, part(CONTENT_FIELD)) };
+  return { ...decodeMessage(TYPE_META, part(TYPE_FIELD)), ...decodeMessage(type, part(CONTENT_FIELD), budget) };
 }

@@ -2,10 +2,12 @@ import { MAX_OBJECT_DEPTH } from '../codec/document.js';
 import { fieldError, type FieldError } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { isList, isRecord, valueAt } from '../json.js';
-import { scaledTo, type SizeLimit } from '../object-size.js';
+import { isGranular } from '../managed-fields/typed-value.js';
+import { scaledTo, type SizeLimit, tooLargeForHeap } from '../object-size.js';
+import type { SchemaNode } from '../scheme/schema.js';
 
-/** Under the default size limit: one for every 8 bytes. A write's time and memory grow with them, more than with bytes. */
-const MAX_VALUES = 393_216;
+/** Under the default size limit: one for every 12 bytes. A write's time and memory grow with them, more than with bytes. */
+const MAX_VALUES = 262_144;
 /** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
 const COUNTED_METADATA = ['labels', 'annotations', 'ownerReferences', 'finalizers'];
 
@@ -17,15 +19,45 @@ const MAX_NESTING = 100;
 /** managedFields repeat an object's shape, this much further down. */
 const MANAGED_FIELDS_LEVELS = 5;
 
-/** Throws 413 for an object with too many fields and list items. If `old` had too many, the limit on bytes must do. */
-export function refuseTooWide(object: object, old: object | undefined, { maxBytes, origin }: SizeLimit): void {
-  const maxValues = scaledTo(maxBytes, MAX_VALUES);
-  if (countedValues(object) <= maxValues || (old !== undefined && countedValues(old) > maxValues)) return;
-  throw tooLarge(`an object may hold at most ${maxValues} values, which follows from its size limit (${origin})`);
+/** What one value takes on the heap, over all the copies that a write holds at once. */
+const HEAP_COST = { scalar: 60, container: 320, managedField: 900 };
+/** The rest is for other requests, and for the garbage collector to work in. */
+const MAX_HEAP_SHARE = 0.75;
+/** What a write may add to an object that was stored under a larger heap: room for a last status. */
+const HEAP_ALLOWANCE_BYTES = 100_000;
+
+/**
+ * Throws 413 for an object with more fields and list items than its size limit allows, or than the heap can hold.
+ * One that had too many already can still be changed, or it could never lose its finalizers.
+ */
+export function refuseTooWide(root: SchemaNode, object: object, old: object | undefined, limit: SizeLimit): void {
+  const values = valuesIn(counted(object));
+  if (values <= MAX_VALUES) return;
+  const maxValues = scaledTo(limit.maxBytes, MAX_VALUES);
+  if (values > maxValues && valuesIn(counted(old)) <= maxValues) {
+    throw tooLarge(`an object may hold at most ${maxValues} values, which follows from its size limit (${limit.origin})`);
+  }
+  const [cost, maxCost] = [heapCost(root, counted(object), true), MAX_HEAP_SHARE * limit.heapBytes];
+  if (cost <= maxCost) return;
+  const oldCost = heapCost(root, counted(old), true);
+  if (oldCost <= maxCost || cost > oldCost + HEAP_ALLOWANCE_BYTES) throw tooLargeForHeap();
 }
 
-const countedValues = (object: object): number =>
-  valuesIn({ ...object, metadata: COUNTED_METADATA.map((field) => valueAt(object, ['metadata', field])) });
+const counted = (object: object | undefined): object => ({
+  ...object,
+  metadata: Object.fromEntries(COUNTED_METADATA.map((field) => [field, valueAt(object, ['metadata', field])])),
+});
+
+/** `isManaged` says whether the value has a path of its own in managedFields. */
+function heapCost(node: SchemaNode | undefined, value: unknown, isManaged: boolean): number {
+  const own = isManaged ? HEAP_COST.managedField : 0;
+  if (!isList(value) && !isRecord(value)) return own + HEAP_COST.scalar;
+  const hasManagedMembers = isManaged && isGranular(node, isList(value) ? 'list' : 'record');
+  let cost = own + HEAP_COST.container;
+  if (isList(value)) for (const item of value) cost += heapCost(node?.items, item, hasManagedMembers);
+  else for (const key in value) cost += heapCost(node?.child(key), value[key], hasManagedMembers);
+  return cost;
+}
 
 function valuesIn(value: unknown): number {
   let count = 0;

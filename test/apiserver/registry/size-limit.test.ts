@@ -117,8 +117,8 @@ describe('the size limit', () => {
       const server = await start({ api: withLimit(6 * MIB) });
       const yaml = `metadata: {name: a}\nspec: {title: t, extra: {a: [${zeros(510_000).join()}]}}`;
       expect((await server.post(SHELVES, yaml, typed('application/yaml'))).code).to.equal(201);
-      expect(failureIn(await server.patch(A, { spec: { extra: { a: zeros(786_432) } } }))).to.contain(
-        'at most 786432 values',
+      expect(failureIn(await server.patch(A, { spec: { extra: { a: zeros(524_288) } } }))).to.contain(
+        'at most 524288 values',
       );
     });
 
@@ -137,12 +137,12 @@ describe('the size limit', () => {
 
   it('bounds the number of values, for a create, an apply and a patch alike', async () => {
     const server = await start();
-    const tooWide = `${TOO_LARGE} an object may hold at most 393216 values, which follows from its size limit (the default, which --max-object-size overrides)`;
-    const wide = whole({ extra: { a: zeros(393_216) } });
+    const tooWide = `${TOO_LARGE} an object may hold at most 262144 values, which follows from its size limit (the default, which --max-object-size overrides)`;
+    const wide = whole({ extra: { a: zeros(262_144) } });
     expect(failureIn(await server.post(SHELVES, wide))).to.equal(tooWide);
     expect(failureIn(await server.patch(`${A}?fieldManager=m`, wide, AS_APPLY))).to.equal(tooWide);
 
-    expect((await server.post(SHELVES, whole({ extra: { a: zeros(393_116) } }))).code).to.equal(201);
+    expect((await server.post(SHELVES, whole({ extra: { a: zeros(262_044) } }))).code).to.equal(201);
     expect(failureIn(await server.patch(A, { spec: { extra: { b: zeros(100) } } }))).to.equal(tooWide);
     expect((await server.patch(A, { metadata: { labels: { a: 'b' } } })).code).to.equal(200);
   });

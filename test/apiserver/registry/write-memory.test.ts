@@ -24,7 +24,7 @@ for (const protocol of PROTOCOLS) {
       server = await start({
         protocol,
         api: { ...libraryApi, admission: [plugin] },
-        flags: { maxObjectBytes: 64 * MIB },
+        flags: { maxObjectBytes: 32 * MIB },
       });
     });
 
@@ -68,7 +68,7 @@ for (const protocol of PROTOCOLS) {
 
     /** Resolves once the server has read more of the body than the connection can buffer. */
     async function stalledUpload() {
-      const { upload, reply } = server.open('POST', SHELVES, { 'content-length': 64 * MIB });
+      const { upload, reply } = server.open('POST', SHELVES, { 'content-length': 32 * MIB });
       reply.catch(() => undefined);
       await new Promise((resolve) => upload.write(' '.repeat(16 * MIB), resolve));
       return { upload, reply };
@@ -107,12 +107,13 @@ for (const protocol of PROTOCOLS) {
       expect([code, headers['retry-after']]).to.deep.equal([429, '1']);
       refused.upload.destroy();
       const other = uploads.find((each) => each !== refused);
-      other.upload.end(JSON.stringify(shelf('b')).padStart(48 * MIB));
+      other.upload.end(JSON.stringify(shelf('b')).padStart(16 * MIB));
       expect((await other.reply).code).to.equal(201);
     });
 
     it('serves other requests on a connection whose client is slow to read a large object', async () => {
-      await server.post(SHELVES, large('a', 40));
+      server = await start({ protocol, flags: { maxObjectBytes: 64 * MIB } });
+      expect((await server.post(SHELVES, large('a', 40))).code).to.equal(201);
       for (const path of [`${SHELVES}/a`, `${SHELVES}?watch=true`]) {
         const { upload, reply } = server.open('GET', path, {});
         upload.end();

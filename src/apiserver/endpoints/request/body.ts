@@ -2,23 +2,27 @@ import { Malformed, type ParsedDocument } from '../../../machinery/codec/documen
 import { wellFormedJson } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { parseYaml } from '../../../machinery/codec/parse-yaml.js';
+import { ValueBudget } from '../../../machinery/codec/value-budget.js';
 import { unsupportedMediaType } from '../../../machinery/errors/status.js';
 import { decodeDocument, PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
 import type { Exchange } from '../exchange.js';
 import { parseMediaType } from './media-types.js';
 
-/** Throws Malformed. */
-export type BodyParser = (body: Buffer, maxObjectBytes?: number) => ParsedDocument;
+/** `denseBytes` is from `denseBytesOf`. Throws Malformed, or 413. */
+export type BodyParser = (body: Buffer, denseBytes?: number) => ParsedDocument;
 
 // The decoder drops a byte order mark.
 const utf8 = new TextDecoder();
 
-export const parseJsonBody: BodyParser = (body) => parseJson(utf8.decode(body));
+export const parseJsonBody: BodyParser = (body, denseBytes) => {
+  ValueBudget.for(body, denseBytes)?.spendOnJson(body);
+  return parseJson(utf8.decode(body));
+};
 
-export const parseYamlBody: BodyParser = (body, maxObjectBytes) => {
+export const parseYamlBody: BodyParser = (body, denseBytes) => {
   const text = decodeYaml(body);
-  return asCleanJson(text) ?? parseYaml(text, maxObjectBytes);
+  return asCleanJson(text, ValueBudget.for(body, denseBytes)) ?? parseYaml(text, denseBytes);
 };
 
 /** Windows saves "Unicode" as UTF-16 with a byte order mark. */
@@ -33,8 +37,9 @@ function decodeYaml(body: Buffer): string {
 }
 
 /** Most YAML that clients send is JSON, which is far quicker to read. Any complaint is left to the YAML parser. */
-function asCleanJson(text: string): ParsedDocument | undefined {
+function asCleanJson(text: string, budget: ValueBudget | undefined): ParsedDocument | undefined {
   if (!/^\s*\{/.test(text) || wellFormedJson(text) !== text) return undefined;
+  budget?.spendOnJson(Buffer.from(text));
   try {
     const document = parseJson(text);
     return document.duplicates.length === 0 ? document : undefined;
@@ -53,8 +58,8 @@ const TEXT_PARSERS: ReadonlyMap<string, BodyParser> = new Map([
 export const bodyParsers = (message: MessageType | undefined): ReadonlyMap<string, BodyParser> =>
   message === undefined
     ? TEXT_PARSERS
-    : new Map(TEXT_PARSERS).set(PROTOBUF_MEDIA_TYPE, (body) => ({
-        value: decodeDocument(message, body),
+    : new Map(TEXT_PARSERS).set(PROTOBUF_MEDIA_TYPE, (body, denseBytes) => ({
+        value: decodeDocument(message, body, ValueBudget.for(body, denseBytes)),
         duplicates: [],
       }));
 

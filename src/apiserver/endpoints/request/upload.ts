@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { badRequest, tooLarge, tooManyRequests } from '../../../machinery/errors/status.js';
-import { DEFAULT_MAX_OBJECT_BYTES } from '../../../machinery/object-size.js';
+import { DEFAULT_MAX_OBJECT_BYTES, type SizeLimit } from '../../../machinery/object-size.js';
 import { LARGE_WRITE_BYTES } from '../../registry/write/write-memory.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
@@ -25,11 +25,11 @@ const declaresBody = ({ headers }: HttpRequest): boolean =>
 
 /**
  * Reads the body of a create, an update or a patch, and runs `write` once there is memory for the body and the stored
- * object. `maxBytes` is the limit that the body was held to. Throws 413 as soon as the body is known to be too large.
+ * object. `limit` is the one that the body was held to. Throws 413 as soon as the body is known to be too large.
  */
 export async function withBody<T>(
   { exchange, resource, call, services: { memory, throttle } }: ResourceRequest,
-  write: (body: Buffer, maxBytes: number) => Promise<T>,
+  write: (body: Buffer, limit: SizeLimit) => Promise<T>,
 ): Promise<T> {
   const { sizeLimit, verbs } = resource;
   const storedBytes = call.name !== '' && verbs.sizeOf ? await verbs.sizeOf(call) : 0;
@@ -38,12 +38,13 @@ export async function withBody<T>(
   const work = (body: Buffer) =>
     memory.forWork(body.length + storedBytes, call.signal, async () => {
       await throttle.wait();
-      return write(body, maxBytes);
+      return write(body, { ...sizeLimit, maxBytes });
     });
 
   // Only a body that has shown itself to be large waits for room, and a client that sends nothing takes none.
   if (await upload.readUpTo(LARGE_WRITE_BYTES)) return work(upload.take());
   return memory.forUpload(upload.declaredBytes ?? maxBytes, call.signal, async () => {
+    upload.reserve();
     await readWithoutDawdling(upload, () => memory.hasWaitingUploads);
     return work(upload.take());
   });
@@ -73,6 +74,8 @@ class Upload {
   readonly #maxBytes: number;
   readonly #overLimit: () => Error;
   readonly #chunks: Buffer[] = [];
+  /** Takes the place of the chunks in a large body. Thousands of small buffers would leave holes that the process keeps. */
+  #whole: Buffer | undefined;
   #bytes = 0;
   #failRead: ((error: Error) => void) | undefined;
 
@@ -90,6 +93,12 @@ class Upload {
   /** How much has come so far. */
   get bytes(): number {
     return this.#bytes;
+  }
+
+  /** Makes room for the whole body. The part that never comes takes no memory. */
+  reserve(): void {
+    this.#whole = Buffer.allocUnsafeSlow(this.declaredBytes ?? this.#maxBytes);
+    Buffer.concat(this.#chunks.splice(0)).copy(this.#whole);
   }
 
   /** Ends the read in progress with that error. */
@@ -110,6 +119,7 @@ class Upload {
       this.#failRead = (error) => {
         stopListening();
         this.#chunks.length = 0;
+        this.#whole = undefined;
         reject(error);
       };
       const abandon = () => this.refuse(cutOff());
@@ -120,7 +130,8 @@ class Upload {
         else resolve(true);
       };
       const collect = (chunk: Buffer) => {
-        this.#chunks.push(chunk);
+        if (this.#whole) chunk.copy(this.#whole, this.#bytes);
+        else this.#chunks.push(chunk);
         this.#bytes += chunk.length;
         if (this.#bytes > this.#maxBytes) {
           this.refuse(this.#overLimit());
@@ -140,6 +151,8 @@ class Upload {
   }
 
   take(): Buffer {
-    return Buffer.concat(this.#chunks.splice(0), this.#bytes);
+    const body = this.#whole?.subarray(0, this.#bytes) ?? Buffer.concat(this.#chunks.splice(0), this.#bytes);
+    this.#whole = undefined;
+    return body;
   }
 }

@@ -4,6 +4,7 @@ import { badRequest } from '../../../machinery/errors/status.js';
 import { cloneJson, isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { denseBytesOf, type SizeLimit } from '../../../machinery/object-size.js';
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { mayReach } from '../../../machinery/patch/reach.js';
@@ -41,8 +42,8 @@ export const handlePatch: VerbHandler = async (request) => {
   const type = byContentType(exchange, PATCH_TYPES);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
-  const { item, created } = await withBody(request, (body, maxBytes) => {
-    const edit = type === 'apply' ? applyEdit(request, body, maxBytes) : patchEdit(request, type, body, maxBytes);
+  const { item, created } = await withBody(request, (body, limit) => {
+    const edit = type === 'apply' ? applyEdit(request, body, limit) : patchEdit(request, type, body, denseBytesOf(limit));
     return update(call, edit, options);
   });
   await reply.object(created ? 201 : 200, item);
@@ -58,12 +59,12 @@ function patchEdit(
   { exchange, codec, call }: ResourceRequest,
   parse: PatchParser,
   body: Buffer,
-  maxBytes: number,
+  denseBytes: number,
 ): Edit {
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
+  const { value, duplicates } = refusingMalformed(() => parseJsonBody(body, denseBytes), undecodable);
   exchange.recorder?.requestObject(value);
-  const applyTo = refusingMalformed(() => parse(value, codec.root, maxBytes), undecodable);
+  const applyTo = refusingMalformed(() => parse(value, codec.root, denseBytes), undecodable);
   const unfit = (why: string) => invalidPatch(value, why);
   return {
     kind: 'patch',
@@ -98,15 +99,15 @@ function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
 }
 
 function applyEdit(
-  { exchange, info, resource, codec, call, services }: ResourceRequest,
+  { exchange, info, codec, call, services }: ResourceRequest,
   body: Buffer,
-  maxBytes: number,
+  limit: SizeLimit,
 ): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, maxBytes), undecodable);
+  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, denseBytesOf(limit)), undecodable);
   exchange.recorder?.requestObject(value);
-  if (isRecord(value)) refuseTooWide(value, undefined, { ...resource.sizeLimit, maxBytes });
+  if (isRecord(value)) refuseTooWide(codec.root, value, undefined, limit);
   const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
   applyFieldValidation(exchange, call, duplicates, undecodable);
   return {

@@ -2,6 +2,7 @@ import { type ParsedDocument, refusingMalformed } from '../../../machinery/codec
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
 import { badRequest, detailsOf } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { denseBytesOf } from '../../../machinery/object-size.js';
 import type { Written } from '../../registry/verbs.js';
 import { bodyParsers, byContentType } from '../request/body.js';
 import { readDeleteOptions } from '../request/delete-options.js';
@@ -29,7 +30,7 @@ export const handleUpdate: VerbHandler = async (request) => {
 
 function withObject(request: ResourceRequest, write: (object: VersionedObject) => Promise<Written>): Promise<Written> {
   const parse = byContentType(request.exchange, bodyParsers(request.codec.version.protobuf));
-  return withBody(request, (body, maxBytes) => write(decodeObject(request, () => parse(body, maxBytes))));
+  return withBody(request, (body, limit) => write(decodeObject(request, () => parse(body, denseBytesOf(limit)))));
 }
 
 function decodeObject({ exchange, codec, call }: ResourceRequest, parse: () => ParsedDocument): VersionedObject {

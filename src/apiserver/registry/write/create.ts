@@ -23,7 +23,8 @@ export async function createObject(
 
   for (let attempts = 1; ; attempts++) {
     const { after, checks } = await refusingUnconvertible({ ...call, name: givenName }, () =>
-      admit(path, call, { object: call.codec.version.copy(object), current: undefined, options }),
+      // Only a generated name can call for a second attempt.
+      admit(path, call, { object: givenName ? object : call.codec.version.copy(object), current: undefined, options }),
     );
     const named = { ...call, name: after.metadata.name ?? '' };
     const result = await path.source.commit(named, { before: undefined, after, checks, dryRun: options.dryRun });

@@ -4,8 +4,8 @@ import { Semaphore } from '../../../machinery/semaphore.js';
 export const LARGE_WRITE_BYTES = 256 * 1024;
 /** Parsed and converted, they take about ten times as much. More at once would be no faster, on one thread. */
 const MAX_WORKING_BYTES = 12 * 1024 * 1024;
-/** Two bodies of the highest limit, so that one slow client never keeps another from sending. */
-const MAX_UPLOADED_BYTES = 128 * 1024 * 1024;
+/** One body of the highest limit, or twenty of the default. They wait here for their turn to be worked on. */
+const MAX_UPLOADED_BYTES = 64 * 1024 * 1024;
 
 /** Bounds the memory of a server's large writes. Bodies are counted apart, so that a slow upload holds up no work. */
 export class WriteMemory {

@@ -81,7 +81,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const written = keepToSubresource(call, submission.object, current?.live);
   version.setDefaults(written);
   const live = current && sharingEqualFields(current.live, written);
-  refuseTooWide(written, live, sizeLimit);
+  refuseTooWide(root, written, live, sizeLimit);
   let versionErrors = validateBounds(root, written, live, maxBytes);
   // Conversions and strategies count on required fields, so an object without them gets no further.
   if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
