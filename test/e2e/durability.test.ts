@@ -8,9 +8,15 @@ describe('after kill -9 in the middle of writes', () => {
   it('has every acknowledged write, and never reuses a revision', async function () {
     this.timeout(90_000);
     const acknowledged = [];
+    // If the server dies part-way through a reply, the aggregator can only hang up. That write's outcome is unknown.
+    function unlessCutByKill(error) {
+      if (error.code !== 'ECONNRESET' || server.process.pid !== undefined) throw error;
+    }
     async function writeUntilRefused(writer) {
       for (let count = 0; count < 10_000; count++) {
-        const reply = await plane.client.request(here.pizzas, { body: pizza(`p-${writer}-${count}`, { tomato: 1 }) });
+        const body = pizza(`p-${writer}-${count}`, { tomato: 1 });
+        const reply = await plane.client.request(here.pizzas, { body }).catch(unlessCutByKill);
+        if (reply === undefined) continue;
         if (reply.status !== 201) return reply.status;
         acknowledged.push(reply.body);
       }

@@ -37,10 +37,12 @@ async function startServer() {
 /** Call it in a `describe` that needs only `plane`. */
 export function useControlPlane() {
   usePrograms(...CONTROL_PLANE_PROGRAMS);
-  before('start the control plane', function () {
+  before('start the control plane', async function () {
     // The kit's own limits give a better message, with the log.
     this.timeout(0);
-    return (planeStarted ??= startPlane());
+    await (planeStarted ??= startPlane());
+    // An earlier suite may have failed with the server down, and its APIServices would hold up every namespace's deletion.
+    if (server && server.process.pid === undefined) await server.restart();
   });
   afterEach('no process has crashed', () => {
     if (crashes.length > 0) throw crashes.shift();
@@ -53,8 +55,6 @@ export function useCluster() {
   before('start the server', async function () {
     this.timeout(0);
     await (serverStarted ??= startServer());
-    // An earlier suite may have failed with the server down.
-    if (server.process.pid === undefined) await server.restart();
   });
 }
 
