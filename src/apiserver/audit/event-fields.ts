@@ -4,9 +4,9 @@ import type { RequestInfo } from '../../machinery/request-info.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { HttpRequest } from '../endpoints/exchange.js';
 
-/** Kubernetes' bound on a User-Agent, and well above any valid name. */
+/** A name or User-Agent in an audit event. It is Kubernetes' bound on the latter, and well above any valid name. */
 const MAX_NAME_LENGTH = 1024;
-/** Far more proxies than a request passes. */
+/** The source addresses in an audit event. Far more proxies than a request passes. */
 const MAX_SOURCE_IPS = 32;
 
 export const clip = (text: string, maxLength = MAX_NAME_LENGTH): string =>

@@ -2,9 +2,9 @@ import { untilAborted } from '../../machinery/abort.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../machinery/logger.js';
 
-/** Some 30,000 ordinary events: seconds of full load on a disk that has stopped. */
+/** Audit events that wait to be written. Some 30,000 ordinary ones: seconds of full load on a disk that has stopped. */
 const MAX_QUEUED_BYTES = 32 * 1024 * 1024;
-/** A destination that is stuck must not use up the pod's grace period. */
+/** How long a stopping server waits for its audit events, so that a stuck disk does not use up the grace period. */
 const MAX_FLUSH_MS = 5_000;
 const RETRY_MS = 500;
 

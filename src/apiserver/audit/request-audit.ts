@@ -9,11 +9,11 @@ import { clip, dropManagedFields, microTime, objectRef, sourceIPs, userFields } 
 import type { Auditor } from './open-auditor.js';
 import type { Stage, Treatment } from './policy.js';
 
-/** Above the largest request, so that only a long list is left out. */
+/** A body in an audit event. Above the largest request, so that only a long list is left out. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
-/** For a message, a Status's details or an annotation. Each may quote what the client sent. */
+/** A message, a Status's details or an annotation in an audit event. Each may quote what the client sent. */
 const MAX_TEXT_LENGTH = 32 * 1024;
-/** Each webhook that changes an object adds two. */
+/** The annotations of one audit event. Each webhook that changes an object adds two. */
 const MAX_ANNOTATIONS = 256;
 
 /** Kubernetes' words for a client that left before the answer. */

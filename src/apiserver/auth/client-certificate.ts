@@ -16,7 +16,7 @@ export interface Peer {
   readonly refusal?: string;
 }
 
-/** Real chains have two or three links. */
+/** The certificates in a client's chain. Real chains have two or three. */
 const MAX_CHAIN_LENGTH = 10;
 const UID_ATTRIBUTE = '1.3.6.1.4.1.57683.2';
 const CREDENTIAL_ID = 'authentication.kubernetes.io/credential-id';

@@ -8,6 +8,7 @@ import { checkDnsLabel } from '../../machinery/validation/names.js';
 import { follow, pathOf, type Cluster } from './follow.js';
 
 const NAMESPACES = { group: '', version: 'v1', plural: 'namespaces' };
+/** How long to wait when a namespace is read straight from the cluster. */
 const LOOK_UP_TIMEOUT_MS = 10_000;
 
 export interface Namespace {

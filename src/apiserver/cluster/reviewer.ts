@@ -44,12 +44,14 @@ const DEFAULT_TIMING: ReviewTiming = {
   backoff: { firstDelayMs: 500, factor: 1.5, maxDelayMs: 5000 },
   clock: performance,
 };
+/** Tries at a TokenReview or SubjectAccessReview that fails for a passing reason. */
 const MAX_ATTEMPTS = 5;
 const CACHE_TTL_MS = 10_000;
+/** Cached answers to each kind of review. */
 const MAX_CACHE_ENTRIES = 8192;
-/** Keys and answers together. Only tokens with hundreds of groups come near it. */
+/** The size of that cache, keys and answers together. Only tokens with hundreds of groups come near it. */
 const MAX_CACHE_CHARACTERS = 32 << 20;
-/** A longer spec is kept as its digest, so that long names, selectors and lists of groups cannot fill the memory. */
+/** A key in that cache. A longer one is kept as its digest, so that long names and selectors cannot fill the memory. */
 const MAX_PLAIN_KEY_CHARACTERS = 2048;
 /** While the cluster is down every request fails alike, and one line says it all. */
 const LOG_INTERVAL_MS = 10_000;

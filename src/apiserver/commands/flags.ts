@@ -35,7 +35,7 @@ export const storageFlags = (): Option[] => [
 /** Reads a flag's text, or throws what is wrong with it. `previous` is its value so far. */
 export type FlagParser<T> = (text: string, previous: T) => T;
 
-/** Far beyond any use, and within what a timer can wait. */
+/** The value of a flag that takes a duration. Far beyond any use, and within what a timer can wait. */
 const MAX_DURATION_MS = 24 * 3_600_000;
 
 export const integerBetween =

@@ -27,7 +27,7 @@ export function setAsideCommand(api: ApiDefinition, terminal: Terminal = process
   return parent;
 }
 
-/** Past kube-apiserver's own limit, so that its answer is the one shown. */
+/** One call by `set-aside`. Past kube-apiserver's own limit, so that its answer is the one shown. */
 const CALL_TIMEOUT_MS = 70_000;
 
 export interface SetAsideFlags {

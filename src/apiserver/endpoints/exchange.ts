@@ -10,7 +10,7 @@ import type { UserInfo } from '../../machinery/user-info.js';
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
 
-/** A client that takes nothing for this long is cut off, and what was kept for it is let go. */
+/** How long a client may read nothing of a response before it is cut off. */
 const MAX_STALL_MS = 60_000;
 
 /** One step of the handler chain. It refuses a request by throwing, or ends the chain by answering. */

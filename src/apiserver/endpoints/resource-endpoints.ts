@@ -52,8 +52,9 @@ function checkTarget({ on }: VerbEntry, { namespace, name }: ResourceRequestInfo
   if (lacksNamespace || (on === 'object') !== (name !== '')) throw methodNotAllowed();
 }
 
-/** Kubernetes' own bounds, in characters. They keep the headers within what every client takes. */
+/** All the warnings of one response, as in Kubernetes. It keeps the headers within what every client takes. */
 const MAX_TOTAL_LENGTH = 4096;
+/** What each warning is cut to, once they are too long together. */
 const MAX_CROWDED_LENGTH = 256;
 
 /** Makes the function that adds a Warning header. A repeat is sent once, since a write may run several times. */

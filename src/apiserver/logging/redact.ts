@@ -1,9 +1,11 @@
 import { isList, isRecord, valueAt } from '../../machinery/json.js';
 
 const HIDDEN = '[redacted]';
-/** These keep a line to a readable size, and end the walk of a value that contains itself. */
+/** How deep a logged value is followed. It also ends the walk of a value that contains itself. */
 const MAX_DEPTH = 8;
+/** The values that are logged out of one structure, which keeps a line readable. */
 const MAX_VALUES = 200;
+/** A string in the log. A longer one is cut. */
 const MAX_TEXT_LENGTH = 8 * 1024;
 
 const SECRET_FIELD = /token|authorization|passw|passphrase|secret|credential|cookie|pfx|key(-?data)?$/i;

@@ -5,9 +5,9 @@ import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { redact, redactText } from './redact.js';
 
 const DEBUG_VERBOSITY = 2;
-/** A few thousand lines. */
+/** The recent log that is kept in memory: a few thousand lines. */
 const MAX_RECENT_BYTES = 1024 * 1024;
-/** What may wait for a reader that has stalled. Past it, lines are dropped. */
+/** Log lines that wait for a reader that has stalled. Past this, lines are dropped. */
 const MAX_UNWRITTEN_BYTES = 4 * 1024 * 1024;
 const TEXT = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff' };
 

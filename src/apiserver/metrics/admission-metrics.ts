@@ -4,7 +4,7 @@ import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 import { OTHER } from './request-labels.js';
 
-/** More than a cluster has at one time. Names that come and go would otherwise pile up. */
+/** The webhooks or policies that metrics name. Names that come and go would otherwise pile up. */
 const MAX_NAMES = 200;
 const BUCKETS = [0.005, 0.025, 0.1, 0.5, 1, 2.5];
 const WEBHOOK_PLUGINS = new Set(['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']);

@@ -48,7 +48,7 @@ export interface StoreGuard {
 
 const TIMING: GuardTiming = { intervalMs: 10_000, claimAfterMs: 1000, emptyClaimAfterMs: 7000, retryMs: 1000 };
 
-/** A server stops all the same when the cluster does not answer. */
+/** How long a stopping server tries to record its last writes. It stops even if the cluster does not answer. */
 const CLOSE_TIMEOUT_MS = 2000;
 
 /** Keeps comparing a server's backend with the one that the cluster has recorded. See docs/storage.md. */

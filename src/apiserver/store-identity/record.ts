@@ -27,7 +27,7 @@ const KEYS: readonly string[] = [
   'holdsObjects',
 ] satisfies (keyof StoreRecord)[];
 
-/** A cluster that is slower than this is asked again. */
+/** One read or write of the store's record. A cluster that is slower than this is asked again. */
 const RECORD_TIMEOUT_MS = 10_000;
 
 export const configMapsIn = (namespace: string): string =>

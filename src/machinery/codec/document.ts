@@ -21,7 +21,7 @@ export function refusingMalformed<T>(read: () => T, refuse: (why: string, error:
 
 /** How deep an object may nest and still be decoded, far below what would overflow the stack. Validation is stricter. */
 export const MAX_OBJECT_DEPTH = 200;
-/** A body may go deeper, because managedFields and patches wrap what they describe. */
+/** How deep a body may nest. More than an object, because managedFields and patches wrap what they describe. */
 export const MAX_BODY_DEPTH = 256;
 /** No more unknown or duplicate fields than this are named. */
 export const MAX_STRICT_ERRORS = 100;

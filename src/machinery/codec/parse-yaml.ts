@@ -4,7 +4,7 @@ import { Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, tooDeep, type ParsedDocum
 import { isMergeKey, numericKey, readScalar } from './yaml/scalars.js';
 import { parseTrees, type YamlCollection, type YamlNode } from './yaml/tree.js';
 
-/** Aliases may stand for as much as a whole body may hold. */
+/** What the aliases in a YAML body may expand to: as much as a whole body may hold. */
 const MAX_ALIASED_BYTES = 3 * 1024 * 1024;
 /** About what the punctuation around a value takes in JSON. */
 const BYTES_PER_VALUE = 4;

@@ -10,7 +10,7 @@ export interface FieldError {
 
 /** A reply quotes no more of a value than this. */
 const MAX_QUOTED_CHARACTERS = 512;
-/** A body of a million bad list items must not earn a reply a hundred times its size. */
+/** The causes in a 422. A body of a million bad list items must not earn a reply a hundred times its size. */
 export const MAX_CAUSES = 1000;
 
 export function quote(value: unknown): string {

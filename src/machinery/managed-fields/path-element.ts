@@ -36,7 +36,7 @@ export function canonicalElement(element: string): string | undefined {
   }
 }
 
-/** Each path under a key repeats it, and a reply can hold a thousand paths. A label's key fits. */
+/** One step of a field's path in a reply, which can hold a thousand paths that all repeat it. A label's key fits. */
 const MAX_DESCRIBED_CHARACTERS = 512;
 
 /** Such as `.spec.ports[name="http"].number`. */

@@ -4,7 +4,7 @@ import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
 import { changesByVersion, ownersIn, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
 
-/** Kubernetes' bound. Beyond it the oldest updaters become one entry. */
+/** The Update entries in managedFields, as in Kubernetes. Beyond it the oldest become one entry. */
 const MAX_UPDATERS = 10;
 const MERGED_UPDATERS = 'ancient-changes';
 

@@ -4,9 +4,9 @@ import { tooLarge } from '../errors/status.js';
 import { deleteOwn, isList, isRecord, ownValue, setOwn } from '../json.js';
 import { Budget } from './budget.js';
 
-/** Kubernetes' limit. Each copy can double the object. */
+/** What the `copy` operations of a JSON patch may copy in all, as in Kubernetes. Each can double the object. */
 const MAX_COPIED_BYTES = 3 * 1024 * 1024;
-/** An insertion or removal moves the items behind it. This allows 10,000 of them at the head of a list of 10,000. */
+/** The list items that a JSON patch may shift: 10,000 insertions or removals at the head of a list of 10,000. */
 const MAX_SHIFTED_ITEMS = 200_000_000;
 
 type Container = unknown[] | Record<string, unknown>;

@@ -5,7 +5,7 @@ import { isList, isRecord, jsonEqual } from '../json.js';
 import { unprocessable } from './budget.js';
 import { JsonDocument } from './json-document.js';
 
-/** Kubernetes' limit. */
+/** The operations in a JSON patch, as in Kubernetes. */
 const MAX_OPERATIONS = 10_000;
 
 const MEMBERS = new Set(['op', 'path', 'from', 'value']);

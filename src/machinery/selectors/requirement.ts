@@ -12,7 +12,7 @@ export interface Requirement {
 /** All of its requirements must hold, so an empty one selects everything. */
 export type Selector = readonly Requirement[];
 
-/** Room for a set of a thousand values of full length. */
+/** A label or field selector. It fits a set of a thousand values of full length. */
 const MAX_SELECTOR_LENGTH = 64 * 1024;
 
 export function refuseLongSelector(text: string): void {

@@ -3,7 +3,9 @@ import { fieldError, type FieldError } from '../errors/field-errors.js';
 /** Each check returns what is wrong with a name: nothing, if it is fine. */
 type NameCheck = (name: string) => string[];
 
+/** A DNS label, a label's value, or its key without the prefix. */
 export const MAX_LABEL_LENGTH = 63;
+/** A DNS subdomain, which most objects' names are. */
 const MAX_SUBDOMAIN_LENGTH = 253;
 
 const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
@@ -55,6 +57,7 @@ export const checkLabelValue: NameCheck = (value) => [
 /** Whether a name could stand as one segment of a URL's path. */
 export const isPathSegment = (name: string): boolean => !['', '.', '..'].includes(name) && !/[/%]/.test(name);
 
+/** The name of a field manager. */
 const MAX_MANAGER_BYTES = 128;
 const UNPRINTABLE = /[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 

@@ -6,9 +6,11 @@ import { checkDnsLabel, checkDnsSubdomain, checkLabelValue, checkQualifiedName }
 import { validateFieldManager } from './names.js';
 import { addedFinalizers } from '../meta/metadata.js';
 
+/** All the annotations of an object, keys and values together. */
 const MAX_ANNOTATION_BYTES = 256 * 1024;
+/** The subresource that an entry of managedFields names. */
 const MAX_SUBRESOURCE_BYTES = 256;
-/** Every write compares its changes with each entry of managedFields. A busy object has a few dozen. */
+/** The entries of managedFields. Every write compares its changes with each, and a busy object has a few dozen. */
 const MAX_MANAGERS = 1000;
 const IMMUTABLE_FIELDS = ['name', 'namespace', 'uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
 

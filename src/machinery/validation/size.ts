@@ -2,12 +2,15 @@ import { fieldError, type FieldError } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { isList, isRecord, valueAt } from '../json.js';
 
-/** A write's work grows with them, and holds up every other request. */
+/** The values in one object. A write's work grows with them, and holds up every other request. */
 const MAX_VALUES = 100_000;
 /** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
 const COUNTED_METADATA = ['labels', 'annotations', 'ownerReferences', 'finalizers'];
 
-/** Rust's serde_json refuses a reply that nests 128 levels, and jq 1.6 one that nests 129. Lists and events add a few. */
+/**
+ * How deep a valid object may nest. Rust's serde_json refuses a reply that nests 128 levels, and jq 1.6 one that nests
+ * 129. Lists and events add a few.
+ */
 const MAX_NESTING = 100;
 /** managedFields repeat an object's shape, this much further down. */
 const MANAGED_FIELDS_LEVELS = 5;

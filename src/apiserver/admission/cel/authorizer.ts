@@ -3,7 +3,7 @@ import type { RequestInfo } from '../../../machinery/request-info.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import type { PluginContext } from '../standard-plugin.js';
 
-/** Each can be a round trip to the cluster. Kubernetes' cost budget lets a policy make 28. */
+/** Authorizer checks for one write. Each can be a round trip to the cluster. Kubernetes' budget lets a policy make 28. */
 const MAX_CHECKS = 32;
 
 export interface Decision {

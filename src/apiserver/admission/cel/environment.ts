@@ -17,7 +17,7 @@ export type Program = (variables: Record<string, unknown>) => unknown;
 const VARIABLES = ['object', 'oldObject', 'request', 'params', 'namespaceObject', 'variables', 'authorizer'];
 /** Those that rewrite.ts brings in. */
 const HIDDEN_VARIABLES = ['_meter', '_requestResource'];
-/** Rewriting nests an expression about three times as deep, and Kubernetes allows a depth of 250. */
+/** How deep a rewritten expression may nest. Kubernetes allows 250, and rewriting about triples the depth. */
 const MAX_DEPTH = 1000;
 
 const environment = createEnvironment();

@@ -1,8 +1,8 @@
 import { isList } from '../../../machinery/json.js';
 
-/** Kubernetes' limit for one expression. A unit is about one turn of a loop. */
+/** The cost of a group of expressions. Kubernetes allows as much for one. A unit is about one iteration of a loop. */
 const MAX_COST = 1_000_000;
-/** For work that costs more than its size shows. Far above a sane expression's time, even on a starved processor. */
+/** How long a group of expressions may run, for work that costs more than its size shows. Ample on a busy machine. */
 const MAX_RUNNING_MS = 2000;
 /** Reading through a string or a list is cheaper than looping over it. */
 const COST_PER_ELEMENT = 0.1;

@@ -4,6 +4,7 @@ import { delayMs, type Backoff } from '../../../client/backoff.js';
 import { booleanAt, listAt, stringAt } from '../../../client/fields.js';
 import type { Cluster, ClusterResource } from '../../cluster/follow.js';
 
+/** How long to wait for the cluster to say which resource holds a policy's parameters. */
 const DISCOVERY_TIMEOUT_MS = 10_000;
 /** Nothing else goes into the path. */
 const API_VERSION = /^(?:([a-z0-9][a-z0-9.-]*)\/)?([a-z0-9][a-z0-9-]*)$/;

@@ -4,8 +4,9 @@ import { testConditions } from '../cel/match-conditions.js';
 import type { PolicyCheck } from '../standard-plugin.js';
 import type { PolicySpec, Validation } from './policy.js';
 
-/** Kubernetes' limits. A longer message gives way to the fixed one, and a longer annotation is cut. */
+/** The result of a `messageExpression`, as in Kubernetes. A longer one gives way to the fixed message. */
 const MAX_MESSAGE_BYTES = 5 * 1024;
+/** The value of a policy's audit annotation, as in Kubernetes. A longer one is cut. */
 const MAX_ANNOTATION_LENGTH = 10 * 1024;
 
 /** A validation that was false, or an expression that had no value. */

@@ -10,6 +10,7 @@ import {
   type Selectors,
 } from '../matching/match-resources.js';
 
+/** The time-out of a webhook that sets none. */
 const DEFAULT_TIMEOUT_SECONDS = 10;
 const DEFAULT_PORT = 443;
 

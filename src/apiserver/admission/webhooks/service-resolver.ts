@@ -6,13 +6,13 @@ import { valueAt } from '../../../machinery/json.js';
 import { checkDnsLabel } from '../../../machinery/validation/names.js';
 import type { ServiceReference } from './configuration.js';
 
-/** Several times the number of webhooks in a large cluster. */
+/** Webhook Services whose address is cached. Several times the number in a large cluster. */
 const MAX_SERVICES = 1000;
 /** A Service that is made again gets another address, and calls go to the old one for this long at most. */
 const FRESH_MS = 5000;
 /** Short, so that a Service counts soon after it is mended, yet a flood of writes is no flood of look-ups. */
 const UNROUTABLE_MS = 200;
-/** Well within a webhook's usual time-out, so that the last known address can still be tried. */
+/** How long to wait for a webhook's Service to be read. Short, so that the last known address can still be tried. */
 const LOOK_UP_TIMEOUT_MS = 2000;
 
 type Route = { readonly kind: 'host'; readonly host: string } | { readonly kind: 'none'; readonly why: string };

@@ -8,15 +8,16 @@ import { valueAt } from '../../../machinery/json.js';
 import type { Webhook } from './configuration.js';
 import { dnsNameOf, type ServiceResolver } from './service-resolver.js';
 
-/** To one webhook server. Further calls wait for a free connection, within their own time limit. */
+/** Connections to one webhook server. Further calls wait for a free one, within their own time limit. */
 const MAX_CONNECTIONS = 256;
 const IDLE_CONNECTION_MS = 60_000;
-/** Room for the largest review sent back whole, as some webhooks do, and a patch in base64 that replaces the object. */
+/** A webhook's reply. It fits the largest review sent back whole, and a patch in base64 that replaces the object. */
 const MAX_REPLY_BYTES = 16 << 20;
-/** Enough of an error page to tell what went wrong. */
+/** How much of a webhook's error page is quoted. Enough to tell what went wrong. */
 const MAX_QUOTED_CHARACTERS = 2048;
-/** The next two are kube-apiserver's. The webhook's time limit covers all tries together. */
+/** Redirects in one call to a webhook, as in kube-apiserver. */
 const MAX_REDIRECTS = 10;
+/** Retries after a `Retry-After`, as in kube-apiserver. The webhook's time limit covers all tries together. */
 const MAX_RETRIES = 10;
 
 interface Reply {

@@ -5,7 +5,7 @@ import { onAbort } from '../../../machinery/abort.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { Cluster } from '../../cluster/follow.js';
 
-/** Far above a healthy call, and short enough that a silent connection does not hold up a repair for long. */
+/** One call to the cluster about the serving certificate. A silent connection must not hold up a repair for long. */
 const CALL_TIMEOUT_MS = 10_000;
 
 export interface ClusterObjectOptions {

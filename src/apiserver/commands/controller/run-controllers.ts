@@ -60,7 +60,7 @@ export async function runControllers({ api, controllers, flag, stopping }: Run):
   }
 }
 
-/** A kubelet uses a few. */
+/** Connections to a controller's health port. A kubelet uses a few. */
 const MAX_CONNECTIONS = 256;
 const IDLE_MS = 10_000;
 

@@ -5,7 +5,9 @@ import type { ClusterClient } from '../../cluster/connect.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { Workload } from './workload.js';
 
-/** Longer than the 10 s that the aggregator allows for a TLS handshake, so that its own message is the one shown. */
+/**
+ * One call by `doctor`. Longer than the aggregator's 10 s for a TLS handshake, so that its message is the one shown.
+ */
 const CALL_TIMEOUT_MS = 15_000;
 const WORKLOAD_KINDS = ['DaemonSet', 'StatefulSet', 'Deployment'];
 

@@ -10,7 +10,7 @@ import type { Exchange, HttpRequest } from '../exchange.js';
 import { parseMediaType } from './media-types.js';
 import { asksForUpgrade } from './web-socket.js';
 
-/** The same as kube-apiserver's, which does not apply it to what it proxies. */
+/** A request's body. The same as kube-apiserver's limit, which it does not apply to what it proxies. */
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 
 const overLimit = () => tooLarge(`limit is ${MAX_BODY_BYTES}`);

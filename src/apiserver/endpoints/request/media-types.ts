@@ -4,7 +4,7 @@ export interface MediaType {
   readonly parameters: ReadonlyMap<string, string>;
 }
 
-/** Clients offer a handful. Any beyond this many are not looked at. */
+/** The media types that are read from an Accept header. Clients offer a handful. */
 const MAX_ACCEPTED_TYPES = 64;
 
 export function parseMediaType(text: string): MediaType {

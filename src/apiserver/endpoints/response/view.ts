@@ -56,7 +56,7 @@ export function metadataView(apiVersion: string, encoding: Encoding): View {
   return plainView(type, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
 }
 
-/** Holds some 50,000 ordinary objects in a second version. */
+/** The cache of encoded objects. It holds some 50,000 ordinary ones in a second version. */
 const MAX_CACHE_BYTES = 128 * 1024 * 1024;
 /** What an entry costs on the heap, besides its bytes. */
 const ENTRY_OVERHEAD_BYTES = 400;

@@ -4,13 +4,13 @@ import type { WebSocket } from 'ws';
 import { badRequest } from '../../../machinery/errors/status.js';
 import type { Exchange } from '../exchange.js';
 
-/** What a client sends is ignored, so it need not be able to send much. */
+/** A message from a WebSocket client. It is ignored, so it need not be large. */
 const MAX_INCOMING_BYTES = 64 * 1024;
-/** Pings go unanswered while this much is waiting for the client, or their answers would pile up. */
+/** Unsent data past which a WebSocket client's pings go unanswered, or their answers would pile up. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 /** How long a client has to answer our goodbye. */
 const CLOSE_GRACE_MS = 5000;
-/** The most that a close frame holds. */
+/** The reason given for closing a WebSocket. The most that a close frame holds. */
 const MAX_REASON_LENGTH = 123;
 const [NORMAL_CLOSURE, INTERNAL_ERROR] = [1000, 1011];
 

@@ -12,7 +12,7 @@ import { offered, type VerbHandler } from './resource-request.js';
 
 export const STREAM_MEDIA_TYPE = 'text/plain';
 
-/** Access is checked only at the start, so even a stream that follows does not last for ever. */
+/** How long a streamed subresource may be followed, since access is checked only at the start. */
 const MAX_FOLLOW_MS = 24 * 3_600_000;
 
 /** Those of a pod's log. */

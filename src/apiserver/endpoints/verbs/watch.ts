@@ -18,7 +18,7 @@ import { offered, type ResourceRequest, type VerbHandler } from './resource-requ
 
 /** A watch that sets no time-out gets between this and twice this, so that clients do not all come back at once. */
 const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
-/** Nearly the longest that a timer can wait. */
+/** The time-out that a watch may ask for. Nearly the longest that a timer can wait. */
 const MAX_TIMEOUT_SECONDS = 24 * 86_400;
 
 export const handleWatch: VerbHandler = async (request) => {

@@ -4,7 +4,10 @@ import type { HttpResponse } from '../../endpoints/exchange.js';
 
 /** The first rounds absorb the clients that wait for each answer. The later ones see the traffic that is left. */
 const ROUNDS = 5;
-/** Ends a round early, so that a busy connection fills with about twice this many: within the in-flight limits. */
+/**
+ * Requests after which a stopping server ends a round early. A busy connection then holds about twice this many, which
+ * is within the in-flight limits.
+ */
 const MAX_ARRIVALS_PER_ROUND = 50;
 
 /**

@@ -1,8 +1,14 @@
 import { Malformed } from '../document.js';
 
-/** Enough for 3 MiB of lines such as `replicas: 10`. Denser text would keep other requests waiting for seconds. */
+/**
+ * The keys and values in a YAML body. Enough for 3 MiB of lines such as `replicas: 10`. Denser text would keep other
+ * requests waiting for seconds.
+ */
 export const MAX_NODES = 500_000;
-/** One deeply indented key could otherwise make each of a million short lines long. */
+/**
+ * The indentation that is added to a YAML body before it is parsed. One deeply indented key could otherwise make each
+ * of a million short lines long.
+ */
 const MAX_ADDED_SPACES = 8 * 1024 * 1024;
 
 export const tooManyNodes = (): Malformed =>

@@ -31,7 +31,7 @@ export interface YamlCollection {
 
 /** The parser also counts the innermost scalar, and its tries at reading a value as a key. */
 const PARSER_MAX_DEPTH = MAX_BODY_DEPTH + 3;
-/** No tag that means anything is longer, and a `%TAG` prefix would cost its length at each use. */
+/** A YAML tag. None that means anything is longer, and a `%TAG` prefix would cost its length at each use. */
 const MAX_TAG_LENGTH = 100;
 
 /** The root of each document. Throws Malformed. */

@@ -16,7 +16,7 @@ import {
 import { normalizeElementOrder, identityOf, positionsIn, validateElementOrder } from './list-order.js';
 import { badPatch, hasStrategy, inside, mergeKeyOf, type Location } from './location.js';
 
-/** A patch that names one list item again and again costs that item's size each time. Real ones hardly repeat. */
+/** The list items that a strategic merge patch names again, each counted every time. Real patches hardly repeat. */
 const MAX_REVISITED_BYTES = 3 * 1024 * 1024;
 
 type Fields = Record<string, unknown>;

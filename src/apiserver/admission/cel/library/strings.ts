@@ -3,14 +3,15 @@ import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { isList } from '../../../../machinery/json.js';
 
-/** More than a cluster's policies hold. A pattern can also come from an object, so there must be a bound. */
+/** Compiled regular expressions that are cached. A pattern can come from an object, so there must be a bound. */
 const MAX_PATTERNS = 256;
-/** A match cannot be interrupted, and its work is the product of the two sizes. */
+/** The size of a regular expression times that of the text it is matched against. A match cannot be interrupted. */
 const MAX_MATCH_STEPS = 50_000_000;
+/** The length of a regular expression. */
 const MAX_PATTERN_LENGTH = 10_000;
-/** Above the largest request. `replace` could otherwise square the size of its input. */
+/** The text that `replace` may insert, which could otherwise be the square of its input. Above the largest request. */
 const MAX_RESULT_LENGTH = 10_000_000;
-/** A double has no more digits than this that mean anything. */
+/** The decimals that `format` prints. A double has no more that mean anything. */
 const MAX_PRECISION = 100;
 
 export function addStrings(env: Environment): void {

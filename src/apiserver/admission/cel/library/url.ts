@@ -3,7 +3,7 @@ import type { Environment } from '@marcbachmann/cel-js';
 /** Not Node's URL: that drops default ports and resolves `..`, and a policy must see what was written. */
 const PARTS = /^(?:([a-z][a-z0-9+.-]*):(?:\/\/(?:[^/?#]*@)?([^/?#]*))?|(?=\/))([^?#]*)(?:\?([^#]*))?(?:#.*)?$/i;
 const HOST = /^(?:\[([^\]]+)\]|([^:\s\\[\]]*))(?::(\d*))?$/;
-/** Parsing backtracks a little, so its input is bounded, well above what servers accept. */
+/** The length of a URL in an expression, since parsing backtracks a little. Well above what servers accept. */
 const MAX_URL_LENGTH = 16_384;
 
 type Parts = Record<'Scheme' | 'Host' | 'Hostname' | 'Port' | 'EscapedPath' | 'Query', string>;

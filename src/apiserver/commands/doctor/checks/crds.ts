@@ -5,7 +5,7 @@ import { counted } from '../../terminal.js';
 import { fault, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 
-/** More would not be read on one line. The count covers the rest. */
+/** The names that `doctor` lists on one line about a CRD. A count covers the rest. */
 const MAX_NAMED = 10;
 
 interface Crd {
