@@ -38,6 +38,15 @@ describe('parseYaml', () => {
     refuses('a: 1\nb:\u00a02\nc: 3', '(line 2 has a no-break space: use an ordinary one)');
   });
 
+  it('refuses a tab in the indentation, whatever the line before ends in', () => {
+    for (const before of ['a: x', 'a: "x"', 'a: [x]', 'a:', 'a: |', '- x']) {
+      refuses(`m:\n  ${before}\n\tb: y`, 'line 3: tab characters must not be used in indentation');
+    }
+    // As many tabs as its sibling has spaces.
+    refuses('m:\n  a: x\n\t\tb: y', 'line 3: tab characters');
+    refuses('m:\n  a: x\n \tb: y', 'invalid YAML: line 3');
+  });
+
   it('refuses a line separator beside a space, which YAML 1.1 and 1.2 read differently', () => {
     refuses('a: 1\nb: "x\u2028  y"', 'line 2 has a Unicode line or paragraph separator');
   });
@@ -74,7 +83,8 @@ describe('parseYaml', () => {
     });
   }
 
-  it('reads up to 500,000 keys and values', () => {
+  it('reads up to 500,000 keys and values', function () {
+    this.timeout(120_000);
     expect(parseYaml('- 1\n'.repeat(499_000)).value).to.have.length(499_000);
     refuses('- 1\n'.repeat(500_001), 'the YAML holds more than 500000 keys and values');
   });

@@ -69,7 +69,7 @@ export function indentContinuations(text: string): string {
       // js-yaml takes any tab on the line of a `[` for indentation, and needs a space before a comment.
       if (token.startsWith('#')) take(token, ` ${token}`);
       else if (openBrackets > 0) take(token, indented(token.replaceAll('\t', ' ')));
-      else take(token, token.includes('\n') ? token : token.replaceAll('\t', ' '));
+      else take(token, at === lineStart || token.includes('\n') ? token : token.replaceAll('\t', ' '));
     } else if (openBrackets === 0 && (token = peek(MARKER))) {
       parentColumn = -1;
       take(token);
