@@ -87,6 +87,9 @@ function unwrapReference(key, value) {
   return value?.allOf ? { ...value, ...value.allOf[0] } : value;
 }
 
+/** Such a test makes 300 requests, each on a connection of its own. */
+const RANDOM_PATCHES_TIMEOUT_MS = 180_000;
+
 describe('patches, against a built-in kind on a real kube-apiserver', () => {
   useControlPlane();
   let path, live, root;
@@ -142,7 +145,8 @@ describe('patches, against a built-in kind on a real kube-apiserver', () => {
     }
   }
 
-  it('strategic-merge: leaves items in the same order after random patches', async () => {
+  it('strategic-merge: leaves items in the same order after random patches', async function () {
+    this.timeout(RANDOM_PATCHES_TIMEOUT_MS);
     const names = fc.shuffledSubarray([...'abcdewxyz']);
     const edits = fc.record({ order: names, set: names, deleted: names, isOrdered: fc.boolean() });
     const patches = fc.tuple(edits, edits).map(([env, values]) => {
@@ -164,7 +168,8 @@ describe('patches, against a built-in kind on a real kube-apiserver', () => {
     expect(await countSuccesses('strategic-merge', fc.sample(patches, { seed: 1, numRuns: 150 }))).to.equal(150);
   });
 
-  it('json: reads list indexes in the same way in random patches', async () => {
+  it('json: reads list indexes in the same way in random patches', async function () {
+    this.timeout(RANDOM_PATCHES_TIMEOUT_MS);
     const index = fc.oneof(fc.integer({ min: -5, max: 4 }), fc.constantFrom(0, 1, -1, '-', '01', '+1', '-0', 'x'));
     const item = index.map((step) => `${ARGS}/${step}`);
     const op = fc.constantFrom('add', 'remove', 'replace', 'move', 'copy', 'test');
