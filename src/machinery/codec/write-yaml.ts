@@ -10,10 +10,16 @@ const ambiguousTag = defineScalarTag('!ambiguous', {
   identify: () => false,
 });
 
-const OPTIONS = { schema: DUMP_SCHEMA.withTags(ambiguousTag), lineWidth: -1, noRefs: true, quoteStyle: 'double' } as const;
+const OPTIONS = {
+  schema: DUMP_SCHEMA.withTags(ambiguousTag),
+  lineWidth: -1,
+  noRefs: true,
+  quoteStyle: 'double',
+} as const;
 
 /** JSON data as YAML, laid out as Kubernetes does it. YAML 1.1 and 1.2 read it the same. */
-export const writeYaml = (value: unknown): string => dump(value, { ...OPTIONS, seqNoIndent: true, transform: sortKeys });
+export const writeYaml = (value: unknown): string =>
+  dump(value, { ...OPTIONS, seqNoIndent: true, transform: sortKeys });
 
 /** A file for people to read: a document for each object, with the keys in their own order. Undefined fields are left out. */
 export const writeManifests = (objects: readonly unknown[]): string =>
