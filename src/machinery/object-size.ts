@@ -1,6 +1,6 @@
 import { type StatusError, tooLarge } from './errors/status.js';
 
-/** kube-apiserver's limit for a body, which it does not apply to what it proxies. It is twice what etcd takes. */
+/** An object and a request's body, unless a limit is set. It is kube-apiserver's, and twice what etcd takes. */
 export const DEFAULT_MAX_OBJECT_BYTES = 3 * 1024 * 1024;
 /** The highest that a limit can be set. A write holds its object in memory several times over, and parses it in one go. */
 export const HIGHEST_MAX_OBJECT_BYTES = 64 * 1024 * 1024;
@@ -35,4 +35,3 @@ export const denseBytesOf = ({ maxBytes, heapBytes }: SizeLimit): number =>
 
 export const tooLargeForHeap = (): StatusError =>
   tooLarge("the object has more values than the server's heap can work on (set by Node's --max-old-space-size)");
-

@@ -19,7 +19,11 @@ export function sizeLimitOf(
   if (flagBytes !== undefined) return { heapBytes, maxBytes: flagBytes, origin: 'set by --max-object-size' };
   return maxObjectBytes === undefined
     ? { heapBytes, maxBytes: DEFAULT_MAX_OBJECT_BYTES, origin: 'the default, which --max-object-size overrides' }
-    : { heapBytes, maxBytes: maxObjectBytes, origin: `the maxObjectBytes of ${kind.name}, which --max-object-size overrides` };
+    : {
+        heapBytes,
+        maxBytes: maxObjectBytes,
+        origin: `the maxObjectBytes of ${kind.name}, which --max-object-size overrides`,
+      };
 }
 
 export interface SizeChange {

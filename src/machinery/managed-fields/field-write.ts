@@ -52,11 +52,17 @@ export const changesByVersion = (write: FieldWrite, before: unknown, after: unkn
   changesIn(write, (codec) => [inVersionOf(write.codec, codec, before), inVersionOf(write.codec, codec, after)]);
 
 /** For objects that have their defaults and required fields, and so can be converted as they are, at far less cost. */
-export const changesOfWhole = (write: FieldWrite, before: VersionedObject | undefined, after: VersionedObject): Changes =>
+export const changesOfWhole = (
+  write: FieldWrite,
+  before: VersionedObject | undefined,
+  after: VersionedObject,
+): Changes =>
   changesIn(write, (codec) => {
     if (codec === write.codec) return [before, after];
     const convert = (object: VersionedObject) =>
-      codec.version.fromHub(write.codec.version.toHub({ ...object, metadata: { ...object.metadata, managedFields: undefined } }));
+      codec.version.fromHub(
+        write.codec.version.toHub({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
+      );
     const converted = convert(after);
     return [before && sharingEqualFields(convert(before), converted), converted];
   });

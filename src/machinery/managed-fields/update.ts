@@ -6,7 +6,7 @@ import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
 import { changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
 
-/** Kubernetes' bound. Beyond it the oldest updaters become one entry. */
+/** The Update entries in managedFields, as in Kubernetes. Beyond it the oldest become one entry. */
 const MAX_UPDATERS = 10;
 const MERGED_UPDATERS = 'ancient-changes';
 
@@ -48,11 +48,7 @@ export const withoutChanged = (owner: FieldOwner, { changed, removed }: Comparis
   fields: difference(difference(owner.fields, changed), removed),
 });
 
-export function afterUpdate(
-  write: FieldWrite,
-  owners: readonly FieldOwner[],
-  changes: Changes,
-): FieldOwner[] {
+export function afterUpdate(write: FieldWrite, owners: readonly FieldOwner[], changes: Changes): FieldOwner[] {
   const { manager, subresource, time, codec } = write;
   const { apiVersion } = codec.version;
   const remaining = owners

@@ -27,7 +27,11 @@ interface DecodeContext {
 export const decodeMessage = ({ root, messages }: MessageType, bytes: Buffer, budget?: ValueBudget): Message =>
   readFields({ messages, depth: 0, budget }, fieldsOf(messages, root), bytes);
 
-function readFields({ messages, depth, budget }: DecodeContext, fields: readonly MessageField[], bytes: Buffer): Message {
+function readFields(
+  { messages, depth, budget }: DecodeContext,
+  fields: readonly MessageField[],
+  bytes: Buffer,
+): Message {
   if (depth >= MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
   const within = { messages, depth: depth + 1, budget };
   const message: Message = {};

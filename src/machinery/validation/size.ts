@@ -6,14 +6,14 @@ import { isGranular } from '../managed-fields/typed-value.js';
 import { scaledTo, type SizeLimit, tooLargeForHeap } from '../object-size.js';
 import type { SchemaNode } from '../scheme/schema.js';
 
-/** Under the default size limit: one for every 12 bytes. A write's time and memory grow with them, more than with bytes. */
+/** The values in one object, under the default size limit: one for every 12 bytes. A write's work grows with them. */
 const MAX_VALUES = 262_144;
 /** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
 const COUNTED_METADATA = ['labels', 'annotations', 'ownerReferences', 'finalizers'];
 
 /**
- * Under the default size limit; a higher one raises it, up to MAX_OBJECT_DEPTH. Rust's serde_json refuses a reply that
- * nests 128 levels, and jq 1.6 one that nests 129. Lists and events add a few.
+ * How deep a valid object may nest, under the default size limit. Rust's serde_json refuses a reply that nests 128
+ * levels, and jq 1.6 one that nests 129. Lists and events add a few.
  */
 const MAX_NESTING = 100;
 /** managedFields repeat an object's shape, this much further down. */
@@ -21,7 +21,7 @@ const MANAGED_FIELDS_LEVELS = 5;
 
 /** What one value takes on the heap, over all the copies that a write holds at once. */
 const HEAP_COST = { scalar: 60, container: 320, managedField: 900 };
-/** The rest is for other requests, and for the garbage collector to work in. */
+/** The share of the heap that one write may need. The rest is for other requests and the garbage collector. */
 const MAX_HEAP_SHARE = 0.75;
 /** What a write may add to an object that was stored under a larger heap: room for a last status. */
 const HEAP_ALLOWANCE_BYTES = 100_000;
@@ -35,7 +35,9 @@ export function refuseTooWide(root: SchemaNode, object: object, old: object | un
   if (values <= MAX_VALUES) return;
   const maxValues = scaledTo(limit.maxBytes, MAX_VALUES);
   if (values > maxValues && valuesIn(counted(old)) <= maxValues) {
-    throw tooLarge(`an object may hold at most ${maxValues} values, which follows from its size limit (${limit.origin})`);
+    throw tooLarge(
+      `an object may hold at most ${maxValues} values, which follows from its size limit (${limit.origin})`,
+    );
   }
   const [cost, maxCost] = [heapCost(root, counted(object), true), MAX_HEAP_SHARE * limit.heapBytes];
   if (cost <= maxCost) return;

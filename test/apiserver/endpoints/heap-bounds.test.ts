@@ -37,7 +37,8 @@ describe('the bounds that follow from the heap', () => {
 
   describe('on a decoded object', () => {
     const root = SchemaNode.of(schema);
-    const keys = (count) => shelf('a', { extra: Object.fromEntries(Array.from({ length: count }, (_, n) => [`k${n}`, 0])) });
+    const keys = (count) =>
+      shelf('a', { extra: Object.fromEntries(Array.from({ length: count }, (_, n) => [`k${n}`, 0])) });
 
     it('weigh a value that managedFields would list above one in an atomic list', () => {
       expect(() => refuseTooWide(root, keys(300_000), undefined, limit(256))).to.throw(TOO_MANY);

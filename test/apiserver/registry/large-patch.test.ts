@@ -55,7 +55,11 @@ describe('a patch that leaves most of an object alone', () => {
     expect((await server.patch(A, { metadata: { labels: { first: 'p1' } } })).code).to.equal(422);
   });
 
-  for (const [manager, path] of [['maker', A], ['other', A], ['other', `${BETA_SHELVES}/a`]]) {
+  for (const [manager, path] of [
+    ['maker', A],
+    ['other', A],
+    ['other', `${BETA_SHELVES}/a`],
+  ]) {
     it(`keeps the many fields that the maker owns, when ${manager} labels ${path}`, async () => {
       const { server, created } = await stocked();
       const patched = await server.patch(`${path}?fieldManager=${manager}`, LABEL);
@@ -76,7 +80,10 @@ describe('a patch that leaves most of an object alone', () => {
 
   it("keeps those fields when the maker's entry is merged with other old ones", async () => {
     const { server, created } = await stocked();
-    for (let n = 0; n < 10; n++) await server.patch(`${A}?fieldManager=other${n}`, { metadata: { labels: { [`l${n}`]: '' } } });
-    expect(fieldsOf(await server.get(A), 'ancient-changes')['f:spec']).to.deep.equal(fieldsOf(created, 'maker')['f:spec']);
+    for (let n = 0; n < 10; n++)
+      await server.patch(`${A}?fieldManager=other${n}`, { metadata: { labels: { [`l${n}`]: '' } } });
+    expect(fieldsOf(await server.get(A), 'ancient-changes')['f:spec']).to.deep.equal(
+      fieldsOf(created, 'maker')['f:spec'],
+    );
   });
 });

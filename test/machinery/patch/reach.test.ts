@@ -19,7 +19,11 @@ describe('mayReach', () => {
     [[{ op: 'replace', path: '', value: {} }], 'spec managedFields'],
   ]) {
     it(`says that ${JSON.stringify(patch)} reaches "${reached}"`, () => {
-      expect(Object.keys(PATHS).filter((name) => mayReach(patch, PATHS[name])).join(' ')).to.equal(reached);
+      expect(
+        Object.keys(PATHS)
+          .filter((name) => mayReach(patch, PATHS[name]))
+          .join(' '),
+      ).to.equal(reached);
     });
   }
 });

@@ -43,7 +43,8 @@ export const handlePatch: VerbHandler = async (request) => {
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
   const { item, created } = await withBody(request, (body, limit) => {
-    const edit = type === 'apply' ? applyEdit(request, body, limit) : patchEdit(request, type, body, denseBytesOf(limit));
+    const edit =
+      type === 'apply' ? applyEdit(request, body, limit) : patchEdit(request, type, body, denseBytesOf(limit));
     return update(call, edit, options);
   });
   await reply.object(created ? 201 : 200, item);
@@ -98,11 +99,7 @@ function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
   };
 }
 
-function applyEdit(
-  { exchange, info, codec, call, services }: ResourceRequest,
-  body: Buffer,
-  limit: SizeLimit,
-): Edit {
+function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, denseBytesOf(limit)), undecodable);

@@ -2,9 +2,15 @@ import { scaledTo } from '../../object-size.js';
 import { Malformed } from '../document.js';
 import { flowTokenAt, matchAt, parentAt, propertiesAt } from './tokens.js';
 
-/** Under the default size limit, enough for lines such as `replicas: 10`. Denser text would hold up other requests. */
+/**
+ * The keys and values in a YAML body, under the default size limit. Enough for lines such as `replicas: 10`. Denser
+ * text would keep other requests waiting for seconds.
+ */
 export const MAX_NODES = 500_000;
-/** One deeply indented key could otherwise make each of a million short lines long. */
+/**
+ * The indentation that is added to a YAML body before it is parsed. One deeply indented key could otherwise make each
+ * of a million short lines long.
+ */
 const MAX_ADDED_SPACES = 8 * 1024 * 1024;
 
 export const tooManyNodes = (maxNodes: number): Malformed =>
@@ -53,7 +59,7 @@ export function indentContinuations(text: string, maxObjectBytes: number): strin
       // js-yaml takes any tab on the line of a `[` for indentation, and needs a space before a comment.
       if (token.startsWith('#')) take(token, ` ${token}`);
       else if (openBrackets > 0) take(token, indented(token.replaceAll('\t', ' ')));
-      else take(token, token.includes('\n') ? token : token.replaceAll('\t', ' '));
+      else take(token, at === lineStart || token.includes('\n') ? token : token.replaceAll('\t', ' '));
     } else if (openBrackets === 0 && (token = peek(MARKER))) {
       parentColumn = -1;
       take(token);
