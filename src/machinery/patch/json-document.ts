@@ -6,8 +6,8 @@ import { scaledTo } from '../object-size.js';
 import { Budget } from './budget.js';
 
 /**
- * Under the default size limit. An insertion or removal moves the items behind it, and this allows 10,000 of them at the
- * head of a list of 10,000.
+ * The list items that a JSON patch may shift, under the default size limit: 10,000 insertions or removals at the head of
+ * a list of 10,000.
  */
 const MAX_SHIFTED_ITEMS = 200_000_000;
 
