@@ -70,9 +70,12 @@ describe('ClusterClient', () => {
     });
   }
 
-  it('times out while it waits for a free connection, and fails the calls in progress when closed', async () => {
-    const held = Array.from({ length: MAX_CONNECTIONS }, () => rejection(fake.client.send(get)));
-    await eventually(() => expect(fake.calls).to.have.length(256));
+  it('times out while it waits for a free connection, and fails the calls in progress when closed', async function () {
+    // Both ends of 256 TLS handshakes run in this process.
+    const timeoutMs = 120_000;
+    this.timeout(timeoutMs + 10_000);
+    const held = Array.from({ length: MAX_CONNECTIONS }, () => rejection(fake.client.send({ ...get, timeoutMs })));
+    await eventually(() => expect(fake.calls).to.have.length(256), { timeoutMs });
     expect((await rejection(fake.client.send({ ...get, timeoutMs: 50 }))).name).to.equal('TimeoutError');
     expect(fake.connections()).to.equal(256);
 
