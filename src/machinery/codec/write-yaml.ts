@@ -18,7 +18,10 @@ const OPTIONS = {
   quoteStyle: 'double',
 } as const;
 
-/** js-yaml chooses a string's style with patterns that overflow the stack at some millions of characters. A longer one is quoted here. */
+/**
+ * A string whose YAML style js-yaml chooses. Its patterns overflow the stack at some millions of characters, so a longer
+ * string is always written in double quotes.
+ */
 const MAX_STYLED_LENGTH = 256 * 1024;
 /** A key of more than 1,024 characters needs a `?` before it, and so must its stand-in. */
 const STAND_IN_PADDING = 'x'.repeat(1024);

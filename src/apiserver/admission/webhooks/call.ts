@@ -16,7 +16,7 @@ import { readResponse, type AdmissionResponse } from './response.js';
 import type { WebhookTransport } from './transport.js';
 
 const REVIEW_VERSIONS = ['v1', 'v1beta1'];
-/** What any reply may hold. That to a large object may hold more. */
+/** A webhook's reply, unless the review and twice the kind's size limit come to more. */
 const MAX_REPLY_BYTES = 16 << 20;
 
 export interface Dispatcher {

@@ -3,10 +3,14 @@ import { fieldError, type FieldError, invalidPatch } from '../../../machinery/er
 import { badRequest } from '../../../machinery/errors/status.js';
 import { cloneJson, isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { denseBytesOf, type SizeLimit } from '../../../machinery/object-size.js';
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
+import { mayReach } from '../../../machinery/patch/reach.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { queryFlag } from '../../../machinery/request-info.js';
+import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Edit } from '../../registry/verbs.js';
@@ -38,8 +42,9 @@ export const handlePatch: VerbHandler = async (request) => {
   const type = byContentType(exchange, PATCH_TYPES);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
-  const { item, created } = await withBody(request, (body, maxBytes) => {
-    const edit = type === 'apply' ? applyEdit(request, body, maxBytes) : patchEdit(request, type, body, maxBytes);
+  const { item, created } = await withBody(request, (body, limit) => {
+    const edit =
+      type === 'apply' ? applyEdit(request, body, limit) : patchEdit(request, type, body, denseBytesOf(limit));
     return update(call, edit, options);
   });
   await reply.object(created ? 201 : 200, item);
@@ -55,33 +60,51 @@ function patchEdit(
   { exchange, codec, call }: ResourceRequest,
   parse: PatchParser,
   body: Buffer,
-  maxBytes: number,
+  denseBytes: number,
 ): Edit {
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseJsonBody(body), undecodable);
+  const { value, duplicates } = refusingMalformed(() => parseJsonBody(body, denseBytes), undecodable);
   exchange.recorder?.requestObject(value);
-  const applyTo = refusingMalformed(() => parse(value, codec.root, maxBytes), undecodable);
+  const applyTo = refusingMalformed(() => parse(value, codec.root, denseBytes), undecodable);
   const unfit = (why: string) => invalidPatch(value, why);
   return {
     kind: 'patch',
     patch(live) {
-      const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(live)), unfit);
+      const { reached, rejoin } = splitFor(value, codec.version, live);
+      const { object, unknownFields } = refusingMalformed(() => codec.decode(applyTo(reached)), unfit);
       applyFieldValidation(exchange, call, [...duplicates, ...unknownOperationMembers(value), ...unknownFields], unfit);
-      return object;
+      return rejoin(object);
     },
   };
 }
 
-function applyEdit(
-  { exchange, info, resource, codec, call, services }: ResourceRequest,
-  body: Buffer,
-  maxBytes: number,
-): Edit {
+/** A copy of the fields that the patch may reach. `rejoin` adds the others to the result, as they are. */
+function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
+  const { apiVersion, kind, metadata, ...content } = live;
+  const fields = Object.entries(content);
+  const kept = new Map(fields.filter(([field]) => !mayReach(patch, [field])));
+  const managedFields = mayReach(patch, ['metadata', 'managedFields']) ? undefined : metadata.managedFields;
+  return {
+    reached: version.copy({
+      apiVersion,
+      kind,
+      metadata: managedFields ? { ...metadata, managedFields: undefined } : metadata,
+      ...Object.fromEntries(fields.filter(([field]) => !kept.has(field))),
+    }),
+    rejoin: (patched: VersionedObject): VersionedObject => ({
+      ...patched,
+      ...Object.fromEntries(kept),
+      metadata: managedFields ? { ...patched.metadata, managedFields } : patched.metadata,
+    }),
+  };
+}
+
+function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, maxBytes), undecodable);
+  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, denseBytesOf(limit)), undecodable);
   exchange.recorder?.requestObject(value);
-  if (isRecord(value)) refuseTooWide(value, undefined, { ...resource.sizeLimit, maxBytes });
+  if (isRecord(value)) refuseTooWide(codec.root, value, undefined, limit);
   const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
   applyFieldValidation(exchange, call, duplicates, undecodable);
   return {

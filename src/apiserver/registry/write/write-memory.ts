@@ -2,10 +2,13 @@ import { Semaphore } from '../../../machinery/semaphore.js';
 
 /** A write of fewer bytes never waits. The limit on requests in flight bounds the memory of those. */
 export const LARGE_WRITE_BYTES = 256 * 1024;
-/** Parsed and converted, they take about ten times as much. More at once would be no faster, on one thread. */
+/**
+ * The bodies and stored objects of the large writes in progress. Parsed and converted, they take about ten times as
+ * much. More at once would be no faster, on one thread.
+ */
 const MAX_WORKING_BYTES = 12 * 1024 * 1024;
-/** Two bodies of the highest limit, so that one slow client never keeps another from sending. */
-const MAX_UPLOADED_BYTES = 128 * 1024 * 1024;
+/** The large bodies that are being received or worked on: one of the highest size limit, or twenty of the default. */
+const MAX_UPLOADED_BYTES = 64 * 1024 * 1024;
 
 /** Bounds the memory of a server's large writes. Bodies are counted apart, so that a slow upload holds up no work. */
 export class WriteMemory {
