@@ -143,16 +143,22 @@ describe('the files of a level store', () => {
     }
 
     it('are refused when the log is emptied, if the manifest has counted a write to it', async () => {
-      const { url, directory, name, log } = await writtenBy(async (db, directory) => {
-        // The first fills the write buffer, so the second begins a log, and is done long before the table is.
-        await db.put('zz-large', randomBytes(24_000_000).toString('base64'));
-        await db.put('zz-last', '');
-        const manifest = join(directory, await lastNamed(directory, /^MANIFEST-/));
-        await eventually(async () => expect(await readFile(manifest, 'latin1')).to.include('zz-large'));
-      });
-      await checkFiles(directory);
-      await truncate(log);
-      expect((await failureOf(stateAt(url))).message).to.include(`its file ${name} is empty`);
+      // LevelDB may, rarely, finish the table before it counts the second write. That leaves nothing to go by.
+      await eventually(
+        async () => {
+          const { url, directory, name, log } = await writtenBy(async (db, directory) => {
+            // The first fills the write buffer, so the second begins a log.
+            await db.put('zz-large', randomBytes(24_000_000).toString('base64'));
+            await db.put('zz-last', '');
+            const manifest = join(directory, await lastNamed(directory, /^MANIFEST-/));
+            await eventually(async () => expect(await readFile(manifest, 'latin1')).to.include('zz-large'));
+          });
+          await checkFiles(directory);
+          await truncate(log);
+          expect((await failureOf(stateAt(url))).message).to.include(`its file ${name} is empty`);
+        },
+        { timeoutMs: 25_000 },
+      );
     });
 
     for (const [what, work] of Object.entries({
