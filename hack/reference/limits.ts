@@ -33,9 +33,10 @@ function readable(name, value) {
 /** A limit is arithmetic on numbers, and on other constants of its file. */
 function valueOf({ initializer }, declarations) {
   const named = (name) => declarations.find((each) => each.name.getText() === name);
-  return runInNewContext(
-    initializer.getText().replaceAll(/\b[A-Z]\w*/g, (name) => `(${valueOf(named(name), declarations)})`),
-  );
+  const expression = initializer
+    .getText()
+    .replaceAll(/\b[A-Z]\w*/g, (name) => `(${valueOf(named(name), declarations)})`);
+  return runInNewContext(`(${expression})`);
 }
 
 function limitsIn(path) {

@@ -26,7 +26,7 @@ import { defaultQuotaBytes, type Room } from './write/quota.js';
 import { reindex } from './write/reindexer.js';
 import { WriteQueue } from './write/write-queue.js';
 
-/** Each miss loads one more object, and a strategy's transaction may write 1,000. */
+/** The objects that one transaction may have to load. A strategy's transaction may write 1,000. */
 const MAX_MISSES = 5000;
 
 export interface StoreOptions {

@@ -10,7 +10,9 @@ import type { StoreSelection } from './selection.js';
 /** What one list holds at a time, of objects that were read for it alone, and again of large objects' bodies. */
 const MAX_HELD_BYTES = 4 * 1024 * 1024;
 /** A page ends after some seconds of looking, with fewer matches than were asked for, and so never times out. */
-const MAX_SCANNED = { objects: 200_000, bytes: 256 * 1024 * 1024 };
+const MAX_SCANNED_OBJECTS = 200_000;
+/** The same bound for the large objects that a page loads in order to test their fields. */
+const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
 
 /** A place in a snapshot. */
 export interface Cursor {
@@ -104,7 +106,7 @@ export class Listing {
       for (const entry of run.entries) {
         const isFull = heldBytes >= MAX_HELD_BYTES;
         const hasLookedEnough =
-          limit < Infinity && (scanned >= MAX_SCANNED.objects || scannedBytes >= MAX_SCANNED.bytes);
+          limit < Infinity && (scanned >= MAX_SCANNED_OBJECTS || scannedBytes >= MAX_SCANNED_BYTES);
         if (isFull || hasLookedEnough) return { entries, next: { afterKey, remaining }, isFull };
         const verdict = matches(entry);
         if (typeof verdict !== 'boolean') scannedBytes += entry.length;

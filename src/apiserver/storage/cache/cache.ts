@@ -11,7 +11,7 @@ import type { Usage } from '../records/usage.js';
 import type { Change } from '../types.js';
 import { UNKNOWN, type ObjectCache } from './object-cache.js';
 
-/** A read that takes longer than this many commits is made again. */
+/** The commits that are remembered. A read that takes longer than half as many may be made again. */
 const MAX_RECENT_POSITIONS = 8192;
 
 export interface CacheOptions {

@@ -11,7 +11,7 @@ import type { Retention } from './retention.js';
 
 /** A stalled reader holds on to the page that it was last given. */
 const PAGE_BYTES = 1024 * 1024;
-/** After a restart every watcher is behind, and they take turns. */
+/** Reads of the log for watches and pages. After a restart every watcher is behind, and they take turns. */
 const MAX_CONCURRENT_READS = 4;
 
 /** All the changes in a range up to a revision. */

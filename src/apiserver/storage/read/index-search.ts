@@ -5,8 +5,9 @@ import { compareKeys, isKindPrefix, kindPrefixOf } from '../key-range.js';
 import type { RecordCodec } from '../records/record-codec.js';
 import type { Wanted } from '../types.js';
 
-/** Each costs a look-up in the index. With more, a scan is as good, or one of the other conditions is enough. */
+/** The values of a selector that are looked up in the index. A condition with more is tested on the objects instead. */
 const MAX_TERMS = 256;
+/** The conditions of a selector that are looked up in the index. Further ones are tested on the objects. */
 const MAX_CONDITIONS = 4;
 /** Reading fewer would save nothing: the look-up costs more than the entries. */
 const MIN_ENTRIES_PER_TERM = 32;

@@ -9,7 +9,7 @@ import type { Run, ScanQuery } from '../types.js';
 import { conditionsFor, searchIndex, type Conditions } from './index-search.js';
 import type { Loader } from './loader.js';
 
-/** Up to this many objects, testing each in memory is quicker than asking the index. */
+/** Up to this many cached objects, testing each in memory is quicker than asking the index. */
 const MAX_UNINDEXED_RESIDENTS = 2000;
 
 /** Current objects, from the start of some bounds up to `end`. Each is as it was at some position that the cache has reached. */

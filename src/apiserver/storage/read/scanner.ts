@@ -11,9 +11,9 @@ import type { KeyRange, Run, ScanQuery, Snapshot } from '../types.js';
 import type { Rows, RowSource } from './rows.js';
 import { Undo } from './undo.js';
 
-/** Few enough that a selector which decodes each object holds up other requests for milliseconds only. */
+/** The objects that a scan takes at a time. Few enough that a selector which decodes each object holds up other requests for milliseconds only. */
 const MAX_OBJECTS_PER_RUN = 1000;
-/** The next page of a list goes on with the undo of the last, and so need not read the history again. */
+/** The paged lists whose past states are kept, so that the next page need not read the history again. */
 const MAX_KEPT_UNDOS = 8;
 const UNDO_SHARE_OF_WINDOW = 1 / 4;
 

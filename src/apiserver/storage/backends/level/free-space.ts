@@ -1,5 +1,6 @@
 import { statfs } from 'node:fs/promises';
 
+/** How long a measurement of the disk's free space is used. */
 const MAX_AGE_MS = 1000;
 
 /** The room on a directory's disk, as last measured. Asking never waits for the disk. */
