@@ -26,8 +26,8 @@ const FLOOR_GROUP = `floor.${GROUP}`;
 /** After a registration the aggregator fetches and merges discovery and OpenAPI, which takes CPU. */
 export const SETTLE_MS = 4000;
 
-/** What this server is run with. */
-export const NODE = [process.execPath, ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? [])];
+/** What this server is run with: the chart's heap, and any flags for profiling. */
+export const NODE = [process.execPath, '--max-old-space-size=512', ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? [])];
 
 const kindsIn = (group: string) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
 

@@ -35,7 +35,7 @@ function valueOf({ initializer }, declarations) {
   const named = (name) => declarations.find((each) => each.name.getText() === name);
   const expression = initializer
     .getText()
-    .replaceAll(/\b[A-Z]\w*/g, (name) => `(${valueOf(named(name), declarations)})`);
+    .replaceAll(/\b[A-Z]\w*/g, (name) => `(${JSON.stringify(valueOf(named(name), declarations))})`);
   return runInNewContext(`(${expression})`);
 }
 

@@ -4,6 +4,7 @@ import type { PostgresLimits } from './limits.js';
 
 /** Each kind of call has connections of its own, so that no crowd of reads keeps an append waiting, nor the reverse. */
 const CONNECTIONS = { read: 10, write: 4, snapshot: 2 };
+/** To PostgreSQL, from one server, besides the one that listens. */
 export const MAX_CONNECTIONS = CONNECTIONS.read + CONNECTIONS.write + CONNECTIONS.snapshot;
 
 type Purpose = keyof typeof CONNECTIONS;
