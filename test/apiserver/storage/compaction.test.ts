@@ -22,6 +22,17 @@ describe('compaction', () => {
       await eventually(async () => expect(await logged()).to.deep.equal([98, 99, 100, 101]));
     });
 
+    it('leaves the log whole while it is to be kept, and catches up afterwards', async () => {
+      const backend = await openBackend(await createUrl());
+      let isKept = true;
+      const store = await open(backend, SMALL_WINDOW, { keepsLog: () => isKept });
+      for (let count = 0; count < 20; count++) await put(store, 'k/a', 'x');
+      expect((await backend.read(0)).batches).to.have.length(20);
+      isKept = false;
+      await put(store, 'k/a', 'x');
+      await eventually(async () => expect((await backend.read(0)).batches).to.have.length(4));
+    });
+
     it('gives a watch the delete or 410, after a restart too', async () => {
       const url = await createUrl();
       const first = await open(await openBackend(url), SMALL_WINDOW);

@@ -76,6 +76,7 @@ describe('the split-brain guard', function () {
       warnings,
       epochs: 0,
       problem: () => guard.problem(),
+      needsLog: () => guard.needsLog(),
       serves: () => eventually(() => expect(guard.problem()).to.equal(undefined)).then(() => server),
       refuses: (why) => eventually(() => expect(guard.problem()).to.include(why)).then(() => server),
       async stop() {
@@ -269,6 +270,17 @@ describe('the split-brain guard', function () {
     await server.stop();
     await refusing(clone, 'may be a clone');
     await serving(url.replace('postgres:', 'postgresql:'));
+  });
+
+  it("needs an exact clone's log until it has recorded the clone's address", async () => {
+    const url = await postgres().createDatabase();
+    await servedOnce(url);
+    const clone = await cloneOfDatabase(url);
+    const unrecorded = await serving(clone, { timing: { intervalMs: 24 * HOUR_MS } });
+    expect(unrecorded.needsLog()).to.equal(true);
+    await serving(clone);
+    await eventually(() => expect(unrecorded.needsLog()).to.equal(false));
+    expect((await recorded()).storage).to.match(/_clone$/);
   });
 
   it('refuses a copy of a directory that lacks the last write before a stop', async () => {
