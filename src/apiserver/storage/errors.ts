@@ -66,3 +66,12 @@ export const objectsMissing = (prefix: string, count: number): StatusError =>
     reason: 'StorageReadError',
     message: `the store has lost ${count} of the objects under ${JSON.stringify(prefix)}; run "store verify"`,
   });
+
+export const indexMismatch = (key: string): StatusError =>
+  new StatusError({
+    code: 500,
+    reason: 'StorageReadError',
+    message:
+      `the store's index lists ${JSON.stringify(key)}, and the store has no such object; ` +
+      'run "store verify" to see if it is lost, and "store migrate" to build the index again',
+  });

@@ -17,7 +17,7 @@ const DAMAGE = {
 describe('a damaged object', () => {
   onEachBackend((createUrl) => {
     const start = useApiServers();
-    let backend, server, verbs, deniedVerb;
+    let url, backend, server, verbs, deniedVerb;
     const authorizer = {
       authorize(_user, info) {
         verbs.push(info.verb);
@@ -26,7 +26,7 @@ describe('a damaged object', () => {
     };
     beforeEach(async () => {
       [verbs, deniedVerb] = [[], undefined];
-      backend = await observedBackend(await createUrl());
+      backend = await observedBackend((url = await createUrl()));
       server = await start({ backend, limits: TINY_CACHE, authorizer });
       const labels = { a: 'b' };
       await server.post(SHELVES, shelf('a', {}, { labels }));
@@ -67,6 +67,30 @@ describe('a damaged object', () => {
           /^500 StorageReadError: the store has lost 1 of the objects/,
         );
       }
+    });
+
+    it('that the index lists and a read does not find fails a list by label', async () => {
+      backend.tamper = onB(() => undefined);
+      expect(failureIn(await server.get(`${SHELVES}?labelSelector=a%3Db`))).to.match(
+        /^500 StorageReadError: the store's index lists ".*east\/b"/,
+      );
+    });
+
+    it('fails no list by a label that it does not have, also once its kind is in memory', async () => {
+      await server.store.close();
+      backend = await observedBackend(url);
+      DAMAGE['a flipped bit'](backend);
+      server = await start({ backend });
+      while ((await backend.during(() => server.get(SHELVES))).records > 0);
+      expect(namesIn(await server.get(`${SHELVES}?labelSelector=a%3Dc`))).to.deep.equal([]);
+      expect(failureIn(await server.get(`${SHELVES}?labelSelector=a%3Db`))).to.match(BY_NAME);
+    });
+
+    it('that has been deleted since the first page makes the client list again', async () => {
+      const { continue: token } = (await server.get(`${SHELVES}?limit=1`)).body.metadata;
+      DAMAGE['a flipped bit'](backend);
+      await server.delete(`${SHELVES}/b?${UNSAFE}=true`);
+      expect((await server.get(`${SHELVES}?continue=${token}`)).code).to.equal(410);
     });
 
     it('sends a watcher what came before it, and then makes it list again', async () => {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { mock } from 'node:test';
 import { expect } from 'chai';
 import { defineResource } from '../../../src/apiserver/index.js';
 import { decodeDocument } from '../../../src/machinery/protobuf/envelope.js';
@@ -111,6 +112,25 @@ describe('a server whose objects are on disk', () => {
       }
       expect(items).to.deep.equal(all);
       expect(remaining).to.deep.equal([20, 10, undefined]);
+    });
+
+    it('ends a page that has looked for five seconds, and goes on from there', async () => {
+      await stock(20, byTens);
+      const now = performance.now.bind(performance);
+      let laterMs = 0;
+      backend.tamper = (record) => ((laterMs += 2000), record);
+      const clock = mock.method(performance, 'now', () => now() + laterMs);
+      const pages = [];
+      try {
+        for (let token = ''; token !== undefined;) {
+          const page = await server.get(`${SHELVES}?fieldSelector=spec.curator%3Dc19&limit=1&continue=${token}`);
+          pages.push(namesIn(page));
+          token = page.body.metadata.continue;
+        }
+      } finally {
+        clock.mock.restore();
+      }
+      expect([pages[0], pages.flat()]).to.deep.equal([[], ['s0019']]);
     });
 
     it('reads a page at any depth without reading what comes before it', async () => {

@@ -3,7 +3,7 @@ import { headOf, type Backend, type ChangeRecord } from '../../storage/backends/
 import { FORMAT_VERSION } from '../../storage/backends/encoding.js';
 import type { MaintainedBackend } from '../../storage/backends/maintained-backend.js';
 import { audited, type Audit } from '../../storage/backup/audit.js';
-import { dropLogThrough, logBatches } from '../../storage/backup/check-log.js';
+import { BrokenLog, dropLogThrough, logBatches } from '../../storage/backup/check-log.js';
 import { headsOf } from '../../storage/backup/heads.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
@@ -67,8 +67,13 @@ async function countOutdated(source: ObjectSource, reading: Reading): Promise<nu
 /** The log holds earlier values too, of deleted objects as well, which would keep an old key or version in use. */
 async function dropOutdatedLog(backend: Backend, reading: Reading): Promise<void> {
   let through: number | undefined;
-  for await (const { position, changes } of logBatches(backend)) {
-    if (!changes.every((change) => holdsOnlyCurrent(change, reading))) through = position.revision;
+  try {
+    for await (const { position, changes } of logBatches(backend)) {
+      if (!changes.every((change) => holdsOnlyCurrent(change, reading))) through = position.revision;
+    }
+  } catch (error) {
+    if (!(error instanceof BrokenLog)) throw error;
+    through = (await headOf(backend)).revision;
   }
   if (through !== undefined) await dropLogThrough(backend, through);
 }

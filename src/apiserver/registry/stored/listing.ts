@@ -9,10 +9,8 @@ import type { StoreSelection } from './selection.js';
 
 /** What one list holds at a time, of objects that were read for it alone, and again of large objects' bodies. */
 const MAX_HELD_BYTES = 4 * 1024 * 1024;
-/** A page ends after some seconds of looking, with fewer matches than were asked for, and so never times out. */
-const MAX_SCANNED_OBJECTS = 200_000;
-/** The same bound for the large objects that a page loads in order to test their fields. */
-const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
+/** A page that has looked for this long ends, with fewer matches than were asked for, and so never times out. */
+const MAX_PAGE_MS = 5000;
 
 /** A place in a snapshot. */
 export interface Cursor {
@@ -100,16 +98,15 @@ export class Listing {
     const { signal } = this.#options;
     const entries: Entry[] = [];
     let { afterKey, remaining } = from;
-    let [heldBytes, scanned, scannedBytes] = [0, 0, 0];
+    let heldBytes = 0;
+    const endMs = limit < Infinity ? performance.now() + MAX_PAGE_MS : Infinity;
     for await (const run of this.#snapshot.scan({ range, afterKey, wanted, limit: limit + 1, signal })) {
       if (run.isNarrowed) remaining = undefined;
       for (const entry of run.entries) {
         const isFull = heldBytes >= MAX_HELD_BYTES;
-        const hasLookedEnough =
-          limit < Infinity && (scanned >= MAX_SCANNED_OBJECTS || scannedBytes >= MAX_SCANNED_BYTES);
+        const hasLookedEnough = endMs < Infinity && afterKey !== from.afterKey && performance.now() >= endMs;
         if (isFull || hasLookedEnough) return { entries, next: { afterKey, remaining }, isFull };
         const verdict = matches(entry);
-        if (typeof verdict !== 'boolean') scannedBytes += entry.length;
         if (typeof verdict === 'boolean' ? verdict : await verdict) {
           if (entries.length >= limit) return { entries, next: { afterKey, remaining }, isFull };
           entries.push(entry);
@@ -118,7 +115,6 @@ export class Listing {
         }
         afterKey = entry.key;
         if (remaining !== undefined) remaining--;
-        scanned++;
       }
     }
     if (remaining !== undefined && remaining > 0) throw objectsMissing(nameOf(range), remaining);

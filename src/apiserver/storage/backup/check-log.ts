@@ -23,8 +23,13 @@ export async function* logBatches(backend: Pick<Backend, 'read'>, afterRevision 
   }
 }
 
+/** The objects may be sound all the same. */
+export class BrokenLog extends Error {}
+
 const brokenAt = ({ revision }: Position): Error =>
-  new Error(`the store is damaged: its log does not lead from revision ${revision} to the head`);
+  new BrokenLog(
+    `the store is damaged: its log does not lead from revision ${revision} to the head; "store migrate" drops the log`,
+  );
 
 export async function dropLogThrough(backend: Backend, revision: number): Promise<void> {
   for (let more = true; more;) ({ more } = await backend.compact(revision));

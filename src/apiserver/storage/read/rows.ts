@@ -2,7 +2,8 @@ import { CHUNK_BYTES, type ObjectRecord } from '../backends/backend.js';
 import type { BackendReader, Bounds } from '../backends/reader.js';
 import type { Follower } from '../cache/follower.js';
 import { UNKNOWN } from '../cache/object-cache.js';
-import { untilCancelled } from '../errors.js';
+import { indexMismatch, untilCancelled } from '../errors.js';
+import { kindPrefixOf } from '../key-range.js';
 import type { Entry } from '../records/entry.js';
 import type { RecordCodec } from '../records/record-codec.js';
 import type { Run, ScanQuery } from '../types.js';
@@ -37,16 +38,24 @@ export class RowSource {
   async read(query: Query, bounds: Bounds, limit: number): Promise<Rows> {
     const { range, signal } = query;
     const { follower, disk } = this.#deps;
-    const [low, high] = bounds;
-    if (disk) {
-      disk.loader.warm(low);
-      if ('key' in range) return this.#readKeys(disk.loader, { keys: [range.key], end: high }, signal);
-      const narrowed = await this.#readByIndex(disk, query, bounds, limit);
-      if (narrowed) return narrowed;
-      if (!follower.cache.objects.isResident(range.prefix)) return this.#readAll(disk.reader, bounds, limit, signal);
+    if (!disk) return this.#readResident(bounds, limit);
+    disk.loader.warm(bounds[0]);
+    if ('key' in range) return this.#readKeys(disk.loader, { keys: [range.key], end: bounds[1] }, signal);
+    const isResident = () => follower.cache.objects.isResident(range.prefix);
+    if (isResident() && follower.cache.usage.under(range.prefix).objects <= MAX_UNINDEXED_RESIDENTS) {
+      const rows = this.#readResident(bounds, limit);
+      // Only the index can tell that a damaged object is no match.
+      if (!rows.entries.some(({ damage }) => damage)) return rows;
     }
-    const entries = follower.cache.objects.scan(bounds, limit);
-    return { entries, end: entries.length < limit ? high : keyAfter(entries), isNarrowed: false };
+    const narrowed = await this.#readByIndex(disk, query, bounds, limit);
+    return (
+      narrowed ?? (isResident() ? this.#readResident(bounds, limit) : this.#readAll(disk.reader, bounds, limit, signal))
+    );
+  }
+
+  #readResident(bounds: Bounds, limit: number): Rows {
+    const entries = this.#deps.follower.cache.objects.scan(bounds, limit);
+    return { entries, end: entries.length < limit ? bounds[1] : keyAfter(entries), isNarrowed: false };
   }
 
   async #readAll(reader: BackendReader, bounds: Bounds, limit: number, signal: AbortSignal): Promise<Rows> {
@@ -67,6 +76,7 @@ export class RowSource {
     const { follower } = this.#deps;
     const conditions = this.#conditionsFor(query);
     if (conditions.length === 0) return undefined;
+    const { revision } = follower.cache.position;
     const candidates = await searchIndex(
       (stretches, perTerm) =>
         untilCancelled(
@@ -79,15 +89,25 @@ export class RowSource {
     );
     // A server with other types may have listed records under other terms meanwhile.
     if (!candidates || this.#conditionsFor(query).join() !== conditions.join()) return undefined;
-    return { ...(await this.#readKeys(loader, candidates, query.signal)), isNarrowed: true };
+    const rows = await this.#readKeys(loader, candidates, query.signal);
+    const listed = candidates.keys.filter((key) => key < rows.end);
+    if (rows.entries.length < listed.length) this.#refuseIfLost(listed, rows, revision);
+    return { ...rows, isNarrowed: true };
+  }
+
+  /** A key in the index has no object if that was deleted since the index was read, or was corrupt when it was deleted. */
+  #refuseIfLost(listed: readonly string[], { entries }: Rows, sinceRevision: number): void {
+    const { window, usage } = this.#deps.follower.cache;
+    if (sinceRevision < window.oldestRevision) return;
+    const known = new Set([...entries, ...window.after(sinceRevision)].map(({ key }) => key));
+    const lost = listed.find((key) => !known.has(key));
+    if (lost !== undefined && !usage.hasDeletedCorrupt(kindPrefixOf(lost))) throw indexMismatch(lost);
   }
 
   #conditionsFor({ range, wanted }: Query): Conditions {
     const { follower, records } = this.#deps;
     const { cache } = follower;
     if (wanted.length === 0 || 'key' in range) return [];
-    const isFew = cache.usage.under(range.prefix).objects <= MAX_UNINDEXED_RESIDENTS;
-    if (isFew && cache.objects.isResident(range.prefix)) return [];
     return conditionsFor(range.prefix, wanted, { cache, records });
   }
 

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Bounds } from '../backends/reader.js';
 import type { Follower } from '../cache/follower.js';
-import { cancelled } from '../errors.js';
+import { cancelled, revisionTooOld } from '../errors.js';
 import type { History } from '../history/history.js';
 import { boundsOf, compareKeys, nameOf, remainderOf } from '../key-range.js';
 import type { Entry } from '../records/entry.js';
@@ -92,6 +92,8 @@ export class Scanner {
   #undone({ entries, end: rowsEnd, isNarrowed }: Rows, undo: Undo, revision: number): Rows {
     const end = rowsEnd < undo.high ? rowsEnd : undo.high;
     const old = undo.before(end).map((record) => this.#deps.records.decodeTransient(record));
+    // The object may well be sound now, as after a key was rotated out.
+    if (old.some(({ damage }) => damage)) throw revisionTooOld(revision, undo.throughRevision);
     const replaced = new Set(old.map(({ key }) => key));
     // A damaged record's revision cannot be trusted.
     const wasThere = (entry: Entry) => entry.revision <= revision || entry.damage?.cause === 'corrupt';

@@ -116,6 +116,11 @@ export class Usage {
     return secret !== 0 && counters.every(({ name, objects }) => objects <= 0 || name.startsWith(wanted));
   }
 
+  /** Nothing told what terms such a record had, so the index lists it until it is built again. */
+  hasDeletedCorrupt(kind: string): boolean {
+    return (this.#byStamps.get(kind)?.get(`${STAMPS_OF_CORRUPT} `).objects ?? 0) < 0;
+  }
+
   add(counter: Counter): void {
     const { name } = counter;
     const folderAt = name.indexOf(' ', name.indexOf(' ') + 1) + 1;
