@@ -10,7 +10,7 @@ import { stock, type Testbed } from './testbed.js';
 
 const [FEW, MANY] = [5000, Number(process.env.BENCH_PIZZAS ?? 3_000_000)];
 const ALONE = { inFlight: 1, seconds: 5 };
-const MIXED = { inFlight: 64, seconds: 120 };
+const MIXED = { inFlight: 64, seconds: 60 };
 const WATCHERS = 10;
 
 /** Millions of pizzas, beside a store of a few thousand. The two servers are measured in turn. */

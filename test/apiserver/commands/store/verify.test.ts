@@ -71,12 +71,16 @@ describe('store verify', () => {
     ['in its middle', 3],
     ['at its end', 4],
   ]) {
-    it(`finds a gap in the log ${where}`, async () => {
+    it(`finds a gap in the log ${where}, which migrate mends`, async () => {
       const url = level();
       for (const name of ['a', 'b', 'c']) await stock(url, [name]);
       await using(new Level(directoryOf(url)), (db) => db.del(`log/000000000000000${lost}`));
       const { error } = await store(['verify', '--storage', url]);
-      expect(error).to.equal(`the store is damaged: its log does not lead from revision ${lost - 1} to the head`);
+      expect(error).to.equal(
+        `the store is damaged: its log does not lead from revision ${lost - 1} to the head; "store migrate" drops the log`,
+      );
+      await storeOk(['migrate', '--storage', url]);
+      expect(await storeOk(['verify', '--storage', url])).to.include('is sound: 3 objects');
     });
   }
 });
