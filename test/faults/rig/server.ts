@@ -8,6 +8,9 @@ import { Child, lastLines } from '../../../src/testing/programs/child.js';
 import { plane } from '../../e2e/support/index.js';
 import { until } from './until.js';
 
+/** For the answers that a server sent before it was killed. Any that are not read by then count as unknown. */
+const MAX_DRAIN_MS = 5_000;
+
 /** The built program, and one HTTP/2 connection to it. Its log is a pipe, which a failing disk does not touch. */
 export class Server {
   readonly name: string;
@@ -75,6 +78,8 @@ export class Server {
     this.#child = undefined;
     this.#knowsClients = false;
     await child?.stop('SIGKILL');
+    // Node's HTTP/2 client can miss the reset of its socket, and then waits for its answers for ever.
+    void this.#session?.then((session) => setTimeout(() => session?.destroy(), MAX_DRAIN_MS).unref());
   }
 
   signal(signal: NodeJS.Signals) {
