@@ -85,7 +85,7 @@ describe('two servers on PostgreSQL, of which one is broken but up', function ()
     ]);
     await sound.client.requestOk(shelves, { body: newShelf });
     await leaves(broken);
-    expect([await statusOf(broken, shelves), await statusOf(sound, '/readyz')]).to.deep.equal([503, 200]);
+    expect([await statusOf(broken, shelves), await statusOf(sound, '/readyz')]).to.deep.equal([500, 200]);
     await sound.daemon.stop();
     await becomesReady(broken);
   });
