@@ -68,6 +68,7 @@ export class H2Client {
 
   /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. */
   stream({ method = 'GET', path, headers = {}, body = '' }: Request, onData: (chunk: Buffer) => void): Promise<void> {
+    if (this.#socket.destroyed) return Promise.reject(new Error('the connection is closed'));
     const id = this.#nextStream;
     this.#nextStream += 2;
     const content = body && { 'content-type': 'application/json', 'content-length': String(body.length) };

@@ -37,8 +37,9 @@ export async function many(testbed: Testbed): Promise<void> {
       await stock(handle.client, group);
       return { ...target, name, count, storage, pizzas: pizzasOf({ ...target, group }, namespace) };
     }
-    const few = await serve('few', small, FEW);
     const big = await serve('many', { handle: testbed.server.handle, group: GROUP }, MANY);
+    // Second, since a connection does not stay open through the long filling.
+    const few = await serve('few', small, FEW);
     const { pizzas } = big;
     const anyName = (count: number) => `p-${randomInt(count)}`;
     const newName = () => `${anyName(MANY)}-${randomInt(2 ** 32)}`;

@@ -13,6 +13,7 @@ import { scanOf } from './scan.js';
 import { scopeOf, Snapshots } from './snapshots.js';
 import { SourceAdapter } from './source-adapter.js';
 
+/** The longest that a source may ask to be left between two polls. */
 const MAX_POLL_INTERVAL_MS = 24 * 3_600_000;
 
 /** The verbs that the source's methods allow, and no others. */

@@ -7,9 +7,11 @@ import type { ExternalItem } from './external-item.js';
 import { matchesOf, SOURCE_PAGE_SIZE, type Scan } from './scan.js';
 import { newRevision } from './snapshots.js';
 
-/** A page ends early at any of these, with a token to go on. The last bounds a selector that matches little. */
+/** A page of external objects ends early at this many, with a token to go on. */
 const MAX_PAGE_ITEMS = 5000;
+/** It also ends at this size. */
 const MAX_PAGE_BYTES = 32 * 1024 * 1024;
+/** It also ends after this many calls to the source, which bounds a selector that matches little. */
 const MAX_FETCHES = 40;
 
 /** Where a list left off: at the source's page that `cursor` names, past the object `after` if there is one. */

@@ -21,6 +21,7 @@ const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Each backup in progress keeps LevelDB from dropping old files, so there are few, and a stalled one is cut off. */
 const MAX_BACKUPS = 4;
+/** How long a backup from a running server may read nothing. */
 const STALL_TIMEOUT_MS = 5 * 60_000;
 
 interface Closable {

@@ -12,6 +12,7 @@ export interface Loss {
   readonly keys: readonly string[];
 }
 
+/** The lost objects that are named. Further ones are only counted. */
 export const MAX_LOST_KEYS = 1000;
 
 /** Where a snapshot was taken, and what it is known to lack. */

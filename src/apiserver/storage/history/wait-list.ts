@@ -38,6 +38,7 @@ export class WaitList {
 
 /** Each watcher that wakes writes to its client. After this many, those writes go out and other requests run. */
 const WAITERS_PER_BATCH = 50;
+/** The pause after waking the many watchers of one range. */
 const MAX_PAUSE_MS = 50;
 
 /**

@@ -7,6 +7,7 @@ const FILE = 'reserve';
 const MIB = 1024 * 1024;
 /** Room for the tables that LevelDB writes in one compaction, before it deletes those that they replace. */
 const MAX_RESERVE_BYTES = 64 * MIB;
+/** The reserve on a small disk, which must leave room for the store. */
 const MAX_SHARE_OF_DISK = 1 / 2;
 /** Kept back at first. A compaction that fails has used up the rest, and only reopening clears its files away. */
 const LAST_SHARE = 1 / 4;
