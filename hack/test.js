@@ -9,12 +9,16 @@ const HALVES = [
   ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment|package)/**'],
 ];
 
-/** These need a cluster, run npm or the compiler, or try thousands of inputs. */
+/** These need a cluster, run npm or the compiler, try thousands of inputs, or move many megabytes. */
 const SLOW = [
   'test/{e2e,faults,scaffold,testing}/**',
   'test/codegen/{run,awkward-api,scale}.test.ts',
   'test/doc-examples.test.ts',
   'test/**/{roundtrip,*.property}.test.ts',
+  'test/apiserver/registry/{on-disk,expiry,size-limit,write-memory}.test.ts',
+  'test/apiserver/storage/model.test.ts',
+  'test/apiserver/storage/backends/level/{damage,rebuild}.test.ts',
+  'test/apiserver/commands/store/large-objects.test.ts',
 ];
 
 /** `--fast` runs the rest. Three parts keep two cores busy, since each also waits on timers and disks. */

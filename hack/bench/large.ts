@@ -48,7 +48,7 @@ export async function large(testbed: Testbed): Promise<void> {
       const items = counterOf(ITEM_MARK);
       const { cert, key } = testbed.user;
       const target = { host: '127.0.0.1', port: handle.port, ca: testbed.plane.authorities.serving.cert };
-      request({ ...target, path: `${path}?timeout=10m`, cert, key, agent: false }, (reply) => {
+      request({ ...target, path, cert, key, agent: false }, (reply) => {
         reply.on('data', (chunk: Buffer) => items.add(chunk));
         reply.on('error', reject).on('end', () => resolve(items.count));
       })

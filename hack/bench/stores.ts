@@ -44,7 +44,8 @@ export async function restartOn(
 ) {
   await (kill ? daemon.kill() : daemon.stop());
   const startMs = performance.now();
-  await daemon.start([`--storage=${storage}`]);
+  // One list of several gigabytes outlasts the usual minute.
+  await daemon.start([`--storage=${storage}`, '--request-timeout=10m']);
   const readySeconds = (performance.now() - startMs) / 1000;
   // Anyone else needs a SubjectAccessReview for each new name, which would hide what the store costs.
   const client = await testbed.connect(port, testbed.plane.admin);
