@@ -17,8 +17,8 @@ const SLOW = [
   'test/**/{roundtrip,*.property}.test.ts',
   'test/apiserver/registry/{on-disk,expiry,size-limit,write-memory}.test.ts',
   'test/apiserver/storage/model.test.ts',
-  'test/apiserver/storage/backends/level/{damage,rebuild}.test.ts',
-  'test/apiserver/commands/store/large-objects.test.ts',
+  'test/apiserver/storage/backends/level/{damage,level,rebuild}.test.ts',
+  'test/apiserver/commands/store/{copy,large-objects,unfinished}.test.ts',
 ];
 
 /** `--fast` runs the rest. Three parts keep two cores busy, since each also waits on timers and disks. */
