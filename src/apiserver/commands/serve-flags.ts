@@ -49,6 +49,7 @@ export const serveFlags = (): Option[] => [
   flag('authorizationKubeconfig', '--authorization-kubeconfig <file>', 'overrides --kubeconfig for access reviews', text),
   flag('enableAdmissionPlugins', '--enable-admission-plugins <names>', 'plugins to run besides the default ones', listOf(String)),
   flag('disableAdmissionPlugins', '--disable-admission-plugins <names>', 'plugins not to run', listOf(String)),
+  flag('admissionControlConfigFile', '--admission-control-config-file <file>', 'an apiserver.config.k8s.io/v1 AdmissionConfiguration', text),
 
   flag('requestTimeoutMs', '--request-timeout <duration>', 'the most time for a request that is no watch', durationMsFrom(1), '1m'),
   flag('maxRequestsInflight', '--max-requests-inflight <count>', 'reads at once; 0 for no limit', count),

@@ -21,6 +21,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly authorizationKubeconfig?: string;
   readonly enableAdmissionPlugins: readonly string[];
   readonly disableAdmissionPlugins: readonly string[];
+  readonly admissionControlConfigFile?: string;
 
   readonly requestTimeoutMs: number;
   readonly maxRequestsInflight: number;
