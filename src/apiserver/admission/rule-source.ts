@@ -2,6 +2,9 @@ import type { InformerOptions } from '../../client/informer.js';
 import { follow, type ClusterResource } from '../cluster/follow.js';
 import type { PluginContext } from './standard-plugin.js';
 
+/** Rules from files run before the cluster's, and a binding counts only for a policy of its own origin. */
+export type RuleOrigin = 'file' | 'cluster';
+
 /** All the objects of one resource of admissionregistration.k8s.io, each as `parse` made it. */
 export interface RuleSource<T> {
   readonly hasSynced: boolean;
@@ -9,13 +12,59 @@ export interface RuleSource<T> {
   close(): void;
 }
 
-export type RuleHandlers<T> = Pick<InformerOptions<T>, 'parse' | 'onChange' | 'onSync'>;
+export interface RuleHandlers<T> extends Pick<InformerOptions<T>, 'onChange' | 'onSync'> {
+  readonly parse: (object: unknown, origin: RuleOrigin) => T;
+}
 
-/** Follows webhook configurations, policies or bindings. */
+interface Named {
+  readonly name: string;
+  readonly origin: RuleOrigin;
+}
+
+/** Those from files first, then by name, so that every server gives the same refusal. */
+export function inRunningOrder(a: Named, b: Named): number {
+  if (a.origin !== b.origin) return a.origin === 'file' ? -1 : 1;
+  return a.name < b.name ? -1 : 1;
+}
+
+/** Follows webhook configurations, policies or bindings, in files and in the cluster. */
 export function followRules<T>(
-  { cluster }: Pick<PluginContext, 'cluster'>,
+  context: Pick<PluginContext, 'cluster' | 'configuration'>,
   resource: ClusterResource,
   handlers: RuleHandlers<T>,
 ): RuleSource<T> {
-  return follow(cluster, resource, handlers);
+  const files = followRuleFiles(context, resource.plural, handlers);
+  const informer = follow(context.cluster, resource, {
+    ...handlers,
+    parse: (object) => handlers.parse(object, 'cluster'),
+  });
+  return {
+    get hasSynced() {
+      return informer.hasSynced;
+    },
+    values: () => [...files.values(), ...informer.values()],
+    close() {
+      files.close();
+      informer.close();
+    },
+  };
+}
+
+/** The files alone, for a resource that the cluster does not serve. `onChange` hears of the first ones before this returns. */
+export function followRuleFiles<T>(
+  { configuration }: Pick<PluginContext, 'configuration'>,
+  plural: string,
+  { parse, onChange }: RuleHandlers<T>,
+): RuleSource<T> {
+  const manifests = configuration?.manifestsOf(plural);
+  let values: T[] = [];
+  function load(): void {
+    const previous = values;
+    values = manifests?.objects().map((object) => parse(object, 'file')) ?? [];
+    for (const before of previous) onChange?.({ before, after: undefined });
+    for (const after of values) onChange?.({ before: undefined, after });
+  }
+  load();
+  const stop = manifests?.onReload(load);
+  return { hasSynced: true, values: () => [...values], close: () => stop?.() };
 }

@@ -1,3 +1,4 @@
+import type { GroupResource } from '../../machinery/errors/status.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user-info.js';
@@ -30,6 +31,22 @@ export interface PluginContext {
     signal: AbortSignal,
   ) => Promise<{ allowed: boolean; reason: string }>;
   readonly observer: AdmissionObserver;
+  /** What `--admission-control-config-file` says, if it is given. */
+  readonly configuration?: AdmissionConfiguration | undefined;
+}
+
+export interface AdmissionConfiguration {
+  /** The objects in files of one resource of admissionregistration.k8s.io, if its plugin has a directory. */
+  manifestsOf(plural: string): Manifests | undefined;
+  /** The name of a quota, such as `count/shelves.example.com`, without which no such object may be created. */
+  requiredQuota(resource: GroupResource): string | undefined;
+}
+
+export interface Manifests {
+  /** Valid objects, as they were written: no defaults are filled in. */
+  objects(): readonly unknown[];
+  /** Returns the function that removes the listener. */
+  onReload(listener: () => void): () => void;
 }
 
 /** Hears of each call to a webhook and each check of a policy, for the metrics. */
