@@ -31,6 +31,7 @@ export class ApiError extends Error {
   readonly explanation: string;
   /** The object that the Status is about, and each thing that was wrong. What it leaves out is empty. */
   readonly details: { readonly kind: string; readonly name: string; readonly causes: readonly Required<StatusCause>[] };
+  /** From the Retry-After header or, as for an error in a watch, from the Status. */
   readonly retryAfterSeconds: number | undefined;
 
   /** `status` is a parsed Status, or the text of any other answer. */
@@ -52,7 +53,9 @@ export class ApiError extends Error {
         message: textAt(cause, 'message'),
       })),
     };
-    this.retryAfterSeconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : undefined;
+    const inStatus = valueAt(status, ['details', 'retryAfterSeconds']);
+    const fallback = typeof inStatus === 'number' && inStatus > 0 ? inStatus : undefined;
+    this.retryAfterSeconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : fallback;
   }
 }
 

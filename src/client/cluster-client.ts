@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent as HttpAgent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { Agent as HttpAgent, request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, onAbort } from '../machinery/abort.js';
 import { HIGHEST_MAX_OBJECT_BYTES } from '../machinery/object-size.js';
 import { ApiError, TimeoutError } from './api-error.js';
+import { askedDelayMs } from './backoff.js';
 import type { ClusterConfig } from './cluster-config.js';
 import { type Credentials, RotatingCredentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
@@ -13,6 +15,7 @@ export interface Call {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly query?: Readonly<Record<string, string>>;
+  /** Is sent as JSON, or as it is if it is a Buffer. */
   readonly body?: object;
   /** By default plain JSON, and for a PATCH a JSON merge patch. */
   readonly contentType?: string;
@@ -21,8 +24,20 @@ export interface Call {
   /** For the whole call, from the wait for a connection to the answer's last byte. `Infinity` leaves it to `signal`. */
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
+  /** How often to send it again, within `timeoutMs`, after a 429 or 5xx that has Retry-After. 10 by default. */
+  readonly maxRetries?: number;
 }
 
+/** What ends one call early. */
+interface Limit {
+  readonly signal: AbortSignal;
+  /** The refusal that the call is waiting out, if any. Should its time run out meanwhile, it fails with that. */
+  refusal?: ApiError | undefined;
+  readonly release: () => void;
+}
+
+/** As in client-go. */
+const DEFAULT_MAX_RETRIES = 10;
 /** Further calls wait for a free connection, within their own time limit. */
 export const MAX_CONNECTIONS = 256;
 const POOL = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
@@ -52,7 +67,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class ClusterClient {
   readonly #config: ClusterConfig;
   readonly #credentials: RotatingCredentials;
-  #agent: HttpAgent = new Agent({ ...POOL, timeout: IDLE_CONNECTION_MS });
+  #agent: HttpAgent;
   readonly #closing = new AbortController();
 
   /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
@@ -65,19 +80,20 @@ export class ClusterClient {
   private constructor(config: ClusterConfig, credentials: RotatingCredentials) {
     this.#config = config;
     this.#credentials = credentials;
+    this.#agent = new (isPlain(config) ? HttpAgent : Agent)({ ...POOL, timeout: IDLE_CONNECTION_MS });
     setMaxListeners(0, this.#closing.signal);
   }
 
   /** Resolves to the answer's JSON, unchecked. Any answer but a 2xx is an ApiError. */
   async send(call: Call): Promise<unknown> {
-    const { signal, release } = this.#limit(call);
+    const limit = this.#limit(call);
     try {
-      return parseAnswer(await readText(await this.#start(call, signal), MAX_ANSWER_BYTES));
+      return parseAnswer(await readText(await this.#start(call, limit), MAX_ANSWER_BYTES));
     } catch (error) {
-      signal.throwIfAborted();
+      limit.signal.throwIfAborted();
       throw error;
     } finally {
-      release();
+      limit.release();
     }
   }
 
@@ -88,14 +104,14 @@ export class ClusterClient {
 
   /** Yields the answer as it arrives. Leaving the loop ends the request. */
   async *bytes(call: Call): AsyncGenerator<Buffer, void> {
-    const { signal, release } = this.#limit(call);
+    const limit = this.#limit(call);
     try {
-      yield* await this.#start(call, signal);
+      yield* await this.#start(call, limit);
     } catch (error) {
-      signal.throwIfAborted();
+      limit.signal.throwIfAborted();
       throw error;
     } finally {
-      release();
+      limit.release();
     }
   }
 
@@ -106,15 +122,15 @@ export class ClusterClient {
   }
 
   // On Node 20, AbortSignal.any() leaves an entry on a long-lived signal for each call.
-  #limit({ timeoutMs, signal }: Call): { signal: AbortSignal; release: () => void } {
-    const limit = new AbortController();
+  #limit({ timeoutMs, signal }: Call): Limit {
+    const controller = new AbortController();
     const sources = signal ? [this.#closing.signal, signal] : [this.#closing.signal];
     for (const source of sources) source.throwIfAborted();
-    const listeners = sources.map((source) => onAbort(source, () => limit.abort(source.reason)));
+    const listeners = sources.map((source) => onAbort(source, () => controller.abort(source.reason)));
     const timer = setTimeout(
       () => {
-        this.#dropIdleConnections();
-        limit.abort(new TimeoutError(timeoutMs));
+        if (limit.refusal === undefined) this.#dropIdleConnections();
+        controller.abort(limit.refusal ?? new TimeoutError(timeoutMs));
       },
       Math.min(timeoutMs, MAX_TIMER_MS),
     );
@@ -122,7 +138,8 @@ export class ClusterClient {
       clearTimeout(timer);
       for (const remove of listeners) remove();
     };
-    return { signal: limit.signal, release };
+    const limit: Limit = { signal: controller.signal, release };
+    return limit;
   }
 
   /** What silenced one connection has likely silenced them all, and each would cost a later call its whole time. */
@@ -137,7 +154,22 @@ export class ClusterClient {
     this.#agent = Object.assign(proxyAgent, POOL);
   }
 
-  async #start(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
+  /** With Retry-After the server itself asks for the call again, so that goes for a write too. */
+  async #start(call: Call, limit: Limit): Promise<IncomingMessage> {
+    const { signal } = limit;
+    for (let retriesLeft = call.maxRetries ?? DEFAULT_MAX_RETRIES; ; retriesLeft--) {
+      try {
+        return await this.#attempt(call, signal);
+      } catch (error) {
+        if (retriesLeft <= 0 || !asksForRetry(error)) throw error;
+        limit.refusal = error;
+        await sleep(askedDelayMs(error), undefined, { signal });
+        limit.refusal = undefined;
+      }
+    }
+  }
+
+  async #attempt(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
     const credentials = await abortable(this.#credentials.current(), signal);
     // A request that is still waiting for a connection does not report its own abort until it gets one.
     const response = await abortable(this.#request(call, credentials, signal), signal);
@@ -160,22 +192,32 @@ export class ClusterClient {
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
     url.search = new URLSearchParams(call.query).toString();
-    const body = call.body && JSON.stringify(call.body);
+    const body = call.body && (Buffer.isBuffer(call.body) ? call.body : Buffer.from(JSON.stringify(call.body)));
     const headers = {
       accept: call.accept ?? 'application/json',
       // Node states no length for the body of a DELETE by itself.
-      ...(body ? { 'content-type': contentTypeOf(call), 'content-length': Buffer.byteLength(body) } : {}),
+      ...(body ? { 'content-type': contentTypeOf(call), 'content-length': body.length } : {}),
       ...callerHeaders(this.#config),
       ...(token ? { authorization: `Bearer ${token}` } : {}),
     };
     const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
+    if (isPlain(this.#config) && (token || auth)) throw new Error('credentials are sent only to an https:// server');
     return new Promise((resolve, reject) => {
-      request(url, { ...connection, method: call.method, headers, auth, signal }, resolve)
+      (isPlain(this.#config) ? plainRequest : request)(
+        url,
+        { ...connection, method: call.method, headers, auth, signal },
+        resolve,
+      )
         .on('error', reject)
-        .end(body && Buffer.from(body));
+        .end(body);
     });
   }
 }
+
+const isPlain = ({ server }: ClusterConfig): boolean => server.protocol === 'http:';
+
+const asksForRetry = (error: unknown): error is ApiError =>
+  error instanceof ApiError && (error.code === 429 || error.code >= 500) && error.retryAfterSeconds !== undefined;
 
 const contentTypeOf = ({ method, contentType }: Call): string =>
   contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable } from '../machinery/abort.js';
 import { messageOf } from '../machinery/errors/message-of.js';
-import { ApiError, TimeoutError } from './api-error.js';
-import { delayMs, type Backoff } from './backoff.js';
+import { ApiError, hasCode, TimeoutError } from './api-error.js';
+import { askedDelayMs, delayMs, type Backoff } from './backoff.js';
 import { stringAt } from './fields.js';
 import { list, watch, type Collection, type WatchEvent } from './list-watch.js';
 
@@ -50,6 +50,8 @@ const DEFAULT_TIMING: InformerTiming = {
 };
 /** A watch that ends sooner counts as a failure, so that a server that ends each at once is not called in a loop. */
 const HEALTHY_WATCH_MS = 1000;
+/** After a 429, whether or not it has Retry-After. It grows to the 30 s of client-go's informers. */
+const THROTTLED: Backoff = { firstDelayMs: 1000, factor: 2, maxDelayMs: 30_000 };
 
 /**
  * A local copy of a collection, kept current by list and watch until `close()`. A typed client's `informer()` makes one.
@@ -143,15 +145,23 @@ export class Informer<T> {
   }
 
   async #run(signal: AbortSignal): Promise<void> {
-    for (let failures = 0; !signal.aborted;) {
-      failures = (await this.#listAndWatch(signal)) ? 0 : failures + 1;
-      if (failures > 0) await sleep(delayMs(this.#timing.backoff, failures), undefined, { signal }).catch(() => null);
+    for (let failures = 0, throttles = 0; !signal.aborted;) {
+      const { hasLasted, error } = await this.#listAndWatch(signal);
+      failures = hasLasted ? 0 : failures + 1;
+      throttles = hasCode(error, 429) ? throttles + 1 : 0;
+      const waitMs = Math.max(
+        failures && delayMs(this.#timing.backoff, failures),
+        throttles && delayMs(THROTTLED, throttles),
+        askedDelayMs(error),
+      );
+      if (waitMs > 0) await sleep(waitMs, undefined, { signal }).catch(() => null);
     }
   }
 
-  /** One watch, after a list if need be. Resolves to whether the watch lasted. */
-  async #listAndWatch(signal: AbortSignal): Promise<boolean> {
+  /** One watch, after a list if need be. Resolves to whether the watch lasted, and to any error that ended it. */
+  async #listAndWatch(signal: AbortSignal): Promise<{ hasLasted: boolean; error: unknown }> {
     let watchStartMs = Infinity;
+    let failure: unknown;
     try {
       const after = (this.#lastResourceVersion ??= await this.#relist(signal));
       const { watchSeconds: seconds, graceMs } = this.#timing;
@@ -162,10 +172,11 @@ export class Informer<T> {
         this.#lastResourceVersion = event.resourceVersion;
       }
     } catch (error) {
+      failure = error;
       if (!canResumeAfter(error)) this.#lastResourceVersion = undefined;
       if (!signal.aborted) this.#options.onError(error);
     }
-    return performance.now() - watchStartMs >= HEALTHY_WATCH_MS;
+    return { hasLasted: performance.now() - watchStartMs >= HEALTHY_WATCH_MS, error: failure };
   }
 
   async #relist(signal: AbortSignal): Promise<string> {

@@ -101,6 +101,8 @@ export async function* watch(
     path,
     query,
     timeoutMs: seconds * 1000 + graceMs,
+    // The wait for a retry would come out of the watch's own time, so it is left to the caller.
+    maxRetries: 0,
     signal,
   })) {
     yield readEvent(event);

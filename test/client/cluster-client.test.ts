@@ -41,7 +41,7 @@ describe('ClusterClient', () => {
 
   it("turns a refusal into an error with the Status's code, message and Retry-After", async () => {
     fake.handle = (call) => call.answer(429, { message: 'slow down' }, { 'retry-after': '3' });
-    expect(await rejection(fake.client.send(get))).to.include({
+    expect(await rejection(fake.client.send({ ...get, maxRetries: 0 }))).to.include({
       code: 429,
       message: 'the cluster answered 429: slow down',
       retryAfterSeconds: 3,

@@ -6,6 +6,7 @@ import { notFound, serviceUnavailable } from '../../machinery/errors/status.js';
 import { isRecord } from '../../machinery/json.js';
 import { checkDnsLabel } from '../../machinery/validation/names.js';
 import { follow, pathOf, type Cluster } from './follow.js';
+import { ifThrottled } from './throttled.js';
 
 const NAMESPACES = { group: '', version: 'v1', plural: 'namespaces' };
 /** How long to wait when a namespace is read straight from the cluster. */
@@ -49,7 +50,7 @@ export class Namespaces {
     return this.#informer.get(name);
   }
 
-  /** Asks the cluster itself. Throws 503 if it cannot say. */
+  /** Asks the cluster itself. Throws 429 if it stays too busy, and 503 if it cannot say. */
   async lookUp(name: string, signal: AbortSignal): Promise<Namespace | undefined> {
     // Nothing but a name goes into the path.
     if (checkDnsLabel(name).length > 0) return undefined;
@@ -60,7 +61,10 @@ export class Namespaces {
       );
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
-      throw serviceUnavailable(`cannot look up the namespace ${name}: ${messageOf(error)}`, { cause: error });
+      throw (
+        ifThrottled(error) ??
+        serviceUnavailable(`cannot look up the namespace ${name}: ${messageOf(error)}`, { cause: error })
+      );
     }
   }
 

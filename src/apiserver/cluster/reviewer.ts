@@ -3,12 +3,13 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { ApiError, hasCode, TimeoutError } from '../../client/api-error.js';
-import { delayMs, type Backoff } from '../../client/backoff.js';
+import { askedDelayMs, delayMs, type Backoff } from '../../client/backoff.js';
 import type { ClusterClient } from '../../client/cluster-client.js';
 import { abortable } from '../../machinery/abort.js';
 import { tooManyRequests } from '../../machinery/errors/status.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import type { Logger } from '../../machinery/logger.js';
+import { ifThrottled } from './throttled.js';
 
 /** One kind of question that kube-apiserver answers in the status of an object that it does not store. */
 export interface ReviewType<Answer> {
@@ -118,7 +119,7 @@ export class Reviewer<Answer extends object> {
       return answer;
     } catch (error) {
       this.#logFailure(error);
-      throw error;
+      throw ifThrottled(error) ?? error;
     }
   }
 
@@ -132,8 +133,7 @@ export class Reviewer<Answer extends object> {
         return await client.send({ method: 'POST', path, body: { apiVersion, kind, spec }, timeoutMs, signal });
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !isTransient(error)) throw error;
-        const askedMs = error instanceof ApiError ? (error.retryAfterSeconds ?? 0) * 1000 : 0;
-        await sleep(Math.max(delayMs(backoff, attempt), Math.min(askedMs, backoff.maxDelayMs)), undefined, { signal });
+        await sleep(Math.max(delayMs(backoff, attempt), askedDelayMs(error)), undefined, { signal });
       }
     }
   }

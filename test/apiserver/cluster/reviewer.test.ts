@@ -74,7 +74,7 @@ describe('Reviewer', () => {
     ['a 500', (call) => call.answer(500, {})],
     ['a 429', (call) => call.answer(429, {})],
     ['a 504', (call) => call.answer(504, {})],
-    ['a 503 with Retry-After', (call) => call.answer(503, {}, { 'retry-after': '1' })],
+    ['a 503 with Retry-After', (call) => call.answer(503, {}, { 'retry-after': '0' })],
     ['a reset connection', (call) => call.response.destroy()],
   ]) {
     it(`tries again after ${fault}`, async () => {
@@ -95,6 +95,14 @@ describe('Reviewer', () => {
     expect(fake.calls).to.have.length(5);
     fake.handle = allow;
     expect(await review()).to.deep.equal(ALLOWED);
+  });
+
+  it("passes a lasting 429 on as this server's own, where another failure would become 401 or 500", async () => {
+    fake.handle = (call) => call.answer(429, {});
+    expect((await rejection(reviewing(tokenReview)())).status).to.deep.include({
+      reason: 'TooManyRequests',
+      details: { retryAfterSeconds: 1 },
+    });
   });
 
   it('does not retry a 403, and logs the missing role once in 10 s', async () => {
