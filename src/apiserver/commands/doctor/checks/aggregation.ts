@@ -25,17 +25,18 @@ export async function checkApiServices(installation: Installation): Promise<Find
   const crds = await clashingCrds(installation);
   // Applying the manifests, which cures most other faults here, would hide a CRD's objects.
   if (crds.length > 0) return crds;
-  return orElse(services.flatMap(faultsOf), ok(`${counted(services.length, 'APIService')} Available`));
+  const faults = services.flatMap((service) => faultsOf(service, installation));
+  return orElse(faults, ok(`${counted(services.length, 'APIService')} Available`));
 }
 
-function faultsOf({ name, object }: ApiService): Finding[] {
+function faultsOf({ name, object }: ApiService, installation: Installation): Finding[] {
   if (object === undefined) return [fault(`${name} is missing`, REAPPLY)];
   if (!valueAt(object, ['spec', 'service'])) return [fault(`${name} names no Service`, REAPPLY)];
   if (holds(object, 'Available')) return [];
   const condition = conditionOf(object, 'Available');
   const reason = stringAt(condition, 'reason') || 'no condition yet';
   const summary = `${name} is not Available (${reason}): ${stringAt(condition, 'message')}`;
-  return [fault(summary, CURES.get(reason) ?? UNREACHABLE)];
+  return [fault(summary, CURES.get(reason) ?? tlsCure(summary, installation) ?? UNREACHABLE)];
 }
 
 export async function checkTlsVerification(installation: Installation): Promise<Finding[]> {
@@ -52,7 +53,7 @@ export async function checkTlsVerification(installation: Installation): Promise<
   return orElse(faults, ok('every APIService has a caBundle, and none skips verification'));
 }
 
-/** The aggregator does not verify the certificate when it sets Available, so only a real request shows a wrong CA. */
+/** Before 1.36, the aggregator does not verify the certificate when it sets Available, so only a real request shows a wrong CA. */
 export async function checkLists(installation: Installation): Promise<Finding[]> {
   const paths = installation.api.resources
     .filter(({ home }) => home.type !== 'computed')
@@ -69,13 +70,18 @@ export async function checkLists(installation: Installation): Promise<Finding[]>
 function failedList(path: string, error: unknown, installation: Installation): Finding {
   if (hasCode(error, 403)) return unchecked(error);
   const summary = `${path} fails: ${messageOf(error)}`;
-  if (summary.includes('x509: certificate signed by unknown authority')) {
-    return fault(summary, `the caBundle is not the server's CA: ${caBundleCure(installation)}`);
+  const otherwise = `cure any fault above, then read the log: ${installation.logsCommand}`;
+  return fault(summary, tlsCure(summary, installation) ?? otherwise);
+}
+
+/** Undefined unless the aggregator's message says that it refused the server's certificate. */
+function tlsCure(message: string, installation: Installation): string | undefined {
+  // With no caBundle, Go turns to the system's CAs, and an image may have none.
+  if (/x509: (certificate signed by unknown authority|failed to load system roots)/.test(message)) {
+    return `the caBundle is not the server's CA: ${caBundleCure(installation)}`;
   }
-  if (summary.includes('x509:')) {
-    return fault(summary, "the server needs a current certificate for its Service's name, NAME.NAMESPACE.svc");
-  }
-  return fault(summary, `cure any fault above, then read the log: ${installation.logsCommand}`);
+  if (!message.includes('x509:')) return undefined;
+  return "the server needs a current certificate for its Service's name, NAME.NAMESPACE.svc, from a current CA in the caBundle";
 }
 
 const caBundleCure = ({ logsCommand }: Installation): string =>
