@@ -74,6 +74,45 @@ describe('access', () => {
     expect(direct).to.deep.equal(await answers(plane.client));
   });
 
+  it('lets a direct caller with constrained rights be one user, for one kind of request', async () => {
+    const [agent, diner] = [
+      await plane.users.withCertificate(`agent-${here.namespace}`),
+      { name: `diner-${here.namespace}` },
+    ];
+    await grantList(diner);
+    const rules = [
+      {
+        apiGroups: ['authentication.k8s.io'],
+        resources: ['users'],
+        resourceNames: [diner.name],
+        verbs: ['impersonate:user-info'],
+      },
+      { apiGroups: [GROUP], resources: ['pizzas'], verbs: ['impersonate-on:user-info:list'] },
+    ];
+    await plane.client.requestOk('/apis/rbac.authorization.k8s.io/v1/clusterroles', {
+      body: { metadata: { name: agent.name }, rules },
+    });
+    await here.kubectl([
+      'create',
+      'clusterrolebinding',
+      agent.name,
+      `--clusterrole=${agent.name}`,
+      `--user=${agent.name}`,
+    ]);
+    // The server would cache a refusal from before RBAC has seen these.
+    await eventually(async () => {
+      await plane.client.requestOk(here.pizzas, { headers: { 'impersonate-user': diner.name } });
+      await here.kubectl(['auth', 'can-i', 'impersonate-on:user-info:list', 'pizzas', `--as=${agent.name}`]);
+    });
+    const as = (name) => ({ as: agent, headers: { 'impersonate-user': name } });
+    await server.client.requestOk(here.pizzas, as(diner.name));
+    const refusal = async (path, name) => (await server.client.request(path, as(name))).body.message;
+    expect(await refusal(`${here.pizzas}/house`, diner.name)).to.include(
+      'cannot impersonate-on:user-info:get resource "pizzas"',
+    );
+    expect(await refusal(here.pizzas, 'someone-else')).to.include('cannot impersonate:user-info resource "users"');
+  });
+
   it('answers a bad token with 401', async () => {
     const { body } = await server.client.request(here.pizzas, { as: { token: 'made-up' } });
     expect(body).to.include({ kind: 'Status', code: 401, reason: 'Unauthorized' });

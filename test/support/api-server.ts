@@ -51,7 +51,12 @@ export async function startApiServer(options = {}) {
   const now = () => new Date(NOW);
   const serverOptions = { ...DEFAULT_OPTIONS, ...flags };
   const { seats, metrics } = seatsAndMetrics(api, serverOptions, store);
-  const auditor = await openAuditor(serverOptions, { log, onEvent() {}, onError() {} });
+  const auditor = await openAuditor(serverOptions, {
+    kinds: api.resources.map(({ kind }) => kind),
+    log,
+    onEvent() {},
+    onError: (backend) => metrics.auditError(backend),
+  });
   const requests = new RequestsInFlight();
   const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
   const kinds = namespacedStoredKinds(api.resources);

@@ -1,6 +1,6 @@
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
-import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
-import { valueAt } from '../../machinery/json.js';
+import { parseYamlFile } from '../../machinery/codec/parse-yaml.js';
+import { isList, isRecord, valueAt } from '../../machinery/json.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import { LEVELS, STAGES, type Policy, type Rule } from './policy.js';
 
@@ -35,19 +35,32 @@ const POLICY = objectOf(
     rules: { ...listOf(RULE), minItems: 1 },
     ...OMISSIONS,
   },
-  ['apiVersion', 'kind', 'rules'],
+  ['apiVersion', 'rules'],
 );
 
-/** Reads YAML or JSON. An unknown field is an error, since a misspelt one would widen its rule in silence. */
-export function parsePolicy(text: string): Policy {
-  const value = load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
-  // To Kubernetes, a null is a field left out.
-  const policy: unknown = JSON.parse(JSON.stringify(value), (_key, field: unknown) => field ?? undefined);
-  const hasShape = new Ajv({ allErrors: true, meta: false, validateSchema: false }).compile<Policy>(POLICY);
+/** Reads YAML or JSON. As in Kubernetes, an unknown or repeated field is no error, so `warn` is told of each. */
+export function parsePolicy(text: string, warn: (problem: string) => void): Policy {
+  const { value, duplicates } = parseYamlFile(text);
+  const policy: unknown = JSON.parse(JSON.stringify(value), withoutNull);
+  const ajv = (removeAdditional: boolean) =>
+    new Ajv({ allErrors: true, meta: false, validateSchema: false, removeAdditional }).compile<Policy>(POLICY);
+  const [isStrict, hasShape] = [ajv(false), ajv(true)];
+  const unknownFields = isStrict(policy) ? [] : (isStrict.errors ?? []).map(describe);
   if (!hasShape(policy)) throw new Error(hasShape.errors?.map(describe).join('; '));
   const problems = policy.rules.flatMap((rule, index) => problemsOf(rule).map((text) => `rules[${index}].${text}`));
   if (problems.length > 0) throw new Error(problems.join('; '));
+  for (const problem of [...duplicates, ...unknownFields]) warn(problem);
   return policy;
+}
+
+/** To Kubernetes, a null is a field left out or, in a list, an empty item. */
+function withoutNull(_key: string, field: unknown): unknown {
+  if (!isRecord(field)) return field;
+  const isEntries = (key: string) => key === 'rules' || (key === 'resources' && 'level' in field);
+  const filled = (key: string, value: unknown) =>
+    isList(value) ? value.map((item) => item ?? (isEntries(key) ? {} : '')) : value;
+  const given = Object.entries(field).filter(([, value]) => value !== null);
+  return Object.fromEntries(given.map(([key, value]) => [key, filled(key, value)]));
 }
 
 function describe({ instancePath, keyword, params, message = '' }: ErrorObject): string {
@@ -71,8 +84,8 @@ function problemsOf({ resources = [], namespaces = [], nonResourceURLs = [] }: R
     }
   }
   for (const [index, entry] of resources.entries()) {
-    if (entry.group && checkDnsSubdomain(entry.group).length > 0) {
-      problems.push(`resources[${index}].group must be the name of an API group, with no version or wildcard`);
+    if (entry.group && entry.group !== '*' && checkDnsSubdomain(entry.group).length > 0) {
+      problems.push(`resources[${index}].group must be the name of an API group, with no version, or "*"`);
     }
     if (entry.resourceNames?.length && !entry.resources?.length) {
       problems.push(`resources[${index}].resourceNames needs resources beside it`);

@@ -1,4 +1,6 @@
 import type { RequestInfo, ResourceRequestInfo } from '../../machinery/request-info.js';
+import { groupsOf } from '../../machinery/scheme/aliases.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 
 export const LEVELS = ['None', 'Metadata', 'Request', 'RequestResponse'] as const;
@@ -32,6 +34,37 @@ interface GroupResources {
   readonly resources?: readonly string[];
   readonly resourceNames?: readonly string[];
 }
+
+/** The parts of an `audit.k8s.io/v1` Event that its backends look at. */
+export interface AuditEvent {
+  readonly level: Level;
+  readonly requestObject?: unknown;
+  readonly responseObject?: unknown;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
+}
+
+/** The policy, with each entry repeated for the other groups that hold the same objects as the group that it names. */
+export function withAliases(policy: Policy, kinds: readonly Kind[]): Policy {
+  const aliasesOf = (entry: GroupResources): GroupResources[] =>
+    kinds
+      .filter((kind) => kind.group !== entry.group && groupsOf(kind, kinds).includes(entry.group ?? ''))
+      // The two groups may share some resources and not others.
+      .map(({ group, plural }) => ({ ...entry, group, resources: narrowed(entry.resources, plural) }))
+      .filter(({ resources }) => resources.length > 0);
+  const rules = policy.rules.map((rule) => ({
+    ...rule,
+    resources: rule.resources?.flatMap((entry) => [entry, ...aliasesOf(entry)]),
+  }));
+  return { ...policy, rules };
+}
+
+/** Patterns that match what these do, but of one resource only. */
+const narrowed = (patterns: readonly string[] | undefined, plural: string): string[] =>
+  (patterns?.length ? patterns : ['*']).flatMap((pattern) => {
+    if (pattern === '*') return [`${plural}/*`];
+    if (pattern.startsWith('*/') && pattern !== '*/*') return [plural + pattern.slice(1)];
+    return pattern.split('/')[0] === plural ? [pattern] : [];
+  });
 
 /** How much of one request is recorded. */
 export interface Treatment {
@@ -78,7 +111,7 @@ function matchesResource({ group = '', resources, resourceNames }: GroupResource
   const exact = subresource ? [`${resource}/${subresource}`, `*/${subresource}`] : [resource];
   const spellings = ['*', `${resource}/*`, ...exact];
   return (
-    group === info.group &&
+    (group === info.group || group === '*') &&
     emptyOrSome(resources, (pattern) => spellings.includes(pattern)) &&
     emptyOrSome(resourceNames, (name) => name === info.name)
   );

@@ -16,6 +16,9 @@ const MAX_TEXT_LENGTH = 32 * 1024;
 /** The annotations of one audit event. Each webhook that changes an object adds two. */
 const MAX_ANNOTATIONS = 256;
 
+/** Kubernetes says where the time went only for a request that took longer than this. */
+const SLOW_REQUEST_MS = 500;
+
 /** Kubernetes' words for a client that left before the answer. */
 const CLOSED_EARLY = { status: 'Success', message: 'Connection closed early', code: 200 };
 
@@ -34,6 +37,10 @@ export class RequestAudit implements Recorder {
   #responseObject: unknown;
   #hasStarted = false;
   #hasPanicked = false;
+  #hasFinished = false;
+  /** Whether the request waits for its events, if the auditor asks for that. */
+  #waits: boolean;
+  #impersonation: Parameters<Recorder['impersonation']>[0] | undefined;
 
   /** `caller` is undefined if authentication failed. */
   constructor(auditor: Auditor, treatment: Treatment, exchange: Exchange, caller: UserInfo | undefined) {
@@ -44,6 +51,21 @@ export class RequestAudit implements Recorder {
     this.#auditID = identify(exchange);
     this.#sourceIPs = sourceIPs(exchange.request);
     this.#objectRef = objectRef(exchange.info);
+    // Probes, discovery and metrics reveal no object, and are needed most when the webhook is in trouble.
+    this.#waits = exchange.info.kind === 'resource';
+  }
+
+  /** Records the request's arrival. Gives a promise of whether that worked, if the request must wait for it. */
+  received(): Promise<boolean> | undefined {
+    const delivered = this.emit('RequestReceived');
+    if (!this.#waits || delivered === undefined) return undefined;
+    // Until this event has arrived, a reply such as a time-out does not wait for the same webhook again.
+    this.#waits = false;
+    return delivered.then((hasArrived) => (this.#waits = hasArrived));
+  }
+
+  impersonation(outcome: Parameters<Recorder['impersonation']>[0]): void {
+    this.#impersonation = outcome;
   }
 
   /** The first value of a key stands. */
@@ -84,7 +106,11 @@ export class RequestAudit implements Recorder {
   responseStarted(code: number): void {
     if (this.#hasStarted || !isLongRunning(this.#exchange.info)) return;
     this.#hasStarted = true;
-    this.emit('ResponseStarted', code);
+    void this.emit('ResponseStarted', code);
+  }
+
+  responseEnding(): Promise<unknown> | undefined {
+    return this.#auditor.isBlocking && this.#waits ? this.#emitLast() : undefined;
   }
 
   /** The request has failed on a bug. */
@@ -95,23 +121,36 @@ export class RequestAudit implements Recorder {
 
   /** The response has been sent, or its client has gone. */
   finish(): void {
+    void this.#emitLast();
+  }
+
+  #emitLast(): Promise<boolean> | undefined {
+    if (this.#hasFinished) return undefined;
+    this.#hasFinished = true;
     const { headersSent, statusCode } = this.#exchange.response;
-    if (this.#hasPanicked) {
-      this.emit('Panic', 500);
-      return;
-    }
+    if (this.#hasPanicked) return this.emit('Panic', 500);
     if (!headersSent) this.#status ??= CLOSED_EARLY;
     const code = this.#status?.code ?? statusCode;
     this.responseStarted(code);
-    this.emit('ResponseComplete', code);
+    this.#annotateLatency();
+    return this.emit('ResponseComplete', code);
   }
 
-  emit(stage: Stage, code?: number): void {
+  #annotateLatency(): void {
+    if (this.#impersonation === undefined) return;
+    const totalMs = Date.now() - this.#exchange.receivedAt.getTime();
+    if (totalMs <= SLOW_REQUEST_MS) return;
+    this.annotate('apiserver.latency.k8s.io/impersonation', `${this.#impersonation.durationMs.toFixed(3)}ms`);
+    this.annotate('apiserver.latency.k8s.io/total', `${totalMs}ms`);
+  }
+
+  emit(stage: Stage, code?: number): Promise<boolean> | undefined {
     const { level, omitStages } = this.#treatment;
-    if (omitStages.includes(stage)) return;
+    if (omitStages.includes(stage)) return undefined;
     const { request, info, receivedAt } = this.#exchange;
     const userAgent = request.headers['user-agent'];
     const actingAs = this.#caller && this.#exchange.user;
+    const impersonationConstraint = this.#impersonation?.constraint;
     const event = {
       kind: 'Event',
       apiVersion: 'audit.k8s.io/v1',
@@ -122,6 +161,7 @@ export class RequestAudit implements Recorder {
       verb: info.verb,
       user: this.#caller ? userFields(this.#caller) : {},
       impersonatedUser: actingAs && actingAs !== this.#caller ? userFields(actingAs) : undefined,
+      authenticationMetadata: impersonationConstraint && { impersonationConstraint },
       sourceIPs: this.#sourceIPs,
       userAgent: userAgent && clip(userAgent),
       objectRef: this.#objectRef,
@@ -132,7 +172,7 @@ export class RequestAudit implements Recorder {
       stageTimestamp: microTime(stage === 'RequestReceived' ? receivedAt : new Date()),
       annotations: this.#annotations.size > 0 ? Object.fromEntries(this.#annotations) : undefined,
     };
-    this.#auditor.record(event);
+    return this.#auditor.record(event);
   }
 
   /** A copy of a body, unless it is a long list. */

@@ -1,5 +1,5 @@
 import { messageOf } from '../../machinery/errors/message-of.js';
-import { forbidden, hasReason, internalError } from '../../machinery/errors/status.js';
+import { forbidden, hasReason, internalError, type StatusError } from '../../machinery/errors/status.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { Recorder } from '../endpoints/exchange.js';
@@ -50,10 +50,14 @@ function fail({ signal }: AccessQuestion, error: unknown): never {
 function enforce({ user, info, recorder }: AccessQuestion, decision: Decision): void {
   recorder?.annotate('authorization.k8s.io/decision', decision.kind === 'allow' ? 'allow' : 'forbid');
   recorder?.annotate('authorization.k8s.io/reason', decision.reason ?? '');
-  if (decision.kind === 'allow') return;
+  if (decision.kind !== 'allow') throw accessRefused(user, info, decision.reason);
+}
+
+/** The 403 that says what a user cannot do. */
+export function accessRefused(user: UserInfo, info: RequestInfo, reason: string | undefined): StatusError {
   const refusal = escapeMarkup(`User ${quote(user.username)} cannot ${info.verb} ${describeTarget(info)}`);
-  const why = decision.reason ? `${refusal}: ${decision.reason}` : refusal;
-  throw info.kind === 'resource'
+  const why = reason ? `${refusal}: ${reason}` : refusal;
+  return info.kind === 'resource'
     ? forbidden({ group: info.group, plural: info.resource }, info.name, why)
     : forbidden({ group: '', plural: '' }, '', why);
 }

@@ -8,7 +8,11 @@ const NOT_ASCII = /[\x80-\xff]/;
  * The user that a verified front proxy speaks for, if it names one. It takes the raw headers because Node joins
  * repeated ones with commas, and a group's name may hold one.
  */
-export function userFromHeaders(rawHeaders: readonly string[], names: IdentityHeaders): UserInfo | undefined {
+export function userFromHeaders(
+  rawHeaders: readonly string[],
+  names: IdentityHeaders,
+  { keepsEmptyGroups = false } = {},
+): UserInfo | undefined {
   const headers = new Map<string, string[]>();
   for (let index = 0; index < rawHeaders.length; index += 2) {
     const name = rawHeaders[index]?.toLowerCase() ?? '';
@@ -22,7 +26,9 @@ export function userFromHeaders(rawHeaders: readonly string[], names: IdentityHe
   const username = firstValue(headers, names.username);
   if (username === undefined) return undefined;
   const groups: string[] = [];
-  for (const name of names.group) for (const group of headers.get(name) ?? []) if (group) groups.push(group);
+  for (const name of names.group) {
+    for (const group of headers.get(name) ?? []) if (group || keepsEmptyGroups) groups.push(group);
+  }
   return { username, uid: firstValue(headers, names.uid), groups, extra: extraOf(headers, names.extraPrefixes) };
 }
 

@@ -46,6 +46,11 @@ export const integerBetween =
     throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
   };
 
+export const perSecond: FlagParser<number> = (text) => {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) >= 0.001 && Number(text) <= 1_000_000) return Number(text);
+  throw new InvalidArgumentError('It must be a number from 0.001 to 1000000.');
+};
+
 export const durationMsFrom =
   (minMs: number): FlagParser<number> =>
   (text) => {

@@ -11,6 +11,7 @@ import {
   objectSize,
   oneOf,
   originPattern,
+  perSecond,
   refusedBecause,
   storageFlags,
 } from './flags.js';
@@ -18,6 +19,7 @@ import {
 const text: FlagParser<string> = (value) => value;
 const boolean = oneOf({ true: true, false: false });
 const count = integerBetween(0, 1_000_000);
+const positive = integerBetween(1, 1_000_000);
 
 /** The names and forms are upstream's wherever upstream has the flag. */
 // prettier-ignore
@@ -60,9 +62,24 @@ export const serveFlags = (): Option[] => [
 
   flag('auditPolicyFile', '--audit-policy-file <file>', 'an audit.k8s.io/v1 Policy', text),
   flag('auditLogPath', '--audit-log-path <file>', 'where audit events go; - for stdout', text),
-  flag('auditLogMaxsize', '--audit-log-maxsize <megabytes>', 'the size at which the audit log is rotated', count),
+  flag('auditLogMaxsize', '--audit-log-maxsize <megabytes>', 'the size at which the audit log is rotated; 0 for never', count),
   flag('auditLogMaxbackup', '--audit-log-maxbackup <count>', 'rotated audit logs to keep; 0 for all', count),
   flag('auditLogMaxage', '--audit-log-maxage <days>', 'how long to keep rotated audit logs; 0 for ever', count),
+  flag('auditWebhookConfigFile', '--audit-webhook-config-file <file>', 'a kubeconfig whose server is sent the audit events', text),
+  flag('auditWebhookMode', '--audit-webhook-mode <mode>', 'batch, blocking or blocking-strict',
+    oneOf({ batch: 'batch', blocking: 'blocking', 'blocking-strict': 'blocking-strict' } as const)),
+  flag('auditWebhookVersion', '--audit-webhook-version <version>', 'the version of the events', oneOf({ 'audit.k8s.io/v1': 'audit.k8s.io/v1' } as const)),
+  flag('auditWebhookInitialBackoffMs', '--audit-webhook-initial-backoff <duration>', 'the wait before the first retry', durationMsFrom(0), '10s'),
+  flag('auditWebhookBatchBufferSize', '--audit-webhook-batch-buffer-size <count>', 'events that may wait; further ones are lost', positive),
+  flag('auditWebhookBatchMaxSize', '--audit-webhook-batch-max-size <count>', 'events in a batch', positive),
+  flag('auditWebhookBatchMaxWaitMs', '--audit-webhook-batch-max-wait <duration>', 'how long a batch waits to fill up', durationMsFrom(0), '30s'),
+  flag('auditWebhookBatchThrottleEnable', '--audit-webhook-batch-throttle-enable [boolean]', 'limit the rate of batches', boolean).preset('true'),
+  flag('auditWebhookBatchThrottleQps', '--audit-webhook-batch-throttle-qps <rate>', 'batches a second', perSecond),
+  flag('auditWebhookBatchThrottleBurst', '--audit-webhook-batch-throttle-burst <count>', 'batches at once after a quiet time', positive),
+  flag('auditWebhookTruncateEnabled', '--audit-webhook-truncate-enabled [boolean]', 'apply the next two limits', boolean).preset('true'),
+  flag('auditWebhookTruncateMaxBatchBytes', '--audit-webhook-truncate-max-batch-size <size>', 'a larger batch is split', byteCount),
+  flag('auditWebhookTruncateMaxEventBytes', '--audit-webhook-truncate-max-event-size <size>',
+    'a larger event loses its bodies, and is dropped if that is not enough', byteCount),
   flag('enableLogsHandler', '--enable-logs-handler [boolean]', "serve the server's recent log at /logs", boolean).preset('true'),
   flag('verbosity', '-v, --v <level>', '2 adds debugging detail, and 3 a line for each request', integerBetween(0, 10)),
 

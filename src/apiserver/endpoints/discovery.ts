@@ -35,6 +35,7 @@ function rootHandler(catalog: readonly ServedGroup[]): PathHandler {
       if (!parameters.has('as')) return legacy;
       return aggregated.get(typeParameters(parameters.get('g'), parameters.get('v'), parameters.get('as'))) ?? [];
     });
+    if (document !== legacy) exchange.response.setHeader('cache-control', 'public');
     return document.send(exchange);
   };
 }

@@ -139,7 +139,9 @@ export class Exchange {
   end(chunk: Buffer | string = ''): void {
     if (this.#ended) return;
     this.#ended = true;
-    this.#body.end(chunk);
+    const recorded = this.recorder?.responseEnding();
+    if (recorded === undefined) this.#body.end(chunk);
+    else void recorded.then(() => this.#isClosed || this.#body.end(chunk));
   }
 
   #refuseIfOver(): void {
@@ -188,4 +190,8 @@ export interface Recorder {
   responseStatus(status: Status): void;
   /** The headers of a streamed reply have been sent. */
   responseStarted(code: number): void;
+  /** The last of the reply is about to be sent. It waits for the promise, if there is one, which never rejects. */
+  responseEnding(): Promise<unknown> | undefined;
+  /** The caller has asked to act as another user. `constraint` is the verb that allowed it, if not plain `impersonate`. */
+  impersonation(outcome: { readonly constraint: string | undefined; readonly durationMs: number }): void;
 }

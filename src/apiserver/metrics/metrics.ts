@@ -7,6 +7,7 @@ import type { Exchange } from '../endpoints/exchange.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
+import { impersonationMetrics } from './impersonation-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
 
@@ -18,6 +19,10 @@ export class Metrics {
   readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
   readonly #auditLevels = this.#counter('apiserver_audit_level_total', 'Audit events made, by level.', 'level');
   readonly #auditErrors = this.#counter('apiserver_audit_error_total', 'Audit events lost.', 'plugin');
+  readonly #auditRejections = this.#counter(
+    'apiserver_audit_requests_rejected_total',
+    'Requests refused because the audit webhook did not take their event.',
+  );
   readonly #certificateExpiry = new Gauge({
     name: 'apiserver_serving_certificate_expiration_timestamp_seconds',
     help: 'When the certificate in use expires, in Unix time.',
@@ -29,6 +34,8 @@ export class Metrics {
     policyChecked: policyMetrics(this.#registry),
   };
 
+  readonly impersonationAttempted = impersonationMetrics(this.#registry);
+
   /** Serves `/metrics`. */
   readonly handler: PathHandler = async (exchange) => {
     await sendBody(exchange, 200, this.#registry.contentType, Buffer.from(await this.#registry.metrics()));
@@ -39,7 +46,7 @@ export class Metrics {
     registerStateMetrics(this.#registry, state);
     collectDefaultMetrics({ register: this.#registry });
     // An alert on its increase would miss a series that first appears with the loss.
-    this.#auditErrors.inc({ plugin: 'log' }, 0);
+    for (const plugin of ['log', 'webhook']) this.#auditErrors.inc({ plugin }, 0);
   }
 
   /** Follows a request to its end. */
@@ -61,8 +68,12 @@ export class Metrics {
     this.#auditLevels.inc({ level });
   }
 
-  auditError(): void {
-    this.#auditErrors.inc({ plugin: 'log' });
+  auditError(plugin: string): void {
+    this.#auditErrors.inc({ plugin });
+  }
+
+  auditRejection(): void {
+    this.#auditRejections.inc();
   }
 
   servingCertificateChanged(cert: string | Buffer): void {

@@ -28,9 +28,11 @@ import type { ServedResource } from '../registry/verbs.js';
 import { WriteMemory } from '../registry/write/write-memory.js';
 import type { Store } from '../storage/store.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
+import { cacheControl } from './filters/cache-control.js';
 import { cors } from './filters/cors.js';
 import { limitInFlight, type Seats } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
+import { reportCounts } from './filters/report-counts.js';
 import { type RequestsInFlight, trackInFlight } from './filters/track-in-flight.js';
 import type { RequestHandler } from './listener/connection.js';
 import type { ServerOptions } from './options.js';
@@ -51,6 +53,8 @@ export interface HandlerDependencies {
   /** Why this server must not serve from its store, if so. */
   readonly storeProblem: () => string | undefined;
   readonly namespaceGuard?: NamespaceGuard | undefined;
+  /** Hears of each namespace in which objects may have come or gone. */
+  readonly recount?: ((namespace: string) => void) | undefined;
   readonly watches: OpenWatches;
   readonly readiness: readonly HealthCheck[];
   /** Serves `/logs`, if that is switched on. */
@@ -101,6 +105,7 @@ function handlerChain(resources: readonly ServedResource[], deps: HandlerDepende
   const { options, log, metrics, auditor, authorizer } = deps;
   const onTerminated = metrics.terminated.bind(metrics);
   return [
+    cacheControl,
     requestInfo(resources),
     (exchange) => metrics.track(exchange),
     ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
@@ -108,12 +113,13 @@ function handlerChain(resources: readonly ServedResource[], deps: HandlerDepende
     limitTime({ maxMs: options.requestTimeoutMs, onTimeout: onTerminated }),
     cors(options.corsAllowedOrigins),
     auditingFailures(auditor, authenticate(deps.authenticator)),
-    audit(auditor),
-    impersonate(authorizer),
+    audit(auditor, () => metrics.auditRejection()),
+    impersonate({ authorizer, onAttempt: metrics.impersonationAttempted }),
     limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
     authorize(authorizer),
     requireRecordedStore(deps.storeProblem),
     ...(deps.namespaceGuard ? [guardNamespace(deps.namespaceGuard)] : []),
+    ...(deps.recount ? [reportCounts(deps.recount)] : []),
   ];
 }
 

@@ -1,5 +1,7 @@
 import type { AuditOptions } from '../audit/open-auditor.js';
+import { AUDIT_WEBHOOK_DEFAULTS } from '../audit/webhook.js';
 import type { CertificateOptions } from '../certificates/source.js';
+import { DEFAULT_LIMITS } from '../storage/limits.js';
 import type { StoreRecordOptions } from '../store-identity/keep-to-recorded-store.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
@@ -32,7 +34,6 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;
 }
-import { DEFAULT_LIMITS } from '../storage/limits.js';
 
 export const DEFAULT_OPTIONS: ServerOptions = {
   standalone: false,
@@ -53,6 +54,7 @@ export const DEFAULT_OPTIONS: ServerOptions = {
   auditLogMaxsize: 100,
   auditLogMaxbackup: 10,
   auditLogMaxage: 0,
+  ...AUDIT_WEBHOOK_DEFAULTS,
   enableLogsHandler: false,
   verbosity: 0,
 };

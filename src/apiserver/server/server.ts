@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { QuotaUsage } from '../admission/plugins/quota-usage.js';
+import { resourceQuota } from '../admission/plugins/resource-quota.js';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/files.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
@@ -13,6 +15,7 @@ import type { Store } from '../storage/store.js';
 import { keepReindexing } from '../storage/write/reindexer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
+import { objectCounter } from './count-objects.js';
 import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
 import { apiHandler } from './handler.js';
@@ -69,6 +72,7 @@ async function start(
   closers.add(endWatchesWhile(watches, () => store.isCutOff || recorded.problem() !== undefined));
 
   const { resources } = api;
+  const kinds = resources.map(({ kind }) => kind);
   const now = () => new Date();
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
   closers.add(keepReindexing(upkeep));
@@ -78,9 +82,10 @@ async function start(
   closers.add(metrics);
   const auditor = closers.add(
     await openAuditor(options, {
+      kinds,
       log,
       onEvent: (level) => metrics.auditEvent(level),
-      onError: () => metrics.auditError(),
+      onError: (backend) => metrics.auditError(backend),
     }),
   );
   const access = host.startAccessControl(metrics.admissionObserver);
@@ -117,12 +122,16 @@ async function start(
       store,
       storeProblem: recorded.problem,
       namespaceGuard,
+      recount: (namespace) => usage?.recount(namespace),
       watches,
       readiness,
       hostEndpoints: host.endpoints,
       now,
     },
   );
+  const count = objectCounter({ resources: served, store, storeProblem: recorded.problem });
+  const hasQuotas = cluster && access.plugins.some(({ name }) => name === resourceQuota.name);
+  const usage: QuotaUsage | undefined = hasQuotas ? closers.add(new QuotaUsage({ cluster, kinds, count })) : undefined;
   closers.add(startReaper({ ...upkeep, resources: served, now, maxObjectBytes: options.maxObjectBytes }));
   const listener = await listen({
     bindAddress: options.bindAddress,

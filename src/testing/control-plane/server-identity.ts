@@ -35,6 +35,7 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
         verbs: ['get', 'list', 'watch'],
       })),
       { apiGroups: [''], resources: ['services'], verbs: ['get'] },
+      { apiGroups: [''], resources: ['resourcequotas/status'], verbs: ['patch'] },
     ],
   });
 

@@ -1,8 +1,9 @@
-import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, truncate, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { openAuditor } from '../../../src/apiserver/audit/open-auditor.js';
+import { DEFAULT_OPTIONS } from '../../../src/apiserver/server/options.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 
@@ -24,8 +25,8 @@ describe('the audit log', () => {
   const limits = { auditLogMaxsize: 1, auditLogMaxbackup: 0, auditLogMaxage: 0 };
   const open = (options = {}) =>
     openAuditor(
-      { auditPolicyFile: policyFile, auditLogPath: path, ...limits, ...options },
-      { log, onEvent: () => undefined, onError: () => lost++ },
+      { ...DEFAULT_OPTIONS, auditPolicyFile: policyFile, auditLogPath: path, ...limits, ...options },
+      { kinds: [], log, onEvent: () => undefined, onError: () => lost++ },
     );
   const large = (id) => ({ level: 'Metadata', id, padding: 'x'.repeat(0.4 * MEGABYTE) });
   async function idsByFile() {
@@ -50,6 +51,13 @@ describe('the audit log', () => {
     auditor.record({ level: 'Metadata', id: '🍕'.slice(0, 1) });
     await auditor.close();
     expect(await idsByFile()).to.eql([['\ufffd']]);
+  });
+
+  it('is never rotated with a size of 0', async () => {
+    await writeFile(path, '');
+    await truncate(path, 200 * MEGABYTE);
+    await recordSeven({ auditLogMaxsize: 0 });
+    expect(await readdir(logs)).to.eql(['audit.log']);
   });
 
   it('keeps the newest backups', async () => {
@@ -100,6 +108,8 @@ describe('the audit log', () => {
     expect(await failure({ auditLogPath: undefined })).to.match(/^--audit-policy-file needs --audit-log-path/);
     expect(await failure({ auditLogPath: logs })).to.match(/^cannot use --audit-log-path .*EISDIR/);
     await writeFile(policyFile, 'rules: [');
-    expect(await failure()).to.match(/^cannot use --audit-policy-file .*: unexpected end of the stream .* \(1:9\)$/);
+    expect(await failure()).to.match(
+      /^cannot use --audit-policy-file .*: invalid YAML: line 1: unexpected end of the stream within a flow collection$/,
+    );
   });
 });

@@ -21,7 +21,7 @@ for (const protocol of PROTOCOLS) {
         omitManagedFields: true,
       };
       const signIn = (exchange) => void (exchange.user = { username: 'ann', groups: [], extra: {} });
-      const auditor = { policy, admit: () => true, flushed() {}, record: (event) => events.push(event) };
+      const auditor = { policy, admit: () => true, record: (event) => void events.push(event) };
       const filters = [requestInfo(), signIn, audit(auditor)];
       const endpoints = [(exchange) => endpoint(exchange)];
       const handle = routeRequests({ filters, endpoints, paths: new Map(), onError: auditPanic, log });
@@ -63,6 +63,16 @@ for (const protocol of PROTOCOLS) {
       expect(event.requestURI).to.equal(
         '/apis/g.io/v1/things?access_token=[redacted]&labelSelector=token=a&Password=[redacted]&continue=abc',
       );
+    });
+
+    it('say how long impersonation took, if the request was slow', async () => {
+      const { annotations } = await eventOf((exchange) => {
+        exchange.recorder.impersonation({ constraint: undefined, durationMs: 600.25 });
+        exchange.receivedAt.setTime(Date.now() - 700);
+        exchange.send(200, {});
+      });
+      expect(annotations['apiserver.latency.k8s.io/impersonation']).to.equal('600.250ms');
+      expect(annotations['apiserver.latency.k8s.io/total']).to.match(/^\d{3,}ms$/);
     });
 
     it('end in Panic when the request fails on a bug', async () => {

@@ -1,9 +1,10 @@
 import { expect } from 'chai';
 import { parsePolicy } from '../../../src/apiserver/audit/parse-policy.js';
-import { treatmentOf } from '../../../src/apiserver/audit/policy.js';
+import { treatmentOf, withAliases } from '../../../src/apiserver/audit/policy.js';
+import { workerPools } from '../../../src/examples/workers/workers.js';
 import { parseRequestInfo } from '../../../src/machinery/request-info.js';
 
-const policyOf = (yaml) => parsePolicy(`apiVersion: audit.k8s.io/v1\nkind: Policy\n${yaml}`);
+const policyOf = (yaml, warn = expect.fail) => parsePolicy(`apiVersion: audit.k8s.io/v1\nkind: Policy\n${yaml}`, warn);
 const ann = { username: 'ann', groups: ['staff'], extra: {} };
 const PATHS = {
   list: '/apis/g.io/v1/namespaces/a/things',
@@ -25,6 +26,12 @@ describe('an audit policy', () => {
     'namespaces: [a]': ['list', 'object', 'status'],
     'namespaces: [""]': ['cluster'],
     'resources: [{group: g.io}]': ['list', 'object', 'status', 'cluster'],
+    'resources: [{group: "*"}]': ['list', 'object', 'status', 'cluster'],
+    'resources: [{group: "*", resources: [things]}]': ['list', 'object'],
+    'resources: [null]': [],
+    'resources: [{group: g.io, resources: [null, others]}]': ['cluster'],
+    'namespaces: [null]': ['cluster'],
+    'verbs: [null]': [],
     'resources: [{resources: [things]}]': [],
     'resources: [{group: g.io, resources: [things]}]': ['list', 'object'],
     'resources: [{group: g.io, resources: [things/status]}]': ['status'],
@@ -58,13 +65,52 @@ rules:
     ]);
   });
 
+  it('warns of unknown and repeated fields, and goes on without them', () => {
+    const warnings = [];
+    const policy = policyOf('rules: [{level: None, level: Request, user: [ann]}]', (text) => warnings.push(text));
+    expect(policy.rules).to.eql([{ level: 'Request' }]);
+    expect(warnings).to.eql(['line 3: key "level" already set in map', 'rules[0] has the unknown field "user"']);
+  });
+
+  it('is the first document of YAML 1.1, and needs no kind', () => {
+    const text = 'apiVersion: audit.k8s.io/v1\nomitManagedFields: yes\nrules: [{level: None}]\n---\nrules: []';
+    expect(parsePolicy(text, expect.fail)).to.deep.include({ omitManagedFields: true, rules: [{ level: 'None' }] });
+  });
+
+  describe('for a kind in two groups', () => {
+    const GROUPS = ['workers.example.com', 'fleet.example.org'];
+    const kinds = workerPools.map(({ kind }) => kind);
+    const TARGETS = ['workerpools', 'workerpools/a', 'workerpools/a/scale', 'others'];
+    const recorded = (entry, group, served = kinds) => {
+      const policy = withAliases(policyOf(`rules: [{level: Metadata, resources: [${entry}]}]`), served);
+      const path = (target) => `/apis/${group}/v1/namespaces/n/${target}`;
+      return TARGETS.filter((target) => treatmentOf(policy, parseRequestInfo('GET', path(target)), ann));
+    };
+    for (const [named, used] of [GROUPS, GROUPS.toReversed()]) {
+      for (const [fields, expected] of Object.entries({
+        'resources: []': TARGETS.slice(0, 3),
+        'resources: ["*"]': TARGETS.slice(0, 3),
+        'resources: [workerpools]': TARGETS.slice(0, 2),
+        'resources: ["*/scale"]': ['workerpools/a/scale'],
+        'resources: [workerpools/*], resourceNames: [a]': TARGETS.slice(1, 3),
+        'resources: [others]': [],
+      })) {
+        it(`holds under ${used} with ${fields} of ${named}`, () =>
+          expect(recorded(`{group: ${named}, ${fields}}`, used)).to.eql(expected));
+      }
+    }
+
+    it('holds under the new name once the old one is no longer served', () =>
+      expect(recorded(`{group: ${GROUPS[0]}}`, GROUPS[1], kinds.slice(1))).to.eql(TARGETS.slice(0, 3)));
+  });
+
   const refusals = {
     '[]': 'rules must not be empty',
     '[{}]': "rules[0] must have required property 'level'",
     '[{level: All}]': 'rules[0].level must be one of ["None","Metadata","Request","RequestResponse"]',
-    '[{level: None, user: [ann]}]': 'rules[0] has the unknown field "user"',
+    '[null]': "rules[0] must have required property 'level'",
     '[{level: None, verbs: get}]': 'rules[0].verbs must be array',
-    '[{level: None, verbs: [null]}]': 'rules[0].verbs[0] must be string',
+    '[{level: None, verbs: [1]}]': 'rules[0].verbs[0] must be string',
     '[{level: None, omitStages: [Done]}]': 'rules[0].omitStages[0] must be one of',
     '[{level: None, nonResourceURLs: [/a*b]}]': 'rules[0].nonResourceURLs[0] must start with "/"',
     '[{level: None, nonResourceURLs: [/a], namespaces: [a]}]': 'rules[0].nonResourceURLs cannot share a rule',

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { EventQueue } from '../../../src/apiserver/audit/event-queue.js';
-import { queuedAuditor } from '../../../src/apiserver/audit/open-auditor.js';
+import { auditorOf } from '../../../src/apiserver/audit/open-auditor.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { GROUP } from '../../fixtures/library-objects.js';
@@ -23,7 +23,7 @@ describe('an audit log that does not keep up', () => {
       close: async () => undefined,
     };
     const queue = new EventQueue(sink, silentLogger, () => lost++);
-    auditor = queuedAuditor({ rules: [{ level: 'Metadata' }] }, queue, () => undefined);
+    auditor = auditorOf({ rules: [{ level: 'Metadata' }] }, { file: queue }, () => undefined);
     server = await startApiServer({ auditor });
   });
   afterEach(async () => {

@@ -12,6 +12,27 @@ export function describeCohabitation(scene) {
     plane.client.requestOk(path, { body: { metadata: { name, ...metadata } } });
   const metadataAt = async (path) => (await plane.client.requestOk(path)).metadata;
 
+  it('holds a quota under both names of a kind, and shows its use under both', async () => {
+    const [old, renamed] = GROUPS.map((group) => `count/workerpools.${group}`);
+    const quotas = `/api/v1/namespaces/${scene.namespace}/resourcequotas`;
+    const limit = (name, hard) => plane.client.requestOk(quotas, { body: { metadata: { name }, spec: { hard } } });
+    const used = (name, expected) =>
+      eventually(async () => expect((await plane.client.requestOk(`${quotas}/${name}`)).status.used).to.eql(expected));
+    const refusal = async (group) =>
+      (await plane.client.request(`${poolsIn(group)}?dryRun=All`, { body: { metadata: { name: 'c' } } })).body.message;
+
+    await limit('old', { [old]: '2' });
+    await used('old', { [old]: '0' });
+    for (const name of ['a', 'b']) await create(poolsIn(GROUPS[1]), name);
+    await used('old', { [old]: '2' });
+    expect(await refusal(GROUPS[1])).to.include(`exceeded quota: old, requested: ${old}=1`);
+
+    await plane.client.requestOk(`${poolsIn(GROUPS[0])}/a`, { method: 'DELETE' });
+    await limit('renamed', { [renamed]: '1' });
+    await Promise.all([used('old', { [old]: '1' }), used('renamed', { [renamed]: '1' })]);
+    await eventually(async () => expect(await refusal(GROUPS[0])).to.include('exceeded quota: renamed'));
+  });
+
   for (const [named, deleted] of [GROUPS, GROUPS.toReversed()]) {
     describe(`the garbage collector, when an owner in ${named} is deleted through ${deleted}`, () => {
       let owner, child, note;

@@ -1,16 +1,9 @@
-import { listAt, stringAt } from '../../../client/fields.js';
-import { qualifiedName } from '../../../machinery/errors/status.js';
-import { isRecord, valueAt } from '../../../machinery/json.js';
 import { parseQuantity } from '../../../machinery/quantity.js';
+import { groupsOf } from '../../../machinery/scheme/aliases.js';
+import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { follow } from '../../cluster/follow.js';
 import type { StandardPlugin } from '../standard-plugin.js';
-
-interface Quota {
-  readonly namespace: string;
-  readonly name: string;
-  /** By such names as `count/shelves.example.com`, as they were written. */
-  readonly limits: ReadonlyMap<string, string>;
-}
+import { namespaceIfCounting, quotaParser, QUOTAS } from './quota.js';
 
 /**
  * Enforces `count/RESOURCE.GROUP`, which kube-apiserver does not do for what it proxies. The limits come from the
@@ -19,58 +12,38 @@ interface Quota {
 export const resourceQuota: StandardPlugin = {
   name: 'ResourceQuota',
 
-  start({ cluster }) {
-    const byNamespace = new Map<string, Map<string, Quota>>();
-    const informer = follow(
-      cluster,
-      { group: '', version: 'v1', plural: 'resourcequotas' },
-      {
-        parse: parseQuota,
-        onChange({ before, after }) {
-          const quota = after ?? before;
-          if (quota === undefined) return;
-          const quotas = byNamespace.get(quota.namespace) ?? new Map<string, Quota>();
-          if (after === undefined) quotas.delete(quota.name);
-          else quotas.set(quota.name, after);
-          if (quotas.size === 0) byNamespace.delete(quota.namespace);
-          else byNamespace.set(quota.namespace, quotas);
-        },
-      },
-    );
+  start({ cluster, kinds, configuration }) {
+    const informer = follow(cluster, QUOTAS, { parse: quotaParser(kinds) });
+    const byNamespace = informer.addIndex(namespaceIfCounting);
+    const requiredQuota = (kind: Kind) =>
+      configuration &&
+      groupsOf(kind, kinds)
+        .map((group) => configuration.requiredQuota({ group, plural: kind.plural }))
+        .find(Boolean);
 
     return {
       validate(request) {
         const { operation, namespace, kind } = request;
-        if (operation !== 'CREATE') return;
-        const counted = `count/${qualifiedName(kind)}`;
-        for (const { name, limits } of byNamespace.get(namespace)?.values() ?? []) {
-          const limit = limits.get(counted);
-          if (limit === undefined) continue;
-          request.checkAtCommit((state) => {
-            const used = state.count(kind, namespace);
-            // A limit that cannot be read admits nothing.
-            if (parseQuantity(limit)?.gte(used + 1)) return;
-            throw request.refuse(
-              `exceeded quota: ${name}, requested: ${counted}=1, used: ${counted}=${used}, limited: ${counted}=${limit}`,
-            );
-          });
+        if (operation !== 'CREATE' || !kind.namespaced) return;
+        let isCovered = false;
+        for (const { name, counts } of byNamespace.get(namespace)) {
+          for (const { key, limit } of counts.filter((count) => count.kind === originalOf(kind))) {
+            isCovered = true;
+            request.checkAtCommit((state) => {
+              const used = state.count(kind, namespace);
+              // A limit that cannot be read admits nothing.
+              if (parseQuantity(limit)?.gte(used + 1)) return;
+              throw request.refuse(
+                `exceeded quota: ${name}, requested: ${key}=1, used: ${key}=${used}, limited: ${key}=${limit}`,
+              );
+            });
+          }
         }
+        const required = isCovered ? undefined : requiredQuota(kind);
+        if (required) throw request.refuse(`insufficient quota to consume: ${required}`);
       },
       hasSynced: () => informer.hasSynced,
       close: () => informer.close(),
     };
   },
 };
-
-function parseQuota(object: unknown): Quota {
-  const hard = valueAt(object, ['spec', 'hard']);
-  // Scopes select among pods and volume claims, so a quota that has any counts nothing else.
-  const isScoped =
-    listAt(object, 'spec', 'scopes').length + listAt(object, 'spec', 'scopeSelector', 'matchExpressions').length > 0;
-  const counts = Object.keys(isRecord(hard) && !isScoped ? hard : {}).filter((key) => key.startsWith('count/'));
-  return {
-    namespace: stringAt(object, 'metadata', 'namespace'),
-    name: stringAt(object, 'metadata', 'name'),
-    limits: new Map(counts.map((key) => [key, stringAt(hard, key)])),
-  };
-}

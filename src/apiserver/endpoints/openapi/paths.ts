@@ -10,7 +10,11 @@ export function openApiPaths(catalog: readonly ServedGroup[], info: ApiInfo): Ma
   for (const version of versions) {
     const { hash, send } = fixedDocument(openApiV3(version, info));
     const key = `apis/${version.apiVersion}`;
-    paths.set(`/openapi/v3/${key}`, send);
+    paths.set(`/openapi/v3/${key}`, (exchange) => {
+      // A new schema gets a new URL.
+      if (exchange.info.query.get('hash') === hash) exchange.response.setHeader('cache-control', 'public, immutable');
+      return send(exchange);
+    });
     index[key] = { serverRelativeURL: `/openapi/v3/${key}?hash=${hash}` };
   }
   return paths.set('/openapi/v3', fixedDocument({ paths: index }).send);

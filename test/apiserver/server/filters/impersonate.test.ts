@@ -9,6 +9,7 @@ describe('impersonation', () => {
   async function ask(headers, protocol = 'h2') {
     const seen = { checks: [], user: undefined };
     const authorize = (user, { verb, group, namespace, resource, subresource, name }) => {
+      if (verb.startsWith('impersonate-on:')) return { kind: 'no-opinion' };
       if (verb !== 'impersonate') seen.user = user;
       else seen.checks.push([user.username, group, namespace, resource, subresource, name].filter(Boolean).join(' '));
       return { kind: name === 'off-limits' ? 'no-opinion' : 'allow' };
@@ -30,11 +31,11 @@ describe('impersonation', () => {
       );
       expect(checks).to.deep.equal([
         'tester users ann',
+        'tester authentication.k8s.io uids 7',
         'tester groups a, system:masters',
         'tester groups b',
         'tester authentication.k8s.io userextras x.io/scopes r',
         'tester authentication.k8s.io userextras x.io/scopes w',
-        'tester authentication.k8s.io uids 7',
       ]);
       expect(user).to.deep.equal({
         username: 'ann',
