@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent as HttpAgent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { Agent, request } from 'node:https';
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { request } from 'node:https';
 import { abortable, onAbort } from '../machinery/abort.js';
 import { HIGHEST_MAX_OBJECT_BYTES } from '../machinery/object-size.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import type { ClusterConfig } from './cluster-config.js';
+import { TlsAgent } from './connection/tls-agent.js';
 import { type Credentials, RotatingCredentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
@@ -25,7 +26,6 @@ export interface Call {
 
 /** Further calls wait for a free connection, within their own time limit. */
 export const MAX_CONNECTIONS = 256;
-const POOL = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
 /** kube-apiserver closes an idle connection after 90 s. Closing first keeps a request from meeting that. */
 const IDLE_CONNECTION_MS = 60_000;
 /** For an answer, and for one event. Twice the largest object, which another version may make longer. */
@@ -52,7 +52,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class ClusterClient {
   readonly #config: ClusterConfig;
   readonly #credentials: RotatingCredentials;
-  #agent: HttpAgent = new Agent({ ...POOL, timeout: IDLE_CONNECTION_MS });
+  readonly #agent = new TlsAgent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS });
   readonly #closing = new AbortController();
 
   /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
@@ -130,13 +130,6 @@ export class ClusterClient {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 
-  /** Each reading of the credentials brings a new one. The calls in progress finish on the old, which keeps nothing. */
-  #switchTo(proxyAgent: HttpAgent): void {
-    this.#dropIdleConnections();
-    Object.assign(this.#agent, { keepAlive: false });
-    this.#agent = Object.assign(proxyAgent, POOL);
-  }
-
   async #start(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
     const credentials = await abortable(this.#credentials.current(), signal);
     // A request that is still waiting for a connection does not report its own abort until it gets one.
@@ -150,13 +143,8 @@ export class ClusterClient {
     throw new ApiError(code, status, response.headers['retry-after']);
   }
 
-  #request(
-    call: Call,
-    { token, auth, proxyAgent, ...tls }: Credentials,
-    signal: AbortSignal,
-  ): Promise<IncomingMessage> {
-    if (proxyAgent && proxyAgent !== this.#agent) this.#switchTo(proxyAgent);
-    const { server, serverName, skipTlsVerify } = this.#config;
+  #request(call: Call, { token, auth, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+    const { server, serverName, skipTlsVerify, proxy } = this.#config;
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
     url.search = new URLSearchParams(call.query).toString();
@@ -168,7 +156,13 @@ export class ClusterClient {
       ...callerHeaders(this.#config),
       ...(token ? { authorization: `Bearer ${token}` } : {}),
     };
-    const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
+    const connection = {
+      ...tls,
+      agent: this.#agent,
+      proxy,
+      servername: serverName,
+      rejectUnauthorized: !skipTlsVerify,
+    };
     return new Promise((resolve, reject) => {
       request(url, { ...connection, method: call.method, headers, auth, signal }, resolve)
         .on('error', reject)
@@ -180,7 +174,10 @@ export class ClusterClient {
 const contentTypeOf = ({ method, contentType }: Call): string =>
   contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
 
-function callerHeaders({ userAgent, impersonate }: ClusterConfig): OutgoingHttpHeaders {
+export function callerHeaders({
+  userAgent,
+  impersonate,
+}: Pick<ClusterConfig, 'userAgent' | 'impersonate'>): OutgoingHttpHeaders {
   // Node sends a header's characters as Latin-1, and Kubernetes reads UTF-8.
   const utf8 = (text: string) => Buffer.from(text).toString('latin1');
   return {

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
+import { proxyFromEnvironment } from './connection/proxy.js';
 import { readToken, type Credentials } from './credentials.js';
 
 /** Where a cluster is, and how to get in. */
@@ -9,6 +10,8 @@ export interface ClusterConfig {
   /** The name to expect in the server's certificate, if not the URL's. */
   readonly serverName?: string;
   readonly skipTlsVerify?: boolean;
+  /** An http://, https:// or socks5:// proxy to connect through. */
+  readonly proxy?: URL;
   readonly readCredentials: () => Promise<Credentials>;
   /** How long `readCredentials` may take. 30 s by default. */
   readonly credentialsTimeoutMs?: number;
@@ -30,8 +33,10 @@ export function inClusterConfig(env: NodeJS.ProcessEnv, directory = SERVICE_ACCO
       'not in a pod (KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not set): pass --kubeconfig',
     );
   }
+  const server = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
   return {
-    server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
+    server,
+    proxy: proxyFromEnvironment(env, server),
     readCredentials: async () => ({
       ca: await readFile(join(directory, 'ca.crt'), 'utf8'),
       token: await readToken(join(directory, 'token')),

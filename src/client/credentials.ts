@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import type { Agent } from 'node:http';
 import { abortable } from '../machinery/abort.js';
 
 /** What a client trusts, and what it proves itself with. Certificates and keys are PEM. */
@@ -10,8 +9,6 @@ export interface Credentials {
   readonly token?: string;
   /** `USER:PASSWORD`, for basic authentication. A token outranks it. */
   readonly auth?: string;
-  /** Connects through a proxy, with these certificates. The client takes it over, and destroys it. */
-  readonly proxyAgent?: Agent;
 }
 
 /** The kubelet replaces a token minutes before it expires, and client-go reads it again as often as this. */

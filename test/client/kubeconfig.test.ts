@@ -39,9 +39,9 @@ describe('a kubeconfig', () => {
     };
     await writeFile(path, JSON.stringify(file));
   }
-  async function open(entries = undefined) {
+  async function open(entries = undefined, env = {}) {
     if (entries) await write(entries);
-    const client = await ClusterClient.open(await readKubeconfig(path));
+    const client = await ClusterClient.open(await readKubeconfig(path, env));
     cleanUps.push(() => client.close());
     return client;
   }
@@ -56,7 +56,12 @@ describe('a kubeconfig', () => {
     ...rest,
   });
 
-  describe('with proxy-url', () => {
+  it('logs in with a username and a password', async () => {
+    const client = await open({ user: { username: 'ada', password: 'p:w' } });
+    expect(await call(client)).to.deep.equal({ authorization: `Basic ${btoa('ada:p:w')}` });
+  });
+
+  describe('with a proxy', () => {
     /** Whatever a client asks a proxy for, it is joined to the fake cluster. */
     function tunnel(socket, greeting) {
       const upstream = connect(Number(new URL(fake.url).port), '127.0.0.1');
@@ -97,7 +102,62 @@ describe('a kubeconfig', () => {
       await writeFile(join(dir, 'token'), 'fresh');
       expect((await rejection(call(client))).code).to.equal(401);
       expect(await call(client)).to.deep.equal({ authorization: 'Bearer fresh' });
-      expect([tunnels.length, fake.connections()]).to.deep.equal([2, 2]);
+      expect([tunnels.length, fake.connections()]).to.deep.equal([1, 1]);
+    });
+
+    it('takes the proxy from HTTPS_PROXY, unless proxy-url names one', async () => {
+      const [fromEnvironment, fromFile] = [await startProxy(), await startProxy()];
+      const env = { HTTPS_PROXY: `me:pass@${fromEnvironment.host}` };
+      const cluster = {
+        server: 'https://api.localhost',
+        'certificate-authority-data': '',
+        'insecure-skip-tls-verify': true,
+      };
+      await call(await open({ cluster }, env));
+      await call(await open({ cluster: { ...cluster, ...fromFile.cluster } }, env));
+      expect([fromEnvironment.tunnels, fromFile.tunnels]).to.deep.equal([['api.localhost:443'], ['api.localhost:443']]);
+    });
+
+    it('carries an answer that is larger than any buffer', async () => {
+      fake.handle = ({ answer, body }) => answer(200, body);
+      const client = await open({ cluster: (await startProxy()).cluster });
+      const body = { text: 'x'.repeat(4 << 20) };
+      expect(await client.send({ method: 'POST', path: '/echo', body, timeoutMs: 20_000 })).to.deep.equal(body);
+    });
+
+    it('says so when the proxy hangs up, and hangs up on one that stays silent', async () => {
+      const rude = await listen(createTcpServer((socket) => socket.resume().end('HTTP/1.1 2')));
+      const error = await rejection(call(await open({ cluster: { 'proxy-url': `http://${rude}` } })));
+      expect(error.message).to.equal(`the proxy ${rude}: it closed the connection`);
+
+      const silent = createTcpServer();
+      const client = await open({ cluster: { 'proxy-url': `http://${await listen(silent)}` } });
+      const giveUp = new AbortController();
+      const failure = rejection(client.send({ method: 'GET', path: '/api', timeoutMs: 20_000, signal: giveUp.signal }));
+      const [socket] = await once(silent, 'connection');
+      await once(socket, 'data');
+      giveUp.abort(new Error('enough'));
+      await once(socket, 'close');
+      expect((await failure).message).to.equal('enough');
+    });
+
+    it('logs in to a SOCKS proxy, and gives it an address as an address', async () => {
+      const heard = [];
+      const socks = createTcpServer(async (socket) => {
+        for (const answer of [[5, 2], [1, 0], undefined]) {
+          heard.push([...(await once(socket, 'data'))[0]]);
+          if (answer) socket.write(Buffer.from(answer));
+        }
+        tunnel(socket, Buffer.from([5, 0, 0, 3, 1, 97, 0, 0]));
+      });
+      const trust = { 'certificate-authority-data': '', 'insecure-skip-tls-verify': true };
+      const cluster = { ...trust, server: 'https://[::1]:258', 'proxy-url': `socks5://a:%42@${await listen(socks)}` };
+      await call(await open({ cluster }));
+      expect(heard).to.deep.equal([
+        [5, 2, 0, 2],
+        [1, 1, 97, 1, 66],
+        [5, 1, 0, 4, ...Array(15).fill(0), 1, 1, 2],
+      ]);
     });
 
     it("still checks the server's certificate", async () => {

@@ -1,10 +1,8 @@
-import { createHash, X509Certificate } from 'node:crypto';
-import type { Socket } from 'node:net';
-import { TLSSocket, type DetailedPeerCertificate } from 'node:tls';
+import { createHash, type X509Certificate } from 'node:crypto';
+import { chainProblem } from '../../client/connection/certificate-chain.js';
 import { isList, valueAt } from '../../machinery/json.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { AuthenticationConfig, IdentityHeaders } from '../cluster/authentication-config.js';
-import { chainProblem } from './certificate-chain.js';
 
 /** What a connection's certificate proves. Where one CA serves both purposes, it can prove both. */
 export interface Peer {
@@ -16,23 +14,8 @@ export interface Peer {
   readonly refusal?: string;
 }
 
-/** The certificates in a client's chain. Real chains have two or three. */
-const MAX_CHAIN_LENGTH = 10;
 const UID_ATTRIBUTE = '1.3.6.1.4.1.57683.2';
 const CREDENTIAL_ID = 'authentication.kubernetes.io/credential-id';
-
-/** The certificates that the client sent, leaf first. None of them has been checked. */
-export function presentedChain(socket: Socket): X509Certificate[] {
-  const chain: X509Certificate[] = [];
-  // getPeerX509Certificate() would give the issuers once, and then lose them for every later reader.
-  let link: Partial<DetailedPeerCertificate> | null | undefined =
-    socket instanceof TLSSocket ? socket.getPeerCertificate(true) : undefined;
-  while (link?.raw && chain.length < MAX_CHAIN_LENGTH) {
-    chain.push(new X509Certificate(link.raw));
-    link = link.issuerCertificate === link ? undefined : link.issuerCertificate;
-  }
-  return chain;
-}
 
 export function verifyPeer(
   chain: readonly X509Certificate[],
@@ -69,7 +52,7 @@ type Verifier = (
 
 const verifyAsProxy: Verifier = (chain, { commonName }, { frontProxyCas, frontProxyNames, headers }, nowMs) => {
   if (frontProxyCas.length === 0) return {};
-  const refusal = chainProblem(chain, frontProxyCas, nowMs);
+  const refusal = chainProblem(chain, frontProxyCas, nowMs, 'client');
   if (refusal !== undefined) return { refusal };
   if (frontProxyNames.length === 0 || frontProxyNames.includes(commonName)) return { identityHeaders: headers };
   return { refusal: `the name ${JSON.stringify(commonName)} is not allowed` };
@@ -77,7 +60,7 @@ const verifyAsProxy: Verifier = (chain, { commonName }, { frontProxyCas, frontPr
 
 const verifyAsClient: Verifier = (chain, { commonName, organizations, uids, sha256 }, { clientCas }, nowMs) => {
   if (clientCas.length === 0) return {};
-  const refusal = chainProblem(chain, clientCas, nowMs);
+  const refusal = chainProblem(chain, clientCas, nowMs, 'client');
   if (refusal !== undefined) return { refusal };
   if (!commonName) return {};
   if (uids.length > 1 || uids[0] === '') return { refusal: 'the certificate has an empty UID, or several' };

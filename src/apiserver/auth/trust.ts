@@ -1,8 +1,8 @@
 import type { X509Certificate } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { nextValidityChangeMs, presentedChain } from '../../client/connection/certificate-chain.js';
 import type { AuthenticationConfig } from '../cluster/authentication-config.js';
-import { nextValidityChangeMs } from './certificate-chain.js';
-import { verifyPeer, presentedChain, type Peer } from './client-certificate.js';
+import { verifyPeer, type Peer } from './client-certificate.js';
 
 /** It holds for as long as the configuration is the current one and no certificate starts or ends. */
 interface Verdict {

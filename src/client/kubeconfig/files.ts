@@ -37,7 +37,16 @@ const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 /** client-node checks no types, and Node's error for a wrong one would quote the value. */
 const STRING_FIELDS = {
   cluster: ['server', 'certificate-authority', 'certificate-authority-data', 'tls-server-name', 'proxy-url'],
-  user: ['token', 'client-certificate', 'client-certificate-data', 'client-key', 'client-key-data', 'as'],
+  user: [
+    'token',
+    'client-certificate',
+    'client-certificate-data',
+    'client-key',
+    'client-key-data',
+    'as',
+    'username',
+    'password',
+  ],
 };
 
 export async function readKubeconfigFile(path: string): Promise<Kubeconfig> {

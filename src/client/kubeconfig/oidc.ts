@@ -7,6 +7,8 @@ import { request } from 'node:https';
 import type { CustomFetch } from 'openid-client';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
+import { proxyFromEnvironment } from '../connection/proxy.js';
+import { TlsAgent } from '../connection/tls-agent.js';
 import { MAX_CREDENTIALS_AGE_MS } from '../credentials.js';
 import { listAt, stringAt } from '../fields.js';
 import { readText } from '../response-body.js';
@@ -22,14 +24,14 @@ const MIN_LIFETIME_MS = MAX_CREDENTIALS_AGE_MS + 10_000;
 const MAX_ANSWER_BYTES = 1 << 20;
 
 /** Gives the ID token of a user's `oidc` auth provider, refreshed if it is about to expire. */
-export function oidcTokenSource(user: UserEntry): () => Promise<string> {
+export function oidcTokenSource(user: UserEntry, env: NodeJS.ProcessEnv): () => Promise<string> {
   const config = valueAt(user.authProvider, ['config']);
   let tokens: Tokens = { 'id-token': stringAt(config, 'id-token'), 'refresh-token': stringAt(config, 'refresh-token') };
   return async () => {
     const { 'id-token': idToken, 'refresh-token': refreshToken } = tokens;
     if (expiryMsOf(idToken) > Date.now() + (refreshToken ? MIN_LIFETIME_MS : 0)) return idToken;
     if (!refreshToken) throw new Error('oidc: the id-token is missing or has expired, and there is no refresh-token');
-    tokens = await refresh(config, refreshToken).catch((error: unknown) => {
+    tokens = await refresh(config, refreshToken, env).catch((error: unknown) => {
       // No cause: the library's errors hold the issuer's answer, tokens included.
       const why = valueAt(error, ['error']) ?? valueAt(error, ['cause', 'code']);
       throw new Error(`oidc: cannot refresh the id-token: ${typeof why === 'string' ? why : messageOf(error)}`);
@@ -50,7 +52,7 @@ function expiryMsOf(idToken: string): number {
   }
 }
 
-async function refresh(config: unknown, refreshToken: string): Promise<Tokens> {
+async function refresh(config: unknown, refreshToken: string, env: NodeJS.ProcessEnv): Promise<Tokens> {
   const { customFetch, discovery, refreshTokenGrant } = await import('openid-client');
   const field = (name: string) => stringAt(config, name);
   const [caData, caFile] = [field('idp-certificate-authority-data'), field('idp-certificate-authority')];
@@ -62,7 +64,7 @@ async function refresh(config: unknown, refreshToken: string): Promise<Tokens> {
     field('client-secret'),
     undefined,
     {
-      [customFetch]: fetchTrusting(ca || undefined),
+      [customFetch]: fetchTrusting(ca.toString() || undefined, env),
     },
   );
   const answer = await refreshTokenGrant(issuer, refreshToken);
@@ -70,12 +72,13 @@ async function refresh(config: unknown, refreshToken: string): Promise<Tokens> {
   return { 'id-token': answer.id_token, 'refresh-token': answer.refresh_token ?? refreshToken };
 }
 
-/** Node's own fetch takes no CA. */
+/** Node's own fetch takes no CA and no proxy. */
 const fetchTrusting =
-  (ca: Buffer | undefined): CustomFetch =>
+  (ca: string | undefined, env: NodeJS.ProcessEnv): CustomFetch =>
   async (url, { method, headers, body, signal }) => {
+    const connection = { ca, agent: new TlsAgent(), proxy: proxyFromEnvironment(env, new URL(url)) };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(url, { method, headers, signal, ca }, resolve)
+      request(url, { ...connection, method, headers, signal }, resolve)
         .on('error', reject)
         .end(body instanceof URLSearchParams ? body.toString() : undefined);
     });

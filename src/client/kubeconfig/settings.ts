@@ -44,6 +44,7 @@ const LOGIN_TIMEOUT_MS = 10 * 60_000;
 
 /**
  * The current context of a kubeconfig file, for a program that runs unattended: a credential plugin gets no terminal.
+ * Without a `proxy-url`, it honours `HTTPS_PROXY` and `NO_PROXY` in `env`.
  *
  * @example
  * ```ts
@@ -54,11 +55,11 @@ const LOGIN_TIMEOUT_MS = 10 * 60_000;
  * cluster.close();
  * ```
  */
-export async function readKubeconfig(path: string): Promise<ClusterConfig> {
+export async function readKubeconfig(path: string, env = process.env): Promise<ClusterConfig> {
   try {
     const file = await readKubeconfigFile(path);
     if (!file.currentContext) throw new Error('it has no current-context');
-    return toClusterConfig({ ...selectContext(file, {}), attended: false });
+    return toClusterConfig({ ...selectContext(file, {}), attended: false, env });
   } catch (error) {
     throw new Error(`cannot use the kubeconfig ${path}: ${messageOf(error)}`, { cause: error });
   }
@@ -83,7 +84,7 @@ export async function readKubectlSettings(flags: KubectlFlags, env = process.env
   const paths = flags.kubeconfig ? [flags.kubeconfig] : listed.filter(Boolean);
   const file = await mergeKubeconfigFiles(paths, { mustExist: Boolean(flags.kubeconfig) });
   const { cluster, user, namespace } = selectContext(file, flags);
-  const config = { ...toClusterConfig({ cluster, user, attended: true }), credentialsTimeoutMs: LOGIN_TIMEOUT_MS };
+  const config = { ...toClusterConfig({ cluster, user, attended: true, env }), credentialsTimeoutMs: LOGIN_TIMEOUT_MS };
   return { config, namespace, timeoutMs };
 }
 

@@ -1,9 +1,9 @@
-import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { valueAt } from '../../machinery/json.js';
 import type { ClusterConfig } from '../cluster-config.js';
+import { parseProxyUrl, proxyFromEnvironment } from '../connection/proxy.js';
 import { readToken, type Credentials } from '../credentials.js';
 import { stringAt } from '../fields.js';
 import type { ClusterEntry, UserEntry } from './files.js';
@@ -14,48 +14,45 @@ interface Selection {
   readonly user: UserEntry;
   /** Whether a person runs this program, so that a credential plugin may talk to them. */
   readonly attended: boolean;
+  /** For `HTTPS_PROXY` and `NO_PROXY`. */
+  readonly env: NodeJS.ProcessEnv;
 }
 
-const PROXY_PROTOCOLS = ['http:', 'https:', 'socks5:'];
-
-export function toClusterConfig({ cluster, user, attended }: Selection): ClusterConfig {
+export function toClusterConfig({ cluster, user, attended, env }: Selection): ClusterConfig {
   checkSupported(cluster, user);
   // Callers print the server's URL, so it keeps no credential.
   const { origin, pathname, username, password } = serverOf(cluster);
   const server = new URL(origin + pathname);
-  const basic = username || password ? { auth: unescape(`${username}:${password}`) } : {};
-  const target = { ...cluster, server: server.href, proxyUrl: proxyOf(cluster) };
-  const oidcToken = user.authProvider ? oidcTokenSource(user) : undefined;
+  const inUrl = username || password ? { auth: unescape(`${username}:${password}`) } : {};
+  const basic = user.username ? { auth: `${user.username}:${user.password ?? ''}` } : inUrl;
+  const target = { ...cluster, server: server.href, proxyUrl: undefined };
+  const oidcToken = user.authProvider ? oidcTokenSource(user, env) : undefined;
 
   async function readCredentials(): Promise<Credentials> {
     // client-node ignores a user's tokenFile.
     const token = user.tokenFile ? await readToken(user.tokenFile).catch(hidePath(user)) : user.token;
-    const tls = await readConnection(target, user).catch(hidePath(user));
+    const tls = await readCertificates(target, user).catch(hidePath(user));
     if (tls.cert && !tls.key)
       throw new Error('client-key-data or client-key must be specified to use a client certificate');
     // As in kubectl, a token outranks the auth provider, and a token or a certificate makes the plugin needless.
     if (oidcToken && !token) return { ...tls, token: await oidcToken() };
     if (!user.exec || token || tls.cert) return { ...tls, token, ...basic };
     const { runExecPlugin } = await import('./exec-plugin.js');
-    const { cert = '', key = '', ...issued } = await runExecPlugin(user.exec, { cluster, ca: tls.ca, attended });
-    // A proxy's agent holds the client certificate, so it is made again with the plugin's.
-    return {
-      ...(await readConnection(target, { name: user.name, certData: btoa(cert), keyData: btoa(key) })),
-      ...issued,
-    };
+    return { ...tls, ...(await runExecPlugin(user.exec, { cluster, ca: tls.ca, attended })) };
   }
 
   return {
     server,
     serverName: cluster.tlsServerName || undefined,
     skipTlsVerify: cluster.skipTLSVerify,
+    proxy: cluster.proxyUrl ? parseProxyUrl(cluster.proxyUrl, 'proxy-url') : proxyFromEnvironment(env, server),
     impersonate: impersonationOf(user),
     readCredentials,
   };
 }
 
-/** Has client-node read the certificates, from files or from inline data, and make the agent for a proxy. */
-async function readConnection(cluster: ClusterEntry, user: UserEntry): Promise<Credentials> {
+/** Has client-node read the certificates, from files or from inline data. */
+async function readCertificates(cluster: ClusterEntry, user: UserEntry): Promise<Credentials> {
   const { KubeConfig } = await import('@kubernetes/client-node');
   const { name, certData, keyData } = user;
   const config = new KubeConfig();
@@ -69,7 +66,7 @@ async function readConnection(cluster: ClusterEntry, user: UserEntry): Promise<C
   const [ca, cert, key] = [options.ca, options.cert, options.key].map((pem) =>
     Buffer.isBuffer(pem) ? pem.toString() : undefined,
   );
-  return { ca, cert, key, ...(cluster.proxyUrl && options.agent instanceof Agent && { proxyAgent: options.agent }) };
+  return { ca, cert, key };
 }
 
 /** People paste a key or a token where its file's path belongs, and the error for a missing file quotes the path. */
@@ -85,7 +82,6 @@ const hidePath =
 /** Ignoring one of these would connect in another way, or as someone other, than the file says. */
 function checkSupported(cluster: ClusterEntry, user: UserEntry): void {
   const unsupported = [
-    user.username && 'username',
     Boolean(user.impersonateExtra) && 'as-user-extra',
     Boolean(user.authProvider) && stringAt(user.authProvider, 'name') !== 'oidc' && 'auth-provider, other than oidc,',
   ].find(Boolean);
@@ -102,25 +98,6 @@ function serverOf({ server }: ClusterEntry): URL {
   if (url.startsWith('https://') && URL.canParse(url)) return new URL(url);
   const withoutCredentials = server.replace(/^(\w+:\/\/)?.*@/s, '$1').replace(/[?#].*/s, '');
   throw new Error(`the server ${withoutCredentials} is not an https:// URL`);
-}
-
-function proxyOf({ proxyUrl }: ClusterEntry): string | undefined {
-  if (!proxyUrl) return undefined;
-  // It may hold a password, so it is not quoted.
-  if (!URL.canParse(proxyUrl) || !PROXY_PROTOCOLS.includes(new URL(proxyUrl).protocol) || !isDecodable(proxyUrl)) {
-    throw new Error('proxy-url is not an http://, https:// or socks5:// URL');
-  }
-  // kubectl leaves it to a SOCKS proxy to resolve the server's name, which client-node's agent calls socks5h.
-  return new URL(proxyUrl).href.replace(/^socks5:/, 'socks5h:');
-}
-
-/** The agent decodes the password while it connects, where nothing would catch the error. */
-function isDecodable(url: string): boolean {
-  try {
-    return Boolean(decodeURIComponent(url));
-  } catch {
-    return false;
-  }
 }
 
 function impersonationOf(entry: UserEntry): ClusterConfig['impersonate'] {

@@ -105,7 +105,7 @@ describe('connecting to a cluster', () => {
     [{ clusters: 'none' }, 'clusters is not a list'],
     [{ cluster: { server: 'http://127.0.0.1' } }, 'the server http://127.0.0.1 is not an https:// URL'],
     [{ cluster: { 'proxy-url': 'ftp://127.0.0.1' } }, 'proxy-url is not an http://, https:// or socks5:// URL'],
-    [{ user: { username: 'bob' } }, "a user's username is not supported"],
+    [{ user: { 'as-user-extra': { a: ['b'] } } }, "a user's as-user-extra is not supported"],
     [{ user: { tokenFile: 'lost' } }, 'ENOENT: no such file or directory'],
   ]) {
     it(`refuses a kubeconfig in one line: ${message}`, async () => {

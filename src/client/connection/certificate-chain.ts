@@ -1,12 +1,19 @@
-// OpenSSL judges a client once, at the handshake, and against all CAs as one pool. We must know which CA signed it, and
-// judge it again when the CAs change or time passes, so the path is checked here.
-import type { X509Certificate } from 'node:crypto';
+// Checks a certificate's path by Go's rules. OpenSSL has other rules, and judges once, at the handshake, against all CAs
+// as one pool. A server must know which CA signed a client, and judge it again when the CAs change or time passes.
+import { X509Certificate } from 'node:crypto';
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
+import { TLSSocket, type DetailedPeerCertificate } from 'node:tls';
 import type * as X509 from '@peculiar/x509';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../machinery/errors/message-of.js';
 
-const CLIENT_USAGES = ['1.3.6.1.5.5.7.3.2', '2.5.29.37.0'];
+/** The certificates in a peer's chain. Real chains have two or three. */
+const MAX_CHAIN_LENGTH = 10;
+/** The shortest RSA key that Go takes. */
+const MIN_RSA_BITS = 1024;
+const USAGES = { server: '1.3.6.1.5.5.7.3.1', client: '1.3.6.1.5.5.7.3.2' };
+const ANY_USAGE = '2.5.29.37.0';
 const NAME_CONSTRAINTS = '2.5.29.30';
 const BASIC_CONSTRAINTS = '2.5.29.19';
 /** With key usage, alternative names, policies and extended key usage: what may be marked critical. */
@@ -18,17 +25,33 @@ const STRONG_SIGNATURES = [
   '1.3.101.112', // Ed25519
 ];
 
-/** Why a chain, leaf first, does not prove a client under any of the CAs. Undefined if it does. */
+type Role = keyof typeof USAGES;
+
+/** The certificates that the peer sent, leaf first. None of them has been checked. */
+export function presentedChain(socket: Socket): X509Certificate[] {
+  const chain: X509Certificate[] = [];
+  // getPeerX509Certificate() would give the issuers once, and then lose them for every later reader.
+  let link: Partial<DetailedPeerCertificate> | null | undefined =
+    socket instanceof TLSSocket ? socket.getPeerCertificate(true) : undefined;
+  while (link?.raw && chain.length < MAX_CHAIN_LENGTH) {
+    chain.push(new X509Certificate(link.raw));
+    link = link.issuerCertificate === link ? undefined : link.issuerCertificate;
+  }
+  return chain;
+}
+
+/** Why a chain, leaf first, does not prove a client or a server under any of the CAs. Undefined if it does. */
 export function chainProblem(
   chain: readonly X509Certificate[],
   cas: readonly X509Certificate[],
   nowMs: number,
+  role: Role,
 ): string | undefined {
   let problem: string | undefined;
   try {
     // A CA that was renewed with the same key gives two paths, and one good path is enough.
     for (const path of pathsToCas(chain, cas)) {
-      problem = pathProblem(path, nowMs);
+      problem = pathProblem(path, nowMs, role);
       if (problem === undefined) return undefined;
     }
   } catch (error) {
@@ -51,32 +74,41 @@ function* pathsToCas(chain: readonly X509Certificate[], cas: readonly X509Certif
     const path = chain.slice(0, index + 1);
     for (const ca of cas) {
       if (ca.raw.equals(certificate.raw)) yield path;
-      else if (certificate.checkIssued(ca)) yield [...path, ca];
+      else if (namesIssuer(certificate, ca)) yield [...path, ca];
     }
   }
 }
 
+/** OpenSSL also holds key identifiers to agree, where Go takes them for a hint. */
+const namesIssuer = (certificate: X509Certificate, issuer: X509Certificate): boolean =>
+  certificate.issuer === issuer.subject || certificate.checkIssued(issuer);
+
 /** It starts at the CA, so that no work is done with a key that nobody trusted has vouched for. */
-function pathProblem(path: readonly X509Certificate[], nowMs: number): string | undefined {
+function pathProblem(path: readonly X509Certificate[], nowMs: number, role: Role): string | undefined {
   let issuer: X509Certificate | undefined;
   for (const [index, certificate] of [...path.entries()].reverse()) {
-    const problem = (issuer && signatureProblem(certificate, issuer)) ?? useProblem(certificate, index - 1, nowMs);
+    const problem =
+      (issuer && signatureProblem(certificate, issuer, issuer === path.at(-1))) ??
+      roleProblem(certificate, role) ??
+      useProblem(certificate, index - 1, nowMs);
     if (problem !== undefined) return `${index === 0 ? 'the certificate' : 'an issuer of the certificate'} ${problem}`;
     issuer = certificate;
   }
   return undefined;
 }
 
-function signatureProblem(certificate: X509Certificate, issuer: X509Certificate): string | undefined {
-  if (!issuer.ca) return 'is signed by a certificate that is not a CA';
-  if (!certificate.checkIssued(issuer) || !certificate.verify(issuer.publicKey)) return 'has a wrong signature';
+function signatureProblem(certificate: X509Certificate, issuer: X509Certificate, isRoot: boolean): string | undefined {
+  // A certificate of version 1 has no way to say that it is a CA.
+  if (!issuer.ca && !(isRoot && detailsOf(issuer).isVersion1)) return 'is signed by a certificate that is not a CA';
+  if (!namesIssuer(certificate, issuer) || !certificate.verify(issuer.publicKey)) return 'has a wrong signature';
   return STRONG_SIGNATURES.includes(detailsOf(certificate).signatureAlgorithm) ? undefined : 'has a weak signature';
 }
 
 function useProblem(certificate: X509Certificate, casBelow: number, nowMs: number): string | undefined {
   const [fromMs, toMs] = validityOf(certificate);
   if (!(fromMs <= nowMs && nowMs < toMs)) return 'has expired or is not yet valid';
-  if (!isForClients(certificate)) return 'is not for client authentication';
+  const { modulusLength = Infinity } = certificate.publicKey.asymmetricKeyDetails ?? {};
+  if (modulusLength < MIN_RSA_BITS) return 'has a key that is too short';
   const { extensions, maxPathLength } = detailsOf(certificate);
   if (casBelow > maxPathLength) return 'allows fewer intermediate CAs';
   if (extensions.some(({ id }) => id === NAME_CONSTRAINTS)) return 'has name constraints, which are not supported';
@@ -85,11 +117,14 @@ function useProblem(certificate: X509Certificate, casBelow: number, nowMs: numbe
 }
 
 /** Despite its name and its type, `keyUsage` is the extended key usage, and absent where a certificate sets no limit. */
-const isForClients = ({ keyUsage }: { keyUsage?: string[] }): boolean =>
-  keyUsage?.some((usage) => CLIENT_USAGES.includes(usage)) ?? true;
+function roleProblem({ keyUsage }: { keyUsage?: string[] }, role: Role): string | undefined {
+  const isAllowed = keyUsage?.some((usage) => usage === USAGES[role] || usage === ANY_USAGE) ?? true;
+  return isAllowed ? undefined : `is not for ${role} authentication`;
+}
 
 /** What verification needs of a certificate and Node does not show. */
 interface CertificateDetails {
+  readonly isVersion1: boolean;
   readonly signatureAlgorithm: string;
   readonly extensions: readonly { readonly id: string; readonly isCritical: boolean }[];
   /** How many CAs may stand between this one and a leaf. */
@@ -119,6 +154,7 @@ function parseDetails(der: Buffer): CertificateDetails {
       const alone = constraints && new x509.Extension(BASIC_CONSTRAINTS, true, constraints.extnValue.buffer);
       const pathLength = alone && new x509.BasicConstraintsExtension(alone.rawData).pathLength;
       return {
+        isVersion1: !tbsCertificate.version,
         signatureAlgorithm: signatureAlgorithm.algorithm,
         extensions: extensions.map(({ extnID, critical }) => ({ id: extnID, isCritical: critical })),
         maxPathLength: pathLength ?? Infinity,
