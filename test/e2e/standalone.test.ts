@@ -70,6 +70,7 @@ describe('a standalone server', () => {
   for (const [flag, complaint] of [
     ['--bind-address=0.0.0.0', '--standalone serves on loopback only'],
     ['--kubeconfig=any', '--kubeconfig cannot be given with --standalone'],
+    ['--admission-control-config-file=any', '--admission-control-config-file cannot be given with --standalone'],
   ]) {
     it(`refuses ${flag}`, async () => {
       const args = [inCheckout('dist/main.js'), 'serve', '--standalone', '--secure-port=0', flag];

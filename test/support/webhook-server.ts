@@ -15,16 +15,20 @@ export const neverAnswer = () => new Promise(() => undefined);
 export async function startWebhookServer({ cert, key }) {
   const answers = new Map();
   const calls = [];
-  const server = createServer({ cert, key }, async (incoming, outgoing) => {
-    const { apiVersion, kind, request } = await json(incoming);
-    const { pathname, search } = new URL(incoming.url, 'https://webhook');
-    const name = pathname.slice(1);
-    calls.push({ name, search, apiVersion, request, socket: incoming.socket });
-    const response = await answers.get(name)(request, outgoing);
-    if (outgoing.writableEnded || outgoing.destroyed) return;
-    outgoing.setHeader('content-type', 'application/json');
-    outgoing.end(JSON.stringify({ apiVersion, kind, response: { uid: request.uid, ...response } }));
-  });
+  const server = createServer(
+    { cert, key, requestCert: true, rejectUnauthorized: false },
+    async (incoming, outgoing) => {
+      const { apiVersion, kind, request } =
+        incoming.method === 'GET' ? { request: { kind: {} } } : await json(incoming);
+      const { pathname, search } = new URL(incoming.url, 'https://webhook');
+      const name = pathname.slice(1);
+      calls.push({ name, search, apiVersion, request, headers: incoming.headers, socket: incoming.socket });
+      const response = await answers.get(name)(request, outgoing);
+      if (outgoing.writableEnded || outgoing.destroyed) return;
+      outgoing.setHeader('content-type', 'application/json');
+      outgoing.end(JSON.stringify({ apiVersion, kind, response: { uid: request.uid, ...response } }));
+    },
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
   return {

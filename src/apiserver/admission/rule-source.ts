@@ -1,5 +1,6 @@
 import type { InformerOptions } from '../../client/informer.js';
-import { follow, type ClusterResource } from '../cluster/follow.js';
+import type { GroupResource } from '../../machinery/errors/status.js';
+import { follow } from '../cluster/follow.js';
 import type { PluginContext } from './standard-plugin.js';
 
 /** Rules from files run before the cluster's, and a binding counts only for a policy of its own origin. */
@@ -27,17 +28,22 @@ export function inRunningOrder(a: Named, b: Named): number {
   return a.name < b.name ? -1 : 1;
 }
 
-/** Follows webhook configurations, policies or bindings, in files and in the cluster. */
+/** Follows webhook configurations, policies or bindings, in files and in the cluster. With no `version`, in files alone. */
 export function followRules<T>(
   context: Pick<PluginContext, 'cluster' | 'configuration'>,
-  resource: ClusterResource,
+  { version, ...resource }: GroupResource & { readonly version: string | undefined },
   handlers: RuleHandlers<T>,
 ): RuleSource<T> {
   const files = followRuleFiles(context, resource.plural, handlers);
-  const informer = follow(context.cluster, resource, {
-    ...handlers,
-    parse: (object) => handlers.parse(object, 'cluster'),
-  });
+  if (version === undefined) return files;
+  const informer = follow(
+    context.cluster,
+    { ...resource, version },
+    {
+      ...handlers,
+      parse: (object) => handlers.parse(object, 'cluster'),
+    },
+  );
   return {
     get hasSynced() {
       return informer.hasSynced;

@@ -1,3 +1,5 @@
+import type { ClusterConfig } from '../../client/cluster-config.js';
+import type { RotatingCredentials } from '../../client/credentials.js';
 import type { GroupResource } from '../../machinery/errors/status.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
@@ -38,8 +40,16 @@ export interface PluginContext {
 export interface AdmissionConfiguration {
   /** The objects in files of one resource of admissionregistration.k8s.io, if its plugin has a directory. */
   manifestsOf(plural: string): Manifests | undefined;
+  loginsOf(plugin: string): WebhookLogins | undefined;
   /** The name of a quota, such as `count/shelves.example.com`, without which no such object may be created. */
   requiredQuota(resource: GroupResource): string | undefined;
+}
+
+/** Who to be towards the webhook at `HOST:PORT`, if anyone. */
+export type WebhookLogins = (hostAndPort: string) => WebhookLogin | undefined;
+
+export interface WebhookLogin extends Pick<ClusterConfig, 'impersonate'> {
+  readonly credentials: RotatingCredentials;
 }
 
 export interface Manifests {
@@ -49,10 +59,18 @@ export interface Manifests {
   onReload(listener: () => void): () => void;
 }
 
-/** Hears of each call to a webhook and each check of a policy, for the metrics. */
+/** Hears of each call to a webhook, check of a policy and load of manifests, for the metrics. */
 export interface AdmissionObserver {
   webhookCalled(call: WebhookCall): void;
   policyChecked(check: PolicyCheck): void;
+  manifestsLoaded(load: ManifestLoad): void;
+}
+
+export interface ManifestLoad {
+  readonly plugin: string;
+  readonly status: 'success' | 'failure';
+  /** Of the files that are in force. */
+  readonly hash: string;
 }
 
 export interface WebhookCall {

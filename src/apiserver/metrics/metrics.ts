@@ -7,6 +7,7 @@ import type { Exchange } from '../endpoints/exchange.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
+import { manifestMetrics } from './manifest-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
 
@@ -26,6 +27,7 @@ export class Metrics {
 
   readonly admissionObserver: AdmissionObserver = {
     webhookCalled: webhookMetrics(this.#registry),
+    manifestsLoaded: manifestMetrics(this.#registry),
     policyChecked: policyMetrics(this.#registry),
   };
 

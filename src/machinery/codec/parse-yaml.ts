@@ -35,6 +35,12 @@ export function parseYamlFile(text: string): ParsedDocument & { readonly documen
   return { ...reader.readDocument(documents[0]), documentCount: documents.length };
 }
 
+/** Reads every document of a file of settings. Throws Malformed. */
+export const parseYamlDocuments = (text: string): ParsedDocument[] =>
+  parseTrees(text, DEFAULT_MAX_OBJECT_BYTES).map((root) =>
+    new Reader(DEFAULT_MAX_OBJECT_BYTES, () => undefined).readDocument(root),
+  );
+
 /** Where parsing failed. The rest of the error may quote the text, and so a secret. */
 export const lineOfYamlError = (error: unknown): string | undefined =>
   /^(?:invalid YAML: )?(line \d+)/.exec(messageOf(error))?.[1];

@@ -1,10 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { toJsonBytes } from '../../../machinery/codec/json-text.js';
-import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { badRequest, forbidden, internalError } from '../../../machinery/errors/status.js';
-import { isList } from '../../../machinery/json.js';
-import { parseJsonPatch } from '../../../machinery/patch/json-patch.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { checkQualifiedName } from '../../../machinery/validation/names.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
@@ -12,6 +8,9 @@ import { matchesSelectors, matchRules } from '../matching/match-resources.js';
 import { reviewRequest, type ReviewRequest } from '../matching/review-request.js';
 import type { PluginContext, WebhookCall } from '../standard-plugin.js';
 import type { Webhook } from './configuration.js';
+import { decodeReply } from './decode-reply.js';
+import { isOwnFailure } from './own-failure.js';
+import { patchOf, type Patch } from './patch.js';
 import { readResponse, type AdmissionResponse } from './response.js';
 import type { WebhookTransport } from './transport.js';
 
@@ -31,10 +30,7 @@ export interface Invocation {
   readonly version: KindVersion;
 }
 
-export interface Patch {
-  readonly operations: readonly unknown[];
-  readonly applyTo: (target: unknown) => unknown;
-}
+export type { Patch };
 
 export type Outcome = { readonly kind: 'allowed'; readonly patch?: Patch } | { readonly kind: 'failed-open' };
 
@@ -73,9 +69,10 @@ export async function callWebhook({ context, transport }: Dispatcher, invocation
     patch = response.denial ? undefined : patchOf(response, request.maxObjectBytes);
   } catch (err) {
     request.signal.throwIfAborted();
-    context.cluster.log.warn({ err, webhook: name, failsOpen: webhook.failsOpen }, 'cannot call an admission webhook');
-    observe(webhook.failsOpen ? 'failed-open' : 'failed-closed', 503);
-    if (webhook.failsOpen) return { kind: 'failed-open' };
+    const failsOpen = webhook.failsOpen && !isOwnFailure(err);
+    context.cluster.log.warn({ err, webhook: name, failsOpen }, 'cannot call an admission webhook');
+    observe(failsOpen ? 'failed-open' : 'failed-closed', 503);
+    if (failsOpen) return { kind: 'failed-open' };
     throw internalError(`failed calling webhook "${name}": ${messageOf(err)}`, { cause: err });
   }
   observe(response.denial ? 'denied' : 'allowed', response.denial?.code ?? 200);
@@ -96,12 +93,12 @@ async function sendReview(
   }
   const apiVersion = `admission.k8s.io/${reviewVersion}`;
   const uid = randomUUID();
-  const body = toJsonBytes({ kind: 'AdmissionReview', apiVersion, request: { uid, ...review } });
+  const body = { kind: 'AdmissionReview', apiVersion, request: { uid, ...review } };
   // Room for the review sent back whole, as some webhooks do, and a patch in base64 that replaces the object.
-  const maxReplyBytes = Math.max(MAX_REPLY_BYTES, body.length + 2 * request.maxObjectBytes);
+  const maxReplyBytes = (sentBytes: number) => Math.max(MAX_REPLY_BYTES, sentBytes + 2 * request.maxObjectBytes);
   let step = 'failed to call webhook';
   try {
-    const reply: unknown = JSON.parse(await transport.post(webhook, { body, maxReplyBytes }, request.signal));
+    const reply = decodeReply(await transport.post(webhook, body, maxReplyBytes, request.signal));
     step = 'received invalid webhook response';
     return readResponse(reply, { webhookName: webhook.name, apiVersion, uid, mayPatch: type === 'admit' });
   } catch (cause) {
@@ -117,17 +114,5 @@ function recordWarningsAndAnnotations(
   for (const [key, value] of auditAnnotations) {
     const qualified = `${webhook.name}/${key}`;
     if (checkQualifiedName(qualified).length === 0) request.annotate(qualified, value);
-  }
-}
-
-function patchOf({ patch, patchType }: AdmissionResponse, maxObjectBytes: number): Patch | undefined {
-  if (!patch) return undefined;
-  if (patchType !== 'JSONPatch') throw new Error(`unsupported patch type ${JSON.stringify(patchType)}`);
-  try {
-    const operations = parseJson(patch).value;
-    const applyTo = parseJsonPatch(operations, maxObjectBytes);
-    return isList(operations) && operations.length > 0 ? { operations, applyTo } : undefined;
-  } catch (cause) {
-    throw new Error(`received undecodable patch in webhook response: ${messageOf(cause)}`, { cause });
   }
 }

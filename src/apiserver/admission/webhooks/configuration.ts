@@ -1,6 +1,7 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import { compileMatchConditions, type MatchConditions } from '../cel/match-conditions.js';
 import {
   parseLabelSelectorObject,
@@ -9,6 +10,7 @@ import {
   type Rule,
   type Selectors,
 } from '../matching/match-resources.js';
+import type { RuleOrigin } from '../rule-source.js';
 
 /** The time-out of a webhook that sets none. */
 const DEFAULT_TIMEOUT_SECONDS = 10;
@@ -28,6 +30,8 @@ export interface Webhook extends Selectors {
   readonly name: string;
   /** The name of the configuration that lists it. */
   readonly configuration: string;
+  /** Its place among all the webhooks of its type, which audit annotations give. */
+  readonly index: number;
   readonly rules: readonly Rule[];
   readonly matchPolicy: MatchPolicy;
   readonly matchConditions: MatchConditions;
@@ -42,24 +46,40 @@ export interface Webhook extends Selectors {
 }
 
 /** A Mutating- or ValidatingWebhookConfiguration. */
-export type WebhookConfiguration =
-  | { readonly kind: 'usable'; readonly name: string; readonly webhooks: readonly Webhook[] }
-  | { readonly kind: 'broken'; readonly name: string; readonly why: string };
+export type WebhookConfiguration = { readonly name: string; readonly origin: RuleOrigin } & (
+  | { readonly kind: 'usable'; readonly webhooks: readonly Webhook[]; readonly listed: number }
+  | { readonly kind: 'broken'; readonly why: string }
+);
 
-/** What cannot be read is kept as broken. Were this to throw, the informer would go on with the rules from before. */
-export function parseConfiguration(object: unknown): WebhookConfiguration {
+/**
+ * Keeps only the webhooks whose rules name one of the kinds, each with its index in this configuration. What cannot be
+ * read is kept as broken. Were this to throw, the informer would go on with the rules from before.
+ */
+export function parseConfiguration(object: unknown, origin: RuleOrigin, kinds: readonly Kind[]): WebhookConfiguration {
   const name = stringAt(object, 'metadata', 'name');
   try {
-    return { kind: 'usable', name, webhooks: listAt(object, 'webhooks').map((each) => parseWebhook(each, name)) };
+    const listed = listAt(object, 'webhooks');
+    const webhooks = listed.flatMap((each, index) => {
+      const rules = parseRules(valueAt(each, ['rules']));
+      return kinds.some((kind) => namesKind(rules, kind))
+        ? [{ ...parseWebhook(each), configuration: name, index, rules }]
+        : [];
+    });
+    return { kind: 'usable', name, origin, webhooks, listed: listed.length };
   } catch (error) {
-    return { kind: 'broken', name, why: messageOf(error) };
+    return { kind: 'broken', name, origin, why: messageOf(error) };
   }
 }
 
-const parseWebhook = (webhook: unknown, configuration: string): Webhook => ({
+const namesKind = (rules: readonly Rule[], { group, plural }: Kind): boolean =>
+  rules.some(
+    ({ apiGroups, resources }) =>
+      apiGroups.some((each) => each === '*' || each === group) &&
+      resources.some((each) => ['*', plural].includes(each.replace(/\/.*/, ''))),
+  );
+
+const parseWebhook = (webhook: unknown): Omit<Webhook, 'configuration' | 'index' | 'rules'> => ({
   name: stringAt(webhook, 'name'),
-  configuration,
-  rules: parseRules(valueAt(webhook, ['rules'])),
   matchPolicy: stringAt(webhook, 'matchPolicy') === 'Exact' ? 'Exact' : 'Equivalent',
   namespaceSelector: parseLabelSelectorObject(valueAt(webhook, ['namespaceSelector'])),
   objectSelector: parseLabelSelectorObject(valueAt(webhook, ['objectSelector'])),

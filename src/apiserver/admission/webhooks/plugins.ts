@@ -1,6 +1,5 @@
-import type { Informer } from '../../../client/informer.js';
 import { internalError } from '../../../machinery/errors/status.js';
-import { follow, type Cluster } from '../../cluster/follow.js';
+import { followRules, inRunningOrder, type RuleSource } from '../rule-source.js';
 import type { PluginContext, StandardPlugin } from '../standard-plugin.js';
 import { parseConfiguration, type WebhookConfiguration, type Webhook } from './configuration.js';
 import { mutateByWebhooks, Patcher } from './mutate.js';
@@ -11,7 +10,7 @@ import { validateByWebhooks } from './validate.js';
 export const mutatingAdmissionWebhook: StandardPlugin = {
   name: 'MutatingAdmissionWebhook',
   start(context) {
-    const { webhooks, transport, lifeCycle } = open(context, 'mutatingwebhookconfigurations');
+    const { webhooks, transport, lifeCycle } = open(context, this.name, 'mutatingwebhookconfigurations');
     const dispatcher = { context, transport, patcher: new Patcher() };
     return {
       ...lifeCycle,
@@ -26,7 +25,7 @@ export const mutatingAdmissionWebhook: StandardPlugin = {
 export const validatingAdmissionWebhook: StandardPlugin = {
   name: 'ValidatingAdmissionWebhook',
   start(context) {
-    const { webhooks, transport, lifeCycle } = open(context, 'validatingwebhookconfigurations');
+    const { webhooks, transport, lifeCycle } = open(context, this.name, 'validatingwebhookconfigurations');
     return {
       ...lifeCycle,
       validate(request) {
@@ -37,9 +36,15 @@ export const validatingAdmissionWebhook: StandardPlugin = {
   },
 };
 
-function open({ cluster }: PluginContext, plural: string) {
-  const webhooks = new WebhookSource(cluster, plural);
-  const transport = new WebhookTransport(new ServiceResolver(cluster.client));
+function open(context: PluginContext, plugin: string, plural: string) {
+  const { client } = context.cluster;
+  const webhooks = new WebhookSource(context, plural);
+  const transport = new WebhookTransport({
+    services: new ServiceResolver(client),
+    cluster: client,
+    logins: context.configuration?.loginsOf(plugin),
+    env: process.env,
+  });
   const lifeCycle = {
     hasSynced: () => webhooks.hasSynced,
     close() {
@@ -50,43 +55,47 @@ function open({ cluster }: PluginContext, plural: string) {
   return { webhooks, transport, lifeCycle };
 }
 
-/** The cluster's webhooks of one type. */
+/** The webhooks of one type that may match this server's kinds. */
 class WebhookSource {
-  readonly #informer: Informer<WebhookConfiguration>;
+  readonly #configurations: RuleSource<WebhookConfiguration>;
   /** Undefined after a change, until the next write asks. */
   #inOrder: readonly Webhook[] | undefined;
 
-  constructor(cluster: Cluster, plural: string) {
+  constructor(context: PluginContext, plural: string) {
     const resource = { group: 'admissionregistration.k8s.io', version: 'v1', plural };
-    this.#informer = follow(cluster, resource, {
-      parse: parseConfiguration,
+    this.#configurations = followRules(context, resource, {
+      parse: (object, origin) => parseConfiguration(object, origin, context.kinds),
       onChange: ({ after }) => {
         this.#inOrder = undefined;
         if (after?.kind !== 'broken') return;
         const fields = { resource: plural, name: after.name, why: after.why };
-        cluster.log.error(fields, 'writes are refused until an unreadable webhook configuration is mended');
+        context.cluster.log.error(fields, 'writes are refused until an unreadable webhook configuration is mended');
       },
     });
   }
 
   get hasSynced(): boolean {
-    return this.#informer.hasSynced;
+    return this.#configurations.hasSynced;
   }
 
-  /** By their configuration's name, then as listed. Throws 500 while one is broken: it may be about any write. */
+  /** In their configurations' order, then as listed. Throws 500 while one is broken: it may be about any write. */
   inOrder(): readonly Webhook[] {
-    return (this.#inOrder ??= this.#informer
-      .values()
-      .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .flatMap(webhooksOf));
+    return (this.#inOrder ??= webhooksOf(this.#configurations.values().sort(inRunningOrder)));
   }
 
   close(): void {
-    this.#informer.close();
+    this.#configurations.close();
   }
 }
 
-function webhooksOf(configuration: WebhookConfiguration): readonly Webhook[] {
-  if (configuration.kind === 'usable') return configuration.webhooks;
-  throw internalError(`cannot read the webhook configuration "${configuration.name}": ${configuration.why}`);
+function webhooksOf(configurations: readonly WebhookConfiguration[]): Webhook[] {
+  const webhooks: Webhook[] = [];
+  let before = 0;
+  for (const each of configurations) {
+    if (each.kind === 'broken')
+      throw internalError(`cannot read the webhook configuration "${each.name}": ${each.why}`);
+    for (const webhook of each.webhooks) webhooks.push({ ...webhook, index: before + webhook.index });
+    before += each.listed;
+  }
+  return webhooks;
 }

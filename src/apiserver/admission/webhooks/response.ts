@@ -1,6 +1,6 @@
-import { booleanAt, listAt, stringAt, stringsAt } from '../../../client/fields.js';
+import { booleanAt, listAt, stringAt } from '../../../client/fields.js';
 import { StatusError } from '../../../machinery/errors/status.js';
-import { isRecord, valueAt } from '../../../machinery/json.js';
+import { isList, isRecord, valueAt } from '../../../machinery/json.js';
 import type { StatusDetails } from '../../../machinery/meta/types.js';
 
 const REVIEW_V1 = 'admission.k8s.io/v1';
@@ -28,21 +28,40 @@ export interface AdmissionResponse {
 export function readResponse(review: unknown, sent: SentReview): AdmissionResponse {
   const response = valueAt(review, ['response']);
   if (!isRecord(response)) throw new Error('webhook response was absent');
+  const patch = bytesOf(response.patch).toString();
   // Webhooks that speak v1beta1 were never held to these rules.
   const isV1 = sent.apiVersion === REVIEW_V1;
   if (isV1) {
     checkEnvelope(review, sent);
-    checkPatchFields(response, sent);
+    checkPatchFields(response, patch !== '', sent);
   }
   const annotations = response.auditAnnotations ?? {};
   if (!isRecord(annotations)) throw new Error('auditAnnotations is not an object');
   return {
     denial: booleanAt(response, 'allowed') ? undefined : denialOf(sent.webhookName, response.status),
-    patch: sent.mayPatch ? Buffer.from(stringAt(response, 'patch'), 'base64').toString() : '',
+    patch: sent.mayPatch ? patch : '',
     patchType: isV1 ? stringAt(response, 'patchType') : 'JSONPatch',
-    warnings: stringsAt(response, 'warnings'),
+    warnings: listAt(response, 'warnings')
+      .map((warning) => stringAt({ warning }, 'warning'))
+      .filter(Boolean),
     auditAnnotations: Object.keys(annotations).map((key) => [key, stringAt(annotations, key)]),
   };
+}
+
+/** As Go reads it: with padding, and with line breaks anywhere. Node would skip whatever it does not know. */
+export function isBase64(text: string): boolean {
+  const digits = text.replace(/[\r\n]/g, '');
+  return digits.length % 4 === 0 && !/[^a-z\d+/]/i.test(digits.replace(/==?$/, ''));
+}
+
+const isByte = (value: unknown): value is number => typeof value === 'number' && value === (value & 0xff);
+
+/** Go takes bytes as base64, and also as a list of numbers. */
+function bytesOf(patch: unknown): Buffer {
+  const found = patch ?? '';
+  if (typeof found === 'string' && isBase64(found)) return Buffer.from(found, 'base64');
+  if (isList(found) && found.every(isByte)) return Buffer.from(found);
+  throw new Error('response.patch is neither base64 nor a list of bytes');
 }
 
 function checkEnvelope(review: unknown, sent: SentReview): void {
@@ -53,12 +72,12 @@ function checkEnvelope(review: unknown, sent: SentReview): void {
   if (found !== expected) throw new Error(`expected webhook response of ${expected}, got ${found}`);
 }
 
-function checkPatchFields(response: Record<string, unknown>, { mayPatch }: SentReview): void {
-  const hasPatch = stringAt(response, 'patch') !== '';
+function checkPatchFields(response: Record<string, unknown>, hasPatch: boolean, { mayPatch }: SentReview): void {
   const hasType = response.patchType !== undefined && response.patchType !== null;
   if (!mayPatch && hasPatch) throw new Error('validating webhook may not return response.patch');
   if (!mayPatch && hasType) throw new Error('validating webhook may not return response.patchType');
   if (hasPatch && !hasType) throw new Error('webhook returned response.patch but not response.patchType');
+  if (hasPatch && response.patchType === '') throw new Error('webhook returned invalid response.patchType of ""');
   if (hasType && !hasPatch) throw new Error('webhook returned response.patchType but not response.patch');
 }
 

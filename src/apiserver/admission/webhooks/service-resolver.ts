@@ -15,7 +15,9 @@ const UNROUTABLE_MS = 200;
 /** How long to wait for a webhook's Service to be read. Short, so that the last known address can still be tried. */
 const LOOK_UP_TIMEOUT_MS = 2000;
 
-type Route = { readonly kind: 'host'; readonly host: string } | { readonly kind: 'none'; readonly why: string };
+/** A `guess` is the Service's DNS name, for when this server may not read the Service. */
+export type Route =
+  { readonly kind: 'host' | 'guess'; readonly host: string } | { readonly kind: 'none'; readonly why: string };
 
 /** The name that a service's certificate must bear. */
 export const dnsNameOf = ({ name, namespace }: ServiceReference): string => `${name}.${namespace}.svc`;
@@ -38,24 +40,21 @@ export class ServiceResolver {
     this.#client = client;
   }
 
-  async hostOf(service: ServiceReference): Promise<string> {
+  /** Rejects if the cluster cannot say, and has not said before. */
+  async routeTo(service: ServiceReference): Promise<Route> {
     const { namespace, name, port } = service;
     // Nothing but names goes into the path.
     const isNamed = [namespace, name].every((each) => checkDnsLabel(each).length === 0);
-    const route = isNamed
-      ? await this.#routes.forceFetch(`${namespace}/${name}:${port}`, { context: service })
-      : missing(service);
-    if (route.kind === 'none') throw new Error(route.why);
-    return route.host;
+    return isNamed ? this.#routes.forceFetch(`${namespace}/${name}:${port}`, { context: service }) : missing(service);
   }
 
   async #lookUp(service: ServiceReference, lastKnown: Route | undefined): Promise<Route> {
     const path = `/api/v1/namespaces/${service.namespace}/services/${service.name}`;
     try {
-      return routeTo(await this.#client.send({ method: 'GET', path, timeoutMs: LOOK_UP_TIMEOUT_MS }), service);
+      return routeIn(await this.#client.send({ method: 'GET', path, timeoutMs: LOOK_UP_TIMEOUT_MS }), service);
     } catch (error) {
       if (hasCode(error, 404)) return missing(service);
-      if (hasCode(error, 403)) return { kind: 'host', host: dnsNameOf(service) };
+      if (hasCode(error, 403)) return { kind: 'guess', host: dnsNameOf(service) };
       if (lastKnown) return lastKnown;
       throw error;
     }
@@ -64,7 +63,7 @@ export class ServiceResolver {
 
 const missing = ({ name }: ServiceReference): Route => ({ kind: 'none', why: `service "${name}" not found` });
 
-function routeTo(object: unknown, { name, port }: ServiceReference): Route {
+function routeIn(object: unknown, { name, port }: ServiceReference): Route {
   const spec = valueAt(object, ['spec']);
   if (stringAt(spec, 'type') === 'ExternalName') return { kind: 'host', host: stringAt(spec, 'externalName') };
   const host = stringAt(spec, 'clusterIP');

@@ -1,4 +1,5 @@
 import { choosePlugins, startAdmission } from '../../admission/chain.js';
+import { openConfiguration } from '../../admission/config/open-configuration.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
@@ -12,6 +13,9 @@ import type { Host, HostSetup } from './host.js';
 export async function clusterHost({ api, options, log, signal, closers }: HostSetup): Promise<Host> {
   const kinds = api.resources.map(({ kind }) => kind);
   const chosen = choosePlugins(api.admission ?? [], options);
+  const { admissionControlConfigFile: file } = options;
+  const running = chosen.map(({ name }) => name);
+  const configuration = file === undefined ? undefined : await openConfiguration(file, running, log);
 
   const connect = async (kubeconfig = options.kubeconfig) => closers.add(await connectToCluster(kubeconfig));
   const cluster = { client: await connect(), log };
@@ -37,7 +41,8 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         startDelegation({ authenticationCluster, authorizationCluster, log }),
       );
       const isAllowed = verdictsOf(authorizer);
-      const admission = closers.add(startAdmission(chosen, { cluster, kinds, isAllowed, observer }));
+      if (configuration) closers.add(configuration.follow(observer));
+      const admission = closers.add(startAdmission(chosen, { cluster, kinds, isAllowed, observer, configuration }));
       const readiness = [
         { name: 'client-ca', passes: () => trust.isLoaded },
         { name: 'informer-sync', passes: () => admission.hasSynced() },

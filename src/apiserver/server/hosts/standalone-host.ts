@@ -22,6 +22,7 @@ const REFUSED_FLAGS: readonly (readonly [keyof ServerOptions, string])[] = [
   ['kubeconfig', '--kubeconfig'],
   ['authenticationKubeconfig', '--authentication-kubeconfig'],
   ['authorizationKubeconfig', '--authorization-kubeconfig'],
+  ['admissionControlConfigFile', '--admission-control-config-file'],
   ['servingSecret', '--serving-secret'],
   ['servingService', '--serving-service'],
   ['storeRecord', '--store-record'],

@@ -1,9 +1,12 @@
 import { once } from 'node:events';
+import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import {
   mutatingAdmissionWebhook,
   validatingAdmissionWebhook,
 } from '../../../../src/apiserver/admission/webhooks/plugins.js';
+import { Namespaces } from '../../../../src/apiserver/cluster/namespaces.js';
+import { ApiError } from '../../../../src/client/api-error.js';
 import { silentLogger } from '../../../../src/machinery/logger.js';
 import { kinds } from '../../../../src/restaurant/apis/generated/index.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
@@ -32,7 +35,7 @@ describe('the webhook plugins', () => {
     return server.close();
   });
 
-  async function start(standard, hooks) {
+  async function start(standard, hooks, context = {}) {
     const webhooks = Object.entries(hooks).map(([name, { answer = () => allow(), ...fields }]) => {
       server.answers.set(name, answer);
       const clientConfig = { url: server.urlOf(name), caBundle: Buffer.from(loopback.cert).toString('base64') };
@@ -52,7 +55,7 @@ describe('the webhook plugins', () => {
       },
     };
     const observer = { webhookCalled: ({ name, outcome, code }) => observed.push(`${name} ${outcome} ${code}`) };
-    plugin = standard.start({ cluster: { client, log: silentLogger }, observer });
+    plugin = standard.start({ cluster: { client, log: silentLogger }, kinds: [kinds.Pizza], observer, ...context });
     await eventually(() => expect(plugin.hasSynced()).to.equal(true));
   }
 
@@ -79,6 +82,63 @@ describe('the webhook plugins', () => {
     expect(await failureOf(() => plugin.validate(create()))).to.equal(
       '500 Internal error occurred: cannot read the webhook configuration "hooks": "Near" is not a valid label selector operator',
     );
+  });
+
+  it('do nothing for webhooks that name none of our kinds, not even read them', async () => {
+    const objectSelector = { matchExpressions: [{ operator: 'Near' }] };
+    const others = {
+      pods: { rules: [{ ...EVERYTHING, resources: ['pods', 'pods/*'] }], objectSelector },
+      apps: { rules: [{ ...EVERYTHING, apiGroups: ['apps'] }] },
+      idle: { rules: [] },
+    };
+    await start(validatingAdmissionWebhook, others);
+    // Not a promise, and not a look at the request.
+    expect(plugin.validate(null)).to.equal(undefined);
+  });
+
+  it("call those from files before the cluster's", async () => {
+    server.answers.set('filed', () => allow());
+    const clientConfig = { url: server.urlOf('filed'), caBundle: btoa(loopback.cert) };
+    const webhooks = [{ name: 'filed', clientConfig, rules: [EVERYTHING], admissionReviewVersions: ['v1'] }];
+    const manifests = {
+      objects: () => [{ metadata: { name: 'z.static.k8s.io' }, webhooks }],
+      onReload: () => () => null,
+    };
+    const configuration = { manifestsOf: () => manifests, loginsOf: () => undefined };
+    await start(mutatingAdmissionWebhook, { listed: {} }, { configuration });
+    await plugin.mutate(create());
+    expect(
+      Object.entries(annotations).map(([key, value]) => [key.split('/')[1], JSON.parse(value).webhook]),
+    ).to.deep.equal([
+      ['round_0_index_0', 'filed'],
+      ['round_0_index_1', 'listed'],
+    ]);
+  });
+
+  it('refuse a write whose namespace this server may not read, even if the webhook may fail open', async () => {
+    const namespaces = new Namespaces({
+      client: { send: () => Promise.reject(new ApiError(403, '')) },
+      log: silentLogger,
+    });
+    const hook = { failurePolicy: 'Ignore', namespaceSelector: { matchLabels: { a: 'b' } } };
+    await start(validatingAdmissionWebhook, { hook }, { namespaces });
+    const failure = await failureOf(() => plugin.validate(create()));
+    namespaces.close();
+    expect(failure).to.equal('503 cannot look up the namespace east: the cluster answered 403');
+  });
+
+  it('refuse a patch that is past a limit of this server, even if the webhook may fail open', async () => {
+    const text = '[{"op":"add","path":"/x","value":9007199254740993}]';
+    const answer = () => allow({ patchType: 'JSONPatch', patch: btoa(text) });
+    await start(mutatingAdmissionWebhook, { exact: { answer, failurePolicy: 'Ignore' } });
+    expect(await failureOf(() => plugin.mutate(create()))).to.match(/^500 .*too large to be kept exactly$/);
+  });
+
+  it('stop unpacking a reply at 16 MiB', async () => {
+    const packed = gzipSync(Buffer.alloc(17 << 20));
+    const answer = (_request, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(packed);
+    await start(validatingAdmissionWebhook, { packed: { answer } });
+    expect(await failureOf(() => plugin.validate(create()))).to.contain('the reply has more than 16777216 bytes');
   });
 
   it('refuse a dry run that would have side effects, without calling', async () => {
@@ -128,7 +188,7 @@ describe('the webhook plugins', () => {
   it('follow no redirect that would send the object in the clear', async () => {
     const location = server.urlOf('hook').replace('https:', 'http:');
     const answer = (_request, response) => void response.writeHead(307, { location }).end();
-    await start(validatingAdmissionWebhook, { hook: { answer } });
+    await start(validatingAdmissionWebhook, { hook: { answer, failurePolicy: 'Ignore' } });
     expect(await failureOf(() => plugin.validate(create()))).to.match(
       /^500 .*: redirected to a URL that is not https:\/\/$/,
     );
@@ -157,7 +217,7 @@ describe('the webhook plugins', () => {
 
   it('stop reading a reply at 16 MiB', async () => {
     await start(validatingAdmissionWebhook, {
-      wordy: { answer: (_request, response) => response.end(Buffer.alloc(17 << 20)) },
+      wordy: { answer: (_request, response) => response.end(Buffer.alloc(17 << 20)), failurePolicy: 'Ignore' },
     });
     expect(await failureOf(() => plugin.validate(create()))).to.contain('the reply has more than 16777216 bytes');
   });

@@ -1,0 +1,63 @@
+import { listAt, stringAt } from '../../../client/fields.js';
+import { quote } from '../../../machinery/errors/field-errors.js';
+import { isRecord, valueAt } from '../../../machinery/json.js';
+import { anything, assertSound, fields, listOf } from './checks.js';
+import { documentsIn, within, type SourceFile } from './files.js';
+import { MANIFEST_CHECKS, type ManifestKind } from './manifest-checks.js';
+
+const API_VERSION = 'admissionregistration.k8s.io/v1';
+const LIST = fields({ apiVersion: anything, kind: anything, metadata: anything, items: listOf(anything) });
+
+export interface Manifest {
+  readonly kind: ManifestKind;
+  readonly name: string;
+  readonly path: string;
+  readonly object: unknown;
+}
+
+/** The objects in one plugin's files, which may be of its own kinds only. Throws with the file's name and the cause. */
+export function parseManifests(files: readonly SourceFile[], kinds: readonly ManifestKind[]): Manifest[] {
+  const manifests = files.flatMap((file) =>
+    within(file.path, () =>
+      documentsIn(file)
+        .flatMap((document) => objectsIn(document, kinds))
+        .map((object) => checked(object, kinds, file.path)),
+    ),
+  );
+  const seen = new Map<string, string>();
+  for (const { kind, name, path } of manifests) {
+    const other = seen.get(`${kind}/${name}`);
+    if (other !== undefined) throw new Error(`${path}: ${kind} "${name}" is also in ${other}`);
+    seen.set(`${kind}/${name}`, path);
+  }
+  for (const { kind, name, path, object } of manifests.filter((each) => each.kind.endsWith('Binding'))) {
+    const policy = stringAt(object, 'spec', 'policyName');
+    if (seen.has(`${kind.replace(/Binding$/, '')}/${policy}`)) continue;
+    throw new Error(`${path}: ${kind} "${name}": the policy "${policy}" is not in this directory`);
+  }
+  return manifests;
+}
+
+/** Opens a List. The items of a kind's own list need not say what they are. */
+function objectsIn(document: unknown, kinds: readonly ManifestKind[]): unknown[] {
+  const [apiVersion, listKind] = [valueAt(document, ['apiVersion']), valueAt(document, ['kind'])];
+  const kind = kinds.find((each) => apiVersion === API_VERSION && listKind === `${each}List`);
+  if (!kind && !(apiVersion === 'v1' && listKind === 'List')) return [document];
+  assertSound(LIST, document);
+  return listAt(document, 'items').flatMap((item) =>
+    kind && isRecord(item) ? [{ apiVersion, kind, ...item }] : objectsIn(item, kinds),
+  );
+}
+
+function checked(object: unknown, kinds: readonly ManifestKind[], path: string): Manifest {
+  if (!isRecord(object)) throw new Error('it holds something other than a Kubernetes object');
+  const kind = kinds.find((each) => each === object.kind);
+  if (!kind || object.apiVersion !== API_VERSION) {
+    const found = `kind ${quote(object.kind ?? '')} and apiVersion ${quote(object.apiVersion ?? '')}`;
+    throw new Error(`an object has ${found}, and this directory takes only ${kinds.join(' and ')} of ${API_VERSION}`);
+  }
+  within(`${kind} ${quote(valueAt(object, ['metadata', 'name']) ?? '')}`, () =>
+    assertSound(MANIFEST_CHECKS[kind], object),
+  );
+  return { kind, name: stringAt(object, 'metadata', 'name'), path, object };
+}
