@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { Agent as HttpAgent, request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import { Agent, request } from 'node:https';
+import { request } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, onAbort } from '../machinery/abort.js';
 import { HIGHEST_MAX_OBJECT_BYTES } from '../machinery/object-size.js';
 import { ApiError, TimeoutError } from './api-error.js';
 import { askedDelayMs } from './backoff.js';
 import type { ClusterConfig } from './cluster-config.js';
+import { TlsAgent } from './connection/tls-agent.js';
 import { type Credentials, RotatingCredentials } from './credentials.js';
 import { readLines, readText } from './response-body.js';
 
@@ -40,7 +41,6 @@ interface Limit {
 const DEFAULT_MAX_RETRIES = 10;
 /** Further calls wait for a free connection, within their own time limit. */
 export const MAX_CONNECTIONS = 256;
-const POOL = { keepAlive: true, maxSockets: MAX_CONNECTIONS };
 /** kube-apiserver closes an idle connection after 90 s. Closing first keeps a request from meeting that. */
 const IDLE_CONNECTION_MS = 60_000;
 /** For an answer, and for one event. Twice the largest object, which another version may make longer. */
@@ -67,7 +67,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export class ClusterClient {
   readonly #config: ClusterConfig;
   readonly #credentials: RotatingCredentials;
-  #agent: HttpAgent;
+  readonly #agent: HttpAgent;
   readonly #closing = new AbortController();
 
   /** Reads the credentials, so that a missing file shows at once. It makes no connection. */
@@ -80,7 +80,8 @@ export class ClusterClient {
   private constructor(config: ClusterConfig, credentials: RotatingCredentials) {
     this.#config = config;
     this.#credentials = credentials;
-    this.#agent = new (isPlain(config) ? HttpAgent : Agent)({ ...POOL, timeout: IDLE_CONNECTION_MS });
+    const pool = { keepAlive: true, maxSockets: MAX_CONNECTIONS, timeout: IDLE_CONNECTION_MS };
+    this.#agent = isPlain(config) ? new HttpAgent(pool) : new TlsAgent(pool);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -147,13 +148,6 @@ export class ClusterClient {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 
-  /** Each reading of the credentials brings a new one. The calls in progress finish on the old, which keeps nothing. */
-  #switchTo(proxyAgent: HttpAgent): void {
-    this.#dropIdleConnections();
-    Object.assign(this.#agent, { keepAlive: false });
-    this.#agent = Object.assign(proxyAgent, POOL);
-  }
-
   /** With Retry-After the server itself asks for the call again, so that goes for a write too. */
   async #start(call: Call, limit: Limit): Promise<IncomingMessage> {
     const { signal } = limit;
@@ -182,13 +176,8 @@ export class ClusterClient {
     throw new ApiError(code, status, response.headers['retry-after']);
   }
 
-  #request(
-    call: Call,
-    { token, auth, proxyAgent, ...tls }: Credentials,
-    signal: AbortSignal,
-  ): Promise<IncomingMessage> {
-    if (proxyAgent && proxyAgent !== this.#agent) this.#switchTo(proxyAgent);
-    const { server, serverName, skipTlsVerify } = this.#config;
+  #request(call: Call, { token, auth, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+    const { server, serverName, skipTlsVerify, proxy } = this.#config;
     const url = new URL(server);
     url.pathname = server.pathname.replace(/\/$/, '') + call.path;
     url.search = new URLSearchParams(call.query).toString();
@@ -200,10 +189,17 @@ export class ClusterClient {
       ...callerHeaders(this.#config),
       ...(token ? { authorization: `Bearer ${token}` } : {}),
     };
-    const connection = { ...tls, agent: this.#agent, servername: serverName, rejectUnauthorized: !skipTlsVerify };
+    const connection = {
+      ...tls,
+      agent: this.#agent,
+      proxy,
+      servername: serverName,
+      rejectUnauthorized: !skipTlsVerify,
+    };
     if (isPlain(this.#config) && (token || auth)) throw new Error('credentials are sent only to an https:// server');
+    const open = isPlain(this.#config) ? plainRequest : request;
     return new Promise((resolve, reject) => {
-      (isPlain(this.#config) ? plainRequest : request)(
+      open(
         url,
         { ...connection, method: call.method, headers, auth, signal },
         resolve,
@@ -222,7 +218,10 @@ const asksForRetry = (error: unknown): error is ApiError =>
 const contentTypeOf = ({ method, contentType }: Call): string =>
   contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
 
-function callerHeaders({ userAgent, impersonate }: ClusterConfig): OutgoingHttpHeaders {
+export function callerHeaders({
+  userAgent,
+  impersonate,
+}: Pick<ClusterConfig, 'userAgent' | 'impersonate'>): OutgoingHttpHeaders {
   // Node sends a header's characters as Latin-1, and Kubernetes reads UTF-8.
   const utf8 = (text: string) => Buffer.from(text).toString('latin1');
   return {

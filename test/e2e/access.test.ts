@@ -102,7 +102,8 @@ describe('access', () => {
     // The server would cache a refusal from before RBAC has seen these.
     await eventually(async () => {
       await plane.client.requestOk(here.pizzas, { headers: { 'impersonate-user': diner.name } });
-      await here.kubectl(['auth', 'can-i', 'impersonate-on:user-info:list', 'pizzas', `--as=${agent.name}`]);
+      const canI = ['auth', 'can-i', 'impersonate-on:user-info:list', 'pizzas', `--as=${agent.name}`];
+ expect((await here.tryKubectl(canI)).stdout).to.equal('yes\n');
     });
     const as = (name) => ({ as: agent, headers: { 'impersonate-user': name } });
     await server.client.requestOk(here.pizzas, as(diner.name));

@@ -8,6 +8,7 @@ import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { impersonationMetrics } from './impersonation-metrics.js';
+import { manifestMetrics } from './manifest-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
 
@@ -31,6 +32,7 @@ export class Metrics {
 
   readonly admissionObserver: AdmissionObserver = {
     webhookCalled: webhookMetrics(this.#registry),
+    manifestsLoaded: manifestMetrics(this.#registry),
     policyChecked: policyMetrics(this.#registry),
   };
 
