@@ -62,6 +62,12 @@ nodeSelector: {}
 # With a DaemonSet, every pod tolerates the control plane's taints besides.
 tolerations: []
 
+# What the server may read as the params of admission policies, in every namespace. A policy with params of another kind
+# refuses the writes that it matches. A rule may also have resourceNames.
+policyParams:
+  - apiGroups: ['']
+    resources: [configmaps]
+
 # For the server.
 extraArgs: []
 # For the server and the backup job.

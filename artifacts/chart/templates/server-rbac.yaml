@@ -22,7 +22,17 @@ rules:
       - validatingadmissionpolicies
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
     verbs: [get, list, watch]
+  {{- range .Values.policyParams }}
+  # What admission policies take as params. The server reads only those that a binding names.
+  - apiGroups: {{ toJson .apiGroups }}
+    resources: {{ toJson .resources }}
+    {{- with .resourceNames }}
+    resourceNames: {{ toJson . }}
+    {{- end }}
+    verbs: [list, watch]
+  {{- end }}
   # Webhooks' addresses.
   - apiGroups: [""]
     resources: [services]

@@ -1,11 +1,12 @@
 import { serviceUnavailable } from '../../machinery/errors/status.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import { Namespaces } from '../cluster/namespaces.js';
-import type { Admission } from '../registry/admission.js';
+import type { Admission, MutationRequest } from '../registry/admission.js';
+import { Incomplete } from '../registry/write/incomplete.js';
 import type { AdmissionPlugin } from './plugin.js';
 import { namespaceLifecycle } from './plugins/namespace-lifecycle.js';
 import { resourceQuota } from './plugins/resource-quota.js';
-import { validatingAdmissionPolicy } from './policies/plugin.js';
+import { mutatingAdmissionPolicy, validatingAdmissionPolicy } from './policies/plugin.js';
 import type { PluginContext, RunningPlugin, StandardPlugin } from './standard-plugin.js';
 import { mutatingAdmissionWebhook, validatingAdmissionWebhook } from './webhooks/plugins.js';
 
@@ -26,6 +27,7 @@ export interface RunningAdmission {
 const pluginsInOrder = (own: readonly AdmissionPlugin[]): (StandardPlugin | AdmissionPlugin)[] => [
   namespaceLifecycle,
   ...own,
+  mutatingAdmissionPolicy,
   mutatingAdmissionWebhook,
   validatingAdmissionPolicy,
   validatingAdmissionWebhook,
@@ -69,10 +71,12 @@ export function startAdmission(
     running.push(started);
     return refusingUntilSynced(plugin.name, started);
   });
+  let hasSynced = false;
   return {
     plugins,
     namespaces: chosen.includes(namespaceLifecycle) ? namespaces : undefined,
-    hasSynced: () => (namespaces?.hasSynced ?? true) && running.every((plugin) => plugin.hasSynced()),
+    // A plugin that has to read the cluster's rules again holds up writes, but is no reason to stop serving reads.
+    hasSynced: () => (hasSynced ||= (namespaces?.hasSynced ?? true) && running.every((plugin) => plugin.hasSynced())),
     close() {
       for (const plugin of running) plugin.close();
       namespaces?.close();
@@ -80,11 +84,13 @@ export function startAdmission(
   };
 }
 
+const UNSYNCED_CURE = `if this lasts, the server's log and its "doctor" command name the permission that it lacks`;
+
 /** A plugin that has not seen the cluster's rules would let everything through. */
 function refusingUntilSynced(name: string, plugin: RunningPlugin): AdmissionPlugin {
   const synced = (): RunningPlugin => {
     if (plugin.hasSynced()) return plugin;
-    throw serviceUnavailable(`the admission plugin ${name} has not read the cluster's objects yet`);
+    throw serviceUnavailable(`the admission plugin ${name} has not read the cluster's objects yet; ${UNSYNCED_CURE}`);
   };
   return {
     name,
@@ -93,18 +99,39 @@ function refusingUntilSynced(name: string, plugin: RunningPlugin): AdmissionPlug
   };
 }
 
-/** Asks the plugins in their order. Each mutation sees those before it, and the first refusal ends the write. */
+/**
+ * Asks the plugins in their order. Each mutation sees those before it, and the first refusal ends the write. If a policy
+ * or a webhook changes the object, the mutating plugins have a second pass.
+ */
 export function admissionChain(plugins: readonly AdmissionPlugin[]): Admission {
   const mutating = plugins.filter((plugin) => 'mutate' in plugin);
   const validating = plugins.filter((plugin) => 'validate' in plugin);
+  const standardNames = pluginsInOrder([]).map(({ name }) => name);
+  const own = new Set(mutating.filter(({ name }) => !standardNames.includes(name)));
+
+  async function runPass(chosen: Iterable<AdmissionPlugin>, request: MutationRequest): Promise<HubObject | undefined> {
+    let changed: HubObject | undefined;
+    for (const plugin of chosen) {
+      request.signal.throwIfAborted();
+      if ((changed ?? request.object) instanceof Incomplete && own.has(plugin)) continue;
+      changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
+    }
+    return changed;
+  }
+
+  async function runAgain(request: MutationRequest): Promise<HubObject | undefined> {
+    const object = (await runPass(mutating, request)) ?? request.object;
+    // The API's own plugins come first, so they have missed an object that was completed only in this pass.
+    return (request.object instanceof Incomplete ? await runPass(own, { ...request, object }) : undefined) ?? object;
+  }
+
   return {
     async mutate(request) {
-      let changed: HubObject | undefined;
-      for (const plugin of mutating) {
-        request.signal.throwIfAborted();
-        changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
-      }
-      return changed;
+      const changed = await runPass(mutating, request);
+      const { reinvocation } = request;
+      if (!reinvocation?.isNeeded) return changed;
+      reinvocation.pass = 1;
+      return runAgain({ ...request, object: changed ?? request.object });
     },
 
     async validate(request) {

@@ -8,7 +8,10 @@ export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
   readonly name: string;
   /** If true, it runs only when `--enable-admission-plugins` names it. */
   readonly offByDefault?: boolean;
-  /** Runs before validation. To change the object, return a changed copy. */
+  /**
+   * Runs before validation. To change the object, return a changed copy. It runs again if one of the cluster's policies
+   * or webhooks then changes the object, so it must leave its own result as it is.
+   */
   mutate?(request: AdmissionRequest<Hub>): Hub | undefined | Promise<Hub | undefined>;
   /** Runs last, on the valid object that is about to be stored. */
   validate?(request: AdmissionRequest<Hub>): void | Promise<void>;

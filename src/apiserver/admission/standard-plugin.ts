@@ -36,6 +36,7 @@ export interface PluginContext {
 export interface AdmissionObserver {
   webhookCalled(call: WebhookCall): void;
   policyChecked(check: PolicyCheck): void;
+  mutationEvaluated(mutation: Omit<PolicyCheck, 'action'>): void;
 }
 
 export interface WebhookCall {

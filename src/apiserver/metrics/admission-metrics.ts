@@ -7,6 +7,7 @@ import { OTHER } from './request-labels.js';
 /** The webhooks or policies that metrics name. Names that come and go would otherwise pile up. */
 const MAX_NAMES = 200;
 const BUCKETS = [0.005, 0.025, 0.1, 0.5, 1, 2.5];
+const POLICY_BUCKETS = [0.0000005, 0.001, 0.01, 0.1, 1];
 const WEBHOOK_PLUGINS = new Set(['MutatingAdmissionWebhook', 'ValidatingAdmissionWebhook']);
 
 /** Admits the first names that it is asked about, and no others. */
@@ -117,20 +118,42 @@ export function policyMetrics(registry: Registry): AdmissionObserver['policyChec
   const duration = new Histogram({
     name: 'apiserver_validating_admission_policy_check_duration_seconds',
     help: 'How long checks of validating admission policies took.',
-    buckets: [0.0000005, 0.001, 0.01, 0.1, 1],
+    buckets: POLICY_BUCKETS,
     ...shared,
   });
-  const hasRoomFor = nameQuota();
+  const namesOf = policyNames();
 
-  return ({ policy, binding, action, errorType, seconds }) => {
-    const isNamed = hasRoomFor(`${policy}/${binding}`);
-    const labels = {
-      policy: isNamed ? policy : OTHER,
-      policy_binding: isNamed ? binding : OTHER,
-      error_type: errorType,
-      enforcement_action: action,
-    };
+  return ({ action, errorType, seconds, ...names }) => {
+    const labels = { ...namesOf(names), error_type: errorType, enforcement_action: action };
     total.inc(labels);
     duration.observe(labels, seconds);
   };
+}
+
+export function mutationMetrics(registry: Registry): AdmissionObserver['mutationEvaluated'] {
+  const shared = { labelNames: ['policy', 'policy_binding', 'error_type'], registers: [registry] };
+  const total = new Counter({
+    name: 'apiserver_mutating_admission_policy_check_total',
+    help: 'Mutations that mutating admission policies evaluated.',
+    ...shared,
+  });
+  const duration = new Histogram({
+    name: 'apiserver_mutating_admission_policy_check_duration_seconds',
+    help: 'How long the mutations of mutating admission policies took.',
+    buckets: POLICY_BUCKETS,
+    ...shared,
+  });
+  const namesOf = policyNames();
+
+  return ({ errorType, seconds, ...names }) => {
+    const labels = { ...namesOf(names), error_type: errorType };
+    total.inc(labels);
+    duration.observe(labels, seconds);
+  };
+}
+
+function policyNames(): (names: { policy: string; binding: string }) => { policy: string; policy_binding: string } {
+  const hasRoomFor = nameQuota();
+  return ({ policy, binding }) =>
+    hasRoomFor(`${policy}/${binding}`) ? { policy, policy_binding: binding } : { policy: OTHER, policy_binding: OTHER };
 }

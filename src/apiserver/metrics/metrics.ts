@@ -6,7 +6,7 @@ import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { Exchange } from '../endpoints/exchange.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
-import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
+import { mutationMetrics, pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
 
@@ -27,6 +27,7 @@ export class Metrics {
   readonly admissionObserver: AdmissionObserver = {
     webhookCalled: webhookMetrics(this.#registry),
     policyChecked: policyMetrics(this.#registry),
+    mutationEvaluated: mutationMetrics(this.#registry),
   };
 
   /** Serves `/metrics`. */

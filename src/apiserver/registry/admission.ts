@@ -3,6 +3,7 @@ import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import type { WriteContext } from './resource.js';
 import type { CommitCheck } from './source.js';
 import type { WriteOptions } from './verbs.js';
+import type { Reinvocation } from './write/reinvocation.js';
 
 /** A write that is up for admission. */
 export interface AdmissionRequest<Hub extends HubObject = HubObject> extends WriteContext<Hub> {
@@ -10,6 +11,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly kind: Kind<Hub>;
   /** The version that the client wrote in. */
   readonly version: KindVersion<Hub>;
+  /** The same kind under each of its other API groups, if it has any. */
+  readonly aliases?: readonly Kind<Hub>[];
   readonly namespace: string;
   /** Empty while a generated name is still to be chosen. */
   readonly name: string;
@@ -25,9 +28,15 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly checkAtCommit: (check: CommitCheck) => void;
 }
 
+/** What the mutating phase is asked about. Its object may be an `Incomplete`, which only the cluster's rules are shown. */
+export interface MutationRequest extends AdmissionRequest {
+  /** Without it, there is one pass. */
+  readonly reinvocation?: Reinvocation;
+}
+
 /** What the registry asks before it commits. Both steps refuse by throwing. */
 export interface Admission {
   /** Gives a new object to go on with, or undefined for no change. */
-  mutate(request: AdmissionRequest): Promise<HubObject | undefined>;
+  mutate(request: MutationRequest): Promise<HubObject | undefined>;
   validate(request: AdmissionRequest): Promise<void>;
 }

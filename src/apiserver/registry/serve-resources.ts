@@ -37,6 +37,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
     const path: Omit<WritePath, 'source'> = {
       ...resource,
       codecs: allCodecs.filter((codec) => originalOf(codec.kind) === originalOf(kind)),
+      aliases: [...kinds].filter((other) => other.group !== kind.group && originalOf(other) === originalOf(kind)),
       hubRoot: SchemaNode.of(kind.hubSchema),
       readerFor,
       retryLocks: new Locks(),

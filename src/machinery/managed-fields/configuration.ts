@@ -22,11 +22,12 @@ export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConf
 
   const { unknownFields } = codec.decode(cloneJson(data));
   if (unknownFields.length > 0) throw new Malformed(`field not declared in schema: ${unknownFields.join(', ')}`);
-  checkKeys({ node: root, value: data }, []);
+  checkKeys({ node: root, value: data });
   return data;
 }
 
-function checkKeys(typed: TypedValue, path: readonly string[]): void {
+/** Throws Malformed for a list's item that its key does not tell from the others. */
+export function checkKeys(typed: TypedValue, path: readonly string[] = []): void {
   const { node, value } = typed;
   if (node === undefined) return;
   for (const [element, items] of isGranularList(node, value) ? itemsByElement(node, value) : []) {

@@ -1,9 +1,12 @@
+import { Malformed } from '../codec/document.js';
+import { ConversionRefused } from '../errors/field-errors.js';
 import { jsonEqual } from '../json.js';
 import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
 import { abridged } from './abridge.js';
+import { checkKeys } from './configuration.js';
 import { encodeManagedFields, identityOf, inOrder, type FieldOwner } from './entries.js';
 import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
-import { changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
+import { changesByVersion, changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
 
 /** The Update entries in managedFields, as in Kubernetes. Beyond it the oldest become one entry. */
@@ -19,8 +22,31 @@ export function trackUpdate(
   live: VersionedObject | undefined,
   updated: VersionedObject,
 ): ManagedFieldsEntry[] | undefined {
+  return track(write, live, updated, changesOfWhole(write, live, updated));
+}
+
+/** For an object that lacks a required field. As in Kubernetes, the entries stay as they are if its fields cannot be told. */
+export function trackPartialUpdate(
+  write: FieldWrite,
+  live: VersionedObject | undefined,
+  updated: VersionedObject,
+): ManagedFieldsEntry[] | undefined {
+  try {
+    checkKeys({ node: write.codec.root, value: updated });
+    return track(write, live, updated, changesByVersion(write, live, updated));
+  } catch (error) {
+    if (error instanceof Malformed || error instanceof ConversionRefused) return live?.metadata.managedFields;
+    throw error;
+  }
+}
+
+function track(
+  write: FieldWrite,
+  live: VersionedObject | undefined,
+  updated: VersionedObject,
+  changes: Changes,
+): ManagedFieldsEntry[] | undefined {
   const stored = live?.metadata.managedFields ?? [];
-  const changes = changesOfWhole(write, live, updated);
   const rewritten = rewrittenOwners(write, stored, updated);
   // Entries that are merged need all their fields.
   const mayAbridge = rewritten === undefined && stored.length < MAX_UPDATERS;

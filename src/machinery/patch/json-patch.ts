@@ -27,21 +27,40 @@ export function parseJsonPatch(
   patch: unknown,
   maxObjectBytes = DEFAULT_MAX_OBJECT_BYTES,
 ): (target: unknown) => unknown {
+  const operations = parseOperations(patch);
+  return (target) => refusingMalformed(() => performAll(operations, target, maxObjectBytes), unprocessable);
+}
+
+/** A mutating policy's patch, which takes over its target. Undefined if a `test` fails. Throws Malformed for any other failure. */
+export function patchUnlessTestFails(patch: unknown, target: unknown, maxObjectBytes: number): unknown {
+  try {
+    return performAll(parseOperations(patch), target, maxObjectBytes);
+  } catch (error) {
+    if (error instanceof Malformed && error.cause instanceof FailedTest) return undefined;
+    throw error;
+  }
+}
+
+class FailedTest extends Malformed {}
+
+function parseOperations(patch: unknown): Operation[] {
   const listed = patch ?? [];
   if (!isList(listed)) throw new Malformed('a JSON patch must be a list of operations');
   if (listed.length > MAX_OPERATIONS) {
     throw tooLarge(`The allowed maximum operations in a JSON patch is ${MAX_OPERATIONS}, got ${listed.length}`);
   }
-  const operations = listed.map(parseOperation);
+  return listed.map(parseOperation);
+}
 
-  return (target) => {
-    const document = new JsonDocument(target, maxObjectBytes);
-    operations.forEach((operation, index) => {
-      const refuse = (why: string) => unprocessable(`operation ${index} (${describe(operation)}): ${why}`);
-      refusingMalformed(() => perform(document, operation), refuse);
-    });
-    return refusingMalformed(() => document.result(), unprocessable);
-  };
+function performAll(operations: readonly Operation[], target: unknown, maxObjectBytes: number): unknown {
+  const document = new JsonDocument(target, maxObjectBytes);
+  operations.forEach((operation, index) => {
+    refusingMalformed(
+      () => perform(document, operation),
+      (why, cause) => new Malformed(`operation ${index} (${describe(operation)}): ${why}`, { cause }),
+    );
+  });
+  return document.result();
 }
 
 /** For `fieldValidation`: what a JSON patch's operations hold besides their members. Other patches are not lists. */
@@ -89,7 +108,7 @@ function perform(document: JsonDocument, operation: Operation): void {
       document.add(pointer('path'), document.copyOf(pointer('from')));
       return;
     case 'test':
-      if (!jsonEqual(operation.value, document.get(pointer('path')))) throw new Malformed('the value differs');
+      if (!jsonEqual(operation.value, document.get(pointer('path')))) throw new FailedTest('the value differs');
       return;
     default:
       throw new Malformed('"op" must be add, remove, replace, move, copy or test');

@@ -71,10 +71,12 @@ export async function startKubeApiserver(
     'proxy-client-key-file': proxy.keyFile,
     // Without it, an open watch holds up a graceful stop for a minute.
     'shutdown-send-retry-after': true,
-    ...(migratesStorage && {
-      'feature-gates': MIGRATOR_GATES,
-      'runtime-config': 'storagemigration.k8s.io/v1alpha1=true',
-    }),
+    // Mutating policies are on by default only from 1.36.
+    'feature-gates': ['MutatingAdmissionPolicy=true', ...(migratesStorage ? [MIGRATOR_GATES] : [])].join(),
+    'runtime-config': [
+      'admissionregistration.k8s.io/v1beta1=true',
+      ...(migratesStorage ? ['storagemigration.k8s.io/v1alpha1=true'] : []),
+    ].join(),
   });
   const probe = { client, path: '/readyz' };
   const daemon = supervisor.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });

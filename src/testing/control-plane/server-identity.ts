@@ -14,6 +14,7 @@ const READ_BY_ADMISSION = {
     'validatingadmissionpolicies',
     'validatingadmissionpolicybindings',
     'mutatingadmissionpolicies',
+    'mutatingadmissionpolicybindings',
   ],
 };
 
@@ -34,6 +35,7 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
         resources,
         verbs: ['get', 'list', 'watch'],
       })),
+      { apiGroups: [''], resources: ['configmaps'], verbs: ['list', 'watch'] },
       { apiGroups: [''], resources: ['services'], verbs: ['get'] },
     ],
   });

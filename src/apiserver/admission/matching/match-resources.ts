@@ -1,6 +1,6 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
 import { isRecord, valueAt } from '../../../machinery/json.js';
-import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import { originalOf, type Kind, type KindVersion } from '../../../machinery/scheme/kind.js';
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import type { Requirement, Selector } from '../../../machinery/selectors/requirement.js';
 import type { Namespaces } from '../../cluster/namespaces.js';
@@ -55,29 +55,48 @@ export const parseRules = (rules: unknown): Rule[] =>
     scope: stringAt(rule, 'scope') || '*',
   }));
 
-/** The version in which the rules' owner sees the object: the request's own if possible. Undefined if none matches. */
+/**
+ * The version in which the rules' owner sees the object: the request's own if possible, or else an equivalent one, which
+ * may be in another of the kind's groups. Undefined if none matches.
+ */
 export function matchRules(
   rules: readonly Rule[],
   matchPolicy: MatchPolicy,
   request: AdmissionRequest,
 ): KindVersion | undefined {
-  const relevant = rules.filter((rule) => matchesInSomeVersion(rule, request));
-  if (relevant.some(({ apiVersions }) => allows(apiVersions, request.version.name))) return request.version;
+  const { kind, version, aliases = [] } = request;
+  const relevant = rules.filter((rule) => matchesUnderSomeName(rule, request));
+  const names = (rule: Rule, { group }: Kind, { name }: KindVersion) =>
+    allows(rule.apiGroups, group) && allows(rule.apiVersions, name);
+  if (relevant.some((rule) => names(rule, kind, version))) return version;
   if (matchPolicy === 'Exact') return undefined;
-  return relevant.flatMap(({ apiVersions }) =>
-    request.kind.versions.filter(({ name }) => allows(apiVersions, name)),
-  )[0];
+  for (const rule of relevant) {
+    for (const each of [kind, ...aliases]) {
+      // A version that does not have the subresource is not equivalent.
+      const named = each.versions.filter((other) => names(rule, each, other) && (request.subresource !== 'scale' || other.scale));
+      const found = named.find(({ name }) => name === version.name) ?? named[0];
+      if (found) return found;
+    }
+  }
+  return undefined;
 }
+
+/** Whether some write of this kind could match, under any of its names. */
+export const mayName = (rules: readonly Rule[], kind: Kind): boolean =>
+  rules.some(
+    ({ apiGroups, resources }) =>
+      (allows(apiGroups, kind.group) || allows(apiGroups, originalOf(kind).group)) &&
+      resources.some((each) => allows([each.replace(/\/.*/, '')], kind.plural)),
+  );
 
 const allows = (listed: readonly string[], value: string): boolean => listed.includes('*') || listed.includes(value);
 
-function matchesInSomeVersion(rule: Rule, { kind, operation, subresource, name }: AdmissionRequest): boolean {
+function matchesUnderSomeName(rule: Rule, { kind, operation, subresource, name }: AdmissionRequest): boolean {
   const namesResource = (resource: string) => {
     const [plural = '', part = ''] = resource.split('/');
     return allows([plural], kind.plural) && allows([part], subresource);
   };
   return (
-    allows(rule.apiGroups, kind.group) &&
     allows(rule.operations, operation) &&
     allows([rule.scope], kind.namespaced ? 'Namespaced' : 'Cluster') &&
     rule.resources.some(namesResource) &&

@@ -1,9 +1,9 @@
-import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { scaleKind, scaleVersion } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { inVersion } from '../../registry/item.js';
+import { shownObject } from './shown-object.js';
 
 /** An AdmissionRequest of admission.k8s.io, less its uid. Empty fields are absent, as Go leaves them. */
 export interface ReviewRequest {
@@ -25,14 +25,14 @@ export interface ReviewRequest {
 
 const OPTIONS_KINDS = { CREATE: 'CreateOptions', UPDATE: 'UpdateOptions', DELETE: 'DeleteOptions' };
 
-/** What a webhook or a policy is told about a write, with the objects in the version that it asked for. */
+/** What a webhook or a policy is told about a write, with the objects in the group and version that it asked for. */
 export function reviewRequest(request: AdmissionRequest, version: KindVersion): ReviewRequest {
   const { kind, subresource, name, namespace, operation, object, old, dryRun } = request;
   const kindIn = (each: KindVersion) =>
     subresource === 'scale'
       ? { group: scaleKind.group, version: scaleVersion.name, kind: scaleKind.name }
-      : { group: kind.group, version: each.name, kind: kind.name };
-  const resourceIn = (each: KindVersion) => ({ group: kind.group, version: each.name, resource: kind.plural });
+      : { group: groupOf(each), version: each.name, kind: kind.name };
+  const resourceIn = (each: KindVersion) => ({ group: groupOf(each), version: each.name, resource: kind.plural });
   return {
     kind: kindIn(version),
     resource: resourceIn(version),
@@ -43,18 +43,14 @@ export function reviewRequest(request: AdmissionRequest, version: KindVersion): 
     ...(namespace && { namespace }),
     operation,
     userInfo: userInfoOf(request.user),
-    object: object ? versionedObject(version, subresource, object) : null,
-    oldObject: old ? versionedObject(version, subresource, old) : null,
+    object: object ? shownObject(request, version, object) : null,
+    oldObject: old ? shownObject(request, version, old) : null,
     dryRun,
     options: optionsOf(request),
   };
 }
 
-/** A write to the scale subresource is shown as a Scale. */
-function versionedObject(version: KindVersion, subresource: string, object: HubObject): VersionedObject {
-  const versioned = inVersion(version, object);
-  return subresource === 'scale' && version.scale ? scaleOf(versioned, version.scale) : versioned;
-}
+const groupOf = ({ apiVersion }: KindVersion): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
 const userInfoOf = ({ username, uid, groups, extra }: UserInfo): Partial<UserInfo> => ({
   username,

@@ -5,6 +5,7 @@ import type { AdmissionRequest } from '../../registry/admission.js';
 import {
   matchesSelectors,
   matchRules,
+  mayName,
   parseLabelSelectorObject,
   parseRules,
   type MatchPolicy,
@@ -41,11 +42,6 @@ export async function matchedVersion(
   return version && (await matchesSelectors(match, request, namespaces)) ? version : undefined;
 }
 
-/** Whether some write of this kind could match. */
-export const mayMatch = ({ rules }: Match, { group, plural }: Kind): boolean =>
-  rules.length === 0 ||
-  rules.some(
-    ({ apiGroups, resources }) =>
-      apiGroups.some((each) => each === '*' || each === group) &&
-      resources.some((each) => ['*', plural].includes(each.replace(/\/.*/, ''))),
-  );
+/** Whether some write of these kinds could match. */
+export const mayMatch = ({ rules }: Match, kinds: readonly Kind[]): boolean =>
+  rules.length === 0 || kinds.some((kind) => mayName(rules, kind));

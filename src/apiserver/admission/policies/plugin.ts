@@ -1,60 +1,45 @@
-import { stringAt } from '../../../client/fields.js';
-import { qualifiedName } from '../../../machinery/errors/status.js';
-import { valueAt } from '../../../machinery/json.js';
-import { follow } from '../../cluster/follow.js';
-import type { PluginContext, StandardPlugin } from '../standard-plugin.js';
-import { discover } from './discover.js';
-import { dispatch } from './dispatch.js';
-import { mayMatch, parseMatch } from './match.js';
+import type { StandardPlugin } from '../standard-plugin.js';
+import { mutateByPolicies } from './mutating/dispatch.js';
+import { followServedVersion } from './mutating/served-version.js';
+import { MUTATING, type MutatingSpec } from './mutating/spec.js';
 import { PolicySource } from './policy-source.js';
+import { validateByPolicies } from './validating/dispatch.js';
+import { VALIDATING } from './validating/spec.js';
 
 /** Holds this server's writes to the cluster's ValidatingAdmissionPolicies. */
 export const validatingAdmissionPolicy: StandardPlugin = {
-  name: 'ValidatingAdmissionPolicy',
+  name: VALIDATING.kind,
   start(context) {
-    const policies = new PolicySource(context);
-    const closing = new AbortController();
-    void warnOfMutatingPolicies(context, closing.signal);
+    const source = new PolicySource(context, VALIDATING, 'v1');
     return {
-      hasSynced: () => policies.hasSynced,
-      validate(request) {
-        const active = policies.list();
-        return active.length === 0 ? undefined : dispatch(active, request, context);
-      },
-      close() {
-        closing.abort();
-        policies.close();
-      },
+      hasSynced: () => source.hasSynced,
+      validate: (request) => (source.list().length > 0 ? validateByPolicies(source, request, context) : undefined),
+      close: () => source.close(),
     };
   },
 };
 
-const MUTATING_POLICIES = {
-  kind: 'MutatingAdmissionPolicy',
-  apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `admissionregistration.k8s.io/${version}`),
-  // Most clusters have the API off, and turning it on takes a restart of kube-apiserver.
-  backoff: { firstDelayMs: 60_000, factor: 2, maxDelayMs: 600_000 },
+/** Applies the cluster's MutatingAdmissionPolicies to this server's writes, in whichever version the cluster has them. */
+export const mutatingAdmissionPolicy: StandardPlugin = {
+  name: MUTATING.kind,
+  start(context) {
+    /** Undefined until the cluster has said whether it serves them. */
+    let source: PolicySource<MutatingSpec> | undefined;
+    const closing = new AbortController();
+    void followServedVersion(context.cluster, {
+      signal: closing.signal,
+      onVersion(version) {
+        source?.close();
+        source = new PolicySource(context, MUTATING, version);
+      },
+    });
+    return {
+      hasSynced: () => source?.hasSynced ?? false,
+      mutate: (request) => (source?.list().length ? mutateByPolicies(source, request, context) : undefined),
+      close() {
+        closing.abort();
+        source?.close();
+      },
+    };
+  },
 };
-
-/** This server does not apply MutatingAdmissionPolicies. It logs each that an admin might expect it to, until the signal. */
-async function warnOfMutatingPolicies(
-  { cluster, kinds }: Pick<PluginContext, 'cluster' | 'kinds'>,
-  signal: AbortSignal,
-): Promise<void> {
-  const resource = await discover(cluster, { ...MUTATING_POLICIES, signal });
-  if (!resource || signal.aborted) return;
-  const informer = follow(cluster, resource, {
-    parse(object) {
-      const match = parseMatch(valueAt(object, ['spec', 'matchConstraints']));
-      const resources = kinds.filter((kind) => mayMatch(match, kind)).map(qualifiedName);
-      return { policy: stringAt(object, 'metadata', 'name'), resources };
-    },
-    onChange({ after }) {
-      if (!after?.resources.length) return;
-      cluster.log.warn(after, 'a MutatingAdmissionPolicy matches resources of this server, which does not apply it');
-    },
-  });
-  signal.addEventListener('abort', () => {
-    informer.close();
-  });
-}

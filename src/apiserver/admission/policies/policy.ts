@@ -1,30 +1,44 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Selector } from '../../../machinery/selectors/requirement.js';
 import { Expression } from '../cel/expression.js';
 import { parseConditions } from '../cel/match-conditions.js';
 import { parseLabelSelectorObject } from '../matching/match-resources.js';
-import { parseMatch, type Match } from './match.js';
+import { mayMatch, parseMatch, type Match } from './match.js';
 
-/** In place of a spec that could not be read. It counts as an error on every write, so that it fails closed. */
+export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
+
+/** What sets validating and mutating policies apart. `Spec` is the part of a policy's spec that only its type has. */
+export interface PolicyType<Spec> {
+  readonly kind: string;
+  readonly policies: string;
+  readonly bindings: string;
+  /** Throws if it cannot be read. */
+  readonly parseSpec: (spec: unknown) => Spec;
+  readonly expressionsOf: (spec: Spec) => Expression[];
+}
+
+/** In place of a spec that could not be read. It refuses each write that it may be about. */
 export interface Unreadable {
   readonly problem: string;
 }
 
-export interface Policy {
+interface Matching<Spec> {
   readonly name: string;
-  readonly ignoresFailure: boolean;
-  readonly spec: PolicySpec | Unreadable;
+  readonly match: Match;
+  readonly spec: Spec | Unreadable;
 }
 
-export interface PolicySpec {
-  readonly match: Match;
+export interface Policy<Spec = unknown> extends Matching<CommonSpec & Spec> {
+  readonly ignoresFailure: boolean;
+}
+
+export interface CommonSpec {
   readonly paramKind: ParamKind | undefined;
   readonly conditions: readonly Expression[];
   readonly variables: ReadonlyMap<string, Expression>;
-  readonly validations: readonly Validation[];
-  readonly auditAnnotations: ReadonlyMap<string, Expression>;
 }
 
 export interface ParamKind {
@@ -32,22 +46,13 @@ export interface ParamKind {
   readonly kind: string;
 }
 
-export interface Validation {
-  readonly expression: Expression;
-  readonly message: string;
-  readonly messageExpression: Expression | undefined;
-  readonly reason: string;
-}
-
-export interface Binding {
-  readonly name: string;
+export interface Binding extends Matching<BindingSpec> {
   readonly policyName: unknown;
-  readonly spec: BindingSpec | Unreadable;
 }
 
 export interface BindingSpec {
-  readonly match: Match;
   readonly paramRef: ParamRef | undefined;
+  /** A mutating policy's binding has none. */
   readonly actions: readonly Action[];
 }
 
@@ -59,30 +64,32 @@ export interface ParamRef {
   readonly isRequired: boolean;
 }
 
+export interface BoundPolicy<Spec> extends Policy<Spec> {
+  readonly bindings: readonly Binding[];
+}
+
 const ACTIONS = ['Deny', 'Warn', 'Audit'] as const;
 export type Action = (typeof ACTIONS)[number];
 
-export const parsePolicy = (object: unknown): Policy => ({
-  name: stringAt(object, 'metadata', 'name'),
-  ignoresFailure: valueAt(object, ['spec', 'failurePolicy']) === 'Ignore',
-  spec: readSpec(object, (spec) => ({
-    match: parseMatch(valueAt(spec, ['matchConstraints'])),
+export const isUnreadable = (spec: object): spec is Unreadable => 'problem' in spec;
+
+/** Undefined if it names none of the kinds. The rest of such a policy is not read, and costs nothing. */
+export function parsePolicy<Spec>(type: PolicyType<Spec>, kinds: readonly Kind[], object: unknown): Policy<Spec> | undefined {
+  const policy = readMatching(object, { field: 'matchConstraints', kinds }, (spec) => ({
     paramKind: optional(spec, 'paramKind', (value) => ({
       apiVersion: stringAt(value, 'apiVersion'),
       kind: stringAt(value, 'kind'),
     })),
     conditions: parseConditions(valueAt(spec, ['matchConditions'])),
     variables: namedExpressions(listAt(spec, 'variables'), 'name', 'expression'),
-    validations: listAt(spec, 'validations').map(parseValidation),
-    auditAnnotations: namedExpressions(listAt(spec, 'auditAnnotations'), 'key', 'valueExpression'),
-  })),
-});
+    ...type.parseSpec(spec),
+  }));
+  return policy && { ...policy, ignoresFailure: valueAt(object, ['spec', 'failurePolicy']) === 'Ignore' };
+}
 
-export const parseBinding = (object: unknown): Binding => ({
-  name: stringAt(object, 'metadata', 'name'),
-  policyName: valueAt(object, ['spec', 'policyName']),
-  spec: readSpec(object, (spec) => ({
-    match: parseMatch(valueAt(spec, ['matchResources'])),
+/** Undefined if it names none of the kinds. */
+export function parseBinding(kinds: readonly Kind[], object: unknown): Binding | undefined {
+  const binding = readMatching(object, { field: 'matchResources', kinds }, (spec) => ({
     paramRef: optional(spec, 'paramRef', (value) => ({
       name: stringAt(value, 'name'),
       namespace: stringAt(value, 'namespace'),
@@ -90,14 +97,42 @@ export const parseBinding = (object: unknown): Binding => ({
       isRequired: stringAt(value, 'parameterNotFoundAction') === 'Deny',
     })),
     actions: stringsAt(spec, 'validationActions').map(parseAction),
-  })),
-});
+  }));
+  return binding && { ...binding, policyName: valueAt(object, ['spec', 'policyName']) };
+}
 
-function readSpec<Spec>(object: unknown, read: (spec: unknown) => Spec): Spec | Unreadable {
+/** The policies that have a binding. Both come by name, so that every server gives the same result. */
+export function bindPolicies<Spec>(
+  policies: readonly (Policy<Spec> | undefined)[],
+  bindings: readonly (Binding | undefined)[],
+): BoundPolicy<Spec>[] {
+  const byPolicy = new Map<unknown, Binding[]>();
+  for (const binding of byName(bindings)) {
+    if (!byPolicy.get(binding.policyName)?.push(binding)) byPolicy.set(binding.policyName, [binding]);
+  }
+  return byName(policies).flatMap((policy) => {
+    const own = byPolicy.get(policy.name);
+    return own ? [{ ...policy, bindings: own }] : [];
+  });
+}
+
+const byName = <T extends { name: string }>(all: readonly (T | undefined)[]): T[] =>
+  all.filter((each) => each !== undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
+
+function readMatching<Spec>(
+  object: unknown,
+  { field, kinds }: { field: string; kinds: readonly Kind[] },
+  read: (spec: unknown) => Spec,
+): Matching<Spec> | undefined {
+  const name = stringAt(object, 'metadata', 'name');
+  const spec = valueAt(object, ['spec']);
+  // Rules that cannot be read may be about anything.
+  let match = parseMatch({});
   try {
-    return read(valueAt(object, ['spec']));
+    match = parseMatch(valueAt(spec, [field]));
+    return mayMatch(match, kinds) ? { name, match, spec: read(spec) } : undefined;
   } catch (error) {
-    return { problem: messageOf(error) };
+    return { name, match, spec: { problem: messageOf(error) } };
   }
 }
 
@@ -106,18 +141,8 @@ function optional<T>(spec: unknown, field: string, read: (value: unknown) => T):
   return value === undefined || value === null ? undefined : read(value);
 }
 
-const namedExpressions = (items: unknown[], nameField: string, sourceField: string): Map<string, Expression> =>
+export const namedExpressions = (items: unknown[], nameField: string, sourceField: string): Map<string, Expression> =>
   new Map(items.map((item) => [stringAt(item, nameField), new Expression(stringAt(item, sourceField))]));
-
-function parseValidation(value: unknown): Validation {
-  const messageSource = stringAt(value, 'messageExpression');
-  return {
-    expression: new Expression(stringAt(value, 'expression')),
-    message: stringAt(value, 'message').trim(),
-    messageExpression: messageSource ? new Expression(messageSource) : undefined,
-    reason: stringAt(value, 'reason'),
-  };
-}
 
 function parseAction(written: string): Action {
   const action = ACTIONS.find((known) => known === written);

@@ -2,9 +2,9 @@ import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, type FieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { badRequest, forbidden } from '../../../machinery/errors/status.js';
-import { deleteOwn, sharingEqualFields } from '../../../machinery/json.js';
+import { sharingEqualFields } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
-import { trackUpdate } from '../../../machinery/managed-fields/update.js';
+import { trackPartialUpdate, trackUpdate } from '../../../machinery/managed-fields/update.js';
 import { addedFinalizers, dropEmptyMetadata, isGarbageCollectorFinalizer } from '../../../machinery/meta/metadata.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
 import type {
@@ -15,18 +15,22 @@ import type {
   VersionedObject,
 } from '../../../machinery/meta/types.js';
 import type { SizeLimit } from '../../../machinery/object-size.js';
-import { storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
-import type { Admission, AdmissionRequest } from '../admission.js';
+import type { Admission, AdmissionRequest, MutationRequest } from '../admission.js';
 import { inVersion } from '../item.js';
 import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
+import { Incomplete } from './incomplete.js';
+import { settleMutated } from './mutated.js';
+import { keepToSubresource } from './own-part.js';
+import { Reinvocation } from './reinvocation.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
 import type { WriteMemory } from './write-memory.js';
 
@@ -34,6 +38,8 @@ import type { WriteMemory } from './write-memory.js';
 export interface WritePath extends Resource {
   /** Of every version, in every group that serves these objects: a manager may have written in any. */
   readonly codecs: readonly VersionCodec[];
+  /** The kind under each of its other groups. */
+  readonly aliases: readonly Kind[];
   readonly hubRoot: SchemaNode;
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
@@ -82,17 +88,14 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   version.setDefaults(written);
   const live = current && sharingEqualFields(current.live, written);
   refuseTooWide(root, written, live, sizeLimit);
-  let versionErrors = validateBounds(root, written, live, maxBytes);
-  // Conversions and strategies count on required fields, so an object without them gets no further.
-  if (mayLackRequiredFields(versionErrors)) throw refusal(path, written, versionErrors);
+  const writtenErrors = validateBounds(root, written, live, maxBytes);
+  const wasComplete = !mayLackRequiredFields(writtenErrors);
   if (!submission.isApplied) {
+    const track = wasComplete ? trackUpdate : trackPartialUpdate;
     // As in Kubernetes, metadata that is sent to the status counts for ownership, though it is not stored.
-    written.metadata.managedFields = trackUpdate(fieldWrite(path, call, options), live, {
-      ...written,
-      metadata,
-    });
+    written.metadata.managedFields = track(fieldWrite(path, call, options), live, { ...written, metadata });
   }
-  const submitted = version.toHub(written);
+  const submitted = wasComplete ? version.toHub(written) : new Incomplete(call.codec, written, writtenErrors);
 
   const { request, checks } = admissionRequest(path, call, {
     operation: old ? 'UPDATE' : 'CREATE',
@@ -101,9 +104,10 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     options,
   });
   const mutated = await admission.mutate(about(submitted, request));
-  // Not against `submitted`, which a plugin may have changed in place.
-  const confined = mutated ? keepToSubresource(call, mutated, version.toHub(written)) : submitted;
-  if (mutated) versionErrors = validateBounds(root, inVersion(version, confined), live, maxBytes);
+  if (!mutated && submitted instanceof Incomplete) throw submitted.refusal();
+  const { object: confined, errors: versionErrors } = mutated
+    ? settleMutated(call, mutated, { written, wasComplete, live, old, maxBytes })
+    : { object: submitted, errors: writtenErrors };
 
   const object = withSystemFields(call, confined, old, path.now());
   await strategy.prepare?.(object, about(object, request));
@@ -144,7 +148,7 @@ export function admissionRequest(
   path: WritePath,
   call: Call,
   particulars: Particulars,
-): { request: AdmissionRequest; checks: readonly CommitCheck[] } {
+): { request: MutationRequest; checks: readonly CommitCheck[] } {
   const { codec, namespace, name, subresource, user, signal, warn, annotate } = call;
   const { operation, old, dryRun, options } = particulars;
   const checks: CommitCheck[] = [];
@@ -153,6 +157,7 @@ export function admissionRequest(
   const request = {
     kind: codec.kind,
     version: codec.version,
+    aliases: path.aliases,
     namespace,
     name,
     subresource,
@@ -168,13 +173,14 @@ export function admissionRequest(
     maxObjectBytes: path.sizeLimit.maxBytes,
     objects: path.readerFor(signal),
     checkAtCommit,
+    reinvocation: new Reinvocation(),
     refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),
   };
   return { request, checks };
 }
 
 /** A create's URL has no name, and a mutation may change the object's. */
-function about(object: HubObject, request: AdmissionRequest): AdmissionRequest {
+function about(object: HubObject, request: MutationRequest): MutationRequest {
   const { name = '', generateName = '' } = object.metadata;
   return {
     ...request,
@@ -207,25 +213,6 @@ function notYetReported(errors: readonly FieldError[], reported: readonly FieldE
     (error) =>
       !complaints.has(complaint(error)) && !reported.some(({ field }) => `${error.field}.`.startsWith(`${field}.`)),
   );
-}
-
-type WithStatus = HubObject & { status?: unknown };
-
-/**
- * Keeps a write to its own part: the status subresource changes only the status, and the object itself everything
- * else. The rest comes from `base`, which a create does not have.
- */
-function keepToSubresource<T extends WithStatus>({ codec, subresource }: Call, written: T, base: T | undefined): T {
-  if (!codec.kind.hasStatus) return written;
-  if (subresource !== 'status' || base === undefined) return withStatusOf(written, base);
-  const { managedFields } = written.metadata;
-  return withStatusOf({ ...base, metadata: { ...base.metadata, managedFields } }, written);
-}
-
-function withStatusOf<T extends WithStatus>(object: T, other: T | undefined): T {
-  const result = { ...object, status: other?.status };
-  if (result.status === undefined) deleteOwn(result, 'status');
-  return result;
 }
 
 function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {

@@ -2,7 +2,7 @@ import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 import type { Workload } from '../workload.js';
 
-interface Need {
+export interface Need {
   readonly verbs: readonly string[];
   readonly group?: string;
   readonly resource: string;
@@ -24,12 +24,17 @@ const DELEGATION: Need[] = [
 
 const BY_PLUGIN: Record<string, Need[]> = {
   NamespaceLifecycle: [NAMESPACES],
+  // Even while the cluster has this API off, since an upgrade turns it on.
+  MutatingAdmissionPolicy: [
+    NAMESPACES,
+    reading('mutatingadmissionpolicies', ADMISSION),
+    reading('mutatingadmissionpolicybindings', ADMISSION),
+  ],
   MutatingAdmissionWebhook: [NAMESPACES, SERVICES, reading('mutatingwebhookconfigurations', ADMISSION)],
   ValidatingAdmissionPolicy: [
     NAMESPACES,
     reading('validatingadmissionpolicies', ADMISSION),
     reading('validatingadmissionpolicybindings', ADMISSION),
-    reading('mutatingadmissionpolicies', ADMISSION),
   ],
   ValidatingAdmissionWebhook: [NAMESPACES, SERVICES, reading('validatingwebhookconfigurations', ADMISSION)],
   ResourceQuota: [reading('resourcequotas')],
@@ -38,25 +43,35 @@ const BY_PLUGIN: Record<string, Need[]> = {
 /** Asks the cluster whether the server's account may do all that its flags call for. */
 export async function checkPermissions(installation: Installation): Promise<Finding[]> {
   const workload = await installation.workload();
-  const { namespace, serviceAccount } = workload;
-  const user = `system:serviceaccount:${namespace}:${serviceAccount}`;
-  const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'];
-
   // One need at a time: each review in flight costs a connection of its own.
   const faults: Finding[] = [];
-  for (const { verbs, ...target } of needsOf(workload, installation.apiServiceNames)) {
-    const allowed = await Promise.all(
-      verbs.map((verb) => installation.isAllowed({ user, groups, resourceAttributes: { ...target, verb } })),
-    );
-    const denied = verbs.filter((_, index) => !allowed[index]);
-    if (denied.length > 0) faults.push(lacking({ ...target, verbs: denied }, workload));
+  for (const need of needsOf(workload, installation.apiServiceNames)) {
+    const unmet = await unmetPart(need, installation);
+    if (unmet) faults.push(fault(lackOf(unmet, workload), `apply the manifests again, or run: ${grantOf(unmet, workload)}`));
   }
-  return orElse(faults, ok(`${user} may do all that the server's flags call for`));
+  return orElse(faults, ok(`${userOf(workload)} may do all that the server's flags call for`));
+}
+
+const accountOf = ({ namespace, serviceAccount }: Workload): string => `${namespace}:${serviceAccount}`;
+const userOf = (workload: Workload): string => `system:serviceaccount:${accountOf(workload)}`;
+
+export const isEnabled = (plugin: string, workload: Workload): boolean =>
+  !workload.flagValues('disable-admission-plugins').some((list) => list.split(',').includes(plugin));
+
+/** The need with only the verbs that the server's account lacks. Undefined if it has them all. */
+export async function unmetPart({ verbs, ...target }: Need, installation: Installation): Promise<Need | undefined> {
+  const workload = await installation.workload();
+  const user = userOf(workload);
+  const groups = ['system:serviceaccounts', `system:serviceaccounts:${workload.namespace}`, 'system:authenticated'];
+  const allowed = await Promise.all(
+    verbs.map((verb) => installation.isAllowed({ user, groups, resourceAttributes: { ...target, verb } })),
+  );
+  const denied = verbs.filter((_, index) => !allowed[index]);
+  return denied.length > 0 ? { ...target, verbs: denied } : undefined;
 }
 
 function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
-  const disabled = workload.flagValues('disable-admission-plugins').flatMap((list) => list.split(','));
-  const admission = Object.entries(BY_PLUGIN).flatMap(([plugin, needs]) => (disabled.includes(plugin) ? [] : needs));
+  const admission = Object.entries(BY_PLUGIN).flatMap(([plugin, needs]) => (isEnabled(plugin, workload) ? needs : []));
   const needs = [...DELEGATION, ...new Set(admission)];
 
   const secret = workload.objectNamedBy('serving-secret');
@@ -70,16 +85,24 @@ function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
   return needs;
 }
 
-function lacking({ verbs, group, resource, namespace, name }: Need, workload: Workload): Finding {
-  const account = `${workload.namespace}:${workload.serviceAccount}`;
-  const qualified = group ? `${resource}.${group}` : resource;
-  const target = [qualified, [namespace, name].filter(Boolean).join('/')].join(' ').trim();
-  const role = [workload.namespace, resource, name, verbs.join('-')].filter(Boolean).join(':');
-  const [kubectl, kind] = namespace ? [`kubectl -n ${namespace}`, 'role'] : ['kubectl', 'clusterrole'];
-  const rule = `--verb=${verbs.join()} --resource=${qualified}${name ? ` --resource-name=${name}` : ''}`;
-  return fault(
-    `the ServiceAccount ${account} may not ${verbs.join(', ')} ${target}`,
-    `apply the manifests again, or run: ${kubectl} create ${kind} ${role} ${rule} && ` +
-      `${kubectl} create ${kind}binding ${role} --${kind}=${role} --serviceaccount=${account}`,
+const qualified = ({ group, resource }: Need): string => (group ? `${resource}.${group}` : resource);
+
+export function lackOf(need: Need, workload: Workload): string {
+  const target = [qualified(need), [need.namespace, need.name].filter(Boolean).join('/')].join(' ').trim();
+  return `the ServiceAccount ${accountOf(workload)} may not ${need.verbs.join(', ')} ${target}`;
+}
+
+/** The commands that grant just that. */
+export function grantOf(need: Need, workload: Workload): string {
+  const { verbs, resource, namespace, name } = need;
+  const role = shellWord([workload.namespace, resource, name, verbs.join('-')].filter(Boolean).join(':'));
+  const [kubectl, kind] = namespace ? [`kubectl -n ${shellWord(namespace)}`, 'role'] : ['kubectl', 'clusterrole'];
+  const rule = `--verb=${verbs.join()} --resource=${shellWord(qualified(need))}${name ? ` --resource-name=${shellWord(name)}` : ''}`;
+  return (
+    `${kubectl} create ${kind} ${role} ${rule} && ` +
+    `${kubectl} create ${kind}binding ${role} --${kind}=${role} --serviceaccount=${accountOf(workload)}`
   );
 }
+
+/** A binding may name a param almost anything, and an admin pastes the command into a shell. */
+const shellWord = (text: string): string => (/^[\w.:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);

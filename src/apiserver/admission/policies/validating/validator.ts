@@ -1,8 +1,9 @@
-import { Evaluation, type PolicyInputs, type Subject } from '../cel/evaluation.js';
-import { ExpressionError, type Expression } from '../cel/expression.js';
-import { testConditions } from '../cel/match-conditions.js';
-import type { PolicyCheck } from '../standard-plugin.js';
-import type { PolicySpec, Validation } from './policy.js';
+import { Evaluation, type PolicyInputs, type Subject } from '../../cel/evaluation.js';
+import { ExpressionError, type Expression } from '../../cel/expression.js';
+import { testConditions } from '../../cel/match-conditions.js';
+import type { PolicyCheck } from '../../standard-plugin.js';
+import type { CommonSpec } from '../policy.js';
+import type { ValidatingSpec, Validation } from './spec.js';
 
 /** The result of a `messageExpression`, as in Kubernetes. A longer one gives way to the fixed message. */
 const MAX_MESSAGE_BYTES = 5 * 1024;
@@ -15,6 +16,8 @@ export interface Failure {
   readonly message: string;
   readonly reason?: string;
   readonly errorType: PolicyCheck['errorType'];
+  /** Whether kube-apiserver might have had a value. */
+  readonly isOurs?: boolean;
 }
 
 export interface ValidateResult {
@@ -25,7 +28,7 @@ export interface ValidateResult {
 
 /** What a policy says of one write, given one param. */
 export async function evaluatePolicy(
-  spec: PolicySpec,
+  spec: CommonSpec & ValidatingSpec,
   subject: Subject,
   inputs: PolicyInputs,
 ): Promise<ValidateResult> {
@@ -34,7 +37,7 @@ export async function evaluatePolicy(
   const conditions = await testConditions(spec.conditions, start({ params: inputs.params }));
   if (conditions.kind !== 'match') {
     const failures =
-      conditions.kind === 'skip' ? [] : [failureOf(new ExpressionError('invalid_error', conditions.message))];
+      conditions.kind === 'skip' ? [] : [failureOf({ ...conditions, type: 'invalid_error' })];
     return { failures, annotations: [], annotationErrors: [] };
   }
   return {
@@ -43,7 +46,10 @@ export async function evaluatePolicy(
   };
 }
 
-const failureOf = ({ message, type }: ExpressionError, index = 0): Failure => ({ index, message, errorType: type });
+const failureOf = (
+  { message, type, isOurs }: Pick<Failure, 'message' | 'isOurs'> & Pick<ExpressionError, 'type'>,
+  index = 0,
+): Failure => ({ index, message, errorType: type, isOurs });
 
 async function validate(validations: readonly Validation[], evaluation: Evaluation): Promise<Failure[]> {
   const failures: Failure[] = [];
@@ -81,7 +87,7 @@ async function annotate(
       annotationErrors.push(failureOf(value));
     } else if (value !== null) {
       const message = `valueExpression '${expression.source}' must evaluate to a string or null`;
-      annotationErrors.push(failureOf(new ExpressionError('invalid_error', message)));
+      annotationErrors.push(failureOf({ type: 'invalid_error', message }));
     }
   }
   return { annotations, annotationErrors };

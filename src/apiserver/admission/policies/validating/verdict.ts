@@ -1,11 +1,14 @@
-import { detailsOf, StatusError } from '../../../machinery/errors/status.js';
-import { ownValue } from '../../../machinery/json.js';
-import type { AdmissionRequest } from '../../registry/admission.js';
-import type { AdmissionObserver, PolicyCheck } from '../standard-plugin.js';
-import type { Action, Policy } from './policy.js';
+import { detailsOf, StatusError } from '../../../../machinery/errors/status.js';
+import { ownValue } from '../../../../machinery/json.js';
+import type { AdmissionRequest } from '../../../registry/admission.js';
+import type { AdmissionObserver, PolicyCheck } from '../../standard-plugin.js';
+import type { Unusable } from '../invocations.js';
+import type { Action, Policy } from '../policy.js';
 import type { Failure, ValidateResult } from './validator.js';
 
 const FAILURE_ANNOTATION = 'validation.policy.admission.k8s.io/validation_failure';
+/** The failed validations that an audit event lists, as in Kubernetes. */
+const MAX_AUDITED_FAILURES = 50;
 const CODES = { Unauthorized: 401, Forbidden: 403, RequestEntityTooLarge: 413 };
 const OBSERVED = { Deny: 'deny', Warn: 'warn', Audit: 'audit' } as const;
 
@@ -22,6 +25,7 @@ export class Verdict {
   readonly #request: AdmissionRequest;
   readonly #observer: AdmissionObserver;
   readonly #annotations = new Map<string, Set<string>>();
+  readonly #audited: object[] = [];
   #denial: { message: string; reason: string } | undefined;
 
   constructor(request: AdmissionRequest, observer: AdmissionObserver) {
@@ -29,10 +33,9 @@ export class Verdict {
     this.#observer = observer;
   }
 
-  /** For a policy or a binding that cannot be used. Unless failures are ignored that denies, whatever the actions. */
-  misconfigured(policy: Policy, binding: string | undefined, problem: string): void {
-    if (policy.ignoresFailure) return;
-    this.#deny(policy, binding, { message: `failed to configure ${binding ? 'binding' : 'policy'}: ${problem}` });
+  /** That denies, whatever the binding's actions. */
+  unusable({ policy, binding, problem }: Unusable): void {
+    this.#deny(policy, binding, { message: problem });
   }
 
   add(check: Check, { failures, annotations, annotationErrors }: ValidateResult): void {
@@ -48,6 +51,7 @@ export class Verdict {
   deliver(): void {
     const request = this.#request;
     for (const [key, values] of this.#annotations) request.annotate(key, [...values].join(', '));
+    if (this.#audited.length > 0) request.annotate(FAILURE_ANNOTATION, JSON.stringify(this.#audited));
     if (!this.#denial) return;
     const { message, reason } = this.#denial;
     const name = request.name || (request.object?.metadata.generateName ?? '');
@@ -59,22 +63,22 @@ export class Verdict {
     });
   }
 
-  #fail({ policy, binding, actions, seconds }: Check, failure: Failure): void {
-    const { message, errorType, index } = failure;
+  #fail({ policy, binding, actions: asked, seconds }: Check, failure: Failure): void {
+    const { message, errorType, index, isOurs } = failure;
+    // What this server cannot evaluate must not be a way round the policy, its warnings or its audit trail.
+    const actions: readonly Action[] = isOurs && !asked.includes('Deny') ? ['Deny', ...asked] : asked;
     const observe = (action: PolicyCheck['action']): void => {
       this.#observer.policyChecked({ policy: policy.name, binding, action, errorType, seconds });
     };
-    if (errorType !== 'no_error' && policy.ignoresFailure) {
+    if (errorType !== 'no_error' && policy.ignoresFailure && !isOurs) {
       observe('allow');
       return;
     }
     for (const action of actions) observe(OBSERVED[action]);
     if (actions.includes('Deny')) this.#deny(policy, binding, failure);
     if (actions.includes('Warn')) this.#request.warn(`Validation failed for ${describe(policy, binding)}: ${message}`);
-    // An event has this key once, and Kubernetes keeps the first failure.
-    if (actions.includes('Audit') && !this.#annotations.has(FAILURE_ANNOTATION)) {
-      const entry = { message, policy: policy.name, binding, expressionIndex: index, validationActions: actions };
-      this.#annotations.set(FAILURE_ANNOTATION, new Set([JSON.stringify([entry])]));
+    if (actions.includes('Audit') && this.#audited.length < MAX_AUDITED_FAILURES) {
+      this.#audited.push({ message, policy: policy.name, binding, expressionIndex: index, validationActions: asked });
     }
   }
 

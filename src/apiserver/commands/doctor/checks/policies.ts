@@ -1,0 +1,123 @@
+import { listAt, stringAt } from '../../../../client/fields.js';
+import { messageOf } from '../../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../../machinery/json.js';
+import type { Kind } from '../../../../machinery/scheme/kind.js';
+import { findGap, type Expression } from '../../../admission/cel/expression.js';
+import { parseConditions } from '../../../admission/cel/match-conditions.js';
+import { mayName, parseRules } from '../../../admission/matching/match-resources.js';
+import { discover } from '../../../admission/policies/discover.js';
+import { MUTATING, MUTATING_VERSIONS } from '../../../admission/policies/mutating/spec.js';
+import {
+  ADMISSION_GROUP,
+  bindPolicies,
+  isUnreadable,
+  parseBinding,
+  parsePolicy,
+  type Binding,
+  type ParamKind,
+  type PolicyType,
+} from '../../../admission/policies/policy.js';
+import { VALIDATING } from '../../../admission/policies/validating/spec.js';
+import { fault, ok, orElse, type Finding } from '../finding.js';
+import type { Installation } from '../installation.js';
+import { grantOf, isEnabled, lackOf, unmetPart } from './permissions.js';
+
+const REFUSES = 'refuses the writes that it matches';
+const REWRITE = "rewrite it, leave this API's resources out of its rules, or upgrade the server";
+
+/** Finds the cluster's policies and webhook conditions that are about this API and that the server cannot evaluate. */
+export async function checkPolicies(installation: Installation): Promise<Finding[]> {
+  const workload = await installation.workload();
+  const checks = {
+    MutatingAdmissionPolicy: () => policyFaults(MUTATING, MUTATING_VERSIONS, installation),
+    MutatingAdmissionWebhook: () => webhookFaults('MutatingWebhookConfiguration', installation),
+    ValidatingAdmissionPolicy: () => policyFaults(VALIDATING, ['v1'], installation),
+    ValidatingAdmissionWebhook: () => webhookFaults('ValidatingWebhookConfiguration', installation),
+  };
+  const faults: Finding[] = [];
+  for (const [plugin, check] of Object.entries(checks)) if (isEnabled(plugin, workload)) faults.push(...(await check()));
+  return orElse(faults, ok('the server can evaluate every policy and webhook condition that is about this API'));
+}
+
+const kindsOf = ({ api }: Installation): Kind[] => api.resources.map(({ kind }) => kind);
+
+const itemsOf = async (installation: Installation, version: string, plural: string): Promise<unknown[]> =>
+  listAt(await installation.get(`/apis/${ADMISSION_GROUP}/${version}/${plural}`), 'items');
+
+const unreadable = (who: string, problem: string): Finding =>
+  fault(`${who} ${REFUSES}, since the server cannot read it: ${problem}`, REWRITE);
+
+async function policyFaults<Spec>(
+  type: PolicyType<Spec>,
+  versions: readonly string[],
+  installation: Installation,
+): Promise<Finding[]> {
+  const apiVersions = versions.map((version) => `${ADMISSION_GROUP}/${version}`);
+  const served = await discover(installation.client, { kind: type.kind, apiVersions });
+  if (!served) return [];
+  const kinds = kindsOf(installation);
+  const bound = bindPolicies(
+    (await itemsOf(installation, served.version, type.policies)).map((object) => parsePolicy(type, kinds, object)),
+    (await itemsOf(installation, served.version, type.bindings)).map((object) => parseBinding(kinds, object)),
+  );
+  const faults: Finding[] = [];
+  for (const { name, spec, bindings } of bound) {
+    const who = `${type.kind} ${name}`;
+    for (const binding of bindings) {
+      if (isUnreadable(binding.spec)) faults.push(unreadable(`${type.kind}Binding ${binding.name}`, binding.spec.problem));
+    }
+    if (isUnreadable(spec)) faults.push(unreadable(who, spec.problem));
+    else {
+      faults.push(...(await gapFaults(who, [...spec.conditions, ...spec.variables.values(), ...type.expressionsOf(spec)])));
+      if (spec.paramKind) faults.push(...(await paramFaults({ who, kind: spec.paramKind, bindings }, installation)));
+    }
+  }
+  return faults;
+}
+
+async function gapFaults(who: string, expressions: readonly Expression[]): Promise<Finding[]> {
+  const gaps = new Set(await Promise.all(expressions.map(({ source }) => findGap(source))));
+  return [...gaps].flatMap((gap) =>
+    gap === undefined ? [] : fault(`${who} has an expression that the server cannot evaluate: ${gap}`, REWRITE),
+  );
+}
+
+async function paramFaults(
+  { who, kind: { apiVersion, kind }, bindings }: { who: string; kind: ParamKind; bindings: readonly Binding[] },
+  installation: Installation,
+): Promise<Finding[]> {
+  const resource = await discover(installation.client, { kind, apiVersions: [apiVersion] });
+  if (!resource) {
+    const summary = `${who} takes params of the kind ${kind} in ${apiVersion}, which the cluster does not serve`;
+    return [fault(summary, 'install that kind, or correct the paramKind')];
+  }
+  const workload = await installation.workload();
+  const faults = new Map<string, Finding>();
+  for (const { spec } of bindings) {
+    if (isUnreadable(spec) || !spec.paramRef) continue;
+    const { name, namespace } = spec.paramRef;
+    const target = { group: resource.group, resource: resource.plural, name, namespace: resource.namespaced ? namespace : '' };
+    const unmet = await unmetPart({ ...target, verbs: ['list', 'watch'] }, installation);
+    if (!unmet) continue;
+    const summary = `${who} cannot have its params, since ${lackOf(unmet, workload)}`;
+    faults.set(summary, fault(summary, `run: ${grantOf(unmet, workload)}`));
+  }
+  return [...faults.values()];
+}
+
+async function webhookFaults(kind: string, installation: Installation): Promise<Finding[]> {
+  const faults: Finding[] = [];
+  for (const configuration of await itemsOf(installation, 'v1', `${kind.toLowerCase()}s`)) {
+    for (const webhook of listAt(configuration, 'webhooks')) {
+      const who = `the webhook ${stringAt(webhook, 'name')} of ${kind} ${stringAt(configuration, 'metadata', 'name')}`;
+      try {
+        const rules = parseRules(valueAt(webhook, ['rules']));
+        if (!kindsOf(installation).some((each) => mayName(rules, each))) continue;
+        faults.push(...(await gapFaults(who, parseConditions(valueAt(webhook, ['matchConditions'])))));
+      } catch (error) {
+        faults.push(unreadable(who, messageOf(error)));
+      }
+    }
+  }
+  return faults;
+}

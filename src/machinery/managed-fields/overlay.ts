@@ -1,0 +1,47 @@
+import { Malformed } from '../codec/document.js';
+import type { VersionCodec } from '../codec/version-codec.js';
+import { cloneJson, isList, isRecord, ownValue } from '../json.js';
+import type { SchemaNode } from '../scheme/schema.js';
+import { checkKeys, type ApplyConfiguration } from './configuration.js';
+import { merge } from './merge.js';
+import { isGranular } from './typed-value.js';
+
+/** The atomic fields that a refusal names. */
+const MAX_NAMED_ATOMICS = 100;
+
+/**
+ * Merges a mutating policy's apply configuration into an object. Unlike an apply it owns and removes nothing, so it may
+ * not hold an atomic value, which would replace the object's whole. Throws Malformed, in Kubernetes' words.
+ */
+export function overlay(codec: VersionCodec, object: object, configuration: ApplyConfiguration): unknown {
+  const typed = { ...configuration, apiVersion: codec.version.apiVersion, kind: codec.kind.name };
+  try {
+    const [unknownField] = codec.decode(cloneJson(typed)).unknownFields;
+    if (unknownField !== undefined) {
+      throw new Malformed(`.${unknownField.replace(/^unknown field "|"$/g, '')}: field not declared in schema`);
+    }
+    checkKeys({ node: codec.root, value: typed });
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error;
+    throw new Malformed(`failed to convert patch object to typed object: ${error.message}`);
+  }
+  const atomics = atomicsIn(codec.root, typed, '').slice(0, MAX_NAMED_ATOMICS);
+  if (atomics.length > 0) {
+    throw new Malformed(`invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`);
+  }
+  return merge(codec.root, object, cloneJson(typed));
+}
+
+/** Like Kubernetes, it looks into declared fields and list items, and not into a map's values. */
+function atomicsIn(node: SchemaNode | undefined, value: unknown, path: string): string[] {
+  if (node === undefined) return [];
+  if (isList(value)) {
+    const inside = value.flatMap((item, index) => atomicsIn(node.items, item, `${path}[${index}]`));
+    return isGranular(node, 'list') ? inside : [path, ...inside];
+  }
+  if (!isRecord(value)) return [];
+  const inside = Object.entries(value).flatMap(([name, field]) =>
+    ownValue(node.schema.properties, name) ? atomicsIn(node.child(name), field, `${path}.${name}`) : [],
+  );
+  return isGranular(node, 'record') ? inside : [path, ...inside];
+}
