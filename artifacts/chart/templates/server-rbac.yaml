@@ -33,6 +33,10 @@ rules:
     {{- end }}
     verbs: [list, watch]
   {{- end }}
+  # To keep a quota's status.used current.
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    verbs: [patch]
   # Webhooks' addresses.
   - apiGroups: [""]
     resources: [services]

@@ -26,7 +26,16 @@ rules:
       - validatingadmissionpolicies
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
     verbs: [get, list, watch]
+  # What admission policies take as params. The server reads only those that a binding names.
+  - apiGroups: [""]
+    resources: ["configmaps"]
+    verbs: [list, watch]
+  # To keep a quota's status.used current.
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    verbs: [patch]
   # Webhooks' addresses.
   - apiGroups: [""]
     resources: [services]

@@ -27,7 +27,9 @@ export function overlay(codec: VersionCodec, object: object, configuration: Appl
   }
   const atomics = atomicsIn(codec.root, typed, '').slice(0, MAX_NAMED_ATOMICS);
   if (atomics.length > 0) {
-    throw new Malformed(`invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`);
+    throw new Malformed(
+      `invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`,
+    );
   }
   return merge(codec.root, object, cloneJson(typed));
 }

@@ -5,7 +5,12 @@ describe('the choice of admission plugins', () => {
   const own = [{ name: 'Usual' }, { name: 'Extra', offByDefault: true }];
   const chosen = (enableAdmissionPlugins, disableAdmissionPlugins) =>
     choosePlugins(own, { enableAdmissionPlugins, disableAdmissionPlugins }).map(({ name }) => name);
-  const CLUSTER_RULES = ['MutatingAdmissionWebhook', 'ValidatingAdmissionPolicy', 'ValidatingAdmissionWebhook'];
+  const CLUSTER_RULES = [
+    'MutatingAdmissionPolicy',
+    'MutatingAdmissionWebhook',
+    'ValidatingAdmissionPolicy',
+    'ValidatingAdmissionWebhook',
+  ];
 
   it("runs Kubernetes' plugins around the API's own by default", () => {
     expect(chosen([], [])).to.deep.equal(['NamespaceLifecycle', 'Usual', ...CLUSTER_RULES, 'ResourceQuota']);
@@ -36,5 +41,17 @@ describe('the choice of admission plugins', () => {
       .with.property('code', 503);
     hasSynced = true;
     expect([admission.hasSynced(), admission.plugins[0].validate({})]).to.deep.equal([true, 'ran']);
+  });
+
+  it('stays ready, but refuses writes, while a plugin reads the cluster again', () => {
+    let hasSynced = true;
+    const admission = startAdmission(
+      [{ name: 'Slow', start: () => ({ validate() {}, hasSynced: () => hasSynced }) }],
+      {},
+    );
+    expect(admission.hasSynced()).to.equal(true);
+    hasSynced = false;
+    expect(admission.hasSynced()).to.equal(true);
+    expect(() => admission.plugins[0].validate({})).to.throw('name the permission that it lacks');
   });
 });

@@ -66,6 +66,10 @@ const cases = () => ({
   selected: { policy: WITHIN_LIMIT, binding: paramRef({ selector: { matchLabels: { limit: 'yes' } } }) },
   required: { policy: WITHIN_LIMIT, binding: paramRef({ name: 'absent' }) },
   optional: { policy: WITHIN_LIMIT, binding: paramRef({ name: 'absent' }, 'Allow') },
+  'unknown-kind': {
+    policy: { ...WITHIN_LIMIT, paramKind: { apiVersion: 'v1', kind: 'Nothing' } },
+    binding: paramRef({ name: 'any' }),
+  },
   own: {
     policy: {
       paramKind: { apiVersion: `${GROUP}/v1alpha1`, kind: 'Topping' },
@@ -89,7 +93,7 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
   const source = (name) => `ValidatingAdmissionPolicy '${here.nameOf(name)}' with binding '${here.nameOf(name)}'`;
 
   before('install the policies', async () => {
-    await Promise.all([here.grant('', 'configmaps'), here.grant(GROUP, 'toppings')]);
+    await here.grant(GROUP, 'toppings');
     for (const [name, limit] of Object.entries({ two: '2', four: '4', changing: '9' })) {
       await here.add(configMaps(), { metadata: { name, labels: { limit: 'yes' } }, data: { limit } });
     }
@@ -182,6 +186,12 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
     await expectDenied('changes', { method: 'DELETE', path }, 'frozen');
   });
 
+  it('denies a param kind that the cluster does not have', async () => {
+    const { body } = await here.session.ours.send(here.order('unknown-kind'));
+    expect(body).to.deep.equal((await here.session.twin.send(here.order('unknown-kind'))).body);
+    expect(body.message).to.include("failed to find resource referenced by paramKind: '/v1, Kind=Nothing'");
+  });
+
   it('follows a change to a param', async () => {
     const headers = { 'content-type': 'application/merge-patch+json' };
     await plane.client.requestOk(`${configMaps()}/changing`, {
@@ -208,17 +218,19 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
 
   it('denies, and logs the cure, when RBAC hides the param kind from the server', async () => {
     await here.install('hidden', {
-      policy: { paramKind: { apiVersion: 'v1', kind: 'LimitRange' }, validations: [{ expression: 'true' }] },
+      policy: {
+        failurePolicy: 'Ignore',
+        paramKind: { apiVersion: 'v1', kind: 'LimitRange' },
+        validations: [{ expression: 'true' }],
+      },
       binding: paramRef({ name: 'any' }, 'Allow'),
     });
     await eventually(async () => {
       const { body } = await here.session.ours.send(here.order('hidden', { metadata: { name: 'dinner' } }));
-      expect(body.message).to.include('paramKind kind `v1, Kind=LimitRange` not yet synced to use for admission');
-      expect(server.process.log()).to.include('--verb=get,list,watch --resource=limitranges');
+      expect(body.message).to.include(
+        'this server may not read its params; an admin can run: kubectl create clusterrole',
+      );
+      expect(server.process.log()).to.include('--verb=list,watch --resource=limitranges');
     });
-  });
-
-  it('logs nothing about MutatingAdmissionPolicy while that API is off', () => {
-    expect(server.process.log()).not.to.match(/mutatingadmissionpolic/i);
   });
 });

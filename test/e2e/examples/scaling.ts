@@ -8,6 +8,14 @@ import { mergePatch } from '../support/restaurant.js';
 
 const GROUP = 'workers.example.com';
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
+const ADMISSION = '/apis/admissionregistration.k8s.io/v1beta1';
+
+/** With one version, it needs no conversion webhook. */
+async function installTwin() {
+  const twin = await startTwin(plane, { scheme, crds: inCheckout('src/examples/workers/apis/generated/crds.yaml') });
+  await twin.stop();
+  return twin;
+}
 
 export function describeScaling(scene) {
   const poolsIn = (group = GROUP) => `/apis/${group}/v1/namespaces/${scene.namespace}/workerpools`;
@@ -28,11 +36,7 @@ export function describeScaling(scene) {
     });
 
     it("answers as a CRD's does", async () => {
-      const twin = await startTwin(plane, {
-        scheme,
-        crds: inCheckout('src/examples/workers/apis/generated/crds.yaml'),
-      });
-      await twin.stop();
+      const twin = await installTwin();
       const scale = (spec, metadata = {}) => ({
         apiVersion: 'autoscaling/v1',
         kind: 'Scale',
@@ -94,6 +98,33 @@ export function describeScaling(scene) {
       const owners = metadata.managedFields.filter(({ fieldsV1 }) => fieldsV1['f:spec']?.['f:workers']);
       expect(spec.workers).to.equal(0);
       expect(owners.map(({ manager, subresource }) => [manager, subresource])).to.deep.equal([['cat', 'scale']]);
+    });
+
+    it("is mutated by a policy as a CRD's is, under either group", async () => {
+      const twinGroup = (await installTwin()).groupFor(GROUP);
+      const metadata = { name: scene.namespace };
+      const resourceRules = [{ apiGroups: [GROUP, twinGroup], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['workerpools/scale'] }];
+      const mutations = [
+        { patchType: 'JSONPatch', jsonPatch: { expression: '[JSONPatch{op: "replace", path: "/spec/replicas", value: object.spec.replicas / 10}]' } },
+        { patchType: 'ApplyConfiguration', applyConfiguration: { expression: 'Object{spec: Object.spec{replicas: object.spec.replicas + 2}}' } },
+      ];
+      const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': scene.namespace } };
+      const specs = {
+        mutatingadmissionpolicies: { reinvocationPolicy: 'Never', matchConstraints: { resourceRules, namespaceSelector }, mutations },
+        mutatingadmissionpolicybindings: { policyName: metadata.name },
+      };
+      for (const group of [GROUP, twinGroup]) await plane.client.requestOk(poolsIn(group), { body: pool(group) });
+      for (const [plural, spec] of Object.entries(specs)) await plane.client.requestOk(`${ADMISSION}/${plural}`, { body: { metadata, spec } });
+      try {
+        for (const group of [twinGroup, GROUP, 'fleet.example.org']) {
+          await eventually(async () => {
+            const { body } = await mergePatch(`${poolsIn(group)}/a/scale`, { spec: { replicas: 50 } });
+            expect(body.spec?.replicas, `${group}: ${body.message}`).to.equal(7);
+          });
+        }
+      } finally {
+        for (const plural of Object.keys(specs)) await plane.client.requestOk(`${ADMISSION}/${plural}/${metadata.name}`, { method: 'DELETE' });
+      }
     });
 
     it('shows a webhook a Scale, and takes its patch', async () => {

@@ -73,7 +73,9 @@ export function matchRules(
   for (const rule of relevant) {
     for (const each of [kind, ...aliases]) {
       // A version that does not have the subresource is not equivalent.
-      const named = each.versions.filter((other) => names(rule, each, other) && (request.subresource !== 'scale' || other.scale));
+      const named = each.versions.filter(
+        (other) => names(rule, each, other) && (request.subresource !== 'scale' || other.scale),
+      );
       const found = named.find(({ name }) => name === version.name) ?? named[0];
       if (found) return found;
     }

@@ -23,7 +23,11 @@ const versioned = (kind: Kind, version: KindVersion, object: HubObject): Version
   object instanceof Incomplete ? object.inVersionOf(codecOf(kind, version)) : inVersion(version, object);
 
 /** A copy of the object as a policy or a webhook sees it. A write to the scale subresource is shown as a Scale. */
-export function shownObject({ kind, subresource }: AdmissionRequest, version: KindVersion, object: HubObject): VersionedObject {
+export function shownObject(
+  { kind, subresource }: AdmissionRequest,
+  version: KindVersion,
+  object: HubObject,
+): VersionedObject {
   const whole = versioned(kind, version, object);
   return subresource === 'scale' && version.scale ? scaleOf(whole, version.scale) : whole;
 }
@@ -39,9 +43,14 @@ export interface Edit {
  * The request's object after a policy's or a webhook's edit, with unknown fields dropped and defaults applied. Undefined
  * if nothing changes. A result that does not fit its type refuses the write with 500.
  */
-export function edited(request: AdmissionRequest, version: KindVersion, { author, apply }: Edit): HubObject | undefined {
+export function edited(
+  request: AdmissionRequest,
+  version: KindVersion,
+  { author, apply }: Edit,
+): HubObject | undefined {
   const { kind, object, old, subresource } = request;
-  if (!object) throw internalError(`${author} attempted to modify the object, which is not supported for this operation`);
+  if (!object)
+    throw internalError(`${author} attempted to modify the object, which is not supported for this operation`);
   const codec = codecOf(kind, version);
   const before = versioned(kind, version, object);
   const scale = subresource === 'scale' ? version.scale : undefined;

@@ -21,9 +21,11 @@ export async function discover(
     const [, group = '', version] = API_VERSION.exec(apiVersion) ?? [];
     if (version === undefined) continue;
     const path = `${group ? '/apis' : '/api'}/${apiVersion}`;
-    const list = await client.send({ method: 'GET', path, timeoutMs: DISCOVERY_TIMEOUT_MS, signal }).catch((error: unknown) => {
-      if (!hasCode(error, 404)) throw error;
-    });
+    const list = await client
+      .send({ method: 'GET', path, timeoutMs: DISCOVERY_TIMEOUT_MS, signal })
+      .catch((error: unknown) => {
+        if (!hasCode(error, 404)) throw error;
+      });
     const found = listAt(list, 'resources').find(
       (resource) => stringAt(resource, 'kind') === kind && !stringAt(resource, 'name').includes('/'),
     );

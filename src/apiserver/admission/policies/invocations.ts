@@ -57,11 +57,16 @@ export async function invocationsFor<Spec>(
     for (const binding of bindings) await addBinding(binding, { policy, spec, version }).catch(failed(policy, binding));
   }
 
-  async function addBinding(binding: Binding, shared: Pick<Invocation<Spec>, 'policy' | 'spec' | 'version'>): Promise<void> {
+  async function addBinding(
+    binding: Binding,
+    shared: Pick<Invocation<Spec>, 'policy' | 'spec' | 'version'>,
+  ): Promise<void> {
     if (!(await matchedVersion(binding.match, request, namespaces))) return;
     const { paramRef, actions } = readable(binding.spec);
     const { paramKind } = shared.spec;
-    for (const param of paramKind && paramRef ? await source.params.select(paramKind, paramRef, request) : [undefined]) {
+    for (const param of paramKind && paramRef
+      ? await source.params.select(paramKind, paramRef, request)
+      : [undefined]) {
       if (namespace) namespaceObject ??= toCel((await namespaces.get(namespace, signal)).object);
       found.push({ ...shared, binding: binding.name, actions, param, namespaceObject });
     }

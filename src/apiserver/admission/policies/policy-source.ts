@@ -1,4 +1,4 @@
-import { followRules, type RuleSource } from '../rule-source.js';
+import { followRuleFiles, followRules, type RuleHandlers, type RuleSource } from '../rule-source.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { ParamSource } from './params/param-source.js';
 import {
@@ -30,13 +30,13 @@ export class PolicySource<Spec> {
       queueMicrotask(() => this.#refresh());
       this.#isStale = true;
     };
-    const follow = <T>(plural: string, parse: (object: unknown) => T): RuleSource<T> =>
+    const follow = <T>(plural: string, parse: RuleHandlers<T>['parse']): RuleSource<T> =>
       version === undefined
-        ? { hasSynced: true, values: () => [], close: () => undefined }
+        ? followRuleFiles(context, plural, { parse, onChange })
         : followRules(context, { group: ADMISSION_GROUP, version, plural }, { parse, onChange });
     this.params = new ParamSource(cluster);
-    this.#policies = follow(type.policies, (object) => parsePolicy(type, kinds, object));
-    this.#bindings = follow(type.bindings, (object) => parseBinding(kinds, object));
+    this.#policies = follow(type.policies, (object, origin) => parsePolicy(type, object, { kinds, origin }));
+    this.#bindings = follow(type.bindings, (object, origin) => parseBinding(object, { kinds, origin }));
   }
 
   get hasSynced(): boolean {

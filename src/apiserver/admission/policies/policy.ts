@@ -6,6 +6,7 @@ import type { Selector } from '../../../machinery/selectors/requirement.js';
 import { Expression } from '../cel/expression.js';
 import { parseConditions } from '../cel/match-conditions.js';
 import { parseLabelSelectorObject } from '../matching/match-resources.js';
+import { inRunningOrder, type RuleOrigin } from '../rule-source.js';
 import { mayMatch, parseMatch, type Match } from './match.js';
 
 export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
@@ -27,6 +28,7 @@ export interface Unreadable {
 
 interface Matching<Spec> {
   readonly name: string;
+  readonly origin: RuleOrigin;
   readonly match: Match;
   readonly spec: Spec | Unreadable;
 }
@@ -71,11 +73,17 @@ export interface BoundPolicy<Spec> extends Policy<Spec> {
 const ACTIONS = ['Deny', 'Warn', 'Audit'] as const;
 export type Action = (typeof ACTIONS)[number];
 
+interface Scope {
+  /** All that the server serves. */
+  readonly kinds: readonly Kind[];
+  readonly origin: RuleOrigin;
+}
+
 export const isUnreadable = (spec: object): spec is Unreadable => 'problem' in spec;
 
 /** Undefined if it names none of the kinds. The rest of such a policy is not read, and costs nothing. */
-export function parsePolicy<Spec>(type: PolicyType<Spec>, kinds: readonly Kind[], object: unknown): Policy<Spec> | undefined {
-  const policy = readMatching(object, { field: 'matchConstraints', kinds }, (spec) => ({
+export function parsePolicy<Spec>(type: PolicyType<Spec>, object: unknown, scope: Scope): Policy<Spec> | undefined {
+  const policy = readMatching(object, { field: 'matchConstraints', ...scope }, (spec) => ({
     paramKind: optional(spec, 'paramKind', (value) => ({
       apiVersion: stringAt(value, 'apiVersion'),
       kind: stringAt(value, 'kind'),
@@ -88,8 +96,8 @@ export function parsePolicy<Spec>(type: PolicyType<Spec>, kinds: readonly Kind[]
 }
 
 /** Undefined if it names none of the kinds. */
-export function parseBinding(kinds: readonly Kind[], object: unknown): Binding | undefined {
-  const binding = readMatching(object, { field: 'matchResources', kinds }, (spec) => ({
+export function parseBinding(object: unknown, scope: Scope): Binding | undefined {
+  const binding = readMatching(object, { field: 'matchResources', ...scope }, (spec) => ({
     paramRef: optional(spec, 'paramRef', (value) => ({
       name: stringAt(value, 'name'),
       namespace: stringAt(value, 'namespace'),
@@ -101,27 +109,28 @@ export function parseBinding(kinds: readonly Kind[], object: unknown): Binding |
   return binding && { ...binding, policyName: valueAt(object, ['spec', 'policyName']) };
 }
 
-/** The policies that have a binding. Both come by name, so that every server gives the same result. */
+/** The policies that have a binding of their own origin, in running order. */
 export function bindPolicies<Spec>(
   policies: readonly (Policy<Spec> | undefined)[],
   bindings: readonly (Binding | undefined)[],
 ): BoundPolicy<Spec>[] {
-  const byPolicy = new Map<unknown, Binding[]>();
-  for (const binding of byName(bindings)) {
-    if (!byPolicy.get(binding.policyName)?.push(binding)) byPolicy.set(binding.policyName, [binding]);
+  const byPolicy = new Map<string, Binding[]>();
+  for (const binding of sorted(bindings)) {
+    const key = JSON.stringify([binding.origin, binding.policyName]);
+    if (!byPolicy.get(key)?.push(binding)) byPolicy.set(key, [binding]);
   }
-  return byName(policies).flatMap((policy) => {
-    const own = byPolicy.get(policy.name);
+  return sorted(policies).flatMap((policy) => {
+    const own = byPolicy.get(JSON.stringify([policy.origin, policy.name]));
     return own ? [{ ...policy, bindings: own }] : [];
   });
 }
 
-const byName = <T extends { name: string }>(all: readonly (T | undefined)[]): T[] =>
-  all.filter((each) => each !== undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
+const sorted = <T extends Matching<unknown>>(all: readonly (T | undefined)[]): T[] =>
+  all.filter((each) => each !== undefined).sort(inRunningOrder);
 
 function readMatching<Spec>(
   object: unknown,
-  { field, kinds }: { field: string; kinds: readonly Kind[] },
+  { field, kinds, origin }: Scope & { field: string },
   read: (spec: unknown) => Spec,
 ): Matching<Spec> | undefined {
   const name = stringAt(object, 'metadata', 'name');
@@ -130,9 +139,9 @@ function readMatching<Spec>(
   let match = parseMatch({});
   try {
     match = parseMatch(valueAt(spec, [field]));
-    return mayMatch(match, kinds) ? { name, match, spec: read(spec) } : undefined;
+    return mayMatch(match, kinds) ? { name, origin, match, spec: read(spec) } : undefined;
   } catch (error) {
-    return { name, match, spec: { problem: messageOf(error) } };
+    return { name, origin, match, spec: { problem: messageOf(error) } };
   }
 }
 

@@ -47,7 +47,9 @@ export async function matchedVersion(
   const version = matchRules(webhook.rules, webhook.matchPolicy, request);
   if (!version || !(await matchesSelectors(webhook, request, context.namespaces))) return undefined;
   const outcome = await webhook.matchConditions.evaluate(request, version, context);
-  if (outcome.kind === 'error' && !webhook.failsOpen) throw forbidden(request.kind, request.name, outcome.message);
+  // A condition that only this server cannot evaluate must not be a way round the webhook.
+  if (outcome.kind === 'error' && (outcome.isOurs || !webhook.failsOpen))
+    throw forbidden(request.kind, request.name, outcome.message);
   return outcome.kind === 'match' ? version : undefined;
 }
 

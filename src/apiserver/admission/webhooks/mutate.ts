@@ -62,5 +62,3 @@ function patched(patch: Patch, { webhook, request, version }: Invocation): HubOb
   }
   return edited(request, version, { author, apply });
 }
-
-export class Patcher {}

@@ -3,7 +3,7 @@ import { internalError } from '../../../machinery/errors/status.js';
 import { follow, type Cluster } from '../../cluster/follow.js';
 import type { PluginContext, StandardPlugin } from '../standard-plugin.js';
 import { parseConfiguration, type WebhookConfiguration, type Webhook } from './configuration.js';
-import { mutateByWebhooks, Patcher } from './mutate.js';
+import { mutateByWebhooks } from './mutate.js';
 import { ServiceResolver } from './service-resolver.js';
 import { WebhookTransport } from './transport.js';
 import { validateByWebhooks } from './validate.js';
@@ -12,7 +12,7 @@ export const mutatingAdmissionWebhook: StandardPlugin = {
   name: 'MutatingAdmissionWebhook',
   start(context) {
     const { webhooks, transport, lifeCycle } = open(context, 'mutatingwebhookconfigurations');
-    const dispatcher = { context, transport, patcher: new Patcher() };
+    const dispatcher = { context, transport };
     return {
       ...lifeCycle,
       mutate(request) {

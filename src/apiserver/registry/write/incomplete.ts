@@ -1,3 +1,4 @@
+import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { jsonEqual } from '../../../machinery/json.js';
@@ -47,7 +48,7 @@ export class Incomplete implements HubObject {
       return converted;
     } catch (error) {
       // The conversion's complaint would be about a placeholder.
-      throw error instanceof ConversionRefused ? this.refusal() : error;
+      throw error instanceof ConversionRefused || error instanceof Malformed ? this.refusal() : error;
     }
   }
 }

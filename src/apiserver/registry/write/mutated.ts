@@ -33,7 +33,11 @@ export function settleMutated(
   const { written, wasComplete, live, old, maxBytes } = before;
   // Not the object that the plugins were given, which they may have changed in place.
   const base = wasComplete ? version.toHub(written) : old && kind.copy(old);
-  const object = keepToSubresource(call, mutated instanceof Incomplete ? completed(call, mutated, before) : mutated, base);
+  const object = keepToSubresource(
+    call,
+    mutated instanceof Incomplete ? completed(call, mutated, before) : mutated,
+    base,
+  );
   const errors = validateBounds(root, inVersion(version, object), live, maxBytes);
   return { object: withValidManagedFields(call, object, written), errors };
 }

@@ -8,7 +8,11 @@ type WithStatus = HubObject & { status?: unknown };
  * Keeps a write to its own part: the status subresource changes only the status, and the object itself everything
  * else. The rest comes from `base`, which a create does not have.
  */
-export function keepToSubresource<T extends WithStatus>({ codec, subresource }: Call, written: T, base: T | undefined): T {
+export function keepToSubresource<T extends WithStatus>(
+  { codec, subresource }: Call,
+  written: T,
+  base: T | undefined,
+): T {
   if (!codec.kind.hasStatus) return written;
   if (subresource !== 'status' || base === undefined) return withStatusOf(written, base);
   const { managedFields } = written.metadata;

@@ -1,76 +1,70 @@
-import { EventEmitter, on } from 'node:events';
 import { expect } from 'chai';
 import { validatingAdmissionPolicy } from '../../../../src/apiserver/admission/policies/plugin.js';
-import { ApiError } from '../../../../src/client/api-error.js';
-import { silentLogger } from '../../../../src/machinery/logger.js';
 import { eventually } from '../../../../src/testing/control-plane/eventually.js';
-import { isAllowed, kind, write } from '../cel/write.js';
+import { kind, write } from '../cel/write.js';
+import { API, listOf, named, policyLists, rule, useAdmission } from './rule-cluster.js';
 
-const API = '/apis/admissionregistration.k8s.io';
-const POLICIES = `${API}/v1/validatingadmissionpolicies`;
-const BINDINGS = `${API}/v1/validatingadmissionpolicybindings`;
-const CONFIG_MAPS = '/api/v1/configmaps';
-
-const named = (name, spec) => ({ metadata: { name, resourceVersion: '1' }, spec });
-const listOf = (...items) => ({ metadata: { resourceVersion: '1' }, items });
-const about = (group) => ({
-  resourceRules: [{ apiGroups: [group], apiVersions: ['*'], operations: ['*'], resources: ['*'] }],
+const CORE = { '/api/v1': { resources: [{ name: 'configmaps', kind: 'ConfigMap', namespaced: true }] } };
+const configMapsIn = (namespace) => `/api/v1/namespaces/${namespace}/configmaps`;
+const CONFIG_MAPS = configMapsIn('shop');
+const limit = (value, name = 'limits') => named(name, { data: { limit: value } });
+const limited = (paramRef = { name: 'limits' }) => ({
+  failurePolicy: 'Ignore',
+  paramKind: { apiVersion: 'v1', kind: 'ConfigMap' },
+  validations: [{ expression: 'false', messageExpression: '"limit " + params.data.limit' }],
+  binding: { paramRef },
 });
 
-// The cluster here serves what a real one would refuse to store, or has switched off.
 describe('the ValidatingAdmissionPolicy plugin', () => {
-  let plugin;
-  afterEach(() => plugin.close());
-
-  async function start(policy, binding = {}, more = {}) {
-    const seen = { watches: new EventEmitter(), warnings: [], checks: [] };
-    const answers = {
-      [POLICIES]: listOf(named('p', { matchConstraints: about(kind.group), ...policy })),
-      [BINDINGS]: listOf(named('b', { policyName: 'p', validationActions: ['Deny'], ...binding })),
-      ...more,
-    };
-    const client = {
-      send: async ({ path }) => answers[path] ?? Promise.reject(new ApiError(404, {})),
-      async *stream({ path, signal }) {
-        for await (const [event] of on(seen.watches, path, { signal })) yield event;
-      },
-    };
-    plugin = validatingAdmissionPolicy.start({
-      cluster: { client, log: { ...silentLogger, warn: (fields) => seen.warnings.push(fields) } },
-      namespaces: { get: async () => ({ labels: {}, object: {} }) },
-      kinds: [kind],
-      isAllowed,
-      observer: { policyChecked: ({ action, errorType }) => seen.checks.push(`${action} ${errorType}`) },
-    });
-    await eventually(() => expect(plugin.hasSynced()).to.equal(true));
-    return seen;
+  const open = useAdmission();
+  let cluster;
+  async function startAll(specs, more = {}) {
+    cluster = open([validatingAdmissionPolicy], [kind], { ...policyLists('validating', specs), ...more });
+    await cluster.untilSynced();
+    return cluster;
   }
+  const start = (spec, more = {}) => startAll({ p: spec }, more);
   const outcome = async (request = write()) =>
-    Promise.resolve(plugin.validate({ ...request, refuse: (why) => new Error(why) })).then(
+    Promise.resolve(cluster.admission.plugins[0].validate({ ...request, refuse: (why) => new Error(why) })).then(
       () => 'admitted',
       (error) => error.message.replace(/.*denied request: /, ''),
     );
 
-  it('denies when it cannot read a policy', async () => {
-    await start({ validations: 'none' });
+  it('denies when it cannot read a policy, even if failures are ignored', async () => {
+    await start({ failurePolicy: 'Ignore', validations: 'none' });
     expect(await outcome()).to.equal('failed to configure policy: validations is not a list');
   });
 
   it('denies when it does not know an action', async () => {
-    await start({}, { validationActions: ['Shout'] });
+    await start({ binding: { validationActions: ['Shout'] } });
     expect(await outcome()).to.equal('failed to configure binding: "Shout" is not a known validation action');
   });
 
-  it('denies when an expression does not compile', async () => {
-    const { checks } = await start({ validations: [{ expression: 'isSemver("1.0.0")' }] });
-    expect(await outcome()).to.match(/^compilation error: .*isSemver/);
-    expect(checks).to.deep.equal(['deny compile_error']);
+  for (const validationActions of [['Deny'], ['Audit']]) {
+    it(`denies what it cannot compile under ${validationActions}, even if failures are ignored`, async () => {
+      const validations = [{ expression: 'isFromTheFuture("a")' }];
+      const { observed } = await start({ failurePolicy: 'Ignore', validations, binding: { validationActions } });
+      expect(await outcome()).to.include('isFromTheFuture');
+      expect(observed).to.include('deny compile_error');
+    });
+  }
+
+  it('denies a match condition that it cannot compile, even if failures are ignored', async () => {
+    await start({ failurePolicy: 'Ignore', matchConditions: [{ expression: 'isFromTheFuture("a")' }] });
+    expect(await outcome()).to.include('isFromTheFuture');
   });
 
-  it('admits, and counts the error, when such failures are ignored', async () => {
-    const { checks } = await start({ failurePolicy: 'Ignore', validations: [{ expression: 'isSemver("1.0.0")' }] });
+  it("admits, and counts the error, when the expression's own failure is ignored", async () => {
+    const { observed } = await start({ failurePolicy: 'Ignore', validations: [{ expression: 'object.missing' }] });
     expect(await outcome()).to.equal('admitted');
-    expect(checks).to.deep.equal(['allow compile_error']);
+    expect(observed).to.deep.equal(['allow invalid_error']);
+  });
+
+  it('does nothing on a write for policies that name other kinds, even unreadable ones', async () => {
+    const other = { rules: [rule({ apiGroups: ['apps'] })], validations: 'none' };
+    await startAll(Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`p${index}`, other])));
+    const untouchable = new Proxy({}, { get: () => expect.fail('the request was read') });
+    expect(cluster.admission.plugins[0].validate(untouchable)).to.equal(undefined);
   });
 
   it('lets a variable ask the authorizer', async () => {
@@ -82,50 +76,139 @@ describe('the ValidatingAdmissionPolicy plugin', () => {
     expect(await outcome({ ...write(), user: { username: 'guest', groups: [], extra: {} } })).to.equal('may not');
   });
 
-  it('annotates the audit event with the first failure and with each value that is not null', async () => {
-    await start(
-      {
-        validations: [{ expression: 'true' }, { expression: 'false', message: 'first' }, { expression: 'false' }],
+  it('annotates the audit event with every failure and with each value that is not null', async () => {
+    const binding = { validationActions: ['Audit'] };
+    await startAll({
+      p: {
+        validations: [{ expression: 'true' }, { expression: 'false', message: 'first' }],
         auditAnnotations: [
           { key: 'name', valueExpression: 'string(object.metadata.name)' },
           { key: 'nothing', valueExpression: 'null' },
         ],
+        binding,
       },
-      { validationActions: ['Audit'] },
-    );
+      q: { validations: [{ expression: 'false', message: 'second' }], binding },
+    });
     const request = write();
     expect(await outcome(request)).to.equal('admitted');
     expect(request.annotations).to.deep.equal({
       'p/name': 'table',
       'validation.policy.admission.k8s.io/validation_failure':
-        '[{"message":"first","policy":"p","binding":"b","expressionIndex":1,"validationActions":["Audit"]}]',
+        '[{"message":"first","policy":"p","binding":"p","expressionIndex":1,"validationActions":["Audit"]},' +
+        '{"message":"second","policy":"q","binding":"q","expressionIndex":0,"validationActions":["Audit"]}]',
     });
   });
 
-  it('stops following a param kind when its last binding goes', async () => {
-    const { watches } = await start(
-      { paramKind: { apiVersion: 'v1', kind: 'ConfigMap' } },
-      {},
-      { '/api/v1': { resources: [{ name: 'configmaps', kind: 'ConfigMap' }] }, [CONFIG_MAPS]: listOf() },
-    );
-    await eventually(() => expect(watches.listenerCount(CONFIG_MAPS)).to.equal(1));
-    watches.emit(BINDINGS, { type: 'DELETED', object: named('b', {}) });
-    await eventually(() => expect(watches.listenerCount(CONFIG_MAPS)).to.equal(0));
+  it('lists at most 50 failures in the audit event', async () => {
+    await start({ validations: Array(60).fill({ expression: 'false' }), binding: { validationActions: ['Audit'] } });
+    const request = write();
+    await outcome(request);
+    expect(JSON.parse(Object.values(request.annotations)[0])).to.have.length(50);
   });
 
-  it('warns of the MutatingAdmissionPolicies that match its resources, and of no others', async () => {
-    const resources = [{ name: 'mutatingadmissionpolicies', kind: 'MutatingAdmissionPolicy' }];
-    const { warnings } = await start(
-      {},
-      {},
-      {
-        [`${API}/v1beta1`]: { resources },
-        [`${API}/v1beta1/mutatingadmissionpolicies`]: listOf(
-          named('theirs', { matchConstraints: about('apps') }),
-          named('ours', { matchConstraints: about('*') }),
-        ),
-      },
-    );
-    await eventually(() => expect(warnings).to.deep.equal([{ policy: 'ours', resources: [`pizzas.${kind.group}`] }]));
+  describe('with params', () => {
+    const untilWatched = (count, path = CONFIG_MAPS) =>
+      eventually(() => expect(cluster.watches.listenerCount(path)).to.equal(count));
+
+    const selections = {
+      'a name': [{ name: 'a,b' }, { fieldSelector: 'metadata.name=a\\,b' }],
+      'a selector': [
+        {
+          selector: {
+            matchLabels: { a: 'b' },
+            matchExpressions: [
+              { key: 'c', operator: 'NotIn', values: ['d', 'e'] },
+              { key: 'f', operator: 'Exists' },
+              { key: 'g', operator: 'DoesNotExist' },
+            ],
+          },
+        },
+        { labelSelector: 'a in (b),c notin (d,e),f,!g' },
+      ],
+    };
+    for (const [title, [paramRef, selectors]] of Object.entries(selections)) {
+      it(`asks the cluster only for what ${title} selects in the write's namespace`, async () => {
+        const queries = [];
+        const { calls } = await start(limited(paramRef), {
+          ...CORE,
+          [CONFIG_MAPS]: ({ limit: _, ...query }) => (queries.push(query), listOf(limit('1'))),
+        });
+        expect(await outcome()).to.equal('limit 1');
+        await untilWatched(1);
+        expect(calls.filter((path) => path.endsWith('configmaps'))).to.deep.equal([CONFIG_MAPS, CONFIG_MAPS]);
+        expect(queries).to.deep.equal([selectors, selectors]);
+      });
+    }
+
+    it('takes later values from a watch, until the last binding goes', async () => {
+      const { watches, calls } = await start(limited(), { ...CORE, [CONFIG_MAPS]: listOf(limit('1')) });
+      await outcome();
+      await untilWatched(1);
+      calls.length = 0;
+      watches.emit(CONFIG_MAPS, {
+        type: 'MODIFIED',
+        object: { ...limit('2'), metadata: { name: 'limits', resourceVersion: '2' } },
+      });
+      await eventually(async () => expect(await outcome()).to.equal('limit 2'));
+      expect(calls).to.deep.equal([]);
+      watches.emit(`${API}/v1/validatingadmissionpolicybindings`, { type: 'DELETED', object: named('p') });
+      await untilWatched(0);
+    });
+
+    it('finds a param that the watch has not told of yet', async () => {
+      const { answers } = await start(limited(), { ...CORE, [CONFIG_MAPS]: listOf() });
+      expect(await outcome()).to.equal('admitted');
+      await untilWatched(1);
+      answers[CONFIG_MAPS] = listOf(limit('3'));
+      expect(await outcome()).to.equal('limit 3');
+    });
+
+    it('watches 32 selections, and reads the others for each write', async () => {
+      const namespaces = Array.from({ length: 40 }, (_, index) => `n${index}`);
+      const lists = Object.fromEntries(namespaces.map((name) => [configMapsIn(name), listOf(limit(name))]));
+      const { watches } = await start(limited(), { ...CORE, ...lists });
+      for (const namespace of namespaces)
+        expect(await outcome({ ...write(), namespace })).to.equal(`limit ${namespace}`);
+      await untilWatched(1, configMapsIn('n31'));
+      expect(watches.eventNames().filter((path) => String(path).endsWith('configmaps'))).to.have.length(32);
+    });
+
+    it('lets go of a selection that outgrows its bound, and then denies', async () => {
+      const { watches, answers } = await start(limited({ selector: {} }), { ...CORE, [CONFIG_MAPS]: listOf() });
+      await outcome();
+      await untilWatched(1);
+      const huge = limit('9'.repeat(17 << 20));
+      answers[CONFIG_MAPS] = listOf(huge);
+      watches.emit(CONFIG_MAPS, { type: 'ADDED', object: huge });
+      await untilWatched(0);
+      expect(await outcome()).to.equal('failed to configure binding: the params take more than 16777216 bytes');
+    });
+
+    it('denies, and names the cure, once it may no longer read them, even if failures are ignored', async () => {
+      const { watches, answers, loggedErrors } = await start(limited(), { ...CORE, [CONFIG_MAPS]: listOf(limit('1')) });
+      await outcome();
+      await untilWatched(1);
+      answers[CONFIG_MAPS] = 403;
+      watches.emit(CONFIG_MAPS, { type: 'ERROR', object: { code: 403 } });
+      await untilWatched(0);
+      for (const _ of [1, 2]) expect(await outcome()).to.include('--verb=list,watch --resource=configmaps');
+      expect(loggedErrors.map(({ resource }) => resource)).to.deep.equal(['configmaps']);
+    });
+
+    for (const path of ['/api/v1', CONFIG_MAPS]) {
+      it(`refuses while ${path} fails, even if failures are ignored`, async () => {
+        await start(limited(), { ...CORE, [path]: 500 });
+        expect(await outcome()).to.equal(
+          "cannot read a policy's params of the kind ConfigMap: the cluster answered 500",
+        );
+      });
+    }
+
+    it('ignores a kind that the cluster does not have, until it has', async () => {
+      const { answers } = await start(limited());
+      expect(await outcome()).to.equal('admitted');
+      Object.assign(answers, CORE, { [CONFIG_MAPS]: listOf(limit('1')) });
+      expect(await outcome()).to.equal('limit 1');
+    });
   });
 });

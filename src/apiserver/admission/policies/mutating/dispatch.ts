@@ -34,7 +34,7 @@ export async function mutateByPolicies(
     request.signal.throwIfAborted();
     if ('problem' in invocation) continue;
     const { policy, spec, binding, param } = invocation;
-    const key = JSON.stringify([policy.name, binding, param?.name]);
+    const key = JSON.stringify([policy.origin, policy.name, binding, param?.name]);
     if (!(await pass.meetsConditions(invocation)) || !invocations.isDue(key)) continue;
     const before = pass.object;
     for (const mutation of before ? spec.mutations : []) await pass.mutate(invocation, mutation);
@@ -69,7 +69,10 @@ class Pass {
     const { conditions } = invocation.spec;
     if (conditions.length === 0) return true;
     // Kubernetes shows match conditions no namespaceObject.
-    const result = await testConditions(conditions, await this.#evaluation({ ...invocation, namespaceObject: undefined }));
+    const result = await testConditions(
+      conditions,
+      await this.#evaluation({ ...invocation, namespaceObject: undefined }),
+    );
     if (result.kind === 'error') this.#fail(invocation, result);
     return result.kind === 'match';
   }
@@ -78,12 +81,18 @@ class Pass {
     const startMs = performance.now();
     const errorType = await this.#attempt(invocation, mutation);
     const seconds = (performance.now() - startMs) / 1000;
-    this.#context.observer.mutationEvaluated({ policy: invocation.policy.name, binding: invocation.binding, errorType, seconds });
+    this.#context.observer.mutationEvaluated({
+      policy: invocation.policy.name,
+      binding: invocation.binding,
+      errorType,
+      seconds,
+    });
   }
 
   deny({ policy, binding, problem }: Unusable, reason: string): void {
     const who = binding ? `policy '${policy.name}' with binding '${binding}'` : `policy "${policy.name}"`;
-    if (this.#denials.length < MAX_DENIALS) this.#denials.push({ message: `${who} denied request: ${problem}`, reason });
+    if (this.#denials.length < MAX_DENIALS)
+      this.#denials.push({ message: `${who} denied request: ${problem}`, reason });
   }
 
   throwIfDenied(): void {

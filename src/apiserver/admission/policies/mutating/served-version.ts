@@ -25,7 +25,7 @@ export async function followServedVersion(
   { onVersion, signal, intervalMs = RECHECK_INTERVAL_MS }: Options,
 ): Promise<void> {
   let known: { version: string | undefined } | undefined;
-  for (let failures = 0; !signal.aborted; ) {
+  for (let failures = 0; !signal.aborted;) {
     // Any version shows all the policies, so the one in use is kept for as long as it is served.
     const versions = new Set([known?.version ?? [], MUTATING_VERSIONS].flat());
     const apiVersions = Array.from(versions, (version) => `${ADMISSION_GROUP}/${version}`);

@@ -41,7 +41,8 @@ export class ParamCache {
   offer(owner: string, selection: Selection, params: readonly Param[]): void {
     const key = keyOf(owner, selection);
     const bytes = bytesOf(params);
-    const hasRoom = () => this.#watched.size < MAX_WATCHED_SELECTIONS && this.#bytes() + bytes <= MAX_WATCHED_PARAM_BYTES;
+    const hasRoom = () =>
+      this.#watched.size < MAX_WATCHED_SELECTIONS && this.#bytes() + bytes <= MAX_WATCHED_PARAM_BYTES;
     if (this.#watched.has(key)) return;
     if (!hasRoom()) this.#drop(({ usedMs }) => performance.now() - usedMs > IDLE_SELECTION_MS);
     if (!hasRoom()) return;

@@ -15,7 +15,8 @@ interface Write {
   readonly signal: AbortSignal;
 }
 
-const nameOf = ({ apiVersion, kind }: ParamKind): string => `${apiVersion.includes('/') ? '' : '/'}${apiVersion}, Kind=${kind}`;
+const nameOf = ({ apiVersion, kind }: ParamKind): string =>
+  `${apiVersion.includes('/') ? '' : '/'}${apiVersion}, Kind=${kind}`;
 const ownerOf = (kind: ParamKind, { name, namespace, selector }: ParamRef): string =>
   JSON.stringify([nameOf(kind), namespace, name, selector]);
 const unknownKind = (kind: ParamKind): Error =>
@@ -39,9 +40,11 @@ export class ParamSource {
   /** Throws Misconfigured if the cluster has no such kind, and 503 if it cannot say. */
   async resourceOf(kind: ParamKind, signal: AbortSignal): Promise<DiscoveredResource> {
     const search = () =>
-      discover(this.#cluster.client, { kind: kind.kind, apiVersions: [kind.apiVersion], signal }).catch((cause: unknown) => {
-        throw unavailable(kind, cause);
-      });
+      discover(this.#cluster.client, { kind: kind.kind, apiVersions: [kind.apiVersion], signal }).catch(
+        (cause: unknown) => {
+          throw unavailable(kind, cause);
+        },
+      );
     const resource = this.#resources.get(nameOf(kind)) ?? (await search());
     if (!resource) throw unknownKind(kind);
     this.#resources.set(nameOf(kind), resource);

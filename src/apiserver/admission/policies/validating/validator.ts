@@ -36,8 +36,7 @@ export async function evaluatePolicy(
   // Kubernetes shows match conditions no namespaceObject.
   const conditions = await testConditions(spec.conditions, start({ params: inputs.params }));
   if (conditions.kind !== 'match') {
-    const failures =
-      conditions.kind === 'skip' ? [] : [failureOf({ ...conditions, type: 'invalid_error' })];
+    const failures = conditions.kind === 'skip' ? [] : [failureOf({ ...conditions, type: 'invalid_error' })];
     return { failures, annotations: [], annotationErrors: [] };
   }
   return {

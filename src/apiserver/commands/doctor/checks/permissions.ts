@@ -6,6 +6,7 @@ export interface Need {
   readonly verbs: readonly string[];
   readonly group?: string;
   readonly resource: string;
+  readonly subresource?: string;
   readonly namespace?: string;
   readonly name?: string;
 }
@@ -37,7 +38,7 @@ const BY_PLUGIN: Record<string, Need[]> = {
     reading('validatingadmissionpolicybindings', ADMISSION),
   ],
   ValidatingAdmissionWebhook: [NAMESPACES, SERVICES, reading('validatingwebhookconfigurations', ADMISSION)],
-  ResourceQuota: [reading('resourcequotas')],
+  ResourceQuota: [reading('resourcequotas'), { verbs: ['patch'], resource: 'resourcequotas', subresource: 'status' }],
 };
 
 /** Asks the cluster whether the server's account may do all that its flags call for. */
@@ -47,7 +48,8 @@ export async function checkPermissions(installation: Installation): Promise<Find
   const faults: Finding[] = [];
   for (const need of needsOf(workload, installation.apiServiceNames)) {
     const unmet = await unmetPart(need, installation);
-    if (unmet) faults.push(fault(lackOf(unmet, workload), `apply the manifests again, or run: ${grantOf(unmet, workload)}`));
+    if (unmet)
+      faults.push(fault(lackOf(unmet, workload), `apply the manifests again, or run: ${grantOf(unmet, workload)}`));
   }
   return orElse(faults, ok(`${userOf(workload)} may do all that the server's flags call for`));
 }
@@ -85,7 +87,8 @@ function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
   return needs;
 }
 
-const qualified = ({ group, resource }: Need): string => (group ? `${resource}.${group}` : resource);
+const qualified = ({ group, resource, subresource }: Need): string =>
+  `${resource}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`;
 
 export function lackOf(need: Need, workload: Workload): string {
   const target = [qualified(need), [need.namespace, need.name].filter(Boolean).join('/')].join(' ').trim();
@@ -105,4 +108,4 @@ export function grantOf(need: Need, workload: Workload): string {
 }
 
 /** A binding may name a param almost anything, and an admin pastes the command into a shell. */
-const shellWord = (text: string): string => (/^[\w.:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+const shellWord = (text: string): string => (/^[\w.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);

@@ -35,7 +35,8 @@ export async function checkPolicies(installation: Installation): Promise<Finding
     ValidatingAdmissionWebhook: () => webhookFaults('ValidatingWebhookConfiguration', installation),
   };
   const faults: Finding[] = [];
-  for (const [plugin, check] of Object.entries(checks)) if (isEnabled(plugin, workload)) faults.push(...(await check()));
+  for (const [plugin, check] of Object.entries(checks))
+    if (isEnabled(plugin, workload)) faults.push(...(await check()));
   return orElse(faults, ok('the server can evaluate every policy and webhook condition that is about this API'));
 }
 
@@ -55,20 +56,23 @@ async function policyFaults<Spec>(
   const apiVersions = versions.map((version) => `${ADMISSION_GROUP}/${version}`);
   const served = await discover(installation.client, { kind: type.kind, apiVersions });
   if (!served) return [];
-  const kinds = kindsOf(installation);
+  const scope = { kinds: kindsOf(installation), origin: 'cluster' } as const;
   const bound = bindPolicies(
-    (await itemsOf(installation, served.version, type.policies)).map((object) => parsePolicy(type, kinds, object)),
-    (await itemsOf(installation, served.version, type.bindings)).map((object) => parseBinding(kinds, object)),
+    (await itemsOf(installation, served.version, type.policies)).map((object) => parsePolicy(type, object, scope)),
+    (await itemsOf(installation, served.version, type.bindings)).map((object) => parseBinding(object, scope)),
   );
   const faults: Finding[] = [];
   for (const { name, spec, bindings } of bound) {
     const who = `${type.kind} ${name}`;
     for (const binding of bindings) {
-      if (isUnreadable(binding.spec)) faults.push(unreadable(`${type.kind}Binding ${binding.name}`, binding.spec.problem));
+      if (isUnreadable(binding.spec))
+        faults.push(unreadable(`${type.kind}Binding ${binding.name}`, binding.spec.problem));
     }
     if (isUnreadable(spec)) faults.push(unreadable(who, spec.problem));
     else {
-      faults.push(...(await gapFaults(who, [...spec.conditions, ...spec.variables.values(), ...type.expressionsOf(spec)])));
+      faults.push(
+        ...(await gapFaults(who, [...spec.conditions, ...spec.variables.values(), ...type.expressionsOf(spec)])),
+      );
       if (spec.paramKind) faults.push(...(await paramFaults({ who, kind: spec.paramKind, bindings }, installation)));
     }
   }
@@ -96,7 +100,12 @@ async function paramFaults(
   for (const { spec } of bindings) {
     if (isUnreadable(spec) || !spec.paramRef) continue;
     const { name, namespace } = spec.paramRef;
-    const target = { group: resource.group, resource: resource.plural, name, namespace: resource.namespaced ? namespace : '' };
+    const target = {
+      group: resource.group,
+      resource: resource.plural,
+      name,
+      namespace: resource.namespaced ? namespace : '',
+    };
     const unmet = await unmetPart({ ...target, verbs: ['list', 'watch'] }, installation);
     if (!unmet) continue;
     const summary = `${who} cannot have its params, since ${lackOf(unmet, workload)}`;
