@@ -1,10 +1,12 @@
 import { expect } from 'chai';
+import { toTwin } from '../../../src/testing/twin/conversion-webhook.js';
 import { Session } from '../differential/harness.js';
 import { kindsIn, LIBRARY } from '../differential/requests.js';
 import { eventually, freshNamespace, plane } from '../support/index.js';
 import { twinGroups, useTwins } from '../support/twin.js';
 
 const API = '/apis/admissionregistration.k8s.io/v1beta1';
+const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 
 const merging = (expression) => ({ patchType: 'ApplyConfiguration', applyConfiguration: { expression } });
 const spec = (fields) => merging(`Object{spec: Object.spec{${fields}}}`);
@@ -14,16 +16,20 @@ const patching = (...operations) => ({
 });
 const appending = (text) => spec(`title: object.spec.title + ${text}`);
 const BROKEN = spec('title: object.spec.missing');
+// No ConfigMaps: once its last policy with those has gone, kube-apiserver never sees another, and a later test needs them.
+const PARAMS = { apiVersion: `${toTwin(LIBRARY)}/v1`, kind: 'Author' };
 const byParam = (paramRef) => ({
-  paramKind: { apiVersion: 'v1', kind: 'ConfigMap' },
-  mutations: [spec('translations: {params.metadata.name: params.data.text}')],
+  paramKind: PARAMS,
+  mutations: [spec('translations: {params.metadata.name: params.spec.penName}')],
   binding: { paramRef: { parameterNotFoundAction: 'Deny', ...paramRef } },
 });
 
 /** Each policy is about the shelves that have its name as their label `case`. */
 const POLICIES = {
   owner: { mutations: [merging('Object{metadata: Object.metadata{labels: {"owner": request.userInfo.username}}}')] },
-  lists: { mutations: [spec('books: [Object.spec.books{isbn: "2", copies: 5}, Object.spec.books{isbn: "3"}], tags: ["b"]')] },
+  lists: {
+    mutations: [spec('books: [Object.spec.books{isbn: "2", copies: 5}, Object.spec.books{isbn: "3"}], tags: ["b"]')],
+  },
   patch: {
     mutations: [
       patching(
@@ -32,9 +38,9 @@ const POLICIES = {
         'op: "add", path: "/spec/location", value: Object.spec.location{room: "attic", floor: 3}',
         'op: "copy", from: "/spec/title", path: "/spec/curator"',
         'op: "remove", path: "/spec/capacity"',
-        'op: "add", path: "/spec/unknown", value: 1',
       ),
       appending('string(object.spec.capacity)'),
+      patching('op: "add", path: "/spec/unknown", value: 1'),
     ],
   },
   test: {
@@ -48,7 +54,10 @@ const POLICIES = {
     mutations: [spec('title: variables.title + "1"'), spec('title: variables.title + "2"')],
   },
   namespace: { mutations: [spec('curator: namespaceObject.metadata.name')] },
-  conditions: { matchConditions: [{ name: 'odes', expression: 'object.spec.title == "Odes"' }], mutations: [appending('"!"')] },
+  conditions: {
+    matchConditions: [{ name: 'odes', expression: 'object.spec.title == "Odes"' }],
+    mutations: [appending('"!"')],
+  },
   again: { reinvocationPolicy: 'IfNeeded', mutations: [appending('"!"')] },
   beta: { rules: { apiVersions: ['v1beta1'] }, mutations: [spec('keeper: object.apiVersion.split("/")[1]')] },
   exact: { rules: { apiVersions: ['v1beta1'] }, matchPolicy: 'Exact', mutations: [appending('"!"')] },
@@ -59,7 +68,9 @@ const POLICIES = {
   title: { mutations: [spec('title: "Given"')] },
   status: {
     rules: { resources: ['shelves/status'] },
-    mutations: [merging('Object{spec: Object.spec{title: "Lost"}, status: Object.status{pages: oldObject.spec.capacity}}')],
+    mutations: [
+      merging('Object{spec: Object.spec{title: "Lost"}, status: Object.status{pages: oldObject.spec.capacity}}'),
+    ],
   },
   fail: { mutations: [BROKEN, spec('curator: object.spec.absent')] },
   atomic: { mutations: [spec('authorSelector: {"a": "b"}')] },
@@ -97,7 +108,10 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
       objectSelector: { matchLabels: { case: name } },
       matchPolicy,
     };
-    await add(`${API}/mutatingadmissionpolicies`, { metadata, spec: { reinvocationPolicy: 'Never', matchConstraints, ...policy } });
+    await add(`${API}/mutatingadmissionpolicies`, {
+      metadata,
+      spec: { reinvocationPolicy: 'Never', matchConstraints, ...policy },
+    });
     await add(`${API}/mutatingadmissionpolicybindings`, { metadata, spec: { policyName: metadata.name, ...binding } });
   }
   const untilTitled = (title) =>
@@ -111,13 +125,28 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
   before('install the policies', async () => {
     session = new Session(await freshNamespace('mutating'));
     ({ shelves } = kindsIn(session.namespace));
-    for (const [name, text] of Object.entries({ de: 'Gedichte', fr: 'Poèmes' })) {
-      await add(`/api/v1/namespaces/${session.namespace}/configmaps`, { metadata: { name, labels: { language: 'yes' } }, data: { text } });
+    for (const [name, penName] of Object.entries({ de: 'Gedichte', fr: 'Poèmes' })) {
+      await add(`/apis/${PARAMS.apiVersion}/authors`, {
+        ...PARAMS,
+        metadata: { name, labels: { language: 'yes' } },
+        spec: { penName },
+      });
     }
+    const metadata = { name: nameOf('params') };
+    await add(`${RBAC}/clusterroles`, {
+      metadata,
+      rules: [{ apiGroups: [toTwin(LIBRARY)], resources: ['authors'], verbs: ['list', 'watch'] }],
+    });
+    await add(`${RBAC}/clusterrolebindings`, {
+      metadata,
+      roleRef: { kind: 'ClusterRole', name: metadata.name },
+      subjects: [{ kind: 'ServiceAccount', namespace: 'library-apiserver', name: 'server' }],
+    });
     await Promise.all(Object.entries(POLICIES).map(install));
     // Both sides see changes in order, so once this one bites, so do all before it.
     await install(['last', { mutations: [appending('"!"')] }]);
     await untilTitled('Poems!');
+    await eventually(() => session.ok(dryRun('named')));
   });
   after('remove the policies', async () => {
     for (const path of created) await plane.client.requestOk(path, { method: 'DELETE' });
@@ -129,7 +158,14 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
       'merges lists by their keys, and defaults what it adds',
       'lists',
       { books: [{ isbn: '1' }, { isbn: '2', title: 'Odes' }], tags: ['a'] },
-      { books: [{ isbn: '1', copies: 1 }, { isbn: '2', title: 'Odes', copies: 5 }, { isbn: '3', copies: 1 }], tags: ['a', 'b'] },
+      {
+        books: [
+          { isbn: '1', copies: 1 },
+          { isbn: '2', title: 'Odes', copies: 5 },
+          { isbn: '3', copies: 1 },
+        ],
+        tags: ['a', 'b'],
+      },
     ],
     [
       'applies a JSON patch, and defaults before the next mutation',
@@ -194,7 +230,11 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
     ['an atomic value', 'atomic', 'may not mutate atomic arrays, maps or structs: .spec.authorSelector'],
     ['an undeclared field', 'undeclared', `${UNTYPED}.spec.colour: field not declared in schema`],
     ['a required param that is missing', 'required', 'failed to configure binding: no params found'],
-    ['an unknown param kind', 'unknown-kind', 'failed to configure policy: failed to find resource referenced by paramKind'],
+    [
+      'an unknown param kind',
+      'unknown-kind',
+      'failed to configure policy: failed to find resource referenced by paramKind',
+    ],
   ];
   for (const [title, name, why] of DENIED) {
     it(`denies ${title}, in the same words`, async () => {
@@ -217,8 +257,9 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
       expect((await session.send(dryRun(name))).code).to.equal(403);
       for (const side of [session.ours, session.twin]) {
         const { message } = (await side.send(dryRun(name))).body;
-        console.log('MSG', message);
-        expect(message).to.include(`policy '${nameOf(name)}' with binding '${nameOf(name)}' denied request: `).and.include(why);
+        expect(message)
+          .to.include(`policy '${nameOf(name)}' with binding '${nameOf(name)}' denied request: `)
+          .and.include(why);
       }
     });
   }

@@ -372,7 +372,7 @@ describe('the manifests', function () {
 
       it('keep what the servers filled in when they are applied again', () => expectKeptBy(apply));
 
-      it("grant the server its own Secret, ConfigMap and APIServices, and nobody else's", async () => {
+      it("let the server write its own Secret, ConfigMap and APIServices and nobody else's, and read params", async () => {
         async function may([verb, resource, name, group = '']) {
           const resourceAttributes = { verb, resource, name, group, namespace: group ? undefined : NAME };
           const body = { spec: { user: `system:serviceaccount:${NAME}:server`, resourceAttributes } };
@@ -383,6 +383,7 @@ describe('the manifests', function () {
           [true, 'update', 'secrets', 'serving-certificate'],
           [true, 'update', 'configmaps', 'store'],
           [true, 'patch', 'apiservices', `v1beta1.${GROUP}`, 'apiregistration.k8s.io'],
+          [true, 'watch', 'configmaps', 'params'],
           [false, 'get', 'secrets', 'database'],
           [false, 'list', 'secrets'],
           [false, 'create', 'secrets'],

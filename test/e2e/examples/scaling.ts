@@ -103,18 +103,38 @@ export function describeScaling(scene) {
     it("is mutated by a policy as a CRD's is, under either group", async () => {
       const twinGroup = (await installTwin()).groupFor(GROUP);
       const metadata = { name: scene.namespace };
-      const resourceRules = [{ apiGroups: [GROUP, twinGroup], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['workerpools/scale'] }];
+      const resourceRules = [
+        {
+          apiGroups: [GROUP, twinGroup],
+          apiVersions: ['v1'],
+          operations: ['UPDATE'],
+          resources: ['workerpools/scale'],
+        },
+      ];
       const mutations = [
-        { patchType: 'JSONPatch', jsonPatch: { expression: '[JSONPatch{op: "replace", path: "/spec/replicas", value: object.spec.replicas / 10}]' } },
-        { patchType: 'ApplyConfiguration', applyConfiguration: { expression: 'Object{spec: Object.spec{replicas: object.spec.replicas + 2}}' } },
+        {
+          patchType: 'JSONPatch',
+          jsonPatch: {
+            expression: '[JSONPatch{op: "replace", path: "/spec/replicas", value: object.spec.replicas / 10}]',
+          },
+        },
+        {
+          patchType: 'ApplyConfiguration',
+          applyConfiguration: { expression: 'Object{spec: Object.spec{replicas: object.spec.replicas + 2}}' },
+        },
       ];
       const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': scene.namespace } };
       const specs = {
-        mutatingadmissionpolicies: { reinvocationPolicy: 'Never', matchConstraints: { resourceRules, namespaceSelector }, mutations },
+        mutatingadmissionpolicies: {
+          reinvocationPolicy: 'Never',
+          matchConstraints: { resourceRules, namespaceSelector },
+          mutations,
+        },
         mutatingadmissionpolicybindings: { policyName: metadata.name },
       };
       for (const group of [GROUP, twinGroup]) await plane.client.requestOk(poolsIn(group), { body: pool(group) });
-      for (const [plural, spec] of Object.entries(specs)) await plane.client.requestOk(`${ADMISSION}/${plural}`, { body: { metadata, spec } });
+      for (const [plural, spec] of Object.entries(specs))
+        await plane.client.requestOk(`${ADMISSION}/${plural}`, { body: { metadata, spec } });
       try {
         for (const group of [twinGroup, GROUP, 'fleet.example.org']) {
           await eventually(async () => {
@@ -123,7 +143,8 @@ export function describeScaling(scene) {
           });
         }
       } finally {
-        for (const plural of Object.keys(specs)) await plane.client.requestOk(`${ADMISSION}/${plural}/${metadata.name}`, { method: 'DELETE' });
+        for (const plural of Object.keys(specs))
+          await plane.client.requestOk(`${ADMISSION}/${plural}/${metadata.name}`, { method: 'DELETE' });
       }
     });
 

@@ -11,10 +11,12 @@ import { keepToSubresource } from './own-part.js';
 const INVALID_MANAGED_FIELDS =
   '.metadata.managedFields was in an invalid state after admission; this could be caused by an outdated mutating admission controller; please fix your requests: an entry cannot be decoded';
 
-interface Before {
+interface Circumstances {
   /** What went into admission, in the request's version. */
   readonly written: VersionedObject;
   readonly wasComplete: boolean;
+  /** What a policy or a webhook garbles is undone with a warning. The API's own plugins get no such leniency. */
+  readonly isByCluster: boolean;
   readonly live: VersionedObject | undefined;
   readonly old: HubObject | undefined;
   readonly maxBytes: number;
@@ -27,23 +29,23 @@ interface Before {
 export function settleMutated(
   call: Call,
   mutated: HubObject,
-  before: Before,
+  circumstances: Circumstances,
 ): { object: HubObject; errors: FieldError[] } {
   const { kind, version, root } = call.codec;
-  const { written, wasComplete, live, old, maxBytes } = before;
+  const { written, wasComplete, isByCluster, live, old, maxBytes } = circumstances;
   // Not the object that the plugins were given, which they may have changed in place.
   const base = wasComplete ? version.toHub(written) : old && kind.copy(old);
   const object = keepToSubresource(
     call,
-    mutated instanceof Incomplete ? completed(call, mutated, before) : mutated,
+    mutated instanceof Incomplete ? completed(call, mutated, circumstances) : mutated,
     base,
   );
   const errors = validateBounds(root, inVersion(version, object), live, maxBytes);
-  return { object: withValidManagedFields(call, object, written), errors };
+  return { object: isByCluster ? withValidManagedFields(call, object, written) : object, errors };
 }
 
 /** What it lacks may be in a part that this write cannot change. */
-function completed(call: Call, incomplete: Incomplete, { written, live, maxBytes }: Before): HubObject {
+function completed(call: Call, incomplete: Incomplete, { written, live, maxBytes }: Circumstances): HubObject {
   const { codec } = call;
   const object = keepToSubresource(call, incomplete.inVersionOf(codec), written);
   const errors = validateBounds(codec.root, object, live, maxBytes);

@@ -105,8 +105,9 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   });
   const mutated = await admission.mutate(about(submitted, request));
   if (!mutated && submitted instanceof Incomplete) throw submitted.refusal();
+  const isByCluster = request.reinvocation?.isNeeded ?? false;
   const { object: confined, errors: versionErrors } = mutated
-    ? settleMutated(call, mutated, { written, wasComplete, live, old, maxBytes })
+    ? settleMutated(call, mutated, { written, wasComplete, isByCluster, live, old, maxBytes })
     : { object: submitted, errors: writtenErrors };
 
   const object = withSystemFields(call, confined, old, path.now());

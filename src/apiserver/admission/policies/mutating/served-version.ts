@@ -25,7 +25,8 @@ export async function followServedVersion(
   { onVersion, signal, intervalMs = RECHECK_INTERVAL_MS }: Options,
 ): Promise<void> {
   let known: { version: string | undefined } | undefined;
-  for (let failures = 0; !signal.aborted;) {
+  const isStopped = () => signal.aborted;
+  for (let failures = 0; !isStopped();) {
     // Any version shows all the policies, so the one in use is kept for as long as it is served.
     const versions = new Set([known?.version ?? [], MUTATING_VERSIONS].flat());
     const apiVersions = Array.from(versions, (version) => `${ADMISSION_GROUP}/${version}`);
@@ -35,7 +36,8 @@ export async function followServedVersion(
       if (!known || known.version !== version) onVersion(version);
       [known, failures] = [{ version }, 0];
     } catch (err) {
-      if (failures++ === 0) log.debug({ err }, 'cannot tell whether the cluster serves mutating policies; retrying');
+      if (failures++ === 0 && !isStopped())
+        log.warn({ err }, 'cannot tell whether the cluster serves mutating policies; retrying');
     }
     await sleep(failures > 0 ? delayMs(BACKOFF, failures) : intervalMs, undefined, { signal }).catch(() => null);
   }
