@@ -1,4 +1,4 @@
-import { followRuleFiles, followRules, type RuleHandlers, type RuleSource } from '../rule-source.js';
+import { followRules, type RuleHandlers, type RuleSource } from '../rule-source.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { ParamSource } from './params/param-source.js';
 import {
@@ -31,9 +31,7 @@ export class PolicySource<Spec> {
       this.#isStale = true;
     };
     const follow = <T>(plural: string, parse: RuleHandlers<T>['parse']): RuleSource<T> =>
-      version === undefined
-        ? followRuleFiles(context, plural, { parse, onChange })
-        : followRules(context, { group: ADMISSION_GROUP, version, plural }, { parse, onChange });
+      followRules(context, { group: ADMISSION_GROUP, version, plural }, { parse, onChange });
     this.params = new ParamSource(cluster);
     this.#policies = follow(type.policies, (object, origin) => parsePolicy(type, object, { kinds, origin }));
     this.#bindings = follow(type.bindings, (object, origin) => parseBinding(object, { kinds, origin }));

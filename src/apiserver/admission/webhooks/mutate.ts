@@ -2,8 +2,9 @@ import type { HubObject } from '../../../machinery/meta/types.js';
 import type { MutationRequest } from '../../registry/admission.js';
 import { Reinvocation } from '../../registry/write/reinvocation.js';
 import { edited, misfit } from '../matching/shown-object.js';
-import { callWebhook, type Dispatcher, type Invocation, matchedVersion, type Patch } from './call.js';
+import { callWebhook, type Dispatcher, type Invocation, matchedVersion } from './call.js';
 import type { Webhook } from './configuration.js';
+import type { Patch } from './patch.js';
 
 /** Calls the webhooks one by one. In the second pass, it calls those that asked to see what changed after them. */
 export async function mutateByWebhooks(
@@ -14,11 +15,11 @@ export async function mutateByWebhooks(
   const { reinvocation = new Reinvocation() } = original;
   const invocations = reinvocation.enter('webhooks', original.object);
   let request = original;
-  for (const [index, webhook] of webhooks.entries()) {
+  for (const webhook of webhooks) {
     const key = `${webhook.configuration}/${webhook.name}`;
     const version = await matchedVersion(webhook, request, dispatcher.context);
     if (!version || !invocations.isDue(key)) continue;
-    const keySuffix = `round_${reinvocation.pass}_index_${index}`;
+    const keySuffix = `round_${reinvocation.pass}_index_${webhook.index}`;
     const object = await invoke(dispatcher, { type: 'admit', webhook, request, version }, keySuffix);
     if (object) {
       request = { ...request, object };
