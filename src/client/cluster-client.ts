@@ -199,11 +199,7 @@ export class ClusterClient {
     if (isPlain(this.#config) && (token || auth)) throw new Error('credentials are sent only to an https:// server');
     const open = isPlain(this.#config) ? plainRequest : request;
     return new Promise((resolve, reject) => {
-      open(
-        url,
-        { ...connection, method: call.method, headers, auth, signal },
-        resolve,
-      )
+      open(url, { ...connection, method: call.method, headers, auth, signal }, resolve)
         .on('error', reject)
         .end(body);
     });

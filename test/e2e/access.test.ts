@@ -103,7 +103,7 @@ describe('access', () => {
     await eventually(async () => {
       await plane.client.requestOk(here.pizzas, { headers: { 'impersonate-user': diner.name } });
       const canI = ['auth', 'can-i', 'impersonate-on:user-info:list', 'pizzas', `--as=${agent.name}`];
- expect((await here.tryKubectl(canI)).stdout).to.equal('yes\n');
+      expect((await here.tryKubectl(canI)).stdout).to.equal('yes\n');
     });
     const as = (name) => ({ as: agent, headers: { 'impersonate-user': name } });
     await server.client.requestOk(here.pizzas, as(diner.name));

@@ -6,7 +6,7 @@ import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { Exchange } from '../endpoints/exchange.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
-import { pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
+import { mutationMetrics, pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { impersonationMetrics } from './impersonation-metrics.js';
 import { manifestMetrics } from './manifest-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
@@ -34,6 +34,7 @@ export class Metrics {
     webhookCalled: webhookMetrics(this.#registry),
     manifestsLoaded: manifestMetrics(this.#registry),
     policyChecked: policyMetrics(this.#registry),
+    mutationEvaluated: mutationMetrics(this.#registry),
   };
 
   readonly impersonationAttempted = impersonationMetrics(this.#registry);

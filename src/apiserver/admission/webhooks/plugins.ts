@@ -2,7 +2,7 @@ import { internalError } from '../../../machinery/errors/status.js';
 import { followRules, inRunningOrder, type RuleSource } from '../rule-source.js';
 import type { PluginContext, StandardPlugin } from '../standard-plugin.js';
 import { parseConfiguration, type WebhookConfiguration, type Webhook } from './configuration.js';
-import { mutateByWebhooks, Patcher } from './mutate.js';
+import { mutateByWebhooks } from './mutate.js';
 import { ServiceResolver } from './service-resolver.js';
 import { WebhookTransport } from './transport.js';
 import { validateByWebhooks } from './validate.js';
@@ -11,7 +11,7 @@ export const mutatingAdmissionWebhook: StandardPlugin = {
   name: 'MutatingAdmissionWebhook',
   start(context) {
     const { webhooks, transport, lifeCycle } = open(context, this.name, 'mutatingwebhookconfigurations');
-    const dispatcher = { context, transport, patcher: new Patcher() };
+    const dispatcher = { context, transport };
     return {
       ...lifeCycle,
       mutate(request) {
