@@ -73,7 +73,7 @@ describe('the command line', () => {
       `--kubeconfig=${account.kubeconfig}`,
       `--authentication-kubeconfig=${server.account.kubeconfig}`,
       '--disable-admission-plugins=NamespaceLifecycle,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
-      '--disable-admission-plugins=ValidatingAdmissionPolicy,PizzaToppings',
+      '--disable-admission-plugins=MutatingAdmissionPolicy,ValidatingAdmissionPolicy,PizzaToppings',
     ]);
     const cures = () => child.stderr.match(/(?<="cure":"kubectl ).*?(?=, and bind)/g);
     await eventually(async () => expect(await readiness()).to.include('[+]client-ca ok\n[-]informer-sync failed'));
