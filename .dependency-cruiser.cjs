@@ -49,6 +49,12 @@ module.exports = {
       { path: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process)(/|$)|^src/(?!machinery/)' },
     ),
     rule(
+      'cel-is-pure',
+      { path: '^src/cel/' },
+      { path: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process)(/|$)|^src/(?!(cel|machinery)/)' },
+    ),
+    rule('cel-is-reached-through-its-index', { pathNot: '^src/cel/' }, { path: '^src/cel/(?!index\\.ts$)' }),
+    rule(
       'client-imports-only-machinery',
       { path: '^src/client/' },
       { path: '^src/', pathNot: '^src/(client|machinery)/' },

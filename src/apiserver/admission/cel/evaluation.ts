@@ -1,20 +1,23 @@
+import type { Meter, Value } from '../../../cel/index.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
 import { reviewRequest } from '../matching/review-request.js';
 import type { PluginContext } from '../standard-plugin.js';
-import { Decisions, resourceAccess } from './authorizer.js';
+import { Decisions, OpenQuestion } from './authorizer.js';
 import type * as Cel from './environment.js';
-import { causeOf, ExpressionError, type Expression } from './expression.js';
-import { toCel } from './values.js';
+import { ExpressionError, type Expression } from './expression.js';
+
+/** The cost of a policy's validations together, or of its audit annotations, or of one mutation. As in Kubernetes. */
+const MAX_GROUP_COST = 10_000_000;
 
 /** What expressions see of a write. It is made once, for all that are asked about that write. */
 export interface Subject {
-  readonly values: Readonly<Record<string, unknown>>;
-  readonly decisions: Decisions;
+  readonly values: Readonly<Record<string, Value>>;
   readonly cel: typeof Cel;
 }
 
-/** What a policy adds to that. `params` and `namespaceObject` are CEL values already. */
+/** What a policy adds to that. `params` and `namespaceObject` are plain JSON. */
 export interface PolicyInputs {
   readonly params?: unknown;
   readonly namespaceObject?: unknown;
@@ -29,83 +32,74 @@ export async function subjectOf(
   const cel = await import('./environment.js');
   const { object, oldObject, ...attributes } = reviewRequest(request, version);
   const { kind, user, subresource, namespace, name, signal } = request;
-  const decisions = new Decisions(isAllowed, signal);
-  const requested = resourceAccess({ group: kind.group, resource: kind.plural, subresource, namespace, name });
+  const target = { group: kind.group, resource: kind.plural, subresource, namespace, name };
   const values = {
-    object: toCel(object),
-    oldObject: toCel(oldObject),
-    request: toCel(attributes),
-    authorizer: new cel.AccessQuestion(decisions, user),
-    _requestResource: new cel.AccessQuestion(decisions, user, requested),
+    object: cel.untypedView(object),
+    oldObject: cel.untypedView(oldObject),
+    request: cel.untypedView(attributes),
+    ...cel.authorizerVariables({ decisions: new Decisions(isAllowed, signal), user, target }),
   };
-  return { values, decisions, cel };
+  return { values, cel };
 }
 
 /** Evaluates a group of expressions, which share their variables and one budget. */
 export class Evaluation {
-  readonly #subject: Subject;
-  readonly #meter: Cel.Meter;
-  readonly #values: Record<string, unknown>;
+  readonly #cel: typeof Cel;
+  readonly #meter: Meter;
+  readonly #values: Readonly<Record<string, Value>>;
 
-  constructor(subject: Subject, { params = null, namespaceObject = null, variables }: PolicyInputs = {}) {
-    const lazy = {};
-    for (const [name, expression] of variables ?? []) {
-      Object.defineProperty(lazy, name, { get: this.#variable(name, expression) });
-    }
-    this.#subject = subject;
-    this.#meter = new subject.cel.Meter();
-    this.#values = { ...subject.values, params, namespaceObject, variables: lazy, _meter: this.#meter };
+  constructor({ cel, values }: Subject, { params, namespaceObject, variables }: PolicyInputs = {}) {
+    const sources = Array.from(variables ?? [], ([name, expression]) => [name, () => this.#run(expression)] as const);
+    this.#cel = cel;
+    this.#meter = new cel.Meter();
+    this.#values = {
+      ...values,
+      params: cel.untypedView(params),
+      namespaceObject: cel.untypedView(namespaceObject),
+      variables: new cel.Variables(new Map(sources)),
+    };
   }
 
-  /** The expression's value, or an ExpressionError. */
-  async valueOf(expression: Expression): Promise<unknown> {
-    const { decisions } = this.#subject;
+  /** The expression's value, or an ExpressionError. `budget` is for all that the group has evaluated. */
+  async valueOf(expression: Expression, budget = MAX_GROUP_COST): Promise<Value | ExpressionError> {
+    if (this.#meter.totalCost > budget) return outOfBudget();
     for (;;) {
-      const value = this.#meter.run(() => this.#attempt(expression));
-      // CEL's `||` and `exists` can swallow the error that says so.
-      if (this.#meter.isExhausted) return outOfBudget();
-      if (!decisions.hasOpenQuestions) return value;
-      await decisions.settle();
+      const result = this.#attempt(expression);
+      if (this.#meter.totalCost > budget) return outOfBudget();
+      if (!(result instanceof OpenQuestion)) return result;
+      await result.settle();
     }
   }
 
-  async test(expression: Expression): Promise<boolean | ExpressionError> {
-    const value = await this.valueOf(expression);
+  async test(expression: Expression, budget?: number): Promise<boolean | ExpressionError> {
+    const value = await this.valueOf(expression, budget);
     if (typeof value === 'boolean' || value instanceof ExpressionError) return value;
     return new ExpressionError('invalid_error', `expression '${expression.source}' must evaluate to bool`);
   }
 
-  #attempt(expression: Expression): unknown {
+  /** The result of a mutation: an Object as a plain object, or a list of JSONPatch as an array of plain operations. */
+  async jsonOf(expression: Expression): Promise<{ json: unknown } | ExpressionError> {
+    const value = await this.valueOf(expression);
+    if (value instanceof ExpressionError) return value;
     try {
-      return expression.program(this.#subject.cel.compile)(this.#values);
+      return { json: this.#meter.measure(() => this.#cel.patchJson(value, this.#meter)) };
     } catch (error) {
-      if (error instanceof ExpressionError) return error;
-      return new ExpressionError(
-        'invalid_error',
-        `expression '${expression.source}' resulted in error: ${causeOf(error)}`,
-      );
+      return new ExpressionError('invalid_error', messageOf(error), !this.#cel.isKubernetesError(error));
     }
   }
 
-  /** Evaluated when it is first read, and once. */
-  #variable(name: string, expression: Expression): () => unknown {
-    let known: (() => unknown) | undefined;
-    const failure = (step: string, error: unknown) => (): never => {
-      throw new Error(`composited variable "${name}" fails to ${step}: ${causeOf(error)}`);
-    };
-    const evaluate = (): (() => unknown) => {
-      try {
-        const value = expression.program(this.#subject.cel.compile)(this.#values);
-        return () => value;
-      } catch (error) {
-        return failure(error instanceof ExpressionError ? 'compile' : 'evaluate', error);
-      }
-    };
-    return () => {
-      const result = known ?? evaluate();
-      if (!this.#subject.decisions.hasOpenQuestions) known = result;
-      return result();
-    };
+  #attempt(expression: Expression): Value | ExpressionError | OpenQuestion {
+    try {
+      return this.#run(expression);
+    } catch (error) {
+      if (error instanceof ExpressionError || error instanceof OpenQuestion) return error;
+      const message = `expression '${expression.source}' resulted in error: ${messageOf(error)}`;
+      return new ExpressionError('invalid_error', message, !this.#cel.isKubernetesError(error));
+    }
+  }
+
+  #run(expression: Expression): Value {
+    return expression.program(this.#cel.compile)(this.#values, this.#meter);
   }
 }
 

@@ -1,13 +1,16 @@
+import type { Program } from '../../../cel/index.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import type { Program } from './environment.js';
 
 /** Why an expression has no value, in the words and the classes of Kubernetes. */
 export class ExpressionError extends Error {
   readonly type: 'compile_error' | 'invalid_error' | 'out_of_budget';
+  /** Whether the cause is a gap or a bound of this server, so that kube-apiserver might have got a value. */
+  readonly isOurs: boolean;
 
-  constructor(type: ExpressionError['type'], message: string) {
+  constructor(type: ExpressionError['type'], message: string, isOurs = false) {
     super(message);
     this.type = type;
+    this.isOurs = isOurs;
   }
 }
 
@@ -20,20 +23,26 @@ export class Expression {
     this.source = source;
   }
 
-  /** Throws an ExpressionError if it does not compile. */
+  /** Throws an ExpressionError if it does not compile. That is ours, since kube-apiserver compiled it when it was stored. */
   program(compile: (source: string) => Program): Program {
     try {
       this.#program ??= compile(this.source);
     } catch (error) {
-      this.#program = new ExpressionError('compile_error', `compilation error: compilation failed: ${causeOf(error)}`);
+      const message = `compilation error: compilation failed: ${messageOf(error)}`;
+      this.#program = new ExpressionError('compile_error', message, true);
     }
     if (this.#program instanceof ExpressionError) throw this.#program;
     return this.#program;
   }
 }
 
-/** The library's messages start with a capital, and go on to quote the rewritten source over several lines. */
-export const causeOf = (error: unknown): string =>
-  messageOf(error)
-    .replace(/\n[^]*/, '')
-    .replace(/^No such/, 'no such');
+/** Why this server cannot compile an expression. Undefined if it can. */
+export async function findGap(source: string): Promise<string | undefined> {
+  const { compile } = await import('./environment.js');
+  try {
+    compile(source);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -6,7 +6,12 @@ import type { PluginContext } from '../standard-plugin.js';
 import { Evaluation, subjectOf } from './evaluation.js';
 import { Expression } from './expression.js';
 
-export type ConditionsResult = { kind: 'match' } | { kind: 'skip' } | { kind: 'error'; message: string };
+/** The cost of the match conditions of one policy or webhook, as in Kubernetes. */
+const MAX_CONDITIONS_COST = 2_500_000;
+
+/** `isOurs` is set if any of the errors is this server's own: Kubernetes might have found that condition false. */
+export type ConditionsResult =
+  { kind: 'match' } | { kind: 'skip' } | { kind: 'error'; message: string; isOurs: boolean };
 
 export interface MatchConditions {
   evaluate(request: AdmissionRequest, version: KindVersion, context: PluginContext): Promise<ConditionsResult>;
@@ -29,7 +34,7 @@ function orBroken(compile: () => MatchConditions): MatchConditions {
   try {
     return compile();
   } catch (error) {
-    return { evaluate: () => Promise.resolve({ kind: 'error', message: messageOf(error) }) };
+    return { evaluate: () => Promise.resolve({ kind: 'error', message: messageOf(error), isOurs: true }) };
   }
 }
 
@@ -42,12 +47,15 @@ export async function testConditions(
   evaluation: Evaluation,
 ): Promise<ConditionsResult> {
   const errors = new Set<string>();
+  let isOurs = false;
   for (const condition of conditions) {
-    const result = await evaluation.test(condition);
+    const result = await evaluation.test(condition, MAX_CONDITIONS_COST);
     if (result === false) return { kind: 'skip' };
-    if (result !== true) errors.add(result.message);
+    if (result === true) continue;
+    errors.add(result.message);
+    isOurs ||= result.isOurs;
   }
   if (errors.size === 0) return { kind: 'match' };
   const message = [...errors].join(', ');
-  return { kind: 'error', message: errors.size > 1 ? `[${message}]` : message };
+  return { kind: 'error', message: errors.size > 1 ? `[${message}]` : message, isOurs };
 }

@@ -30,12 +30,12 @@ describe('CEL match conditions', () => {
   });
 
   it('gives an error for an unknown function, even where it would not be reached', async () => {
-    expect((await evaluate(['true || isSemver("1.0.0")'])).message).to.match(/^compilation error: .*isSemver/);
+    expect((await evaluate(['true || isPrime(7)'])).message).to.match(/^compilation error: .*isPrime/);
   });
 
   it('gives an error for conditions that are not a list', async () => {
     const result = await compileMatchConditions('true').evaluate(write(), version, { isAllowed });
-    expect(result).to.deep.equal({ kind: 'error', message: 'matchConditions is not a list' });
+    expect(result).to.deep.equal({ kind: 'error', message: 'matchConditions is not a list', isOurs: true });
   });
 
   it('shows a failed authorizer as errored and not allowed', async () => {
@@ -46,21 +46,19 @@ describe('CEL match conditions', () => {
     });
   });
 
-  it('refuses a search whose matches together cost too much', async () => {
-    const { message } = await evaluate([`"${'a'.repeat(20_000)}".findAll("a").size() > 0`]);
-    expect(message).to.match(/the regular expression costs too much$/);
+  it("says whether an error is this server's own", async () => {
+    expect(await evaluate(['object.missing'])).to.include({ kind: 'error', isOurs: false });
+    expect(await evaluate(['isPrime(7)', 'object.missing'])).to.include({ kind: 'error', isOurs: true });
+    expect(await evaluate(['isPrime(7)', 'false'])).to.deep.equal({ kind: 'skip' });
   });
 
-  const nest = (depth, wrap, core) => Array.from({ length: depth }).reduce(wrap, core);
-  const RUNAWAYS = {
-    'nested loops': nest(12, (inner) => `[0,1,2,3,4,5,6,7,8,9].all(x, ${inner})`, 'true'),
-    'a doubling string': `["ab"]${'.map(x, x + x)'.repeat(40)}.size() > 0`,
-    'the size of a long string in a loop': `["ab"]${'.map(x, x + x)'.repeat(19)}.map(s, [0,1,2,3,4,5,6,7,8,9].map(i, size(s))) != []`,
-    'a doubling list': `[[1]]${'.map(x, x + x)'.repeat(40)}.size() > 0`,
-  };
-  for (const [name, expression] of Object.entries(RUNAWAYS)) {
-    it(`stops ${name}, and does not let "|| true" hide it`, async () => {
-      expect((await evaluate([`${expression} || true`])).message).to.include('running out of cost budget');
+  it('gives all the conditions together a budget of 2,500,000', async () => {
+    const check = 'authorizer.path("/").check("get").allowed()';
+    expect(await evaluate(Array(7).fill(check))).to.deep.equal({ kind: 'match' });
+    expect(await evaluate(Array(8).fill(check))).to.deep.equal({
+      kind: 'error',
+      message: 'validation failed due to running out of cost budget, no further validation rules will be run',
+      isOurs: false,
     });
-  }
+  });
 });

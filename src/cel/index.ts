@@ -1,0 +1,11 @@
+// The Common Expression Language, with Kubernetes' libraries. Import it with `import()`, when there is an expression.
+export { createEnvironment, type Environment, type Program } from './environment.js';
+export { CelError, CostLimitError, fail, UnsupportedError } from './errors.js';
+export { func, method, type Library } from './library/overload.js';
+export { textCost } from './library/strings.js';
+export { Meter } from './meter.js';
+export { BuiltMap, CelList, CelMap, listOf, type ListTraits } from './values/collections.js';
+export { equals } from './values/comparison.js';
+export { listView, recordView, untypedView, type RecordShape, type View } from './values/json-view.js';
+export { toJson } from './values/to-json.js';
+export { BOOL, CelType, STRING, Struct, typeOf, type Boxed, type Value } from './values/value.js';

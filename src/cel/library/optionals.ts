@@ -1,0 +1,53 @@
+import { fail } from '../errors.js';
+import { SECOND } from '../go/time.js';
+import type { Meter } from '../meter.js';
+import { CelList, CelMap, LIST, listOf, listOfType } from '../values/collections.js';
+import {
+  BOOL,
+  Duration,
+  DYN,
+  NONE,
+  Optional,
+  OPTIONAL,
+  Struct,
+  Timestamp,
+  typeOf,
+  wholeNumberOf,
+  type Value,
+} from '../values/value.js';
+import { FIRST_SECOND } from './checked.js';
+import { constantsFor, func, method, type Library } from './overload.js';
+
+function isZero(value: Value): boolean {
+  if (value instanceof CelList || value instanceof CelMap) return value.size === 0;
+  if (value instanceof Struct) return !value.defaults && value.fields.size === 0;
+  if (value instanceof Uint8Array) return value.length === 0;
+  if (value instanceof Duration) return value.nanos === 0n;
+  if (value instanceof Timestamp) return value.nanos === FIRST_SECOND * SECOND;
+  return value === null || value === false || value === '' || wholeNumberOf(value) === 0n;
+}
+
+function unwrap(list: CelList, meter: Meter): CelList {
+  meter.buildList(list.size);
+  const values = list
+    .toArray()
+    .map((item) => (item instanceof Optional ? item.value : fail(`a ${typeOf(item).name} is not optional`)));
+  return listOf(values.filter((value) => value !== undefined));
+}
+
+export const optionals: Library = {
+  constants: constantsFor(OPTIONAL),
+  overloads: [
+    func('optional.of', [DYN], OPTIONAL, (value) => new Optional(value)),
+    func('optional.ofNonZeroValue', [DYN], OPTIONAL, (value) => (isZero(value) ? NONE : new Optional(value))),
+    func('optional.none', [], OPTIONAL, () => NONE),
+    func('optional.unwrap', [listOfType(OPTIONAL)], LIST, unwrap),
+    method('unwrapOpt', [listOfType(OPTIONAL)], LIST, unwrap),
+    method('hasValue', [OPTIONAL], BOOL, ({ value }) => value !== undefined),
+    method('value', [OPTIONAL], DYN, ({ value }) =>
+      value === undefined ? fail('optional.none() dereference') : value,
+    ),
+    method('first', [LIST], OPTIONAL, (list) => (list.size > 0 ? new Optional(list.at(0)) : NONE)),
+    method('last', [LIST], OPTIONAL, (list) => (list.size > 0 ? new Optional(list.at(list.size - 1)) : NONE)),
+  ],
+};
