@@ -2,6 +2,9 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { kubeconfigFor } from '../../src/apiserver/cluster/kubeconfig-text.js';
+import { startFakeCluster } from '../client/fake-cluster.js';
+import { loopback } from '../support/certificates.js';
 import { eventually, plane, server } from './support/index.js';
 import { GROUP, mergePatch, pizza, TOPPINGS, useRestaurant } from './support/restaurant.js';
 
@@ -19,18 +22,23 @@ const MICRO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/;
 
 describe('the audit log and the server log', () => {
   const here = useRestaurant();
-  let dir, logsWhenOff;
+  let dir, logsWhenOff, collector;
   before('restart with both', async function () {
     this.timeout(0);
     logsWhenOff = await server.client.request('/logs');
     dir = await mkdtemp(join(tmpdir(), 'audit-'));
     await writeFile(join(dir, 'policy.yaml'), POLICY);
     const auditing = [`--audit-policy-file=${dir}/policy.yaml`, `--audit-log-path=${dir}/audit.log`];
+    collector = await startFakeCluster((call) => call.answer(200, {}));
+    await writeFile(join(dir, 'webhook.yaml'), kubeconfigFor({ url: collector.url, ca: loopback.cert }, {}));
+    const webhook = [`config-file=${dir}/webhook.yaml`, 'batch-max-wait=10ms', 'batch-throttle-qps=99.5'];
+    auditing.push(...webhook.map((flag) => `--audit-webhook-${flag}`));
     await server.restart([...auditing, '--enable-logs-handler', '--v=10']);
   });
   after('restart without them', async function () {
     this.timeout(0);
     await server.restart();
+    collector.close();
     await rm(dir, { recursive: true });
   });
 
@@ -108,6 +116,12 @@ describe('the audit log and the server log', () => {
     expect(event.impersonatedUser.username).to.equal('mallory');
     expect(event.responseStatus).to.include({ code: 403, reason: 'Forbidden' });
     expect(event.annotations).to.include({ 'authorization.k8s.io/decision': 'forbid' });
+  });
+
+  it('sends the webhook the same events', async () => {
+    const logged = await eventsOf(await plane.client.request(here.pizzas));
+    const sent = () => collector.calls.flatMap(({ body }) => body.items);
+    await eventually(() => expect(sent()).to.include.deep.members(logged));
   });
 
   it('records a failed authentication', async () => {

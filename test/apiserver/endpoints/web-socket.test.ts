@@ -126,7 +126,7 @@ describe('WebSockets', () => {
     it('are impersonated, authorized as the subresource, audited and counted', async () => {
       const events = [];
       const policy = { rules: [{ level: 'Metadata' }], omitStages: [] };
-      const auditor = { policy, admit: () => true, record: (e) => events.push(e) };
+      const auditor = { policy, admit: () => true, record: (e) => void events.push(e) };
       const authorize = ({ username }, { subresource }) => ({
         kind: username === 'tester' || subresource === 'titles' ? 'allow' : 'deny',
       });

@@ -92,15 +92,15 @@ export class QuotaUsage {
     this.#gathering.delete(key);
     const [namespace, name = ''] = key.split('/');
     const quota = this.#informer.get(name, namespace);
-    const { signal, end } = deadline(this.#closing.signal, USAGE_TIMEOUT_MS);
+    const limit = deadline(this.#closing.signal, USAGE_TIMEOUT_MS);
     try {
-      if (quota) await abortable(this.#update(quota, signal), signal);
+      if (quota) await abortable(this.#update(quota, limit.signal), limit.signal);
       this.#queue.forget(key);
     } catch (error) {
       this.#report(key, error);
       this.#queue.retry(key);
     } finally {
-      end();
+      limit.end();
     }
   }
 
