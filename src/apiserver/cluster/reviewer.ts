@@ -128,9 +128,11 @@ export class Reviewer<Answer extends object> {
     const { client, signal } = this.#options;
     const { attemptTimeoutMs: timeoutMs, backoff } = this.#timing;
     const path = `/apis/${apiVersion}/${plural}`;
+    // The client's own retries would multiply these, and hold a caller for a minute.
+    const call = { method: 'POST', path, body: { apiVersion, kind, spec }, timeoutMs, signal, maxRetries: 0 } as const;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await client.send({ method: 'POST', path, body: { apiVersion, kind, spec }, timeoutMs, signal });
+        return await client.send(call);
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !isTransient(error)) throw error;
         await sleep(Math.max(delayMs(backoff, attempt), askedDelayMs(error)), undefined, { signal });

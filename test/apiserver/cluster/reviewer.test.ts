@@ -98,11 +98,12 @@ describe('Reviewer', () => {
   });
 
   it("passes a lasting 429 on as this server's own, where another failure would become 401 or 500", async () => {
-    fake.handle = (call) => call.answer(429, {});
+    fake.handle = (call) => call.answer(429, {}, { 'retry-after': '0' });
     expect((await rejection(reviewing(tokenReview)())).status).to.deep.include({
       reason: 'TooManyRequests',
       details: { retryAfterSeconds: 1 },
     });
+    expect(fake.calls).to.have.length(5);
   });
 
   it('does not retry a 403, and logs the missing role once in 10 s', async () => {

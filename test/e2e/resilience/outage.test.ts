@@ -55,7 +55,7 @@ describe('a server whose surroundings fail', function () {
 
   for (const [state, inject, query, refusals] of [
     ['stopped', () => link.stop(), '', [401, 500]],
-    ['answering 429', () => divert(overloaded.address().port), '', [401, 500]],
+    ['answering 429', () => divert(overloaded.address().port), '', [429, 429]],
     ['too slow', () => link.freeze(), '?timeout=1s', [504, 504]],
   ]) {
     it(`with kube-apiserver ${state}, refuses whoever needs a review, answers the probes, and recovers`, async () => {
