@@ -203,14 +203,15 @@ describe('doctor', () => {
         'ok      apiservices: 1 APIService Available',
         'ok      list: 1 list answered through the aggregator',
         'ok      namespaces: every object is in a namespace that the cluster has',
+        'ok      policies: the server can evaluate every policy and webhook condition that is about this API',
         '',
       ]);
     });
 
     it('passes no check that its caller may not make', async () => {
       const { output, failure } = await doctor([], (await plane.users.withCertificate('visitor')).kubeconfig);
-      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(8);
-      expect(failure).to.equal('0 faults found, and 8 checks not made');
+      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(9);
+      expect(failure).to.equal('0 faults found, and 9 checks not made');
     });
 
     it('says when the workload is not in the namespace that it was given', async () => {
@@ -353,6 +354,35 @@ describe('doctor', () => {
       const PATH = [dirname(plane.kubectlPath), process.env.PATH].join(delimiter);
       const env = { PATH, KUBECONFIG: plane.admin.kubeconfig, HOME: scratchDir() };
       await runOrThrow(['sh', '-c', cure.split('or run: ')[1]], { env });
+      await untilHealthy();
+    });
+
+    it("names a policy's params that the server may not read, and prints the grant", async () => {
+      const resourceRules = [
+        { apiGroups: [GROUP], apiVersions: ['*'], operations: ['CREATE'], resources: ['shelves'] },
+      ];
+      const metadata = { name: 'doctor-limitrange' };
+      const paramRef = { name: 'limits', namespace: 'default', parameterNotFoundAction: 'Allow' };
+      const specs = {
+        validatingadmissionpolicies: {
+          matchConstraints: { resourceRules },
+          paramKind: { apiVersion: 'v1', kind: 'LimitRange' },
+          validations: [{ expression: 'true' }],
+        },
+        validatingadmissionpolicybindings: { policyName: metadata.name, paramRef, validationActions: ['Deny'] },
+      };
+      for (const [plural, spec] of Object.entries(specs)) {
+        const path = `/apis/admissionregistration.k8s.io/v1/${plural}`;
+        await plane.client.requestOk(path, { body: { metadata, spec } });
+        undo.push(() => remove(`${path}/${metadata.name}`));
+      }
+      const cure = await cureFor(
+        'policies: ValidatingAdmissionPolicy doctor-limitrange cannot have its params, since the ServiceAccount ' +
+          'patient:server may not list, watch limitranges default/limits',
+      );
+      const PATH = [dirname(plane.kubectlPath), process.env.PATH].join(delimiter);
+      const env = { PATH, KUBECONFIG: plane.admin.kubeconfig, HOME: scratchDir() };
+      await runOrThrow(['sh', '-c', cure.split('run: ')[1]], { env });
       await untilHealthy();
     });
 

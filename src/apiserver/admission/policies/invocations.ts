@@ -2,7 +2,6 @@ import { messageOf } from '../../../machinery/errors/message-of.js';
 import { StatusError } from '../../../machinery/errors/status.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { toCel } from '../cel/values.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { matchedVersion } from './match.js';
 import { Misconfigured } from './params/param-source.js';
@@ -18,7 +17,7 @@ export interface Invocation<Spec = unknown> {
   readonly actions: readonly Action[];
   readonly version: KindVersion;
   readonly param: Param | undefined;
-  /** As CEL sees it. Undefined for a cluster-scoped object. */
+  /** Undefined for a cluster-scoped object. */
   readonly namespaceObject: unknown;
 }
 
@@ -67,7 +66,7 @@ export async function invocationsFor<Spec>(
     for (const param of paramKind && paramRef
       ? await source.params.select(paramKind, paramRef, request)
       : [undefined]) {
-      if (namespace) namespaceObject ??= toCel((await namespaces.get(namespace, signal)).object);
+      if (namespace) namespaceObject ??= (await namespaces.get(namespace, signal)).object;
       found.push({ ...shared, binding: binding.name, actions, param, namespaceObject });
     }
   }

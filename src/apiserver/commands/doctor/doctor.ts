@@ -9,6 +9,7 @@ import { checkFit } from './checks/fit.js';
 import { checkNamespaces } from './checks/namespaces.js';
 import { checkPermissions } from './checks/permissions.js';
 import { checkPods } from './checks/pods.js';
+import { checkPolicies } from './checks/policies.js';
 import { checkStoreIdentity } from './checks/store-identity.js';
 import { findKubeconfig } from './find-kubeconfig.js';
 import { linesOf, unchecked, type Finding } from './finding.js';
@@ -33,6 +34,7 @@ const AFTER_INSTALL: Checks = {
   apiservices: checkApiServices,
   list: checkLists,
   namespaces: checkNamespaces,
+  policies: checkPolicies,
 };
 
 /** Prints a line for each finding, and rejects unless all are good. It changes nothing in the cluster. */

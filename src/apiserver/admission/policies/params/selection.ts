@@ -4,7 +4,6 @@ import { listPage, type Collection } from '../../../../client/list-watch.js';
 import { isRecord } from '../../../../machinery/json.js';
 import type { Requirement } from '../../../../machinery/selectors/requirement.js';
 import { pathOf, type ClusterResource } from '../../../cluster/follow.js';
-import { toCel } from '../../cel/values.js';
 import type { ParamKind, ParamRef } from '../policy.js';
 
 /** The params, as JSON, that one binding selects for one write. More refuse the write. */
@@ -16,7 +15,6 @@ const PARAM_TIMEOUT_MS = 10_000;
 
 export interface Param {
   readonly name: string;
-  /** As CEL sees it. */
   readonly value: unknown;
   readonly bytes: number;
 }
@@ -46,7 +44,7 @@ function labelTerm({ key, operator, values }: Requirement): string {
 export const parseParam = ({ kind }: Selection, object: unknown): Param => ({
   name: stringAt(object, 'metadata', 'name'),
   // The items of a built-in kind's list do not say what they are.
-  value: toCel({ ...kind, ...(isRecord(object) && object) }),
+  value: { ...kind, ...(isRecord(object) && object) },
   bytes: Buffer.byteLength(JSON.stringify(object)),
 });
 

@@ -1,2 +1,0 @@
-/** Expressions read plain JSON in place, so nothing needs converting. */
-export const toCel = (json: unknown): unknown => json ?? null;
