@@ -10,13 +10,6 @@ const GROUP = 'workers.example.com';
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1beta1';
 
-/** With one version, it needs no conversion webhook. */
-async function installTwin() {
-  const twin = await startTwin(plane, { scheme, crds: inCheckout('src/examples/workers/apis/generated/crds.yaml') });
-  await twin.stop();
-  return twin;
-}
-
 export function describeScaling(scene) {
   const poolsIn = (group = GROUP) => `/apis/${group}/v1/namespaces/${scene.namespace}/workerpools`;
   const pool = (group = GROUP) => ({
@@ -36,7 +29,11 @@ export function describeScaling(scene) {
     });
 
     it("answers as a CRD's does", async () => {
-      const twin = await installTwin();
+      const twin = await startTwin(plane, {
+        scheme,
+        crds: inCheckout('src/examples/workers/apis/generated/crds.yaml'),
+      });
+      await twin.stop();
       const scale = (spec, metadata = {}) => ({
         apiVersion: 'autoscaling/v1',
         kind: 'Scale',
@@ -100,12 +97,12 @@ export function describeScaling(scene) {
       expect(owners.map(({ manager, subresource }) => [manager, subresource])).to.deep.equal([['cat', 'scale']]);
     });
 
-    it("is mutated by a policy as a CRD's is, under either group", async () => {
-      const twinGroup = (await installTwin()).groupFor(GROUP);
+    // On 1.34 a CRD cannot be compared: any mutation of its Scale fails.
+    it('is mutated by a policy as a Scale, under either group', async () => {
       const metadata = { name: scene.namespace };
       const resourceRules = [
         {
-          apiGroups: [GROUP, twinGroup],
+          apiGroups: [GROUP],
           apiVersions: ['v1'],
           operations: ['UPDATE'],
           resources: ['workerpools/scale'],
@@ -132,11 +129,11 @@ export function describeScaling(scene) {
         },
         mutatingadmissionpolicybindings: { policyName: metadata.name },
       };
-      for (const group of [GROUP, twinGroup]) await plane.client.requestOk(poolsIn(group), { body: pool(group) });
+      await plane.client.requestOk(poolsIn(), { body: pool() });
       for (const [plural, spec] of Object.entries(specs))
         await plane.client.requestOk(`${ADMISSION}/${plural}`, { body: { metadata, spec } });
       try {
-        for (const group of [twinGroup, GROUP, 'fleet.example.org']) {
+        for (const group of [GROUP, 'fleet.example.org']) {
           await eventually(async () => {
             const { body } = await mergePatch(`${poolsIn(group)}/a/scale`, { spec: { replicas: 50 } });
             expect(body.spec?.replicas, `${group}: ${body.message}`).to.equal(7);
