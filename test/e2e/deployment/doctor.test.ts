@@ -321,8 +321,8 @@ describe('doctor', () => {
       [`apiservices: v1.${GROUP} is missing`]: () => change(API_SERVICE),
       'rbac: the ServiceAccount patient:server may not create tokenreviews': () =>
         change(`${RBAC}/clusterrolebindings/patient:auth-delegator`),
-      'rbac: the ServiceAccount patient:server may not get configmaps kube-system/extension-apiserver':
-        () => change(`${RBAC}/namespaces/kube-system/rolebindings/patient:authentication-reader`),
+      'rbac: the ServiceAccount patient:server may not get configmaps kube-system/extension-apiserver': () =>
+        change(`${RBAC}/namespaces/kube-system/rolebindings/patient:authentication-reader`),
       'rbac: the ServiceAccount patient:server may not get, list, watch, patch apiservices': () =>
         change(`${RBAC}/clusterrolebindings/patient:server`),
     };
