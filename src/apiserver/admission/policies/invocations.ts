@@ -28,7 +28,7 @@ export interface Unusable {
   readonly problem: string;
 }
 
-/** What the policies call for on a write, in order. Throws 503 if the cluster does not give what they need. */
+/** What the policies call for on a write, in order. Throws 503 or 429 if the cluster does not give what they need. */
 export async function invocationsFor<Spec>(
   source: PolicySource<Spec>,
   request: AdmissionRequest,
@@ -40,7 +40,7 @@ export async function invocationsFor<Spec>(
 
   const failed = (policy: Policy, binding?: Binding) => (error: unknown) => {
     signal.throwIfAborted();
-    if (error instanceof StatusError && error.code === 503) throw error;
+    if (error instanceof StatusError && [429, 503].includes(error.code)) throw error;
     const isNamespaceMissing = error instanceof StatusError && error.code === 404;
     // Any other failure is this server's own, and kube-apiserver would have enforced the policy.
     if (policy.ignoresFailure && (error instanceof Misconfigured || isNamespaceMissing)) return;

@@ -205,6 +205,11 @@ describe('the ValidatingAdmissionPolicy plugin', () => {
       });
     }
 
+    it("passes on the cluster's 429, so that the client tries again", async () => {
+      await start(limited(), { ...CORE, [CONFIG_MAPS]: 429 });
+      expect(await cluster.admission.plugins[0].validate(write()).catch(({ code }) => code)).to.equal(429);
+    });
+
     it('ignores a kind that the cluster does not have, until it has', async () => {
       const { answers } = await start(limited());
       expect(await outcome()).to.equal('admitted');

@@ -28,11 +28,14 @@ describe('the version of MutatingAdmissionPolicy that the cluster serves', () =>
     });
   }
 
-  it('may be none', async () => {
+  it('may be none, until the API is turned on', async () => {
     const cluster = start({});
     await cluster.untilSynced();
     expect(await mutate(cluster)).to.equal(undefined);
     expect(cluster.calls.filter((path) => path.includes('policies'))).to.deep.equal([]);
+
+    Object.assign(cluster.answers, policyLists('mutating', { stamp: STAMP }));
+    await eventually(async () => expect((await mutate(cluster))?.metadata.labels).to.deep.equal({ a: 'b' }));
   });
 
   it('must be known before the server is ready or admits a write', async () => {

@@ -2,6 +2,7 @@ import { hasCode } from '../../../../client/api-error.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { qualifiedName, serviceUnavailable } from '../../../../machinery/errors/status.js';
 import type { Cluster } from '../../../cluster/follow.js';
+import { ifThrottled } from '../../../cluster/throttled.js';
 import { discover, type DiscoveredResource } from '../discover.js';
 import type { ParamKind, ParamRef } from '../policy.js';
 import { ParamCache } from './param-cache.js';
@@ -103,7 +104,7 @@ export class ParamSource {
 }
 
 const unavailable = (kind: ParamKind, cause: unknown): Error =>
-  serviceUnavailable(`cannot read a policy's params of the kind ${kind.kind}: ${messageOf(cause)}`, { cause });
+  ifThrottled(cause) ?? serviceUnavailable(`cannot read a policy's params of the kind ${kind.kind}: ${messageOf(cause)}`, { cause });
 
 function namespaceOf(ref: ParamRef, { namespaced }: DiscoveredResource, write: Write): string {
   if (!namespaced && ref.namespace) {
