@@ -104,7 +104,8 @@ export class ParamSource {
 }
 
 const unavailable = (kind: ParamKind, cause: unknown): Error =>
-  ifThrottled(cause) ?? serviceUnavailable(`cannot read a policy's params of the kind ${kind.kind}: ${messageOf(cause)}`, { cause });
+  ifThrottled(cause) ??
+  serviceUnavailable(`cannot read a policy's params of the kind ${kind.kind}: ${messageOf(cause)}`, { cause });
 
 function namespaceOf(ref: ParamRef, { namespaced }: DiscoveredResource, write: Write): string {
   if (!namespaced && ref.namespace) {
