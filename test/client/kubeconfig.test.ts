@@ -69,9 +69,9 @@ describe('a kubeconfig', () => {
       socket.pipe(upstream).pipe(socket);
       for (const end of [socket, upstream]) end.on('error', () => [socket, upstream].map((each) => each.destroy()));
     }
-    async function startProxy() {
+    async function startProxy(listener = createHttpServer()) {
       const tunnels = [];
-      const server = createHttpServer().on('connect', ({ url, headers }, socket) => {
+      const server = listener.on('connect', ({ url, headers }, socket) => {
         tunnels.push(url);
         if (headers['proxy-authorization'] === `Basic ${btoa('me:pass')}`) tunnel(socket, 'HTTP/1.1 200 OK\r\n\r\n');
         else socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
@@ -116,6 +116,14 @@ describe('a kubeconfig', () => {
       await call(await open({ cluster }, env));
       await call(await open({ cluster: { ...cluster, ...fromFile.cluster } }, env));
       expect([fromEnvironment.tunnels, fromFile.tunnels]).to.deep.equal([['api.localhost:443'], ['api.localhost:443']]);
+    });
+
+    it("trusts an https:// proxy under the cluster's CA, and tells another nothing", async () => {
+      const [known, stranger] = [await startProxy(createHttpsServer(loopback)), await startProxy(createHttpsServer(await certify('a')))];
+      const through = ({ host }) => open({ cluster: { 'proxy-url': `https://me:pass@${host}` } });
+      await call(await through(known));
+      expect((await rejection(call(await through(stranger)))).message).to.contain('signed by an unknown authority');
+      expect([known.tunnels.length, stranger.tunnels.length]).to.deep.equal([1, 0]);
     });
 
     it('carries an answer that is larger than any buffer', async () => {

@@ -8,8 +8,17 @@ import { chainProblem, presentedChain } from './certificate-chain.js';
 /** Node looks at the name only once the chain has passed. */
 const WRONG_NAME = 'ERR_TLS_CERT_ALTNAME_INVALID';
 
-/** Why the server is not to be trusted under that name, with OpenSSL's `code`. `bundle` is empty for the public CAs. */
-export function distrustOf(socket: TLSSocket, name: string, bundle: string): Error | undefined {
+/**
+ * For a socket made with `rejectUnauthorized: false`. It is destroyed, with OpenSSL's `code`, unless OpenSSL trusts the
+ * server or Go would under the bundle. The check runs where Node's own does, before anything that was written is sent.
+ */
+export const verifying = (socket: TLSSocket, name: string, bundle = ''): TLSSocket =>
+  socket.prependOnceListener('secureConnect', () => {
+    const distrust = distrustOf(socket, name, bundle);
+    if (distrust) socket.destroy(distrust);
+  });
+
+function distrustOf(socket: TLSSocket, name: string, bundle: string): Error | undefined {
   if (socket.authorized) return undefined;
   const code = String(socket.authorizationError);
   const chain = presentedChain(socket);

@@ -1,6 +1,6 @@
 import { Agent, type RequestOptions } from 'node:https';
 import { connect, type TLSSocket } from 'node:tls';
-import { distrustOf } from './server-certificate.js';
+import { verifying } from './server-certificate.js';
 import { Tunnel } from './tunnel.js';
 
 export interface TlsRequestOptions extends RequestOptions {
@@ -20,7 +20,7 @@ export class TlsAgent extends Agent {
   override createConnection(options: TlsRequestOptions): TLSSocket {
     const { proxy, ca, cert, key, servername, timeout } = options;
     const destination = { host: options.host ?? 'localhost', port: Number(options.port) };
-    const tunnel = proxy && new Tunnel(proxy, destination);
+    const tunnel = proxy && new Tunnel(proxy, destination, ca);
     // Go trusts any certificate in a bundle, be it a root or not.
     const trust = { ca, allowPartialTrustChain: true, rejectUnauthorized: false };
     let socket: TLSSocket;
@@ -35,11 +35,7 @@ export class TlsAgent extends Agent {
       socket.ref = () => (tunnel.socket.ref(), socket);
       socket.unref = () => (tunnel.socket.unref(), socket);
     }
-    if (options.rejectUnauthorized === false) return socket.setNoDelay();
-    // This runs where Node's own check does, before any byte of the request is sent.
-    return socket.setNoDelay().prependOnceListener('secureConnect', () => {
-      const distrust = distrustOf(socket, servername || destination.host, ca ?? '');
-      if (distrust) socket.destroy(distrust);
-    });
+    socket.setNoDelay();
+    return options.rejectUnauthorized === false ? socket : verifying(socket, servername || destination.host, ca);
   }
 }

@@ -5,6 +5,7 @@ import { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { hostOf } from './proxy.js';
+import { verifying } from './server-certificate.js';
 
 /** A proxy's answer to CONNECT, with its headers. */
 const MAX_PROXY_ANSWER_BYTES = 64 << 10;
@@ -25,11 +26,12 @@ export class Tunnel extends Duplex {
   readonly socket: Socket;
   readonly #opened: Promise<void>;
 
-  constructor(proxy: URL, destination: Destination) {
+  /** An https:// proxy may have a public certificate or, as with Go, one under the destination's `bundle`. */
+  constructor(proxy: URL, destination: Destination, bundle: string | undefined) {
     super({ allowHalfOpen: false });
     const address = { host: hostOf(proxy), port: Number(proxy.port || (DEFAULT_PORTS[proxy.protocol] ?? SOCKS_PORT)) };
     const servername = isIP(address.host) ? undefined : address.host;
-    const socket = proxy.protocol === 'https:' ? connectTls({ ...address, servername }) : connect(address);
+    const socket = proxy.protocol === 'https:' ? verifying(connectTls({ ...address, servername, rejectUnauthorized: false }), address.host, bundle) : connect(address);
     const fail = (error: unknown) => void this.destroy(new Error(`the proxy ${proxy.host}: ${messageOf(error)}`));
     this.socket = socket.setNoDelay().on('error', fail);
     const negotiate = proxy.protocol.startsWith('socks') ? askSocksProxy : askHttpProxy;
