@@ -94,8 +94,8 @@ const ruleFields = (operations: string[]) => ({
   scope: oneOf('*', 'Cluster', 'Namespaced'),
 });
 
-const compiles = (source: string): string[] => unless(source.trim() !== '', 'is required');
-const expression = required(text(compiles));
+/** `assertCompiles` looks inside it. */
+const expression = required(text());
 const matchConditions = listOf(fields({ name: required(text(checkQualifiedName)), expression }), (items) => [
   ...unless(items.length <= MAX_CONDITIONS, `must have at most ${MAX_CONDITIONS} items`),
   ...distinct('name')(items),
@@ -181,7 +181,7 @@ const policyFields = (operations: string[]) => ({
 const validation = fields({
   expression,
   message: text((message) => unless(!/[\r\n]/.test(message.trim()), 'must be one line')),
-  messageExpression: text((source) => (source ? compiles(source) : [])),
+  messageExpression: text(),
   reason: oneOf('Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge'),
 });
 
@@ -189,9 +189,7 @@ const auditAnnotation = fields({
   key: required(text((key) => checkQualifiedName(`policy/${key}`))),
   valueExpression: required(
     text((source) =>
-      Buffer.byteLength(source.trim()) > MAX_VALUE_EXPRESSION_BYTES
-        ? [`must have at most ${MAX_VALUE_EXPRESSION_BYTES} bytes`]
-        : compiles(source),
+      unless(Buffer.byteLength(source.trim()) <= MAX_VALUE_EXPRESSION_BYTES, `must have at most ${MAX_VALUE_EXPRESSION_BYTES} bytes`),
     ),
   ),
 });

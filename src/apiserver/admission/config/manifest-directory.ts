@@ -32,13 +32,14 @@ export class ManifestDirectory {
 
   /** Throws if any file is bad. */
   static async open(options: DirectoryOptions): Promise<ManifestDirectory> {
-    return new ManifestDirectory(options, await readManifestFiles(options.path));
+    const files = await readManifestFiles(options.path);
+    return new ManifestDirectory(options, await parseManifests(files, options.kinds), hashOf(files));
   }
 
-  private constructor(options: DirectoryOptions, files: readonly SourceFile[]) {
+  private constructor(options: DirectoryOptions, manifests: readonly Manifest[], hash: string) {
     this.#options = options;
-    this.#manifests = parseManifests(files, options.kinds);
-    this.#hash = this.#lastSeen = this.#lastTried = hashOf(files);
+    this.#manifests = manifests;
+    this.#hash = this.#lastSeen = this.#lastTried = hash;
   }
 
   of(kind: ManifestKind): Manifests {
@@ -68,7 +69,7 @@ export class ManifestDirectory {
     this.#lastTried = state;
     try {
       if (typeof found === 'string') throw new Error(found);
-      this.#manifests = parseManifests(found, kinds);
+      this.#manifests = await parseManifests(found, kinds);
     } catch (error) {
       log.error(
         { plugin, why: messageOf(error) },

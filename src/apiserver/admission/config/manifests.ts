@@ -1,11 +1,16 @@
 import { listAt, stringAt } from '../../../client/fields.js';
+import { formatPath, type FieldPath } from '../../../machinery/codec/document.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
-import { isRecord, valueAt } from '../../../machinery/json.js';
+import { isList, isRecord, valueAt } from '../../../machinery/json.js';
+import { findGap } from '../cel/expression.js';
 import { anything, assertSound, fields, listOf } from './checks.js';
 import { documentsIn, within, type SourceFile } from './files.js';
 import { MANIFEST_CHECKS, type ManifestKind } from './manifest-checks.js';
 
 const API_VERSION = 'admissionregistration.k8s.io/v1';
+const EXPRESSION_FIELDS = ['expression', 'messageExpression', 'valueExpression'];
+/** A label, say, may be called `expression`. */
+const FREE_FORM_FIELDS = ['metadata', 'status', 'matchLabels'];
 const LIST = fields({ apiVersion: anything, kind: anything, metadata: anything, items: listOf(anything) });
 
 export interface Manifest {
@@ -16,7 +21,7 @@ export interface Manifest {
 }
 
 /** The objects in one plugin's files, which may be of its own kinds only. Throws with the file's name and the cause. */
-export function parseManifests(files: readonly SourceFile[], kinds: readonly ManifestKind[]): Manifest[] {
+export async function parseManifests(files: readonly SourceFile[], kinds: readonly ManifestKind[]): Promise<Manifest[]> {
   const manifests = files.flatMap((file) =>
     within(file.path, () =>
       documentsIn(file)
@@ -35,7 +40,23 @@ export function parseManifests(files: readonly SourceFile[], kinds: readonly Man
     if (seen.has(`${kind.replace(/Binding$/, '')}/${policy}`)) continue;
     throw new Error(`${path}: ${kind} "${name}": the policy "${policy}" is not in this directory`);
   }
+  for (const manifest of manifests) await assertCompiles(manifest);
   return manifests;
+}
+
+async function assertCompiles({ kind, name, path, object }: Manifest): Promise<void> {
+  for (const [field, source] of expressionsIn(object, [])) {
+    const why = await findGap(source);
+    if (why !== undefined) throw new Error(`${path}: ${kind} "${name}": ${formatPath(field)}: does not compile: ${why}`);
+  }
+}
+
+function* expressionsIn(value: unknown, path: FieldPath): Generator<[FieldPath, string]> {
+  if (isList(value)) for (const [index, item] of value.entries()) yield* expressionsIn(item, [...path, index]);
+  for (const [key, child] of Object.entries(isRecord(value) ? value : {})) {
+    if (EXPRESSION_FIELDS.includes(key) && typeof child === 'string' && child) yield [[...path, key], child];
+    else if (!FREE_FORM_FIELDS.includes(key)) yield* expressionsIn(child, [...path, key]);
+  }
 }
 
 /** Opens a List. The items of a kind's own list need not say what they are. */

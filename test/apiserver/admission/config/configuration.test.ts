@@ -15,11 +15,11 @@ import { BINDING, FLAWS, flawed, MUTATING_POLICY, POLICY, SOUND, WEBHOOKS } from
 const POLICY_KINDS = ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
 const V1 = 'apiserver.config.k8s.io/v1';
 
-const parse = (texts, kinds = POLICY_KINDS) =>
-  parseManifests(
+const parse = async (texts, kinds = POLICY_KINDS) =>
+  (await parseManifests(
     Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text) })),
     kinds,
-  ).map(({ object }) => object);
+  )).map(({ object }) => object);
 const documents = (...objects) => objects.map((object) => dump(object)).join('---\n');
 
 describe('admission manifests', () => {
@@ -36,19 +36,17 @@ describe('admission manifests', () => {
     'JSON with tabs': { a: JSON.stringify(POLICY, null, '\t'), b: `\ufeff${JSON.stringify(BINDING)}` },
   };
   for (const [form, texts] of Object.entries(forms)) {
-    it(`are read from ${form}`, () => expect(parse(texts)).to.deep.equal([POLICY, BINDING]));
+    it(`are read from ${form}`, async () => expect(await parse(texts)).to.deep.equal([POLICY, BINDING]));
   }
 
   const allKinds = SOUND.map(({ kind }) => kind);
-  it('may be of all six kinds', () => expect(parse({ a: documents(...SOUND) }, allKinds)).to.deep.equal(SOUND));
+  it('may be of all six kinds', async () => expect(await parse({ a: documents(...SOUND) }, allKinds)).to.deep.equal(SOUND));
 
   for (const flaw of FLAWS) {
-    it(`are refused for ${flaw.problem}`, () => {
+    it(`are refused for ${flaw.problem}`, async () => {
       const object = flawed(flaw);
-      expect(() => parse({ 'a.yaml': dump(object) }, allKinds))
-        .to.throw(`a.yaml: ${object.kind} "${object.metadata.name}": `)
-        .with.property('message')
-        .that.contains(flaw.problem);
+      const { message } = await rejection(parse({ 'a.yaml': dump(object) }, allKinds));
+      expect(message).to.contain(`a.yaml: ${object.kind} "${object.metadata.name}": `).and.contain(flaw.problem);
     });
   }
 
@@ -72,8 +70,8 @@ describe('admission manifests', () => {
     'a: it is not UTF-8 text': { a: Buffer.from(`\ufeff${both}`, 'utf16le') },
   };
   for (const [message, texts] of Object.entries(refusals)) {
-    it(`are refused with: ${message}`, () => {
-      expect(() => parse(texts, [...POLICY_KINDS, WEBHOOKS.kind])).to.throw(message);
+    it(`are refused with: ${message}`, async () => {
+      expect((await rejection(parse(texts, [...POLICY_KINDS, WEBHOOKS.kind]))).message).to.contain(message);
     });
   }
 });

@@ -10,12 +10,13 @@ const webhook = {
   name: 'check.example.com',
   clientConfig: { url: 'https://127.0.0.1/check' },
   rules: [RULE],
+  objectSelector: { matchLabels: { expression: 'no-cel' } },
   sideEffects: 'None',
   admissionReviewVersions: ['v1'],
 };
 const matchConstraints = { resourceRules: [RULE] };
 
-export const WEBHOOKS = manifest('ValidatingWebhookConfiguration', { webhooks: [webhook] });
+export const WEBHOOKS = manifest('ValidatingWebhookConfiguration', { webhooks: [{ ...webhook, objectSelector: {} }] });
 export const POLICY = manifest('ValidatingAdmissionPolicy', {
   spec: { matchConstraints, validations: [{ expression: "object.metadata.name != 'banned'" }] },
 });
@@ -70,12 +71,15 @@ export const FLAWS = [
     ['0.rules.0.resources', 'pizzas', 'resources: must be a list'],
     ['0.objectSelector', { matchLabels: { a: true } }, 'matchLabels.a: must be a string, and is true'],
     ['0.objectSelector', { matchExpressions: [{ key: 'a', operator: 'In' }] }, 'this operator needs values'],
+    ['0.matchConditions', [{ name: 'a', expression: 'nope(1)' }], 'matchConditions[0].expression: does not compile'],
     ['0.matchConditions', [{ expression: 'true' }], 'matchConditions[0].name: is required'],
   ]),
   ...flawsOf(POLICY, 'spec.', [
     ['matchConstraints', {}, 'matchConstraints.resourceRules: is required'],
     ['validations', [], 'spec: needs validations or auditAnnotations'],
     ['validations.0.message', 'a\nb', 'message: must be one line'],
+    ['validations.0.expression', 'object.a ==', 'spec.validations[0].expression: does not compile'],
+    ['validations.0.messageExpression', 'objet.a', 'spec.validations[0].messageExpression: does not compile'],
     ['validations.0.reason', 'Teapot', 'reason: "Teapot" is not one of'],
     ['variables', [{ name: 'a-b', expression: '1' }], 'name: must be a CEL identifier'],
   ]),
