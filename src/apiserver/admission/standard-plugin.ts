@@ -63,6 +63,7 @@ export interface Manifests {
 export interface AdmissionObserver {
   webhookCalled(call: WebhookCall): void;
   policyChecked(check: PolicyCheck): void;
+  mutationEvaluated(mutation: Omit<PolicyCheck, 'action'>): void;
   manifestsLoaded(load: ManifestLoad): void;
 }
 

@@ -4,6 +4,7 @@ import { valueAt } from '../../../machinery/json.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { compileMatchConditions, type MatchConditions } from '../cel/match-conditions.js';
 import {
+  mayName,
   parseLabelSelectorObject,
   parseRules,
   type MatchPolicy,
@@ -61,7 +62,7 @@ export function parseConfiguration(object: unknown, origin: RuleOrigin, kinds: r
     const listed = listAt(object, 'webhooks');
     const webhooks = listed.flatMap((each, index) => {
       const rules = parseRules(valueAt(each, ['rules']));
-      return kinds.some((kind) => namesKind(rules, kind))
+      return kinds.some((kind) => mayName(rules, kind))
         ? [{ ...parseWebhook(each), configuration: name, index, rules }]
         : [];
     });
@@ -70,13 +71,6 @@ export function parseConfiguration(object: unknown, origin: RuleOrigin, kinds: r
     return { kind: 'broken', name, origin, why: messageOf(error) };
   }
 }
-
-const namesKind = (rules: readonly Rule[], { group, plural }: Kind): boolean =>
-  rules.some(
-    ({ apiGroups, resources }) =>
-      apiGroups.some((each) => each === '*' || each === group) &&
-      resources.some((each) => ['*', plural].includes(each.replace(/\/.*/, ''))),
-  );
 
 const parseWebhook = (webhook: unknown): Omit<Webhook, 'configuration' | 'index' | 'rules'> => ({
   name: stringAt(webhook, 'name'),
