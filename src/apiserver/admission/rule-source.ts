@@ -56,8 +56,8 @@ export function followRules<T>(
   };
 }
 
-/** The files alone, for a resource that the cluster does not serve. `onChange` hears of the first ones before this returns. */
-export function followRuleFiles<T>(
+/** `onChange` hears of the first objects before this returns. */
+function followRuleFiles<T>(
   { configuration }: Pick<PluginContext, 'configuration'>,
   plural: string,
   { parse, onChange }: RuleHandlers<T>,

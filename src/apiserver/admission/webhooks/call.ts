@@ -30,8 +30,6 @@ export interface Invocation {
   readonly version: KindVersion;
 }
 
-export type { Patch };
-
 export type Outcome = { readonly kind: 'allowed'; readonly patch?: Patch } | { readonly kind: 'failed-open' };
 
 /** The version in which a webhook is to see this write, or undefined if it is not to be called. */

@@ -96,7 +96,7 @@ describe('the webhook plugins', () => {
     expect(plugin.validate(null)).to.equal(undefined);
   });
 
-  it("call those from files before the cluster's", async () => {
+  it("call those from files before the cluster's, and count every webhook in an annotation's index", async () => {
     server.answers.set('filed', () => allow());
     const clientConfig = { url: server.urlOf('filed'), caBundle: btoa(loopback.cert) };
     const webhooks = [{ name: 'filed', clientConfig, rules: [EVERYTHING], admissionReviewVersions: ['v1'] }];
@@ -105,13 +105,13 @@ describe('the webhook plugins', () => {
       onReload: () => () => null,
     };
     const configuration = { manifestsOf: () => manifests, loginsOf: () => undefined };
-    await start(mutatingAdmissionWebhook, { listed: {} }, { configuration });
+    await start(mutatingAdmissionWebhook, { idle: { rules: [] }, listed: {} }, { configuration });
     await plugin.mutate(create());
     expect(
       Object.entries(annotations).map(([key, value]) => [key.split('/')[1], JSON.parse(value).webhook]),
     ).to.deep.equal([
       ['round_0_index_0', 'filed'],
-      ['round_0_index_1', 'listed'],
+      ['round_0_index_2', 'listed'],
     ]);
   });
 
@@ -125,6 +125,17 @@ describe('the webhook plugins', () => {
     const failure = await failureOf(() => plugin.validate(create()));
     namespaces.close();
     expect(failure).to.equal('503 cannot look up the namespace east: the cluster answered 403');
+  });
+
+  it('refuse a write over a condition that only this server cannot evaluate, even if the webhook may fail open', async () => {
+    const ignoring = (expression) => ({ hook: { failurePolicy: 'Ignore', matchConditions: [{ name: 'a', expression }] } });
+    const namespaces = { get: async () => ({ object: {} }) };
+    await start(validatingAdmissionWebhook, ignoring('object.absent'), { namespaces });
+    expect(await failureOf(() => plugin.validate(create()))).to.equal('no failure');
+    plugin.close();
+    await start(validatingAdmissionWebhook, ignoring('newerFunction(1)'), { namespaces });
+    expect(await failureOf(() => plugin.validate(create()))).to.match(/^403 .*newerFunction/);
+    expect(server.calls).to.deep.equal([]);
   });
 
   it('refuse a patch that is past a limit of this server, even if the webhook may fail open', async () => {
