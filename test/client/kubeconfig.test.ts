@@ -119,7 +119,10 @@ describe('a kubeconfig', () => {
     });
 
     it("trusts an https:// proxy under the cluster's CA, and tells another nothing", async () => {
-      const [known, stranger] = [await startProxy(createHttpsServer(loopback)), await startProxy(createHttpsServer(await certify('a')))];
+      const [known, stranger] = [
+        await startProxy(createHttpsServer(loopback)),
+        await startProxy(createHttpsServer(await certify('a'))),
+      ];
       const through = ({ host }) => open({ cluster: { 'proxy-url': `https://me:pass@${host}` } });
       await call(await through(known));
       expect((await rejection(call(await through(stranger)))).message).to.contain('signed by an unknown authority');

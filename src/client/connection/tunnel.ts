@@ -31,7 +31,10 @@ export class Tunnel extends Duplex {
     super({ allowHalfOpen: false });
     const address = { host: hostOf(proxy), port: Number(proxy.port || (DEFAULT_PORTS[proxy.protocol] ?? SOCKS_PORT)) };
     const servername = isIP(address.host) ? undefined : address.host;
-    const socket = proxy.protocol === 'https:' ? verifying(connectTls({ ...address, servername, rejectUnauthorized: false }), address.host, bundle) : connect(address);
+    const socket =
+      proxy.protocol === 'https:'
+        ? verifying(connectTls({ ...address, servername, rejectUnauthorized: false }), address.host, bundle)
+        : connect(address);
     const fail = (error: unknown) => void this.destroy(new Error(`the proxy ${proxy.host}: ${messageOf(error)}`));
     this.socket = socket.setNoDelay().on('error', fail);
     const negotiate = proxy.protocol.startsWith('socks') ? askSocksProxy : askHttpProxy;

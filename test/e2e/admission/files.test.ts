@@ -3,25 +3,40 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { dump } from 'js-yaml';
-import { BINDING, FLAWS, flawed, MUTATING_BINDING, MUTATING_POLICY, POLICY, SOUND, WEBHOOKS } from '../../apiserver/admission/config/manifests.js';
+import {
+  BINDING,
+  FLAWS,
+  flawed,
+  MUTATING_BINDING,
+  MUTATING_POLICY,
+  POLICY,
+  SOUND,
+  WEBHOOKS,
+} from '../../apiserver/admission/config/manifests.js';
 import { loopback } from '../../support/certificates.js';
 import { allow, startWebhookServer } from '../../support/webhook-server.js';
-import { eventually, freshNamespace, plane, server, useCluster } from '../support/index.js';
-import { GROUP, order, ordersIn, pizza, pizzasIn } from '../support/restaurant.js';
+import { eventually, freshNamespace, plane, server } from '../support/index.js';
+import { GROUP, order, ordersIn, pizza, pizzasIn, useRestaurant } from '../support/restaurant.js';
 
 const V1 = 'apiserver.config.k8s.io/v1';
 
 describe('admission from files', () => {
-  useCluster();
+  useRestaurant();
 
   it('takes and refuses the objects that kube-apiserver does', async () => {
     const isTaken = async (object) => {
       // The control plane serves mutating policies in an earlier version, of the same shape.
-      const body = { ...object, apiVersion: object.apiVersion + (object.kind.startsWith('MutatingAdmissionPolicy') ? 'beta1' : '') };
+      const body = {
+        ...object,
+        apiVersion: object.apiVersion + (object.kind.startsWith('MutatingAdmissionPolicy') ? 'beta1' : ''),
+      };
       const plural = `${body.kind.toLowerCase().replace(/y$/, 'ie')}s`;
-      const { code } = await plane.client.request(`/apis/${body.apiVersion}/${plural}?dryRun=All&fieldValidation=Strict`, { body });
-      expect(code).to.be.oneOf([201, 400, 422]);
-      return code === 201;
+      const { status } = await plane.client.request(
+        `/apis/${body.apiVersion}/${plural}?dryRun=All&fieldValidation=Strict`,
+        { body },
+      );
+      expect(status).to.be.oneOf([201, 400, 422]);
+      return status === 201;
     };
     for (const object of SOUND) expect(await isTaken(object), object.kind).to.equal(true);
     for (const flaw of FLAWS) expect(await isTaken(flawed(flaw)), flaw.problem).to.equal(false);
@@ -33,7 +48,11 @@ describe('admission from files', () => {
     const create = (name) => plane.client.request(`${pizzasIn(namespace)}?dryRun=All`, { body: pizza(name) });
 
     before(async () => {
-      [dir, hooks, namespace] = await Promise.all([mkdtemp(join(tmpdir(), 'admission-')), startWebhookServer(loopback), freshNamespace()]);
+      [dir, hooks, namespace] = await Promise.all([
+        mkdtemp(join(tmpdir(), 'admission-')),
+        startWebhookServer(loopback),
+        freshNamespace(),
+      ]);
       hooks.answers.set('check', () => allow());
       const clientConfig = { url: hooks.urlOf('check'), caBundle: btoa(loopback.cert) };
       for (const name of ['webhooks', 'validating', 'mutating']) await mkdir(join(dir, name));
@@ -44,10 +63,15 @@ describe('admission from files', () => {
       const plugin = (name, kind, settings) => ({ name, configuration: { apiVersion: V1, kind, ...settings } });
       const from = (name) => ({ staticManifestsDir: join(dir, name) });
       const plugins = [
-        plugin('ValidatingAdmissionWebhook', 'WebhookAdmissionConfiguration', { ...from('webhooks'), kubeConfigFile: join(dir, 'kubeconfig') }),
+        plugin('ValidatingAdmissionWebhook', 'WebhookAdmissionConfiguration', {
+          ...from('webhooks'),
+          kubeConfigFile: join(dir, 'kubeconfig'),
+        }),
         plugin('ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyConfiguration', from('validating')),
         plugin('MutatingAdmissionPolicy', 'MutatingAdmissionPolicyConfiguration', from('mutating')),
-        plugin('ResourceQuota', 'ResourceQuotaConfiguration', { limitedResources: [{ apiGroup: GROUP, resource: 'orders', matchContains: ['count/'] }] }),
+        plugin('ResourceQuota', 'ResourceQuotaConfiguration', {
+          limitedResources: [{ apiGroup: GROUP, resource: 'orders', matchContains: ['count/'] }],
+        }),
       ];
       await write('admission.yaml', { apiVersion: V1, kind: 'AdmissionConfiguration', plugins });
       await server.restart([`--admission-control-config-file=${join(dir, 'admission.yaml')}`]);
@@ -58,8 +82,8 @@ describe('admission from files', () => {
     });
 
     it('calls a webhook with its credentials, and applies a mutating policy', async () => {
-      const { code, body } = await create('plain');
-      expect([code, body.metadata.labels]).to.deep.equal([201, { owner: 'admin' }]);
+      const { status, body } = await create('plain');
+      expect([status, body.metadata.labels]).to.deep.equal([201, { owner: 'admin' }]);
       expect(hooks.calls.map(({ headers }) => headers.authorization)).to.deep.equal(['Bearer abc']);
     });
 
@@ -69,15 +93,17 @@ describe('admission from files', () => {
       expect((await place()).body.message).to.contain(`insufficient quota to consume: count/orders.${GROUP}`);
       const body = { metadata: { name: 'q' }, spec: { hard: { [`count/orders.${GROUP}`]: '5' } } };
       await plane.client.requestOk(`/api/v1/namespaces/${namespace}/resourcequotas`, { body });
-      await eventually(async () => expect((await place()).code).to.equal(201));
+      await eventually(async () => expect((await place()).status).to.equal(201));
     });
 
     it('enforces a policy, and follows its file', async () => {
-      expect((await create('banned')).body.message).to.contain("ValidatingAdmissionPolicy 'p.static.k8s.io' with binding 'p.static.k8s.io' denied request");
+      expect((await create('banned')).body.message).to.contain(
+        "ValidatingAdmissionPolicy 'p.static.k8s.io' with binding 'p.static.k8s.io' denied request",
+      );
       const validations = [{ expression: "object.metadata.name != 'plain'" }];
       await write('validating/a.yaml', { ...POLICY, spec: { ...POLICY.spec, validations } }, BINDING);
-      await eventually(async () => expect((await create('banned')).code).to.equal(201));
-      expect((await create('plain')).code).to.equal(422);
+      await eventually(async () => expect((await create('banned')).status).to.equal(201));
+      expect((await create('plain')).status).to.equal(422);
     });
   });
 });

@@ -189,7 +189,10 @@ const auditAnnotation = fields({
   key: required(text((key) => checkQualifiedName(`policy/${key}`))),
   valueExpression: required(
     text((source) =>
-      unless(Buffer.byteLength(source.trim()) <= MAX_VALUE_EXPRESSION_BYTES, `must have at most ${MAX_VALUE_EXPRESSION_BYTES} bytes`),
+      unless(
+        Buffer.byteLength(source.trim()) <= MAX_VALUE_EXPRESSION_BYTES,
+        `must have at most ${MAX_VALUE_EXPRESSION_BYTES} bytes`,
+      ),
     ),
   ),
 });

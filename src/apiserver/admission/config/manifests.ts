@@ -21,7 +21,10 @@ export interface Manifest {
 }
 
 /** The objects in one plugin's files, which may be of its own kinds only. Throws with the file's name and the cause. */
-export async function parseManifests(files: readonly SourceFile[], kinds: readonly ManifestKind[]): Promise<Manifest[]> {
+export async function parseManifests(
+  files: readonly SourceFile[],
+  kinds: readonly ManifestKind[],
+): Promise<Manifest[]> {
   const manifests = files.flatMap((file) =>
     within(file.path, () =>
       documentsIn(file)
@@ -47,7 +50,8 @@ export async function parseManifests(files: readonly SourceFile[], kinds: readon
 async function assertCompiles({ kind, name, path, object }: Manifest): Promise<void> {
   for (const [field, source] of expressionsIn(object, [])) {
     const why = await findGap(source);
-    if (why !== undefined) throw new Error(`${path}: ${kind} "${name}": ${formatPath(field)}: does not compile: ${why}`);
+    if (why !== undefined)
+      throw new Error(`${path}: ${kind} "${name}": ${formatPath(field)}: does not compile: ${why}`);
   }
 }
 

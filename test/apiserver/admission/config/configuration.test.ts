@@ -16,10 +16,12 @@ const POLICY_KINDS = ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBin
 const V1 = 'apiserver.config.k8s.io/v1';
 
 const parse = async (texts, kinds = POLICY_KINDS) =>
-  (await parseManifests(
-    Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text) })),
-    kinds,
-  )).map(({ object }) => object);
+  (
+    await parseManifests(
+      Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text) })),
+      kinds,
+    )
+  ).map(({ object }) => object);
 const documents = (...objects) => objects.map((object) => dump(object)).join('---\n');
 
 describe('admission manifests', () => {
@@ -40,7 +42,8 @@ describe('admission manifests', () => {
   }
 
   const allKinds = SOUND.map(({ kind }) => kind);
-  it('may be of all six kinds', async () => expect(await parse({ a: documents(...SOUND) }, allKinds)).to.deep.equal(SOUND));
+  it('may be of all six kinds', async () =>
+    expect(await parse({ a: documents(...SOUND) }, allKinds)).to.deep.equal(SOUND));
 
   for (const flaw of FLAWS) {
     it(`are refused for ${flaw.problem}`, async () => {

@@ -128,7 +128,9 @@ describe('the webhook plugins', () => {
   });
 
   it('refuse a write over a condition that only this server cannot evaluate, even if the webhook may fail open', async () => {
-    const ignoring = (expression) => ({ hook: { failurePolicy: 'Ignore', matchConditions: [{ name: 'a', expression }] } });
+    const ignoring = (expression) => ({
+      hook: { failurePolicy: 'Ignore', matchConditions: [{ name: 'a', expression }] },
+    });
     const namespaces = { get: async () => ({ object: {} }) };
     await start(validatingAdmissionWebhook, ignoring('object.absent'), { namespaces });
     expect(await failureOf(() => plugin.validate(create()))).to.equal('no failure');
