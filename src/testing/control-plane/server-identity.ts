@@ -37,6 +37,7 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
       })),
       { apiGroups: [''], resources: ['configmaps'], verbs: ['list', 'watch'] },
       { apiGroups: [''], resources: ['services'], verbs: ['get'] },
+      { apiGroups: [''], resources: ['resourcequotas/status'], verbs: ['patch'] },
     ],
   });
 
