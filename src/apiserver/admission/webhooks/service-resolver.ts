@@ -50,8 +50,10 @@ export class ServiceResolver {
 
   async #lookUp(service: ServiceReference, lastKnown: Route | undefined): Promise<Route> {
     const path = `/api/v1/namespaces/${service.namespace}/services/${service.name}`;
+    // With an address in hand, a busy cluster is not worth waiting for.
+    const patience = { timeoutMs: LOOK_UP_TIMEOUT_MS, maxRetries: lastKnown ? 0 : undefined };
     try {
-      return routeIn(await this.#client.send({ method: 'GET', path, timeoutMs: LOOK_UP_TIMEOUT_MS }), service);
+      return routeIn(await this.#client.send({ method: 'GET', path, ...patience }), service);
     } catch (error) {
       if (hasCode(error, 404)) return missing(service);
       if (hasCode(error, 403)) return { kind: 'guess', host: dnsNameOf(service) };
