@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { request } from 'node:https';
 import { scheme } from '../../src/examples/reports/apis/generated/index.js';
-import { reports } from '../../src/examples/reports/reports.js';
+import type * as Reports from '../../src/examples/reports/reports.js';
 import { parseStored } from '../../src/machinery/codec/json-text.js';
 import { inCheckout } from '../checkout.js';
 import { counterOf, forEachUpTo, measure } from './measure.js';
@@ -31,6 +31,9 @@ const billOfMaterials = (bytes: number) => ({
 export async function large(testbed: Testbed): Promise<void> {
   const command = [...NODE, inCheckout('hack/bench/reports-server.js')];
   const handle = await testbed.plane.startServer({ name: 'reports', scheme, command });
+  // The index is stamped with the text of the kind's code, so after a fill from the source the server would build it anew.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the build of that very module
+  const { reports }: typeof Reports = await import(inCheckout('dist/examples/reports/reports.js'));
   const path = `/apis/scans.example.com/v1/namespaces/${await testbed.namespace()}/reports`;
   const specOf = (bytes: number) => JSON.stringify({ image: 'example', document: billOfMaterials(bytes) });
   async function create(name: string, spec: string): Promise<Buffer> {

@@ -52,7 +52,12 @@ describe('bounds', () => {
     ['an IntOrString', intOrString, [2 ** 31 - 1, '5000000000'], [2 ** 31, 0.5]],
     ['a Quantity', quantity, [2 ** 40, '1e100'], [0.5, '1e99999999999999999999']],
     ['bytes', { type: 'string', format: 'byte' }, ['', 'aQ==', 'aGk=', 'aGkh'], ['aR==', 'aGl=', 'aQ']],
-    ['a date', { type: 'string', format: 'date' }, ['0001-01-01'], ['0000-01-01']],
+    [
+      'a date',
+      { type: 'string', format: 'date' },
+      ['0001-01-01', '2000-02-29', '2024-02-29', '2026-12-31'],
+      ['0000-01-01', '1900-02-29', '2026-02-29', '2026-04-31', '2026-13-01', '2026-00-01', '2026-01-00'],
+    ],
   ]) {
     it(`takes as ${what} only what Go, Rust and Python can decode`, () => {
       const node = new SchemaNode({ type: 'object', properties: { v: schema } }, {});

@@ -42,7 +42,7 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
   return {
     name: plugin.name,
     offByDefault: plugin.offByDefault,
-    mutate: (request) => (concerns(request) ? plugin.mutate?.(request) : undefined),
-    validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined),
+    ...(plugin.mutate && { mutate: (request) => (concerns(request) ? plugin.mutate?.(request) : undefined) }),
+    ...(plugin.validate && { validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined) }),
   };
 }

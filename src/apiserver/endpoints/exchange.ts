@@ -97,7 +97,8 @@ export class Exchange {
 
   /** Sends a whole response. */
   send(code: number, headers: OutgoingHttpHeaders, body: Buffer | string = ''): void {
-    this.#writeHead(code, { 'content-length': Buffer.byteLength(body), ...headers });
+    const length = Buffer.byteLength(body);
+    this.#writeHead(code, { 'content-length': length, ...headers }, length > 0 && this.request.method !== 'HEAD');
     this.end(body);
   }
 
@@ -156,11 +157,16 @@ export class Exchange {
     }
   }
 
-  #writeHead(code: number, headers: OutgoingHttpHeaders): void {
-    const response: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = this.response;
+  #writeHead(code: number, headers: OutgoingHttpHeaders, endsWithBody = false): void {
+    const { response } = this;
+    const anyProtocol: { writeHead(code: number, headers: OutgoingHttpHeaders): unknown } = response;
     if (this.#ended) return;
     this.contentType = headers['content-type'];
-    response.writeHead(code, headers);
+    if (endsWithBody && 'stream' in response && !response.stream.closed && !response.stream.destroyed) {
+      // `writeHead` would wait for trailers, and end the stream in a packet of its own, which both sides pay for.
+      response.statusCode = code;
+      response.stream.respond(Object.assign(response.getHeaders(), headers, { ':status': code }));
+    } else anyProtocol.writeHead(code, headers);
   }
 }
 

@@ -72,8 +72,11 @@ export function requestMetrics(
       exchange.onClose(() => {
         const seconds = (performance.now() - startedMs) / 1000;
         const dry_run = dryRunLabel(info);
-        total.inc({ ...labels, dry_run, code: response.headersSent ? response.statusCode : 0 });
-        duration.observe({ ...labels, dry_run }, seconds);
+        const code = response.headersSent ? response.statusCode : 0;
+        // Field by field: a spread that adds a field takes V8 several times as long.
+        const { verb, group, version, resource, subresource, scope, component } = labels;
+        total.inc({ verb, group, version, resource, subresource, scope, component, dry_run, code });
+        duration.observe({ verb, group, version, resource, subresource, scope, component, dry_run }, seconds);
         sliDuration.observe(labels, seconds - webhookSeconds(exchange.signal));
       });
     },

@@ -21,7 +21,7 @@ export interface EncodedObject {
 
 /** Numbers of 32 bits, never 0, that change with the code for a kind. */
 export interface Fingerprints {
-  /** Covers whatever `revive` does. A record that was written under the same one is served without being parsed. */
+  /** Covers whatever `revive` does, but for what `lacksDefaults` finds. */
   readonly schema: number;
   /** Covers whatever `findable` does. */
   readonly fields: number;
@@ -36,6 +36,8 @@ export interface StoreCodec {
    * are so already, it gives the same buffer.
    */
   revive(key: string, bytes: Buffer): EncodedObject;
+  /** For bytes that were written under today's `schema` fingerprint: whether `revive` might change them all the same. */
+  lacksDefaults?(key: string, bytes: Buffer): boolean;
   readonly labelsOf: (bytes: Buffer) => Labels | undefined;
   /** Undefined for a kind that only another release serves. */
   fingerprintsOf(key: string): Fingerprints | undefined;

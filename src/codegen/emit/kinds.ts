@@ -80,5 +80,7 @@ function handWrittenOf(file: SourceFile, version: Version, kind: ObjectType): st
     .flatMap(({ toHub, fromHub }) => [toHub, fromHub].filter(({ handWritten }) => handWritten))
     .map(({ name }) => `${file.import(`${version.name}OwnConversions`, version.conversionsFile)}.${name}`);
   if (defaults.length + conversions.length === 0) return [];
-  return [`handWritten: { defaults: [${defaults.join(', ')}], conversions: [${conversions.join(', ')}] }`];
+  const members = [`defaults: [${defaults.join(', ')}]`, `conversions: [${conversions.join(', ')}]`];
+  if (version.handDefaulted.has(kind)) members.push('seesMetadata: true');
+  return [`handWritten: { ${members.join(', ')} }`];
 }

@@ -31,7 +31,7 @@ export const toJsonBytes = (value: unknown): Buffer => Buffer.from(toJsonText(va
 const isVersionedObject = (value: unknown): value is VersionedObject =>
   isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
 
-function parseObject(text: string): VersionedObject {
+export function parseObject(text: string): VersionedObject {
   const value: unknown = JSON.parse(text);
   if (!isVersionedObject(value)) throw new Error('the stored bytes are not a Kubernetes object');
   return value;
@@ -47,4 +47,23 @@ export function parseStoredText(text: string): VersionedObject {
     if (entry.time !== undefined && !isMetadataTime(entry.time)) delete entry.time;
   }
   return object;
+}
+
+const UP_TO_METADATA = /^\{"apiVersion":"[^"\\]*","kind":"[^"\\]*","metadata":(?=\{)/;
+/** Above the longest group, version and kind together. */
+const MAX_TYPE_BYTES = 512;
+const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
+
+/** In an object's JSON as this library writes it. Undefined unless the type and the metadata come first. */
+export function endOfMetadata(bytes: Buffer): number | undefined {
+  const start = UP_TO_METADATA.exec(bytes.toString('latin1', 0, MAX_TYPE_BYTES))?.[0].length ?? bytes.length;
+  for (let at = start, depth = 0, isInString = false; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === BACKSLASH) at++;
+    else if (byte === QUOTE) isInString = !isInString;
+    else if (isInString) continue;
+    else if (byte === OPEN) depth++;
+    else if (byte === CLOSE && --depth === 0) return at + 1;
+  }
+  return undefined;
 }

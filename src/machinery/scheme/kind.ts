@@ -41,7 +41,12 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** Present if a field is marked `@scale replicas`. */
   readonly scale?: ScalePaths;
   /** The author's own functions that the generated ones call. The store's index is built again when their text changes. */
-  readonly handWritten?: { readonly defaults: readonly unknown[]; readonly conversions: readonly unknown[] };
+  readonly handWritten?: {
+    readonly defaults: readonly unknown[];
+    readonly conversions: readonly unknown[];
+    /** Set if one of the defaulters takes the whole object. */
+    readonly seesMetadata?: true;
+  };
   /** Fills in what the object leaves out, in place. */
   setDefaults(object: Wire): void;
   /** Takes an object that has been through `setDefaults`. */

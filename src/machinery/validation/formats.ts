@@ -8,10 +8,14 @@ const LAST_METADATA_MOMENT = Date.parse('9999-12-30T22:00:00Z');
 /** Rust's base64 refuses bits that are set in the padding. */
 const BASE64 = /^[A-Za-z0-9+/]*(?:[AQgw]==|[AEIMQUYcgkosw048]=)?$/;
 
+const DAYS_IN_MONTH = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+
+/** Date.parse takes the 30th of February for a day in March. */
 function isDate(text: string): boolean {
-  // Date.parse takes the 30th of February for a day in March.
-  const time = /^(?!0000)\d{4}-\d{2}-\d{2}$/.test(text) ? Date.parse(text) : NaN;
-  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
+  if (!/^(?!0000)\d{4}-\d{2}-\d{2}$/.test(text)) return false;
+  const [year, month, day] = [Number(text.slice(0, 4)), Number(text.slice(5, 7)), Number(text.slice(8))];
+  const isLeapDay = month === 2 && day === 29 && year % (year % 100 === 0 ? 400 : 4) === 0;
+  return isLeapDay || (day >= 1 && day <= (DAYS_IN_MONTH[month - 1] ?? 0));
 }
 
 function isTimeUpTo(last: number, text: string): boolean {

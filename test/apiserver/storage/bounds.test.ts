@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { openBackend } from '../../../src/apiserver/storage/backends/open-backend.js';
 import { faultyBackend } from './support/faulty-backend.js';
-import { ALL, collectGarbage, listed, put, signal, SMALL_WINDOW, until, useStores } from './support/stores.js';
+import { ALL, collectGarbage, got, listed, put, signal, SMALL_WINDOW, until, useStores } from './support/stores.js';
 
 describe('Store bounds', () => {
   const { open, directory } = useStores();
@@ -20,6 +20,22 @@ describe('Store bounds', () => {
     expect(loggedRevisions(database)).to.deep.equal([48, 49, 50, 51]);
   });
 
+  it('keeps an object of a kind that does not fit from its second read on, so that one pass pushes nothing out', async () => {
+    const backend = await openBackend(`level:${await directory()}`);
+    const store = await open(backend, { cacheBytes: 16_000 });
+    const keys = Array.from({ length: 100 }, (_, index) => `g/k/${index}`);
+    await Promise.all(keys.map((key) => put(store, key, 'x')));
+    const reads = mock.method(backend.reader, 'get');
+    const readsFor = async (key) => {
+      reads.mock.resetCalls();
+      expect(await got(store, key)).to.match(/^x@/);
+      return reads.mock.callCount();
+    };
+    expect([await readsFor(keys[0]), await readsFor(keys[0]), await readsFor(keys[0])]).to.deep.equal([1, 1, 0]);
+    for (const key of keys.slice(1)) await got(store, key);
+    expect(await readsFor(keys[0])).to.equal(0);
+  });
+
   it('compacts the log that it started with, in as many steps as it takes, once that has had its time', async () => {
     const database = memoryDatabase();
     await update(await open(new MemoryBackend(database)), 2500);
@@ -34,7 +50,7 @@ describe('Store bounds', () => {
   });
 
   it('keeps a change for its time whatever else is written, and no longer', async () => {
-    let nowMs = performance.now();
+    let nowMs = Math.ceil(performance.now());
     mock.method(performance, 'now', () => nowMs);
     const store = await open(undefined, { ...SMALL_WINDOW, historyMs: 60_000 });
     await put(store, 'k/first', 'one');
@@ -93,6 +109,8 @@ describe('Store bounds', () => {
     expect(changes[1].after).to.equal(await first.get('k/a', signal));
     await first.close();
 
-    expect(hasOwnBlock(await (await open(await openBackend(url))).get('k/a', signal))).to.equal(true);
+    const second = await open(await openBackend(url));
+    await second.get('k/a', signal);
+    expect(hasOwnBlock(await second.get('k/a', signal))).to.equal(true);
   });
 });

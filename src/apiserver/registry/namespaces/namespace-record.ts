@@ -17,12 +17,21 @@ export interface NamespaceRecord {
 
 export const RECORDS_PREFIX = `${BOOKKEEPING_PREFIX}namespaces/`;
 
+/** Every request reads one. */
+const PARSED = new WeakMap<object, NamespaceRecord>();
+
 /** A damaged record counts as none, and is written again. */
 export function readRecord(from: Store | Transaction, namespace: string): NamespaceRecord | undefined {
   const key = RECORDS_PREFIX + namespace;
   const stored = ('peek' in from ? from.peek(key) : from.getBookkeeping(key))?.object;
   if (stored === undefined) return undefined;
-  const object = parseStored(stored.bytes);
+  const record = PARSED.get(stored) ?? parseRecord(stored.bytes);
+  PARSED.set(stored, record);
+  return record;
+}
+
+function parseRecord(bytes: Buffer): NamespaceRecord {
+  const object = parseStored(bytes);
   return { uid: object.metadata.uid ?? '', clusterUid: String(valueAt(object, ['clusterUid'])) };
 }
 

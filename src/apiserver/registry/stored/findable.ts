@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { valueAt } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import { originalOf, storageVersionOf, type KindVersion } from '../../../machinery/scheme/kind.js';
@@ -51,7 +51,6 @@ export function expiryStartMs(expiry: Expiry<HubObject>, object: HubObject): num
 
 /** Raise it when this library changes what it does to any stored object, or what it finds one by. */
 const LIBRARY_REVISION = 1;
-const THIS_PROCESS = randomUUID();
 
 export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Fingerprints {
   const storage = storageVersionOf(kind);
@@ -63,11 +62,9 @@ export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Finger
     selectableFields,
     [...(handWritten?.defaults ?? []), ...(handWritten?.conversions ?? [])].map(String),
   ];
-  // Nothing shows what a hand-written defaulter calls. So only what this process wrote is served without defaulting it again.
-  const isDefaultedByHand = (storage.handWritten?.defaults.length ?? 0) > 0;
   const isFindable = selectable.length > 0 || expiry !== undefined;
   return {
-    schema: hashOf([storage.apiVersion, storage.schema, isDefaultedByHand && THIS_PROCESS]),
+    schema: hashOf([storage.apiVersion, storage.schema]),
     fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString()] : []),
   };
 }

@@ -1,7 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { parseStored, parseStoredText, toJsonBytes, toJsonText } from '../../../machinery/codec/json-text.js';
+import {
+  endOfMetadata,
+  parseObject,
+  parseStored,
+  parseStoredText,
+  toJsonBytes,
+  toJsonText,
+} from '../../../machinery/codec/json-text.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { originalOf, storageVersionOf, type Kind, type KindVersion } from '../../../machinery/scheme/kind.js';
 import { kindPrefixOf } from '../../storage/key-range.js';
 import type { EncodedObject, Labels, StoreCodec } from '../../storage/types.js';
 import type { Resource } from '../resource.js';
@@ -26,7 +33,7 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
     return {
       bytes,
       labels: shared(object.metadata.labels),
-      headLength: resource && bytes.length > LARGE_OBJECT_BYTES ? headLengthOf(object, bytes) : undefined,
+      headLength: resource && bytes.length > LARGE_OBJECT_BYTES ? splitOf(bytes) : undefined,
       findable: resource && (() => findableOf(resource, object)),
     };
   };
@@ -44,17 +51,34 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
       const text = toJsonText(object);
       return described(key, object, text === stored ? bytes : Buffer.from(text));
     },
+    lacksDefaults(key, bytes) {
+      const kind = knownAt(key)?.resource.kind;
+      return kind !== undefined && lacksOwnDefaults(storageVersionOf(kind), bytes);
+    },
     labelsOf: (bytes) => shared(parseStored(bytes).metadata.labels),
     fingerprintsOf: (key) => knownAt(key)?.fingerprints,
   };
 }
 
-/** Where the metadata ends, if the type and the metadata come first, and are not most of the object. */
-function headLengthOf(object: VersionedObject, bytes: Buffer): number | undefined {
-  const first = Object.fromEntries(Object.entries(object).slice(0, 3));
-  if (!('apiVersion' in first && 'kind' in first && 'metadata' in first)) return undefined;
-  const length = toJsonBytes(first).length - 1;
-  return bytes.length - length > LARGE_OBJECT_BYTES / 2 ? length : undefined;
+/** Where the metadata ends, unless that is most of the object. */
+function splitOf(bytes: Buffer): number | undefined {
+  const length = endOfMetadata(bytes);
+  return length !== undefined && bytes.length - length > LARGE_OBJECT_BYTES / 2 ? length : undefined;
+}
+
+/**
+ * No fingerprint shows what a hand-written defaulter calls or reads, so it is tried on each object. The metadata, which is
+ * most of a small object, is left out where no defaulter can reach it.
+ */
+function lacksOwnDefaults(version: KindVersion, bytes: Buffer): boolean {
+  const { defaults = [], seesMetadata = false } = version.handWritten ?? {};
+  if (defaults.length === 0) return false;
+  const restAt = seesMetadata ? undefined : endOfMetadata(bytes);
+  if (restAt === undefined) return true;
+  const text = `{"apiVersion":"","kind":"","metadata":{}${bytes.toString('utf8', restAt)}`;
+  const object = parseObject(text);
+  version.setDefaults(object);
+  return JSON.stringify(object) !== text;
 }
 
 export const atRevision = (object: VersionedObject, revision: number): VersionedObject => ({

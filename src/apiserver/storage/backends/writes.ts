@@ -23,24 +23,26 @@ export function writesOf(changes: readonly ChangeRecord[]): Writes {
   const releasedBodies: BodyReference[] = [];
   const tallies = new Tallies();
   /** A key may come up more than once. */
-  const spans = new Map<string, { first: ChangeRecord; last: ChangeRecord }>();
+  const spans = new Map<string, { isNew: boolean; first?: RecordView; change: ChangeRecord; last?: RecordView }>();
   for (const change of changes) {
     const { key } = change;
     const [old, next] = [viewBefore(change), viewAfter(change)];
     const [oldBody, id, body] = [old?.reference, next?.reference?.id, next?.body];
     if (id !== undefined && body) bodies.push({ id, bytes: body });
     if (oldBody && oldBody.id !== id) releasedBodies.push(oldBody);
-    for (const counter of countersOf(change)) tallies.add(counter.name, counter);
-    spans.set(key, { first: spans.get(key)?.first ?? change, last: change });
+    for (const counter of countersBy(change, old, next)) tallies.add(counter.name, counter);
+    const { isNew, first } = spans.get(key) ?? { isNew: !change.before, first: old };
+    spans.set(key, { isNew, first, change, last: next });
   }
 
   const objects: Writes['objects'][number][] = [];
   const [deletedKeys, addedToIndex, removedFromIndex]: [string[], string[], string[]] = [[], [], []];
-  for (const [key, { first, last }] of spans) {
-    const { revision, after } = last;
-    if (after) objects.push({ key, revision, bytes: withoutBody(key, revision, after), isNew: !first.before });
+  for (const [key, { isNew, first, change, last }] of spans) {
+    const { revision, after } = change;
+    if (after) objects.push({ key, revision, bytes: withoutBody(key, revision, after), isNew });
     else deletedKeys.push(key);
-    const [had, has] = [new Set(viewBefore(first)?.terms), new Set(viewAfter(last)?.terms)];
+    if (first && last?.hasTermsOf(first)) continue;
+    const [had, has] = [new Set(first?.terms), new Set(last?.terms)];
     for (const term of has) if (!had.has(term)) addedToIndex.push(indexEntry(term, key));
     for (const term of had) if (!has.has(term)) removedFromIndex.push(indexEntry(term, key));
   }
@@ -48,16 +50,19 @@ export function writesOf(changes: readonly ChangeRecord[]): Writes {
 }
 
 /** What a change adds to the counters. */
-export const countersOf = ({ key, revision, before, after }: ChangeRecord): Counter[] => [
-  ...(before ? [checkedCounterOf({ ...before, key }, -1)] : []),
-  ...(after ? [checkedCounterOf({ key, revision, bytes: after }, 1)] : []),
-];
+export const countersOf = (change: ChangeRecord): Counter[] =>
+  countersBy(change, viewBefore(change), viewAfter(change));
 
-function checkedCounterOf(record: ObjectRecord, sign: 1 | -1): Counter {
-  const { key, bytes } = record;
-  const isSound = hasHeader(bytes) ? RecordView.verified(record) !== undefined : bytes.length > 0;
-  return (isSound ? counterOf : counterOfCorrupt)(key, bytes, sign);
+function countersBy({ key, before, after }: ChangeRecord, old?: RecordView, next?: RecordView): Counter[] {
+  const counters: Counter[] = [];
+  if (before) counters.push(counterFor(before.bytes, old)(key, before.bytes, -1));
+  if (after) counters.push(counterFor(after, next)(key, after, 1));
+  return counters;
 }
+
+/** A record of format version 1 has no header, and so no checksum. */
+const counterFor = (bytes: Buffer, verified: RecordView | undefined): typeof counterOf =>
+  verified || (bytes.length > 0 && !hasHeader(bytes)) ? counterOf : counterOfCorrupt;
 
 /** For `fill`. */
 export const writesOfNew = (objects: readonly ObjectRecord[]): Writes =>
@@ -108,7 +113,8 @@ export function inRuns<T extends { readonly bytes: Buffer }>(items: readonly T[]
 }
 
 // A damaged header may name another object's body, so only a sound one counts.
-const viewBefore = ({ key, before }: ChangeRecord) => before && RecordView.verified({ ...before, key });
+const viewBefore = ({ key, before }: ChangeRecord) =>
+  before && RecordView.verified({ key, revision: before.revision, bytes: before.bytes });
 const viewAfter = ({ key, revision, after }: ChangeRecord) =>
   after && RecordView.verified({ key, revision, bytes: after });
 

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 // The plain tree is only a CommonJS default export, which loaders unwrap in different ways.
 import { BTreeEx } from 'sorted-btree/extended/index.js';
@@ -12,6 +13,8 @@ export type Lookup = Entry | undefined | typeof UNKNOWN;
 
 /** How the memory is shared out. */
 const SHARES = { resident: 5 / 8, recent: 1 / 8, large: 1 / 4 };
+/** About as many keys as the recent objects' share holds by default. */
+const ASKED_SLOTS = 32 * 1024;
 const STOP = { break: true };
 
 /** Keeps one key in the cache, and current, until it is released. */
@@ -35,10 +38,14 @@ interface ResidentKind {
  */
 export class ObjectCache {
   readonly #tree = new BTreeEx<string, Entry>(undefined, compareKeys);
+  /** The same entries. A write looks up a dozen keys, and the tree compares each with many that start alike. */
+  readonly #byKey = new Map<string, Entry>();
   readonly #kinds = new Map<string, ResidentKind>();
   readonly #recent: LRUCache<string, Entry>;
   readonly #large: LRUCache<string, StoredObject>;
   readonly #pins = new Map<string, Pin>();
+  /** The hashes of keys that were asked for lately, and not found. */
+  readonly #asked = new Uint32Array(ASKED_SLOTS);
   readonly #maxResidentBytes: number;
   readonly #holdsAll: boolean;
   #residentBytes = 0;
@@ -65,9 +72,21 @@ export class ObjectCache {
   }
 
   get(key: string): Lookup {
-    if (this.isResident(key)) return this.#tree.get(key);
+    const resident = this.#byKey.get(key);
+    if (resident || this.isResident(key)) return resident;
     const pin = this.#pins.get(key);
     return pin && pin.state !== UNKNOWN ? pin.state : (this.#recent.get(key) ?? UNKNOWN);
+  }
+
+  /**
+   * Whether a key that is not here has been asked for lately. Only then is its object worth keeping: a client that goes
+   * through millions once would push out those in use.
+   */
+  isAskedAgain(key: string): boolean {
+    const hash = crc32(key);
+    const isKnown = this.#asked[hash % ASKED_SLOTS] === hash;
+    this.#asked[hash % ASKED_SLOTS] = hash;
+    return isKnown;
   }
 
   /** The object that an entry stands for, if that needs no read. */
@@ -152,7 +171,9 @@ export class ObjectCache {
   evict(kindPrefix: string): void {
     this.#residentBytes -= this.#kinds.get(kindPrefix)?.bytes ?? 0;
     this.#kinds.delete(kindPrefix);
-    this.#tree.deleteRange(...boundsOf({ prefix: kindPrefix }), false);
+    const bounds = boundsOf({ prefix: kindPrefix });
+    this.#tree.forRange(...bounds, false, (key) => void this.#byKey.delete(key));
+    this.#tree.deleteRange(...bounds, false);
   }
 
   /** The server's own notes are few, and are read without waiting. */
@@ -161,9 +182,11 @@ export class ObjectCache {
   }
 
   #setResident(kind: ResidentKind | undefined, key: string, entry: Entry | undefined): void {
-    const addedBytes = (entry?.memoryBytes ?? 0) - (this.#tree.get(key)?.memoryBytes ?? 0);
+    const addedBytes = (entry?.memoryBytes ?? 0) - (this.#byKey.get(key)?.memoryBytes ?? 0);
     if (entry) this.#tree.set(entry.key, entry);
     else this.#tree.delete(key);
+    if (entry) this.#byKey.set(entry.key, entry);
+    else this.#byKey.delete(key);
     if (!kind) return;
     kind.bytes += addedBytes;
     this.#residentBytes += addedBytes;

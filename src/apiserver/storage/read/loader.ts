@@ -48,6 +48,13 @@ export class Loader {
     if (pin.state === UNKNOWN) cache.objects.fill(pin, record && this.#deps.records.decode(record));
   }
 
+  /** The same state, for one request. The cache is left as it is. */
+  async readOnce(key: string, signal: AbortSignal): Promise<Entry | undefined> {
+    this.warm(key);
+    const record = (await untilCancelled(this.#joinNextRead(key), signal)).get(key);
+    return record && this.#deps.records.decodeTransient(record);
+  }
+
   /** The records under some keys, in any order, at a position that the cache has reached. */
   async recordsAt(keys: readonly string[]): Promise<ObjectRecord[]> {
     const { follower, reader } = this.#deps;

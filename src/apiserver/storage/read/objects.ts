@@ -23,6 +23,7 @@ export class Objects {
       const { cache } = this.#follower;
       const cached = cache.objects.get(key);
       if (cached !== UNKNOWN) return cached;
+      if (this.#loader && !cache.objects.isAskedAgain(key)) return this.#loader.readOnce(key, signal);
       const pin = cache.objects.pin(key);
       await this.#loader?.fill(cache, pin, signal).finally(() => cache.objects.release(pin));
       // A cache that was replaced meanwhile has not followed the writes since.

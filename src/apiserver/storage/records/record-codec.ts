@@ -4,6 +4,7 @@ import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { ObjectRecord } from '../backends/backend.js';
 import { Undecryptable, type Encryption } from '../encryption/encryption.js';
 import { unreadable } from '../errors.js';
+import { kindPrefixOf } from '../key-range.js';
 import type { EncodedObject, StoreCodec, StoredObject } from '../types.js';
 import { areFew, Entry, type Damage } from './entry.js';
 import { Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
@@ -31,6 +32,8 @@ export class RecordCodec {
   readonly #codec: StoreCodec;
   readonly #encryption: Encryption;
   readonly #hasReader: boolean;
+  /** By the prefix of a kind that is served. */
+  readonly #stamps = new Map<string, Stamps>();
 
   constructor({ codec, encryption, hasReader }: Options) {
     this.terms = new Terms(encryption);
@@ -41,10 +44,15 @@ export class RecordCodec {
 
   /** Those that a record under this key gets today. */
   stampsFor(key: string): Stamps {
+    const kind = kindPrefixOf(key);
+    const known = this.#stamps.get(kind);
+    if (known) return known;
     const fingerprints = this.#codec.fingerprintsOf(key);
     if (!fingerprints) return NO_STAMPS;
     const { schema, fields } = fingerprints;
-    return this.#hasReader ? { schema, secret: this.terms.stampFor(key), fields } : { ...NO_STAMPS, schema };
+    const stamps = this.#hasReader ? { schema, secret: this.terms.stampFor(key), fields } : { ...NO_STAMPS, schema };
+    this.#stamps.set(ownKey(kind), stamps);
+    return stamps;
   }
 
   /** A dry run has no revision to give, and the object keeps the one that it came with. */
@@ -61,7 +69,7 @@ export class RecordCodec {
 
     const json = objectOf(state, payload === plain ? bytes.subarray(bytes.length - plain.length) : ownBytes(plain));
     const labels = areFew(encoded.labels) ? encoded.labels : this.#codec.labelsOf;
-    const entry = new Entry({ ...state, bytes }, contentOf(json, reference), labels);
+    const entry = new Entry({ key, revision: state.revision, bytes }, contentOf(json, reference), labels);
     return { entry, object: reference ? objectOf(state, encoded.bytes) : json, body };
   }
 
@@ -116,8 +124,8 @@ export class RecordCodec {
   }
 
   #underTodaysTypes(key: string, stored: Buffer, { schema }: Stamps): Buffer {
-    const isCurrent = schema !== 0 && schema === this.#codec.fingerprintsOf(key)?.schema;
-    return isCurrent ? stored : this.#codec.revive(key, stored).bytes;
+    const isCurrent = schema !== 0 && schema === this.stampsFor(key).schema;
+    return isCurrent && !this.#codec.lacksDefaults?.(key, stored) ? stored : this.#codec.revive(key, stored).bytes;
   }
 
   #termsOf(key: string, { labels, findable }: EncodedObject): RecordParts['terms'] {

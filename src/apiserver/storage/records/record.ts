@@ -110,8 +110,12 @@ export class RecordView implements RecordParts {
   }
 
   get terms(): string[] {
-    const text = this.#bytes.toString('latin1', this.#termsAt, this.#payloadAt);
+    const text = this.#termsText;
     return text === '' ? [] : text.split(' ');
+  }
+
+  hasTermsOf(other: RecordView): boolean {
+    return this.#termsText === other.#termsText;
   }
 
   get reference(): BodyReference | undefined {
@@ -133,6 +137,10 @@ export class RecordView implements RecordParts {
   /** Undefined unless it came with the record. */
   get body(): Buffer | undefined {
     return this.length < this.#bytes.length ? this.#bytes.subarray(this.length) : undefined;
+  }
+
+  get #termsText(): string {
+    return this.#bytes.toString('latin1', this.#termsAt, this.#payloadAt);
   }
 
   get #termsAt(): number {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { kindPrefixOf, namespaceOf, prefixesOf } from '../key-range.js';
 import type { Entry } from './entry.js';
 import { NO_STAMPS, RecordView, type Stamps } from './record.js';
@@ -67,18 +68,38 @@ export class Tallies {
   }
 
   add(name: string, { objects, bytes, bodyBytes }: Readonly<Tally>): void {
-    const tally = this.#tallies.get(name) ?? { ...NOTHING };
+    const known = this.#tallies.get(name);
+    const tally = known ?? { objects: 0, bytes: 0, bodyBytes: 0 };
     tally.objects += objects;
     tally.bytes += bytes;
     tally.bodyBytes += bodyBytes;
     if (isNothing(tally)) this.#tallies.delete(name);
-    else this.#tallies.set(name, tally);
+    else if (!known) this.#tallies.set(name, tally);
   }
 }
+
+export const plus = (counter: Counter, other: Readonly<Tally> = NOTHING): Counter => ({
+  name: counter.name,
+  objects: counter.objects + other.objects,
+  bytes: counter.bytes + other.bytes,
+  bodyBytes: counter.bodyBytes + other.bodyBytes,
+});
 
 export const isNothing = ({ objects, bytes }: Readonly<Tally>): boolean => objects === 0 && bytes === 0;
 
 export const quotaBytesOf = ({ objects, bytes }: Readonly<Tally>): number => bytes + objects * OBJECT_OVERHEAD_BYTES;
+
+/** What a counter adds to. */
+function placeOf(name: string) {
+  const folderAt = name.indexOf(' ', name.indexOf(' ') + 1) + 1;
+  // Any key in the folder has these prefixes.
+  const key = `${name.slice(folderAt)}*`;
+  const stamps = name.slice(0, folderAt);
+  return { prefixes: ['', ...prefixesOf(key)], namespace: namespaceOf(key), kind: kindPrefixOf(key), stamps };
+}
+
+/** For the folders that are being written to. A map finds a string that it has seen before much sooner. */
+const PLACES = new LRUCache<string, ReturnType<typeof placeOf>>({ max: 1000, memoMethod: placeOf });
 
 /** The counters, added up in the ways that the Store asks for them. */
 export class Usage {
@@ -122,23 +143,18 @@ export class Usage {
   }
 
   add(counter: Counter): void {
-    const { name } = counter;
-    const folderAt = name.indexOf(' ', name.indexOf(' ') + 1) + 1;
-    const folder = name.slice(folderAt);
-    // Any key in the folder has these prefixes.
-    const key = `${folder}*`;
-    for (const prefix of ['', ...prefixesOf(key)]) this.#byPrefix.add(prefix, counter);
-    const namespace = namespaceOf(key);
+    const { prefixes, namespace, kind, stamps } = PLACES.memo(counter.name);
+    for (const prefix of prefixes) this.#byPrefix.add(prefix, counter);
     if (namespace !== undefined) this.#byNamespace.add(namespace, counter);
-    const kind = kindPrefixOf(key);
-    const stamps = this.#byStamps.get(kind) ?? new Tallies();
-    stamps.add(name.slice(0, folderAt), counter);
-    this.#byStamps.set(kind, stamps);
+    const byStamps = this.#byStamps.get(kind) ?? new Tallies();
+    byStamps.add(stamps, counter);
+    this.#byStamps.set(kind, byStamps);
   }
 
   /** Counts the step from one state of an object to another. */
   replace(before: Entry | undefined, after: Entry | undefined): void {
-    if (before) this.add(counterOfEntry(before, -1));
-    if (after) this.add(counterOfEntry(after, 1));
+    const [old, next] = [before && counterOfEntry(before, -1), after && counterOfEntry(after, 1)];
+    if (old && next && old.name === next.name) this.add(plus(old, next));
+    else for (const counter of [old, next]) if (counter) this.add(counter);
   }
 }

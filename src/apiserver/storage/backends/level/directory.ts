@@ -1,4 +1,4 @@
-import { isNothing, type Counter } from '../../records/usage.js';
+import { isNothing, plus, type Counter } from '../../records/usage.js';
 import type { Batch } from '../backend.js';
 import { encodeBatch } from '../encoding.js';
 import { isEpoch } from '../revision-jump.js';
@@ -92,10 +92,3 @@ export class Directory {
     }
   }
 }
-
-const plus = (change: Counter, stored: Counter | undefined): Counter => ({
-  name: change.name,
-  objects: change.objects + (stored?.objects ?? 0),
-  bytes: change.bytes + (stored?.bytes ?? 0),
-  bodyBytes: change.bodyBytes + (stored?.bodyBytes ?? 0),
-});
