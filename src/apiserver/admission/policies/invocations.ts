@@ -2,7 +2,6 @@ import { messageOf } from '../../../machinery/errors/message-of.js';
 import { StatusError } from '../../../machinery/errors/status.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { toCel } from '../cel/values.js';
 import type { PluginContext } from '../standard-plugin.js';
 import { matchedVersion } from './match.js';
 import { Misconfigured } from './params/param-source.js';
@@ -18,7 +17,7 @@ export interface Invocation<Spec = unknown> {
   readonly actions: readonly Action[];
   readonly version: KindVersion;
   readonly param: Param | undefined;
-  /** As CEL sees it. Undefined for a cluster-scoped object. */
+  /** Undefined for a cluster-scoped object. */
   readonly namespaceObject: unknown;
 }
 
@@ -29,7 +28,7 @@ export interface Unusable {
   readonly problem: string;
 }
 
-/** What the policies call for on a write, in order. Throws 503 if the cluster does not give what they need. */
+/** What the policies call for on a write, in order. Throws 503 or 429 if the cluster does not give what they need. */
 export async function invocationsFor<Spec>(
   source: PolicySource<Spec>,
   request: AdmissionRequest,
@@ -41,7 +40,7 @@ export async function invocationsFor<Spec>(
 
   const failed = (policy: Policy, binding?: Binding) => (error: unknown) => {
     signal.throwIfAborted();
-    if (error instanceof StatusError && error.code === 503) throw error;
+    if (error instanceof StatusError && [429, 503].includes(error.code)) throw error;
     const isNamespaceMissing = error instanceof StatusError && error.code === 404;
     // Any other failure is this server's own, and kube-apiserver would have enforced the policy.
     if (policy.ignoresFailure && (error instanceof Misconfigured || isNamespaceMissing)) return;
@@ -67,7 +66,7 @@ export async function invocationsFor<Spec>(
     for (const param of paramKind && paramRef
       ? await source.params.select(paramKind, paramRef, request)
       : [undefined]) {
-      if (namespace) namespaceObject ??= toCel((await namespaces.get(namespace, signal)).object);
+      if (namespace) namespaceObject ??= (await namespaces.get(namespace, signal)).object;
       found.push({ ...shared, binding: binding.name, actions, param, namespaceObject });
     }
   }
