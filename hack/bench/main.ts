@@ -7,6 +7,7 @@ import { chart } from './chart.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
 import { many } from './many.js';
+import { policies } from './policies.js';
 import { postgres } from './postgres.js';
 import { release } from './release.js';
 import { ratios } from './report.js';
@@ -22,6 +23,7 @@ const GROUPS = [
   { versions },
   { alone, soak },
   { release },
+  { policies },
   { many, large },
 ];
 const PARTS = Object.assign({}, ...GROUPS);
