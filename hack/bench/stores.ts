@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import pg from 'pg';
 import type { Resource } from '../../src/apiserver/index.js';
 import { keyOf } from '../../src/apiserver/registry/stored/keys.js';
 import { storeCodec } from '../../src/apiserver/registry/stored/store-codec.js';
@@ -19,13 +20,16 @@ import { forEachUpTo } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import type { Testbed } from './testbed.js';
 
+/** The test kit gives its databases less. */
+const POSTGRES_DEFAULTS = { shared_buffers: '128MB' };
+
 /** Runs a part on each backend, or on the one that `BENCH_BACKEND` names. `create` gives the URL of a new store. */
 export async function onEachBackend(
   run: (backend: string, create: () => Promise<string>) => Promise<void>,
 ): Promise<void> {
   for (const backend of ['level', 'PostgreSQL'].filter((name) => name === (process.env.BENCH_BACKEND ?? name))) {
     const dir = await mkdtemp(join(tmpdir(), 'bench-stores-'));
-    const database = backend === 'level' ? undefined : await startPostgres({ dir });
+    const database = backend === 'level' ? undefined : await startPostgres({ dir, settings: POSTGRES_DEFAULTS });
     try {
       await run(backend, async () => database?.createDatabase() ?? `level:${await mkdtemp(join(dir, 'level-'))}`);
     } finally {
@@ -85,6 +89,14 @@ export async function fill(storage: string, { resources, count, perTransaction, 
   }
   progress(`Storing ${count} objects`);
   await forEachUpTo(Math.ceil(count / perTransaction), write, 2).finally(() => store.close());
+  if (!storage.startsWith('level:')) await settle(storage);
+}
+
+/** After a bulk load PostgreSQL would otherwise vacuum while it is being measured. */
+async function settle(url: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query('VACUUM ANALYZE').finally(() => client.end());
 }
 
 /** A pizza as the server stores it. It is not left in the store. */

@@ -38,6 +38,10 @@ export class Semaphore {
 
   async #acquire(weight: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
+    if (!this.hasWaiters && this.#held + weight <= this.#capacity) {
+      this.#held += weight;
+      return;
+    }
     const acquired = await new Promise<boolean>((resolve) => {
       const stopListening = onAbort(signal, () => {
         this.#waiters.delete(waiter);

@@ -17,6 +17,8 @@ import type { StoredObject } from '../types.js';
 const MAX_OPENING_BYTES = 32 * 1024 * 1024;
 /** A kind is made resident only with this much to spare, so that one near the limit is not loaded again and again. */
 const MAX_SHARE_OF_ROOM = 3 / 4;
+/** How long gets gather behind a read that is under way. A slow one, as from a cold disk, holds them up no longer. */
+const MAX_GATHERING_MS = 5;
 
 interface Dependencies {
   readonly reader: BackendReader;
@@ -35,6 +37,8 @@ export class Loader {
   readonly #warming = new Set<Promise<void>>();
   readonly #stop = new AbortController();
   #nextRead: { readonly keys: Set<string>; readonly records: Promise<Map<string, ObjectRecord>> } | undefined;
+  #readsUnderWay = 0;
+  #startNextRead: (() => void) | undefined;
 
   constructor(deps: Dependencies) {
     this.#deps = deps;
@@ -104,18 +108,32 @@ export class Loader {
     await Promise.all(this.#warming);
   }
 
-  /** The gets of one turn of the event loop share a read. */
+  /** Gets that come together share a read, since a trip to the backend costs as much as a dozen keys. */
   #joinNextRead(key: string): Promise<Map<string, ObjectRecord>> {
     if (!this.#nextRead || this.#nextRead.keys.size >= this.keysPerRead(key)) {
+      this.#startNextRead?.();
       const keys = new Set<string>();
-      const records = setImmediate().then(async () => {
-        if (this.#nextRead?.keys === keys) this.#nextRead = undefined;
-        return new Map((await this.recordsAt([...keys])).map((record) => [record.key, record]));
-      });
-      this.#nextRead = { keys, records };
+      this.#nextRead = { keys, records: this.#gatherAndRead(keys) };
     }
     this.#nextRead.keys.add(key);
     return this.#nextRead.records;
+  }
+
+  async #gatherAndRead(keys: ReadonlySet<string>): Promise<Map<string, ObjectRecord>> {
+    if (this.#readsUnderWay > 0) {
+      let timer;
+      await new Promise<void>((start) => (timer = setTimeout((this.#startNextRead = start), MAX_GATHERING_MS)));
+      clearTimeout(timer);
+    }
+    await setImmediate();
+    if (this.#nextRead?.keys === keys) this.#nextRead = undefined;
+    this.#readsUnderWay++;
+    try {
+      return new Map((await this.recordsAt([...keys])).map((record) => [record.key, record]));
+    } finally {
+      this.#readsUnderWay--;
+      this.#startNextRead?.();
+    }
   }
 
   async #open(entry: Entry): Promise<StoredObject> {
