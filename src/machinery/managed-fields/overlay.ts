@@ -11,7 +11,7 @@ const MAX_NAMED_ATOMICS = 100;
 
 /**
  * Merges a mutating policy's apply configuration into an object. Unlike an apply it owns and removes nothing, so it may
- * not hold an atomic value, which would replace the object's whole. Throws Malformed, in Kubernetes' words.
+ * not hold a null, or an atomic value, which would replace the object's whole. Throws Malformed, in Kubernetes' words.
  */
 export function overlay(codec: VersionCodec, object: object, configuration: ApplyConfiguration): unknown {
   const typed = { ...configuration, apiVersion: codec.version.apiVersion, kind: codec.kind.name };
@@ -20,6 +20,7 @@ export function overlay(codec: VersionCodec, object: object, configuration: Appl
     if (unknownField !== undefined) {
       throw new Malformed(`.${unknownField.replace(/^unknown field "|"$/g, '')}: field not declared in schema`);
     }
+    refuseNulls(codec.root, typed, '');
     checkKeys({ node: codec.root, value: typed });
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
@@ -32,6 +33,15 @@ export function overlay(codec: VersionCodec, object: object, configuration: Appl
     );
   }
   return merge(codec.root, object, cloneJson(typed));
+}
+
+/** In free-form data a null is a value like any other, which the policy may have copied from the object. */
+function refuseNulls(node: SchemaNode | undefined, value: unknown, path: string): void {
+  if (node === undefined) return;
+  if (value === null) throw new Malformed(`${path}: must not be null; to remove a field, use a JSONPatch`);
+  if (isList(value)) value.forEach((item, index) => refuseNulls(node.items, item, `${path}[${index}]`));
+  if (!isRecord(value)) return;
+  for (const [name, field] of Object.entries(value)) refuseNulls(node.child(name), field, `${path}.${name}`);
 }
 
 /** Like Kubernetes, it looks into declared fields and list items, and not into a map's values. */

@@ -31,10 +31,14 @@ export function parseJsonPatch(
   return (target) => refusingMalformed(() => performAll(operations, target, maxObjectBytes), unprocessable);
 }
 
+/** A webhook's patch, which takes over its target. Throws Malformed, since the client is not to blame. */
+export const applyJsonPatch = (patch: unknown, target: unknown, maxObjectBytes: number): unknown =>
+  performAll(parseOperations(patch), target, maxObjectBytes);
+
 /** A mutating policy's patch, which takes over its target. Undefined if a `test` fails. Throws Malformed for any other failure. */
 export function patchUnlessTestFails(patch: unknown, target: unknown, maxObjectBytes: number): unknown {
   try {
-    return performAll(parseOperations(patch), target, maxObjectBytes);
+    return performAll(parseOperations(patch).map(withNullUnmatched), target, maxObjectBytes);
   } catch (error) {
     if (error instanceof Malformed && error.cause instanceof FailedTest) return undefined;
     throw error;
@@ -42,6 +46,10 @@ export function patchUnlessTestFails(patch: unknown, target: unknown, maxObjectB
 }
 
 class FailedTest extends Malformed {}
+
+/** In Kubernetes, a policy's test for null fails even on a missing key, where a client's holds. No JSON equals undefined. */
+const withNullUnmatched = (operation: Operation): Operation =>
+  operation.op === 'test' && operation.value === null ? { ...operation, value: undefined } : operation;
 
 function parseOperations(patch: unknown): Operation[] {
   const listed = patch ?? [];

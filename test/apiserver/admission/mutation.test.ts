@@ -57,6 +57,16 @@ describe("the cluster's mutating rules", () => {
   const called = () => hooks.calls.map(({ name }) => name);
   const spy = (seen) => ({ name: 'Spy', mutate: ({ object }) => void seen.push(object.spec.title) });
 
+  it('blame the webhook, and not the request, for a patch that cannot be applied', async () => {
+    const server = await start({ webhooks: { tidy: { answer: () => patch({ op: 'remove', path: '/status' }) } } });
+    const { body } = await server.post(SHELVES, shelf('a'));
+    expect([body.code, body.message]).to.deep.equal([
+      500,
+      'Internal error occurred: admission webhook "tidy" returned a patch that does not fit the object: ' +
+        'operation 0 ("remove" at "/status"): there is no key "status"',
+    ]);
+  });
+
   describe('share a second pass', () => {
     it("with the API's own plugins, only if they change the object", async () => {
       const seen = [];

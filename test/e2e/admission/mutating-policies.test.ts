@@ -49,6 +49,11 @@ const POLICIES = {
       appending('"!"'),
     ],
   },
+  'test-null': {
+    mutations: [
+      patching('op: "test", path: "/spec/curator", value: null', 'op: "add", path: "/spec/curator", value: "ann"'),
+    ],
+  },
   variables: {
     variables: [{ name: 'title', expression: 'object.spec.title' }],
     mutations: [spec('title: variables.title + "1"'), spec('title: variables.title + "2"')],
@@ -64,6 +69,7 @@ const POLICIES = {
   named: byParam({ name: 'de' }),
   selected: byParam({ selector: { matchLabels: { language: 'yes' } } }),
   optional: byParam({ name: 'absent', parameterNotFoundAction: 'Allow' }),
+  bereft: byParam({ name: 'gone' }),
   ignore: { failurePolicy: 'Ignore', mutations: [BROKEN, spec('notices: ["a"]'), appending('"!"')] },
   title: { mutations: [spec('title: "Given"')] },
   status: {
@@ -77,6 +83,9 @@ const POLICIES = {
   undeclared: { mutations: [spec('colour: "red"')] },
   misnamed: { mutations: [merging('Object{spec: Object.status{title: "a"}}')] },
   mistyped: { mutations: [spec('capacity: "many"')] },
+  copy: { mutations: [spec('extra: object.spec.extra')] },
+  'null-field': { mutations: [spec('notices: null')] },
+  'null-label': { mutations: [merging('Object{metadata: Object.metadata{labels: {"case": null}}}')] },
   keyless: { mutations: [spec('books: [Object.spec.books{copies: 1}]')] },
   astray: { mutations: [patching('op: "add", path: "/spec/location/room", value: "attic"')] },
   'test-astray': { mutations: [patching('op: "test", path: "/spec/location/room", value: "attic"')] },
@@ -175,6 +184,8 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
     ],
     ['skips a patch whose test fails', 'test', {}, { title: 'Poems!' }],
     ['applies a patch whose test holds', 'test', { title: 'Odes' }, { title: 'Odes!', curator: 'ann' }],
+    ['skips a patch that tests a missing key for null', 'test-null', {}, {}],
+    ['keeps a null in free-form data', 'copy', { extra: { a: null } }, { extra: { a: null } }],
     ['works out variables anew for each mutation', 'variables', {}, { title: 'Poems12' }],
     ['runs when its conditions hold', 'conditions', { title: 'Odes' }, { title: 'Odes!' }],
     ['does not run when one is false', 'conditions', {}, {}],
@@ -213,6 +224,26 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
     await session.ok(shelves.delete('owner'));
   });
 
+  it('looks at no condition and no param on a delete', async () => {
+    await session.ok(shelves.post(shelf('conditions')));
+    await session.ok(shelves.delete('conditions'));
+
+    const author = `/apis/${PARAMS.apiVersion}/authors`;
+    await plane.client.requestOk(author, { body: { ...PARAMS, metadata: { name: 'gone' }, spec: { penName: 'a' } } });
+    const untilDryRunGets = (code) =>
+      eventually(async () => {
+        for (const side of [session.ours, session.twin]) {
+          const probe = shelves.object('probe', undefined, { labels: { case: 'bereft' } });
+          expect((await side.send(shelves.post(probe, 'dryRun=All'))).code).to.equal(code);
+        }
+      });
+    await untilDryRunGets(201);
+    await session.ok(shelves.post(shelf('bereft')));
+    await plane.client.requestOk(`${author}/gone`, { method: 'DELETE' });
+    await untilDryRunGets(403);
+    await session.ok(shelves.delete('bereft'));
+  });
+
   it('changes only the status on a write to the status', async () => {
     await session.ok(shelves.post(shelf('status')));
     const body = await session.ok(shelves.mergePatch('status/status', { status: { phase: 'Ready' } }));
@@ -248,6 +279,8 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
   const DENIED_IN_OWN_WORDS = [
     ["a type name that is not the field's", 'misnamed', 'type mismatch'],
     ['a value of the wrong type', 'mistyped', UNTYPED],
+    ['a field that is null', 'null-field', `${UNTYPED}.spec.notices: `],
+    ["a null among a map's values", 'null-label', `${UNTYPED}.metadata.labels.case: `],
     ['a list item with no key', 'keyless', UNTYPED],
     ['a patch of a path that is not there', 'astray', 'JSON Patch: '],
     ['a test of a path that is not there', 'test-astray', 'JSON Patch: '],

@@ -35,7 +35,11 @@ export const mutatingAdmissionPolicy: StandardPlugin = {
     });
     return {
       hasSynced: () => source?.hasSynced ?? false,
-      mutate: (request) => (source?.list().length ? mutateByPolicies(source, request, context) : undefined),
+      mutate(request) {
+        // As in Kubernetes, `operations: ['*']` leaves deletes out, so a condition or a param cannot hold one up.
+        if (!source?.list().length || request.operation === 'DELETE') return undefined;
+        return mutateByPolicies(source, request, context);
+      },
       close() {
         closing.abort();
         source?.close();

@@ -2,7 +2,7 @@ import { wellFormedJson } from '../../../machinery/codec/json-text.js';
 import { parseJson } from '../../../machinery/codec/parse-json.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { isList, isRecord } from '../../../machinery/json.js';
-import { parseJsonPatch } from '../../../machinery/patch/json-patch.js';
+import { applyJsonPatch } from '../../../machinery/patch/json-patch.js';
 import type { AdmissionResponse } from './response.js';
 
 export interface Patch {
@@ -23,7 +23,7 @@ export function patchOf({ patch, patchType }: AdmissionResponse, maxObjectBytes:
     applyTo(target) {
       // It refuses the numbers that JSON.parse has rounded.
       parseJson(patch);
-      return parseJsonPatch(operations.map(withoutUnusedSource), maxObjectBytes)(target);
+      return applyJsonPatch(operations.map(withoutUnusedSource), target, maxObjectBytes);
     },
   };
 }

@@ -37,7 +37,7 @@ export async function mutateByPolicies(
     const key = JSON.stringify([policy.origin, policy.name, binding, param?.name]);
     if (!(await pass.meetsConditions(invocation)) || !invocations.isDue(key)) continue;
     const before = pass.object;
-    for (const mutation of before ? spec.mutations : []) await pass.mutate(invocation, mutation);
+    for (const mutation of spec.mutations) await pass.mutate(invocation, mutation);
     if (pass.object !== before) invocations.noteChange();
     if (spec.isReinvocable) invocations.noteReinvocable(key);
   }
