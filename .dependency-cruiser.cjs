@@ -21,6 +21,9 @@ const TOOLS = '^src/(codegen|scaffold|testing)/';
 /** Each backend's format is its own. What several share is in encoding.ts. */
 const BACKENDS = '^src/apiserver/storage/backends/';
 
+/** The evaluator, and the files that import it at once. A server with no expression loads none of them. */
+const CEL = '^src/cel/|^src/apiserver/admission/cel/(environment|[a-z]+-library)\\.ts$';
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
 
@@ -52,6 +55,11 @@ module.exports = {
       'cel-is-pure',
       { path: '^src/cel/' },
       { path: '^(node:)?(fs|net|tls|dns|dgram|http|https|http2|child_process)(/|$)|^src/(?!(cel|machinery)/)' },
+    ),
+    rule(
+      'cel-is-loaded-on-first-use',
+      { pathNot: CEL },
+      { path: CEL, dependencyTypesNot: ['dynamic-import', 'type-only'] },
     ),
     rule('cel-is-reached-through-its-index', { pathNot: '^src/cel/' }, { path: '^src/cel/(?!index\\.ts$)' }),
     rule(

@@ -5,11 +5,12 @@ import ts from 'typescript';
 import { table } from './table.js';
 
 const ROOT = 'src';
-const PART = /^(?:machinery|apiserver\/[^/]+)\//;
+const PART = /^(?:machinery|cel|apiserver\/[^/]+)\//;
 const LIMIT = /^MAX_|_TIMEOUT_/;
 
 const TITLES = {
   auth: 'Authentication',
+  cel: 'CEL',
   certificates: 'Serving certificates',
   cluster: 'Calls to the cluster',
   endpoints: 'Requests and responses',

@@ -14,7 +14,7 @@ const STEPS_PER_CLOCK_READING = 10_000;
 const CHARACTERS_PER_STEP = 8;
 const BYTES_PER_ELEMENT = 8;
 /** Starting a watchdog costs as much as thousands of steps, so only long work gets one. */
-const STEPS_WORTH_A_WATCHDOG = 2_000_000;
+const STEPS_WORTH_A_WATCHDOG = 20_000_000;
 
 /** What Kubernetes charges for reading so many characters. */
 export const traversalCost = (length: number): number => Math.ceil(length * 0.1);

@@ -12,7 +12,8 @@ import { constant, type Compiled, type Run, type Scope } from './scope.js';
 const CONVERSIONS = new Set('bool bytes double duration dyn int string timestamp type uint'.split(' '));
 /** Kubernetes words the mismatch of these as it does an operator's. */
 const LIKE_OPERATORS = /^[-!_@]|^(?:size|matches|sort)$/;
-/** A mismatch on one of these never names the operator. */
+/** A mismatch of these functions never names them. Nor does an operator's, with one of these types on its left. */
+const NAMELESS = new Set(['contains', 'startsWith', 'endsWith']);
 const RECEIVERS: readonly CelType[] = [STRING, DURATION, TIMESTAMP];
 
 export function compileCall(node: NodeOf<'call'>, scope: Scope): Compiled {
@@ -28,7 +29,9 @@ export function compileCall(node: NodeOf<'call'>, scope: Scope): Compiled {
   }
   const args = operands.map((operand) => scope.compile(operand, scope));
   const types = args.map((arg) => arg.type);
-  const right = args[1]?.constant;
+  const constants = args.map((arg) => arg.constant);
+  for (const library of scope.libraries) library.checkCall?.(name, constants);
+  const [, right] = constants;
   // Kubernetes does not evaluate the left side either.
   if (name === '@in' && right instanceof CelList && right.size === 0) return constant(false);
   const surcharge = surchargeFor(name, args);
@@ -81,6 +84,7 @@ function surchargeFor(name: string, args: readonly Compiled[]) {
 }
 
 function mismatch(name: string, overloads: readonly Overload[], values: readonly Value[]): never {
+  if (NAMELESS.has(name)) noSuchOverload();
   if (!LIKE_OPERATORS.test(name)) {
     return fail(`no such overload: ${name}(${values.map((value) => typeOf(value).name).join(', ')})`);
   }

@@ -22,7 +22,7 @@ export function parseAddress(text: string): Address | undefined {
 function parseVersion4(text: string): bigint | undefined {
   const octets = text.split('.');
   if (octets.length !== 4 || !octets.every((octet) => OCTET.test(octet))) return undefined;
-  return octets.reduce((value, octet) => (value << 8n) | BigInt(octet), 0n);
+  return BigInt(octets.reduce((value, octet) => value * 256 + Number(octet), 0));
 }
 
 function parseVersion6(text: string): bigint | undefined {
@@ -34,7 +34,7 @@ function parseVersion6(text: string): bigint | undefined {
   if (halves.length > 2 || (halves.length === 2 ? missing < 1 : missing !== 0)) return undefined;
   const groups = [...head, ...Array<string>(missing).fill('0'), ...tail];
   if (!groups.every((group) => GROUP.test(group))) return undefined;
-  return groups.reduce((value, group) => (value << 16n) | BigInt(`0x${group}`), 0n) | (embedded ?? 0n);
+  return BigInt(`0x${groups.map((group) => group.padStart(4, '0')).join('')}`) | (embedded ?? 0n);
 }
 
 export const isMappedVersion4 = ({ bits, value }: Address): boolean => bits === 128 && value >> 32n === 0xffffn;

@@ -73,7 +73,7 @@ function withPoint(digits: string, decimals: number): string {
 /** The magnitude times a power of ten, exactly, with a half rounded to even. `toFixed` would round it up. */
 function scaled(value: number, power: number): bigint {
   let [whole, denominator] = [Math.abs(value), 1n];
-  while (!Number.isInteger(whole)) [whole, denominator] = [whole * 2, denominator * 2n];
+  while (!Number.isInteger(whole)) [whole, denominator] = [whole * 2 ** 64, denominator << 64n];
   const numerator = BigInt(whole) * 10n ** BigInt(Math.max(power, 0));
   denominator *= 10n ** BigInt(Math.max(-power, 0));
   const [quotient, twiceRest] = [numerator / denominator, 2n * (numerator % denominator)];

@@ -74,8 +74,8 @@ const PROBLEMS = {
 };
 
 const unless = (holds: boolean, problem: string): string[] => (holds ? [] : [problem]);
-const atMost = (max: number, text: string, unit = 'characters'): string[] =>
-  unless(Buffer.byteLength(text) <= max, `must be no more than ${max} ${unit}`);
+const atMost = (max: number, text: string): string[] =>
+  unless(Buffer.byteLength(text) <= max, `must be no more than ${max} characters`);
 
 const label: Check = (text) => [
   ...atMost(63, text),

@@ -15,7 +15,7 @@ class Ip implements Boxed {
   }
 
   get identity(): string {
-    return formatAddress(this.address);
+    return `${this.address.bits} ${this.address.value}`;
   }
 
   equals(other: Value): boolean | undefined {
@@ -35,7 +35,7 @@ class Cidr implements Boxed {
   }
 
   get identity(): string {
-    return `${formatAddress(this.address)}/${this.length}`;
+    return `${this.address.bits} ${this.address.value} ${this.length}`;
   }
 
   equals(other: Value): boolean | undefined {
@@ -109,8 +109,8 @@ export const network: Library = {
   overloads: [
     func('ip', [STRING], IP, toIp, textCost),
     func('isIP', [STRING], BOOL, (text) => parseIp(text) instanceof Ip, textCost),
-    func('ip.isCanonical', [STRING], BOOL, (text) => toIp(text).identity === text, textCost),
-    func('string', [IP], STRING, (ip) => ip.identity),
+    func('ip.isCanonical', [STRING], BOOL, (text) => formatAddress(toIp(text).address) === text, textCost),
+    func('string', [IP], STRING, (ip) => formatAddress(ip.address)),
     method('family', [IP], INT, ({ address }) => (address.bits === 32 ? 4n : 6n)),
     method('isUnspecified', [IP], BOOL, within(...UNSPECIFIED)),
     method('isLoopback', [IP], BOOL, within(...LOOPBACK)),
@@ -120,7 +120,7 @@ export const network: Library = {
 
     func('cidr', [STRING], CIDR, toCidr, textCost),
     func('isCIDR', [STRING], BOOL, (text) => parseCidr(text) !== undefined, textCost),
-    func('string', [CIDR], STRING, (cidr) => cidr.identity),
+    func('string', [CIDR], STRING, (cidr) => `${formatAddress(cidr.address)}/${cidr.length}`),
     method('containsIP', [CIDR, IP], BOOL, (cidr, ip) => cidr.contains(ip.address), containsCost),
     method('containsIP', [CIDR, STRING], BOOL, containsText, containsCost),
     method('containsCIDR', [CIDR, CIDR], BOOL, (cidr, other) => cidr.covers(other)),

@@ -16,6 +16,8 @@ export interface Overload {
 export interface Library {
   readonly overloads?: readonly Overload[];
   readonly constants?: ReadonlyMap<string, Value>;
+  /** Sees each call as it is compiled, with those arguments that are constants. It may throw. */
+  readonly checkCall?: (name: string, constants: readonly (Value | undefined)[]) => void;
   /** How to make the value of `Name{…}`, if the name is this library's. */
   readonly builderOf?: (typeName: string) => ((fields: ReadonlyMap<string, Value>) => Value) | undefined;
 }

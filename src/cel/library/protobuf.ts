@@ -9,8 +9,9 @@ import type { Library } from './overload.js';
 type Fields = ReadonlyMap<string, Value>;
 
 /** The field's value, which must be of its zero's type. */
-function field<T extends Value>(fields: Fields, name: string, zero: T): Value {
-  const value = fields.get(name) ?? zero;
+function field(fields: Fields, name: string, zero: Value): Value {
+  const value = fields.get(name);
+  if (value === undefined) return zero;
   return typeOf(value) === typeOf(zero) ? value : fail(`field type conversion error for ${name}`);
 }
 

@@ -1,16 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSException } from 're2js';
-import { fail, UnsupportedError } from '../errors.js';
-import { traversalCost, type Meter } from '../meter.js';
+import { absorbable, fail, UnsupportedError } from '../errors.js';
+import { Meter, traversalCost } from '../meter.js';
 import { listOf } from '../values/collections.js';
 import { codePointCount } from '../values/text.js';
-import { BOOL, INT, STRING } from '../values/value.js';
+import { BOOL, INT, STRING, type Value } from '../values/value.js';
 import { func, method, type Library } from './overload.js';
 
 /** Compiled regular expressions that are cached. A pattern can come from an object, so there must be a bound. */
 const MAX_PATTERNS = 256;
 /** The instructions of all the cached regular expressions. */
 const MAX_CACHED_INSTRUCTIONS = 500_000;
+/** The states that one regular expression keeps from its matches. re2js would let each grow to 8 MiB. */
+const MAX_AUTOMATON_BYTES = 256 * 1024;
 /** The length of a regular expression: as much as an expression can hold. */
 const MAX_PATTERN_LENGTH = 100_000;
 /** A counted repetition, such as `a{1000}`, is compiled by writing it out. */
@@ -28,6 +30,8 @@ function compile(pattern: string, meter: Meter, errorPrefix: string): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) throw new UnsupportedError('the regular expression is too long');
   try {
     const compiled = meter.watch(pattern.length * COMPILE_STEPS_PER_CHARACTER, () => RE2JS.compile(pattern));
+    const { dfa } = compiled.re2();
+    dfa.stateBudget = dfa.memBudget = MAX_AUTOMATON_BYTES;
     patterns.set(pattern, compiled);
     return compiled;
   } catch (error) {
@@ -79,7 +83,18 @@ export const matchCost = (text: string, patternLength: number): number =>
 const cost = (text: string, pattern: string): number => matchCost(text, codePointCount(pattern));
 const STRINGS = { element: STRING };
 
+/** Kubernetes compiles a constant pattern with the expression. So if one does not compile here, that is a gap. */
+function checkCall(name: string, [, pattern]: readonly (Value | undefined)[]): void {
+  if (typeof pattern !== 'string' || !['matches', 'find', 'findAll'].includes(name)) return;
+  try {
+    compile(pattern, new Meter(), '');
+  } catch (error) {
+    throw new UnsupportedError(absorbable(error).message);
+  }
+}
+
 export const regex: Library = {
+  checkCall,
   overloads: [
     method('matches', [STRING, STRING], BOOL, matches, cost),
     func('matches', [STRING, STRING], BOOL, matches),

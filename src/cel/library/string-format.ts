@@ -40,7 +40,8 @@ const refuse = (rule: string, value: Value): never =>
 
 function formatClause(verb: string, value: Value, precision: number, meter: Meter): string {
   const whole = typeof value === 'bigint' ? value : value instanceof Uint ? value.value : undefined;
-  const double = typeof value === 'number' ? value : NON_FINITE.get(value);
+  // Adding zero drops the sign of -0.0.
+  const double = typeof value === 'number' ? value + 0 : NON_FINITE.get(value);
   switch (verb) {
     case 's':
       return asText(value, meter);

@@ -30,7 +30,6 @@ const DURATION_UNITS = {
   getHours: 3600n * SECOND,
   getMinutes: 60n * SECOND,
   getSeconds: SECOND,
-  getMilliseconds: SECOND / 1000n,
 };
 
 const zones = new LRUCache<string, Intl.DateTimeFormat>({ max: MAX_ZONES, memoMethod: loadZone });
@@ -72,12 +71,19 @@ function clockIn({ nanos }: Timestamp, zone: string, meter: Meter): Date {
   return new Date(timeMs + 1000 * offsetSeconds(zone, timeMs, meter));
 }
 
+/** Go divides in floating point, so a long duration that is just short of a unit rounds up to it. */
+const wholeUnits = (nanos: bigint, unit: bigint): bigint =>
+  BigInt(Math.trunc(Number(nanos / unit) + Number(nanos % unit) / Number(unit)));
+
 export const times: Library = {
   overloads: [
     ...Object.entries(FIELDS).flatMap(([name, read]) => [
       method(name, [TIMESTAMP], INT, (time, meter) => BigInt(read(clockIn(time, 'UTC', meter)))),
       method(name, [TIMESTAMP, STRING], INT, (time, zone, meter) => BigInt(read(clockIn(time, zone, meter)))),
     ]),
-    ...Object.entries(DURATION_UNITS).map(([name, unit]) => method(name, [DURATION], INT, ({ nanos }) => nanos / unit)),
+    ...Object.entries(DURATION_UNITS).map(([name, unit]) =>
+      method(name, [DURATION], INT, ({ nanos }) => wholeUnits(nanos, unit)),
+    ),
+    method('getMilliseconds', [DURATION], INT, ({ nanos }) => nanos / 1_000_000n),
   ],
 };

@@ -24,6 +24,9 @@ import {
 
 export const ORDERED_TYPES: readonly CelType[] = [INT, UINT, DOUBLE, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 
+/** Comparing such a text is one step. */
+const SHORT_TEXT_LENGTH = 256;
+
 export const isOrdered = (value: Value): boolean => ORDERED_TYPES.includes(typeOf(value));
 
 const numberOf = (value: Value): bigint | number | undefined =>
@@ -97,7 +100,14 @@ function entriesEqual<K>(a: Entries<K>, b: Entries<K>, meter: Meter): boolean {
 }
 
 export function indexIn(list: CelList, item: Value, meter: Meter): number {
-  for (let index = 0; index < list.size; index++) if (equals(item, list.at(index), meter)) return index;
+  const isInt = typeof item === 'bigint';
+  const isShortText = typeof item === 'string' && item.length < SHORT_TEXT_LENGTH;
+  meter.step(list.size);
+  for (let index = 0; index < list.size; index++) {
+    const other = list.at(index);
+    // The common cases, several times as fast.
+    if (isShortText || (isInt && typeof other === 'bigint') ? item === other : equals(item, other, meter)) return index;
+  }
   return -1;
 }
 

@@ -27,11 +27,8 @@ export function untypedView(json: unknown): Value {
 
 export function listView(json: readonly unknown[], itemView: View, traits?: ListTraits): CelList {
   let seen: (Value | undefined)[] | undefined;
-  const at = (index: number): Value => {
-    const item = json[index];
-    if (typeof item !== 'object') return itemView(item);
-    return ((seen ??= new Array<Value | undefined>(json.length))[index] ??= itemView(item));
-  };
+  const at = (index: number): Value =>
+    ((seen ??= new Array<Value | undefined>(json.length))[index] ??= itemView(json[index]));
   return new CelList(json.length, at, traits);
 }
 
