@@ -73,6 +73,7 @@ describe("Kubernetes' CEL libraries", () => {
       'quantity("0.1n") == quantity("1n") && quantity("9Ei") == quantity("9223372036854775807")',
       'quantity("1Ki").sub(24).compareTo(quantity("1e3")) == 0 && sign(quantity("-1m")) == -1',
       'quantity("1.5Ki").asApproximateFloat() == 1536.0 && isQuantity("1e99999999") && !isQuantity("1 k")',
+      'sign(quantity("1").sub(-9223372036854775808)) == -1 && sign(quantity("-1").sub(-9223372036854775808)) == 1',
       ['quantity("1.5").asInteger()', 'cannot convert value to integer'],
     ]);
   });

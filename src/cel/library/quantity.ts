@@ -118,6 +118,12 @@ function sum(a: Amount, b: Amount): Amount {
   return { digits: x + y, exponent, isCompact: areCompact && [x, y, x + y].every(isInt64) };
 }
 
+function difference(a: Amount, b: Amount): Amount {
+  // In an int64, the least value is its own negation.
+  const compact = sum(a, { ...b, digits: BigInt.asIntN(64, -b.digits) });
+  return compact.isCompact ? compact : sum(a, { ...b, digits: -b.digits, isCompact: false });
+}
+
 function asInteger({ amount }: Quantity): bigint | undefined {
   const value = amount.isCompact && amount.exponent >= 0 ? digitsAt(amount, 0) : undefined;
   return value !== undefined && isInt64(value) ? value : undefined;
@@ -130,8 +136,8 @@ function powerOfTen(exponent: number): number {
   return exponent < 0 ? coarse / fine : coarse * fine;
 }
 
-const combining = (name: string, sign: bigint) => {
-  const combine = (a: Quantity, b: Amount) => new Quantity(sum(a.amount, { ...b, digits: sign * b.digits }), true);
+const combining = (name: string, apply: typeof sum) => {
+  const combine = (a: Quantity, b: Amount) => new Quantity(apply(a.amount, b), true);
   return [
     method(name, [QUANTITY, QUANTITY], QUANTITY, (a, b) => combine(a, b.amount)),
     method(name, [QUANTITY, INT], QUANTITY, (a, digits) => combine(a, { digits, exponent: 0, isCompact: true })),
@@ -154,7 +160,7 @@ export const quantities: Library = {
     method('compareTo', [QUANTITY, QUANTITY], INT, (a, b) => BigInt(compareTo(a, b))),
     method('isGreaterThan', [QUANTITY, QUANTITY], BOOL, (a, b) => compareTo(a, b) > 0),
     method('isLessThan', [QUANTITY, QUANTITY], BOOL, (a, b) => compareTo(a, b) < 0),
-    ...combining('add', 1n),
-    ...combining('sub', -1n),
+    ...combining('add', sum),
+    ...combining('sub', difference),
   ],
 };
