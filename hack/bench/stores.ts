@@ -20,16 +20,13 @@ import { forEachUpTo } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import type { Testbed } from './testbed.js';
 
-/** The test kit gives its databases less. */
-const POSTGRES_DEFAULTS = { shared_buffers: '128MB' };
-
 /** Runs a part on each backend, or on the one that `BENCH_BACKEND` names. `create` gives the URL of a new store. */
 export async function onEachBackend(
   run: (backend: string, create: () => Promise<string>) => Promise<void>,
 ): Promise<void> {
   for (const backend of ['level', 'PostgreSQL'].filter((name) => name === (process.env.BENCH_BACKEND ?? name))) {
     const dir = await mkdtemp(join(tmpdir(), 'bench-stores-'));
-    const database = backend === 'level' ? undefined : await startPostgres({ dir, settings: POSTGRES_DEFAULTS });
+    const database = backend === 'level' ? undefined : await startPostgres({ dir });
     try {
       await run(backend, async () => database?.createDatabase() ?? `level:${await mkdtemp(join(dir, 'level-'))}`);
     } finally {
