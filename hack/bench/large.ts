@@ -32,7 +32,6 @@ export async function large(testbed: Testbed): Promise<void> {
   const command = [...NODE, inCheckout('hack/bench/reports-server.js')];
   const handle = await testbed.plane.startServer({ name: 'reports', scheme, command });
   // The index is stamped with the text of the kind's code, so after a fill from the source the server would build it anew.
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-assignment -- the build of that very module
   const { reports }: typeof Reports = await import(inCheckout('dist/examples/reports/reports.js'));
   const path = `/apis/scans.example.com/v1/namespaces/${await testbed.namespace()}/reports`;
   const specOf = (bytes: number) => JSON.stringify({ image: 'example', document: billOfMaterials(bytes) });
