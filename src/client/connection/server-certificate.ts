@@ -9,8 +9,9 @@ import { chainProblem, presentedChain } from './certificate-chain.js';
 const WRONG_NAME = 'ERR_TLS_CERT_ALTNAME_INVALID';
 
 /**
- * For a socket made with `rejectUnauthorized: false`. It is destroyed, with OpenSSL's `code`, unless OpenSSL trusts the
- * server or Go would under the bundle. The check runs where Node's own does, before anything that was written is sent.
+ * For a socket made with `rejectUnauthorized: false`. It is destroyed, with OpenSSL's `code`, unless the certificate has
+ * the name, and OpenSSL trusts it or Go would under the bundle. The check runs where Node's own does, before
+ * anything that was written is sent.
  */
 export const verifying = (socket: TLSSocket, name: string, bundle = ''): TLSSocket =>
   socket.prependOnceListener('secureConnect', () => {
@@ -19,8 +20,8 @@ export const verifying = (socket: TLSSocket, name: string, bundle = ''): TLSSock
   });
 
 function distrustOf(socket: TLSSocket, name: string, bundle: string): Error | undefined {
-  if (socket.authorized) return undefined;
-  const code = String(socket.authorizationError);
+  // Node falls back on the common name, and Go does not, so even a server that Node trusts has its name checked.
+  const code = socket.authorized ? WRONG_NAME : String(socket.authorizationError);
   const chain = presentedChain(socket);
   const problem = (code === WRONG_NAME ? undefined : trustProblem(chain, bundle)) ?? nameProblem(chain[0], name);
   return problem === undefined ? undefined : Object.assign(new Error(`${problem} (${code})`), { code });
@@ -51,5 +52,8 @@ function nameProblem(leaf: X509Certificate | undefined, name: string): string | 
   const matches = isIP(name)
     ? leaf?.checkIP(name) !== undefined
     : names.split(', ').some((each) => patterns.includes(each.toLowerCase()));
-  return matches ? undefined : `the host ${name} does not match certificate's alternative names: ${names || 'none'}`;
+  if (matches) return undefined;
+  return names
+    ? `the host ${name} does not match certificate's alternative names: ${names}`
+    : `the certificate has no subject alternative name, and a common name does not count: issue one for ${name}`;
 }

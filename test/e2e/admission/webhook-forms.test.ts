@@ -147,6 +147,11 @@ async function certificates() {
       'self-signed': await under(undefined, {}, ca.cert),
       'no-bundle': await under(ca, {}, ''),
       misnamed: await under(ca, { host: '127.0.0.2' }),
+      'common-name': [await certify('localhost', { issuer: named }), named.cert],
+      'common-name-beside-ip': [
+        await certify('localhost', { issuer: named, extensions: [san('127.0.0.2')] }),
+        named.cert,
+      ],
       expired: await under(ca, expired),
       'expired-ca': await under(await certifyCa('oven', expired)),
       'for-clients': await under(ca, { usages: [CLIENT_AUTH] }),
@@ -212,7 +217,9 @@ describe('what a webhook may send, to this server and to kube-apiserver alike', 
       const server = await startWebhookServer(served);
       servers.push(server);
       server.answers.set(hook, () => deny({ code: 418 }));
-      const url = server.urlOf(hook).replace('127.0.0.1', hook === 'constrained' ? 'localhost' : '127.0.0.1');
+      const url = server
+        .urlOf(hook)
+        .replace('127.0.0.1', /^(constrained|common-name)/.test(hook) ? 'localhost' : '127.0.0.1');
       hooks[hook] = { clientConfig: { url, caBundle: base64(bundle) } };
     }
     const verdictOf = ({ code }) => ({ 418: 'trusted', 201: 'distrusted' })[code];

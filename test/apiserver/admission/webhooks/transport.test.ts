@@ -48,6 +48,17 @@ describe('a call to a webhook', () => {
     return `${isOwnFailure(error) ? 'ours' : 'theirs'}: ${error.message.replace(/^Post "\S+": /, '')}`;
   }
 
+  it('refuses a certificate that has only a common name', async () => {
+    const bare = await certify('localhost');
+    const other = await startWebhookServer(bare);
+    cleanUps.push(() => other.close());
+    expect(await blame(caller({}, bare.cert)({ kind: 'url', url: `https://localhost:${other.port}/hook` }))).to.equal(
+      'theirs: the certificate has no subject alternative name, and a common name does not count: ' +
+        'issue one for localhost (ERR_TLS_CERT_ALTNAME_INVALID)',
+    );
+    expect(other.calls).to.deep.equal([]);
+  });
+
   describe('with HTTPS_PROXY', () => {
     let tunnels, env;
     beforeEach(async () => {
