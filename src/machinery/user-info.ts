@@ -2,6 +2,8 @@
 export interface UserInfo {
   readonly username: string;
   readonly uid?: string;
+  /** True if the request came through a front proxy that does not pass UIDs on, so the user may have one all the same. */
+  readonly isUidUnknown?: boolean;
   readonly groups: readonly string[];
   readonly extra: Readonly<Record<string, readonly string[]>>;
 }

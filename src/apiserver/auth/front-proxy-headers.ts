@@ -29,7 +29,9 @@ export function userFromHeaders(
   for (const name of names.group) {
     for (const group of headers.get(name) ?? []) if (group || keepsEmptyGroups) groups.push(group);
   }
-  return { username, uid: firstValue(headers, names.uid), groups, extra: extraOf(headers, names.extraPrefixes) };
+  const extra = extraOf(headers, names.extraPrefixes);
+  if (names.uid.length === 0) return { username, isUidUnknown: true, groups, extra };
+  return { username, uid: firstValue(headers, names.uid), groups, extra };
 }
 
 const isIdentityHeader = (name: string, { username, uid, group, extraPrefixes }: IdentityHeaders): boolean =>

@@ -17,7 +17,7 @@ export interface Namespace {
   readonly createdMs: number;
   readonly isTerminating: boolean;
   readonly labels: Readonly<Record<string, string>>;
-  /** The whole object, less its managedFields. */
+  /** As kube-apiserver's own informer has it: without apiVersion, kind and managedFields. */
   readonly object: Readonly<Record<string, unknown>>;
 }
 
@@ -86,6 +86,6 @@ function parseNamespace(object: unknown): Namespace {
     createdMs: Date.parse(stringAt(metadata, 'creationTimestamp')),
     isTerminating: stringAt(object, 'status', 'phase') === 'Terminating',
     labels: Object.fromEntries(keys.map((key) => [key, stringAt(metadata, 'labels', key)])),
-    object: { ...object, metadata },
+    object: { metadata, spec: object.spec, status: object.status },
   };
 }

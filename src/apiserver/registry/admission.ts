@@ -3,6 +3,7 @@ import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import type { WriteContext } from './resource.js';
 import type { CommitCheck } from './source.js';
 import type { WriteOptions } from './verbs.js';
+import type { DiscardedPart } from './write/discarded-part.js';
 import type { Reinvocation } from './write/reinvocation.js';
 
 /** A write that is up for admission. */
@@ -32,6 +33,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
 export interface MutationRequest extends AdmissionRequest {
   /** Without it, there is one pass. */
   readonly reinvocation?: Reinvocation;
+  /** Absent in the validating phase, which sees what will be stored. */
+  readonly discarded?: DiscardedPart | undefined;
 }
 
 /** What the registry asks before it commits. Both steps refuse by throwing. */

@@ -1,4 +1,5 @@
 import { Malformed } from '../codec/document.js';
+import { decodeAnyNumbers } from '../codec/unfit-numbers.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { cloneJson, isList, isRecord, ownValue } from '../json.js';
 import type { SchemaNode } from '../scheme/schema.js';
@@ -16,7 +17,7 @@ const MAX_NAMED_ATOMICS = 100;
 export function overlay(codec: VersionCodec, object: object, configuration: ApplyConfiguration): unknown {
   const typed = { ...configuration, apiVersion: codec.version.apiVersion, kind: codec.kind.name };
   try {
-    const [unknownField] = codec.decode(cloneJson(typed)).unknownFields;
+    const [unknownField] = decodeAnyNumbers(codec, cloneJson(typed)).unknownFields;
     if (unknownField !== undefined) {
       throw new Malformed(`.${unknownField.replace(/^unknown field "|"$/g, '')}: field not declared in schema`);
     }

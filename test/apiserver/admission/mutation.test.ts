@@ -67,6 +67,53 @@ describe("the cluster's mutating rules", () => {
     ]);
   });
 
+  describe('see what a write discards', () => {
+    it("as it was sent, while the API's own plugins see what is stored", async () => {
+      const seen = [];
+      const label = { answer: () => patch({ op: 'add', path: '/metadata/labels/b', value: 'c' }) };
+      const rules = [rule({ resources: ['*/status'], apiVersions: ['v1beta1'] })];
+      const server = await start({
+        own: [spy(seen)],
+        webhooks: { first: { rules, reinvocationPolicy: 'IfNeeded' }, label: { ...label, rules } },
+      });
+      const { metadata } = (await server.post(SHELVES, shelf('a'))).body;
+      const sent = { metadata: { ...metadata, labels: { a: 'b' } }, spec: { curator: 'ann' }, status: { pages: 1 } };
+      const { body } = await server.put(`${SHELVES}/a/status`, sent);
+      expect([body.metadata.labels, body.spec.title, body.status], body.message).to.deep.equal([
+        undefined,
+        'Poems',
+        { pages: 1 },
+      ]);
+      expect(seen).to.deep.equal(['Poems', 'Poems', 'Poems']);
+      expect(called()).to.deep.equal(['first', 'label', 'first']);
+      const { object } = hooks.calls[2].request;
+      expect([object.metadata.labels, object.spec]).to.deep.equal([
+        { a: 'b', b: 'c' },
+        { keeper: 'ann', access: 'Public', capacity: 50 },
+      ]);
+    });
+
+    it('as it is stored, if what was sent has no form in their version', async () => {
+      const rules = [rule({ resources: ['*/status'], apiVersions: ['v1alpha1'] })];
+      const server = await start({ webhooks: { look: { rules } }, resource: defineResource(restaurant.Pizza) });
+      const path = `/apis/${restaurant.Pizza.group}/v1beta1/namespaces/east/pizzas`;
+      const toppings = (quantity) => ({ spec: { toppings: [{ name: 'tomato', quantity }] } });
+      await server.post(path, { metadata: { name: 'a' }, ...toppings(1) });
+      const { code, body } = await server.patch(`${path}/a/status`, toppings(2_000_000_000));
+      expect(code, body.message).to.equal(200);
+      expect(hooks.calls[0].request.object.spec).to.deep.equal({ toppings: ['tomato'] });
+    });
+  });
+
+  it("never hand the API's code a fraction in an integer", async () => {
+    const seen = [];
+    const own = [{ name: 'Spy', mutate: ({ object }) => void seen.push(object.spec.capacity) }];
+    const half = { answer: () => patch({ op: 'add', path: '/spec/capacity', value: 2.5 }) };
+    const server = await start({ own, webhooks: { half } });
+    expect(fieldsIn(await server.post(SHELVES, shelf('a')))).to.deep.equal(['spec.capacity']);
+    expect(seen).to.deep.equal([50]);
+  });
+
   describe('share a second pass', () => {
     it("with the API's own plugins, only if they change the object", async () => {
       const seen = [];

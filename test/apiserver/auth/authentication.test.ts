@@ -116,7 +116,7 @@ describe('delegated authentication', () => {
       it('keeps a group with a comma whole', async () => {
         const headers = { 'X-Remote-User': 'bob', 'X-Remote-Group': ['cn=a, system:masters', '', 'b'] };
         const groups = ['cn=a, system:masters', 'b', AUTHENTICATED];
-        expect(await who(proxy, headers)).to.deep.equal({ username: 'bob', groups, extra: {} });
+        expect(await who(proxy, headers)).to.deep.equal({ username: 'bob', isUidUnknown: true, groups, extra: {} });
       });
 
       it('reads values as UTF-8, and unescapes the keys of extras', async () => {
@@ -141,7 +141,12 @@ describe('delegated authentication', () => {
         it(`keeps all of ${count} groups, and the user after them`, async () => {
           const groups = Array.from({ length: count }, (_, index) => String(index).padStart(36, 'g'));
           const user = await who(proxy, { 'X-Remote-Group': groups, 'X-Remote-User': 'bob' });
-          expect(user).to.deep.equal({ username: 'bob', groups: [...groups, AUTHENTICATED], extra: {} });
+          expect(user).to.deep.equal({
+            username: 'bob',
+            isUidUnknown: true,
+            groups: [...groups, AUTHENTICATED],
+            extra: {},
+          });
         });
       }
 
@@ -164,7 +169,9 @@ describe('delegated authentication', () => {
           'requestheader-uid-headers': '["X-Remote-Uid"]',
           'requestheader-username-headers': '["X-Absent", "X-Who", "X-Remote-User"]',
         });
-        expect(await who(proxy, headers)).to.include({ username: 'eve', uid: 'u1' });
+        expect(await who(proxy, headers))
+          .to.include({ username: 'eve', uid: 'u1' })
+          .and.not.have.property('isUidUnknown');
       });
 
       it('ignores identity headers that come with no certificate', async () => {

@@ -24,22 +24,22 @@ describe('admission from files', () => {
   useRestaurant();
 
   it('takes and refuses the objects that kube-apiserver does', async () => {
-    const isTaken = async (object) => {
+    const refusalOf = async (object) => {
       // The control plane serves mutating policies in an earlier version, of the same shape.
       const body = {
         ...object,
         apiVersion: object.apiVersion + (object.kind.startsWith('MutatingAdmissionPolicy') ? 'beta1' : ''),
       };
       const plural = `${body.kind.toLowerCase().replace(/y$/, 'ie')}s`;
-      const { status } = await plane.client.request(
+      const { status, body: reply } = await plane.client.request(
         `/apis/${body.apiVersion}/${plural}?dryRun=All&fieldValidation=Strict`,
         { body },
       );
       expect(status).to.be.oneOf([201, 400, 422]);
-      return status === 201;
+      return status === 201 ? undefined : reply.message;
     };
-    for (const object of SOUND) expect(await isTaken(object), object.kind).to.equal(true);
-    for (const flaw of FLAWS) expect(await isTaken(flawed(flaw)), flaw.problem).to.equal(false);
+    for (const object of SOUND) expect(await refusalOf(object), object.kind).to.equal(undefined);
+    for (const flaw of FLAWS) expect(await refusalOf(flawed(flaw)), flaw.problem).to.be.a('string');
   });
 
   describe('in a running server', () => {
@@ -104,6 +104,41 @@ describe('admission from files', () => {
       await write('validating/a.yaml', { ...POLICY, spec: { ...POLICY.spec, validations } }, BINDING);
       await eventually(async () => expect((await create('banned')).status).to.equal(201));
       expect((await create('plain')).status).to.equal(422);
+    });
+
+    it('ignores a missing key if a rule says so, and never a type error', async () => {
+      const only = (name, expression) => `object.metadata.name == '${name}' ? ${expression} : dyn(true)`;
+      const failurePolicy = 'Ignore';
+      const validations = Object.entries({
+        missing: 'object.missing',
+        result: 'object.metadata.name',
+        overload: 'request.name + 1 == 2',
+      }).map(([name, expression]) => ({ expression: only(name, expression) }));
+      const mutation = {
+        failurePolicy,
+        matchConditions: [{ name: 'c', expression: "object.metadata.name == 'mutation'" }],
+        mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: 'Object{spec: object.spec}' } }],
+      };
+      const matchConditions = [{ name: 'c', expression: `object.metadata.name == 'condition' && request.name` }];
+      await write('validating/a.yaml', { ...POLICY, spec: { ...POLICY.spec, failurePolicy, validations } }, BINDING);
+      await write(
+        'mutating/a.yaml',
+        { ...MUTATING_POLICY, spec: { ...MUTATING_POLICY.spec, ...mutation } },
+        MUTATING_BINDING,
+      );
+      await write('webhooks/a.yaml', {
+        ...WEBHOOKS,
+        webhooks: [{ ...WEBHOOKS.webhooks[0], failurePolicy, matchConditions }],
+      });
+      const causes = {
+        result: 'must evaluate to bool',
+        overload: 'no such overload',
+        mutation: 'should evaluate to array',
+        condition: 'no such overload',
+      };
+      for (const [name, cause] of Object.entries(causes))
+        await eventually(async () => expect((await create(name)).body.message).to.contain(cause));
+      expect((await create('missing')).status).to.equal(201);
     });
   });
 });

@@ -4,6 +4,7 @@ import { Session } from '../differential/harness.js';
 import { kindsIn, LIBRARY } from '../differential/requests.js';
 import { eventually, freshNamespace, plane } from '../support/index.js';
 import { twinGroups, useTwins } from '../support/twin.js';
+import { keysOf } from './policies-support.js';
 
 const API = '/apis/admissionregistration.k8s.io/v1beta1';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
@@ -92,6 +93,24 @@ const POLICIES = {
   'bad-condition': { matchConditions: [{ name: 'c', expression: 'object.spec.missing == 1' }], mutations: [BROKEN] },
   required: byParam({ name: 'absent' }),
   'unknown-kind': { ...byParam({ name: 'any' }), paramKind: { apiVersion: 'example.com/v1', kind: 'Nothing' } },
+  'sent-status': {
+    mutations: [
+      patching('op: "add", path: "/status/pages", value: 3'),
+      spec('curator: object.status.phase + string(object.status.pages)'),
+    ],
+  },
+  'sent-spec': {
+    rules: { resources: ['shelves/status'], apiVersions: ['v1beta1'] },
+    mutations: [merging('Object{status: Object.status{pages: object.spec.capacity}}')],
+  },
+  fraction: { failurePolicy: 'Ignore', mutations: [spec('capacity: 2.5')] },
+  huge: { failurePolicy: 'Ignore', mutations: [spec('capacity: 99999999999')] },
+  'patched-fraction': { mutations: [patching('op: "add", path: "/spec/capacity", value: 2.5')] },
+  mended: { mutations: [spec('capacity: 2.5'), spec('capacity: int(object.spec.capacity * 2.0)')] },
+  'lost-fraction': { mutations: [merging('Object{status: Object.status{pages: 2.5}}')] },
+  'namespace-fields': {
+    mutations: [spec(`title: ${keysOf('namespaceObject')}, curator: ${keysOf('namespaceObject.metadata')}`)],
+  },
   invalid: { mutations: [spec('capacity: 0')] },
 };
 
@@ -196,6 +215,14 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
     ['runs for each selected param', 'selected', {}, { translations: { de: 'Gedichte', fr: 'Poèmes' } }],
     ['does not run without an optional param', 'optional', {}, {}],
     ['goes on after failures that are ignored', 'ignore', {}, { title: 'Poems!' }],
+    ['lets a later mutation mend a fraction in an integer', 'mended', {}, { capacity: 5 }],
+    ['may put a fraction in an integer that is discarded', 'lost-fraction', {}, {}],
+    [
+      "sees the namespace's fields",
+      'namespace-fields',
+      {},
+      { title: 'metadata spec status', curator: 'creationTimestamp labels name resourceVersion uid' },
+    ],
     ['supplies a required field', 'title', { title: undefined }, { title: 'Given' }],
   ];
   for (const [title, name, sent, expected] of MUTATED) {
@@ -249,6 +276,33 @@ describe('MutatingAdmissionPolicy, for a shelf and for the twin', () => {
     const body = await session.ok(shelves.mergePatch('status/status', { status: { phase: 'Ready' } }));
     expect([body.spec.title, body.status]).to.deep.equal(['Poems', { phase: 'Ready', pages: 50 }]);
   });
+
+  it('sees and edits a status that is sent with the object, which is then discarded', async () => {
+    const sent = { ...shelf('sent-status'), status: { phase: 'Ready', pages: -1 } };
+    for (const write of [
+      shelves.post(sent, 'dryRun=All'),
+      shelves.apply('sent-status', sent, 'fieldManager=ann&dryRun=All'),
+    ]) {
+      const body = await session.ok(write);
+      expect([body.spec.curator, body.status]).to.deep.equal(['Ready3', undefined]);
+    }
+  });
+
+  it('sees a spec that is sent to the status, though it is invalid', async () => {
+    await session.ok(shelves.post(shelf('sent-spec')));
+    const body = await session.ok(shelves.mergePatch('sent-spec/status', { spec: { title: null, capacity: 0 } }));
+    expect([body.spec.title, body.spec.capacity, body.status]).to.deep.equal(['Poems', 50, { pages: 0 }]);
+  });
+
+  for (const name of ['fraction', 'huge', 'patched-fraction']) {
+    it(`gets 422 for a number that does not fit an int32 (${name})`, async () => {
+      for (const side of [session.ours, session.twin]) {
+        const { code, body } = await side.send(dryRun(name));
+        expect(code, body.message).to.equal(422);
+        expect(body.message).to.include('spec.capacity');
+      }
+    });
+  }
 
   it('has its result validated', async () => {
     expect((await session.send(dryRun('invalid'))).code).to.equal(422);

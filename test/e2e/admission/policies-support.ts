@@ -8,6 +8,16 @@ const API = '/apis/admissionregistration.k8s.io/v1';
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 const CASE_LABEL = 'case';
 
+const KEYS =
+  'apiVersion creationTimestamp dryRun kind labels managedFields metadata name namespace object oldObject operation options ' +
+  'ownerReferences requestKind requestResource resource resourceVersion spec status uid userInfo';
+
+/** An expression for the keys of a value, in order. One that it does not know comes last. CEL on 1.34 cannot sort. */
+export function keysOf(value) {
+  const known = JSON.stringify(KEYS.split(' '));
+  return `(${known}.filter(k, k in dyn(${value})) + dyn(${value}).filter(k, !(k in ${known}))).join(" ")`;
+}
+
 /** A rule for pizzas here and on the twin. */
 export const pizzaRule = (overrides = {}) => ({
   apiGroups: [GROUP, twinGroups.get(GROUP)],
@@ -46,7 +56,7 @@ export function usePolicies() {
 
     /** Lets the server read a param kind. */
     async grant(apiGroup, resource) {
-      const metadata = { name: here.nameOf(resource) };
+      const metadata = { name: here.nameOf(`${resource}.${apiGroup}`) };
       const rules = [{ apiGroups: [apiGroup], resources: [resource], verbs: ['get', 'list', 'watch'] }];
       await add(`${RBAC}/clusterroles`, { metadata, rules });
       await add(`${RBAC}/clusterrolebindings`, {

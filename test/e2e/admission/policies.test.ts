@@ -2,7 +2,8 @@ import { expect } from 'chai';
 import { EXPRESSIONS, SUBJECT } from '../../apiserver/admission/cel/expressions.js';
 import { eventually, plane, server } from '../support/index.js';
 import { GROUP, pizza, pizzasIn } from '../support/restaurant.js';
-import { pizzaRule, usePolicies } from './policies-support.js';
+import { twinGroups } from '../support/twin.js';
+import { keysOf, pizzaRule, usePolicies } from './policies-support.js';
 
 const NEVER = [{ expression: 'false', message: 'no' }];
 const BROKEN = [{ expression: 'object.spec.missing == 1' }];
@@ -18,6 +19,9 @@ const WITHIN_LIMIT = {
 };
 const paramRef = (ref, parameterNotFoundAction = 'Deny') => ({ paramRef: { ...ref, parameterNotFoundAction } });
 const inAlpha = () => [pizzaRule({ apiVersions: ['v1alpha1'] })];
+
+const showing = (messageExpression) => ({ expression: 'false', messageExpression });
+const UID_FLAG = '--requestheader-uid-headers=X-Remote-Uid';
 
 const cases = () => ({
   plain: { policy: { validations: [{ expression: AT_MOST_TWO }] } },
@@ -77,6 +81,29 @@ const cases = () => ({
     },
     binding: paramRef({ name: 'tomato' }),
   },
+  fields: {
+    policy: {
+      paramKind: WITHIN_LIMIT.paramKind,
+      validations: [
+        ...['namespaceObject', 'namespaceObject.metadata', 'request', 'params.metadata'].map(keysOf),
+        'dyn(request).uid == "" && dyn(request).object == null && dyn(request).oldObject == null ? "empty" : "set"',
+      ].map(showing),
+    },
+    binding: { ...paramRef({ name: 'four' }), validationActions: ['Warn'] },
+  },
+  'custom-fields': {
+    policy: {
+      paramKind: { apiVersion: `${twinGroups.get(GROUP)}/v1alpha1`, kind: 'Topping' },
+      validations: [{ expression: '!has(params.metadata.managedFields)', message: 'managed' }],
+    },
+    binding: paramRef({ name: 'managed-param' }),
+  },
+  uid: {
+    policy: {
+      failurePolicy: 'Ignore',
+      validations: [{ expression: 'request.userInfo.uid == ""', messageExpression: 'request.userInfo.uid' }],
+    },
+  },
   // A validation that is false or fails gives a warning, so one request shows the outcome of each.
   table: {
     policy: { validations: EXPRESSIONS.map(([expression], index) => ({ expression, message: `row ${index}.` })) },
@@ -94,6 +121,14 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
 
   before('install the policies', async () => {
     await here.grant(GROUP, 'toppings');
+    const apiVersion = `${twinGroups.get(GROUP)}/v1alpha1`;
+    await here.grant(twinGroups.get(GROUP), 'toppings');
+    await here.add(`/apis/${apiVersion}/toppings`, {
+      apiVersion,
+      kind: 'Topping',
+      metadata: { name: 'managed-param' },
+      spec: { cost: 1 },
+    });
     for (const [name, limit] of Object.entries({ two: '2', four: '4', changing: '9' })) {
       await here.add(configMaps(), { metadata: { name, labels: { limit: 'yes' } }, data: { limit } });
     }
@@ -149,6 +184,7 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
       {},
       'failed to configure binding: no params found for policy binding with `Deny` parameterNotFoundAction',
     ],
+    ["by a custom param's managedFields", 'custom-fields', {}, 'managed'],
     ["by a param of the server's own kind", 'own', { toppings: { tomato: 1 } }, 'banned'],
   ];
   for (const [title, name, order, why, code] of DENIED) {
@@ -173,6 +209,29 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
 
   it('admits with a warning under Warn', () =>
     expectAdmitted(here.order('warn'), [`299 - "Validation failed for ${source('warn')}: no"`]));
+
+  it('shows the fields of the namespace, the request and a built-in param', () =>
+    expectAdmitted(
+      here.order('fields'),
+      [
+        'metadata spec status',
+        'creationTimestamp labels name resourceVersion uid',
+        'dryRun kind name namespace object oldObject operation options requestKind requestResource resource uid userInfo',
+        'creationTimestamp labels name namespace resourceVersion uid',
+        'empty',
+      ].map((text) => `299 - "Validation failed for ${source('fields')}: ${text}"`),
+    ));
+
+  it("denies a rule that reads the user's UID, with the cure, even if failures are ignored", async () => {
+    const request = {
+      ...here.order('uid'),
+      headers: { 'impersonate-user': 'ann', 'impersonate-group': 'system:masters', 'impersonate-uid': 'u-1' },
+    };
+    expect((await here.session.twin.send(request)).body.message).to.match(/denied request: u-1$/);
+    const { code, body } = await here.session.ours.send(request);
+    expect(code).to.equal(422);
+    expect(body.message).to.include(UID_FLAG);
+  });
 
   it('admits in a namespace that the policy does not select', () =>
     expectAdmitted({ ...here.order('reason'), path: `${pizzasIn('default')}?dryRun=All` }));
@@ -223,14 +282,18 @@ describe('ValidatingAdmissionPolicy, for a pizza and for the twin', () => {
         paramKind: { apiVersion: 'v1', kind: 'LimitRange' },
         validations: [{ expression: 'true' }],
       },
-      binding: paramRef({ name: 'any' }, 'Allow'),
+      binding: paramRef({ name: 'any', namespace: here.namespace }, 'Allow'),
     });
+    const [create, role] = [`kubectl -n ${here.namespace} create`, 'pizza-apiserver:limitranges:any:list-watch'];
+    const cure =
+      `${create} role ${role} --verb=list,watch --resource=limitranges --resource-name=any && ` +
+      `${create} rolebinding ${role} --role=${role} --serviceaccount=pizza-apiserver:server`;
     await eventually(async () => {
       const { body } = await here.session.ours.send(here.order('hidden', { metadata: { name: 'dinner' } }));
-      expect(body.message).to.include(
-        'this server may not read its params; an admin can run: kubectl create clusterrole',
-      );
-      expect(server.process.log()).to.include('--verb=list,watch --resource=limitranges');
+      expect(body.message).to.include(`this server may not read its params; an admin can run: ${cure}`);
+      expect(server.process.log()).to.include(cure);
     });
+    for (const command of cure.split(' && ')) await plane.kubectlOk(command.split(' ').slice(1));
+    await here.untilBoth(here.order('hidden', { metadata: { name: 'dinner' } }), 201);
   });
 });

@@ -67,6 +67,36 @@ describe('admission webhooks, for a pizza and its twin alike', () => {
     expect(await scene.verdict(alphaPizzas.create('b'))).to.equal(deniedBy('exact'));
   });
 
+  it('see and patch what a write then discards', async () => {
+    const scene = await open();
+    const { pizzas, session } = scene;
+    const onStatus = [rule({ resources: ['pizzas/status'], apiVersions: ['v1alpha1'] })];
+    await scene.install('Mutating', {
+      tidy: { answer: () => patch({ op: 'remove', path: '/status' }) },
+      status: { answer: () => patch({ op: 'remove', path: '/spec' }), rules: onStatus, labels: { sent: 'yes' } },
+      after: { rules: [rule({ resources: ['pizzas', 'pizzas/status'] })] },
+    });
+    await session.ok(pizzas.post({ ...pizzas.object('a'), status: { cost: 7 } }));
+    const sent = {
+      metadata: { labels: { sent: 'yes' } },
+      spec: { toppings: [{ name: 'salami' }] },
+      status: { cost: 2 },
+    };
+    expect(await scene.verdict(pizzas.mergePatch('a/status', sent))).to.equal('200');
+    // Only this server gives a new pizza a cost, so the two differ in who owns the status.
+    const { metadata, spec, status } = (await session.ours.send(pizzas.get('a'))).body;
+    expect([metadata.labels, spec.toppings[0].name, status.cost]).to.deep.equal([undefined, 'tomato', 2]);
+    expect(scene.calls(({ name, request: { object } }) => [name, object.status?.cost ?? 'none'])).to.deep.equal([
+      ['tidy', 7],
+      ['after', 'none'],
+      ['status', 2],
+      ['after', 2],
+    ]);
+    expect(scene.calls(({ name, request }) => name === 'status' && request.object.spec)[2]).to.deep.equal({
+      toppings: ['salami'],
+    });
+  });
+
   it('are told the same about each write, in the review version that they prefer', async () => {
     const scene = await open();
     const { pizzas, session } = scene;

@@ -1,7 +1,20 @@
 // Loaded on first use: a server with no expressions never pays for the language.
-import { CelError, CelMap, CostLimitError, createEnvironment, fail, type Value } from '../../../cel/index.js';
+import {
+  CelError,
+  CelMap,
+  CostLimitError,
+  createEnvironment,
+  fail,
+  recordView,
+  UnsupportedError,
+  untypedView,
+  type Value,
+  type View,
+} from '../../../cel/index.js';
+import type { ReviewRequest } from '../matching/review-request.js';
 import { authorizerLibrary } from './authorizer-library.js';
 import { patchLibrary } from './patch-library.js';
+import { UID_CURE, UID_GAP } from './user-uid.js';
 
 export { Meter, untypedView } from '../../../cel/index.js';
 export { authorizerVariables } from './authorizer-library.js';
@@ -24,6 +37,20 @@ export const { compile } = createEnvironment({
 /** Whether kube-apiserver would have met this error too. */
 export const isKubernetesError = (error: unknown): error is Error =>
   error instanceof CelError || error instanceof CostLimitError;
+
+/** The value of `request`. Kubernetes leaves three of its fields empty, which only `dyn(request)` shows. */
+export function requestView(review: ReviewRequest, { isUidUnknown = false }): Value {
+  const request = { ...review, uid: '', object: null, oldObject: null };
+  if (!isUidUnknown) return untypedView(request);
+  const userView: View = () => recordView({ ...review.userInfo, uid: '' }, withViewOf('uid', unknownUid));
+  return recordView(request, withViewOf('userInfo', userView));
+}
+
+const withViewOf = (field: string, view: View) => ({ viewOf: (key: string) => (key === field ? view : untypedView) });
+
+function unknownUid(): never {
+  throw new UnsupportedError(`${UID_GAP}: ${UID_CURE}`);
+}
 
 /** The value of `variables`. Each is evaluated when it is first read, and once. */
 export class Variables extends CelMap {

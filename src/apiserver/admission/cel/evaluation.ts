@@ -30,13 +30,13 @@ export async function subjectOf(
   { isAllowed }: Pick<PluginContext, 'isAllowed'>,
 ): Promise<Subject> {
   const cel = await import('./environment.js');
-  const { object, oldObject, ...attributes } = reviewRequest(request, version);
+  const review = reviewRequest(request, version);
   const { kind, user, subresource, namespace, name, signal } = request;
   const target = { group: kind.group, resource: kind.plural, subresource, namespace, name };
   const values = {
-    object: cel.untypedView(object),
-    oldObject: cel.untypedView(oldObject),
-    request: cel.untypedView(attributes),
+    object: cel.untypedView(review.object),
+    oldObject: cel.untypedView(review.oldObject),
+    request: cel.requestView(review, user),
     ...cel.authorizerVariables({ decisions: new Decisions(isAllowed, signal), user, target }),
   };
   return { values, cel };

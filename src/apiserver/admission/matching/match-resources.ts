@@ -4,7 +4,7 @@ import { originalOf, type Kind, type KindVersion } from '../../../machinery/sche
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import type { Requirement, Selector } from '../../../machinery/selectors/requirement.js';
 import type { Namespaces } from '../../cluster/namespaces.js';
-import type { AdmissionRequest } from '../../registry/admission.js';
+import type { AdmissionRequest, MutationRequest } from '../../registry/admission.js';
 
 /** Which writes a webhook or a policy is about. `*` stands for any value. */
 export interface Rule {
@@ -109,10 +109,14 @@ function matchesUnderSomeName(rule: Rule, { kind, operation, subresource, name }
 /** Either the new or the old object may satisfy the object selector. Rejects if the namespace cannot be looked up. */
 export async function matchesSelectors(
   { namespaceSelector, objectSelector }: Selectors,
-  { object, old, namespace, signal }: AdmissionRequest,
+  { object, old, discarded, namespace, signal }: MutationRequest,
   namespaces: Pick<Namespaces, 'get'>,
 ): Promise<boolean> {
-  if (![object, old].some((each) => each && matchesLabels(objectSelector, each.metadata.labels))) return false;
+  const isSelected =
+    (object &&
+      matchesLabels(objectSelector, discarded ? discarded.labelsWith(object.metadata) : object.metadata.labels)) ===
+      true || (old && matchesLabels(objectSelector, old.metadata.labels)) === true;
+  if (!isSelected) return false;
   if (!namespace || namespaceSelector.length === 0) return true;
   return matchesLabels(namespaceSelector, (await namespaces.get(namespace, signal)).labels);
 }

@@ -3,7 +3,7 @@ import { scaleKind, scaleVersion } from '../../../machinery/scale.js';
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { shownObject } from './shown-object.js';
+import { shownObjects } from './shown-object.js';
 
 /** An AdmissionRequest of admission.k8s.io, less its uid. Empty fields are absent, as Go leaves them. */
 export interface ReviewRequest {
@@ -27,7 +27,7 @@ const OPTIONS_KINDS = { CREATE: 'CreateOptions', UPDATE: 'UpdateOptions', DELETE
 
 /** What a webhook or a policy is told about a write, with the objects in the group and version that it asked for. */
 export function reviewRequest(request: AdmissionRequest, version: KindVersion): ReviewRequest {
-  const { kind, subresource, name, namespace, operation, object, old, dryRun } = request;
+  const { kind, subresource, name, namespace, operation, dryRun } = request;
   const kindIn = (each: KindVersion) =>
     subresource === 'scale'
       ? { group: scaleKind.group, version: scaleVersion.name, kind: scaleKind.name }
@@ -43,8 +43,7 @@ export function reviewRequest(request: AdmissionRequest, version: KindVersion): 
     ...(namespace && { namespace }),
     operation,
     userInfo: userInfoOf(request.user),
-    object: object ? shownObject(request, version, object) : null,
-    oldObject: old ? shownObject(request, version, old) : null,
+    ...shownObjects(request, version),
     dryRun,
     options: optionsOf(request),
   };

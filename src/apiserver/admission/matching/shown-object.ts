@@ -1,3 +1,4 @@
+import { decodeAnyNumbers } from '../../../machinery/codec/unfit-numbers.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { internalError } from '../../../machinery/errors/status.js';
@@ -5,10 +6,11 @@ import { jsonEqual, withValueAt } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
-import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
-import type { AdmissionRequest } from '../../registry/admission.js';
+import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import type { MutationRequest } from '../../registry/admission.js';
 import { inVersion } from '../../registry/item.js';
-import { Incomplete } from '../../registry/write/incomplete.js';
+import type { DiscardedPart } from '../../registry/write/discarded-part.js';
+import { Incomplete, isIncomplete } from '../../registry/write/incomplete.js';
 
 /** A codec compiles its checks once. */
 const codecs = new WeakMap<KindVersion, VersionCodec>();
@@ -22,14 +24,17 @@ function codecOf(kind: Kind, version: KindVersion): VersionCodec {
 const versioned = (kind: Kind, version: KindVersion, object: HubObject): VersionedObject =>
   object instanceof Incomplete ? object.inVersionOf(codecOf(kind, version)) : inVersion(version, object);
 
-/** A copy of the object as a policy or a webhook sees it. A write to the scale subresource is shown as a Scale. */
-export function shownObject(
-  { kind, subresource }: AdmissionRequest,
+/** Copies of the new and the old object as a policy or a webhook sees them. A write to the scale subresource shows Scales. */
+export function shownObjects(
+  { kind, subresource, object, old, discarded }: MutationRequest,
   version: KindVersion,
-  object: HubObject,
-): VersionedObject {
-  const whole = versioned(kind, version, object);
-  return subresource === 'scale' && version.scale ? scaleOf(whole, version.scale) : whole;
+): Record<'object' | 'oldObject', VersionedObject | null> {
+  function show(hub: HubObject, sent?: DiscardedPart): VersionedObject {
+    const whole = versioned(kind, version, hub);
+    if (subresource === 'scale' && version.scale) return scaleOf(whole, version.scale);
+    return sent?.joinedTo(whole, codecOf(kind, version)) ?? whole;
+  }
+  return { object: object ? show(object, discarded) : null, oldObject: old ? show(old) : null };
 }
 
 export interface Edit {
@@ -43,16 +48,13 @@ export interface Edit {
  * The request's object after a policy's or a webhook's edit, with unknown fields dropped and defaults applied. Undefined
  * if nothing changes. A result that does not fit its type refuses the write with 500.
  */
-export function edited(
-  request: AdmissionRequest,
-  version: KindVersion,
-  { author, apply }: Edit,
-): HubObject | undefined {
-  const { kind, object, old, subresource } = request;
+export function edited(request: MutationRequest, version: KindVersion, { author, apply }: Edit): HubObject | undefined {
+  const { kind, object, old, subresource, discarded } = request;
   if (!object)
     throw internalError(`${author} attempted to modify the object, which is not supported for this operation`);
   const codec = codecOf(kind, version);
-  const before = versioned(kind, version, object);
+  const own = versioned(kind, version, object);
+  const before = discarded?.joinedTo(own, codec) ?? own;
   const scale = subresource === 'scale' ? version.scale : undefined;
   const shownCodec = scale ? codecOf(scaleKind, scaleVersion) : codec;
   const copy = version.copy(before);
@@ -61,19 +63,21 @@ export function edited(
 
   let after: VersionedObject;
   try {
-    after = shownCodec.decode(result).object;
-    if (scale) after = codec.decode(withValueAt(version.copy(before), scale.replicas, replicasOf(after))).object;
+    after = decodeAnyNumbers(shownCodec, result).object;
+    if (scale)
+      after = decodeAnyNumbers(codec, withValueAt(version.copy(before), scale.replicas, replicasOf(after))).object;
   } catch (cause) {
     throw misfit(author, cause);
   }
   if (jsonEqual(before, after)) return undefined;
   version.setDefaults(after);
+  if (discarded) after = discarded.splitFrom(after, own, codec);
 
   // Conversions count on required fields. The other bounds wait for validation, since a later rule may mend them.
   if (object instanceof Incomplete) object.refuseLossIn(codec);
-  const checked = object instanceof Incomplete ? old && inVersion(version, old) : before;
+  const checked = object instanceof Incomplete ? old && inVersion(version, old) : own;
   const errors = validateBounds(codec.root, after, checked, request.maxObjectBytes);
-  return mayLackRequiredFields(errors) ? new Incomplete(codec, after, errors) : version.toHub(after);
+  return isIncomplete(codec, after, errors) ? new Incomplete(codec, after, errors) : version.toHub(after);
 }
 
 export const misfit = (author: string, cause: unknown): Error =>

@@ -13,7 +13,7 @@ export async function mutateByWebhooks(
   original: MutationRequest,
 ): Promise<HubObject | undefined> {
   const { reinvocation = new Reinvocation() } = original;
-  const invocations = reinvocation.enter('webhooks', original.object);
+  const invocations = reinvocation.enter('webhooks', original);
   let request = original;
   for (const webhook of webhooks) {
     const key = `${webhook.configuration}/${webhook.name}`;
@@ -27,7 +27,7 @@ export async function mutateByWebhooks(
     }
     if (webhook.isReinvocable) invocations.noteReinvocable(key);
   }
-  invocations.leave(request.object);
+  invocations.leave(request);
   return request === original ? undefined : request.object;
 }
 

@@ -1,9 +1,15 @@
 import { Malformed } from '../../../machinery/codec/document.js';
+import { unfitNumbers } from '../../../machinery/codec/unfit-numbers.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, invalid, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import { convertPartial } from '../../../machinery/managed-fields/convert-partial.js';
 import type { HubObject, ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
+import { mayLackRequiredFields } from '../../../machinery/validation/schema-bounds.js';
+
+/** Whether a rule's result, which has those errors, must be kept from the API's code. 2.5 in an int32 is as bad as a gap. */
+export const isIncomplete = ({ root }: VersionCodec, object: VersionedObject, errors: readonly FieldError[]): boolean =>
+  mayLackRequiredFields(errors) || (errors.length > 0 && unfitNumbers(root, object).length > 0);
 
 /**
  * Stands in for the hub form of an object that lacks a required field, which a mutating policy or webhook may yet

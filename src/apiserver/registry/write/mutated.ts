@@ -2,10 +2,10 @@ import type { FieldError } from '../../../machinery/errors/field-errors.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import { decodeManagedFields } from '../../../machinery/managed-fields/entries.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { inVersion } from '../item.js';
 import type { Call } from '../verbs.js';
-import { Incomplete } from './incomplete.js';
+import { Incomplete, isIncomplete } from './incomplete.js';
 import { keepToSubresource } from './own-part.js';
 
 const INVALID_MANAGED_FIELDS =
@@ -49,7 +49,7 @@ function completed(call: Call, incomplete: Incomplete, { written, live, maxBytes
   const { codec } = call;
   const object = keepToSubresource(call, incomplete.inVersionOf(codec), written);
   const errors = validateBounds(codec.root, object, live, maxBytes);
-  if (mayLackRequiredFields(errors)) throw new Incomplete(codec, object, errors).refusal();
+  if (isIncomplete(codec, object, errors)) throw new Incomplete(codec, object, errors).refusal();
   incomplete.refuseLossIn(codec);
   return codec.version.toHub(object);
 }

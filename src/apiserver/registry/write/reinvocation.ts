@@ -1,6 +1,13 @@
 import { cloneJson, jsonEqual } from '../../../machinery/json.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
+import type { DiscardedPart } from './discarded-part.js';
 import { Incomplete } from './incomplete.js';
+
+/** All that a mutating rule can change. */
+interface Mutable {
+  readonly object: HubObject | undefined;
+  readonly discarded?: DiscardedPart | undefined;
+}
 
 /** The state of one write's mutating phase, which has a second pass if a policy or a webhook changes the object. */
 export class Reinvocation {
@@ -9,11 +16,11 @@ export class Reinvocation {
   #byPlugin: Map<string, Invocations> | undefined;
 
   /** Each pass of a plugin starts with this, and ends with `leave`. */
-  enter(plugin: string, object: HubObject | undefined): Invocations {
+  enter(plugin: string, write: Mutable): Invocations {
     this.#byPlugin ??= new Map();
     const invocations = this.#byPlugin.get(plugin) ?? new Invocations(this);
     this.#byPlugin.set(plugin, invocations);
-    invocations.noteChangeByOthers(object);
+    invocations.noteChangeByOthers(write);
     return invocations;
   }
 }
@@ -45,14 +52,17 @@ export class Invocations {
     this.#upToDate.clear();
   }
 
-  noteChangeByOthers(object: HubObject | undefined): void {
-    if (this.#upToDate.size > 0 && !jsonEqual(this.#lastOutput, contentOf(object))) this.noteChange();
+  noteChangeByOthers(write: Mutable): void {
+    if (this.#upToDate.size > 0 && !jsonEqual(this.#lastOutput, contentOf(write))) this.noteChange();
   }
 
-  leave(object: HubObject | undefined): void {
+  leave(write: Mutable): void {
     // A copy, since one of the API's own plugins may change the object in place.
-    if (this.#upToDate.size > 0 && this.#reinvocation.pass === 0) this.#lastOutput = cloneJson(contentOf(object));
+    if (this.#upToDate.size > 0 && this.#reinvocation.pass === 0) this.#lastOutput = cloneJson(contentOf(write));
   }
 }
 
-const contentOf = (object: HubObject | undefined): unknown => (object instanceof Incomplete ? object.object : object);
+const contentOf = ({ object, discarded }: Mutable): unknown => [
+  object instanceof Incomplete ? object.object : object,
+  discarded?.edits,
+];

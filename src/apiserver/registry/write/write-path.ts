@@ -27,6 +27,7 @@ import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
+import { DiscardedPart } from './discarded-part.js';
 import { Incomplete } from './incomplete.js';
 import { settleMutated } from './mutated.js';
 import { keepToSubresource } from './own-part.js';
@@ -103,7 +104,9 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     dryRun: options.dryRun,
     options,
   });
-  const mutated = await admission.mutate(about(submitted, request));
+  const hasTwoParts = kind.hasStatus && call.subresource !== 'scale';
+  const discarded = hasTwoParts ? new DiscardedPart(call, submission.object, sizeLimit) : undefined;
+  const mutated = await admission.mutate(about(submitted, request, discarded));
   if (!mutated && submitted instanceof Incomplete) throw submitted.refusal();
   const isByCluster = request.reinvocation?.isNeeded ?? false;
   const { object: confined, errors: versionErrors } = mutated
@@ -175,18 +178,20 @@ export function admissionRequest(
     objects: path.readerFor(signal),
     checkAtCommit,
     reinvocation: new Reinvocation(),
+    discarded: undefined,
     refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),
   };
   return { request, checks };
 }
 
 /** A create's URL has no name, and a mutation may change the object's. */
-function about(object: HubObject, request: MutationRequest): MutationRequest {
+function about(object: HubObject, request: MutationRequest, discarded?: DiscardedPart): MutationRequest {
   const { name = '', generateName = '' } = object.metadata;
   return {
     ...request,
     name,
     object,
+    discarded,
     refuse: (why, causes) => forbidden(request.kind, name || generateName, why, causes),
   };
 }

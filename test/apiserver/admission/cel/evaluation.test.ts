@@ -39,6 +39,19 @@ describe('an evaluation in admission', () => {
     });
   }
 
+  it("takes any look at a UID that the proxy withholds for a gap, and a user's lack of one for an error", async () => {
+    const valueFor = async (more, source) => {
+      const request = write();
+      const subject = await subjectOf({ ...request, user: { ...request.user, ...more } }, version, { isAllowed });
+      return new Evaluation(subject).valueOf(new Expression(source));
+    };
+    for (const source of ['request.userInfo.uid == "" || true', 'has(request.userInfo.uid)', 'request.userInfo.?uid'])
+      expect(await valueFor({ isUidUnknown: true }, source)).to.include({ isOurs: true });
+    expect(await valueFor({ isUidUnknown: true }, 'request.userInfo.username')).to.equal('admin');
+    expect(await valueFor({ uid: 'u1' }, 'request.userInfo.uid')).to.equal('u1');
+    expect(await valueFor({}, 'request.userInfo.uid')).to.include({ isOurs: false });
+  });
+
   it('gives each variable a cost limit of its own, and counts it once', async () => {
     const evaluation = await start({ variables: { two: `${CHECK} && ${CHECK}` } });
     const expression = new Expression(`variables.two && ${CHECK}`);

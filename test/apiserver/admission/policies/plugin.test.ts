@@ -191,7 +191,7 @@ describe('the ValidatingAdmissionPolicy plugin', () => {
       answers[CONFIG_MAPS] = 403;
       watches.emit(CONFIG_MAPS, { type: 'ERROR', object: { code: 403 } });
       await untilWatched(0);
-      expect(await outcome()).to.include('--verb=list,watch --resource=configmaps');
+      expect(await outcome()).to.include('--verb=list,watch --resource=configmaps --resource-name=limits &&');
       await outcome();
       expect(loggedErrors.map(({ resource }) => resource)).to.deep.equal(['configmaps']);
     });

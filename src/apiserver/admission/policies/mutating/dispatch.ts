@@ -2,11 +2,12 @@ import { Malformed } from '../../../../machinery/codec/document.js';
 import { detailsOf, StatusError } from '../../../../machinery/errors/status.js';
 import type { HubObject } from '../../../../machinery/meta/types.js';
 import type { KindVersion } from '../../../../machinery/scheme/kind.js';
-import type { AdmissionRequest, MutationRequest } from '../../../registry/admission.js';
+import type { MutationRequest } from '../../../registry/admission.js';
 import { Reinvocation } from '../../../registry/write/reinvocation.js';
 import { Evaluation, subjectOf, type Subject } from '../../cel/evaluation.js';
 import { ExpressionError } from '../../cel/expression.js';
 import { testConditions } from '../../cel/match-conditions.js';
+import { isOwnFault } from '../../cel/own-fault.js';
 import { edited } from '../../matching/shown-object.js';
 import type { PluginContext, PolicyCheck } from '../../standard-plugin.js';
 import { invocationsFor, type Invocation, type Unusable } from '../invocations.js';
@@ -24,7 +25,7 @@ export async function mutateByPolicies(
   context: PluginContext,
 ): Promise<HubObject | undefined> {
   const { reinvocation = new Reinvocation() } = request;
-  const invocations = reinvocation.enter('policies', request.object);
+  const invocations = reinvocation.enter('policies', request);
   const pass = new Pass(request, context);
   // As in Kubernetes, the selectors see the object as it came, and the match conditions what earlier policies made of it.
   const found = await invocationsFor(source, request, context);
@@ -44,7 +45,7 @@ export async function mutateByPolicies(
   pass.throwIfDenied();
   // Kubernetes takes any mutation that succeeds for a change, so even the last policy runs again, and after a no-op.
   if (pass.hasMutated) invocations.noteChange();
-  invocations.leave(pass.object);
+  invocations.leave({ object: pass.object, discarded: request.discarded });
   return pass.object === request.object ? undefined : pass.object;
 }
 
@@ -54,9 +55,9 @@ class Pass {
   readonly #context: PluginContext;
   readonly #subjects = new Map<KindVersion, Subject>();
   readonly #denials: { message: string; reason: string }[] = [];
-  #request: AdmissionRequest;
+  #request: MutationRequest;
 
-  constructor(request: AdmissionRequest, context: PluginContext) {
+  constructor(request: MutationRequest, context: PluginContext) {
     this.#request = request;
     this.#context = context;
   }
@@ -133,7 +134,8 @@ class Pass {
     return new Evaluation(subject, { params: param?.value, namespaceObject, variables: spec.variables });
   }
 
-  #fail({ policy, binding }: Invocation, { message, isOurs }: { message: string; isOurs?: boolean }): void {
-    if (isOurs || !policy.ignoresFailure) this.deny({ policy, binding, problem: message }, 'Invalid');
+  #fail({ policy, binding }: Invocation, failure: { message: string; isOurs?: boolean }): void {
+    if (isOwnFault(failure, policy.origin) || !policy.ignoresFailure)
+      this.deny({ policy, binding, problem: failure.message }, 'Invalid');
   }
 }

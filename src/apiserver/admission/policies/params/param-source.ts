@@ -2,11 +2,12 @@ import { hasCode } from '../../../../client/api-error.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { qualifiedName, serviceUnavailable } from '../../../../machinery/errors/status.js';
 import type { Cluster } from '../../../cluster/follow.js';
+import { grantOf, refusedAccount } from '../../../cluster/grant.js';
 import { ifThrottled } from '../../../cluster/throttled.js';
 import { discover, type DiscoveredResource } from '../discover.js';
 import type { ParamKind, ParamRef } from '../policy.js';
 import { ParamCache } from './param-cache.js';
-import { MAX_SELECTED_PARAM_BYTES, readParams, selectionOf, type Param } from './selection.js';
+import { MAX_SELECTED_PARAM_BYTES, needFor, readParams, selectionOf, type Param } from './selection.js';
 
 /** A policy or a binding that kube-apiserver could not use either. Only for these does the `failurePolicy` decide. */
 export class Misconfigured extends Error {}
@@ -28,7 +29,7 @@ export class ParamSource {
   readonly #cluster: Cluster;
   readonly #cache: ParamCache;
   readonly #resources = new Map<string, DiscoveredResource>();
-  /** The kinds whose cure is in the log. */
+  /** The `paramRef`s whose cure is in the log. */
   readonly #forbidden = new Set<string>();
   #owners: ReadonlySet<string> = new Set();
   #isClosed = false;
@@ -62,10 +63,10 @@ export class ParamSource {
     // A named param may have been created a moment ago, before the watch could tell.
     if (!params || (ref.name && params.length === 0)) {
       params = await readParams(selection, write.signal).catch((error: unknown) => {
-        throw this.#failure(kind, resource, error);
+        throw this.#failure(error, { kind, ref, resource });
       });
       if (!params) throw new Error(`the params take more than ${MAX_SELECTED_PARAM_BYTES} bytes`);
-      this.#forbidden.delete(nameOf(kind));
+      this.#forbidden.delete(owner);
       if (this.#owners.has(owner) && !this.#isClosed) this.#cache.offer(owner, selection, params);
     }
     if (params.length === 0 && ref.isRequired) {
@@ -87,18 +88,24 @@ export class ParamSource {
     this.keepOnly([]);
   }
 
-  #failure(kind: ParamKind, resource: DiscoveredResource, error: unknown): Error {
+  #failure(
+    error: unknown,
+    { kind, ref, resource }: { kind: ParamKind; ref: ParamRef; resource: DiscoveredResource },
+  ): Error {
     if (hasCode(error, 404)) {
       this.#resources.delete(nameOf(kind));
       return unknownKind(kind);
     }
     if (!hasCode(error, 403)) return unavailable(kind, error);
-    const name = qualifiedName(resource);
-    const cure = `kubectl create clusterrole NAME --verb=list,watch --resource=${name}, and bind it to the server's account`;
-    if (!this.#forbidden.has(nameOf(kind))) {
-      this.#cluster.log.error({ resource: name, cure }, "this server may not read a policy's params");
+    const owner = ownerOf(kind, ref);
+    const cure = grantOf(needFor(resource, ref), refusedAccount(error));
+    if (!this.#forbidden.has(owner)) {
+      this.#cluster.log.error(
+        { resource: qualifiedName(resource), cure },
+        "this server may not read a policy's params",
+      );
     }
-    this.#forbidden.add(nameOf(kind));
+    this.#forbidden.add(owner);
     return new Error(`this server may not read its params; an admin can run: ${cure}`);
   }
 }

@@ -4,6 +4,8 @@ import { listPage, type Collection } from '../../../../client/list-watch.js';
 import { isRecord } from '../../../../machinery/json.js';
 import type { Requirement } from '../../../../machinery/selectors/requirement.js';
 import { pathOf, type ClusterResource } from '../../../cluster/follow.js';
+import type { Need } from '../../../cluster/grant.js';
+import type { DiscoveredResource } from '../discover.js';
 import type { ParamKind, ParamRef } from '../policy.js';
 
 /** The params, as JSON, that one binding selects for one write. More refuse the write. */
@@ -12,6 +14,12 @@ export const MAX_SELECTED_PARAM_BYTES = 16 << 20;
 const PARAMS_PER_PAGE = 16;
 /** How long a write waits for a page of params. */
 const PARAM_TIMEOUT_MS = 10_000;
+
+/** Those under k8s.io, where CRDs have groups too. */
+const BUILT_IN_GROUPS = (
+  'admissionregistration certificates coordination discovery events flowcontrol.apiserver internal.apiserver ' +
+  'networking node rbac.authorization resource scheduling storage storagemigration'
+).split(' ');
 
 export interface Param {
   readonly name: string;
@@ -36,6 +44,15 @@ export function selectionOf(
   return { client, kind, path: pathOf({ ...resource, plural }), selectors };
 }
 
+/** The narrowest permission that serves every write. A `paramRef` with no namespace reads in that of each write. */
+export const needFor = ({ group, plural, namespaced }: DiscoveredResource, { name, namespace }: ParamRef): Need => ({
+  verbs: ['list', 'watch'],
+  group,
+  resource: plural,
+  name,
+  namespace: namespaced ? namespace : '',
+});
+
 function labelTerm({ key, operator, values }: Requirement): string {
   if (operator === 'Exists') return key;
   return operator === 'DoesNotExist' ? `!${key}` : `${key} ${operator.toLowerCase()} (${values.join()})`;
@@ -44,9 +61,18 @@ function labelTerm({ key, operator, values }: Requirement): string {
 export const parseParam = ({ kind }: Selection, object: unknown): Param => ({
   name: stringAt(object, 'metadata', 'name'),
   // The items of a built-in kind's list do not say what they are.
-  value: { ...kind, ...(isRecord(object) && object) },
+  value: { ...kind, ...(isRecord(object) && shownParam(kind, object)) },
   bytes: Buffer.byteLength(JSON.stringify(object)),
 });
+
+/** kube-apiserver has these from its shared informers, which drop managedFields. Those of other kinds keep them. */
+function shownParam({ apiVersion }: ParamKind, object: Record<string, unknown>): object {
+  const [group = ''] = apiVersion.split('/');
+  const isBuiltIn = !group.includes('.') || BUILT_IN_GROUPS.some((each) => group === `${each}.k8s.io`);
+  if (!isBuiltIn || !isRecord(object.metadata)) return object;
+  const { managedFields, ...metadata } = object.metadata;
+  return { ...object, metadata };
+}
 
 export const bytesOf = (params: readonly Param[]): number => params.reduce((sum, { bytes }) => sum + bytes, 0);
 

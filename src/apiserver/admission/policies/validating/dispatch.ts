@@ -1,3 +1,4 @@
+import { isRecord } from '../../../../machinery/json.js';
 import type { KindVersion } from '../../../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../../../registry/admission.js';
 import { subjectOf, type Subject } from '../../cel/evaluation.js';
@@ -26,8 +27,18 @@ export async function validateByPolicies(
     const subject = subjects.get(version) ?? (await subjectOf(request, version, context));
     subjects.set(version, subject);
     const startMs = performance.now();
-    const result = await evaluatePolicy(spec, subject, { params: param?.value, namespaceObject });
+    const result = await evaluatePolicy(spec, subject, {
+      params: param?.value,
+      namespaceObject: withoutOwners(namespaceObject),
+    });
     verdict.add({ policy, binding, actions, seconds: (performance.now() - startMs) / 1000 }, result);
   }
   verdict.deliver();
+}
+
+/** Kubernetes shows a namespace's owners to mutating policies only. */
+function withoutOwners(namespace: unknown): unknown {
+  if (!isRecord(namespace) || !isRecord(namespace.metadata)) return namespace;
+  const { ownerReferences, ...metadata } = namespace.metadata;
+  return { ...namespace, metadata };
 }

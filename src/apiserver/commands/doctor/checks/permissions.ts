@@ -1,15 +1,7 @@
+import { accountOf, grantOf, qualified, type Need } from '../../../cluster/grant.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 import type { Workload } from '../workload.js';
-
-export interface Need {
-  readonly verbs: readonly string[];
-  readonly group?: string;
-  readonly resource: string;
-  readonly subresource?: string;
-  readonly namespace?: string;
-  readonly name?: string;
-}
 
 const READ = ['get', 'list', 'watch'];
 const ADMISSION = 'admissionregistration.k8s.io';
@@ -54,7 +46,6 @@ export async function checkPermissions(installation: Installation): Promise<Find
   return orElse(faults, ok(`${userOf(workload)} may do all that the server's flags call for`));
 }
 
-const accountOf = ({ namespace, serviceAccount }: Workload): string => `${namespace}:${serviceAccount}`;
 const userOf = (workload: Workload): string => `system:serviceaccount:${accountOf(workload)}`;
 
 export const isEnabled = (plugin: string, workload: Workload): boolean =>
@@ -87,25 +78,7 @@ function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
   return needs;
 }
 
-const qualified = ({ group, resource, subresource }: Need): string =>
-  `${resource}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`;
-
 export function lackOf(need: Need, workload: Workload): string {
   const target = [qualified(need), [need.namespace, need.name].filter(Boolean).join('/')].join(' ').trim();
   return `the ServiceAccount ${accountOf(workload)} may not ${need.verbs.join(', ')} ${target}`;
 }
-
-/** The commands that grant just that. */
-export function grantOf(need: Need, workload: Workload): string {
-  const { verbs, resource, namespace, name } = need;
-  const role = shellWord([workload.namespace, resource, name, verbs.join('-')].filter(Boolean).join(':'));
-  const [kubectl, kind] = namespace ? [`kubectl -n ${shellWord(namespace)}`, 'role'] : ['kubectl', 'clusterrole'];
-  const rule = `--verb=${verbs.join()} --resource=${shellWord(qualified(need))}${name ? ` --resource-name=${shellWord(name)}` : ''}`;
-  return (
-    `${kubectl} create ${kind} ${role} ${rule} && ` +
-    `${kubectl} create ${kind}binding ${role} --${kind}=${role} --serviceaccount=${accountOf(workload)}`
-  );
-}
-
-/** A binding may name a param almost anything, and an admin pastes the command into a shell. */
-const shellWord = (text: string): string => (/^[\w.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);

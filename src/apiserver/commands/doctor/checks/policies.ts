@@ -7,6 +7,7 @@ import { parseConditions } from '../../../admission/cel/match-conditions.js';
 import { mayName, parseRules } from '../../../admission/matching/match-resources.js';
 import { discover } from '../../../admission/policies/discover.js';
 import { MUTATING, MUTATING_VERSIONS } from '../../../admission/policies/mutating/spec.js';
+import { needFor } from '../../../admission/policies/params/selection.js';
 import {
   ADMISSION_GROUP,
   bindPolicies,
@@ -18,9 +19,10 @@ import {
   type PolicyType,
 } from '../../../admission/policies/policy.js';
 import { VALIDATING } from '../../../admission/policies/validating/spec.js';
+import { grantOf } from '../../../cluster/grant.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
-import { grantOf, isEnabled, lackOf, unmetPart } from './permissions.js';
+import { isEnabled, lackOf, unmetPart } from './permissions.js';
 
 const REFUSES = 'refuses the writes that it matches';
 const REWRITE = "rewrite it, leave this API's resources out of its rules, or upgrade the server";
@@ -99,14 +101,7 @@ async function paramFaults(
   const faults = new Map<string, Finding>();
   for (const { spec } of bindings) {
     if (isUnreadable(spec) || !spec.paramRef) continue;
-    const { name, namespace } = spec.paramRef;
-    const target = {
-      group: resource.group,
-      resource: resource.plural,
-      name,
-      namespace: resource.namespaced ? namespace : '',
-    };
-    const unmet = await unmetPart({ ...target, verbs: ['list', 'watch'] }, installation);
+    const unmet = await unmetPart(needFor(resource, spec.paramRef), installation);
     if (!unmet) continue;
     const summary = `${who} cannot have its params, since ${lackOf(unmet, workload)}`;
     faults.set(summary, fault(summary, `run: ${grantOf(unmet, workload)}`));
