@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import pg from 'pg';
 import type { Resource } from '../../src/apiserver/index.js';
 import { keyOf } from '../../src/apiserver/registry/stored/keys.js';
 import { storeCodec } from '../../src/apiserver/registry/stored/store-codec.js';
@@ -85,6 +86,14 @@ export async function fill(storage: string, { resources, count, perTransaction, 
   }
   progress(`Storing ${count} objects`);
   await forEachUpTo(Math.ceil(count / perTransaction), write, 2).finally(() => store.close());
+  if (!storage.startsWith('level:')) await settle(storage);
+}
+
+/** After a bulk load PostgreSQL would otherwise vacuum while it is being measured. */
+async function settle(url: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query('VACUUM ANALYZE').finally(() => client.end());
 }
 
 /** A pizza as the server stores it. It is not left in the store. */
