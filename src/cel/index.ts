@@ -9,3 +9,5 @@ export { equals } from './values/comparison.js';
 export { listView, recordView, untypedView, type RecordShape, type View } from './values/json-view.js';
 export { toJson } from './values/to-json.js';
 export { BOOL, CelType, STRING, Struct, typeOf, type Boxed, type Value } from './values/value.js';
+export { parse } from './syntax/parse.js';
+export type { Node } from './syntax/tree.js';

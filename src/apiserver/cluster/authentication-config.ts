@@ -25,6 +25,7 @@ export interface IdentityHeaders {
 
 const NAMESPACE = 'kube-system';
 const NAME = 'extension-apiserver-authentication';
+export const AUTHENTICATION_CONFIG_PATH = `/api/v1/namespaces/${NAMESPACE}/configmaps/${NAME}`;
 const MISSING_ROLE =
   "this server may not read the cluster's client CAs: kubectl create rolebinding NAME -n kube-system --role=extension-apiserver-authentication-reader --serviceaccount=NAMESPACE:ACCOUNT";
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;

@@ -16,7 +16,7 @@ import { authorizerLibrary } from './authorizer-library.js';
 import { patchLibrary } from './patch-library.js';
 import { UID_CURE, UID_GAP } from './user-uid.js';
 
-export { Meter, untypedView } from '../../../cel/index.js';
+export { Meter, parse, typeOf, untypedView } from '../../../cel/index.js';
 export { authorizerVariables } from './authorizer-library.js';
 export { patchJson } from './patch-library.js';
 

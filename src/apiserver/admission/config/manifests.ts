@@ -2,8 +2,8 @@ import { listAt, stringAt } from '../../../client/fields.js';
 import { formatPath, type FieldPath } from '../../../machinery/codec/document.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { isList, isRecord, valueAt } from '../../../machinery/json.js';
-import { findGap } from '../cel/expression.js';
 import { anything, assertSound, fields, listOf } from './checks.js';
+import { expressionProblem } from './expression-checks.js';
 import { documentsIn, within, type SourceFile } from './files.js';
 import { MANIFEST_CHECKS, type ManifestKind } from './manifest-checks.js';
 
@@ -49,7 +49,7 @@ export async function parseManifests(
 
 async function assertCompiles({ kind, name, path, object }: Manifest): Promise<void> {
   for (const [field, source] of expressionsIn(object, [])) {
-    const why = await findGap(source);
+    const why = await expressionProblem(object, field, source);
     if (why !== undefined)
       throw new Error(`${path}: ${kind} "${name}": ${formatPath(field)}: does not compile: ${why}`);
   }

@@ -42,11 +42,28 @@ export const SOUND = [
   WEBHOOKS,
   manifest('MutatingWebhookConfiguration', { webhooks: [{ ...webhook, reinvocationPolicy: 'IfNeeded' }] }),
   POLICY,
+  {
+    ...POLICY,
+    metadata: { name: `names.${NAME}` },
+    spec: {
+      matchConstraints,
+      variables: [
+        { name: 'a', expression: 'request.userInfo.extra.any.size() + request.options.any' },
+        { name: 'b', expression: '[object].all(params, [params].exists(i, request, request.any == variables.a))' },
+      ],
+      validations: [
+        { expression: 'variables.b && namespaceObject.metadata.labels.any == request.namespace' },
+        { expression: 'request.?subResource.orValue("") == request.name', messageExpression: '"no"' },
+      ],
+      auditAnnotations: [{ key: 'k', valueExpression: 'null' }],
+    },
+  },
   BINDING,
   MUTATING_POLICY,
   MUTATING_BINDING,
 ];
 
+const variable = (name, expression) => ({ name, expression });
 const flawsOf = (sound, prefix, flaws) =>
   flaws.map(([path, value, problem]) => ({ sound, path: prefix + path, value, problem }));
 
@@ -72,6 +89,8 @@ export const FLAWS = [
     ['0.objectSelector', { matchLabels: { a: true } }, 'matchLabels.a: must be a string, and is true'],
     ['0.objectSelector', { matchExpressions: [{ key: 'a', operator: 'In' }] }, 'this operator needs values'],
     ['0.matchConditions', [{ name: 'a', expression: 'nope(1)' }], 'matchConditions[0].expression: does not compile'],
+    ['0.matchConditions', [variable('a', 'variables.a')], "a match condition cannot use 'variables'"],
+    ['0.matchConditions', [variable('a', '1 + 1')], 'must evaluate to bool, and is of type int'],
     ['0.matchConditions', [{ expression: 'true' }], 'matchConditions[0].name: is required'],
   ]),
   ...flawsOf(POLICY, 'spec.', [
@@ -80,6 +99,19 @@ export const FLAWS = [
     ['validations.0.message', 'a\nb', 'message: must be one line'],
     ['validations.0.expression', 'object.a ==', 'spec.validations[0].expression: does not compile'],
     ['validations.0.messageExpression', 'objet.a', 'spec.validations[0].messageExpression: does not compile'],
+    ['validations.0.expression', 'variables.nope', "undefined variable 'nope'"],
+    ['variables', [variable('a', 'variables.a')], "only those before it, and 'a' is not"],
+    ['variables', [variable('a', 'variables.b'), variable('b', '1')], "only those before it, and 'b' is not"],
+    ['validations.0.expression', 'params.limit > 1', "undeclared reference to 'params'"],
+    ['validations.0.expression', 'request.nmae == "a"', "undefined field 'nmae' of request"],
+    ['validations.0.expression', '[1].all(x, has(request.userInfo.name))', "field 'name' of request.userInfo"],
+    ['validations.0.expression', 'namespaceObject.kind == "a"', "undefined field 'kind' of namespaceObject"],
+    ['validations.0.expression', 'request.__namespace__ == "a"', "undefined field '__namespace__'"],
+    ['validations.0.expression', '"no"', 'must evaluate to bool, and is of type string'],
+    ['validations.0.messageExpression', 'true', 'must evaluate to string, and is of type bool'],
+    ['validations.0.messageExpression', 'authorizer.path("/").check("get").reason()', "cannot use 'authorizer'"],
+    ['auditAnnotations', [{ key: 'k', valueExpression: '1' }], 'must evaluate to string or null_type'],
+    ['matchConditions', [variable('a', 'has(variables.a)')], 'expression: does not compile: a match condition cannot'],
     ['validations.0.reason', 'Teapot', 'reason: "Teapot" is not one of'],
     ['variables', [{ name: 'a-b', expression: '1' }], 'name: must be a CEL identifier'],
   ]),
@@ -89,6 +121,7 @@ export const FLAWS = [
   ]),
   ...flawsOf(MUTATING_POLICY, 'spec.', [
     ['mutations.0.patchType', 'JSONPatch', 'this patchType needs jsonPatch, and no applyConfiguration'],
+    ['mutations.0.applyConfiguration.expression', '[]', 'must evaluate to Object, and is of type list'],
     ['reinvocationPolicy', null, 'spec.reinvocationPolicy: is required'],
     ['matchConstraints.resourceRules.0.operations', ['DELETE'], 'operations[0]: "DELETE" is not one of'],
   ]),

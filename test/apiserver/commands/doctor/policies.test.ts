@@ -4,6 +4,10 @@ import { libraryApi } from '../../../fixtures/library-api.js';
 import { API, listOf, named, policyLists, rule, ruleCluster } from '../../admission/policies/rule-cluster.js';
 
 const GAP = { expression: 'isFromTheFuture(1)' };
+const AUTHENTICATION = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
+const UID_RULE = policyLists('validating', {
+  p: { validations: [{ expression: 'request.userInfo.?uid.hasValue()' }] },
+});
 const OTHER = [rule({ apiGroups: ['apps'] })];
 
 async function findings(answers, disabled = []) {
@@ -35,6 +39,22 @@ describe("doctor's check of policies", () => {
     'a variable': [
       policyLists('mutating', { p: { variables: [{ name: 'v', ...GAP }] } }, 'v1beta1'),
       /^fault MutatingAdmissionPolicy p has an expression /,
+    ],
+    'a rule that reads the UID': [
+      { ...UID_RULE, [AUTHENTICATION]: { data: {} } },
+      /^fault ValidatingAdmissionPolicy p refuses .*request.userInfo.uid.* \| .*--requestheader-uid-headers=X-Remote-Uid/,
+    ],
+    'a rule that reads the UID by way of a variable': [
+      {
+        ...policyLists('validating', {
+          p: {
+            variables: [{ name: 'user', expression: 'request.userInfo' }],
+            validations: [{ expression: 'variables.user.uid != ""' }],
+          },
+        }),
+        [AUTHENTICATION]: { data: {} },
+      },
+      /^fault ValidatingAdmissionPolicy p refuses .*request.userInfo.uid/,
     ],
     'a patch type': [
       policyLists('mutating', { p: { mutations: [{ patchType: 'Magic' }] } }),
@@ -69,6 +89,11 @@ describe("doctor's check of policies", () => {
       expect(found[0]).to.match(expected);
     });
   }
+
+  it('passes a rule that reads the UID if the cluster forwards it', async () => {
+    const data = { 'requestheader-uid-headers': '["X-Remote-Uid"]' };
+    expect((await findings({ ...UID_RULE, [AUTHENTICATION]: { data } })).join()).to.match(/^ok /);
+  });
 
   it('passes over rules for other kinds, unbound policies and disabled plugins', async () => {
     const answers = {

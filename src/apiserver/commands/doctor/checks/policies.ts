@@ -4,6 +4,8 @@ import { valueAt } from '../../../../machinery/json.js';
 import type { Kind } from '../../../../machinery/scheme/kind.js';
 import { findGap, type Expression } from '../../../admission/cel/expression.js';
 import { parseConditions } from '../../../admission/cel/match-conditions.js';
+import { readsUid } from '../../../admission/cel/references.js';
+import { UID_CURE, UID_GAP } from '../../../admission/cel/user-uid.js';
 import { mayName, parseRules } from '../../../admission/matching/match-resources.js';
 import { discover } from '../../../admission/policies/discover.js';
 import { MUTATING, MUTATING_VERSIONS } from '../../../admission/policies/mutating/spec.js';
@@ -19,6 +21,7 @@ import {
   type PolicyType,
 } from '../../../admission/policies/policy.js';
 import { VALIDATING } from '../../../admission/policies/validating/spec.js';
+import { AUTHENTICATION_CONFIG_PATH, parseAuthenticationConfig } from '../../../cluster/authentication-config.js';
 import { grantOf } from '../../../cluster/grant.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
@@ -72,21 +75,33 @@ async function policyFaults<Spec>(
     }
     if (isUnreadable(spec)) faults.push(unreadable(who, spec.problem));
     else {
-      faults.push(
-        ...(await gapFaults(who, [...spec.conditions, ...spec.variables.values(), ...type.expressionsOf(spec)])),
-      );
+      const expressions = [...spec.conditions, ...spec.variables.values(), ...type.expressionsOf(spec)];
+      faults.push(...(await gapFaults(who, expressions, installation)));
       if (spec.paramKind) faults.push(...(await paramFaults({ who, kind: spec.paramKind, bindings }, installation)));
     }
   }
   return faults;
 }
 
-async function gapFaults(who: string, expressions: readonly Expression[]): Promise<Finding[]> {
-  const gaps = new Set(await Promise.all(expressions.map(({ source }) => findGap(source))));
-  return [...gaps].flatMap((gap) =>
+async function gapFaults(
+  who: string,
+  expressions: readonly Expression[],
+  installation: Installation,
+): Promise<Finding[]> {
+  const gaps = await Promise.all(expressions.map(({ source }) => findGap(source)));
+  const faults = [...new Set(gaps)].flatMap((gap) =>
     gap === undefined ? [] : fault(`${who} has an expression that the server cannot evaluate: ${gap}`, REWRITE),
   );
+  if (
+    (await readsUid(expressions.filter((_, index) => gaps[index] === undefined))) &&
+    !(await forwardsUids(installation))
+  )
+    faults.push(fault(`${who} ${REFUSES}, since it reads request.userInfo.uid, and ${UID_GAP}`, UID_CURE));
+  return faults;
 }
+
+const forwardsUids = async (installation: Installation): Promise<boolean> =>
+  parseAuthenticationConfig(await installation.get(AUTHENTICATION_CONFIG_PATH)).headers.uid.length > 0;
 
 async function paramFaults(
   { who, kind: { apiVersion, kind }, bindings }: { who: string; kind: ParamKind; bindings: readonly Binding[] },
@@ -114,13 +129,15 @@ async function webhookFaults(kind: string, installation: Installation): Promise<
   for (const configuration of await itemsOf(installation, 'v1', `${kind.toLowerCase()}s`)) {
     for (const webhook of listAt(configuration, 'webhooks')) {
       const who = `the webhook ${stringAt(webhook, 'name')} of ${kind} ${stringAt(configuration, 'metadata', 'name')}`;
+      let conditions: Expression[] = [];
       try {
         const rules = parseRules(valueAt(webhook, ['rules']));
         if (!kindsOf(installation).some((each) => mayName(rules, each))) continue;
-        faults.push(...(await gapFaults(who, parseConditions(valueAt(webhook, ['matchConditions'])))));
+        conditions = parseConditions(valueAt(webhook, ['matchConditions']));
       } catch (error) {
         faults.push(unreadable(who, messageOf(error)));
       }
+      faults.push(...(await gapFaults(who, conditions, installation)));
     }
   }
   return faults;
