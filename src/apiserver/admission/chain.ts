@@ -5,6 +5,7 @@ import type { Admission, MutationRequest } from '../registry/admission.js';
 import { Incomplete } from '../registry/write/incomplete.js';
 import type { AdmissionPlugin } from './plugin.js';
 import { namespaceLifecycle } from './plugins/namespace-lifecycle.js';
+import type { Quotas } from './plugins/quotas.js';
 import { resourceQuota } from './plugins/resource-quota.js';
 import { mutatingAdmissionPolicy, validatingAdmissionPolicy } from './policies/plugin.js';
 import type { PluginContext, RunningPlugin, StandardPlugin } from './standard-plugin.js';
@@ -19,6 +20,8 @@ export interface RunningAdmission {
   readonly plugins: readonly AdmissionPlugin[];
   /** Undefined if NamespaceLifecycle is off, so that an object needs no namespace. */
   readonly namespaces: Namespaces | undefined;
+  /** Undefined if ResourceQuota is off. */
+  readonly quotas: Quotas | undefined;
   hasSynced(): boolean;
   close(): void;
 }
@@ -75,6 +78,7 @@ export function startAdmission(
   return {
     plugins,
     namespaces: chosen.includes(namespaceLifecycle) ? namespaces : undefined,
+    quotas: running.find(({ quotas }) => quotas)?.quotas,
     // A plugin that has to read the cluster's rules again holds up writes, but is no reason to stop serving reads.
     hasSynced: () => (hasSynced ||= (namespaces?.hasSynced ?? true) && running.every((plugin) => plugin.hasSynced())),
     close() {

@@ -8,6 +8,7 @@ import type { Cluster } from '../cluster/follow.js';
 import type { Namespaces } from '../cluster/namespaces.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 import type { AdmissionPlugin } from './plugin.js';
+import type { Quotas } from './plugins/quotas.js';
 
 /** One of Kubernetes' own plugins. It follows objects in the cluster, so it is started only if it is enabled. */
 export interface StandardPlugin {
@@ -18,6 +19,8 @@ export interface StandardPlugin {
 export interface RunningPlugin extends Omit<AdmissionPlugin, 'name'> {
   /** Whether it has seen the cluster's objects. Until then the server is not ready, and the chain refuses writes. */
   hasSynced(): boolean;
+  /** Set by the plugin that enforces them. */
+  readonly quotas?: Quotas;
   close(): void;
 }
 

@@ -1,3 +1,4 @@
+import { serviceUnavailable } from '../../machinery/errors/status.js';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { prefixOf } from '../registry/stored/keys.js';
@@ -26,7 +27,7 @@ export const objectCounter =
   ({ resources, store, storeProblem }: Sources) =>
   async (kind: Kind, namespace: string, signal: AbortSignal): Promise<number | undefined> => {
     const problem = storeProblem();
-    if (problem !== undefined) throw new Error(problem);
+    if (problem !== undefined) throw serviceUnavailable(problem);
     const resource = resources.find((served) => originalOf(served.kind) === originalOf(kind));
     if (resource?.home.type === 'store') {
       await store.refresh(signal);

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QuotaUsage } from '../admission/plugins/quota-usage.js';
-import { resourceQuota } from '../admission/plugins/resource-quota.js';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/files.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
@@ -130,8 +129,8 @@ async function start(
     },
   );
   const count = objectCounter({ resources: served, store, storeProblem: recorded.problem });
-  const hasQuotas = cluster && access.plugins.some(({ name }) => name === resourceQuota.name);
-  const usage: QuotaUsage | undefined = hasQuotas ? closers.add(new QuotaUsage({ cluster, kinds, count })) : undefined;
+  const { quotas } = access;
+  const usage: QuotaUsage | undefined = cluster && quotas && closers.add(new QuotaUsage({ cluster, quotas, count }));
   closers.add(startReaper({ ...upkeep, resources: served, now, maxObjectBytes: options.maxObjectBytes }));
   const listener = await listen({
     bindAddress: options.bindAddress,

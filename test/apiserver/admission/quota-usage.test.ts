@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { QuotaUsage } from '../../../src/apiserver/admission/plugins/quota-usage.js';
+import { Quotas } from '../../../src/apiserver/admission/plugins/quotas.js';
 import { defineExternalResource } from '../../../src/apiserver/index.js';
 import { serveResources } from '../../../src/apiserver/registry/serve-resources.js';
 import { objectCounter } from '../../../src/apiserver/server/count-objects.js';
@@ -16,13 +17,15 @@ const quota = (revision, used, spec = {}) => ({
 });
 
 describe("a quota's status.used", () => {
-  let fake, usage, log, watch, objects, counts;
+  let fake, quotas, usage, log, watch, objects, counts;
   async function start(first, delayMs = 1) {
     [fake, log, counts] = [await startFakeCluster(), recordingLogger(), 0];
     const count = async () => ++counts && objects;
-    usage = new QuotaUsage({ cluster: { client: fake.client, log }, kinds, count, delayMs });
+    const cluster = { client: fake.client, log };
+    quotas = new Quotas(cluster, kinds);
     (await fake.next()).answer(200, { metadata: { resourceVersion: '1' }, items: [first] });
     watch = await fake.next();
+    usage = new QuotaUsage({ cluster, quotas, count, delayMs });
   }
   async function written(code = 200) {
     const call = await fake.next();
@@ -33,6 +36,7 @@ describe("a quota's status.used", () => {
   const showing = (count) => ({ status: { used: { [KEY]: count } } });
   afterEach(async () => {
     await usage.close();
+    quotas.close();
     fake.close();
   });
 

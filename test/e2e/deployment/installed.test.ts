@@ -185,6 +185,7 @@ describe('the default install, with no permission but its own', function () {
       'apiservices',
       'list',
       'namespaces',
+      'policies',
     ]);
   });
 

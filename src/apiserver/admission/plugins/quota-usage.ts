@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { hasCode } from '../../../client/api-error.js';
 import { WorkQueue } from '../../../client/controller/work-queue.js';
-import type { Index, Informer } from '../../../client/informer.js';
 import { abortable, deadline, untilAborted } from '../../../machinery/abort.js';
+import { StatusError } from '../../../machinery/errors/status.js';
 import { parseQuantity } from '../../../machinery/quantity.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
-import { follow, type Cluster } from '../../cluster/follow.js';
-import { namespaceIfCounting, quotaParser, QUOTAS, type Quota } from './quota.js';
+import type { Cluster } from '../../cluster/follow.js';
+import type { Quota, Quotas } from './quotas.js';
 
 /** How long changes gather, so that a busy namespace costs one write a second for each quota. */
 const DELAY_MS = 1000;
@@ -22,8 +22,8 @@ const CURE =
 
 export interface QuotaUsageOptions {
   readonly cluster: Cluster;
-  readonly kinds: readonly Kind[];
-  /** Undefined for a kind whose objects cannot be counted. Rejects if they cannot be counted now. */
+  readonly quotas: Quotas;
+  /** Undefined for a kind whose objects cannot be counted. Rejects with 503 if they cannot be counted now. */
   readonly count: (kind: Kind, namespace: string, signal: AbortSignal) => Promise<number | undefined>;
   readonly delayMs?: number;
 }
@@ -41,32 +41,25 @@ export class QuotaUsage {
   /** The keys that wait out their delay. */
   readonly #gathering = new Set<string>();
   readonly #closing = new AbortController();
-  readonly #informer: Informer<Quota>;
-  readonly #byNamespace: Index<Quota>;
   readonly #workers: Promise<void>[];
   #hasNamedCure = false;
+  #isClosing = false;
 
   constructor(options: QuotaUsageOptions) {
     this.#options = options;
     setMaxListeners(0, this.#closing.signal);
-    this.#informer = follow(options.cluster, QUOTAS, {
-      parse: quotaParser(options.kinds),
-      onChange: ({ before, after }) => {
-        if (after && figuresOf(after) !== figuresOf(before)) this.#schedule(after);
-      },
-    });
-    this.#byNamespace = this.#informer.addIndex(namespaceIfCounting);
+    options.quotas.onFigures((quota) => this.#schedule(quota));
     this.#workers = Array.from({ length: MAX_QUOTAS_AT_ONCE }, () => this.#work());
   }
 
   /** Objects may have come or gone in this namespace. */
   recount(namespace: string): void {
-    for (const quota of this.#byNamespace.get(namespace)) this.#schedule(quota);
+    for (const quota of this.#options.quotas.in(namespace)) this.#schedule(quota);
   }
 
   /** What is still unwritten afterwards is found when the next server starts. */
   async close(): Promise<void> {
-    this.#informer.close();
+    this.#isClosing = true;
     this.#queue.close();
     const flush = async (worker: Promise<void>) => {
       await worker;
@@ -79,6 +72,7 @@ export class QuotaUsage {
   }
 
   #schedule({ namespace, name }: Quota): void {
+    if (this.#isClosing) return;
     const key = `${namespace}/${name}`;
     this.#gathering.add(key);
     this.#queue.addAfter(key, this.#options.delayMs ?? DELAY_MS);
@@ -90,8 +84,8 @@ export class QuotaUsage {
 
   async #attempt(key: string): Promise<void> {
     this.#gathering.delete(key);
-    const [namespace, name = ''] = key.split('/');
-    const quota = this.#informer.get(name, namespace);
+    const [namespace = '', name = ''] = key.split('/');
+    const quota = this.#options.quotas.get(namespace, name);
     const limit = deadline(this.#closing.signal, USAGE_TIMEOUT_MS);
     try {
       if (quota) await abortable(this.#update(quota, limit.signal), limit.signal);
@@ -119,13 +113,11 @@ export class QuotaUsage {
 
   #report(quota: string, err: unknown): void {
     const { log } = this.#options.cluster;
-    if (this.#closing.signal.aborted || hasCode(err, 404)) return;
+    // A store that cannot be used, as at start-up, is reported by others.
+    if (this.#closing.signal.aborted || hasCode(err, 404) || (err instanceof StatusError && err.code === 503)) return;
     if (hasCode(err, 403)) {
       if (!this.#hasNamedCure) log.error({ cure: CURE }, "this server may not write a quota's status");
       this.#hasNamedCure = true;
     } else if (this.#queue.failures(quota) === 0) log.warn({ err, quota }, "cannot update a quota's status; retrying");
   }
 }
-
-const figuresOf = (quota: Quota | undefined): string =>
-  quota?.counts.map(({ key, used }) => `${key}=${used}`).join() ?? '';

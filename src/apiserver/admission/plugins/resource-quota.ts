@@ -1,9 +1,8 @@
 import { parseQuantity } from '../../../machinery/quantity.js';
 import { groupsOf } from '../../../machinery/scheme/aliases.js';
 import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
-import { follow } from '../../cluster/follow.js';
 import type { StandardPlugin } from '../standard-plugin.js';
-import { namespaceIfCounting, quotaParser, QUOTAS } from './quota.js';
+import { Quotas } from './quotas.js';
 
 /**
  * Enforces `count/RESOURCE.GROUP`, which kube-apiserver does not do for what it proxies. The limits come from the
@@ -13,8 +12,7 @@ export const resourceQuota: StandardPlugin = {
   name: 'ResourceQuota',
 
   start({ cluster, kinds, configuration }) {
-    const informer = follow(cluster, QUOTAS, { parse: quotaParser(kinds) });
-    const byNamespace = informer.addIndex(namespaceIfCounting);
+    const quotas = new Quotas(cluster, kinds);
     const requiredQuota = (kind: Kind) =>
       configuration &&
       groupsOf(kind, kinds)
@@ -26,7 +24,7 @@ export const resourceQuota: StandardPlugin = {
         const { operation, namespace, kind } = request;
         if (operation !== 'CREATE' || !kind.namespaced) return;
         let isCovered = false;
-        for (const { name, counts } of byNamespace.get(namespace)) {
+        for (const { name, counts } of quotas.in(namespace)) {
           for (const { key, limit } of counts.filter((count) => count.kind === originalOf(kind))) {
             isCovered = true;
             request.checkAtCommit((state) => {
@@ -42,8 +40,9 @@ export const resourceQuota: StandardPlugin = {
         const required = isCovered ? undefined : requiredQuota(kind);
         if (required) throw request.refuse(`insufficient quota to consume: ${required}`);
       },
-      hasSynced: () => informer.hasSynced,
-      close: () => informer.close(),
+      quotas,
+      hasSynced: () => quotas.hasSynced,
+      close: () => quotas.close(),
     };
   },
 };

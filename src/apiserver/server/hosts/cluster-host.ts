@@ -53,6 +53,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         authorizer,
         plugins: admission.plugins,
         namespaces: admission.namespaces,
+        quotas: admission.quotas,
         readiness,
       };
     },

@@ -1,5 +1,6 @@
 import type { Logger } from '../../../machinery/logger.js';
 import type { AdmissionPlugin } from '../../admission/plugin.js';
+import type { Quotas } from '../../admission/plugins/quotas.js';
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Authorizer } from '../../auth/authorizer.js';
@@ -35,6 +36,8 @@ export interface AccessControl {
   readonly plugins: readonly AdmissionPlugin[];
   /** Those that objects must be in, if the host has any. */
   readonly namespaces?: NamespaceSource | undefined;
+  /** Those whose `status.used` the server keeps true. */
+  readonly quotas?: Quotas | undefined;
   readonly readiness: readonly HealthCheck[];
 }
 

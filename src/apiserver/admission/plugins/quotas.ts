@@ -1,10 +1,12 @@
 import { listAt, stringAt } from '../../../client/fields.js';
+import type { Index, Informer } from '../../../client/informer.js';
 import { qualifiedName } from '../../../machinery/errors/status.js';
 import { isRecord, valueAt } from '../../../machinery/json.js';
 import { groupsOf } from '../../../machinery/scheme/aliases.js';
 import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { follow, type Cluster } from '../../cluster/follow.js';
 
-export const QUOTAS = { group: '', version: 'v1', plural: 'resourcequotas' };
+const QUOTAS = { group: '', version: 'v1', plural: 'resourcequotas' };
 
 /** What a ResourceQuota says about this server's kinds. */
 export interface Quota {
@@ -23,7 +25,50 @@ interface Count {
   readonly used: string;
 }
 
-export function quotaParser(kinds: readonly Kind[]): (object: unknown) => Quota {
+/** The cluster's quotas, followed until `close()`. */
+export class Quotas {
+  readonly #informer: Informer<Quota>;
+  readonly #byNamespace: Index<Quota>;
+  readonly #listeners: ((quota: Quota) => void)[] = [];
+
+  constructor(cluster: Cluster, kinds: readonly Kind[]) {
+    this.#informer = follow(cluster, QUOTAS, {
+      parse: quotaParser(kinds),
+      onChange: ({ before, after }) => {
+        if (after && figuresOf(after) !== figuresOf(before)) for (const listener of this.#listeners) listener(after);
+      },
+    });
+    this.#byNamespace = this.#informer.addIndex(({ namespace, counts }) => (counts.length > 0 ? [namespace] : []));
+  }
+
+  get hasSynced(): boolean {
+    return this.#informer.hasSynced;
+  }
+
+  get(namespace: string, name: string): Quota | undefined {
+    return this.#informer.get(name, namespace);
+  }
+
+  /** Those that count one of this server's kinds. */
+  in(namespace: string): Iterable<Quota> {
+    return this.#byNamespace.get(namespace);
+  }
+
+  /** Tells of each such quota that is known now, and from then on of each whose `status.used` changes. */
+  onFigures(listener: (quota: Quota) => void): void {
+    this.#listeners.push(listener);
+    for (const quota of this.#informer.values()) if (quota.counts.length > 0) listener(quota);
+  }
+
+  close(): void {
+    this.#informer.close();
+  }
+}
+
+const figuresOf = (quota: Quota | undefined): string =>
+  quota?.counts.map(({ key, used }) => `${key}=${used}`).join() ?? '';
+
+function quotaParser(kinds: readonly Kind[]): (object: unknown) => Quota {
   const byKey = new Map<string, Kind>();
   for (const kind of kinds.filter(({ namespaced }) => namespaced)) {
     for (const group of groupsOf(kind, kinds)) {
@@ -45,6 +90,3 @@ export function quotaParser(kinds: readonly Kind[]): (object: unknown) => Quota 
     };
   };
 }
-
-/** For an informer's index, which leaves out the quotas that are about other things. */
-export const namespaceIfCounting = ({ namespace, counts }: Quota): string[] => (counts.length > 0 ? [namespace] : []);
