@@ -9,6 +9,7 @@ import type { Entry } from '../records/entry.js';
 import { ownKey, type RecordCodec } from '../records/record-codec.js';
 import type { Usage } from '../records/usage.js';
 import type { Change } from '../types.js';
+import { IndexCache } from './index-cache.js';
 import { UNKNOWN, type ObjectCache } from './object-cache.js';
 
 /** The commits that are remembered. A read that takes longer than half as many may be made again. */
@@ -33,6 +34,7 @@ export interface CacheState {
 export class Cache {
   readonly objects: ObjectCache;
   readonly usage: Usage;
+  readonly index = new IndexCache();
   readonly #options: CacheOptions;
   /** Revisions by commit, oldest first. */
   readonly #recentPositions = new Map<string, number>();
@@ -97,7 +99,9 @@ export class Cache {
   /** Shows a durable batch, all at once. */
   publish(position: Position, changes: readonly Change[]): void {
     const events = changes.filter((change) => isEvent(change, this.#position));
-    for (const { key, before, after } of changes) {
+    for (const change of changes) {
+      const { key, before, after } = change;
+      this.index.follow(change);
       if (!before) this.#noteFirstOfKind(kindPrefixOf(key));
       this.usage.replace(before, after);
       this.objects.set(key, after);
@@ -145,6 +149,7 @@ export class Cache {
   #startEpoch(revision: number): void {
     this.#watches.end((held) => revisionTooOld(held, revision));
     this.#historyStart = revision;
+    this.index.clear();
     this.#window = new ChangeWindow(revision, this.#options.windowBytes);
     this.#watches = new WatchHub(this.#window, revision);
   }

@@ -1,6 +1,8 @@
-import type { Bounds } from '../backends/reader.js';
+import type { BackendReader, Bounds } from '../backends/reader.js';
 import { indexEntry } from '../backends/writes.js';
 import type { Cache } from '../cache/cache.js';
+import type { Follower } from '../cache/follower.js';
+import type { IndexQuery } from '../cache/index-cache.js';
 import { compareKeys, isKindPrefix, kindPrefixOf } from '../key-range.js';
 import type { RecordCodec } from '../records/record-codec.js';
 import type { Wanted } from '../types.js';
@@ -21,8 +23,28 @@ export interface Candidates {
   readonly end: string;
 }
 
-/** Reads stretches of the index. Undefined if it is damaged. */
-export type ReadIndex = (stretches: readonly Bounds[], limit: number) => Promise<string[][] | undefined>;
+/** Gives the keys for each query, in order. Undefined if the index is damaged. */
+export type ReadIndex = (queries: readonly IndexQuery[]) => Promise<(readonly string[])[] | undefined>;
+
+/** Asks the backend only for what it has not answered lately. */
+export const cachedIndex =
+  (reader: BackendReader, follower: Follower): ReadIndex =>
+  async (queries) => {
+    const { index } = follower.cache;
+    const known = queries.map((query) => index.get(query));
+    const open = queries.filter((_, at) => known[at] === undefined);
+    if (open.length === 0) return known.map((keys) => keys ?? []);
+    const keepers = open.map((query) => index.expect(query));
+    const stretches = open.map(({ term, bounds: [low, high] }): Bounds => [
+      indexEntry(term, low),
+      indexEntry(term, high),
+    ]);
+    const limit = Math.max(...open.map((query) => query.limit));
+    const found = (await follower.confirmed(() => reader.index(stretches, limit)))?.map((list) => list.map(keyInIndex));
+    if (!found) return undefined;
+    found.forEach((keys, at) => keepers[at]?.(keys));
+    return known.map((keys) => keys ?? found.shift() ?? []);
+  };
 
 /** What the index can be trusted with: nothing that some records of the kind have yet to be listed under. */
 export function conditionsFor(
@@ -60,12 +82,11 @@ export async function searchIndex(
   const widest = Math.max(...conditions.map(({ length }) => length));
   // A label's terms include one that is nearly always empty.
   const perTerm = Math.min(limit, Math.max(MIN_ENTRIES_PER_TERM, Math.ceil((2 * limit) / widest)));
-  const stretches = terms.map((term): Bounds => [indexEntry(term, low), indexEntry(term, high)]);
-  const found = await read(stretches, perTerm);
+  const found = await read(terms.map((term) => ({ term, bounds: [low, high], limit: perTerm })));
   if (!found) return undefined;
 
   const matches = conditions.map(({ length }) => {
-    const lists = found.splice(0, length).map((entries) => entries.map(keyInIndex));
+    const lists = found.splice(0, length);
     const ends = lists.map((keys) => (keys.length < perTerm ? high : `${keys.at(-1) ?? low}\0`));
     return { keys: new Set(lists.flat()), end: ends.sort(compareKeys)[0] ?? high };
   });

@@ -7,7 +7,7 @@ import { kindPrefixOf } from '../key-range.js';
 import type { Entry } from '../records/entry.js';
 import type { RecordCodec } from '../records/record-codec.js';
 import type { Run, ScanQuery } from '../types.js';
-import { conditionsFor, searchIndex, type Conditions } from './index-search.js';
+import { cachedIndex, conditionsFor, searchIndex, type Conditions } from './index-search.js';
 import type { Loader } from './loader.js';
 
 /** Up to this many cached objects, testing each in memory is quicker than asking the index. */
@@ -77,16 +77,8 @@ export class RowSource {
     const conditions = this.#conditionsFor(query);
     if (conditions.length === 0) return undefined;
     const { revision } = follower.cache.position;
-    const candidates = await searchIndex(
-      (stretches, perTerm) =>
-        untilCancelled(
-          follower.confirmed(() => reader.index(stretches, perTerm)),
-          query.signal,
-        ),
-      conditions,
-      bounds,
-      limit,
-    );
+    const read = cachedIndex(reader, follower);
+    const candidates = await untilCancelled(searchIndex(read, conditions, bounds, limit), query.signal);
     // A server with other types may have listed records under other terms meanwhile.
     if (!candidates || this.#conditionsFor(query).join() !== conditions.join()) return undefined;
     const rows = await this.#readKeys(loader, candidates, query.signal);
