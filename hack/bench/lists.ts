@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { progress } from '../script.js';
 import { list } from './listing.js';
-import { alternate, forEachUpTo, measure } from './measure.js';
+import { alternate, forEachUpTo, measure, WARM } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { comparisons, figure } from './report.js';
 import { SETTLE_MS } from './testbed.js';
@@ -31,7 +31,7 @@ export async function lists(testbed) {
     alternate(
       targets,
       (target) => measure(target, BUSY, () => list(target, `${pathOf(target, size)}?${query}`, expected, headers)),
-      expected > SIZES[0] ? SLOW : {},
+      expected > SIZES[0] ? SLOW : WARM,
     );
   for (const size of SIZES)
     compare(`list of ${figure(size)}`, await timing([server, crd, floor], size, 'resourceVersion=0'), 7);

@@ -4,7 +4,7 @@ import type { Cache } from '../cache/cache.js';
 import type { Follower } from '../cache/follower.js';
 import type { IndexQuery } from '../cache/index-cache.js';
 import { compareKeys, isKindPrefix, kindPrefixOf } from '../key-range.js';
-import type { RecordCodec } from '../records/record-codec.js';
+import { ownKey, type RecordCodec } from '../records/record-codec.js';
 import type { Wanted } from '../types.js';
 
 /** The values of a selector that are looked up in the index. A condition with more is tested on the objects instead. */
@@ -88,12 +88,15 @@ export async function searchIndex(
   const matches = conditions.map(({ length }) => {
     const lists = found.splice(0, length);
     const ends = lists.map((keys) => (keys.length < perTerm ? high : `${keys.at(-1) ?? low}\0`));
-    return { keys: new Set(lists.flat()), end: ends.sort(compareKeys)[0] ?? high };
+    return { keys: new Array<string>().concat(...lists), end: ends.sort(compareKeys)[0] ?? high };
   });
   const [rarest, ...others] = matches.sort((a, b) => compareKeys(b.end, a.end));
   if (!rarest) return undefined;
-  const mayMatch = (key: string) => key < rarest.end && others.every(({ keys, end }) => key >= end || keys.has(key));
-  return { keys: [...rarest.keys].filter(mayMatch).sort(compareKeys), end: rarest.end };
+  const limits = others.map(({ keys, end }) => ({ keys: new Set(keys), end }));
+  const mayMatch = (key: string, at: number, sorted: readonly string[]) =>
+    key !== sorted[at - 1] && key < rarest.end && limits.every(({ keys, end }) => key >= end || keys.has(key));
+  return { keys: rarest.keys.sort(compareKeys).filter(mayMatch), end: rarest.end };
 }
 
-export const keyInIndex = (entry: string): string => entry.slice(entry.indexOf(' ') + 1);
+/** A copy, which a map finds sooner than a slice. */
+export const keyInIndex = (entry: string): string => ownKey(entry.slice(entry.indexOf(' ') + 1));
