@@ -5,8 +5,8 @@ export const TOPPINGS = ['tomato', 'mozzarella', 'salami'];
 
 export const MERGE = { 'content-type': 'application/merge-patch+json' };
 const APPLY = { 'content-type': 'application/apply-patch+yaml' };
-/** Every stored pizza has it once. */
-export const ITEM_MARK = '"creationTimestamp"';
+/** Every stored pizza has it once. It starts with a rare letter, or the search would take a third of a list's CPU. */
+export const ITEM_MARK = 'Timestamp":';
 
 let serial = 0;
 
