@@ -1,6 +1,6 @@
 import { ownValue } from '../../machinery/json.js';
 import type { RequestInfo, ResourceRequestInfo } from '../../machinery/request-info.js';
-import type { UserInfo } from '../../machinery/user-info.js';
+import { serviceAccountGroups, type UserInfo } from '../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../machinery/validation/names.js';
 
 /** The ways in which a caller can be allowed to impersonate. All but `legacy` are constrained to certain requests. */
@@ -118,7 +118,7 @@ export function identityIn(mode: Mode, other: UserInfo): UserInfo {
 function fixedGroups(mode: Mode, username: string): string[] {
   if (mode === 'associated-node' || mode === 'arbitrary-node') return ['system:nodes'];
   const account = serviceAccountOf(username);
-  return account ? ['system:serviceaccounts', `system:serviceaccounts:${account.namespace}`] : [];
+  return account ? serviceAccountGroups(account.namespace) : [];
 }
 
 function serviceAccountOf(username: string): { namespace: string; name: string } | undefined {

@@ -4,7 +4,7 @@ import type { RequestInfo, ResourceRequestInfo } from '../../../machinery/reques
 import { parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
 import { parseLabelSelector } from '../../../machinery/selectors/label-selector.js';
 import type { Selector } from '../../../machinery/selectors/requirement.js';
-import type { UserInfo } from '../../../machinery/user-info.js';
+import { serviceAccountGroups, type UserInfo } from '../../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
 import type { Decision, Decisions } from './authorizer.js';
 
@@ -90,7 +90,7 @@ function orEverything(parse: (text: string) => Selector, text: string): Selector
 function serviceAccount({ question }: Step, namespace: string, name: string): Step {
   if (checkDnsSubdomain(name).length > 0) fail('Invalid service account name');
   if (checkDnsLabel(namespace).length > 0) fail('Invalid service account namespace');
-  const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`];
+  const groups = serviceAccountGroups(namespace);
   const user = { username: `system:serviceaccount:${namespace}:${name}`, groups, extra: {} };
   return new Step(AUTHORIZER, { ...question, user });
 }

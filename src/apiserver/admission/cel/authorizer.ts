@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { RequestInfo } from '../../../machinery/request-info.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
@@ -26,7 +27,8 @@ export class OpenQuestion extends Error {
 /** Answers CEL's `authorizer`. */
 export class Decisions {
   readonly #ask: (user: UserInfo, info: RequestInfo) => ReturnType<PluginContext['isAllowed']>;
-  readonly #known = new Map<string, Decision>();
+  /** By last use, so that no answer is dropped which the running expression has read. */
+  readonly #known = new LRUCache<string, Decision>({ maxSize: MAX_DECISIONS, sizeCalculation: () => 1 });
 
   constructor(isAllowed: PluginContext['isAllowed'], signal: AbortSignal) {
     this.#ask = (user, info) => isAllowed(user, info, signal);
@@ -37,9 +39,6 @@ export class Decisions {
     const key = JSON.stringify([user, info]);
     const known = this.#known.get(key);
     if (!known) throw new OpenQuestion(() => this.#settle(key, user, info));
-    // The oldest is dropped first, and that must not be one that the running expression has used.
-    this.#known.delete(key);
-    this.#known.set(key, known);
     return known;
   }
 
@@ -49,7 +48,5 @@ export class Decisions {
     } catch (error) {
       this.#known.set(key, { allowed: false, reason: '', error: messageOf(error) });
     }
-    const [oldest = ''] = this.#known.keys();
-    if (this.#known.size > MAX_DECISIONS) this.#known.delete(oldest);
   }
 }

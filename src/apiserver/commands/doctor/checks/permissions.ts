@@ -1,3 +1,4 @@
+import { serviceAccountGroups } from '../../../../machinery/user-info.js';
 import { accountOf, grantOf, qualified, type Need } from '../../../cluster/grant.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
@@ -55,7 +56,7 @@ export const isEnabled = (plugin: string, workload: Workload): boolean =>
 export async function unmetPart({ verbs, ...target }: Need, installation: Installation): Promise<Need | undefined> {
   const workload = await installation.workload();
   const user = userOf(workload);
-  const groups = ['system:serviceaccounts', `system:serviceaccounts:${workload.namespace}`, 'system:authenticated'];
+  const groups = [...serviceAccountGroups(workload.namespace), 'system:authenticated'];
   const allowed = await Promise.all(
     verbs.map((verb) => installation.isAllowed({ user, groups, resourceAttributes: { ...target, verb } })),
   );
