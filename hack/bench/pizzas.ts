@@ -5,7 +5,7 @@ export const TOPPINGS = ['tomato', 'mozzarella', 'salami'];
 
 export const MERGE = { 'content-type': 'application/merge-patch+json' };
 const APPLY = { 'content-type': 'application/apply-patch+yaml' };
-/** Every stored pizza has it once. It starts with a rare letter, or the search would take a third of a list's CPU. */
+/** Every stored pizza has it once. It starts with a rare letter, which is quicker to search for than a quote. */
 export const ITEM_MARK = 'Timestamp":';
 
 let serial = 0;

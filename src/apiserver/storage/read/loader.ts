@@ -108,7 +108,7 @@ export class Loader {
     await Promise.all(this.#warming);
   }
 
-  /** Gets that come together share a read, since a trip to the backend costs as much as a dozen keys. */
+  /** Gets that come together share a read, since each trip to the backend has a cost of its own. */
   #joinNextRead(key: string): Promise<Map<string, ObjectRecord>> {
     if (!this.#nextRead || this.#nextRead.keys.size >= this.keysPerRead(key)) {
       this.#startNextRead?.();
