@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect, type TLSSocket } from 'node:tls';
+import { connect } from 'node:tls';
 import type { Credentials } from '../../src/testing/control-plane/https-client.js';
 
 // The load shares the cores with what it measures. node:http2 would take as much CPU for a request as the server does,
@@ -10,6 +10,7 @@ const [DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE] = [0, 1
 const [END_STREAM, ACK, END_HEADERS] = [1, 1, 4];
 const INITIAL_WINDOW_SIZE = 4;
 const HEAD_BYTES = 9;
+const INBOX_BYTES = 64 * 1024;
 const WINDOW_BYTES = 2 ** 30;
 /** A stream's own window is never topped up, which only a reply of a gigabyte would notice. */
 const SETTINGS_PAYLOAD = Buffer.from([0, INITIAL_WINDOW_SIZE, ...uint32(WINDOW_BYTES)]);
@@ -43,30 +44,39 @@ export interface Request {
   readonly body?: string;
 }
 
+interface Server {
+  readonly port: number;
+  readonly ca: string;
+  readonly user: Credentials;
+}
+
 export class H2Client {
   #socket;
   #streams = new Map<number, { onData(chunk: Buffer): void; resolve(): void; reject(error: Error): void }>();
   #nextStream = 1;
   #outbox: Buffer[] = [];
-  #partial: Buffer = Buffer.alloc(0);
+  /** Every read lands here. A new buffer for each would cost more than the server spends on a list. */
+  #inbox = Buffer.allocUnsafeSlow(INBOX_BYTES);
+  #inboxLength = 0;
   #unacknowledged = 0;
 
-  static async open({ port, ca, user: { cert, key } }: { port: number; ca: string; user: Credentials }) {
-    const socket = connect({ host: '127.0.0.1', port, ca, cert, key, ALPNProtocols: ['h2'] }).setNoDelay();
-    await once(socket, 'secureConnect');
-    return new H2Client(socket);
+  static async open(server: Server) {
+    const client = new H2Client(server);
+    await once(client.#socket, 'secureConnect');
+    return client;
   }
 
-  constructor(socket: TLSSocket) {
-    this.#socket = socket;
-    socket.on('data', (chunk: Buffer) => this.#receive(chunk));
+  private constructor({ port, ca, user: { cert, key } }: Server) {
+    const onread = { buffer: () => this.#inbox.subarray(this.#inboxLength), callback: this.#receive.bind(this) };
+    const options = { host: '127.0.0.1', port, ca, cert, key, ALPNProtocols: ['h2'], onread };
+    const socket = (this.#socket = connect(options).setNoDelay());
     socket.on('error', () => undefined).on('close', () => this.#failAll('the connection closed'));
     this.#send(Buffer.from('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n'));
     this.#send(frame(SETTINGS, 0, 0, SETTINGS_PAYLOAD));
     this.#send(frame(WINDOW_UPDATE, 0, 0, uint32(WINDOW_BYTES)));
   }
 
-  /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. */
+  /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. A chunk lasts only for the call. */
   stream({ method = 'GET', path, headers = {}, body = '' }: Request, onData: (chunk: Buffer) => void): Promise<void> {
     if (this.#socket.destroyed) return Promise.reject(new Error('the connection is closed'));
     const id = this.#nextStream;
@@ -102,14 +112,15 @@ export class H2Client {
     if (this.#outbox.push(bytes) === 1) setImmediate(() => this.#socket.write(Buffer.concat(this.#outbox.splice(0))));
   }
 
-  #receive(chunk: Buffer) {
-    let bytes = this.#partial.length > 0 ? Buffer.concat([this.#partial, chunk]) : chunk;
+  #receive(length: number) {
+    let bytes = this.#inbox.subarray(0, this.#inboxLength + length);
     while (bytes.length >= HEAD_BYTES && bytes.length >= HEAD_BYTES + bytes.readUIntBE(0, 3)) {
       const end = HEAD_BYTES + bytes.readUIntBE(0, 3);
       this.#onFrame(bytes.readUInt8(3), bytes.readUInt8(4), bytes.readUInt32BE(5), bytes.subarray(HEAD_BYTES, end));
       bytes = bytes.subarray(end);
     }
-    this.#partial = bytes;
+    this.#inboxLength = bytes.copy(this.#inbox);
+    return true;
   }
 
   #onFrame(type: number, flags: number, id: number, payload: Buffer) {

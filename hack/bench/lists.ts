@@ -37,9 +37,4 @@ export async function lists(testbed) {
     compare(`list of ${figure(size)}`, await timing([server, crd, floor], size, 'resourceVersion=0'), 7);
   for (const size of SIZES)
     compare(`Table of ${figure(size)}, in pages`, await timing([server, crd], size, 'limit=500', size, TABLE), 3);
-  compare(
-    '1% of 50,000 by label',
-    await timing([server, crd], 50_000, 'resourceVersion=0&labelSelector=shelf%3D7', 500),
-    10,
-  );
 }

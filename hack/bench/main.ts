@@ -4,6 +4,7 @@ import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { alone } from './alone.js';
 import { chart } from './chart.js';
+import { labels } from './labels.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
 import { many } from './many.js';
@@ -20,6 +21,7 @@ import { watches } from './watches.js';
 /** Each group has a control plane of its own. The lists come last in theirs, since they leave it with a large heap. */
 const GROUPS = [
   { requests, latency, watches, postgres, lists },
+  { labels },
   { versions },
   { alone, soak },
   { release },
@@ -27,7 +29,7 @@ const GROUPS = [
   { many, large },
 ];
 const PARTS = Object.assign({}, ...GROUPS);
-const CHARTED = ['requests', 'watches', 'postgres', 'lists'];
+const CHARTED = ['requests', 'watches', 'postgres', 'lists', 'labels'];
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!asked.every((name) => Object.hasOwn(PARTS, name)) || process.platform !== 'linux') {
