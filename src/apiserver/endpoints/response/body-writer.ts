@@ -1,14 +1,37 @@
-import { finished } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
-import { constants, createGzip, type Gzip } from 'node:zlib';
-import { abortable } from '../../../machinery/abort.js';
 import type { Exchange } from '../exchange.js';
 import { parseAccept } from '../request/media-types.js';
+import { Compressor } from './compressor.js';
 
 /** As in Kubernetes, a reply below this size is not worth compressing. It is sent in one piece. */
 const LARGE_REPLY_BYTES = 128 * 1024;
 /** Smaller writes cost up to three times the CPU on HTTP/2, and larger ones save nothing. */
 export const CHUNK_BYTES = 64 * 1024;
+/** What is compressed at a time. Each chunk costs a trip to the thread pool, and shrinks to about one write. */
+const GZIP_CHUNK_BYTES = 256 * 1024;
+/** The piece that fills a chunk goes past its size. */
+const BUFFER_BYTES = GZIP_CHUNK_BYTES + CHUNK_BYTES;
+const MAX_SPARE_BUFFERS = 8;
+
+/** A new buffer for each reply sets off a full garbage collection every few hundred replies. */
+const spareBuffers: Buffer[] = [];
+
+const joined = (pieces: Buffer[]): Buffer => (pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces));
+
+/** Joins the pieces for `use`, which must have finished with the bytes when it resolves. */
+async function withJoined<T>(pieces: Buffer[], bytes: number, use: (chunk: Buffer) => Promise<T>): Promise<T> {
+  if (pieces.length === 1 || bytes > BUFFER_BYTES) return use(joined(pieces));
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
+  let offset = 0;
+  for (const piece of pieces) {
+    buffer.set(piece, offset);
+    offset += piece.length;
+  }
+  // After a failure the buffer may still be read from, so it is not used again.
+  const result = await use(buffer.subarray(0, bytes));
+  if (spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+  return result;
+}
 
 export function sendBody(exchange: Exchange, code: number, contentType: string, bytes: Buffer): Promise<void> {
   const body = new BodyWriter(exchange, code, contentType);
@@ -23,10 +46,8 @@ export class BodyWriter {
   readonly #contentType: string;
   #pieces: Buffer[] = [];
   #bytes = 0;
-  /** Set once the response has begun. A new buffer for each chunk of a long reply would set off full garbage collections. */
-  #chunk: Buffer | undefined;
-  #gzip: Gzip | undefined;
-  readonly #compressed: Buffer[] = [];
+  #hasBegun = false;
+  #gzip: Compressor | undefined;
 
   constructor(exchange: Exchange, code: number, contentType: string) {
     this.#exchange = exchange;
@@ -35,7 +56,7 @@ export class BodyWriter {
   }
 
   get isFull(): boolean {
-    return this.#bytes >= (this.#chunk ? CHUNK_BYTES : LARGE_REPLY_BYTES);
+    return this.#bytes >= (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
   }
 
   add(piece: Buffer): void {
@@ -44,65 +65,43 @@ export class BodyWriter {
   }
 
   async flush(): Promise<void> {
-    await this.#writePieces();
+    await this.#writePieces({ isLast: false });
     // A fast reader never pushes back, and must not keep other requests waiting.
     await setImmediate();
   }
 
   async end(): Promise<void> {
-    if (this.#chunk === undefined && !this.isFull) {
-      this.#exchange.send(this.#code, { 'content-type': this.#contentType }, this.#takePieces());
+    if (!this.#hasBegun && !this.isFull) {
+      this.#exchange.send(this.#code, { 'content-type': this.#contentType }, joined(this.#pieces));
       return;
     }
-    await this.#writePieces();
-    if (this.#gzip) await finished(this.#gzip.end());
-    await this.#writeCompressed();
+    await this.#writePieces({ isLast: true });
     this.#exchange.end();
   }
 
   #begin(): void {
     const exchange = this.#exchange;
     const headers = { 'content-type': this.#contentType };
-    // The piece that fills a chunk goes past its size.
-    this.#chunk = Buffer.allocUnsafeSlow(2 * CHUNK_BYTES);
+    this.#hasBegun = true;
     if (!parseAccept(exchange.request.headers['accept-encoding']).some(({ type }) => type === 'gzip')) {
       exchange.begin(this.#code, headers);
       return;
     }
     exchange.begin(this.#code, { ...headers, 'content-encoding': 'gzip', vary: 'Accept, Accept-Encoding' });
-    const gzip = (this.#gzip = createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }));
-    gzip.on('data', (part: Buffer) => this.#compressed.push(part)).on('error', (error) => exchange.abort(error));
-    exchange.onClose(() => gzip.destroy());
+    this.#gzip = Compressor.take();
   }
 
-  /** Resolves when the chunk can be used again, which a pipeline does not promise. */
-  async #writePieces(): Promise<void> {
-    if (this.#chunk === undefined) this.#begin();
-    const [chunk, gzip] = [this.#takePieces(), this.#gzip];
-    if (chunk.length === 0) return;
-    if (gzip === undefined) return this.#write(chunk);
-    await abortable(new Promise((resolve) => gzip.write(chunk, resolve)), this.#exchange.signal);
-    return this.#writeCompressed();
-  }
-
-  async #writeCompressed(): Promise<void> {
-    for (const part of this.#compressed.splice(0)) await this.#write(part);
+  async #writePieces({ isLast }: { isLast: boolean }): Promise<void> {
+    this.#exchange.signal.throwIfAborted();
+    if (!this.#hasBegun) this.#begin();
+    const [pieces, bytes, gzip] = [this.#pieces, this.#bytes, this.#gzip];
+    [this.#pieces, this.#bytes] = [[], 0];
+    if (gzip === undefined) return withJoined(pieces, bytes, (chunk) => this.#write(chunk));
+    const parts = await withJoined(pieces, bytes, (chunk) => (isLast ? gzip.end(chunk) : gzip.add(chunk)));
+    for (const part of parts) await this.#write(part);
   }
 
   async #write(bytes: Buffer): Promise<void> {
-    if (this.#exchange.request.method !== 'HEAD') await this.#exchange.writeAndFlush(bytes);
-  }
-
-  #takePieces(): Buffer {
-    const [pieces, bytes, chunk] = [this.#pieces, this.#bytes, this.#chunk];
-    [this.#pieces, this.#bytes] = [[], 0];
-    if (pieces.length === 1 && pieces[0]) return pieces[0];
-    if (chunk === undefined || bytes > chunk.length) return Buffer.concat(pieces, bytes);
-    let offset = 0;
-    for (const piece of pieces) {
-      chunk.set(piece, offset);
-      offset += piece.length;
-    }
-    return chunk.subarray(0, bytes);
+    if (bytes.length > 0 && this.#exchange.request.method !== 'HEAD') await this.#exchange.writeAndFlush(bytes);
   }
 }

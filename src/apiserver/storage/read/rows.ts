@@ -3,7 +3,7 @@ import type { BackendReader, Bounds } from '../backends/reader.js';
 import type { Follower } from '../cache/follower.js';
 import { UNKNOWN } from '../cache/object-cache.js';
 import { indexMismatch, untilCancelled } from '../errors.js';
-import { kindPrefixOf } from '../key-range.js';
+import { compareKeys, kindPrefixOf } from '../key-range.js';
 import type { Entry } from '../records/entry.js';
 import type { RecordCodec } from '../records/record-codec.js';
 import type { Run, ScanQuery } from '../types.js';
@@ -82,7 +82,7 @@ export class RowSource {
     // A server with other types may have listed records under other terms meanwhile.
     if (!candidates || this.#conditionsFor(query).join() !== conditions.join()) return undefined;
     const rows = await this.#readKeys(loader, candidates, query.signal);
-    const listed = candidates.keys.filter((key) => key < rows.end);
+    const listed = rows.end === candidates.end ? candidates.keys : candidates.keys.filter((key) => key < rows.end);
     if (rows.entries.length < listed.length) this.#refuseIfLost(listed, rows, revision);
     return { ...rows, isNarrowed: true };
   }
@@ -111,18 +111,20 @@ export class RowSource {
   ): Promise<Rows> {
     const { follower, records } = this.#deps;
     const maxMisses = loader.keysPerRead(keys[0] ?? '');
-    const found = new Map<string, Entry | undefined>();
+    const cached: Entry[] = [];
     const misses: string[] = [];
+    let count = 0;
     for (const key of keys) {
       if (misses.length >= maxMisses) break;
-      const cached = follower.cache.objects.get(key);
-      if (cached === UNKNOWN) misses.push(key);
-      found.set(key, cached === UNKNOWN ? undefined : cached);
+      const entry = follower.cache.objects.get(key);
+      if (entry === UNKNOWN) misses.push(key);
+      else if (entry) cached.push(entry);
+      count++;
     }
     const read = misses.length > 0 ? await untilCancelled(loader.recordsAt(misses), signal) : [];
-    for (const record of read) found.set(record.key, records.decodeTransient(record));
-    const entries = [...found.values()].filter((entry) => entry !== undefined);
-    return { entries, end: keys[found.size] ?? end, isNarrowed: false };
+    const entries = cached.concat(read.map((record) => records.decodeTransient(record)));
+    if (read.length > 0) entries.sort((a, b) => compareKeys(a.key, b.key));
+    return { entries, end: keys[count] ?? end, isNarrowed: false };
   }
 }
 
