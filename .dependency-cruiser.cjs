@@ -5,6 +5,7 @@ const PARTS = {
   registry: ['storage'],
   admission: ['registry', 'cluster'],
   endpoints: ['storage', 'registry', 'admission'],
+  crd: ['storage', 'cluster', 'registry', 'admission'],
   auth: ['cluster', 'endpoints'],
   logging: ['endpoints'],
   audit: ['endpoints', 'logging'],

@@ -1,3 +1,5 @@
+import { kindsFromCrds } from '../crd/kind.js';
+import { defineResource } from '../registry/resource.js';
 import { Command } from 'commander';
 import { openServerLog } from '../logging/server-log.js';
 import type { ApiDefinition } from '../server/api-definition.js';
@@ -10,9 +12,11 @@ import { exitSoon, stopSignal } from './stop-signal.js';
 export function serveCommand(api: ApiDefinition): Command {
   const command = new Command('serve').description('serve the API');
   for (const flag of withEnvironment(api, serveFlags())) command.addOption(flag);
-  return command.action((options: ServerOptions) => {
+  return command.action(async (options: ServerOptions) => {
     const wantsLoopback = options.standalone && command.getOptionValueSource('bindAddress') === 'default';
-    return serve(api, wantsLoopback ? { ...options, bindAddress: '127.0.0.1' } : options);
+    const resources = (await kindsFromCrds(...options.crds)).map((kind) => defineResource(kind));
+    const served = options.crds.length > 0 ? { ...api, resources, admission: [] } : api;
+    return serve(served, wantsLoopback ? { ...options, bindAddress: '127.0.0.1' } : options);
   });
 }
 

@@ -16,6 +16,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly storageCacheBytes?: number;
   readonly storageHistoryMs: number;
   readonly maxObjectBytes?: number;
+  readonly crds: readonly string[];
   readonly encryptionProviderConfig?: string;
 
   readonly kubeconfig?: string;
@@ -36,6 +37,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
 }
 
 export const DEFAULT_OPTIONS: ServerOptions = {
+  crds: [],
   standalone: false,
   bindAddress: '0.0.0.0',
   securePort: 8443,

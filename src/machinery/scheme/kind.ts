@@ -1,5 +1,6 @@
 import type { HubObject, VersionedObject } from '../meta/types.js';
 import type { MessageType } from '../protobuf/model.js';
+import type { CustomResourceDefinition } from './crd.js';
 import type { SchemaDocument } from './schema.js';
 
 /** Everything that the generator knows about a kind. `Hub` is the form that server-side code works on. */
@@ -21,6 +22,8 @@ export interface Kind<Hub extends HubObject = HubObject> {
   readonly storageVersion: string;
   /** Set where the kind is served under another group than the one that it was generated for. */
   readonly original?: Kind<Hub>;
+  /** Set on a kind that a CRD defines. Where a CRD and a built-in kind differ, it behaves as the CRD would. */
+  readonly crd?: CustomResourceDefinition;
   copy(object: Hub): Hub;
 }
 

@@ -12,6 +12,7 @@ export interface Schema {
   readonly description?: string;
   readonly format?: string;
   readonly default?: JsonValue;
+  readonly nullable?: boolean;
 
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly required?: readonly string[];
@@ -29,6 +30,15 @@ export interface Schema {
   readonly maxItems?: number;
   readonly minProperties?: number;
   readonly maxProperties?: number;
+  readonly exclusiveMinimum?: boolean;
+  readonly exclusiveMaximum?: boolean;
+  readonly multipleOf?: number;
+
+  /** These add conditions on the value. They declare no field, and have no say in pruning or defaults. */
+  readonly allOf?: readonly Schema[];
+  readonly anyOf?: readonly Schema[];
+  readonly oneOf?: readonly Schema[];
+  readonly not?: Schema;
 
   /** A list without one is atomic. */
   readonly 'x-kubernetes-list-type'?: 'atomic' | 'set' | 'map';
@@ -40,6 +50,19 @@ export interface Schema {
   readonly 'x-kubernetes-patch-merge-key'?: string;
   readonly 'x-kubernetes-preserve-unknown-fields'?: true;
   readonly 'x-kubernetes-int-or-string'?: true;
+  /** The value is a whole object of some kind, with its own `apiVersion`, `kind` and `metadata`. */
+  readonly 'x-kubernetes-embedded-resource'?: true;
+  readonly 'x-kubernetes-validations'?: readonly ValidationRule[];
+}
+
+/** A rule in CEL, about the value that its schema describes. */
+export interface ValidationRule {
+  readonly rule: string;
+  readonly message?: string;
+  readonly messageExpression?: string;
+  readonly reason?: 'FieldValueInvalid' | 'FieldValueForbidden' | 'FieldValueRequired' | 'FieldValueDuplicate';
+  readonly fieldPath?: string;
+  readonly optionalOldSelf?: boolean;
 }
 
 /** Named types, by their OpenAPI name: `com.example.group.v1.Thing`. */

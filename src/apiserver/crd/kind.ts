@@ -1,0 +1,64 @@
+import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
+import type { HubObject } from '../../machinery/meta/types.js';
+import type { CrdVersion, CustomResourceDefinition } from '../../machinery/scheme/crd.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
+import { META_PREFIX, REF_PREFIX, type SchemaDocument } from '../../machinery/scheme/schema.js';
+import { compareVersions } from '../../machinery/scheme/scheme.js';
+import { readCrds } from './read-crds.js';
+
+/** The kinds that the CRDs in the given files and folders define. */
+export const kindsFromCrds = async (...paths: string[]): Promise<Kind[]> => (await readCrds(paths)).map(kindOf);
+
+export function kindOf(crd: CustomResourceDefinition): Kind {
+  const { group, names, scope, versions } = crd.spec;
+  const storage = versions.find((version) => version.storage);
+  if (storage === undefined) throw new Error(`${crd.metadata.name} has no storage version`);
+  return {
+    group,
+    name: names.kind,
+    plural: names.plural,
+    singular: names.singular,
+    namespaced: scope === 'Namespaced',
+    shortNames: names.shortNames ?? [],
+    categories: names.categories ?? [],
+    hasStatus: storage.subresources?.status !== undefined,
+    hubSchema: schemaOf(crd, storage),
+    versions: versions
+      .filter(({ served }) => served)
+      .map((version) => versionOf(crd, version))
+      .sort((a, b) => compareVersions(a.name, b.name)),
+    storageVersion: storage.name,
+    crd,
+    copy: (object) => structuredClone(object),
+  };
+}
+
+function versionOf(crd: CustomResourceDefinition, version: CrdVersion): KindVersion {
+  const { group, names } = crd.spec;
+  const apiVersion = `${group}/${version.name}`;
+  return {
+    name: version.name,
+    apiVersion,
+    schema: schemaOf(crd, version),
+    columns: [],
+    selectableFields: version.selectableFields?.map(({ jsonPath }) => jsonPath.slice(1)) ?? [],
+    setDefaults: () => undefined,
+    toHub: ({ apiVersion: _apiVersion, kind: _kind, ...content }): HubObject => structuredClone(content),
+    fromHub: (object) => ({ apiVersion, kind: names.kind, ...structuredClone(object) }),
+    copy: (object) => structuredClone(object),
+  };
+}
+
+function schemaOf(
+  { spec }: CustomResourceDefinition,
+  { name, schema: { openAPIV3Schema } }: CrdVersion,
+): SchemaDocument {
+  const root = [...spec.group.split('.').reverse(), name, spec.names.kind].join('.');
+  const properties = {
+    ...openAPIV3Schema.properties,
+    apiVersion: { type: 'string' },
+    kind: { type: 'string' },
+    metadata: { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` },
+  } as const;
+  return { root, definitions: { ...metaDefinitions, [root]: { ...openAPIV3Schema, properties } } };
+}
