@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { inCheckout } from './checkout.js';
 import { runScript } from './script.js';
 
-/** The whole suite runs as two halves side by side, each with a control plane of its own. */
-const HALVES = [
-  ['test/apiserver', 'test/e2e', '--ignore', 'test/e2e/{deployment,package}/**'],
+/** The whole suite runs as three parts side by side, each with a control plane of its own. */
+const PARTS = [
+  ['test/apiserver', 'test/e2e', '--ignore', 'test/e2e/{crd,deployment,package}/**'],
+  ['test/e2e/crd'],
   ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment|package)/**'],
 ];
 
@@ -51,7 +52,7 @@ async function mocha(args, { live }) {
 
 await runScript(async () => {
   const args = process.argv.slice(2).filter((arg) => arg !== '--fast');
-  const parts = fast ? FAST_PARTS : HALVES;
+  const parts = fast ? FAST_PARTS : PARTS;
   const runs = args.some((arg) => /(^|\/)test(\/|$)/.test(arg)) ? [args] : parts.map((part) => [...part, ...args]);
   const results = await Promise.all(runs.map((run, index) => mocha(run, { live: index === 0 })));
   for (const { report } of results) process.stdout.write(report);
