@@ -1,7 +1,8 @@
 export { defineAdmissionPlugin, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
-export { kindsFromCrds } from './crd/kind.js';
+export type { Crds } from './crd/crds.js';
+export { loadCrds } from './crd/load-crds.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
 export { StatusError } from '../machinery/errors/status.js';
 export type { Logger } from '../machinery/logger.js';

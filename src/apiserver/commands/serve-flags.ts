@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { crdFlag } from './crd-flag.js';
 import {
   byteCount,
   durationMsFrom,
@@ -26,7 +27,7 @@ const positive = integerBetween(1, 1_000_000);
 export const serveFlags = (): Option[] => [
   flag('standalone', '--standalone [boolean]', 'serve with no cluster, on loopback, and write admin.kubeconfig to --cert-dir', boolean)
     .preset('true'),
-  flag('crds', '--crd <path>', 'a file or a folder of CRDs, to serve in place of the built-in API; may be repeated', (path, previous) => [...previous, path]),
+  crdFlag(),
   flag('securePort', '--secure-port <port>', 'the port to serve HTTPS on; 0 takes any free one', integerBetween(0, 65_535)),
   flag('bindAddress', '--bind-address <ip>', 'the address to listen on', ipAddress),
   flag('certDir', '--cert-dir <dir>', 'where a self-signed certificate is kept, if none is given', text),

@@ -1,10 +1,9 @@
-import { kindsFromCrds } from '../crd/kind.js';
-import { defineResource } from '../registry/resource.js';
 import { Command } from 'commander';
 import { openServerLog } from '../logging/server-log.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import type { ServerOptions } from '../server/options.js';
 import { startServer } from '../server/server.js';
+import { apiFor } from './crd-flag.js';
 import { withEnvironment } from './flags.js';
 import { serveFlags } from './serve-flags.js';
 import { exitSoon, stopSignal } from './stop-signal.js';
@@ -14,9 +13,7 @@ export function serveCommand(api: ApiDefinition): Command {
   for (const flag of withEnvironment(api, serveFlags())) command.addOption(flag);
   return command.action(async (options: ServerOptions) => {
     const wantsLoopback = options.standalone && command.getOptionValueSource('bindAddress') === 'default';
-    const resources = (await kindsFromCrds(...options.crds)).map((kind) => defineResource(kind));
-    const served = options.crds.length > 0 ? { ...api, resources, admission: [] } : api;
-    return serve(served, wantsLoopback ? { ...options, bindAddress: '127.0.0.1' } : options);
+    return serve(api, wantsLoopback ? { ...options, bindAddress: '127.0.0.1' } : options);
   });
 }
 
@@ -27,7 +24,7 @@ async function serve(api: ApiDefinition, options: ServerOptions): Promise<void> 
   const stopping = stopSignal();
   const starting = new AbortController();
   void stopping.then((signal) => starting.abort(new Error(`stopped by ${signal} while starting`)));
-  const server = await startServer(api, options, { ...serverLog, signal: starting.signal });
+  const server = await startServer(await apiFor(api, options, log), options, { ...serverLog, signal: starting.signal });
   log.info({ address: options.bindAddress, port: server.port, version: api.version }, 'serving');
   log.info({ signal: await stopping }, 'stopping');
   await server.close();

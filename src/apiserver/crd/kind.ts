@@ -4,10 +4,6 @@ import type { CrdVersion, CustomResourceDefinition } from '../../machinery/schem
 import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import { META_PREFIX, REF_PREFIX, type SchemaDocument } from '../../machinery/scheme/schema.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
-import { readCrds } from './read-crds.js';
-
-/** The kinds that the CRDs in the given files and folders define. */
-export const kindsFromCrds = async (...paths: string[]): Promise<Kind[]> => (await readCrds(paths)).map(kindOf);
 
 export function kindOf(crd: CustomResourceDefinition): Kind {
   const { group, names, scope, versions } = crd.spec;

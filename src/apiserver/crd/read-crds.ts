@@ -1,15 +1,26 @@
 import { stat } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
 import { isRecord } from '../../machinery/json.js';
+import { silentLogger } from '../../machinery/logger.js';
 import type { CustomResourceDefinition } from '../../machinery/scheme/crd.js';
 import { documentsIn, readManifestFiles, readSourceFile, within } from '../admission/config/files.js';
 
-/** The CRDs in the given files and folders, with their defaults. */
-export async function readCrds(paths: readonly string[]): Promise<CustomResourceDefinition[]> {
+/** A file or a folder, or a document that is already parsed. */
+export type CrdSource = string | URL | object;
+
+/** The CRDs in the given sources, with their defaults. */
+export async function readCrds(sources: readonly CrdSource[], log = silentLogger): Promise<CustomResourceDefinition[]> {
   const crds: CustomResourceDefinition[] = [];
-  for (const path of paths) {
+  for (const source of sources) {
+    if (typeof source !== 'string' && !(source instanceof URL)) {
+      crds.push(...[structuredClone(source)].filter(isCrd).map(withDefaults));
+      continue;
+    }
+    const path = typeof source === 'string' ? source : fileURLToPath(source);
     const files = (await stat(path)).isDirectory() ? await readManifestFiles(path) : [await readSourceFile(path)];
     for (const file of files) crds.push(...within(file.path, () => documentsIn(file).filter(isCrd).map(withDefaults)));
   }
+  log.info({ crds: crds.length }, 'read the CRDs');
   return crds;
 }
 

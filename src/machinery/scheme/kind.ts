@@ -37,6 +37,8 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** Present on a deprecated version: what its callers are told. */
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
+  /** A CRD's, in place of `columns` and the age. */
+  readonly printerColumns?: readonly JsonPathColumn[];
   /** The dotted paths of the fields that are marked `@selectable`. */
   readonly selectableFields: readonly string[];
   /** Present if the fields have `@protobuf` numbers. */
@@ -77,6 +79,13 @@ export interface ColumnDefinition {
 /** A column that shows one field of the versioned object. */
 export interface FieldColumn extends ColumnDefinition {
   readonly path: readonly string[];
+}
+
+/** A column of a CRD. */
+export interface JsonPathColumn extends ColumnDefinition {
+  readonly format?: string;
+  /** Null where the object has nothing of the column's type. */
+  cellOf(object: VersionedObject, now: Date): unknown;
 }
 
 /** The kind as it was generated, which is what its objects are stored as, whichever group serves them. */
