@@ -1,13 +1,7 @@
+import { StacklessError } from '../machinery/errors/stackless-error.js';
+
 /** An error as the language has it, in Kubernetes' words. `||`, `&&`, `all` and `exists` may absorb it, and nothing else. */
-export class CelError extends Error {
-  constructor(message: string) {
-    // A loop can absorb one in each iteration, and a stack trace would be most of the cost.
-    const { stackTraceLimit } = Error;
-    Error.stackTraceLimit = 0;
-    super(message);
-    Error.stackTraceLimit = stackTraceLimit;
-  }
-}
+export class CelError extends StacklessError {}
 
 /** The expression cost more than Kubernetes allows. */
 export class CostLimitError extends Error {

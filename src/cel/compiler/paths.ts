@@ -1,5 +1,5 @@
 import { fail, UnsupportedError } from '../errors.js';
-import { formatShortest } from '../go/numbers.js';
+import { formatShortest } from '../../machinery/go/numbers.js';
 import { dottedName, globalName, type Node } from '../syntax/tree.js';
 import { CelList, CelMap } from '../values/collections.js';
 import { elementOf } from '../values/static-type.js';

@@ -1,6 +1,7 @@
 // Times and durations as text, the way Go's time package reads and writes them.
 import { Duration, isInt64, Timestamp } from '../values/value.js';
-import { formatPlain, parseInteger } from './numbers.js';
+import { formatPlain, parseInteger } from '../../machinery/go/numbers.js';
+import { isDate } from '../../machinery/validation/custom-formats.js';
 
 export const SECOND = 1_000_000_000n;
 
@@ -18,12 +19,6 @@ const UNITS = new Map([
 
 /** Rounds down, also before 1970. */
 export const secondsOf = (nanos: bigint): bigint => nanos / SECOND - (nanos % SECOND < 0n ? 1n : 0n);
-
-export function isDate(text: string): boolean {
-  // Date.parse takes the 30th of February for a day in March.
-  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : NaN;
-  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
-}
 
 export function parseTimestamp(text: string): Timestamp | undefined {
   const [, date = '', hours, minutes, seconds, fraction = '', sign, zoneHours = 0, zoneMinutes = 0] =

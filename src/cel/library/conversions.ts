@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { fail } from '../errors.js';
-import { formatShortest, parseDouble, parseInteger } from '../go/numbers.js';
+import { formatShortest, parseDouble, parseInteger } from '../../machinery/go/numbers.js';
 import { formatDuration, formatTimestamp, parseDuration, parseTimestamp, SECOND, secondsOf } from '../go/time.js';
 import type { Meter } from '../meter.js';
 import { CelList, listOf } from '../values/collections.js';

@@ -1,6 +1,6 @@
 import { fail, noSuchOverload } from '../errors.js';
-import { formatAddress, isMappedVersion4, parseAddress, type Address } from '../go/address.js';
-import { quote } from '../go/quote.js';
+import { formatAddress, isMappedVersion4, parseAddress, type Address } from '../../machinery/go/address.js';
+import { quote } from '../../machinery/go/quote.js';
 import { sameIdentity } from '../values/comparison.js';
 import { BOOL, INT, STRING, typeOfClass, type Boxed, type CelType, type Value } from '../values/value.js';
 import { constantsFor, func, method, type Library } from './overload.js';

@@ -1,5 +1,5 @@
 import { fail, UnsupportedError } from '../errors.js';
-import { parseInteger } from '../go/numbers.js';
+import { parseInteger } from '../../machinery/go/numbers.js';
 import { order } from '../values/comparison.js';
 import {
   BOOL,

@@ -1,6 +1,6 @@
 import { fail } from '../errors.js';
-import { parseInteger } from '../go/numbers.js';
-import { quote } from '../go/quote.js';
+import { parseInteger } from '../../machinery/go/numbers.js';
+import { quote } from '../../machinery/go/quote.js';
 import { order, sameIdentity } from '../values/comparison.js';
 import { compareText } from '../values/text.js';
 import { BOOL, INT, isUint64, STRING, typeOfClass, type Boxed, type CelType, type Value } from '../values/value.js';

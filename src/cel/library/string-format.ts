@@ -1,7 +1,7 @@
 // `'%s'.format([…])`, as in version 2 of the strings extension. Later versions, which Kubernetes does not use, differ.
 import { fail, UnsupportedError } from '../errors.js';
-import { formatFixed, formatShortest, scientific, signOf } from '../go/numbers.js';
-import { quote } from '../go/quote.js';
+import { formatFixed, formatShortest, scientific, signOf } from '../../machinery/go/numbers.js';
+import { quote } from '../../machinery/go/quote.js';
 import { formatDuration, formatTimestamp } from '../go/time.js';
 import type { Meter } from '../meter.js';
 import { CelList, CelMap } from '../values/collections.js';

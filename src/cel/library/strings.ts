@@ -1,5 +1,5 @@
 import { fail } from '../errors.js';
-import { quoteLightly } from '../go/quote.js';
+import { quoteLightly } from '../../machinery/go/quote.js';
 import { traversalCost, type Meter } from '../meter.js';
 import { LIST, listOf, listOfType, type CelList } from '../values/collections.js';
 import { codePointCount, search, searchBack, unitOffset } from '../values/text.js';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { fail } from '../errors.js';
-import { parseInteger } from '../go/numbers.js';
-import { quote } from '../go/quote.js';
+import { parseInteger } from '../../machinery/go/numbers.js';
+import { quote } from '../../machinery/go/quote.js';
 import { SECOND, secondsOf } from '../go/time.js';
 import type { Meter } from '../meter.js';
 import { DURATION, INT, STRING, TIMESTAMP, type Timestamp } from '../values/value.js';

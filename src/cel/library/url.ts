@@ -1,5 +1,5 @@
 import { fail } from '../errors.js';
-import { parseQuery, parseRequestUri, parseUrl, splitHost, UrlError, type Url } from '../go/url.js';
+import { parseQuery, parseRequestUri, parseUrl, splitHost, UrlError, type Url } from '../../machinery/go/url.js';
 import type { Meter } from '../meter.js';
 import { listOf, MAP, mapOf } from '../values/collections.js';
 import { sameIdentity } from '../values/comparison.js';

@@ -1,58 +1,92 @@
 import { fieldError, type FieldError } from '../errors/field-errors.js';
 
-/** Each check returns what is wrong with a name: nothing, if it is fine. */
-type NameCheck = (name: string) => string[];
+/** Each check returns what is wrong with a name, in Kubernetes' words: nothing, if it is fine. */
+export type NameCheck = (name: string) => string[];
 
 /** A DNS label, a label's value, or its key without the prefix. */
 export const MAX_LABEL_LENGTH = 63;
 /** A DNS subdomain, which most objects' names are. */
 const MAX_SUBDOMAIN_LENGTH = 253;
 
-const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
-const NAME_PART = /^[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
-const NAME_PART_RULE = "may hold only letters, digits, '-', '_' and '.', with a letter or a digit at each end";
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const LETTER_LABEL = '[a-z]([-a-z0-9]*[a-z0-9])?';
+const NAME = '([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]';
+const ALPHANUMERIC_ENDS = 'must start and end with an alphanumeric character';
+const NAME_RULE = `consist of alphanumeric characters, '-', '_' or '.', and ${ALPHANUMERIC_ENDS}`;
+
+const whole = (pattern: string): RegExp => new RegExp(`^${pattern}$`);
+const [IS_LABEL, IS_LETTER_LABEL, IS_NAME] = [whole(LABEL), whole(LETTER_LABEL), whole(NAME)];
+const isSubdomain = (text: string): boolean => text.split('.').every((label) => IS_LABEL.test(label));
+
+const explain = (rule: string, pattern: string, ...examples: string[]): string =>
+  `${rule} (e.g. ${examples.map((example) => `'${example}', `).join(' or ')}regex used for validation is '${pattern}')`;
+
+const PROBLEMS = {
+  label: explain(
+    `a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', and ${ALPHANUMERIC_ENDS}`,
+    LABEL,
+    'my-name',
+    '123-abc',
+  ),
+  subdomain: explain(
+    `a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', and ${ALPHANUMERIC_ENDS}`,
+    `${LABEL}(\\.${LABEL})*`,
+    'example.com',
+  ),
+  letterLabel: explain(
+    "a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character",
+    LETTER_LABEL,
+    'my-name',
+    'abc-123',
+  ),
+  name: explain(`must ${NAME_RULE}`, NAME, 'MyName', 'my.name', '123-abc'),
+  value: explain(`a valid label must be an empty string or ${NAME_RULE}`, `(${NAME})?`, 'MyValue', 'my_value', '12345'),
+};
 
 const unless = (holds: boolean, problem: string): string[] => (holds ? [] : [problem]);
-const atMost = (max: number, name: string): string[] =>
-  unless(name.length <= max, `must be no more than ${max} characters`);
+const atMost = (max: number, text: string): string[] =>
+  unless(Buffer.byteLength(text) <= max, `must be no more than ${max} characters`);
 
-export const checkDnsLabel: NameCheck = (name) => [
-  ...atMost(MAX_LABEL_LENGTH, name),
-  ...unless(
-    DNS_LABEL.test(name),
-    "a lowercase RFC 1123 label may hold only a-z, 0-9 and '-', with a letter or a digit at each end",
-  ),
+export const checkDnsLabel: NameCheck = (text) => [
+  ...atMost(MAX_LABEL_LENGTH, text),
+  ...unless(IS_LABEL.test(text), isSubdomain(text) ? 'must not contain dots' : PROBLEMS.label),
 ];
-
-export const checkDnsSubdomain: NameCheck = (name) => [
-  ...atMost(MAX_SUBDOMAIN_LENGTH, name),
-  ...unless(
-    name.split('.').every((label) => DNS_LABEL.test(label)),
-    "a lowercase RFC 1123 subdomain may hold only a-z, 0-9, '-' and '.', with a letter or a digit at each end of each part",
-  ),
+export const checkDnsSubdomain: NameCheck = (text) => [
+  ...atMost(MAX_SUBDOMAIN_LENGTH, text),
+  ...unless(isSubdomain(text), PROBLEMS.subdomain),
+];
+export const checkDns1035Label: NameCheck = (text) => [
+  ...atMost(MAX_LABEL_LENGTH, text),
+  ...unless(IS_LETTER_LABEL.test(text), PROBLEMS.letterLabel),
+];
+export const checkLabelValue: NameCheck = (text) => [
+  ...atMost(MAX_LABEL_LENGTH, text),
+  ...unless(text === '' || IS_NAME.test(text), PROBLEMS.value),
 ];
 
 /** A label's key, an annotation's key or a finalizer: `name` or `example.com/name`. */
 export const checkQualifiedName: NameCheck = (text) => {
   const [first = '', second, third] = text.split('/', 3);
-  if (third !== undefined) return ["a qualified name has at most one '/', as in 'example.com/name'"];
-  return second === undefined ? checkNamePart(first) : [...checkPrefixPart(first), ...checkNamePart(second)];
-};
-
-const checkPrefixPart: NameCheck = (prefix) =>
-  (prefix === '' ? ['must be non-empty'] : checkDnsSubdomain(prefix)).map((problem) => `prefix part ${problem}`);
-
-const checkNamePart: NameCheck = (name) =>
-  [
+  if (third !== undefined) {
+    return [
+      `a qualified name ${PROBLEMS.name} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
+    ];
+  }
+  const name = second ?? first;
+  const ofPrefix = second === undefined ? [] : first === '' ? ['must be non-empty'] : checkDnsSubdomain(first);
+  const ofName = [
     ...unless(name !== '', 'must be non-empty'),
     ...atMost(MAX_LABEL_LENGTH, name),
-    ...unless(NAME_PART.test(name), NAME_PART_RULE),
-  ].map((problem) => `name part ${problem}`);
+    ...unless(IS_NAME.test(name), PROBLEMS.name),
+  ];
+  return [...ofPrefix.map((problem) => `prefix part ${problem}`), ...ofName.map((problem) => `name part ${problem}`)];
+};
 
-export const checkLabelValue: NameCheck = (value) => [
-  ...atMost(MAX_LABEL_LENGTH, value),
-  ...unless(value === '' || NAME_PART.test(value), `a label's value ${NAME_PART_RULE}`),
-];
+/** A prefix may end in a dash. Kubernetes puts a letter in place of that and of the byte before it. */
+export const asPrefix =
+  (check: NameCheck): NameCheck =>
+  (text) =>
+    check(text.length > 1 && text.endsWith('-') ? `${Buffer.from(text).subarray(0, -2).toString()}a` : text);
 
 /** Whether a name could stand as one segment of a URL's path. */
 export const isPathSegment = (name: string): boolean => !['', '.', '..'].includes(name) && !/[/%]/.test(name);

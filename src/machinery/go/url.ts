@@ -1,5 +1,5 @@
 // URLs the way Go's net/url reads them. WHATWG's URL would not do: it finds another host in `https://a\@b`.
-import { CelError } from '../errors.js';
+import { StacklessError } from '../errors/stackless-error.js';
 import { parseAddress } from './address.js';
 import { quote } from './quote.js';
 
@@ -12,7 +12,7 @@ export interface Url {
   readonly identity: string;
 }
 
-export class UrlError extends CelError {}
+export class UrlError extends StacklessError {}
 
 const BAD_ESCAPE = /%(?![\da-f]{2}).{0,2}/is;
 const BAD_HOST_ESCAPE = /%(?![89a-f][\da-f]|25).{0,2}/is;
