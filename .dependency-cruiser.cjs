@@ -2,10 +2,11 @@
 const PARTS = {
   storage: [],
   cluster: [],
+  config: [],
   registry: ['storage'],
-  admission: ['registry', 'cluster'],
+  admission: ['registry', 'cluster', 'config'],
   endpoints: ['storage', 'registry', 'admission'],
-  crd: ['storage', 'cluster', 'registry', 'admission'],
+  crd: ['config', 'storage', 'cluster', 'registry', 'admission'],
   auth: ['cluster', 'endpoints'],
   logging: ['endpoints'],
   audit: ['endpoints', 'logging'],

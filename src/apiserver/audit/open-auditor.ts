@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { toJsonText } from '../../machinery/codec/json-text.js';
-import { messageOf } from '../../machinery/errors/message-of.js';
+import { within } from '../../machinery/errors/within.js';
 import type { Logger } from '../../machinery/logger.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { EventQueue, type Sink } from './event-queue.js';
@@ -57,13 +57,13 @@ export async function openAuditor(options: AuditOptions, context: AuditContext):
   if (!auditPolicyFile) return auditorOf({ rules: [] }, {}, onEvent);
 
   const warn = (problem: string) => log.warn({ file: auditPolicyFile, problem }, 'ignoring a part of the audit policy');
-  const policy = await readFile(auditPolicyFile, 'utf8')
-    .then((text) => withAliases(parsePolicy(text, warn), kinds))
-    .catch(blame('--audit-policy-file', auditPolicyFile));
+  const policy = await within(`cannot use --audit-policy-file ${auditPolicyFile}`, async () =>
+    withAliases(parsePolicy(await readFile(auditPolicyFile, 'utf8'), warn), kinds),
+  );
   // First, since it holds nothing open until it is used.
   const webhook = webhookFile
-    ? await openWebhook(webhookFile, options, { log, onLost: () => onError('webhook') }).catch(
-        blame('--audit-webhook-config-file', webhookFile),
+    ? await within(`cannot use --audit-webhook-config-file ${webhookFile}`, () =>
+        openWebhook(webhookFile, options, { log, onLost: () => onError('webhook') }),
       )
     : undefined;
   const sink = auditLogPath ? await openSink(auditLogPath, options, log) : undefined;
@@ -91,7 +91,7 @@ async function openSink(path: string, options: AuditOptions, log: Logger): Promi
     maxBackups: options.auditLogMaxbackup || Infinity,
     maxAgeMs: (options.auditLogMaxage || Infinity) * DAY_MS,
   };
-  return RotatingFile.open(path, rotation, log).catch(blame('--audit-log-path', path));
+  return within(`cannot use --audit-log-path ${path}`, () => RotatingFile.open(path, rotation, log));
 }
 
 /** Each backend has a queue of its own, so one that fails does not hold the other's events back. */
@@ -114,14 +114,6 @@ export function auditorOf(policy: Policy, { file, webhook }: Backends, onEvent: 
     },
   };
 }
-
-const blame =
-  (flag: string, path: string) =>
-  (cause: unknown): never => {
-    // A parser's error may go on to quote the file.
-    const [firstLine = ''] = messageOf(cause).split('\n', 1);
-    throw new Error(`cannot use ${flag} ${path}: ${firstLine}`, { cause });
-  };
 
 function standardOutput(): Sink {
   // Each write hears of its own failure. With no listener, the same error would also end the process.

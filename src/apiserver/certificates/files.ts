@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../machinery/errors/message-of.js';
+import { within } from '../../machinery/errors/within.js';
 import type { Logger } from '../../machinery/logger.js';
 import { ensureSelfSigned, needsRenewal, selfSignedFiles } from './self-signed.js';
 import type { KeyPair } from './issue.js';
@@ -23,7 +24,7 @@ export async function loadServingCertificate(options: ServingCertificateOptions)
   if (certFile && keyFile) return readPair({ certFile, keyFile });
   if (certFile || keyFile) throw new Error('--tls-cert-file and --tls-private-key-file must be given together');
   const what = `cannot keep a self-signed certificate in ${certDir} (see --cert-dir)`;
-  return readPair(await withContext(what, () => ensureSelfSigned(certDir, bindAddress)));
+  return readPair(await within(what, () => ensureSelfSigned(certDir, bindAddress)));
 }
 
 /** What the files hold now. Nothing is written unless `current` is self-signed and nears its end. */
@@ -36,21 +37,13 @@ function reloadServingCertificate(
 }
 
 async function readPair({ certFile, keyFile }: { certFile: string; keyFile: string }): Promise<ServingCertificate> {
-  const cert = await withContext(`cannot read the certificate ${certFile}`, () => readFile(certFile, 'utf8'));
-  const key = await withContext(`cannot read the private key ${keyFile}`, () => readFile(keyFile, 'utf8'));
-  const leaf = await withContext(`${certFile} is not a PEM certificate`, () => new X509Certificate(cert));
-  const privateKey = await withContext(`${keyFile} is not an unencrypted PEM private key`, () => createPrivateKey(key));
+  const cert = await within(`cannot read the certificate ${certFile}`, () => readFile(certFile, 'utf8'));
+  const key = await within(`cannot read the private key ${keyFile}`, () => readFile(keyFile, 'utf8'));
+  const leaf = within(`${certFile} is not a PEM certificate`, () => new X509Certificate(cert));
+  const privateKey = within(`${keyFile} is not an unencrypted PEM private key`, () => createPrivateKey(key));
   if (!leaf.checkPrivateKey(privateKey)) throw new Error(`${keyFile} is not the key of the certificate ${certFile}`);
-  await withContext(`cannot serve with the certificate ${certFile}`, () => createSecureContext({ cert, key }));
+  within(`cannot serve with the certificate ${certFile}`, () => createSecureContext({ cert, key }));
   return { cert, key };
-}
-
-async function withContext<T>(what: string, step: () => T | Promise<T>): Promise<T> {
-  try {
-    return await step();
-  } catch (error) {
-    throw new Error(`${what}: ${messageOf(error)}`, { cause: error });
-  }
 }
 
 /** The files are read by name each time: a watch on them would miss a Secret volume's swap of a link further up. */

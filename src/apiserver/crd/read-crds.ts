@@ -3,7 +3,8 @@ import { fileURLToPath } from 'node:url';
 import { isRecord } from '../../machinery/json.js';
 import { silentLogger } from '../../machinery/logger.js';
 import type { CustomResourceDefinition } from '../../machinery/scheme/crd.js';
-import { documentsIn, readManifestFiles, readSourceFile, within } from '../admission/config/files.js';
+import { documentsIn, readManifestFiles, readSourceFile } from '../config/files.js';
+import { within } from '../../machinery/errors/within.js';
 
 /** A file or a folder, or a document that is already parsed. */
 export type CrdSource = string | URL | object;

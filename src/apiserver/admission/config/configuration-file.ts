@@ -2,8 +2,19 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { valueAt } from '../../../machinery/json.js';
-import { anything, assertSound, distinct, fields, isAbsent, listOf, required, text, type Check } from './checks.js';
-import { documentsIn, readSourceFile, within } from './files.js';
+import { within } from '../../../machinery/errors/within.js';
+import {
+  anything,
+  assertSound,
+  distinct,
+  fields,
+  isAbsent,
+  listOf,
+  required,
+  text,
+  type Check,
+} from '../../config/checks.js';
+import { documentsIn, readSourceFile } from '../../config/files.js';
 
 const V1 = 'apiserver.config.k8s.io/v1';
 

@@ -21,7 +21,7 @@ import {
   required,
   text,
   type Check,
-} from './checks.js';
+} from '../../config/checks.js';
 
 const STATIC_SUFFIX = '.static.k8s.io';
 /** The match conditions of one webhook or policy, as in Kubernetes. */

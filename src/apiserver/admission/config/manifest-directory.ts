@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { AdmissionObserver, Manifests } from '../standard-plugin.js';
-import { readManifestFiles, type SourceFile } from './files.js';
+import { readManifestFiles, type SourceFile } from '../../config/files.js';
 import type { ManifestKind } from './manifest-checks.js';
 import { parseManifests, type Manifest } from './manifests.js';
 

@@ -1,10 +1,11 @@
 import { listAt, stringAt } from '../../../client/fields.js';
 import { formatPath, type FieldPath } from '../../../machinery/codec/document.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
+import { within } from '../../../machinery/errors/within.js';
 import { isList, isRecord, valueAt } from '../../../machinery/json.js';
-import { anything, assertSound, fields, listOf } from './checks.js';
+import { anything, assertSound, fields, listOf } from '../../config/checks.js';
 import { expressionProblem } from './expression-checks.js';
-import { documentsIn, within, type SourceFile } from './files.js';
+import { documentsIn, type SourceFile } from '../../config/files.js';
 import { MANIFEST_CHECKS, type ManifestKind } from './manifest-checks.js';
 
 const API_VERSION = 'admissionregistration.k8s.io/v1';

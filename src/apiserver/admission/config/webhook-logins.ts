@@ -2,7 +2,7 @@ import { createSecureContext } from 'node:tls';
 import { RotatingCredentials } from '../../../client/credentials.js';
 import { readKubeconfigFile, type UserEntry } from '../../../client/kubeconfig/files.js';
 import { toClusterConfig } from '../../../client/kubeconfig/to-config.js';
-import { messageOf } from '../../../machinery/errors/message-of.js';
+import { within } from '../../../machinery/errors/within.js';
 import type { WebhookLogin, WebhookLogins } from '../standard-plugin.js';
 
 /** Only the users of the file count, so each is paired with a cluster that is never called. */
@@ -10,11 +10,11 @@ const NO_CLUSTER = { name: '', server: 'https://webhook.invalid', skipTLSVerify:
 
 /** Reads a kubeconfig whose users are named after the webhooks' hosts. Throws if any of them is unusable. */
 export async function readWebhookLogins(path: string): Promise<WebhookLogins> {
-  const { users, contexts, currentContext } = await readKubeconfigFile(path).catch(failing(path));
+  const { users, contexts, currentContext } = await within(path, () => readKubeconfigFile(path));
   const logins = new Map<string, WebhookLogin>();
   for (const user of users) {
     if (!logins.has(user.name))
-      logins.set(user.name, await loginOf(user).catch(failing(`${path}: user "${user.name}"`)));
+      logins.set(user.name, await within(`${path}: user "${user.name}"`, () => loginOf(user)));
   }
   const fallback = contexts.find(({ name }) => name === currentContext)?.user;
   return (hostAndPort) => {
@@ -44,9 +44,3 @@ async function loginOf(user: UserEntry): Promise<WebhookLogin> {
   if (!user.exec) await credentials.current();
   return { credentials, impersonate };
 }
-
-const failing =
-  (where: string) =>
-  (cause: unknown): never => {
-    throw new Error(`${where}: ${messageOf(cause)}`, { cause });
-  };

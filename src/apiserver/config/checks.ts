@@ -1,17 +1,17 @@
 // Checks of a file's content against a strict shape. As in Go, null is the same as absent, and an unknown field is an error.
-import { quote } from '../../../machinery/errors/field-errors.js';
-import { isList, isRecord, valueAt } from '../../../machinery/json.js';
+import { quote } from '../../machinery/errors/field-errors.js';
+import { isList, isRecord, valueAt } from '../../machinery/json.js';
 
 /** What is wrong with a value, each problem with its path. */
 export type Check = (value: unknown, path: string) => string[];
 
 export const isAbsent = (value: unknown): value is null | undefined => value === undefined || value === null;
 export const problem = (path: string, why: string): string[] => [path ? `${path}: ${why}` : why];
-const inside = (path: string, key: string): string => (path ? `${path}.${key}` : key);
+export const inside = (path: string, key: string): string => (path ? `${path}.${key}` : key);
 
 export const anything: Check = () => [];
 
-const ofType =
+export const ofType =
   <T>(is: (value: unknown) => value is T, type: string, check: (value: T, path: string) => string[]): Check =>
   (value, path) => {
     if (isAbsent(value)) return [];
