@@ -23,6 +23,7 @@ export function kindOf(crd: CustomResourceDefinition): Kind {
       .filter(({ served }) => served)
       .map((version) => versionOf(crd, version))
       .sort((a, b) => compareVersions(a.name, b.name)),
+    unservedVersions: versions.filter(({ served }) => !served).map((version) => versionOf(crd, version)),
     storageVersion: storage.name,
     crd,
     copy: (object) => structuredClone(object),

@@ -18,9 +18,11 @@ export interface Kind<Hub extends HubObject = HubObject> {
   readonly hubSchema: SchemaDocument;
   /** The preferred version first. */
   readonly versions: readonly KindVersion<Hub>[];
+  /** A CRD's versions that clients cannot ask for. Objects may still be stored in one, and their managers may name one. */
+  readonly unservedVersions?: readonly KindVersion<Hub>[];
   /** The name of the version that objects are stored in. */
   readonly storageVersion: string;
-  /** Set where the kind is served under another group than the one that it was generated for. */
+  /** Set where this is another view of a kind: under another group, or in just one of a CRD's versions. */
   readonly original?: Kind<Hub>;
   /** Set on a kind that a CRD defines. Where a CRD and a built-in kind differ, it behaves as the CRD would. */
   readonly crd?: CustomResourceDefinition;
@@ -91,8 +93,15 @@ export interface JsonPathColumn extends ColumnDefinition {
 /** The kind as it was generated, which is what its objects are stored as, whichever group serves them. */
 export const originalOf = <Hub extends HubObject>(kind: Kind<Hub>): Kind<Hub> => kind.original ?? kind;
 
+/** Served or not. */
+export const allVersionsOf = <Hub extends HubObject>({
+  versions,
+  unservedVersions,
+}: Kind<Hub>): readonly KindVersion<Hub>[] =>
+  unservedVersions?.length ? [...versions, ...unservedVersions] : versions;
+
 export function storageVersionOf<Hub extends HubObject>(kind: Kind<Hub>): KindVersion<Hub> {
-  const version = originalOf(kind).versions.find(({ name }) => name === kind.storageVersion);
+  const version = allVersionsOf(originalOf(kind)).find(({ name }) => name === kind.storageVersion);
   if (version === undefined) throw new Error(`${kind.name} has no version ${kind.storageVersion} to be stored in`);
   return version;
 }
@@ -109,5 +118,13 @@ export function regroup<Hub extends HubObject>(kind: Kind<Hub>, group: string): 
       fromHub: (object) => ({ ...version.fromHub(object), apiVersion }),
     };
   };
-  return group === original.group ? original : { ...original, group, original, versions: original.versions.map(moved) };
+  if (group === original.group) return original;
+  const { versions, unservedVersions } = original;
+  return {
+    ...original,
+    group,
+    original,
+    versions: versions.map(moved),
+    unservedVersions: unservedVersions?.map(moved),
+  };
 }
