@@ -1,6 +1,23 @@
+# With any of the first four, the server serves these CRDs in place of the restaurant. A CRD that is given in full
+# takes the place of an installed one with its name.
+crds:
+  # API groups, each with all of its installed CRDs. The release keeps copies, which stand for them after a move.
+  groups: []
+  # The same for single CRDs, such as reports.example.com.
+  names: []
+  # Files, under keys of your choice: --set-file crds.files.reports=reports.yaml. Other kinds in them are left out.
+  files: {}
+  # ConfigMaps of yours in the server's namespace, each value a file. For more than fits in Helm's record of a release.
+  configMaps: []
+  # Ships a policy that refuses a CRD of a moved group if it adds a version that the server does not have.
+  refuseNewVersions: true
+  # Secrets with the CA of a conversion webhook, as NAMESPACE/NAME, which the server may then read.
+  conversionSecrets: []
+
 namespace:
   # Where the server runs. Helm keeps the release's record in its own --namespace, which may be another.
-  name: pizza-apiserver
+  # Empty means pizza-apiserver. For CRDs it means the release's name, after crd-apiserver- unless it begins so.
+  name: ''
   # Ships the Namespace, labelled with the Pod Security level that the pods need.
   create: true
 
@@ -22,8 +39,8 @@ storage:
   level:
     # The store's folder in the volume. A restore fills another one.
     directory: store
-    # For a DaemonSet.
-    hostPath: /var/lib/pizza-apiserver
+    # For a DaemonSet. Empty means /var/lib/ and the default name of the namespace.
+    hostPath: ''
     # For a StatefulSet. An empty class is the cluster's default one.
     size: 2Gi
     storageClassName: ''
@@ -42,6 +59,8 @@ image:
 
 # A private GKE cluster lets the control plane reach only ports 443 and 10250, and the first needs root.
 port: 10250
+# The port of the Service.
+servicePort: 443
 
 # For a control plane that cannot reach the pods' addresses.
 hostNetwork:
@@ -53,7 +72,8 @@ resources:
   cpuRequest: 100m
   memoryRequestMiB: 512
   # Enough for any number of objects. The heap gets half of it, and the store's cache a quarter.
-  memoryLimitMiB: 1024
+  # Null means 1024, and for CRDs 2048, since their objects may have 32 MiB.
+  memoryLimitMiB: null
 
 # Empty ships a class of the chart's own: GKE admits system-cluster-critical only in a namespace with a quota for it.
 priorityClassName: ''
@@ -75,7 +95,8 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
-# It bakes orders and re-prices pizzas. It shares image, priorityClassName, nodeSelector and tolerations with the server.
+# For the restaurant: it bakes orders and re-prices pizzas. It shares image, priorityClassName, nodeSelector and
+# tolerations with the server.
 controller:
   enabled: true
   # One works, and the others stand by.

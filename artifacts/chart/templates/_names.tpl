@@ -1,15 +1,5 @@
-{{- define "pizza.group" -}}
-restaurant.programming-kubernetes.info
-{{- end }}
-
-{{/* Each served version, with its priority. The highest is the preferred one. */}}
-{{- define "pizza.versions" -}}
-v1alpha1: 15
-v1beta1: 20
-{{- end }}
-
 {{- define "pizza.label" -}}
-app.kubernetes.io/name: pizza-apiserver
+{{ toYaml .Values.api.labels }}
 {{- end }}
 
 {{- define "pizza.serverLabels" -}}
@@ -17,13 +7,8 @@ app.kubernetes.io/name: pizza-apiserver
 app.kubernetes.io/component: server
 {{- end }}
 
-{{- define "pizza.controllerLabels" -}}
-{{ include "pizza.label" . }}
-app.kubernetes.io/component: controller
-{{- end }}
-
 {{- define "pizza.priorityClass" -}}
-{{ .Values.priorityClassName | default "pizza-apiserver" | quote }}
+{{ .Values.priorityClassName | default .Values.api.name | quote }}
 {{- end }}
 
 {{- define "pizza.namespace" -}}

@@ -98,7 +98,7 @@ resources:
 - name: PIZZA_APISERVER_STORAGE_PASSWORD_FILE
   value: /etc/database/password
 {{- end }}
-{{- with .Values.extraEnv }}
+{{- with concat (.Values.api.env | default list) .Values.extraEnv }}
 {{ toYaml . }}
 {{- end }}
 {{- end }}

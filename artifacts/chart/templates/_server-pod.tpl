@@ -5,6 +5,10 @@
 metadata:
   labels:
     {{- include "pizza.serverLabels" . | nindent 4 }}
+  {{- with .Values.api.podAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   serviceAccountName: server
   priorityClassName: {{ include "pizza.priorityClass" . }}
@@ -69,6 +73,9 @@ spec:
         - --serving-secret={{ $namespace }}/serving-certificate
         - --serving-service={{ $namespace }}/api
         {{- end }}
+        {{- if .Values.api.selfRegisters }}
+        - --register-service={{ $namespace }}/api
+        {{- end }}
         - --store-record={{ $namespace }}/store
         {{- if $usesHostPath }}
         - --node-name=$(NODE_NAME)
@@ -122,11 +129,12 @@ spec:
         - name: serving-certificate
           mountPath: /etc/serving-certificate
         {{- end }}
-        {{- with .Values.extraVolumeMounts }}
+        {{- with concat (.Values.api.volumeMounts | default list) .Values.extraVolumeMounts }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
   {{- $storeVolume := include "pizza.storeVolume" . }}
-  {{- if or $storeVolume .Values.certManager.enabled .Values.extraVolumes }}
+  {{- $moreVolumes := concat (.Values.api.volumes | default list) .Values.extraVolumes }}
+  {{- if or $storeVolume .Values.certManager.enabled $moreVolumes }}
   volumes:
     {{- with $storeVolume }}
     {{- . | nindent 4 }}
@@ -136,7 +144,7 @@ spec:
       secret:
         secretName: {{ include "pizza.certificateSecret" . }}
     {{- end }}
-    {{- with .Values.extraVolumes }}
+    {{- with $moreVolumes }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
   {{- end }}

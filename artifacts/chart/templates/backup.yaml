@@ -12,6 +12,7 @@ volumeMounts:
     mountPath: /backups
 {{- end -}}
 
+{{- include "pizza.api" . -}}
 {{- if .Values.backup.enabled -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -90,7 +91,7 @@ spec:
                   readOnly: true
                 - name: backups
                   mountPath: /backups
-                {{- with .Values.extraVolumeMounts }}
+                {{- with concat (.Values.api.volumeMounts | default list) .Values.extraVolumeMounts }}
                 {{- toYaml . | nindent 16 }}
                 {{- end }}
           containers:
@@ -101,14 +102,14 @@ spec:
             {{- if eq .Values.workload "StatefulSet" }}
             - name: data
               persistentVolumeClaim:
-                claimName: data-pizza-apiserver-0
+                claimName: data-{{ .Values.api.app }}-0
             {{- else }}
             {{- include "pizza.storeVolume" . | nindent 12 }}
             {{- end }}
             - name: backups
               persistentVolumeClaim:
                 claimName: {{ .Values.backup.claimName | quote }}
-            {{- with .Values.extraVolumes }}
+            {{- with concat (.Values.api.volumes | default list) .Values.extraVolumes }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
 {{- end }}

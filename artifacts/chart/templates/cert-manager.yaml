@@ -1,3 +1,4 @@
+{{- include "pizza.api" . -}}
 {{- if .Values.certManager.enabled -}}
 apiVersion: cert-manager.io/v1
 kind: Certificate
@@ -32,7 +33,7 @@ metadata:
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   isCA: true
-  commonName: pizza-apiserver-ca
+  commonName: {{ .Values.api.app }}-ca
   secretName: authority
   duration: 87600h
   privateKey:

@@ -1,8 +1,9 @@
+{{- include "pizza.api" . -}}
 {{- if eq .Values.workload "Deployment" -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: pizza-apiserver
+  name: {{ .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   maxUnavailable: 1

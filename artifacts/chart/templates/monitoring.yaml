@@ -1,9 +1,10 @@
+{{- include "pizza.api" . -}}
 {{- if .Values.monitoring.enabled -}}
-{{- $ours := printf `job="pizza-apiserver",namespace="%s"` .Values.namespace.name -}}
+{{- $ours := printf `job="%s",namespace="%s"` .Values.api.app .Values.namespace.name -}}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  name: pizza-apiserver
+  name: {{ .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
     {{- with .Values.monitoring.labels }}
     {{- toYaml . | nindent 4 }}
@@ -33,14 +34,14 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  name: pizza-apiserver
+  name: {{ .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
     {{- with .Values.monitoring.labels }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
   groups:
-    - name: pizza-apiserver
+    - name: {{ .Values.api.app }}
       rules:
         - alert: PizzaApiserverDown
           expr: absent(up{ {{- $ours -}} } == 1)

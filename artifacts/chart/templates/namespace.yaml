@@ -1,3 +1,4 @@
+{{- include "pizza.api" . -}}
 {{- if .Values.namespace.create -}}
 apiVersion: v1
 kind: Namespace

@@ -1,8 +1,9 @@
+{{- include "pizza.api" . -}}
 {{- if not .Values.priorityClassName -}}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
-  name: pizza-apiserver
+  name: {{ .Values.api.name }}
   labels:
     {{- include "pizza.label" . | nindent 4 }}
 # The highest that is not reserved for the system.

@@ -1,3 +1,4 @@
+{{- include "pizza.api" . -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -7,7 +8,7 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: pizza-apiserver:server
+  name: {{ .Values.api.name }}:server
   labels:
     {{- include "pizza.label" . | nindent 4 }}
 rules:
@@ -41,13 +42,16 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get]
-  {{- if not .Values.certManager.enabled }}
+  {{- with .Values.api.rules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+  {{- if not (or .Values.certManager.enabled .Values.api.selfRegisters) }}
   # To publish the caBundle.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     resourceNames:
-      {{- range $version, $_ := include "pizza.versions" . | fromYaml }}
-      - {{ $version }}.{{ include "pizza.group" $ }}
+      {{- range .Values.api.apiServices }}
+      - {{ . }}
       {{- end }}
     verbs: [get, list, watch, patch]
   {{- end }}
@@ -55,15 +59,15 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: pizza-apiserver:server
+  name: {{ .Values.api.name }}:server
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" "pizza-apiserver:server") }}
+{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" (print .Values.api.name ":server")) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: pizza-apiserver:auth-delegator
+  name: {{ .Values.api.name }}:auth-delegator
   labels:
     {{- include "pizza.label" . | nindent 4 }}
 {{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" "system:auth-delegator") }}
@@ -95,7 +99,7 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: pizza-apiserver:authentication-reader
+  name: {{ .Values.api.name }}:authentication-reader
   namespace: kube-system
   labels:
     {{- include "pizza.label" . | nindent 4 }}

@@ -1,3 +1,4 @@
+{{- include "pizza.api" . -}}
 # The first server records here which store serves the cluster.
 # It has no data, not even empty keys: applying this again must leave the record alone.
 apiVersion: v1

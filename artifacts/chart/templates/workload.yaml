@@ -1,7 +1,8 @@
+{{- include "pizza.api" . -}}
 apiVersion: apps/v1
 kind: {{ .Values.workload }}
 metadata:
-  name: pizza-apiserver
+  name: {{ .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   selector:

@@ -1,3 +1,4 @@
+{{- if include "pizza.isRestaurant" . -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -28,3 +29,4 @@ rules:
   - apiGroups: [{{ include "pizza.group" . }}]
     resources: [pizzaquotes]
     verbs: [create]
+{{- end }}

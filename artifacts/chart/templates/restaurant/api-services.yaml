@@ -1,3 +1,4 @@
+{{- if include "pizza.isRestaurant" . }}
 {{- $group := include "pizza.group" . }}
 {{- range $version, $priority := include "pizza.versions" . | fromYaml }}
 ---
@@ -20,5 +21,6 @@ spec:
   service:
     {{- include "pizza.namespace" $ | nindent 4 }}
     name: api
-    port: 443
+    port: {{ $.Values.servicePort }}
+{{- end }}
 {{- end }}

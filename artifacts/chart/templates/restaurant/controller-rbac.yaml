@@ -1,4 +1,4 @@
-{{- if .Values.controller.enabled -}}
+{{- if and (include "pizza.isRestaurant" .) .Values.controller.enabled -}}
 {{- $group := include "pizza.group" . -}}
 apiVersion: v1
 kind: ServiceAccount

@@ -1,4 +1,4 @@
-{{- if .Values.controller.enabled -}}
+{{- if and (include "pizza.isRestaurant" .) .Values.controller.enabled -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
