@@ -1,7 +1,7 @@
 # With any of the first four, the server serves these CRDs in place of the restaurant. A CRD that is given in full
 # takes the place of an installed one with its name.
 crds:
-  # API groups, each with all of its installed CRDs. The release keeps copies, which stand for them after a move.
+  # API groups, each with all of its installed CRDs. The release keeps copies, which stand for any that are deleted.
   groups: []
   # The same for single CRDs, such as reports.example.com.
   names: []

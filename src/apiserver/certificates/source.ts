@@ -1,6 +1,7 @@
 import type { Logger } from '../../machinery/logger.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import { apiServiceNames } from '../cluster/api-services.js';
 import type { Cluster } from '../cluster/follow.js';
 import type { HealthCheck } from '../endpoints/health.js';
 import { followServingCertificate, loadServingCertificate, type ServingCertificate } from './files.js';
@@ -12,6 +13,7 @@ export interface CertificateOptions {
   readonly tlsPrivateKeyFile?: string;
   readonly servingSecret?: NamespacedName;
   readonly servingService?: NamespacedName;
+  readonly registerService?: NamespacedName;
 }
 
 /** Where the serving certificate comes from, now and after each renewal. */
@@ -39,11 +41,9 @@ export async function openCertificateSource(
     throw new Error('--serving-secret and --serving-service must be given together');
   if (tlsCertFile ?? tlsPrivateKeyFile) throw new Error('give either --serving-secret or --tls-cert-file, not both');
 
-  const apiServices = [
-    ...new Set(kinds.flatMap(({ group, versions }) => versions.map(({ name }) => `${name}.${group}`))),
-  ];
+  const [apiServices, skipsOthers] = [apiServiceNames(kinds), options.registerService !== undefined];
   const { provisionCertificate } = await import('./secret/provision.js');
-  const provisioned = await provisionCertificate({ cluster, secret, service, apiServices, signal });
+  const provisioned = await provisionCertificate({ cluster, secret, service, apiServices, skipsOthers, signal });
   return {
     current: () => provisioned.certificate,
     onChange: (listener) => provisioned.onChange(listener),

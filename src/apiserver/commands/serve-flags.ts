@@ -35,6 +35,7 @@ export const serveFlags = (): Option[] => [
   flag('tlsPrivateKeyFile', '--tls-private-key-file <file>', "the serving certificate's key", text),
   flag('servingSecret', '--serving-secret <namespace/name>', 'a Secret in which to keep a CA and a certificate', namespacedName),
   flag('servingService', '--serving-service <namespace/name>', 'the Service that this certificate is for', namespacedName),
+  flag('registerService', '--register-service <namespace/name>', 'the Service at which to register the groups that nothing else serves', namespacedName),
   flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 

@@ -30,7 +30,7 @@ A template returns only text, so the others here add to the dictionary `into`.
 {{- end -}}
 
 {{- if or $crds.names $crds.groups -}}
-  {{- /* A move takes the CRDs out of the cluster, and from then on the copies stand for them. */ -}}
+  {{- /* Once a group has moved its CRDs may be deleted, and the copies then stand for them. */ -}}
   {{- $known := dict -}}
   {{- include "pizza.copiedCrds" (dict "into" $known "namespace" $namespace) -}}
   {{- include "pizza.installedCrds" (dict "into" $known "names" $crds.names "groups" $crds.groups) -}}
@@ -96,7 +96,10 @@ A template returns only text, so the others here add to the dictionary `into`.
   {{- range .names }}{{ $installed = append $installed (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" .) }}{{ end -}}
 {{- end -}}
 {{- range $installed -}}
-  {{- if . }}{{ include "pizza.addCrd" (dict "into" $.into "crd" .) }}{{ end -}}
+  {{- $versions := list -}}
+  {{- range (.spec).versions }}{{ $versions = append $versions .name }}{{ end -}}
+  {{- /* A move that is under way has added that version, and changed the conversion. */ -}}
+  {{- if and . (not (has "zz-etcd" $versions)) }}{{ include "pizza.addCrd" (dict "into" $.into "crd" .) }}{{ end -}}
 {{- end -}}
 {{- end }}
 

@@ -7,7 +7,7 @@ metadata:
   name: {{ quote $name }}
   {{- include "pizza.metadata" $ | nindent 2 }}
     app.kubernetes.io/component: crd
-  # After a move it is the cluster's only copy of the CRD, and the store cannot be served without it.
+  # It may be the cluster's only copy of the CRD, without which the store cannot be served.
   annotations:
     {{- include "pizza.keep" $ | nindent 4 }}
 data:

@@ -1,6 +1,7 @@
 {{- if and (include "pizza.servesCrds" .) .Values.crds.refuseNewVersions -}}
 # kube-apiserver would serve a version that this server lacks from an empty etcd, and clients that prefer it would see
-# no objects. The params are the APIServices, so a group is guarded only while it is served here.
+# no objects. The params are the APIServices, so a group is guarded only while it is served here. A move adds the
+# version zz-etcd while it runs.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -25,7 +26,7 @@ spec:
   variables:
     - name: added
       expression: >-
-        object.spec.versions.filter(v, v.served
+        object.spec.versions.filter(v, v.served && v.name != 'zz-etcd'
           && !(v.name + '.' + object.spec.group in {{ toJson .Values.api.apiServices }})
           && (oldObject == null || !oldObject.spec.versions.exists(old, old.name == v.name && old.served))
         ).map(v, v.name)

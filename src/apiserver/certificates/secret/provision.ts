@@ -1,25 +1,20 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { delayMs, type Backoff } from '../../../client/backoff.js';
-import { abortable, onAbort } from '../../../machinery/abort.js';
+import { abortable } from '../../../machinery/abort.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import type { Cluster } from '../../cluster/follow.js';
+import { CHECK_INTERVAL_MS, keepReconciling } from '../../cluster/keep-reconciling.js';
 import type { ServingCertificate } from '../files.js';
 import { keyPem } from './content.js';
 import { LIFETIMES, type Lifetimes } from './plan.js';
 import { Reconciler } from './reconciler.js';
-
-/** Changes are heard of at once. This is for what only the clock brings about. */
-const CHECK_INTERVAL_MS = 60_000;
-/** Keeps a conflict with another controller over the same objects from flooding the cluster. */
-const MIN_PAUSE_MS = 100;
-const RETRY: Backoff = { firstDelayMs: 100, factor: 2, maxDelayMs: 5000 };
 
 export interface ProvisionOptions {
   readonly cluster: Cluster;
   readonly secret: NamespacedName;
   readonly service: NamespacedName;
   readonly apiServices: readonly string[];
+  /** Whether to pass over an APIService that is missing or points elsewhere, as one does before its group moves in. */
+  readonly skipsOthers?: boolean;
   /** Gives up the wait for the first certificate. After that, only `close()` ends the work. */
   readonly signal: AbortSignal;
   readonly lifetimes?: Lifetimes;
@@ -72,20 +67,3 @@ export async function provisionCertificate(options: ProvisionOptions): Promise<P
     close: () => closing.abort(),
   };
 }
-
-async function keepReconciling(reconciler: Reconciler, intervalMs: number, closing: AbortSignal): Promise<void> {
-  let wakeUp = new AbortController();
-  const wake = () => wakeUp.abort();
-  onAbort(closing, wake);
-  reconciler.watch(wake);
-  for (let failures = 0; !closing.aborted;) {
-    // Set before the pass, so that a change during it is not missed.
-    wakeUp = new AbortController();
-    failures = (await reconciler.pass()) ? 0 : failures + 1;
-    await pause(MIN_PAUSE_MS, closing);
-    await pause(failures > 0 ? delayMs(RETRY, failures) : intervalMs, wakeUp.signal);
-  }
-}
-
-const pause = (ms: number, signal: AbortSignal): Promise<void> =>
-  sleep(ms, undefined, { signal }).catch(() => undefined);

@@ -1,7 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
+import { hasCode } from '../../../client/api-error.js';
 import { stringAt } from '../../../client/fields.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
+import { API_SERVICES_PATH, pointsAt, serviceBehind } from '../../cluster/api-services.js';
 import type { Cluster } from '../../cluster/follow.js';
 import { ClusterObject } from './cluster-object.js';
 import { decodeBundle, encodeBundle, includes, type Leaf, type SecretContent } from './content.js';
@@ -13,6 +15,7 @@ export interface ReconcilerOptions {
   readonly secret: NamespacedName;
   readonly service: NamespacedName;
   readonly apiServices: readonly string[];
+  readonly skipsOthers?: boolean;
   readonly lifetimes: Lifetimes;
   readonly now: () => number;
   readonly onSwitch: (leaf: Leaf) => void;
@@ -49,9 +52,11 @@ export class Reconciler {
   /** Resolves to whether all went well. What did not is logged. */
   async pass(): Promise<boolean> {
     // The APIServices come first. The Secret is then at least as new as they are, so no older bundle is published.
-    const read = await Promise.all(this.#apiServices.map((object) => this.#read(object)));
+    const all = await Promise.all(this.#apiServices.map((object) => this.#read(object)));
+    const read = all.filter((apiService) => apiService !== 'skipped');
     const apiServices = read.filter((apiService) => apiService !== undefined);
-    this.#noteTrust(read.map((apiService) => apiService?.bundle ?? []));
+    // With no APIService to wait for, a new CA must still come into use.
+    this.#noteTrust((read.length > 0 ? read : [this.#remembered]).map((holder) => holder?.bundle ?? []));
 
     const isSecretCurrent = await this.#reconcileSecret(apiServices.flatMap(({ bundle }) => bundle));
     const content = this.#remembered;
@@ -68,10 +73,13 @@ export class Reconciler {
     return isSecretCurrent && apiServices.length === read.length && outcomes.every(Boolean);
   }
 
-  async #read(object: ClusterObject): Promise<ApiServiceState | undefined> {
+  async #read(object: ClusterObject): Promise<ApiServiceState | 'skipped' | undefined> {
+    const { service, skipsOthers } = this.#options;
     try {
-      return await readApiService(object, this.#options.service);
+      const apiService = await object.send('GET');
+      return skipsOthers && !pointsAt(apiService, service) ? 'skipped' : stateOf(object, apiService, service);
     } catch (error) {
+      if (skipsOthers && hasCode(error, 404)) return 'skipped';
       object.logFailure(error);
       return undefined;
     }
@@ -147,13 +155,12 @@ function apiServiceObject(cluster: Cluster, name: string, signal: AbortSignal): 
     forbidden: `kubectl create clusterrole NAME --verb=get,list,watch,patch --resource=apiservices.apiregistration.k8s.io --resource-name=${name}, and bind it to the server's account`,
     missing: `apply the server's manifests again: they hold the APIService ${name}`,
   };
-  const collectionPath = '/apis/apiregistration.k8s.io/v1/apiservices';
+  const collectionPath = API_SERVICES_PATH;
   return new ClusterObject(cluster, { collectionPath, name, title: `APIService ${name}`, cures }, signal);
 }
 
-async function readApiService(object: ClusterObject, service: NamespacedName): Promise<ApiServiceState> {
-  const apiService = await object.send('GET');
-  const target = ['namespace', 'name'].map((field) => stringAt(apiService, 'spec', 'service', field)).join('/');
+function stateOf(object: ClusterObject, apiService: unknown, service: NamespacedName): ApiServiceState {
+  const target = serviceBehind(apiService) ?? '';
   const own = `${service.namespace}/${service.name}`;
   // It belongs to another installation, whose requests a bundle from here would break.
   if (target !== own) throw new Error(`its spec.service is "${target}", but --serving-service is "${own}"`);

@@ -4,6 +4,7 @@ import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
 import { openCertificateSource } from '../../certificates/source.js';
+import { apiServiceNames } from '../../cluster/api-services.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import { prefixOf } from '../../registry/stored/keys.js';
 import { keepToRecordedStore } from '../../store-identity/keep-to-recorded-store.js';
@@ -58,7 +59,12 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
       };
     },
     endpoints: [],
-    announce: () => Promise.resolve(),
+    async announce() {
+      const { registerService: service } = options;
+      if (service === undefined) return;
+      const { keepRegistered } = await import('../../cluster/registration/registrar.js');
+      closers.add(keepRegistered({ cluster, service, apiServices: apiServiceNames(kinds) }));
+    },
   };
 }
 

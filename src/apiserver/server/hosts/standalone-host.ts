@@ -25,6 +25,7 @@ const REFUSED_FLAGS: readonly (readonly [keyof ServerOptions, string])[] = [
   ['admissionControlConfigFile', '--admission-control-config-file'],
   ['servingSecret', '--serving-secret'],
   ['servingService', '--serving-service'],
+  ['registerService', '--register-service'],
   ['storeRecord', '--store-record'],
   ['tlsCertFile', '--tls-cert-file'],
   ['tlsPrivateKeyFile', '--tls-private-key-file'],
