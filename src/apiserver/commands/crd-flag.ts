@@ -1,6 +1,8 @@
 import { delimiter } from 'node:path';
 import type { Option } from 'commander';
 import { silentLogger } from '../../machinery/logger.js';
+import type { Crds } from '../crd/crds.js';
+import { loadCrdsLogging } from '../crd/load-crds.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { flag } from './flags.js';
 
@@ -18,10 +20,15 @@ export function crdFlag(): Option {
   return option;
 }
 
-/** The API that a command works on. CRDs take the place of all that belongs to the program's own kinds. */
+/** The API that a command works on. */
 export async function apiFor(api: ApiDefinition, { crds = [] }: CrdFlags, log = silentLogger): Promise<ApiDefinition> {
-  if (crds.length === 0) return api;
-  const { openCrds } = await import('../crd/crds.js');
-  const { name, version, backends } = api;
-  return { name, version, backends, resources: (await openCrds(crds, log)).resources() };
+  return crds.length === 0 ? api : withCrds(api, await loadCrdsLogging(crds, log));
 }
+
+/** CRDs take the place of all that belongs to the program's own kinds. */
+export const withCrds = ({ name, version, backends }: ApiDefinition, crds: Crds): ApiDefinition => ({
+  name,
+  version,
+  backends,
+  resources: crds.resources(),
+});

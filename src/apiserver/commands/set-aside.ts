@@ -4,16 +4,18 @@ import { isRecord, valueAt } from '../../machinery/json.js';
 import { connectToCluster, type ClusterClient } from '../cluster/connect.js';
 import { SET_ASIDE_RESOURCE } from '../endpoints/set-aside-endpoints.js';
 import type { ApiDefinition } from '../server/api-definition.js';
+import { apiFor, crdFlag, type CrdFlags } from './crd-flag.js';
 import { findKubeconfig } from './doctor/find-kubeconfig.js';
+import { withEnvironment } from './flags.js';
 import { confirm, counted, say, type Terminal } from './terminal.js';
 
 export function setAsideCommand(api: ApiDefinition, terminal: Terminal = process): Command {
   const parent = new Command('set-aside').description('list, adopt or drop the objects that deleted namespaces left');
-  const command = (usage: string, description: string): Command =>
-    parent
-      .command(usage)
-      .description(description)
-      .option('--kubeconfig <file>', 'how to reach the cluster; by default $KUBECONFIG, then ~/.kube/config');
+  function command(usage: string, description: string): Command {
+    const child = parent.command(usage).description(description);
+    for (const flag of withEnvironment(api, [crdFlag()])) child.addOption(flag);
+    return child.option('--kubeconfig <file>', 'how to reach the cluster; by default $KUBECONFIG, then ~/.kube/config');
+  }
   const uid = ['--uid <uid>', 'which one, if several namespaces of that name left objects'] as const;
 
   command('list', 'show what each deleted namespace left').action((flags: SetAsideFlags) => list(api, flags, terminal));
@@ -30,7 +32,7 @@ export function setAsideCommand(api: ApiDefinition, terminal: Terminal = process
 /** One call by `set-aside`. Past kube-apiserver's own limit, so that its answer is the one shown. */
 const CALL_TIMEOUT_MS = 70_000;
 
-export interface SetAsideFlags {
+export interface SetAsideFlags extends CrdFlags {
   readonly kubeconfig?: string;
   readonly uid?: string;
   readonly yes?: boolean;
@@ -43,9 +45,9 @@ const list = (api: ApiDefinition, flags: SetAsideFlags, { stdout }: Terminal): P
   });
 
 const adopt = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, terminal: Terminal): Promise<void> =>
-  withInventory(api, flags, async (entries, client) => {
+  withInventory(api, flags, async (entries, client, inventory) => {
     const { uid } = choose(entries, namespace, flags);
-    const path = `${inventoryPath(api)}/${namespace}/adopt`;
+    const path = `${inventory}/${namespace}/adopt`;
     report(
       'Adopted',
       await client.send({ method: 'POST', path, query: { uid }, timeoutMs: CALL_TIMEOUT_MS }),
@@ -54,14 +56,14 @@ const adopt = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, term
   });
 
 const drop = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, terminal: Terminal): Promise<void> =>
-  withInventory(api, flags, async (entries, client) => {
+  withInventory(api, flags, async (entries, client, inventory) => {
     const entry = choose(entries, namespace, flags);
     const { uid, contents } = entry;
     if (!flags.yes) {
       say(terminal.stdout, describe(entry));
       await confirm(terminal, `Delete ${contents} for good, without waiting for their finalizers?`);
     }
-    const path = `${inventoryPath(api)}/${namespace}`;
+    const path = `${inventory}/${namespace}`;
     report(
       'Dropped',
       await client.send({ method: 'DELETE', path, query: { uid }, timeoutMs: CALL_TIMEOUT_MS }),
@@ -71,13 +73,14 @@ const drop = (api: ApiDefinition, namespace: string, flags: SetAsideFlags, termi
 
 async function withInventory(
   api: ApiDefinition,
-  { kubeconfig }: SetAsideFlags,
-  work: (entries: readonly Entry[], client: ClusterClient) => void | Promise<void>,
+  flags: SetAsideFlags,
+  work: (entries: readonly Entry[], client: ClusterClient, path: string) => void | Promise<void>,
 ): Promise<void> {
-  const client = await connectToCluster(kubeconfig ?? (await findKubeconfig(process.env)));
+  const path = inventoryPath(await apiFor(api, flags));
+  const client = await connectToCluster(flags.kubeconfig ?? (await findKubeconfig(process.env)));
   try {
-    const inventory = await client.send({ method: 'GET', path: inventoryPath(api), timeoutMs: CALL_TIMEOUT_MS });
-    await work(entriesIn(inventory), client);
+    const inventory = await client.send({ method: 'GET', path, timeoutMs: CALL_TIMEOUT_MS });
+    await work(entriesIn(inventory), client, path);
   } finally {
     client.close();
   }

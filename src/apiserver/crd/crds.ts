@@ -1,10 +1,9 @@
 import { quote } from '../../machinery/errors/field-errors.js';
-import type { Logger } from '../../machinery/logger.js';
 import type { HubObject } from '../../machinery/meta/types.js';
+import type { CustomResourceDefinition } from '../../machinery/scheme/crd.js';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import { defineResource, type Resource } from '../registry/resource.js';
 import { kindOf } from './kind.js';
-import { readCrds, type CrdSource } from './read-crds.js';
 
 /** The kinds that some CRDs define. */
 export interface Crds {
@@ -18,10 +17,11 @@ export interface Crds {
   resources(...own: readonly Resource[]): Resource[];
 }
 
-export async function openCrds(sources: readonly CrdSource[], log: Logger): Promise<Crds> {
-  const kinds = (await readCrds(sources, log)).map(kindOf);
+export function crdsOf(definitions: readonly CustomResourceDefinition[]): Crds {
+  const kinds = definitions.map(kindOf);
   return {
     kinds,
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the schema checks objects; the type is the author's word
     kind: <Hub extends HubObject>(name: string) => pick(kinds, name) as Kind<Hub>,
     resources(...own) {
       const taken = new Set(own.map(({ kind }) => originalOf(kind)));

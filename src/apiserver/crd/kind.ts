@@ -4,6 +4,7 @@ import type { CrdVersion, CustomResourceDefinition } from '../../machinery/schem
 import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import { META_PREFIX, REF_PREFIX, type SchemaDocument } from '../../machinery/scheme/schema.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
+import { printerColumnsOf } from './printer-columns.js';
 
 export function kindOf(crd: CustomResourceDefinition): Kind {
   const { group, names, scope, versions } = crd.spec;
@@ -30,6 +31,15 @@ export function kindOf(crd: CustomResourceDefinition): Kind {
   };
 }
 
+function defaultWarning({ spec }: CustomResourceDefinition, { name }: CrdVersion): string {
+  const title = (version: string) => `${spec.group}/${version} ${spec.names.kind}`;
+  const [best] = spec.versions
+    .filter((other) => other.served && !other.deprecated && compareVersions(other.name, name) < 0)
+    .map((other) => other.name)
+    .sort(compareVersions);
+  return `${title(name)} is deprecated${best === undefined ? '' : `; use ${title(best)}`}`;
+}
+
 function versionOf(crd: CustomResourceDefinition, version: CrdVersion): KindVersion {
   const { group, names } = crd.spec;
   const apiVersion = `${group}/${version.name}`;
@@ -38,6 +48,8 @@ function versionOf(crd: CustomResourceDefinition, version: CrdVersion): KindVers
     apiVersion,
     schema: schemaOf(crd, version),
     columns: [],
+    printerColumns: printerColumnsOf(version),
+    deprecationWarning: version.deprecated ? (version.deprecationWarning ?? defaultWarning(crd, version)) : undefined,
     selectableFields: version.selectableFields?.map(({ jsonPath }) => jsonPath.slice(1)) ?? [],
     setDefaults: () => undefined,
     toHub: ({ apiVersion: _apiVersion, kind: _kind, ...content }): HubObject => structuredClone(content),

@@ -1,4 +1,5 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
+import type { Kind } from '../../machinery/scheme/kind.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
 import type { ServedResource } from '../registry/verbs.js';
 
@@ -36,10 +37,12 @@ export function catalogOf(resources: readonly ServedResource[]): ServedGroup[] {
   });
 }
 
-export const groupVersionKind = ({ kind, version }: VersionCodec, suffix = '') => ({
+export const groupVersionKind = ({ kind, version }: VersionCodec) => ({
   group: kind.group,
   version: version.name,
-  kind: kind.name + suffix,
+  kind: kind.name,
 });
+
+export const listKindOf = ({ name, crd }: Kind): string => crd?.spec.names.listKind ?? `${name}List`;
 
 const distinct = (names: string[]): string[] => [...new Set(names)];

@@ -70,13 +70,19 @@ function resourceEntry({ resource: { kind, verbs, subresources }, codec }: Resou
     scope: kind.namespaced ? 'Namespaced' : 'Cluster',
     // Clients skip a resource with an empty kind, and still read its subresources.
     responseKind: verbNames(verbs).length > 0 ? groupVersionKind(codec) : { group: '', version: '', kind: '' },
-    verbs: verbNames(verbs),
+    verbs: verbNames(verbs, kind),
     ...aliasesOf(kind),
     ...(nested.length > 0 && { subresources: nested }),
   };
 }
 
-const verbNames = (verbs: Verbs): string[] => verbsOf(verbs).map(({ name }) => name);
+/** `kubectl api-resources -o wide` prints them as they come, and a CRD's are not sorted. */
+const CRD_VERBS = ['delete', 'deletecollection', 'get', 'list', 'patch', 'create', 'update', 'watch'];
+
+function verbNames(verbs: Verbs, kind?: Kind): string[] {
+  const names: string[] = verbsOf(verbs).map(({ name }) => name);
+  return kind?.crd ? CRD_VERBS.filter((name) => names.includes(name)) : names;
+}
 
 /** Kubernetes leaves an empty list out. */
 const aliasesOf = ({ shortNames, categories }: Kind) => ({
@@ -110,7 +116,7 @@ function resourceEntries({ resource: { kind, home, verbs, subresources } }: Reso
     singularName,
     namespaced: kind.namespaced,
     ...(offered.codec ? groupVersionKind(offered.codec) : { kind: kind.name }),
-    verbs: verbNames(offered),
+    verbs: verbNames(offered, kind),
   });
   const stored = home.type === 'store' && { storageVersionHash: storageVersionHash(originalOf(kind)) };
   return [

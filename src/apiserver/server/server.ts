@@ -21,7 +21,7 @@ import { apiHandler } from './handler.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
 import { listen } from './listener/listen.js';
-import { openStore } from './open-store.js';
+import { openStore, refuseStranding } from './open-store.js';
 import type { ServerOptions } from './options.js';
 import { PeerCheck } from './peer-check.js';
 
@@ -62,9 +62,10 @@ async function start(
   const { certificates } = host;
 
   let keepsLog = (): boolean => true;
-  const { store, backend } = await openStore(api, options, log, closers, () => keepsLog());
+  const { store, backend, encryption } = await openStore(api, options, log, closers, () => keepsLog());
   // A store that takes no writes can still be read. It logs the cause, and retries.
   await store.jumpAhead().catch(() => undefined);
+  await refuseStranding({ store, backend, encryption, kinds: storedKinds(api.resources), log, signal });
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
   keepsLog = recorded.needsLog;

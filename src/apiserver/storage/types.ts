@@ -38,6 +38,8 @@ export interface StoreCodec {
   revive(key: string, bytes: Buffer): EncodedObject;
   /** For bytes that were written under today's `schema` fingerprint: whether `revive` might change them all the same. */
   lacksDefaults?(key: string, bytes: Buffer): boolean;
+  /** Runs in the transaction, before each put. It may put bookkeeping of its own, or refuse by throwing. */
+  beforePut?(tx: Transaction, ...put: Parameters<Transaction['put']>): void;
   readonly labelsOf: (bytes: Buffer) => Labels | undefined;
   /** Undefined for a kind that only another release serves. */
   fingerprintsOf(key: string): Fingerprints | undefined;

@@ -35,9 +35,9 @@ export function parseYamlFile(text: string): ParsedDocument & { readonly documen
   return { ...reader.readDocument(documents[0]), documentCount: documents.length };
 }
 
-/** Reads every document of a file of settings. Throws Malformed. */
-export const parseYamlDocuments = (text: string): ParsedDocument[] =>
-  parseTrees(text, DEFAULT_MAX_OBJECT_BYTES).map((root) =>
+/** Reads every document of a file of settings. `maxBytes` scales the bounds on the text as a whole. Throws Malformed. */
+export const parseYamlDocuments = (text: string, maxBytes = DEFAULT_MAX_OBJECT_BYTES): ParsedDocument[] =>
+  parseTrees(text, maxBytes).map((root) =>
     new Reader(DEFAULT_MAX_OBJECT_BYTES, () => undefined).readDocument(root),
   );
 

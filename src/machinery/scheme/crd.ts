@@ -1,5 +1,4 @@
 import type { ObjectMeta } from '../meta/types.js';
-import type { ColumnDefinition } from './kind.js';
 import type { Schema } from './schema.js';
 
 /** An object of apiextensions.k8s.io/v1 that has its defaults, and no status. */
@@ -44,7 +43,10 @@ export interface CrdVersion {
   readonly selectableFields?: readonly { readonly jsonPath: string }[];
 }
 
-export interface PrinterColumn extends Omit<ColumnDefinition, 'description'> {
+export interface PrinterColumn {
+  readonly name: string;
+  readonly type: 'string' | 'number' | 'integer' | 'boolean' | 'date';
+  readonly priority?: number;
   readonly description?: string;
   readonly format?: string;
   readonly jsonPath: string;

@@ -32,13 +32,18 @@ export class Scheme {
 
 export const VERSION_NAME = /^v([1-9]\d*)(?:(alpha|beta)([1-9]\d*))?$/;
 
-/** Sorts the preferred version first: stable before beta before alpha; within each, the higher numbers first. */
+/** A CRD's version may have any name. These are the ones that Kubernetes ranks. */
+const RANKED_NAME = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
+
+/** Sorts the preferred version first: stable, beta and alpha, each with the higher numbers first, then others by name. */
 export function compareVersions(a: string, b: string): number {
   const [first, second] = [priorityOf(a), priorityOf(b)];
-  return second.stability - first.stability || second.major - first.major || second.minor - first.minor;
+  const byRank = second.stability - first.stability || second.major - first.major || second.minor - first.minor;
+  return byRank || Number(a > b) - Number(a < b);
 }
 
 function priorityOf(version: string): { stability: number; major: number; minor: number } {
-  const [, major, stage = 'stable', minor = 0] = VERSION_NAME.exec(version) ?? [];
-  return { stability: ['alpha', 'beta', 'stable'].indexOf(stage), major: Number(major), minor: Number(minor) };
+  const [name, major = 0, stage = 'stable', minor = 0] = RANKED_NAME.exec(version) ?? [];
+  const stability = name === undefined ? -1 : ['alpha', 'beta', 'stable'].indexOf(stage);
+  return { stability, major: Number(major), minor: Number(minor) };
 }

@@ -7,9 +7,10 @@ import { openBackend } from '../../storage/backends/open-backend.js';
 import { isEmpty } from '../../storage/backup/object-source.js';
 import { readEncryptionConfig } from '../../storage/encryption/encryption-config.js';
 import { NO_ENCRYPTION, type Encryption } from '../../storage/encryption/encryption.js';
+import type { CrdFlags } from '../crd-flag.js';
 
 /** What the flags say about a backend. */
-export interface BackendFlags {
+export interface BackendFlags extends CrdFlags {
   readonly storage: string;
   readonly storagePasswordFile?: string | undefined;
   readonly encryptionProviderConfig?: string | undefined;

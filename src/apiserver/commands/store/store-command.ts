@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import { storedKinds } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
+import { apiFor, crdFlag, type CrdFlags } from '../crd-flag.js';
 import { integerBetween, regularExpression, storageFlags, withEnvironment } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 import type { BackendFlags } from './backend-flags.js';
@@ -13,13 +15,17 @@ import { takeOver, type TakeOverFlags } from './take-over.js';
 import { verifyBackend, verifyBackup } from './verify.js';
 
 export function storeCommand(api: ApiDefinition, terminal: Terminal = process): Command {
-  const kinds = storedKinds(api.resources);
   const store = new Command('store').description('back up, restore, copy, verify, migrate and take over the store');
   const onStore = (usage: string, description: string): Command => {
     const command = store.command(usage).description(description);
-    for (const flag of withEnvironment(api, storageFlags())) command.addOption(flag);
+    for (const flag of withEnvironment(api, [...storageFlags(), crdFlag()])) command.addOption(flag);
     return command;
   };
+  /** A backup and a restore need no kinds, so they do not depend on the CRDs being in order. */
+  async function withKinds<F extends CrdFlags>(flags: F): Promise<[kinds: Kind[], flags: F]> {
+    const { resources } = await apiFor(api, flags);
+    return [storedKinds(resources), { ...flags, resources }];
+  }
   const evenIfRetired = (): Option => new Option('--even-if-retired', 'read a store that "store copy" has retired');
   const storeRecord = (meaning: string): Option => new Option('--store-record <namespace/name>', meaning);
   const withCluster = (command: Command, record: Option): void => {
@@ -70,22 +76,21 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
 
   onStore('verify [file]', 'check a backup, from a file or - for stdin; with no file, check the store')
     .addOption(evenIfRetired())
-    .action((file: string | undefined, flags: BackendFlags) =>
-      file === undefined ? verifyBackend(kinds, flags, terminal) : verifyBackup(file, kinds, flags, terminal),
-    );
+    .action(async (file: string | undefined, flags: BackendFlags) => {
+      const reading = await withKinds(flags);
+      return file === undefined ? verifyBackend(...reading, terminal) : verifyBackup(file, ...reading, terminal);
+    });
 
   onStore('migrate', 'rewrite what is in an old format or version, or under an old key; recount and reindex')
     .option('--accept-losses', 'stop counting the objects that the store has lost')
-    .action((flags: MigrateFlags) => migrate(kinds, flags, terminal));
+    .action(async (flags: MigrateFlags) => migrate(...(await withKinds(flags)), terminal));
 
   const takingOver = onStore('take-over', 'make the cluster record this store in place of the one that it has')
     .option('--identity <identity>', "from a refusing server's log, when its store is out of reach; replaces --storage")
     .option('--backup <file>', 'with --identity: a backup of that store, to tell which owners it holds')
     .option('--yes', 'do not ask for confirmation')
-    .action((flags: TakeOverFlags) => takeOver(kinds, flags, terminal));
+    .action(async (flags: TakeOverFlags) => takeOver(...(await withKinds(flags)), terminal));
   withCluster(takingOver, storeRecord('the ConfigMap that records the store').makeOptionMandatory());
-  for (const command of store.commands) {
-    command.setOptionValue('backends', api.backends).setOptionValue('resources', api.resources);
-  }
+  for (const command of store.commands) command.setOptionValue('backends', api.backends);
   return store;
 }

@@ -1,7 +1,9 @@
+import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
 import { META_PREFIX, REF_PREFIX, type Schema } from '../../../machinery/scheme/schema.js';
-import { groupVersionKind, type ServedVersion } from '../catalog.js';
+import { groupVersionKind, listKindOf, type ServedVersion } from '../catalog.js';
+import { crdDefinition, selectableFieldsOf, type OpenApiVersion } from './crd-definition.js';
 
 export const PATCH_DEFINITION = `${META_PREFIX}Patch`;
 
@@ -9,7 +11,7 @@ export const PATCH_DEFINITION = `${META_PREFIX}Patch`;
 type Definition = Schema & { readonly 'x-kubernetes-group-version-kind'?: readonly object[] };
 
 /** Every type that the operations of these versions refer to. */
-export function definitionsOf(versions: readonly ServedVersion[]): Record<string, Definition> {
+export function definitionsOf(versions: readonly ServedVersion[], openApi: OpenApiVersion): Record<string, Definition> {
   const served = versions.flatMap(({ resources }) => resources);
   const ofSubresources = served.flatMap(({ resource }) =>
     [...resource.subresources.values()].flatMap(({ codec }) => codec ?? []),
@@ -25,20 +27,25 @@ export function definitionsOf(versions: readonly ServedVersion[]): Record<string
     definitions[name] = { ...definition, 'x-kubernetes-group-version-kind': [...earlier, kind] };
   }
 
-  for (const { version } of codecs) Object.assign(definitions, version.schema.definitions);
+  for (const { kind, version } of codecs) {
+    const { root, definitions: own } = version.schema;
+    Object.assign(definitions, own);
+    if (kind.crd) definitions[root] = { ...crdDefinition(own[root] ?? {}, openApi), ...selectableFieldsOf(version) };
+  }
   for (const codec of codecs) {
     const { root } = codec.version.schema;
     addKind(root, definitions[root], groupVersionKind(codec));
   }
   for (const { codec } of served.filter(({ resource }) => resource.verbs.list)) {
-    addKind(
-      `${codec.version.schema.root}List`,
-      listDefinition(codec.kind, codec.version),
-      groupVersionKind(codec, 'List'),
-    );
+    const { kind, version } = codec;
+    addKind(listNameOf(codec), listDefinition(kind, version), { ...groupVersionKind(codec), kind: listKindOf(kind) });
   }
   return definitions;
 }
+
+/** The name of the definition of a kind's list. */
+export const listNameOf = ({ kind, version }: VersionCodec): string =>
+  version.schema.root.slice(0, -kind.name.length) + listKindOf(kind);
 
 const listDefinition = (kind: Kind, version: KindVersion): Definition => ({
   description: `A list of ${kind.plural}.`,
@@ -46,8 +53,9 @@ const listDefinition = (kind: Kind, version: KindVersion): Definition => ({
   required: ['items'],
   properties: {
     apiVersion: { type: 'string', description: 'The group and version that this list is written in.' },
-    kind: { type: 'string', description: `Always ${kind.name}List.` },
+    kind: { type: 'string', description: `Always ${listKindOf(kind)}.` },
     metadata: { $ref: `${REF_PREFIX}${META_PREFIX}ListMeta` },
     items: { type: 'array', description: `The ${kind.plural}.`, items: { $ref: REF_PREFIX + version.schema.root } },
   },
+  ...(kind.crd && selectableFieldsOf(version)),
 });

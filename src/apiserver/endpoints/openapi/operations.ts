@@ -1,5 +1,5 @@
+import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
-import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { META_PREFIX } from '../../../machinery/scheme/schema.js';
 import type { Verbs } from '../../registry/verbs.js';
 import { groupVersionKind, type ResourceInVersion, type ServedVersion } from '../catalog.js';
@@ -8,7 +8,7 @@ import { DELETE_OPTIONS_PARSERS } from '../request/delete-options.js';
 import { TEXT_FORMATS } from '../response/formats.js';
 import { PATCH_TYPES } from '../verbs/patch.js';
 import { verbsOf, type VerbEntry } from '../verbs/verb-table.js';
-import { PATCH_DEFINITION } from './definitions.js';
+import { listNameOf, PATCH_DEFINITION } from './definitions.js';
 import * as parameters from './parameters.js';
 
 /** What one verb takes and gives, in terms that suit both OpenAPI versions. Types go by their definitions' names. */
@@ -38,13 +38,14 @@ export interface PathItem {
   readonly operations: readonly Operation[];
 }
 
-function signatureOf({ name }: VerbEntry, { schema, protobuf }: KindVersion, verbs: Verbs): Signature | undefined {
+function signatureOf({ name }: VerbEntry, codec: VersionCodec, verbs: Verbs): Signature | undefined {
+  const { schema, protobuf } = codec.version;
   const { GET_PARAMETERS, SELECT_PARAMETERS, WATCH_PARAMETERS, WRITE_PARAMETERS, DELETE_PARAMETERS, FORCE } =
     parameters;
   const type = schema.root;
   const mediaTypes = [...bodyParsers(protobuf).keys()];
   const one = { reply: type, codes: [200] };
-  const many = { reply: `${type}List`, codes: [200] };
+  const many = { reply: listNameOf(codec), codes: [200] };
   const writes = { ...one, query: WRITE_PARAMETERS, body: { type, mediaTypes, required: true } };
   const deletes = {
     method: 'delete',
@@ -116,7 +117,7 @@ function resourcePaths({ resource, codec }: ResourceInVersion): PathItem[] {
       ...(spoken.version.protobuf ? [PROTOBUF_MEDIA_TYPE] : []),
     ];
     const operations = verbsOf(verbs).flatMap((verb) => {
-      const signature = on.includes(verb.on) ? signatureOf(verb, spoken.version, verbs) : undefined;
+      const signature = on.includes(verb.on) ? signatureOf(verb, spoken, verbs) : undefined;
       if (signature === undefined) return [];
       const common = {
         operationId: signature.idPrefix + pascalCase(version.apiVersion) + subject,

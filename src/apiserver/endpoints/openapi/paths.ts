@@ -1,21 +1,37 @@
 import type { ServedGroup } from '../catalog.js';
-import { fixedDocument, type PathHandler } from '../response/fixed-document.js';
+import { fixedDocument, type FixedDocument, type PathHandler } from '../response/fixed-document.js';
 import { openApiV2 } from './v2.js';
 import { openApiV3, type ApiInfo } from './v3.js';
 
+/** The documents of many CRDs take megabytes, so each is made when it is first asked for. */
+function onDemand(content: () => object): () => FixedDocument {
+  let document: FixedDocument | undefined;
+  return () => (document ??= fixedDocument(content()));
+}
+
 export function openApiPaths(catalog: readonly ServedGroup[], info: ApiInfo): Map<string, PathHandler> {
   const versions = catalog.flatMap((group) => group.versions);
-  const paths = new Map([['/openapi/v2', fixedDocument(openApiV2(versions, info)).send]]);
-  const index: Record<string, object> = {};
-  for (const version of versions) {
-    const { hash, send } = fixedDocument(openApiV3(version, info));
-    const key = `apis/${version.apiVersion}`;
+  const v2 = onDemand(() => openApiV2(versions, info));
+  const v3 = versions.map(
+    (version) => [`apis/${version.apiVersion}`, onDemand(() => openApiV3(version, info))] as const,
+  );
+  const index = onDemand(() => ({
+    paths: Object.fromEntries(
+      v3.map(([key, document]) => [key, { serverRelativeURL: `/openapi/v3/${key}?hash=${document().hash}` }]),
+    ),
+  }));
+
+  const paths = new Map<string, PathHandler>([
+    ['/openapi/v2', (exchange) => v2().send(exchange)],
+    ['/openapi/v3', (exchange) => index().send(exchange)],
+  ]);
+  for (const [key, document] of v3) {
     paths.set(`/openapi/v3/${key}`, (exchange) => {
+      const { hash, send } = document();
       // A new schema gets a new URL.
       if (exchange.info.query.get('hash') === hash) exchange.response.setHeader('cache-control', 'public, immutable');
       return send(exchange);
     });
-    index[key] = { serverRelativeURL: `/openapi/v3/${key}?hash=${hash}` };
   }
-  return paths.set('/openapi/v3', fixedDocument({ paths: index }).send);
+  return paths;
 }

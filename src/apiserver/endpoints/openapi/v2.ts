@@ -24,7 +24,7 @@ export const openApiV2 = (versions: readonly ServedVersion[], info: ApiInfo) => 
       },
     ]),
   ),
-  definitions: mapValues(definitionsOf(versions), convert),
+  definitions: mapValues(definitionsOf(versions, 2), convert),
 });
 
 const reference = (name: string) => ({ $ref: REF_PREFIX + name });

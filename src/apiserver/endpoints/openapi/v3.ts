@@ -25,7 +25,7 @@ export const openApiV3 = (version: ServedVersion, info: ApiInfo) => ({
       },
     ]),
   ),
-  components: { schemas: mapValues(definitionsOf([version]), convert) },
+  components: { schemas: mapValues(definitionsOf([version], 3), convert) },
 });
 
 const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });

@@ -35,7 +35,7 @@ interface TableOptions {
 /** What `kubectl get` prints. Throws 400 for an unknown `includeObject`. */
 export function tableView({ codec, computedColumns, apiVersion, includeObject, now }: TableOptions): View {
   const { kind, version } = codec;
-  const columns = [NAME, ...computedColumns, ...version.columns, AGE];
+  const columns = [NAME, ...computedColumns, ...(version.printerColumns ?? [...version.columns, AGE])];
   const attachment = attachmentFor(includeObject || 'Metadata', apiVersion);
   let hasSentHeadings = false;
 
@@ -49,6 +49,7 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
   function row(object: VersionedObject): object {
     let hub: HubObject | undefined;
     const cells = columns.map((column) => {
+      if ('cellOf' in column) return column.cellOf(object, now());
       const value = 'path' in column ? valueAt(object, column.path) : column.cell((hub ??= version.toHub(object)));
       return cell(column, value, now);
     });
@@ -80,10 +81,10 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
   };
 }
 
-const heading = (column: ColumnDefinition) => ({
+const heading = (column: ColumnDefinition & { readonly format?: string }) => ({
   name: column.name,
   type: column.type,
-  format: column === NAME ? 'name' : '',
+  format: column === NAME ? 'name' : (column.format ?? ''),
   description: column.description,
   priority: column.priority ?? 0,
 });

@@ -8,6 +8,7 @@ import type { MessageType } from '../../../machinery/protobuf/model.js';
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { type Item, itemInVersion } from '../../registry/item.js';
 import type { Page } from '../../registry/verbs.js';
+import { listKindOf } from '../catalog.js';
 import type { ShownList } from './formats.js';
 
 /** Shows the objects of one request in the version and the form that it asked for, as JSON or as protobuf messages. */
@@ -26,17 +27,19 @@ interface Encoding {
   readonly message: MessageType | undefined;
 }
 
-function plainView(type: TypeMeta, { cache, message }: Encoding, objectOf: (item: Item) => object): View {
+type Shown = TypeMeta & { readonly listKind: string };
+
+function plainView(type: Shown, { cache, message }: Encoding, objectOf: (item: Item) => object): View {
   const encode = (object: object) => (message ? encodeMessage(message, object) : toJsonText(object));
   const name = message ? `${type.apiVersion} as protobuf` : type.apiVersion;
   return viewOf(type, (item) => cache.get(item, name, () => encode(objectOf(item))), encode);
 }
 
-const viewOf = (type: TypeMeta, one: View['one'], encode: (object: object) => string | Buffer): View => ({
+const viewOf = ({ listKind, ...type }: Shown, one: View['one'], encode: (object: object) => string | Buffer): View => ({
   type,
   one,
   many: (page) => ({
-    head: { kind: `${type.kind}List`, apiVersion: type.apiVersion, metadata: page.metadata },
+    head: { kind: listKind, apiVersion: type.apiVersion, metadata: page.metadata },
     field: 'items',
     page,
     show: one,
@@ -45,7 +48,7 @@ const viewOf = (type: TypeMeta, one: View['one'], encode: (object: object) => st
 });
 
 export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): View {
-  const type = { kind: kind.name, apiVersion: version.apiVersion };
+  const type = { kind: kind.name, apiVersion: version.apiVersion, listKind: listKindOf(kind) };
   return version === storageVersionOf(kind) && encoding.message === undefined
     ? viewOf(type, (item) => item.bytes, toJsonText)
     : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
@@ -53,7 +56,8 @@ export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): 
 
 export function metadataView(apiVersion: string, encoding: Encoding): View {
   const type = { kind: 'PartialObjectMetadata', apiVersion };
-  return plainView(type, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
+  const shown = { ...type, listKind: 'PartialObjectMetadataList' };
+  return plainView(shown, encoding, (item) => ({ ...type, metadata: parseStored(item.bytes).metadata }));
 }
 
 /** The cache of encoded objects. It holds some 25,000 ordinary ones in a second version. */

@@ -14,6 +14,7 @@ import type { EncodedObject, Labels, StoreCodec } from '../../storage/types.js';
 import type { Resource } from '../resource.js';
 import { findableOf, fingerprintsOf } from './findable.js';
 import { prefixOf, servedKeyOf } from './keys.js';
+import { recordWrite } from './kind-record.js';
 
 /** Above this, an object is stored in two parts, so that a change to its metadata does not write the rest again. */
 const LARGE_OBJECT_BYTES = 64 * 1024;
@@ -27,6 +28,7 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
       .map((resource) => [prefixOf(resource.kind), { resource, fingerprints: fingerprintsOf(resource) }]),
   );
   const knownAt = (key: string) => byPrefix.get(kindPrefixOf(servedKeyOf(key)));
+  const hasCrds = stored.some(({ kind }) => kind.crd);
   const shared = labelSharer();
   const described = (key: string, object: VersionedObject, bytes: Buffer): EncodedObject => {
     const resource = knownAt(key)?.resource;
@@ -54,6 +56,10 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
     lacksDefaults(key, bytes) {
       const kind = knownAt(key)?.resource.kind;
       return kind !== undefined && lacksOwnDefaults(storageVersionOf(kind), bytes);
+    },
+    beforePut(tx, key, { apiVersion }, purpose) {
+      const kind = hasCrds ? knownAt(key)?.resource.kind : undefined;
+      if (kind?.crd) recordWrite(tx, kind, apiVersion, purpose);
     },
     labelsOf: (bytes) => shared(parseStored(bytes).metadata.labels),
     fingerprintsOf: (key) => knownAt(key)?.fingerprints,

@@ -5,7 +5,7 @@ import type { ObjectRecord } from '../backends/backend.js';
 import { Undecryptable, type Encryption } from '../encryption/encryption.js';
 import { unreadable } from '../errors.js';
 import { kindPrefixOf } from '../key-range.js';
-import type { EncodedObject, StoreCodec, StoredObject } from '../types.js';
+import type { EncodedObject, StoreCodec, StoredObject, Transaction } from '../types.js';
 import { areFew, Entry, type Damage } from './entry.js';
 import { Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
 import { encodeRecord, NO_STAMPS, RecordView, type BodyReference, type RecordParts, type Stamps } from './record.js';
@@ -53,6 +53,10 @@ export class RecordCodec {
     const stamps = this.#hasReader ? { schema, secret: this.terms.stampFor(key), fields } : { ...NO_STAMPS, schema };
     this.#stamps.set(ownKey(kind), stamps);
     return stamps;
+  }
+
+  beforePut(tx: Transaction, ...put: Parameters<Transaction['put']>): void {
+    this.#codec.beforePut?.(tx, ...put);
   }
 
   /** A dry run has no revision to give, and the object keeps the one that it came with. */

@@ -78,14 +78,18 @@ export class Draft {
         }
       };
     try {
-      const result = transaction({
+      const tx: DraftTransaction = {
         peek: guarded((key) => this.#peek(key)),
         get: guarded((key) => this.#get(key)),
         count: guarded((prefix) => this.#cache.usage.under(prefix).objects + this.#added.under(prefix).objects),
-        put: guarded((key, object, purpose) => this.#put(key, object, purpose)),
+        put: guarded((key, object, purpose) => {
+          this.#records.beforePut(tx, key, object, purpose);
+          return this.#put(key, object, purpose);
+        }),
         delete: guarded((key) => this.#delete(key)),
         reindex: guarded((old, next) => this.#reindex(old, next)),
-      });
+      };
+      const result = transaction(tx);
       if (attempt.miss) throw attempt.miss;
       checkRoom(this.#room, [this.#cache.usage, this.#added], this.#writes.slice(kept));
       return result;
