@@ -7,6 +7,7 @@ const PARTS = {
   admission: ['registry', 'cluster', 'config'],
   endpoints: ['storage', 'registry', 'admission'],
   crd: ['config', 'storage', 'cluster', 'registry', 'admission'],
+  move: ['storage', 'cluster', 'registry', 'endpoints'],
   auth: ['cluster', 'endpoints'],
   logging: ['endpoints'],
   audit: ['endpoints', 'logging'],

@@ -33,6 +33,8 @@ export class ApiError extends Error {
   readonly details: { readonly kind: string; readonly name: string; readonly causes: readonly Required<StatusCause>[] };
   /** From the Retry-After header or, as for an error in a watch, from the Status. */
   readonly retryAfterSeconds: number | undefined;
+  /** @internal With a 410 to a page of a list: the token that goes on from there, at the latest revision. */
+  readonly continue: string;
 
   /** `status` is a parsed Status, or the text of any other answer. */
   constructor(code: number, status: unknown, retryAfter = '') {
@@ -44,6 +46,7 @@ export class ApiError extends Error {
     this.code = code;
     this.reason = textAt(status, 'reason');
     this.explanation = explanation;
+    this.continue = textAt(status, 'metadata', 'continue');
     this.details = {
       kind: textAt(status, 'details', 'kind'),
       name: textAt(status, 'details', 'name'),

@@ -16,11 +16,16 @@ export async function readText(body: AsyncIterable<Buffer>, maxBytes: number): P
   return Buffer.concat(chunks).toString();
 }
 
-/** Lines are cut as bytes, since a chunk may end inside a character. */
 export async function* readLines(body: AsyncIterable<Buffer>, maxLineBytes: number): AsyncGenerator<string> {
+  for await (const lines of readLineBatches(body, maxLineBytes)) yield* lines;
+}
+
+/** The lines that each chunk completes. They are cut as bytes, since a chunk may end inside a character. */
+export async function* readLineBatches(body: AsyncIterable<Buffer>, maxLineBytes: number): AsyncGenerator<string[]> {
   let parts: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of body) {
+    const lines: string[] = [];
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline === -1 ? chunk.length : newline;
@@ -28,9 +33,10 @@ export async function* readLines(body: AsyncIterable<Buffer>, maxLineBytes: numb
       bytes += end - start;
       if (bytes > maxLineBytes) throw tooLarge('a line', maxLineBytes);
       if (newline === -1) break;
-      if (bytes > 0) yield Buffer.concat(parts).toString();
+      if (bytes > 0) lines.push(Buffer.concat(parts).toString());
       [parts, bytes, start] = [[], 0, end + 1];
     }
+    if (lines.length > 0) yield lines;
   }
-  if (bytes > 0) yield Buffer.concat(parts).toString();
+  if (bytes > 0) yield [Buffer.concat(parts).toString()];
 }

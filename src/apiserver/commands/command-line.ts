@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
+import { crdCommand } from './crd/crd-command.js';
 import type { DoctorFlags } from './doctor/doctor.js';
 import { guardPasswords, hidePasswords } from './passwords.js';
 import { serveCommand } from './serve.js';
@@ -15,6 +16,7 @@ export function commandLine(api: ApiDefinition): Command {
     .addCommand(serveCommand(api), { isDefault: true })
     .addCommand(storeCommand(api))
     .addCommand(setAsideCommand(api))
+    .addCommand(crdCommand())
     .addCommand(doctorCommand(api));
   if (api.controllers) program.addCommand(controllerCommand(api, api.controllers));
   for (const own of api.commands ?? []) {

@@ -1,6 +1,7 @@
 import { serviceUnavailable } from '../../machinery/errors/status.js';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../machinery/user-info.js';
+import type { Moves } from '../move/moves.js';
 import { prefixOf } from '../registry/stored/keys.js';
 import { partsOf, type ListQuery, type ServedResource } from '../registry/verbs.js';
 import type { Store } from '../storage/store.js';
@@ -20,18 +21,19 @@ interface Sources {
   readonly store: Store;
   /** Why this server must not serve from its store, if so. */
   readonly storeProblem: () => string | undefined;
+  readonly moves?: Pick<Moves, 'isCounted'> | undefined;
 }
 
-/** Counts a kind's objects in a namespace, wherever they live. Undefined for a kind that is computed. */
+/** Counts a kind's objects in a namespace, wherever they live. Undefined for a kind that is computed, or in etcd. */
 export const objectCounter =
-  ({ resources, store, storeProblem }: Sources) =>
+  ({ resources, store, storeProblem, moves }: Sources) =>
   async (kind: Kind, namespace: string, signal: AbortSignal): Promise<number | undefined> => {
     const problem = storeProblem();
     if (problem !== undefined) throw serviceUnavailable(problem);
     const resource = resources.find((served) => originalOf(served.kind) === originalOf(kind));
     if (resource?.home.type === 'store') {
       await store.refresh(signal);
-      return store.count(prefixOf(kind, namespace));
+      return moves?.isCounted(kind) === false ? undefined : store.count(prefixOf(kind, namespace));
     }
     const codec = resource?.codecs[0];
     if (resource?.home.type !== 'external' || !codec || !resource.verbs.list) return undefined;

@@ -22,6 +22,7 @@ import type { EndpointServices } from '../endpoints/verbs/resource-request.js';
 import { WriteThrottle } from '../endpoints/write-throttle.js';
 import { logRequests } from '../logging/request-log.js';
 import type { Metrics } from '../metrics/metrics.js';
+import type { Moves } from '../move/moves.js';
 import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { serveResources } from '../registry/serve-resources.js';
 import type { ServedResource } from '../registry/verbs.js';
@@ -53,6 +54,7 @@ export interface HandlerDependencies {
   /** Why this server must not serve from its store, if so. */
   readonly storeProblem: () => string | undefined;
   readonly namespaceGuard?: NamespaceGuard | undefined;
+  readonly moves?: Pick<Moves, 'gate' | 'fence' | 'endpoints'> | undefined;
   /** Hears of each namespace in which objects may have come or gone. */
   readonly recount?: ((namespace: string) => void) | undefined;
   readonly watches: OpenWatches;
@@ -73,7 +75,16 @@ export function apiHandler(
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
   const memory = new WriteMemory();
   const { maxObjectBytes } = deps.options;
-  const served = serveResources({ resources, store, admission, memory, maxObjectBytes, now, namespaceGuard: guard });
+  const served = serveResources({
+    resources,
+    store,
+    admission,
+    memory,
+    maxObjectBytes,
+    now,
+    namespaceGuard: guard,
+    fence: deps.moves?.fence,
+  });
   const catalog = catalogOf(served);
   const shared: Pick<EndpointServices, 'now' | 'requireAccess'> = {
     now,
@@ -83,6 +94,7 @@ export function apiHandler(
     filters: handlerChain(served, deps),
     endpoints: [
       ...(deps.hostEndpoints ?? []),
+      ...(deps.moves ? [deps.moves.endpoints] : []),
       ...(guard ? [setAsideEndpoints({ ...shared, resources, store, guard })] : []),
       resourceEndpoints(catalog, {
         ...shared,
@@ -118,6 +130,7 @@ function handlerChain(resources: readonly ServedResource[], deps: HandlerDepende
     limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
     authorize(authorizer),
     requireRecordedStore(deps.storeProblem),
+    ...(deps.moves ? [deps.moves.gate] : []),
     ...(deps.namespaceGuard ? [guardNamespace(deps.namespaceGuard)] : []),
     ...(deps.recount ? [reportCounts(deps.recount)] : []),
   ];

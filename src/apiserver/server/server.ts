@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Kind } from '../../machinery/scheme/kind.js';
 import { QuotaUsage } from '../admission/plugins/quota-usage.js';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/files.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
 import type { ServerLog } from '../logging/server-log.js';
 import { Metrics } from '../metrics/metrics.js';
+import type { MoveContext } from '../move/move.js';
+import type { Moves } from '../move/moves.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { prefixOf } from '../registry/stored/keys.js';
 import { startReaper } from '../registry/stored/reaper.js';
@@ -106,6 +109,9 @@ async function start(
   const isReady = () => readiness.every((check) => check.passes());
   const peers = cluster && record && closers.add(new PeerCheck({ cluster, record, store, isReady }));
   if (peers) readiness.push({ name: 'storage', passes: () => !peers.shouldLeave });
+  const mover = { ...upkeep, resources, watches, namespaceGuard, maxObjectBytes: options.maxObjectBytes };
+  const moves = cluster && (await startMoves({ ...mover, ...cluster, mayWrite: () => upkeep.mayWrite() && isReady() }));
+  if (moves) closers.add(moves);
 
   const { handle, served } = apiHandler(
     { ...api, admission: access.plugins },
@@ -122,6 +128,7 @@ async function start(
       store,
       storeProblem: recorded.problem,
       namespaceGuard,
+      moves,
       recount: (namespace) => usage?.recount(namespace),
       watches,
       readiness,
@@ -129,10 +136,13 @@ async function start(
       now,
     },
   );
-  const count = objectCounter({ resources: served, store, storeProblem: recorded.problem });
+  const count = objectCounter({ resources: served, store, storeProblem: recorded.problem, moves });
   const { quotas } = access;
   const usage: QuotaUsage | undefined = cluster && quotas && closers.add(new QuotaUsage({ cluster, quotas, count }));
-  closers.add(startReaper({ ...upkeep, resources: served, now, maxObjectBytes: options.maxObjectBytes }));
+  const mayReap = (kind: Kind) => upkeep.mayWrite() && moves?.isWritable(kind) !== false;
+  closers.add(
+    startReaper({ ...upkeep, mayWrite: mayReap, resources: served, now, maxObjectBytes: options.maxObjectBytes }),
+  );
   const listener = await listen({
     bindAddress: options.bindAddress,
     port: options.securePort,
@@ -163,6 +173,13 @@ async function start(
   });
   await host.announce(listener.port);
   return listener.port;
+}
+
+/** A server with no CRD has nothing to move, and does not load the code. */
+async function startMoves(server: Omit<MoveContext, 'group'>): Promise<Moves | undefined> {
+  if (!server.resources.some(({ kind }) => kind.crd)) return undefined;
+  const { Moves } = await import('../move/moves.js');
+  return new Moves(server);
 }
 
 /** The seats for requests, and the metrics, which report on them and on the store. */

@@ -29,8 +29,8 @@ interface Dependencies extends WriterContext {
   readonly store: Store;
   readonly resources: readonly ServedResource[];
   readonly log: Logger;
-  /** False while this server must leave its store alone. */
-  readonly mayWrite: () => boolean;
+  /** False while this server must leave a kind's objects alone. */
+  readonly mayWrite: (kind: Kind) => boolean;
 }
 
 /** Deletes the objects of one kind that have a moment of some name, `afterMs` later. */
@@ -125,7 +125,7 @@ async function keepReaping(job: Job, { store, log, now, mayWrite }: Dependencies
     const query = { kindPrefix: prefixOf(job.kind), name: job.moment, throughMs: nowMs - job.afterMs, signal };
     if (store.count(query.kindPrefix) === 0) return;
     for await (const keys of store.keysByMoment(query)) {
-      const due = keys.filter((key) => (failed.get(key) ?? 0) <= nowMs && mayWrite());
+      const due = keys.filter((key) => (failed.get(key) ?? 0) <= nowMs && mayWrite(job.kind));
       await inBatches(due, (key) =>
         job.remove(key, query.throughMs, signal).catch((err: unknown) => {
           failed.set(key, now().getTime() + RETRY_DELAY_MS);
@@ -137,7 +137,7 @@ async function keepReaping(job: Job, { store, log, now, mayWrite }: Dependencies
 
   for (let delayMs = 0; await sleep(delayMs, true, { signal }).catch(() => false);) {
     delayMs = CHECK_INTERVAL_MS;
-    if (!mayWrite()) continue;
+    if (!mayWrite(job.kind)) continue;
     await pass().catch((err: unknown) => {
       delayMs = RETRY_DELAY_MS;
       report(err);

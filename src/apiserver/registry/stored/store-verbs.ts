@@ -1,7 +1,8 @@
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { hasReason, notFound } from '../../../machinery/errors/status.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
-import type { StoredObject } from '../../storage/types.js';
+import type { StoredObject, Transaction } from '../../storage/types.js';
 import type { Item } from '../item.js';
 import type { NamespaceGuard } from '../namespaces/namespace-guard.js';
 import type { CommitResult, Source } from '../source.js';
@@ -29,6 +30,8 @@ export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, contex
 
 export interface SourceContext extends WriterContext {
   readonly namespaceGuard?: NamespaceGuard | undefined;
+  /** Throws if the kind takes no writes just now, as while its group moves. */
+  readonly fence?: ((tx: Transaction, kind: Kind) => void) | undefined;
 }
 
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
@@ -44,6 +47,7 @@ const storeSource = (store: Store, context: SourceContext): Source => ({
     const key = keyFor(call);
     return store.transact(
       (tx): CommitResult => {
+        context.fence?.(tx, call.codec.kind);
         const current = tx.get(key);
         if (!isSameState(current, before)) return { kind: 'conflict' };
         for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });

@@ -1,0 +1,111 @@
+import { listAt, booleanAt, stringAt } from '../../../../client/fields.js';
+import { messageOf } from '../../../../machinery/errors/message-of.js';
+import { valueAt } from '../../../../machinery/json.js';
+import { crdDifferences } from '../../../cluster/crd-difference.js';
+import { send } from '../../../move/calls.js';
+import { addSpare, hasSpare } from '../../../move/spare-version.js';
+import { OBJECT_OVERHEAD_BYTES } from '../../../storage/records/usage.js';
+import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
+import { holds } from '../../doctor/installation.js';
+import { counted } from '../../terminal.js';
+import type { ServerStatus } from '../channel.js';
+import { RBAC_GROUP } from '../grant.js';
+import { missingRights, nameOf, type Session } from '../session.js';
+import { ADMISSION_GROUP } from './admission.js';
+import type { Survey } from './survey.js';
+
+/** The objects of each kind by which a move's plan estimates their size. */
+const SAMPLE_SIZE = 50;
+/** The differences between two CRDs that a move's checks name. */
+const MAX_NAMED_DIFFERENCES = 5;
+
+export interface Size {
+  readonly objects: number;
+  /** An estimate, as the storage quota counts. */
+  readonly bytes: number;
+}
+
+export async function measureGroup({ client, group }: Session, { crds, routes }: Survey): Promise<Size> {
+  const size = { objects: 0, bytes: 0 };
+  for (const { plural, servedVersions, storageVersion } of crds) {
+    const version = [storageVersion, ...servedVersions].find(
+      (name) => servedVersions.includes(name) && !routes.get(name),
+    );
+    if (version === undefined) continue;
+    const [path, query] = [`/apis/${group}/${version}/${plural}`, { limit: String(SAMPLE_SIZE) }];
+    const list = await send({ client }, { method: 'GET', path, query });
+    const sample = listAt(list, 'items');
+    const objects = sample.length + Number(valueAt(list, ['metadata', 'remainingItemCount']) ?? 0);
+    size.objects += objects;
+    size.bytes += objects * (Buffer.byteLength(JSON.stringify(sample)) / (sample.length || 1) + OBJECT_OVERHEAD_BYTES);
+  }
+  return size;
+}
+
+export const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
+
+export function checkCrds({ definitions, crds }: Survey, onServer: readonly unknown[]): Finding[] {
+  const faults = definitions.flatMap((crd, index) => {
+    const name = nameOf(crd);
+    const ours = onServer.find((each) => nameOf(each) === name);
+    const summary = crds[index];
+    if (stringAt(crd, 'metadata', 'deletionTimestamp') || !holds(crd, 'Established')) {
+      return fault(`${name} is being deleted, or is not established`, `see "kubectl describe crd ${name}"`);
+    }
+    if (hasSpare(crd)) return fault(`another move has left its version in ${name}`, 'finish or abandon that move');
+    if (booleanAt(crd, 'spec', 'preserveUnknownFields')) {
+      return fault(`${name} has spec.preserveUnknownFields`, 'use x-kubernetes-preserve-unknown-fields instead');
+    }
+    if (!summary?.servedVersions.includes(summary.storageVersion)) {
+      return fault(`${name} does not serve its storage version, so its objects cannot be read as they are`, 'serve it');
+    }
+    const differences = ours === undefined ? ['the server does not have it'] : [...crdDifferences(crd, ours)];
+    return differences
+      .slice(0, MAX_NAMED_DIFFERENCES)
+      .map((difference) => fault(`${name}: ${difference}`, 'run the server with the CRD that the cluster has'));
+  });
+  return orElse(faults, ok(`the server keeps all that the cluster's ${counted(crds.length, 'CRD')} can hold`));
+}
+
+export function checkRoutes({ routes }: Survey): Finding[] {
+  const faults = [...routes]
+    .filter(([, service]) => service !== undefined)
+    .map(([version, service]) =>
+      fault(`${version} is served by ${service}`, 'move the group out of that server first'),
+    );
+  return orElse(faults, ok('etcd serves every version'));
+}
+
+export function checkStore(status: ServerStatus, { bytes }: Size): Finding[] {
+  const outPhase = stringAt(status.out, 'phase');
+  if (outPhase && outPhase !== 'out') return [fault('the group is moving out', 'finish or abandon "crd move-out"')];
+  const held = status.objects + status.setAside;
+  // Those of an earlier attempt are replaced, and have their room already.
+  if (held > 0 && (status.in || outPhase))
+    return [ok(`its earlier copy of ${counted(held)} will be brought up to date`)];
+  if (held > 0) return [fault(`it has ${counted(held)} of the group already`, 'delete them, or use an empty store')];
+  const room = `the objects need about ${mebibytes(bytes)}`;
+  if (bytes <= status.freeBytes) return [ok(`${room}, and there is room`)];
+  return [fault(`${room}, and ${mebibytes(status.freeBytes)} is free`, 'give it more disk, or raise --storage-quota')];
+}
+
+export async function checkRights(session: Session, { crds, definitions }: Survey): Promise<Finding[]> {
+  const manage = ['create', 'patch', 'delete'];
+  const missing = await missingRights(session, [
+    { verbs: ['list', 'watch', 'patch', 'delete'], group: session.group, resource: '*' },
+    { verbs: ['patch'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' },
+    { verbs: manage, group: 'apiregistration.k8s.io', resource: 'apiservices' },
+    { verbs: manage, group: RBAC_GROUP, resource: 'clusterroles' },
+    { verbs: manage, group: RBAC_GROUP, resource: 'clusterrolebindings' },
+    { verbs: manage, group: ADMISSION_GROUP, resource: 'validatingadmissionpolicies' },
+    { verbs: manage, group: ADMISSION_GROUP, resource: 'validatingadmissionpolicybindings' },
+  ]);
+  if (missing.length > 0) return [fault(`you may not ${missing.join(', ')}`, 'run this as a cluster admin')];
+  const faults: Finding[] = [];
+  for (const { name } of crds.filter((_, index) => !hasSpare(definitions[index]))) {
+    await addSpare(session, name, { dryRun: true }).catch((error: unknown) => {
+      faults.push(fault(`${name} cannot be changed: ${messageOf(error)}`, 'lift that rule for the time of the move'));
+    });
+  }
+  return orElse(faults, ok('you may make every change of the plan'));
+}

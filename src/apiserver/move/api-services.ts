@@ -1,0 +1,45 @@
+import { valueAt } from '../../machinery/json.js';
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
+import { API_SERVICES_PATH } from '../cluster/api-services.js';
+import { apply, FIELD_MANAGER, find, remove, send, type Caller } from './calls.js';
+
+/** While an APIService has this label, kube-apiserver keeps it pointed at the CRD. */
+const AUTOMANAGED = 'kube-aggregator.kubernetes.io/automanaged';
+/** Those of a CRD, so that the order of groups and versions in discovery stays as it is. */
+const PRIORITIES = { groupPriorityMinimum: 1000, versionPriority: 100 };
+
+/** How the aggregator reaches a server. */
+export interface ServerAddress {
+  readonly service: NamespacedName & { readonly port: number };
+  /** PEM, in base64. */
+  readonly caBundle: string;
+}
+
+export const apiServicePath = (group: string, version: string): string => `${API_SERVICES_PATH}/${version}.${group}`;
+
+/** For a version that no CRD has. */
+export const register = (caller: Caller, group: string, version: string, { service, caBundle }: ServerAddress) =>
+  apply(caller, apiServicePath(group, version), {
+    apiVersion: 'apiregistration.k8s.io/v1',
+    kind: 'APIService',
+    metadata: { name: `${version}.${group}` },
+    spec: { group, version, ...PRIORITIES, service, caBundle },
+  });
+
+/** By an update, since a new APIService answers 503 until its first check, and clients do not retry that. */
+export const routeToServer = (caller: Caller, group: string, version: string, { service, caBundle }: ServerAddress) =>
+  send(caller, {
+    method: 'PATCH',
+    path: apiServicePath(group, version),
+    query: { fieldManager: FIELD_MANAGER },
+    body: { metadata: { labels: { [AUTOMANAGED]: null } }, spec: { service, caBundle } },
+  });
+
+/**
+ * By a deletion, since after an update the aggregator would keep the server's discovery and OpenAPI. The CRD serves at
+ * once, and kube-apiserver makes a Local APIService for it.
+ */
+export async function routeToCrd(caller: Caller, group: string, version: string): Promise<void> {
+  const path = apiServicePath(group, version);
+  if (valueAt(await find(caller, path), ['spec', 'service'])) await remove(caller, path);
+}
