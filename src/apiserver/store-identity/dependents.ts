@@ -51,9 +51,9 @@ const ownerIn = (reference: unknown): Owner => ({
 });
 
 /** Each resource once, in the first of its group's versions that has it. */
-async function* collections(
+export async function* collections(
   client: ClusterClient,
-  { ownGroups, onUnreadable }: Search,
+  { ownGroups, onUnreadable }: Pick<Search, 'ownGroups' | 'onUnreadable'>,
 ): AsyncIterable<{ resource: string; path: string }> {
   const get = (path: string) => client.send({ method: 'GET', path, timeoutMs: TIMEOUT_MS });
   const versions = listAt(await get('/apis'), 'groups').flatMap((group) =>
