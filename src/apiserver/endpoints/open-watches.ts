@@ -1,19 +1,36 @@
 import type { Deadline } from '../../machinery/abort.js';
 
+export interface OpenWatch {
+  readonly group: string;
+  readonly lifetime: Deadline;
+  /** If it is set when the watch ends, it is sent as the last event. */
+  failure?: Error;
+}
+
 /** Lets a server that is stopping end its watches cleanly, so that their clients resume elsewhere. */
 export class OpenWatches {
-  readonly #open = new Set<Deadline>();
+  readonly #open = new Set<OpenWatch>();
   #isStopping = false;
 
-  add(watch: Deadline): void {
-    if (this.#isStopping) watch.end();
-    if (watch.signal.aborted) return;
+  add(watch: OpenWatch): void {
+    const { lifetime } = watch;
+    if (this.#isStopping) lifetime.end();
+    if (lifetime.signal.aborted) return;
     this.#open.add(watch);
-    watch.signal.addEventListener('abort', () => this.#open.delete(watch));
+    lifetime.signal.addEventListener('abort', () => this.#open.delete(watch));
   }
 
   endOpen(): void {
-    for (const watch of this.#open) watch.end();
+    for (const { lifetime } of this.#open) lifetime.end();
+  }
+
+  /** Ends one group's watches with an error, for when their clients must not resume. */
+  failGroup(group: string, failure: () => Error): void {
+    for (const watch of this.#open) {
+      if (watch.group !== group) continue;
+      watch.failure = failure();
+      watch.lifetime.end();
+    }
   }
 
   /** Ends those that are open, and any that still arrive. */

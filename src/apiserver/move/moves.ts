@@ -4,8 +4,12 @@ import type { Transaction } from '../storage/types.js';
 import { moveEndpoints, type MovingGroup } from './endpoints.js';
 import { MoveIn } from './in/move-in.js';
 import type { Move, MoveContext } from './move.js';
+import { MoveOut } from './out/move-out.js';
 
-const movesOf = (context: MoveContext): MovingGroup['moves'] => ({ in: new MoveIn(context) });
+const movesOf = (context: MoveContext): MovingGroup['moves'] => ({
+  in: new MoveIn(context),
+  out: new MoveOut(context),
+});
 
 /** The server's side of moving its CRDs' groups between etcd and the store. */
 export class Moves {

@@ -4,7 +4,7 @@ import { checkDnsSubdomain } from '../../../machinery/validation/names.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import type { ServerAddress } from '../../move/api-services.js';
 import { findKubeconfig } from '../doctor/find-kubeconfig.js';
-import { integerBetween } from '../flags.js';
+import { byteCount, durationMsFrom, integerBetween } from '../flags.js';
 import type { Terminal } from '../terminal.js';
 import type { MoveFlags, Session } from './session.js';
 
@@ -34,6 +34,18 @@ export function crdCommand(terminal: Terminal = process): Command {
     'move a group from etcd to a server that runs with its CRDs',
     async () => (await import('./move-in/move-in.js')).moveIn,
   ).option('--discard-conflicts', "keep the server's state of objects that were also written in etcd after the switch");
+  moveCommand(
+    'move-out',
+    'move a group from a server back to its CRDs in etcd',
+    async () => (await import('./move-out/move-out.js')).moveOut,
+  )
+    .option('--etcd-request-size <size>', "etcd's --max-request-bytes; by default 1536Ki", byteCount)
+    .option('--etcd-quota <size>', "etcd's --quota-backend-bytes; by default 2Gi", byteCount)
+    .option(
+      '--settle <duration>',
+      'how long after the switch to look out for old UIDs; by default 1m',
+      durationMsFrom(0),
+    );
   return parent;
 }
 

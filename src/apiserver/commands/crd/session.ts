@@ -14,6 +14,11 @@ export interface MoveFlags {
   readonly yes?: boolean;
   readonly abandon?: boolean;
   readonly discardConflicts?: boolean;
+  /** In bytes. */
+  readonly etcdRequestSize?: number;
+  readonly etcdQuota?: number;
+  /** In milliseconds. */
+  readonly settle?: number;
 }
 
 /** One run of a `crd` command. */

@@ -39,7 +39,7 @@ export const handleStream: VerbHandler = async ({ exchange, info, verbs, call, s
   };
   lifetime.signal.addEventListener('abort', cutShort);
   try {
-    if (info.follows) services.watches.add(lifetime);
+    if (info.follows) services.watches.add({ group: info.group, lifetime });
     for await (const text of open({ ...call, signal: lifetime.signal }, query)) {
       await begin();
       await exchange.write(text);

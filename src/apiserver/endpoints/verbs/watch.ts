@@ -6,6 +6,7 @@ import type { WatchEvent } from '../../registry/verbs.js';
 import type { Exchange } from '../exchange.js';
 import { integerParameter } from '../request/query.js';
 import { watchQuery } from '../request/read-options.js';
+import type { OpenWatch } from '../open-watches.js';
 import { asksForWebSocket, offeredSubprotocols } from '../request/web-socket.js';
 import { CHUNK_BYTES } from '../response/body-writer.js';
 import { JSON_EVENTS, PROTOBUF_EVENTS, type EventSyntax } from '../response/event-syntax.js';
@@ -28,7 +29,8 @@ export const handleWatch: VerbHandler = async (request) => {
   const query = { ...watchQuery(request), metadataOnly };
   const lifetime = deadline(call.signal, timeoutSeconds(info.query) * 1000);
   try {
-    services.watches.add(lifetime);
+    const open: OpenWatch = { group: info.group, lifetime };
+    services.watches.add(open);
     const batches = watch({ ...call, signal: lifetime.signal }, query);
     const syntax = format === PROTOBUF_FORMAT ? PROTOBUF_EVENTS : JSON_EVENTS;
     const send = asksForWebSocket(exchange.request)
@@ -40,6 +42,7 @@ export const handleWatch: VerbHandler = async (request) => {
       // The status code has been sent, so a failure travels as the last event.
       if (!lifetime.signal.aborted) await send([syntax.error(reported(request, error))]);
     }
+    if (open.failure) await send([syntax.error(reported(request, open.failure))]);
     exchange.end();
   } finally {
     lifetime.end();

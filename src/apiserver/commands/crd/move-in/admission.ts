@@ -22,6 +22,8 @@ const RULE_HOLDERS = [
 const POLICY_DELAY_MS = 2000;
 const CONFLICT_PATIENCE_MS = 5000;
 
+const EMPTYING = ['UPDATE', 'DELETE'];
+
 const spareNameOf = (group: string): string => `${SPARE_VERSION}.${group}`;
 
 /** Lets only this user write through the spare version. It has no schema, and what is written there is carried over. */
@@ -36,9 +38,7 @@ export async function guardSpare(session: Session): Promise<void> {
     kind: 'ValidatingAdmissionPolicy',
     spec: {
       matchConstraints: { matchPolicy: 'Exact', resourceRules: [rule] },
-      validations: [
-        { expression, message: `${SPARE_VERSION} is only for moving ${group} out of etcd`, reason: 'Forbidden' },
-      ],
+      validations: [{ expression, message: `${SPARE_VERSION} is only for moving ${group}`, reason: 'Forbidden' }],
     },
   });
   await apply(session, `${ROOT}/validatingadmissionpolicybindings/${name}`, {
@@ -85,24 +85,28 @@ async function allHooks(session: Session): Promise<Hook[]> {
 }
 
 /** The webhooks and policies that would take the emptying of etcd for the deletion of live objects. */
-export async function hooksInTheWay(session: Session, crds: readonly MovingCrd[]): Promise<Hook[]> {
+export async function hooksInTheWay(
+  session: Session,
+  crds: readonly MovingCrd[],
+  operations = EMPTYING,
+): Promise<Hook[]> {
   const hasAny = (rule: unknown, field: string, wanted: readonly string[]) =>
     stringsAt(rule, field).some((value) => value === '*' || wanted.includes(value));
   const matches = (rule: unknown) =>
     hasAny(rule, 'apiGroups', [session.group]) &&
-    hasAny(rule, 'operations', ['UPDATE', 'DELETE']) &&
+    hasAny(rule, 'operations', operations) &&
     hasAny(rule, 'resources', ['*/*', ...crds.flatMap(({ plural }) => [plural, `${plural}/*`])]);
   return (await allHooks(session)).filter(({ rules }) => rules.some(matches));
 }
 
 /** Has them pass over the spare version. One that cannot be changed is left to have its say. */
-export async function exemptSpare(session: Session, crds: readonly MovingCrd[]): Promise<void> {
+export async function exemptSpare(session: Session, crds: readonly MovingCrd[], operations = EMPTYING): Promise<void> {
   const { group, terminal } = session;
   const expression = `request.requestResource.group != '${group}' || request.requestResource.version != '${SPARE_VERSION}'`;
-  const hooks = await hooksInTheWay(session, crds);
+  const hooks = await hooksInTheWay(session, crds, operations);
   for (const hook of hooks) {
     await setExemption(session, hook, { name: conditionNameOf(group), expression }).catch((error: unknown) =>
-      say(terminal.stderr, `warning: ${hook.name} will see the old copies being deleted: ${messageOf(error)}`),
+      say(terminal.stderr, `warning: ${hook.name} will see the writes to the copies in etcd: ${messageOf(error)}`),
     );
   }
   if (hooks.length > 0) await sleep(POLICY_DELAY_MS);

@@ -1,71 +1,64 @@
-import { ApiError, isNotFound } from '../../../../client/api-error.js';
-import type { ClusterClient } from '../../../../client/cluster-client.js';
+import { ApiError } from '../../../../client/api-error.js';
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../../../machinery/meta/metadata.js';
+import { apiServicePath } from '../../../move/api-services.js';
+import { apply, remove, retrying, send } from '../../../move/calls.js';
+import { moveNameOf } from '../../../move/move.js';
+import { SPARE_VERSION } from '../../../move/spare-version.js';
+import { ADMISSION_GROUP } from '../move-in/admission.js';
+import type { Session } from '../session.js';
 
-const API_VERSION = 'admissionregistration.k8s.io/v1';
-const POLICIES = `/apis/${API_VERSION}/validatingadmissionpolicies`;
-const BINDINGS = `/apis/${API_VERSION}/validatingadmissionpolicybindings`;
-const timeoutMs = 60_000;
+// From the switch until their repair, a group's owner references name UIDs that no object has. An admission policy
+// keeps the garbage collector from acting on them. It tries again after each refusal, so its work is only put off.
 
-/**
- * An admission policy that keeps the garbage collector from acting on a group's owner references, which name UIDs
- * that no object has from the switch until their repair. The collector tries again after each refusal, so what it
- * would rightly have done meanwhile is only put off.
- */
-export class CollectorHold {
-  readonly name: string;
-  readonly #client: ClusterClient;
-  readonly #spec: object;
+const API_VERSION = `${ADMISSION_GROUP}/v1`;
+/** As the field manager of a dry run, it draws the policy's refusal. */
+const PROBE = 'crd-move-probe';
+/** For kube-apiserver to enforce a new policy. A second is usual. */
+const POLICY_PATIENCE_MS = 30_000;
 
-  constructor(client: ClusterClient, group: string, spareVersion: string) {
-    this.name = `move-out.${group}`;
-    this.#client = client;
-    this.#spec = policySpec(group, spareVersion);
+const nameFor = (group: string): string => `collector.${moveNameOf(group)}`;
+const pathOf = (plural: string, group: string): string => `/apis/${API_VERSION}/${plural}/${nameFor(group)}`;
+
+/** Resolves once the policy is in force. */
+export async function holdCollector(session: Session): Promise<void> {
+  const { group } = session;
+  const common = { apiVersion: API_VERSION, metadata: { name: nameFor(group) } };
+  await apply(session, pathOf('validatingadmissionpolicies', group), {
+    ...common,
+    kind: 'ValidatingAdmissionPolicy',
+    spec: policySpec(group),
+  });
+  await apply(session, pathOf('validatingadmissionpolicybindings', group), {
+    ...common,
+    kind: 'ValidatingAdmissionPolicyBinding',
+    spec: { policyName: nameFor(group), validationActions: ['Deny'] },
+  });
+  async function confirm(): Promise<void> {
+    if (await isHeld(session, apiServicePath(moveNameOf(group), 'v1'))) return;
+    throw new Error('the cluster does not enforce admission policies, so its garbage collector cannot be held back');
   }
+  await retrying(confirm, { forMs: POLICY_PATIENCE_MS });
+}
 
-  async place(): Promise<void> {
-    await this.#apply(POLICIES, 'ValidatingAdmissionPolicy', this.#spec);
-    const binding = { policyName: this.name, validationActions: ['Deny'] };
-    await this.#apply(BINDINGS, 'ValidatingAdmissionPolicyBinding', binding);
-  }
-
-  /** Whether the server of the object at `path` enforces the policy. It asks with a patch that changes nothing. */
-  async covers(path: string): Promise<boolean> {
-    try {
-      const query = { dryRun: 'All', fieldManager: PROBE };
-      await this.#client.send({ method: 'PATCH', path, query, body: {}, timeoutMs });
-      return false;
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      return error.explanation.includes(`'${this.name}'`);
-    }
-  }
-
-  async lift(): Promise<void> {
-    for (const collection of [BINDINGS, POLICIES]) {
-      const path = `${collection}/${this.name}`;
-      await this.#client.send({ method: 'DELETE', path, timeoutMs }).catch((error: unknown) => {
-        if (!isNotFound(error)) throw error;
-      });
-    }
-  }
-
-  #apply(collection: string, kind: string, spec: object): Promise<unknown> {
-    return this.#client.send({
-      method: 'PATCH',
-      path: `${collection}/${this.name}`,
-      query: { fieldManager: 'move-out', force: 'true' },
-      contentType: 'application/apply-patch+yaml',
-      body: { apiVersion: API_VERSION, kind, metadata: { name: this.name }, spec },
-      timeoutMs,
-    });
+/** Whether the server of the object at `path` enforces the policy. It asks with a patch that changes nothing. */
+export async function isHeld(session: Session, path: string): Promise<boolean> {
+  try {
+    await send(session, { method: 'PATCH', path, query: { dryRun: 'All', fieldManager: PROBE }, body: {} });
+    return false;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return error.explanation.includes(`'${nameFor(session.group)}'`);
   }
 }
 
-const PROBE = 'move-out-probe';
+export async function releaseCollector(session: Session): Promise<void> {
+  for (const plural of ['validatingadmissionpolicybindings', 'validatingadmissionpolicies']) {
+    await remove(session, pathOf(plural, session.group));
+  }
+}
 
-/** The group and the version are DNS names, which need no escaping. */
-function policySpec(group: string, spareVersion: string): object {
+/** The group is a DNS name, which needs no escaping. */
+function policySpec(group: string): object {
   const metadata = (object: string, field: string) =>
     `(${object} != null && has(${object}.metadata) && has(${object}.metadata.${field}) ? ${object}.metadata.${field} : [])`;
   const option = (name: string) => `(has(request.options) && has(request.options.${name}))`;
@@ -89,7 +82,7 @@ function policySpec(group: string, spareVersion: string): object {
       resourceRules: [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], operations: ['UPDATE', 'DELETE'] }],
     },
     matchConditions: [
-      { name: 'not-a-copy', expression: `!(${isInGroup} && request.resource.version == '${spareVersion}')` },
+      { name: 'not-a-copy', expression: `!(${isInGroup} && request.resource.version == '${SPARE_VERSION}')` },
     ],
     validations: refusals.map((refusal) => ({ expression: `!(${refusal})`, message })),
   };

@@ -3,6 +3,14 @@ import type { ObjectMeta, VersionedObject } from '../../../../machinery/meta/typ
 
 export type CustomObject = VersionedObject & { readonly status?: unknown };
 
+const isCustomObject = (value: unknown): value is CustomObject =>
+  isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
+
+export function asCustomObject(value: unknown): CustomObject {
+  if (!isCustomObject(value)) throw new Error('the answer is not an object of the API');
+  return value;
+}
+
 /** What Kubernetes sets by itself, whatever a create says. */
 const ASSIGNED = [
   'uid',
@@ -13,7 +21,7 @@ const ASSIGNED = [
   'deletionGracePeriodSeconds',
 ] as const satisfies (keyof ObjectMeta)[];
 
-export function withoutAssigned(object: CustomObject): CustomObject {
+function withoutAssigned(object: CustomObject): CustomObject {
   const metadata = { ...object.metadata };
   for (const field of ASSIGNED) metadata[field] = undefined;
   return { ...object, metadata };

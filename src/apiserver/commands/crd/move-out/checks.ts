@@ -1,0 +1,80 @@
+import { stringAt } from '../../../../client/fields.js';
+import { messageOf } from '../../../../machinery/errors/message-of.js';
+import { isRecord, valueAt, withValueAt } from '../../../../machinery/json.js';
+import { serviceBehind } from '../../../cluster/api-services.js';
+import { crdDifferences } from '../../../cluster/crd-difference.js';
+import { CRDS_PATH } from '../../../cluster/installed-crds.js';
+import { apiServicePath } from '../../../move/api-services.js';
+import { find, send, unlessNotFound } from '../../../move/calls.js';
+import { hasSpare } from '../../../move/spare-version.js';
+import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
+import { counted } from '../../terminal.js';
+import type { Run } from '../move-in/progress.js';
+import { servedVersionsIn, type Survey } from '../move-in/survey.js';
+import { nameOf, type Session } from '../session.js';
+import { dependentsByResource } from './dependents.js';
+
+/** `onServer` are the server's CRDs. One that the cluster lacks will be created from them. */
+export async function checkCrds(session: Session, survey: Survey, onServer: readonly unknown[]): Promise<Finding[]> {
+  const faults: Finding[] = [];
+  for (const ours of onServer) {
+    const name = nameOf(ours);
+    const theirs = survey.definitions.find((crd) => nameOf(crd) === name);
+    if (!isRecord(theirs)) {
+      await createCrd(session, ours, { dryRun: true }).catch((error: unknown) => {
+        faults.push(fault(`${name} cannot be created: ${messageOf(error)}`, 'create it yourself'));
+      });
+      continue;
+    }
+    // An earlier attempt has turned conversion off.
+    const conversion = valueAt(hasSpare(theirs) ? ours : theirs, ['spec', 'conversion']);
+    if (stringAt(theirs, 'metadata', 'deletionTimestamp')) {
+      faults.push(fault(`${name} is being deleted`, 'wait until it has gone'));
+    } else if (!crdDifferences(ours, withValueAt(theirs, ['spec', 'conversion'], conversion)).next().done) {
+      const summary = `${name} lacks fields or versions that it has on the server, or has other types or defaults`;
+      faults.push(fault(summary, 'apply the CRD that the server runs with'));
+    }
+  }
+  return orElse(faults, ok(`the cluster will keep all that the server's ${counted(onServer.length, 'CRD')} can hold`));
+}
+
+export function createCrd(session: Session, crd: unknown, { dryRun = false } = {}): Promise<unknown> {
+  const body = isRecord(crd) ? crd : {};
+  return send(session, { method: 'POST', path: CRDS_PATH, body, query: dryRun ? { dryRun: 'All' } : {} });
+}
+
+/** A server that does not serve the group has nothing to move, and its emptiness must not reach etcd. */
+export async function checkRoutes(run: Run, survey: Survey, onServer: readonly unknown[]): Promise<Finding[]> {
+  const { namespace, name } = run.channel.address.service;
+  const faults: Finding[] = [];
+  for (const version of new Set([...onServer.flatMap(servedVersionsIn), ...survey.routes.keys()])) {
+    const service = serviceBehind(await find(run, apiServicePath(run.group, version)));
+    if (service === `${namespace}/${name}`) continue;
+    const cure = service ? 'name that server with --service' : 'if the group is on the server, run "crd move-in" again';
+    faults.push(fault(`${version} is served by ${service ?? 'etcd'}, not by this server`, cure));
+  }
+  return orElse(faults, ok('the server serves every version'));
+}
+
+/** Tries a patch on one dependent of each resource, since a reference that cannot be repaired is found too late. */
+export async function checkDependents(session: Session): Promise<Finding[]> {
+  const faults: Finding[] = [];
+  let count = 0;
+  try {
+    for await (const dependents of dependentsByResource(session)) {
+      count += dependents.length;
+      for (const { title, path } of dependents.slice(0, 1)) {
+        await send(session, { method: 'PATCH', path, query: { dryRun: 'All' }, body: {} })
+          .catch(unlessNotFound)
+          .catch((error: unknown) => {
+            faults.push(
+              fault(`${title} cannot be changed: ${messageOf(error)}`, 'allow that for the time of the move'),
+            );
+          });
+      }
+    }
+  } catch (error) {
+    faults.push(fault(messageOf(error), 'repair or remove that API, or run this as a cluster admin'));
+  }
+  return orElse(faults, ok(`${counted(count)} in the cluster will get new owner references`));
+}
