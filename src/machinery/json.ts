@@ -26,6 +26,13 @@ export function cloneJson(value: unknown): unknown {
   return clone;
 }
 
+const sortingKeys = (_key: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
+export const sortedJson = (value: unknown): string =>
+  typeof value === 'object' ? JSON.stringify(value, sortingKeys) : JSON.stringify(value);
+
 export const valueAt = (value: unknown, path: readonly string[]): unknown =>
   path.reduce((parent, key) => (isRecord(parent) ? ownValue(parent, key) : undefined), value);
 

@@ -1,10 +1,9 @@
-import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { CrdVersion, CustomResourceDefinition } from '../../machinery/scheme/crd.js';
 import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
-import { META_PREFIX, REF_PREFIX, type SchemaDocument } from '../../machinery/scheme/schema.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
 import { printerColumnsOf } from './printer-columns.js';
+import { copyObject, schemaParts } from './version-schema.js';
 
 export function kindOf(crd: CustomResourceDefinition): Kind {
   const { group, names, scope, versions } = crd.spec;
@@ -19,7 +18,7 @@ export function kindOf(crd: CustomResourceDefinition): Kind {
     shortNames: names.shortNames ?? [],
     categories: names.categories ?? [],
     hasStatus: storage.subresources?.status !== undefined,
-    hubSchema: schemaOf(crd, storage),
+    hubSchema: schemaParts(crd, storage).schema,
     versions: versions
       .filter(({ served }) => served)
       .map((version) => versionOf(crd, version))
@@ -27,7 +26,7 @@ export function kindOf(crd: CustomResourceDefinition): Kind {
     unservedVersions: versions.filter(({ served }) => !served).map((version) => versionOf(crd, version)),
     storageVersion: storage.name,
     crd,
-    copy: (object) => structuredClone(object),
+    copy: copyObject,
   };
 }
 
@@ -46,28 +45,12 @@ function versionOf(crd: CustomResourceDefinition, version: CrdVersion): KindVers
   return {
     name: version.name,
     apiVersion,
-    schema: schemaOf(crd, version),
+    ...schemaParts(crd, version),
     columns: [],
     printerColumns: printerColumnsOf(version),
     deprecationWarning: version.deprecated ? (version.deprecationWarning ?? defaultWarning(crd, version)) : undefined,
     selectableFields: version.selectableFields?.map(({ jsonPath }) => jsonPath.slice(1)) ?? [],
-    setDefaults: () => undefined,
-    toHub: ({ apiVersion: _apiVersion, kind: _kind, ...content }): HubObject => structuredClone(content),
-    fromHub: (object) => ({ apiVersion, kind: names.kind, ...structuredClone(object) }),
-    copy: (object) => structuredClone(object),
+    toHub: ({ apiVersion: _apiVersion, kind: _kind, ...content }): HubObject => copyObject(content),
+    fromHub: (object) => ({ apiVersion, kind: names.kind, ...copyObject(object) }),
   };
-}
-
-function schemaOf(
-  { spec }: CustomResourceDefinition,
-  { name, schema: { openAPIV3Schema } }: CrdVersion,
-): SchemaDocument {
-  const root = [...spec.group.split('.').reverse(), name, spec.names.kind].join('.');
-  const properties = {
-    ...openAPIV3Schema.properties,
-    apiVersion: { type: 'string' },
-    kind: { type: 'string' },
-    metadata: { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` },
-  } as const;
-  return { root, definitions: { ...metaDefinitions, [root]: { ...openAPIV3Schema, properties } } };
 }

@@ -6,7 +6,7 @@ import { dropEmptyMetadata } from '../../machinery/meta/metadata.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { Schema, SchemaNode } from '../../machinery/scheme/schema.js';
 import { hasFormat } from '../../machinery/validation/formats.js';
-import { isQuantity, unmetType } from '../../machinery/validation/schema-bounds.js';
+import { isQuantity, unmetType } from '../../machinery/validation/typed-dialect.js';
 import { validateDepth } from '../../machinery/validation/size.js';
 import type { WritePath } from './write/write-path.js';
 

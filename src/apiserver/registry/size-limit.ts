@@ -6,6 +6,9 @@ import type { Resource } from './resource.js';
 /** Room past the limit for what a deletion adds, so that the largest object can still be deleted. */
 const DELETION_ALLOWANCE_BYTES = 1024;
 
+/** An object of a CRD's kind, unless a limit is set. Many a CRD comes here because its objects have outgrown etcd. */
+const DEFAULT_MAX_CUSTOM_OBJECT_BYTES = 32 * 1024 * 1024;
+
 const { heap_size_limit: heapBytes } = getHeapStatistics();
 
 /** `--max-object-size` wins over the strategy, up or down: the admin is the one who knows the server's memory. */
@@ -18,7 +21,11 @@ export function sizeLimitOf(
   }
   if (flagBytes !== undefined) return { heapBytes, maxBytes: flagBytes, origin: 'set by --max-object-size' };
   return maxObjectBytes === undefined
-    ? { heapBytes, maxBytes: DEFAULT_MAX_OBJECT_BYTES, origin: 'the default, which --max-object-size overrides' }
+    ? {
+        heapBytes,
+        maxBytes: kind.crd ? DEFAULT_MAX_CUSTOM_OBJECT_BYTES : DEFAULT_MAX_OBJECT_BYTES,
+        origin: 'the default, which --max-object-size overrides',
+      }
     : {
         heapBytes,
         maxBytes: maxObjectBytes,

@@ -1,4 +1,4 @@
-import { REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
+import { REF_PREFIX, valuesOf, type Schema } from '../../machinery/scheme/schema.js';
 import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType } from '../model.js';
 import { objectSchema } from './json-schema.js';
 import { GENERATED_MARK } from './source-file.js';
@@ -77,11 +77,12 @@ function structuralSchema(kind: ObjectType): Schema {
       if (enclosing.includes($ref)) return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
       return inline({ ...target, ...withoutUndefined(rest) }, [...enclosing, $ref]);
     }
-    const { items, additionalProperties, properties } = rest;
+    const { items, properties } = rest;
+    const values = valuesOf(rest);
     return {
       ...rest,
       items: items && inline(items, enclosing),
-      additionalProperties: additionalProperties && inline(additionalProperties, enclosing),
+      additionalProperties: values && inline(values, enclosing),
       properties:
         properties &&
         Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inline(field, enclosing)])),

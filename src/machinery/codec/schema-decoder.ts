@@ -2,7 +2,7 @@ import { Ajv, type ErrorObject, type SchemaObject, type ValidateFunction } from 
 import { quote } from '../errors/field-errors.js';
 import { deleteOwn, isList, isRecord, setOwn, valueAt } from '../json.js';
 import { mapValues } from '../scheme/copying.js';
-import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument } from '../scheme/schema.js';
+import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument, valuesOf } from '../scheme/schema.js';
 import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
 
 /** The boundary between parsed data and a typed value: every field that is present has the type that `T` gives it. */
@@ -17,11 +17,11 @@ export class Shape<T> {
   }
 
   /** Takes the data over, and prunes it in place. Throws Malformed for a value of the wrong type. */
-  read(data: unknown): { value: T; unknownFields: string[] } {
-    const unknownFields = prune(this.root, data);
+  read(data: unknown): { value: T; unknownPaths: string[] } {
+    const unknownPaths = prune(this.root, data);
     // Compiled on first use, to keep start-up short.
     const check = (this.#check ??= compile<T>(this.#document));
-    if (check(data)) return { value: data, unknownFields };
+    if (check(data)) return { value: data, unknownPaths };
     throw new Malformed((check.errors ?? []).map((error) => describe(error, data)).join(', '));
   }
 }
@@ -36,14 +36,15 @@ const SAFE_RANGE = { minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_
 
 /** Bounds are left to validation, which reports all of them at once. */
 function typesOnly(schema: Schema): SchemaObject {
-  const { $ref, type, format, properties, additionalProperties, items } = schema;
+  const { $ref, type, format, properties, items } = schema;
+  const values = valuesOf(schema);
   if ($ref !== undefined) return { $ref };
   if (schema['x-kubernetes-int-or-string']) return { type: ['integer', 'string'], ...SAFE_RANGE };
   return {
     ...(type && { type }),
     ...(type === 'integer' && (format === 'int32' ? INT32_RANGE : SAFE_RANGE)),
     ...(properties && { properties: mapValues(properties, typesOnly) }),
-    ...(additionalProperties && { additionalProperties: typesOnly(additionalProperties) }),
+    ...(values && { additionalProperties: typesOnly(values) }),
     ...(items && { items: typesOnly(items) }),
   };
 }
@@ -60,11 +61,11 @@ function describe({ instancePath, message = 'is invalid' }: ErrorObject, data: u
 }
 
 /**
- * Removes unknown fields and nulls, in place, and returns a message for each unknown field. A null is how YAML
+ * Removes unknown fields and nulls, in place, and returns the path of each unknown field. A null is how YAML
  * spells an empty block, and means the same as leaving the field out.
  */
 function prune(root: SchemaNode, data: unknown): string[] {
-  const complaints: string[] = [];
+  const unknownPaths: string[] = [];
   const path: (string | number)[] = [];
 
   /** With no node, the value is free-form or of the wrong type, and only its depth matters here. */
@@ -84,12 +85,11 @@ function prune(root: SchemaNode, data: unknown): string[] {
       const value = record[key];
       const child = node?.child(key);
       if (isTyped && child === undefined) {
-        if (complaints.length < MAX_STRICT_ERRORS)
-          complaints.push(`unknown field ${quote(formatPath([...path, key]))}`);
+        if (unknownPaths.length < MAX_STRICT_ERRORS) unknownPaths.push(formatPath([...path, key]));
         deleteOwn(record, key);
       } else if (isTyped && value === null && !takesAnyValue(child)) {
         // A label with no value is a label with an empty one.
-        if (node.schema.additionalProperties?.type === 'string') setOwn(record, key, '');
+        if (node.values?.schema.type === 'string') setOwn(record, key, '');
         else deleteOwn(record, key);
       } else {
         visit(child, value, key);
@@ -98,7 +98,7 @@ function prune(root: SchemaNode, data: unknown): string[] {
   }
 
   if (isRecord(data)) visitFields(root, data);
-  return complaints;
+  return unknownPaths;
 }
 
 const takesAnyValue = (node: SchemaNode | undefined): boolean =>

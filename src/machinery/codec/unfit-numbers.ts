@@ -1,7 +1,7 @@
 // To a custom resource any number is well formed, and it is validation that refuses 2.5 for an int32.
 import { isList, isRecord, setOwn } from '../json.js';
 import type { SchemaNode } from '../scheme/schema.js';
-import { unmetType } from '../validation/schema-bounds.js';
+import { unmetType } from '../validation/typed-dialect.js';
 import { MAX_OBJECT_DEPTH } from './document.js';
 import type { Decoded, VersionCodec } from './version-codec.js';
 
@@ -35,7 +35,7 @@ export function unfitNumbers(root: SchemaNode, data: unknown): UnfitNumber[] {
 
 /** Like `codec.decode`, but leaves unfit numbers in the object for validation to find. */
 export function decodeAnyNumbers(codec: VersionCodec, data: unknown): Decoded {
-  const unfit = unfitNumbers(codec.root, data);
+  const unfit = codec.root.isCustom ? [] : unfitNumbers(codec.root, data);
   for (const { replace } of unfit) replace(0);
   const decoded = codec.decode(data);
   for (const { replace, value } of unfit) replace(value);

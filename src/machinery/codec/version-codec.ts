@@ -1,11 +1,11 @@
 import { quote } from '../errors/field-errors.js';
 import { isRecord } from '../json.js';
-import { toTime } from '../meta/scalars.js';
-import type { ObjectMeta, OwnerReference, VersionedObject } from '../meta/types.js';
+import type { VersionedObject } from '../meta/types.js';
 import type { Kind, KindVersion } from '../scheme/kind.js';
 import type { SchemaNode } from '../scheme/schema.js';
-import { isDateTime } from '../validation/formats.js';
+import { pruneCustom } from './custom-decoder.js';
 import { Malformed } from './document.js';
+import { canonicalizeMetadata, readMetadata } from './metadata-decoder.js';
 import { Shape } from './schema-decoder.js';
 
 export interface Decoded {
@@ -36,40 +36,50 @@ export class VersionCodec {
   /** Takes the data over. Throws Malformed if it does not fit. */
   decode(data: unknown): Decoded {
     if (!isRecord(data)) throw new Malformed(`expected an object, and found ${quote(data)}`);
+    if (this.root.isCustom) {
+      const { object, unknownPaths } = customObject(data);
+      return { object, unknownFields: described([...unknownPaths, ...pruneCustom(this.root, object)]) };
+    }
     this.#settleType(data);
     data.metadata ??= {};
-    const { value: object, unknownFields } = this.#shape.read(data);
+    const { value: object, unknownPaths } = this.#shape.read(data);
     canonicalizeMetadata(object.metadata);
-    return { object, unknownFields };
+    return { object, unknownFields: described(unknownPaths) };
+  }
+
+  /** For what an apply has merged. A CRD validates that as it is, nulls and all, and prunes it only for storage. */
+  decodeMerged(data: unknown): VersionedObject {
+    return (this.root.isCustom && isRecord(data) ? customObject(data) : this.decode(data)).object;
+  }
+
+  /** Throws OtherVersion. */
+  refuseOtherVersion(given: string): void {
+    const { apiVersion } = this.version;
+    if (given === apiVersion) return;
+    throw new OtherVersion(
+      `the API version in the data (${given}) does not match the expected API version (${apiVersion})`,
+    );
   }
 
   /** The URL says what the object is, so the body need not. */
   #settleType(data: Record<string, unknown>): void {
-    const { apiVersion } = this.version;
-    data.apiVersion ||= apiVersion;
+    data.apiVersion ||= this.version.apiVersion;
     data.kind ||= this.kind.name;
-    if (typeof data.apiVersion === 'string' && data.apiVersion !== apiVersion) {
-      throw new OtherVersion(
-        `the API version in the data (${data.apiVersion}) does not match the expected API version (${apiVersion})`,
-      );
-    }
+    if (typeof data.apiVersion === 'string') this.refuseOtherVersion(data.apiVersion);
     if (data.kind !== this.kind.name) throw new Malformed(`its kind is ${quote(data.kind)}`);
   }
 }
 
-function canonicalizeMetadata(metadata: ObjectMeta): void {
-  for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {
-    const time = metadata[field];
-    if (time === undefined) continue;
-    if (!isDateTime(time)) throw new Malformed(`metadata.${field} must be an RFC 3339 time, and is ${quote(time)}`);
-    metadata[field] = toTime(new Date(time));
-  }
-  // Validation says which of these are missing; until then they must be strings, as their type promises.
-  metadata.ownerReferences &&= metadata.ownerReferences.map((owner: Partial<OwnerReference>) => ({
-    apiVersion: '',
-    kind: '',
-    name: '',
-    uid: '',
-    ...owner,
-  }));
+const described = (unknownPaths: readonly string[]): string[] =>
+  unknownPaths.map((path) => `unknown field ${quote(path)}`);
+
+/** A CRD fills nothing in. A type that is given, but is another, is for the caller to refuse. */
+function customObject(data: Record<string, unknown>): { object: VersionedObject; unknownPaths: string[] } {
+  const { apiVersion = '', kind } = data;
+  if (typeof kind !== 'string' || kind === '') throw new Malformed("Object 'Kind' is missing");
+  if (typeof apiVersion !== 'string') throw new Malformed(`its apiVersion is ${quote(apiVersion)}`);
+  const { metadata, unknownPaths } = readMetadata(data.metadata);
+  // The type and the metadata come first, so that a large object can be stored in two parts.
+  const head = { apiVersion, kind, metadata };
+  return { object: { ...head, ...data, ...head }, unknownPaths };
 }

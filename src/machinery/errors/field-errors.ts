@@ -9,16 +9,21 @@ export interface FieldError {
 }
 
 /** A reply quotes no more of a value than this. */
-const MAX_QUOTED_CHARACTERS = 512;
+export const MAX_QUOTED_CHARACTERS = 512;
 /** The causes in a 422. A body of a million bad list items must not earn a reply a hundred times its size. */
 export const MAX_CAUSES = 1000;
 
-export function quote(value: unknown): string {
-  const text = value === undefined ? 'null' : JSON.stringify(value);
-  return text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}...` : text;
-}
+/** What Kubernetes gives as the field of an error that has none. */
+export const NO_FIELD = '<nil>';
 
-const cause = (reason: string, field: string, ...parts: (string | undefined)[]): FieldError => ({
+export const shortened = (text: string): string =>
+  text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}...` : text;
+
+export const quote = (value: unknown): string => shortened(value === undefined ? 'null' : JSON.stringify(value));
+
+const counted = (count: number, unit: string): string => `${count} ${unit}${count === 1 ? '' : 's'}`;
+
+export const cause = (reason: string, field: string, ...parts: (string | undefined)[]): FieldError => ({
   reason,
   message: parts.filter(Boolean).join(': '),
   field,
@@ -54,9 +59,9 @@ export const fieldError = {
       `supported values: ${supported.map(quote).join(', ')}`,
     ),
   tooLong: (field: string, max: number) =>
-    cause('FieldValueTooLong', field, 'Too long', `may not be more than ${max} bytes`),
+    cause('FieldValueTooLong', field, 'Too long', `may not be more than ${counted(max, 'byte')}`),
   tooMany: (field: string, count: number, max: number) =>
-    cause('FieldValueTooMany', field, 'Too many', String(count), `must have at most ${max} items`),
+    cause('FieldValueTooMany', field, 'Too many', String(count), `must have at most ${counted(max, 'item')}`),
 };
 
 /** Names a type in a 422. A `Kind` is one. */

@@ -65,7 +65,16 @@ export class StatusError extends Error {
     const details =
       seconds === undefined ? failure.details : { ...failure.details, retryAfterSeconds: Math.ceil(seconds) };
     this.code = code;
-    this.status = { kind: 'Status', apiVersion: 'v1', metadata, status: 'Failure', message, reason, details, code };
+    this.status = {
+      kind: 'Status',
+      apiVersion: 'v1',
+      metadata,
+      status: 'Failure',
+      message,
+      reason: reason || undefined,
+      details,
+      code,
+    };
   }
 }
 
@@ -164,6 +173,9 @@ export const internalError = (why: string, options?: ErrorOptions): StatusError 
     },
     options,
   );
+
+/** What Kubernetes answers where it has given an error no code, though the mistake is the client's. */
+export const uncodedError = (message: string): StatusError => new StatusError({ code: 500, reason: '', message });
 
 export const serviceUnavailable = (message: string, options?: ErrorOptions): StatusError =>
   new StatusError({ code: 503, message }, options);

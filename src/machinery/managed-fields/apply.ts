@@ -49,7 +49,7 @@ export function serverSideApply(
   }
 
   // Through JSON: a copy that shares nothing with its inputs, and has no keys without a value.
-  const { object } = codec.decode(cloneJson(result));
+  const object = codec.decodeMerged(cloneJson(result));
   object.metadata.managedFields = encodeManagedFields([
     ...others.map((owner) => withoutChanged(owner, changes(owner.apiVersion))),
     jsonEqual(result, current) ? applier : { ...applier, time: write.time },

@@ -2,6 +2,7 @@ import { Malformed } from '../codec/document.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
 import { cloneJson, isRecord, valueAt } from '../json.js';
+import { fieldTypeProblem } from './field-types.js';
 import { describePath, KEYLESS_ELEMENT } from './path-element.js';
 import { isGranularList, itemsByElement, membersOf, type TypedValue } from './typed-value.js';
 
@@ -20,10 +21,15 @@ export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConf
   }
   if (valueAt(data, ['metadata', 'managedFields'])) throw badRequest('metadata.managedFields must be nil');
 
-  const { unknownFields } = codec.decode(cloneJson(data));
-  if (unknownFields.length > 0) throw new Malformed(`field not declared in schema: ${unknownFields.join(', ')}`);
+  const problem = root.isCustom ? fieldTypeProblem(root, data) : undeclaredFields(codec, data);
+  if (problem !== undefined) throw new Malformed(problem);
   checkKeys({ node: root, value: data });
   return data;
+}
+
+function undeclaredFields(codec: VersionCodec, data: unknown): string | undefined {
+  const { unknownFields } = codec.decode(cloneJson(data));
+  return unknownFields.length > 0 ? `field not declared in schema: ${unknownFields.join(', ')}` : undefined;
 }
 
 /** Throws Malformed for a list's item that its key does not tell from the others. */

@@ -34,12 +34,18 @@ export function ownersIn(
 }
 
 /** The part of an object that this write can own: not what the server sets, nor what is another subresource's. */
-export function ownable({ subresource }: FieldWrite, { kind, root }: VersionCodec, object: unknown): TypedValue {
+export function ownable(write: FieldWrite, codec: VersionCodec, object: unknown): TypedValue {
+  const { kind, root } = codec;
   const { apiVersion, kind: _kind, metadata, status, ...rest } = isRecord(object) ? object : {};
   const { generateName, labels, annotations, ownerReferences, finalizers } = isRecord(metadata) ? metadata : {};
   const ownMetadata = { generateName, labels, annotations, ownerReferences, finalizers };
-  if (subresource === 'status') return { node: root, value: { metadata: ownMetadata, status } };
-  return { node: root, value: { metadata: ownMetadata, ...rest, status: kind.hasStatus ? undefined : status } };
+  const whole = { metadata: ownMetadata, ...rest, status };
+  // A CRD sets the other part aside only in the request's version, and takes that of a status to be the spec alone.
+  if (root.isCustom && codec.version !== write.codec.version) return { node: root, value: whole };
+  if (write.subresource === 'status') {
+    return { node: root, value: root.isCustom ? { ...whole, spec: undefined } : { metadata: ownMetadata, status } };
+  }
+  return { node: root, value: kind.hasStatus ? { ...whole, status: undefined } : whole };
 }
 
 export const inVersionOf = (from: VersionCodec, to: VersionCodec, object: unknown): unknown =>

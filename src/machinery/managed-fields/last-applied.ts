@@ -1,7 +1,7 @@
 import { Malformed } from '../codec/document.js';
 import { parseJson } from '../codec/parse-json.js';
 import { StatusError } from '../errors/status.js';
-import { isRecord } from '../json.js';
+import { isRecord, sortedJson } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import { annotationsFit } from '../validation/object-meta.js';
 import { readConfiguration, type ApplyConfiguration } from './configuration.js';
@@ -44,8 +44,5 @@ export function refreshLastApplied(
 function recordOf(configuration: ApplyConfiguration): string {
   const metadata = isRecord(configuration.metadata) ? { ...configuration.metadata } : {};
   if (isRecord(metadata.annotations)) metadata.annotations = { ...metadata.annotations, [ANNOTATION]: undefined };
-  return `${JSON.stringify({ ...configuration, metadata }, sortingKeys)}\n`;
+  return `${sortedJson({ ...configuration, metadata })}\n`;
 }
-
-const sortingKeys = (_key: string, value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

@@ -56,7 +56,7 @@ export const nodeAt = (node: SchemaNode | undefined, element: string): SchemaNod
 
 /** Whether the element is a field that the type declares, as against a map's key or a list's item. */
 const isDeclared = (node: SchemaNode | undefined, element: string): boolean =>
-  node?.schema.properties !== undefined && nodeAt(node, element) !== undefined;
+  node !== undefined && node.values === undefined && element.startsWith('f:') && nodeAt(node, element) !== undefined;
 
 /** What one owns by applying a value: each leaf, map entry and list item, but not the declared fields around them. */
 export function toFieldSet(typed: TypedValue, isMember = false): FieldSet {
@@ -135,7 +135,7 @@ export function removeFields(
     if (doomed.isMember) return [];
     const rest = removeFields(node?.child(name), field, doomed, emptied);
     // A map's entry says something by its key alone, so it must not go with its last member.
-    const isEmptiedEntry = rest === null && field !== null && node?.schema.additionalProperties !== undefined;
+    const isEmptiedEntry = rest === null && field !== null && node?.values !== undefined && !node.isCustom;
     return [[name, isEmptiedEntry ? (isList(field) ? [] : {}) : rest] as const];
   });
   return fields.length === 0 && emptied === 'null' ? null : Object.fromEntries(fields);

@@ -8,6 +8,7 @@ import { encodeManagedFields, identityOf, inOrder, type FieldOwner } from './ent
 import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
 import { changesByVersion, changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
+import { fieldTypeProblem } from './field-types.js';
 
 /** The Update entries in managedFields, as in Kubernetes. Beyond it the oldest become one entry. */
 const MAX_UPDATERS = 10;
@@ -22,6 +23,9 @@ export function trackUpdate(
   live: VersionedObject | undefined,
   updated: VersionedObject,
 ): ManagedFieldsEntry[] | undefined {
+  const { root } = write.codec;
+  const isUnreadable = root.isCustom && (fieldTypeProblem(root, updated) ?? fieldTypeProblem(root, live)) !== undefined;
+  if (isUnreadable) return live?.metadata.managedFields;
   return track(write, live, updated, changesOfWhole(write, live, updated));
 }
 

@@ -16,11 +16,11 @@ export interface Schema {
 
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly required?: readonly string[];
-  /** The values of a map. */
-  readonly additionalProperties?: Schema;
+  /** The values of a map. Only a CRD says `true`, for values of any type, or `false`, for none. */
+  readonly additionalProperties?: Schema | boolean;
   readonly items?: Schema;
 
-  readonly enum?: readonly (string | number)[];
+  readonly enum?: readonly JsonValue[];
   readonly minimum?: number;
   readonly maximum?: number;
   readonly minLength?: number;
@@ -73,51 +73,115 @@ export interface SchemaDocument {
   /** A key of `definitions`. */
   readonly root: string;
   readonly definitions: Definitions;
+  /** It is a CRD's schema, as it was written, and is read as Kubernetes reads one. */
+  readonly isCustom?: true;
 }
 
 export const REF_PREFIX = '#/definitions/';
 export const META_PREFIX = 'io.k8s.apimachinery.pkg.apis.meta.v1.';
 
+export const OBJECT_META: Schema = { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` };
+
+/** What every resource has, whatever a CRD declares. */
+const RESOURCE_FIELDS = new Map<string, Schema>([
+  ['apiVersion', { type: 'string' }],
+  ['kind', { type: 'string' }],
+  ['metadata', OBJECT_META],
+]);
+
+export const isResourceField = (key: string): boolean => RESOURCE_FIELDS.has(key);
+
+/** The schema of a map's values. */
+export const valuesOf = ({ additionalProperties }: Schema): Schema | undefined =>
+  typeof additionalProperties === 'object' ? additionalProperties : undefined;
+
 /** A schema with its references followed, for walking beside a value. Children are made on demand: types may recurse. */
 export class SchemaNode {
   readonly schema: Schema;
+  /** It is part of a CRD's own schema. */
+  readonly isCustom: boolean;
+  /** It is the root of a CRD's schema, or a resource that is embedded there. */
+  readonly isResource: boolean;
   readonly #definitions: Definitions;
   readonly #children = new Map<Schema, SchemaNode>();
   readonly #fields: ReadonlyMap<string, Schema>;
+  readonly #keywords = new Map<keyof Schema, boolean>();
 
-  static of({ root, definitions }: SchemaDocument): SchemaNode {
-    return new SchemaNode({ $ref: REF_PREFIX + root }, definitions);
+  static of({ root, definitions, isCustom }: SchemaDocument): SchemaNode {
+    return new SchemaNode({ $ref: REF_PREFIX + root }, definitions, { isCustom, isResource: isCustom });
   }
 
-  constructor(schema: Schema, definitions: Definitions) {
+  constructor(schema: Schema, definitions: Definitions, { isCustom = false, isResource = false } = {}) {
     this.schema = dereference(schema, definitions);
+    this.isCustom = isCustom;
+    this.isResource = isResource || this.schema['x-kubernetes-embedded-resource'] === true;
     this.#definitions = definitions;
     this.#fields = new Map(Object.entries(this.schema.properties ?? {}));
   }
 
-  /** Whether any content is allowed here, and kept as it was sent. */
+  /** Whether unknown fields are kept here as they were sent. */
   get isFreeForm(): boolean {
     return this.schema['x-kubernetes-preserve-unknown-fields'] === true;
   }
 
   get items(): SchemaNode | undefined {
-    return this.#node(this.schema.items);
+    return this.schema.items && this.#node(this.schema.items);
+  }
+
+  /** The node for a map's values. */
+  get values(): SchemaNode | undefined {
+    const schema = valuesOf(this.schema);
+    return schema && this.#node(schema);
   }
 
   /** The node for a declared field or a map's value; undefined for an unknown field and inside free-form data. */
-  child(key: string): SchemaNode | undefined {
-    return this.#node(this.#fields.get(key) ?? this.schema.additionalProperties);
+  declared(key: string): SchemaNode | undefined {
+    const schema = this.#fields.get(key);
+    return schema ? this.#node(schema) : this.values;
   }
 
-  #node(schema: Schema | undefined): SchemaNode | undefined {
-    if (schema === undefined) return undefined;
+  /** Like `declared`, but a resource's own fields, such as its metadata, have the types that they have everywhere. */
+  child(key: string): SchemaNode | undefined {
+    const standard = this.isResource ? RESOURCE_FIELDS.get(key) : undefined;
+    return standard ? this.#node(standard, false) : this.declared(key);
+  }
+
+  /** The node for one of its `allOf`, `anyOf`, `oneOf` or `not`. */
+  condition(schema: Schema): SchemaNode {
+    return this.#node(schema);
+  }
+
+  /** Whether the keyword is here, or on any field or item below. It lets a walk pass by the rest. */
+  uses(keyword: keyof Schema): boolean {
+    let isUsed = this.#keywords.get(keyword);
+    if (isUsed === undefined) {
+      isUsed = reaches(this.schema, keyword, this.#definitions, new Set());
+      this.#keywords.set(keyword, isUsed);
+    }
+    return isUsed;
+  }
+
+  #node(schema: Schema, isCustom = this.isCustom): SchemaNode {
     let node = this.#children.get(schema);
     if (node === undefined) {
-      node = new SchemaNode(schema, this.#definitions);
+      node = new SchemaNode(schema, this.#definitions, { isCustom });
       this.#children.set(schema, node);
     }
     return node;
   }
+}
+
+function reaches(
+  start: Schema | undefined,
+  keyword: keyof Schema,
+  definitions: Definitions,
+  seen: Set<Schema>,
+): boolean {
+  if (start === undefined || seen.has(start)) return false;
+  seen.add(start);
+  const schema = dereference(start, definitions);
+  const below = [schema.items, valuesOf(schema), ...Object.values(schema.properties ?? {})];
+  return schema[keyword] !== undefined || below.some((each) => reaches(each, keyword, definitions, seen));
 }
 
 function dereference(schema: Schema, definitions: Definitions): Schema {

@@ -28,6 +28,28 @@ export const validateObjectMeta = (metadata: ObjectMeta, old: ObjectMeta | undef
   ...(old === undefined ? [] : validateChange(metadata, old)),
 ];
 
+/** Of a resource that a CRD's object holds. It may be of any kind, and need have no name. */
+export const validateEmbeddedMeta = (metadata: ObjectMeta): FieldError[] => [
+  ...validateEmbeddedNames(metadata),
+  ...invalidIf('generation', metadata.generation, (metadata.generation ?? 0) < 0 ? [NEGATIVE] : []),
+  ...validateLabels(metadata),
+  ...validateAnnotations(metadata),
+  ...validateOwners(metadata),
+  ...validateFinalizers(metadata),
+  ...validateManagers(metadata),
+];
+
+const NEGATIVE = 'must be greater than or equal to 0';
+
+const pathProblems = (name: string): string[] =>
+  ['/', '%'].filter((sign) => name.includes(sign)).map((sign) => `may not contain '${sign}'`);
+
+const validateEmbeddedNames = ({ name = '', generateName = '', namespace }: ObjectMeta): FieldError[] => [
+  ...invalidIf('generateName', generateName, pathProblems(generateName)),
+  ...invalidIf('name', name, /^\.\.?$/.test(name) ? [`may not be '${name}'`] : pathProblems(name)),
+  ...(namespace ? invalidIf('namespace', namespace, checkDnsLabel(namespace)) : []),
+];
+
 function validateNames({ name, generateName, namespace }: ObjectMeta): FieldError[] {
   // A suffix will follow the prefix, so it may end in a dash.
   const prefix = generateName?.replace(/(?<=.)-$/, 'a');

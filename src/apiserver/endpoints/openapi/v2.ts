@@ -56,6 +56,6 @@ function convert({ type, properties, items, additionalProperties, ...rest }: Sch
     ...rest,
     ...(properties && { properties: mapValues(properties, convert) }),
     ...(items && { items: convert(items) }),
-    ...(additionalProperties && { additionalProperties: convert(additionalProperties) }),
+    ...(typeof additionalProperties === 'object' && { additionalProperties: convert(additionalProperties) }),
   };
 }

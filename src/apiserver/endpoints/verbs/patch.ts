@@ -1,6 +1,6 @@
 import { Malformed, refusingMalformed } from '../../../machinery/codec/document.js';
 import { fieldError, type FieldError, invalidPatch } from '../../../machinery/errors/field-errors.js';
-import { badRequest } from '../../../machinery/errors/status.js';
+import { badRequest, uncodedError } from '../../../machinery/errors/status.js';
 import { cloneJson, isRecord } from '../../../machinery/json.js';
 import { readConfiguration } from '../../../machinery/managed-fields/configuration.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
@@ -10,7 +10,7 @@ import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
 import { mayReach } from '../../../machinery/patch/reach.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { queryFlag } from '../../../machinery/request-info.js';
-import type { KindVersion } from '../../../machinery/scheme/kind.js';
+import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Edit } from '../../registry/verbs.js';
@@ -36,10 +36,15 @@ export const PATCH_TYPES = new Map<string, PatchParser | 'apply'>([
   ['application/apply-patch+yaml', 'apply'],
 ]);
 
+const CUSTOM_PATCH_TYPES = new Map([...PATCH_TYPES].filter(([, type]) => type !== parseStrategicPatch));
+
+/** A CRD has no strategic merge. */
+export const patchTypesOf = ({ crd }: Kind): typeof PATCH_TYPES => (crd ? CUSTOM_PATCH_TYPES : PATCH_TYPES);
+
 export const handlePatch: VerbHandler = async (request) => {
   const { exchange, info, call } = request;
   const update = offered(request.verbs.update);
-  const type = byContentType(exchange, PATCH_TYPES);
+  const type = byContentType(exchange, patchTypesOf(call.codec.kind));
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
   const { item, created } = await withBody(request, (body, limit) => {
@@ -101,7 +106,13 @@ function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
 
 function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Edit {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
-  const unfit = (why: string) => badRequest(`failed to create typed patch object: ${why}`);
+  const { kind, version } = codec;
+  const unfit = (why: string) =>
+    kind.crd
+      ? uncodedError(
+          `failed to create typed patch object (${call.namespace}/${call.name}; ${version.apiVersion}, Kind=${kind.name}): ${why}`,
+        )
+      : badRequest(`failed to create typed patch object: ${why}`);
   const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, denseBytesOf(limit)), undecodable);
   exchange.recorder?.requestObject(value);
   if (isRecord(value)) refuseTooWide(codec.root, value, undefined, limit);

@@ -39,7 +39,11 @@ function decodeObject({ exchange, codec, call }: ResourceRequest, parse: () => P
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
   const { value, duplicates } = refusingMalformed(parse, undecodable);
   const { object, unknownFields } = refusingMalformed(
-    () => codec.decode(value),
+    () => {
+      const decoded = codec.decode(value);
+      codec.refuseOtherVersion(decoded.object.apiVersion);
+      return decoded;
+    },
     (why, complaint) => (complaint instanceof OtherVersion ? badRequest(why) : undecodable(why)),
   );
   applyFieldValidation(exchange, call, [...duplicates, ...unknownFields], undecodable);

@@ -123,7 +123,7 @@ export class ObjectWriter {
     const old = current && hubOf(kind, current);
     const metadata = systemMetadata(given.metadata, old?.metadata, this.#context.now());
     if (!kind.namespaced) delete metadata.namespace;
-    const object = { ...given, metadata: { ...metadata, generation: nextGeneration(given, old) } };
+    const object = { ...given, metadata: { ...metadata, generation: nextGeneration(kind, given, old) } };
     const errors = [
       ...(kind.namespaced && !namespace ? [fieldError.required('metadata.namespace')] : []),
       ...validateObjectMeta(object.metadata, old?.metadata),

@@ -9,7 +9,7 @@ import { mayLackRequiredFields } from '../../../machinery/validation/schema-boun
 
 /** Whether a rule's result, which has those errors, must be kept from the API's code. 2.5 in an int32 is as bad as a gap. */
 export const isIncomplete = ({ root }: VersionCodec, object: VersionedObject, errors: readonly FieldError[]): boolean =>
-  mayLackRequiredFields(errors) || (errors.length > 0 && unfitNumbers(root, object).length > 0);
+  !root.isCustom && (mayLackRequiredFields(errors) || (errors.length > 0 && unfitNumbers(root, object).length > 0));
 
 /**
  * Stands in for the hub form of an object that lacks a required field, which a mutating policy or webhook may yet

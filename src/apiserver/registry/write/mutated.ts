@@ -40,7 +40,8 @@ export function settleMutated(
     mutated instanceof Incomplete ? completed(call, mutated, circumstances) : mutated,
     base,
   );
-  const errors = validateBounds(root, inVersion(version, object), live, maxBytes);
+  // A CRD's object is validated later, and whole.
+  const errors = kind.crd ? [] : validateBounds(root, inVersion(version, object), live, maxBytes);
   return { object: isByCluster ? withValidManagedFields(call, object, written) : object, errors };
 }
 

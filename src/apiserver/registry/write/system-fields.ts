@@ -3,6 +3,7 @@ import { badRequest } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
 import { toTime } from '../../../machinery/meta/scalars.js';
 import type { HubObject, ObjectMeta } from '../../../machinery/meta/types.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
 import { MAX_LABEL_LENGTH } from '../../../machinery/validation/names.js';
 import type { Call } from '../verbs.js';
 
@@ -56,11 +57,11 @@ function generateName({ generateName: prefix }: ObjectMeta): string | undefined 
   return prefix.slice(0, MAX_LABEL_LENGTH - SUFFIX_LENGTH) + suffix.join('');
 }
 
-/** The generation counts changes to the desired state: everything but the metadata and the status. */
-export function nextGeneration(object: HubObject, old: HubObject | undefined): number | undefined {
+/** The generation counts changes to the desired state: everything but the metadata and a status subresource. */
+export function nextGeneration({ hasStatus }: Kind, object: HubObject, old: HubObject | undefined): number | undefined {
   if (old === undefined) return 1;
   // An external source need not keep one.
   if (old.metadata.generation === undefined) return undefined;
-  const desired = (whole: HubObject) => ({ ...whole, metadata: undefined, status: undefined });
+  const desired = (whole: HubObject) => ({ ...whole, metadata: undefined, ...(hasStatus && { status: undefined }) });
   return old.metadata.generation + (jsonEqual(desired(object), desired(old)) ? 0 : 1);
 }

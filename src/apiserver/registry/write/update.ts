@@ -57,7 +57,8 @@ function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Current & { stor
   const stored = parseStored(bytes);
   const hub = storage.toHub(stored);
   // The way through the hub drops the fields that the types no longer have. A patch does that itself, where it reaches.
-  const live = edit.kind === 'patch' && codec.version === storage ? stored : inVersion(codec.version, hub);
+  const isAsStored = codec.version === storage && (edit.kind === 'patch' || codec.kind.crd !== undefined);
+  const live = isAsStored ? stored : inVersion(codec.version, hub);
   return { hub, live, storedMetadata: stored.metadata };
 }
 

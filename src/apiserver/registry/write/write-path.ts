@@ -1,3 +1,4 @@
+import { pruneCustom } from '../../../machinery/codec/custom-decoder.js';
 import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, type FieldError, invalid } from '../../../machinery/errors/field-errors.js';
@@ -21,12 +22,12 @@ import { validateObjectMeta } from '../../../machinery/validation/object-meta.js
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Admission, AdmissionRequest, MutationRequest } from '../admission.js';
-import { inVersion } from '../item.js';
 import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
+import { isBlocking, refuseOtherType, schemaErrors, validateCustom } from './custom-validation.js';
 import { DiscardedPart } from './discarded-part.js';
 import { Incomplete } from './incomplete.js';
 import { settleMutated } from './mutated.js';
@@ -85,16 +86,17 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const { metadata } = submission.object;
   dropEmptyMetadata(metadata);
   dropRepeatedOwners(call, metadata);
-  const written = keepToSubresource(call, submission.object, current?.live);
-  version.setDefaults(written);
+  const written = defaultedOwnPart(call, submission);
   const live = current && sharingEqualFields(current.live, written);
   refuseTooWide(root, written, live, sizeLimit);
-  const writtenErrors = validateBounds(root, written, live, maxBytes);
+  if (kind.crd) refuseOtherType(call, written);
+  const writtenErrors = kind.crd ? [] : validateBounds(root, written, live, maxBytes);
   const wasComplete = !mayLackRequiredFields(writtenErrors);
   if (!submission.isApplied) {
     const track = wasComplete ? trackUpdate : trackPartialUpdate;
-    // As in Kubernetes, metadata that is sent to the status counts for ownership, though it is not stored.
-    written.metadata.managedFields = track(fieldWrite(path, call, options), live, { ...written, metadata });
+    // As in Kubernetes, some of what is sent to the status counts for ownership, though it is not stored.
+    const sent = kind.crd ? submission.object : { ...written, metadata };
+    written.metadata.managedFields = track(fieldWrite(path, call, options), live, sent);
   }
   const submitted = wasComplete ? version.toHub(written) : new Incomplete(call.codec, written, writtenErrors);
 
@@ -114,23 +116,42 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     : { object: submitted, errors: writtenErrors };
 
   const object = withSystemFields(call, confined, old, path.now());
-  await strategy.prepare?.(object, about(object, request));
+  if (strategy.prepare && !(kind.crd && schemaErrors(call, object, old).some(isBlocking))) {
+    await strategy.prepare(object, about(object, request));
+  }
   dropRepeatedOwners(call, object.metadata);
   const comparable = old && sharingEqualFields(old, { ...object, metadata: undefined });
-  object.metadata.generation = nextGeneration(object, comparable);
+  object.metadata.generation = nextGeneration(kind, object, comparable);
   dropEmptyMetadata(object.metadata);
 
-  const errors = [
-    ...validateObjectMeta(object.metadata, old?.metadata),
-    ...versionErrors,
-    ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
-    ...(strategy.validate?.(object, about(object, request)) ?? []),
-  ];
+  const schemaFaults = kind.crd
+    ? await validateCustom(call, object, comparable, maxBytes)
+    : [
+        ...validateObjectMeta(object.metadata, old?.metadata),
+        ...versionErrors,
+        ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
+      ];
+  const isForStrategy = !(kind.crd && schemaFaults.some(isBlocking));
+  const errors = [...schemaFaults, ...((isForStrategy && strategy.validate?.(object, about(object, request))) || [])];
   if (errors.length > 0) throw refusal(path, object, errors);
   warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
   await admission.validate(about(object, request));
-  return { after: inVersion(storageVersionOf(kind), object), checks };
+  const after = storageVersionOf(kind).fromHub(object);
+  // Only what was decoded has been pruned.
+  if (kind.crd && (submission.isApplied || mutated || strategy.prepare || call.subresource === 'scale'))
+    pruneCustom(root, after);
+  storageVersionOf(kind).setDefaults(after);
+  return { after, checks };
+}
+
+/** A CRD defaults what it was sent, and then takes the part that the write may change. A typed defaulter sees the result. */
+function defaultedOwnPart(call: Call, { object, current }: Submission): VersionedObject {
+  const { kind, version } = call.codec;
+  if (kind.crd) version.setDefaults(object);
+  const written = keepToSubresource(call, object, current?.live);
+  if (!kind.crd) version.setDefaults(written);
+  return written;
 }
 
 export const fieldWrite = (
@@ -221,11 +242,14 @@ function notYetReported(errors: readonly FieldError[], reported: readonly FieldE
   );
 }
 
-function warnOfBareFinalizers({ warn }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {
+function warnOfBareFinalizers({ warn, codec }: Call, metadata: ObjectMeta, old: ObjectMeta | undefined): void {
+  const isCustom = codec.kind.crd !== undefined;
   for (const finalizer of addedFinalizers(metadata, old)) {
     if (finalizer.includes('/') || isGarbageCollectorFinalizer(finalizer)) continue;
+    if (isCustom && finalizer === 'kubernetes') continue;
+    const withPath = isCustom && finalizer.includes('.') ? ' including a path (/)' : '';
     warn(
-      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers`,
+      `metadata.finalizers: "${finalizer}": prefer a domain-qualified finalizer name${withPath} to avoid accidental conflicts with other finalizer writers`,
     );
   }
 }

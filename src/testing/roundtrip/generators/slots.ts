@@ -1,5 +1,11 @@
 import { MAX_OBJECT_DEPTH } from '../../../machinery/codec/document.js';
-import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument } from '../../../machinery/scheme/schema.js';
+import {
+  REF_PREFIX,
+  SchemaNode,
+  type Schema,
+  type SchemaDocument,
+  valuesOf,
+} from '../../../machinery/scheme/schema.js';
 
 /** A place for a value in an object. Unlike a schema, a tree of slots ends. */
 export interface Slot {
@@ -32,7 +38,7 @@ export function slotsOf({ root, definitions }: SchemaDocument): Slot {
       fields.set(name, slotFor(field, path ? `${path}.${name}` : name, !required, types));
     }
     const staysEmpty = isLast && !schema.minItems && !schema.minProperties;
-    const element = staysEmpty ? undefined : (schema.items ?? schema.additionalProperties);
+    const element = staysEmpty ? undefined : (schema.items ?? valuesOf(schema));
     return {
       path,
       schema,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { valueAt } from '../../../machinery/json.js';
-import { isQuantity } from '../../../machinery/validation/schema-bounds.js';
+import { isQuantity } from '../../../machinery/validation/typed-dialect.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
 import { integers, numbers } from './numbers.js';
 import { satisfying } from './satisfying.js';

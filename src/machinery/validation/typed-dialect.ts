@@ -1,0 +1,58 @@
+// How the keywords of a typed API are read: as strictly as its clients' types need.
+import { quote } from '../errors/field-errors.js';
+import { isList, isRecord, jsonEqual } from '../json.js';
+import type { Schema } from '../scheme/schema.js';
+import type { Dialect } from './dialect.js';
+import { hasFormat } from './formats.js';
+
+/** The name of the schema's type, unless the value is of it. TypeScript lets server code put 1.5 in an Int32. */
+export function unmetType(schema: Schema, value: unknown): string | undefined {
+  const { type, format } = schema;
+  switch (type) {
+    case 'object':
+      return isRecord(value) ? undefined : type;
+    case 'array':
+      return isList(value) ? undefined : type;
+    case 'string':
+    case 'boolean':
+      return typeof value === type ? undefined : type;
+    case 'number':
+      return Number.isFinite(value) ? undefined : type;
+    case 'integer':
+      if (format === 'int32') return isInt32(value) ? undefined : format;
+      return Number.isSafeInteger(value) ? undefined : type;
+    case undefined:
+      if (!schema['x-kubernetes-int-or-string'] || typeof value === 'string' || isInt32(value)) return undefined;
+      if (!isQuantity(schema)) return 'int32 or string';
+      return Number.isSafeInteger(value) ? undefined : 'integer or string';
+  }
+}
+
+const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
+
+/** A Quantity has the schema of an IntOrString, with a pattern for its units. In Go only a Quantity has 64 bits. */
+export const isQuantity = ({ pattern, 'x-kubernetes-int-or-string': isIntOrString }: Schema): boolean =>
+  isIntOrString === true && pattern !== undefined && new RegExp(pattern, 'u').test('1Gi');
+
+function patternDemand(pattern: string, text: string): string | undefined {
+  try {
+    return new RegExp(pattern, 'u').test(text) ? undefined : `match '${pattern}'`;
+  } catch (error) {
+    // A group that repeats millions of times overflows the stack.
+    if (!(error instanceof RangeError)) throw error;
+    return `be short enough to be checked against '${pattern}'`;
+  }
+}
+
+export const TYPED: Dialect = {
+  show: quote,
+  typeMismatch(schema, value) {
+    const expected = unmetType(schema, value);
+    return expected === undefined ? undefined : { expected, found: value };
+  },
+  formatMismatch: (format, text) => (hasFormat(format, text) ? undefined : { expected: format, found: text }),
+  patternDemand,
+  bound: (limit) => ({ limit, text: String(limit) }),
+  unmetChoices: (choices, value) => (choices.some((choice) => jsonEqual(choice, value)) ? undefined : choices),
+  isUnchanged: (_node, value, old) => jsonEqual(value, old),
+};
