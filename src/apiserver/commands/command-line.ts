@@ -3,6 +3,7 @@ import { messageOf } from '../../machinery/errors/message-of.js';
 import type { ApiDefinition } from '../server/api-definition.js';
 import { controllerCommand } from './controller/controller-command.js';
 import { crdCommand } from './crd/crd-command.js';
+import { crdFlag } from './crd-flag.js';
 import type { DoctorFlags } from './doctor/doctor.js';
 import { guardPasswords, hidePasswords } from './passwords.js';
 import { serveCommand } from './serve.js';
@@ -54,7 +55,8 @@ export const doctorCommand = (api: ApiDefinition, terminal: Pick<Terminal, 'stdo
   new Command('doctor')
     .description('say which deployment fits a cluster, or check the one that is installed')
     .option('--kubeconfig <file>', 'how to reach the cluster; by default $KUBECONFIG, then ~/.kube/config')
-    .option('-n, --namespace <name>', 'where the server is installed', api.name)
+    .option('-n, --namespace <name>', `where the server is installed; by default ${api.name}, and each server of CRDs`)
+    .addOption(crdFlag())
     .action(async (flags: DoctorFlags) => {
       const { doctor } = await import('./doctor/doctor.js');
       await doctor(api, flags, terminal.stdout);

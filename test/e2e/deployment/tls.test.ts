@@ -315,6 +315,27 @@ describe('a serving certificate that the servers provision', function () {
     await isServed();
   });
 
+  it('is published, and replaces its CA, while its groups have yet to move in', async () => {
+    await Promise.all([createSecret(), grantSecret(), grantApiServices()]);
+    for (const path of apiServicePaths) await patch(path, { spec: { service: { name: 'other' } } });
+    const provisioned = await startReplica({ skipsOthers: true, checkIntervalMs: 100 });
+    await eventually(() => expect(provisioned.isPublished()).to.equal(true));
+    const issuer = () => new X509Certificate(provisioned.certificate.cert).issuer;
+    const first = issuer();
+
+    // The certificate is renewed first, so that only a settled CA can be the cause of the next one.
+    const { cert } = provisioned.certificate;
+    nowMs += 20 * MINUTE;
+    await eventually(() => expect(provisioned.certificate.cert).not.to.equal(cert));
+    nowMs += 10 * MINUTE;
+    const wellBeforeExpiryMs = nowMs + 5 * MINUTE;
+    await eventually(() => {
+      nowMs = Math.min(nowMs + 10_000, wellBeforeExpiryMs);
+      expect(issuer()).not.to.equal(first);
+    });
+    expect((await specs()).map(({ caBundle }) => caBundle)).to.eql([undefined, undefined]);
+  });
+
   it('leaves alone an APIService that points at another Service', async () => {
     await Promise.all([createSecret(), grantSecret(), grantApiServices()]);
     await patch(apiServicePaths[1], { spec: { service: { name: 'other' } } });

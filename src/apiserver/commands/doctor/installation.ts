@@ -1,6 +1,8 @@
 import { hasCode } from '../../../client/api-error.js';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { valueAt } from '../../../machinery/json.js';
+import type { Kind } from '../../../machinery/scheme/kind.js';
+import { API_SERVICES_PATH, apiServiceNames } from '../../cluster/api-services.js';
 import type { ClusterClient } from '../../cluster/connect.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { Workload } from './workload.js';
@@ -17,22 +19,54 @@ export interface ApiService {
   readonly object: unknown;
 }
 
+interface Site {
+  readonly api: ApiDefinition;
+  readonly namespace: string;
+  readonly client: ClusterClient;
+  /** The pods' `app.kubernetes.io/name`, if it is not the program's. */
+  readonly app?: string;
+  /** Helm's, for a server of CRDs. */
+  readonly release?: string;
+}
+
 /** What the cluster holds of one API's server. Each part is read once, when a check first asks for it. */
 export class Installation {
   readonly api: ApiDefinition;
   readonly namespace: string;
   readonly client: ClusterClient;
+  readonly release: string | undefined;
+  readonly #site: Site;
   readonly #podLabels: [string, string][];
-  readonly #answers = new Map<string, Promise<unknown>>();
+  readonly #answers: Map<string, Promise<unknown>>;
 
-  constructor(api: ApiDefinition, namespace: string, client: ClusterClient) {
-    this.api = api;
-    this.namespace = namespace;
-    this.client = client;
+  constructor(site: Site, answers = new Map<string, Promise<unknown>>()) {
+    this.api = site.api;
+    this.namespace = site.namespace;
+    this.client = site.client;
+    this.release = site.release;
+    this.#site = site;
+    this.#answers = answers;
     this.#podLabels = [
-      ['app.kubernetes.io/name', api.name],
+      ['app.kubernetes.io/name', site.app ?? site.api.name],
       ['app.kubernetes.io/component', 'server'],
     ];
+  }
+
+  withResources(resources: ApiDefinition['resources']): Installation {
+    return new Installation({ ...this.#site, api: { ...this.api, resources } }, this.#answers);
+  }
+
+  get kinds(): Kind[] {
+    return this.api.resources.map(({ kind }) => kind);
+  }
+
+  get groups(): string[] {
+    return [...new Set(this.kinds.map(({ group }) => group))];
+  }
+
+  /** Such a server takes its groups over from the cluster's CRDs. Any other clashes with them. */
+  get servesCrds(): boolean {
+    return this.kinds.length > 0 && this.kinds.every(({ crd }) => crd !== undefined);
   }
 
   get podSelector(): string {
@@ -42,11 +76,6 @@ export class Installation {
   /** The command that shows the servers' logs. */
   get logsCommand(): string {
     return `kubectl -n ${this.namespace} logs -l ${this.podSelector} --tail=20`;
-  }
-
-  get apiServiceNames(): string[] {
-    const names = this.api.resources.flatMap(({ kind }) => kind.versions.map(({ name }) => `${name}.${kind.group}`));
-    return [...new Set(names)];
   }
 
   get(path: string, query: Record<string, string> = {}): Promise<unknown> {
@@ -80,8 +109,8 @@ export class Installation {
   }
 
   apiServices(): Promise<ApiService[]> {
-    const read = (name: string) => this.find(`/apis/apiregistration.k8s.io/v1/apiservices/${name}`);
-    return Promise.all(this.apiServiceNames.map(async (name) => ({ name, object: await read(name) })));
+    const read = (name: string) => this.find(`${API_SERVICES_PATH}/${name}`);
+    return Promise.all(apiServiceNames(this.kinds).map(async (name) => ({ name, object: await read(name) })));
   }
 
   /** Those that run or are meant to. */

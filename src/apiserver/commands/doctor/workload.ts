@@ -57,10 +57,19 @@ export class Workload {
 
   /** The Secret that is mounted at a folder, if one is. */
   secretAt(dir: string): NamespacedName | undefined {
-    const mount = listAt(this.#container, 'volumeMounts').find((each) => stringAt(each, 'mountPath') === dir);
-    const volume = listAt(this.#podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
-    const name = stringAt(volume, 'secret', 'secretName');
+    const name = stringAt(this.#volumeAt(dir), 'secret', 'secretName');
     return name ? { namespace: this.namespace, name } : undefined;
+  }
+
+  /** The names of the ConfigMaps that are projected into a folder. */
+  configMapsAt(dir: string): string[] {
+    const sources = listAt(this.#volumeAt(dir), 'projected', 'sources');
+    return sources.map((source) => stringAt(source, 'configMap', 'name')).filter(Boolean);
+  }
+
+  #volumeAt(dir: string): unknown {
+    const mount = listAt(this.#container, 'volumeMounts').find((each) => stringAt(each, 'mountPath') === dir);
+    return listAt(this.#podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
   }
 
   #variable(name: string | undefined): string | undefined {

@@ -17,8 +17,8 @@ interface Crd {
 
 /** A fault for each CRD that is served in one of the API's groups, with all that deleting it would take along. */
 export async function clashingCrds(installation: Installation): Promise<Finding[]> {
-  const groups = new Set(installation.api.resources.map(({ kind }) => kind.group));
-  const crds = (await Promise.all([...groups].map((group) => crdsIn(group, installation)))).flat();
+  if (installation.servesCrds) return [];
+  const crds = (await Promise.all(installation.groups.map((group) => crdsIn(group, installation)))).flat();
   if (crds.length === 0) return [];
 
   const owned = new Map(crds.map((crd) => [crd, new Set<string>()]));
@@ -47,8 +47,9 @@ export async function clashingCrds(installation: Installation): Promise<Finding[
         `the CRD ${plural}.${group} has this API's group. Deleting it, or installing over it, loses its ` +
           `${some(objects)}, and the garbage collector then deletes the ${some([...dependents])} that they own` +
           (unreadable.length > 0 ? `, and any in ${some(unreadable, 'unreadable resource')}` : ''),
-        `stop its controller, save its objects with "kubectl get ${resource} -A -o yaml", and set free what they own ` +
-          `with "kubectl delete ${resource} -A --all --cascade=orphan". Then delete the CRD, and apply the manifests`,
+        `to keep them all, serve the CRD itself: install a server with its definition, and run "${installation.api.name} ` +
+          `crd move-in ${group}". To replace it with this API instead, stop its controller, save its objects with "kubectl get ${resource} -A -o yaml", and set free what they own ` +
+          `with "kubectl delete ${resource} -A --all --cascade=orphan". Then delete the CRD, apply the manifests, and create the saved objects again, which gives them new UIDs`,
       );
     }),
   );

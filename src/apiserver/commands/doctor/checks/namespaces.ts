@@ -15,11 +15,13 @@ export async function checkNamespaces(installation: Installation): Promise<Findi
     if (disabled.includes(namespaceLifecycle.name)) return [ok('objects need no namespace: NamespaceLifecycle is off')];
     throw new Error('no server of this release answers');
   }
+  const command = `${api.name} set-aside`;
+  const crds = installation.servesCrds ? ' --crd FILE' : '';
   const setAside = entriesIn(inventory).map(({ namespace, contents }) =>
     fault(
       `a deleted namespace ${namespace} left ${contents}, which are set aside`,
-      `serve them in the namespace of that name with "${api.name} set-aside adopt ${namespace}", ` +
-        `or delete them for good with "${api.name} set-aside drop ${namespace}"`,
+      `serve them in the namespace of that name with "${command} adopt ${namespace}${crds}", ` +
+        `or delete them for good with "${command} drop ${namespace}${crds}"`,
     ),
   );
   const homeless = listAt(inventory, 'homeless').map((entry) => {

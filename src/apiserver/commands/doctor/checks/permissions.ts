@@ -1,4 +1,5 @@
 import { serviceAccountGroups } from '../../../../machinery/user-info.js';
+import { apiServiceNames } from '../../../cluster/api-services.js';
 import { accountOf, grantOf, qualified, type Need } from '../../../cluster/grant.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
@@ -14,6 +15,13 @@ const DELEGATION: Need[] = [
   { verbs: ['create'], group: 'authentication.k8s.io', resource: 'tokenreviews' },
   { verbs: ['create'], group: 'authorization.k8s.io', resource: 'subjectaccessreviews' },
   { verbs: READ, resource: 'configmaps', namespace: 'kube-system', name: 'extension-apiserver-authentication' },
+];
+
+const API_SERVICES = { group: 'apiregistration.k8s.io', resource: 'apiservices' };
+const REGISTRATION: Need[] = [
+  SERVICES,
+  { ...API_SERVICES, verbs: READ },
+  { verbs: ['get', 'list'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' },
 ];
 
 const BY_PLUGIN: Record<string, Need[]> = {
@@ -39,7 +47,7 @@ export async function checkPermissions(installation: Installation): Promise<Find
   const workload = await installation.workload();
   // One need at a time: each review in flight costs a connection of its own.
   const faults: Finding[] = [];
-  for (const need of needsOf(workload, installation.apiServiceNames)) {
+  for (const need of needsOf(workload, apiServiceNames(installation.kinds))) {
     const unmet = await unmetPart(need, installation);
     if (unmet)
       faults.push(fault(lackOf(unmet, workload), `apply the manifests again, or run: ${grantOf(unmet, workload)}`));
@@ -68,11 +76,14 @@ function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
   const admission = Object.entries(BY_PLUGIN).flatMap(([plugin, needs]) => (isEnabled(plugin, workload) ? needs : []));
   const needs = [...DELEGATION, ...new Set(admission)];
 
+  const onEach = (verbs: string[]) => apiServices.map((name) => ({ ...API_SERVICES, verbs, name }));
+  if (workload.objectNamedBy('register-service')) {
+    needs.push(...REGISTRATION, ...onEach(['create', 'patch', 'delete']));
+  }
   const secret = workload.objectNamedBy('serving-secret');
   if (secret) {
-    const publishing = { verbs: [...READ, 'patch'], group: 'apiregistration.k8s.io', resource: 'apiservices' };
     needs.push({ verbs: [...READ, 'update'], resource: 'secrets', ...secret });
-    needs.push(...apiServices.map((name) => ({ ...publishing, name })));
+    needs.push(...onEach([...READ, 'patch']));
   }
   const record = workload.objectNamedBy('store-record');
   if (record) needs.push({ verbs: [...READ, 'update'], resource: 'configmaps', ...record });

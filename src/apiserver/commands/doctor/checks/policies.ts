@@ -1,7 +1,6 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../../machinery/json.js';
-import type { Kind } from '../../../../machinery/scheme/kind.js';
 import { findGap, type Expression } from '../../../admission/cel/expression.js';
 import { parseConditions } from '../../../admission/cel/match-conditions.js';
 import { readsUid } from '../../../admission/cel/references.js';
@@ -45,8 +44,6 @@ export async function checkPolicies(installation: Installation): Promise<Finding
   return orElse(faults, ok('the server can evaluate every policy and webhook condition that is about this API'));
 }
 
-const kindsOf = ({ api }: Installation): Kind[] => api.resources.map(({ kind }) => kind);
-
 const itemsOf = async (installation: Installation, version: string, plural: string): Promise<unknown[]> =>
   listAt(await installation.get(`/apis/${ADMISSION_GROUP}/${version}/${plural}`), 'items');
 
@@ -61,7 +58,7 @@ async function policyFaults<Spec>(
   const apiVersions = versions.map((version) => `${ADMISSION_GROUP}/${version}`);
   const served = await discover(installation.client, { kind: type.kind, apiVersions });
   if (!served) return [];
-  const scope = { kinds: kindsOf(installation), origin: 'cluster' } as const;
+  const scope = { kinds: installation.kinds, origin: 'cluster' } as const;
   const bound = bindPolicies(
     (await itemsOf(installation, served.version, type.policies)).map((object) => parsePolicy(type, object, scope)),
     (await itemsOf(installation, served.version, type.bindings)).map((object) => parseBinding(object, scope)),
@@ -132,7 +129,7 @@ async function webhookFaults(kind: string, installation: Installation): Promise<
       let conditions: Expression[] = [];
       try {
         const rules = parseRules(valueAt(webhook, ['rules']));
-        if (!kindsOf(installation).some((each) => mayName(rules, each))) continue;
+        if (!installation.kinds.some((each) => mayName(rules, each))) continue;
         conditions = parseConditions(valueAt(webhook, ['matchConditions']));
       } catch (error) {
         faults.push(unreadable(who, messageOf(error)));
