@@ -1,10 +1,10 @@
-import { readFile } from 'node:fs/promises';
 import { expect } from 'chai';
 import { inCheckout } from '../../../hack/checkout.js';
 import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { Child } from '../../../src/testing/programs/child.js';
 import { postgres, usePostgres } from '../../support/postgres.js';
 import { deny, startWebhookServer } from '../../support/webhook-server.js';
+import { scriptUnder } from '../package/tutorial.js';
 import { Authority, eventually, programs, usePrograms } from '../support/index.js';
 import { GROUP, order, ordersIn, pizza, pizzasIn, TOPPINGS } from '../support/restaurant.js';
 import { useMountNamespaces } from './installed/container.js';
@@ -37,10 +37,8 @@ const PIZZA_RULES = [{ apiGroups: [GROUP], apiVersions: ['v1beta1'], operations:
 const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
 
 /** The arguments of each kubectl command that the manual gives. */
-async function uninstallCommands() {
-  const manual = await readFile(inCheckout('docs/install.md'), 'utf8');
-  const [, script] = /^## Uninstall$.*?^```sh\n(.*?)\n```/ms.exec(manual);
-  const lines = script.replaceAll('\\\n', '').split('\n');
+function uninstallCommands() {
+  const lines = scriptUnder('docs/install.md', 'Uninstall').replaceAll('\\\n', '').split('\n');
   return lines.map((line) => line.split(/ +/).slice(1));
 }
 
@@ -217,7 +215,7 @@ describe('the default install, with no permission but its own', function () {
     const before = await everyPizza();
     expect(before).to.have.length(6);
 
-    for (const args of await uninstallCommands()) await cluster.kubectl(args);
+    for (const args of uninstallCommands()) await cluster.kubectl(args);
     expect(await installation.stopPod(installation.pods[0])).to.equal(0);
     await installation.close();
     // With an APIService left behind, this would wait for ever.

@@ -8,7 +8,7 @@ import { scheme } from '../../../src/restaurant/apis/generated/index.js';
 import { acquireOrSkip, CONTROL_PLANE_PROGRAMS } from '../support/programs.js';
 import { SOURCES } from './sources.js';
 import { openTerminal } from './terminal.js';
-import { followTutorial } from './tutorial.js';
+import { followPage } from './tutorial.js';
 
 /** npm builds the package anew for each install from git, so by default only the tarball is taken the whole way. */
 const goesAllTheWay = (source) => source === 'tarball' || process.env.PACKAGE_TEST === 'all';
@@ -58,7 +58,7 @@ for (const [source, publish] of Object.entries(SOURCES)) {
 
     if (!goesAllTheWay(source)) return;
 
-    it('follows the tutorial', () => followTutorial(terminal));
+    it('follows the tutorial', () => followPage('docs/tutorial.md', terminal));
 
     it("starts the tutorial's project behind a control plane, which takes its manifests", async () => {
       const output = await terminal.keepRunning('npm start', 'Press Ctrl-C');

@@ -62,7 +62,7 @@ A template returns only text, so the others here add to the dictionary `into`.
 {{- $before := len .into -}}
 {{- range regexSplit "(?m)^---([ \t]+#.*|[ \t]*)\r?$" .text -1 -}}
   {{- $document := fromYaml . -}}
-  {{- with $document.Error }}{{ fail (printf "%s: %s" $.source .) }}{{ end -}}
+  {{- with $document.Error }}{{ fail (printf "%s: %s. Give a file of YAML or JSON with --set-file" $.source .) }}{{ end -}}
   {{- range $document.items | default (list $document) -}}
     {{- if eq (toString .kind) "CustomResourceDefinition" -}}
       {{- $name := dig "metadata" "name" "" . -}}
@@ -74,7 +74,7 @@ A template returns only text, so the others here add to the dictionary `into`.
     {{- end -}}
   {{- end -}}
 {{- end -}}
-{{- if eq (len .into) $before }}{{ fail (printf "%s holds no CRD. Give a file with --set-file" .source) }}{{ end -}}
+{{- if eq (len .into) $before }}{{ fail (printf "%s holds no CRD" .source) }}{{ end -}}
 {{- end }}
 
 {{- define "pizza.copiedCrds" -}}

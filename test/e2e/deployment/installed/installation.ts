@@ -119,7 +119,7 @@ export class Installation {
   }
 }
 
-function podOf({ apiVersion, kind, metadata: { name, uid }, spec: { template, volumeClaimTemplates = [] } }) {
+export function podOf({ apiVersion, kind, metadata: { name, uid }, spec: { template, volumeClaimTemplates = [] } }) {
   const claims = volumeClaimTemplates.map(({ metadata }) => ({
     name: metadata.name,
     persistentVolumeClaim: { claimName: `${metadata.name}-${name}-0` },

@@ -22,7 +22,7 @@ const LISTEN = {
  * Does a kubelet's work for a Pod that is in the cluster, and resolves once its three probes pass. All is as the Pod
  * says but its address: with no network of its own, it listens on loopback and on a free port.
  */
-export async function runPod(client, pod, disk) {
+export async function runPod(client, pod, disk, onStart = undefined) {
   const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods/${pod.metadata.name}`;
   const [container] = pod.spec.containers;
   const start = await prepare(client, pod, disk);
@@ -58,6 +58,7 @@ export async function runPod(client, pod, disk) {
       return code;
     },
   };
+  onStart?.(running);
 
   try {
     for (const { httpGet } of [container.startupProbe, container.livenessProbe, container.readinessProbe]) {
