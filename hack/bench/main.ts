@@ -8,6 +8,7 @@ import { labels } from './labels.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
 import { many } from './many.js';
+import { move } from './move.js';
 import { policies } from './policies.js';
 import { postgres } from './postgres.js';
 import { release } from './release.js';
@@ -27,6 +28,7 @@ const GROUPS = [
   { release },
   { policies },
   { many, large },
+  { move },
 ];
 const PARTS = Object.assign({}, ...GROUPS);
 const CHARTED = ['requests', 'watches', 'postgres', 'lists', 'labels'];

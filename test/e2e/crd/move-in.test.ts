@@ -9,7 +9,15 @@ import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { inBatches } from '../../../src/apiserver/registry/in-batches.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
 import { allow, deny, startWebhookServer } from '../../support/webhook-server.js';
-import { Authority, eventually, freshNamespace, plane, programs, useControlPlane, usePrograms } from '../support/index.js';
+import {
+  Authority,
+  eventually,
+  freshNamespace,
+  plane,
+  programs,
+  useControlPlane,
+  usePrograms,
+} from '../support/index.js';
 import { useScratchDirs } from '../support/scratch.js';
 import {
   ADMISSION,
@@ -60,9 +68,11 @@ describe('crd move-in', function () {
   let server, collector, converter, keyPair, crds;
 
   const moveIn = (group, ...flags) => server.runOk('move-in', group, '--yes', ...flags);
-  const serviceOf = async (group, version = 'v1') => (await get(`${API_SERVICES}/${version}.${group}`)).spec.service?.name;
+  const serviceOf = async (group, version = 'v1') =>
+    (await get(`${API_SERVICES}/${version}.${group}`)).spec.service?.name;
   const statusOf = (group) => server.client.requestOk(`/apis/move.${group}/v1/moves/${group}`);
-  const untilPhase = (group, phase) => eventually(async () => expect((await statusOf(group)).in?.phase).to.equal(phase), PATIENT);
+  const untilPhase = (group, phase) =>
+    eventually(async () => expect((await statusOf(group)).in?.phase).to.equal(phase), PATIENT);
   async function load(seeded, options) {
     const running = await startLoad(seeded, options);
     cleanups.push(running.close);
@@ -89,7 +99,10 @@ describe('crd move-in', function () {
   before(async () => {
     keyPair = await plane.authorities.serving.issue({ commonName: 'hook', hosts: ['127.0.0.1'] });
     converter = await startConverter(keyPair);
-    const clientConfig = { url: `https://127.0.0.1:${converter.address().port}`, caBundle: base64(plane.authorities.serving.cert) };
+    const clientConfig = {
+      url: `https://127.0.0.1:${converter.address().port}`,
+      caBundle: base64(plane.authorities.serving.cert),
+    };
     crds = [
       ...NAMES.filter((name) => name !== 'converted').map((name) => crdOf(GROUPS[name])),
       crdOf(GROUPS.large, 'Wind', { scope: 'Cluster' }),
@@ -134,7 +147,9 @@ describe('crd move-in', function () {
       const running = await load(seeded);
 
       const output = await moveIn(group);
-      expect(output).to.match(/^Plan: move large.*\nChecks:\n.*\nCopying.*\nSwitching.*\nComparing.*\nEmptying.*\nMoved/s);
+      expect(output).to.match(
+        /^Plan: move large.*\nChecks:\n.*\nCopying.*\nSwitching.*\nComparing.*\nEmptying.*\nMoved/s,
+      );
       const crd = await get(`${CRDS}/kites.${group}`);
       expect([crd.spec, crd.metadata.uid]).to.deep.equal([spec, metadata.uid]);
       expect(crd.metadata.managedFields.map(({ manager }) => manager)).not.to.include('crd-move');
@@ -154,7 +169,11 @@ describe('crd move-in', function () {
     });
 
     it('stays with the server, and in discovery and OpenAPI, when the CRDs are applied again', async () => {
-      const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: crds.filter(({ spec }) => spec.group === group) });
+      const input = JSON.stringify({
+        apiVersion: 'v1',
+        kind: 'List',
+        items: crds.filter(({ spec }) => spec.group === group),
+      });
       await plane.kubectlOk(['apply', '--server-side', '--force-conflicts', '-f', '-'], { input });
       expect(await plane.kubectlOk(['-n', seeded.namespace, 'get', `kites.${group}`, 'owner'])).to.contain('owner');
       expect(await plane.kubectlOk(['explain', 'kites.spec', `--api-version=${group}/v1`])).to.contain('colour');
@@ -205,7 +224,9 @@ describe('crd move-in', function () {
     const output = await moveIn(group);
     expect(output).to.contain('pass over zz-etcd: hook.example.com').and.not.to.contain('carried over');
     expect((await get(`${seeded.kites}/slow`)).metadata.uid).to.equal((await slow).metadata.uid);
-    expect((await get(`${ADMISSION}/validatingwebhookconfigurations/${group}`)).webhooks[0]).not.to.have.property('matchConditions');
+    expect((await get(`${ADMISSION}/validatingwebhookconfigurations/${group}`)).webhooks[0]).not.to.have.property(
+      'matchConditions',
+    );
     await expectMoved(group, seeded, running);
   });
 
@@ -215,13 +236,18 @@ describe('crd move-in', function () {
     const kites = (version) => `/apis/${group}/${version}/namespaces/${namespace}/kites`;
     const { spec } = await get(crd);
     const storeIn = async (version, name) => {
-      await patch(crd, { spec: { versions: spec.versions.map((each) => ({ ...each, storage: each.name === version })) } });
+      await patch(crd, {
+        spec: { versions: spec.versions.map((each) => ({ ...each, storage: each.name === version })) },
+      });
       await eventually(async () => expect((await get(crd)).status.storedVersions).to.include(version));
       await post(kites('v1'), { apiVersion: `${group}/v1`, kind: 'Kite', metadata: { name }, spec: { count: 7 } });
     };
     await storeIn('v1beta1', 'old');
     await storeIn('v1', 'new');
-    const inBoth = async () => (await Promise.all(['v1', 'v1beta1'].map((version) => get(kites(version))))).flatMap(({ items }) => items.map(withoutRevision));
+    const inBoth = async () =>
+      (await Promise.all(['v1', 'v1beta1'].map((version) => get(kites(version))))).flatMap(({ items }) =>
+        items.map(withoutRevision),
+      );
     const before = await eventually(inBoth);
     expect(before.map((kite) => kite.spec)).to.deep.equal([{ count: 7 }, { count: 7 }, { number: 7 }, { number: 7 }]);
 
@@ -276,7 +302,9 @@ describe('crd move-in', function () {
     expect((await get(`${spare}/held`)).spec.count).to.equal(2);
     await moveIn(group, '--discard-conflicts');
     expect((await get(`${kites}/created`)).metadata.uid).to.equal(metadata.uid);
-    const counts = await Promise.all(['owner', 'held', 'applied'].map(async (name) => (await get(`${kites}/${name}`)).spec.count));
+    const counts = await Promise.all(
+      ['owner', 'held', 'applied'].map(async (name) => (await get(`${kites}/${name}`)).spec.count),
+    );
     expect(counts).to.deep.equal([1, 3, 0]);
     expect(await inEtcd(group)).to.deep.equal([]);
   });
@@ -290,23 +318,48 @@ describe('crd move-in', function () {
     const rule = { apiGroups: ['apiextensions.k8s.io'], apiVersions: ['*'], resources: ['*'], operations: ['UPDATE'] };
     const validations = [{ expression: `request.userInfo.username != '${server.account.name}'`, message: 'hands off' }];
     const metadata = { name: group };
-    await install(`${ADMISSION}/validatingadmissionpolicies`, { metadata, spec: { matchConstraints: { resourceRules: [rule] }, validations } });
-    await install(`${ADMISSION}/validatingadmissionpolicybindings`, { metadata, spec: { policyName: group, validationActions: ['Deny'] } });
-    await eventually(async () => expect((await plane.kubectl(['label', 'crd', `kites.${group}`, 'a=b', '--dry-run=server', '--as', server.account.name, '--as-group=system:masters'])).stderr).to.contain('hands off'));
+    await install(`${ADMISSION}/validatingadmissionpolicies`, {
+      metadata,
+      spec: { matchConstraints: { resourceRules: [rule] }, validations },
+    });
+    await install(`${ADMISSION}/validatingadmissionpolicybindings`, {
+      metadata,
+      spec: { policyName: group, validationActions: ['Deny'] },
+    });
+    await eventually(async () =>
+      expect(
+        (
+          await plane.kubectl([
+            'label',
+            'crd',
+            `kites.${group}`,
+            'a=b',
+            '--dry-run=server',
+            '--as',
+            server.account.name,
+            '--as-group=system:masters',
+          ])
+        ).stderr,
+      ).to.contain('hands off'),
+    );
     const running = await load(seeded);
 
-    expect(await refusal(group)).to.contain('hands off').and.to.contain(`etcd serves ${group} as before`);
+    expect(await refusal(group))
+      .to.contain('hands off')
+      .and.to.contain(`etcd serves ${group} as before`);
     expect(await eventually(() => serviceOf(group))).to.equal(undefined);
     expect((await server.client.request(seeded.kites)).status).to.equal(503);
     expect(await moveIn(group, '--abandon')).to.contain('Abandoned');
     await running.stop();
     await seeded.expectUnchanged();
     await seeded.expectNothingCollected();
-    expect(await statusOf(group)).to.include({ objects: 0 }).and.not.to.have.property('in');
+    expect(await statusOf(group))
+      .to.include({ objects: 0 })
+      .and.not.to.have.property('in');
     expect(await leftovers(group)).to.deep.equal([]);
     const { managedFields } = (await get(`${quota}/kites`)).metadata;
-    expect(managedFields.filter(({ subresource }) => subresource).map(({ manager }) => manager)).to.satisfy((managers) =>
-      managers.every((manager) => manager.startsWith('kube-')),
+    expect(managedFields.filter(({ subresource }) => subresource).map(({ manager }) => manager)).to.satisfy(
+      (managers) => managers.every((manager) => manager.startsWith('kube-')),
     );
   });
 
@@ -318,7 +371,9 @@ describe('crd move-in', function () {
     });
 
     it('on a dry run, or with nobody to confirm', async () => {
-      expect(await server.runOk('move-in', group, '--dry-run')).to.contain('ok      CRDs').and.to.contain('dry run');
+      expect(await server.runOk('move-in', group, '--dry-run'))
+        .to.contain('ok      CRDs')
+        .and.to.contain('dry run');
       expect((await server.run('move-in', group)).stderr).to.contain('give --yes');
     });
 
@@ -335,7 +390,9 @@ describe('crd move-in', function () {
       await install(CRDS, crdOf(group, 'Reel'));
       await eventually(() => get(`/apis/${group}/v1/reels`));
       const kites = `/apis/${group}/v1/namespaces/default/kites`;
-      await server.client.requestOk(kites, { body: { apiVersion: `${group}/v1`, kind: 'Kite', metadata: { name: 'own' } } });
+      await server.client.requestOk(kites, {
+        body: { apiVersion: `${group}/v1`, kind: 'Kite', metadata: { name: 'own' } },
+      });
       cleanups.push(() => server.client.requestOk(kites, { method: 'DELETE' }));
       expect(await refusal(group))
         .to.contain('in v1, the server lacks .spec.tail')

@@ -82,7 +82,8 @@ export async function removeGroups(groups) {
   for (const path of [CRDS, API_SERVICES]) {
     for (const { metadata } of (await get(path)).items.filter(isOwn)) {
       await remove(`${path}/${metadata.name}`);
-      if (path === CRDS) await patch(`${path}/${metadata.name}`, { metadata: { finalizers: null } }).catch(() => undefined);
+      if (path === CRDS)
+        await patch(`${path}/${metadata.name}`, { metadata: { finalizers: null } }).catch(() => undefined);
     }
   }
 }
@@ -132,7 +133,9 @@ export async function seed(group) {
   await post(kites, kite('held', { finalizers: HOLD }));
   await post(kites, kite('going', { finalizers: HOLD }));
   await remove(`${kites}/going`);
-  await plane.kubectlOk(['-n', namespace, 'apply', '--server-side', '-f', '-'], { input: JSON.stringify(kite('applied')) });
+  await plane.kubectlOk(['-n', namespace, 'apply', '--server-side', '-f', '-'], {
+    input: JSON.stringify(kite('applied')),
+  });
   await post(configMaps, { metadata: { name: 'of-a-kite', ...ownedBy(owner) } });
   await post(configMaps, { metadata: { name: 'of-the-crd', ...ownedBy(crd) } });
   const { items: before, metadata } = await get(kites);
@@ -232,7 +235,7 @@ export async function startLoad({ kites, kite }, { toleratesOutage = false } = {
       expect(stored.get('counter').spec.count).to.be.within(acknowledged, acknowledged + unknown);
       for (const [name, uid] of created) expect(stored.get(name)?.metadata.uid, name).to.equal(uid);
       expect(deleted.filter((name) => stored.has(name))).to.deep.equal([]);
-      await eventually(() => expect(informer.list()).to.have.deep.members(items), PATIENT);
+      await eventually(() => expect(informer.values()).to.have.deep.members(items), PATIENT);
       expect(seenDeleted.filter((name) => !doomed.has(name))).to.deep.equal([]);
       await close();
     },
