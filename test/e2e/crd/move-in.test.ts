@@ -1,9 +1,6 @@
 import { expect } from 'chai';
-import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
-import { createServer } from 'node:https';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { inBatches } from '../../../src/apiserver/registry/in-batches.js';
@@ -33,6 +30,7 @@ import {
   remove,
   removeGroups,
   seed,
+  startConverter,
   startLoad,
   startMoveServer,
   versionOf,
@@ -42,22 +40,6 @@ import {
 const NAMES = ['large', 'hooked', 'converted', 'killed', 'crashed', 'late', 'undone', 'unfit'];
 const GROUPS = Object.fromEntries(NAMES.map((name) => [name, `${name}.in.example.com`]));
 const base64 = (text) => Buffer.from(text).toString('base64');
-
-/** Between `count` in v1 and `number` in v1beta1. It fails on any other version, as a real one does. */
-async function startConverter(keyPair) {
-  const server = createServer(keyPair, async (incoming, outgoing) => {
-    const { request, ...review } = await json(incoming);
-    const { uid, desiredAPIVersion: apiVersion, objects } = request;
-    const field = { v1: 'count', v1beta1: 'number' }[apiVersion.split('/')[1]];
-    const convertedObjects = objects.map(({ spec, ...rest }) => {
-      return { ...rest, apiVersion, spec: { [field]: spec.count ?? spec.number } };
-    });
-    const response = { uid, convertedObjects, result: { status: field ? 'Success' : 'Failure' } };
-    outgoing.setHeader('content-type', 'application/json').end(JSON.stringify({ ...review, response }));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server;
-}
 
 describe('crd move-in', function () {
   this.timeout(240_000);

@@ -1,6 +1,9 @@
 import { expect } from 'chai';
+import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inCheckout } from '../../../hack/checkout.js';
 import { compile } from '../../../hack/compile.js';
@@ -49,8 +52,8 @@ export async function startMoveServer(name, dir, crds) {
   const env = { PIZZA_APISERVER_CRD: crdFile };
   const server = await plane.startServer({ name, scheme: { kinds: [] }, command: PROGRAM, env });
   const address = [`--service=${name}/api:${server.port}`, `--ca-file=${caFile}`];
-  const spawn = (...args) =>
-    new Child([...PROGRAM, 'crd', ...address.toSpliced(0, 0, args[0]), ...args.slice(1)], {
+  const spawn = (command, ...args) =>
+    new Child([...PROGRAM, 'crd', command, ...address, ...args], {
       env: { KUBECONFIG: plane.admin.kubeconfig },
     });
   return {
@@ -163,7 +166,7 @@ export async function seed(group) {
 }
 
 /** Writers that retry as client-go does and no more, and an informer. `stop` checks what they have seen. */
-export async function startLoad({ kites, kite }, { toleratesOutage = false } = {}) {
+export async function startLoad({ kites, kite }, { toleratesOutage = false, keepsUids = true } = {}) {
   const client = await connectToCluster(plane.admin.kubeconfig);
   const send = (method, path, body) => client.send({ method, path, body, timeoutMs: 60_000 });
   const [created, doomed, deleted, seenDeleted, failures] = [new Map(), new Set(['bait']), [], [], []];
@@ -233,11 +236,28 @@ export async function startLoad({ kites, kite }, { toleratesOutage = false } = {
       const stored = new Map(items.map((object) => [object.metadata.name, object]));
       const { acknowledged, unknown } = counter;
       expect(stored.get('counter').spec.count).to.be.within(acknowledged, acknowledged + unknown);
-      for (const [name, uid] of created) expect(stored.get(name)?.metadata.uid, name).to.equal(uid);
+      expect([...stored.keys()]).to.include.members([...created.keys()]);
+      if (keepsUids) for (const [name, uid] of created) expect(stored.get(name).metadata.uid, name).to.equal(uid);
       expect(deleted.filter((name) => stored.has(name))).to.deep.equal([]);
       await eventually(() => expect(informer.values()).to.have.deep.members(items), PATIENT);
       expect(seenDeleted.filter((name) => !doomed.has(name))).to.deep.equal([]);
       await close();
     },
   };
+}
+
+/** Between `count` in v1 and `number` in v1beta1. It fails on any other version, as a real one does. */
+export async function startConverter(keyPair) {
+  const server = createServer(keyPair, async (incoming, outgoing) => {
+    const { request, ...review } = await json(incoming);
+    const { uid, desiredAPIVersion: apiVersion, objects } = request;
+    const field = { v1: 'count', v1beta1: 'number' }[apiVersion.split('/')[1]];
+    const convertedObjects = objects.map(({ spec, ...rest }) => {
+      return { ...rest, apiVersion, spec: { [field]: spec.count ?? spec.number } };
+    });
+    const response = { uid, convertedObjects, result: { status: field ? 'Success' : 'Failure' } };
+    outgoing.setHeader('content-type', 'application/json').end(JSON.stringify({ ...review, response }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
 }
