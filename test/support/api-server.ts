@@ -6,6 +6,7 @@ import { NamespaceGuard } from '../../src/apiserver/registry/namespaces/namespac
 import { startReaper } from '../../src/apiserver/registry/stored/reaper.js';
 import { storeCodec } from '../../src/apiserver/registry/stored/store-codec.js';
 import { namespacedStoredKinds } from '../../src/apiserver/registry/stored/stored-kinds.js';
+import { Converter } from '../../src/apiserver/registry/versions/converter.js';
 import { RequestsInFlight } from '../../src/apiserver/server/filters/track-in-flight.js';
 import { apiHandler } from '../../src/apiserver/server/handler.js';
 import { listen } from '../../src/apiserver/server/listener/listen.js';
@@ -58,7 +59,20 @@ export async function startApiServer(options = {}) {
     onError: (backend) => metrics.auditError(backend),
   });
   const requests = new RequestsInFlight();
-  const parts = { options: serverOptions, store, watches, seats, metrics, auditor, requests, readiness: [], log, now };
+  const converter = new Converter();
+  const parts = {
+    options: serverOptions,
+    store,
+    converter,
+    watches,
+    seats,
+    metrics,
+    auditor,
+    requests,
+    readiness: [],
+    log,
+    now,
+  };
   const kinds = namespacedStoredKinds(api.resources);
   const namespaceGuard = namespaces && new NamespaceGuard({ store, kinds, namespaces, log, mayWrite: () => true });
   if (namespaceGuard) await eventually(() => assert(namespaceGuard.hasSwept));

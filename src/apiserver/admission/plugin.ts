@@ -1,6 +1,7 @@
 import type { HubObject } from '../../machinery/meta/types.js';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
 import type { AdmissionRequest } from '../registry/admission.js';
+import type { OtherVersions } from '../registry/versions/other-versions.js';
 
 /** A rule about writes. It refuses one by throwing `request.refuse(why)`. */
 export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
@@ -42,10 +43,28 @@ export function defineAdmissionPlugin<Hub extends HubObject>(
 ): AdmissionPlugin {
   const concerns = (request: AdmissionRequest): request is AdmissionRequest<Hub> =>
     originalOf(request.kind) === originalOf(kind);
+  // A plugin for a CRD's kind sees the storage version, as a strategy does.
+  async function converted(request: AdmissionRequest<Hub>, versions: OtherVersions, hook: 'mutate' | 'validate') {
+    const object = request.object && (await versions.toStorageVersion(request.object));
+    const stored = { ...request, object, old: await versions.oldInStorageVersion() };
+    const changed = concerns(stored) ? await plugin[hook]?.(stored) : undefined;
+    return changed ? versions.fromStorageVersion(changed) : undefined;
+  }
+  function mutate(request: AdmissionRequest) {
+    if (!concerns(request)) return undefined;
+    const { otherVersions } = request;
+    return otherVersions?.isForeign ? converted(request, otherVersions, 'mutate') : plugin.mutate?.(request);
+  }
+  function validate(request: AdmissionRequest) {
+    if (!concerns(request)) return undefined;
+    const { otherVersions } = request;
+    if (!otherVersions?.isForeign) return plugin.validate?.(request);
+    return converted(request, otherVersions, 'validate').then(() => undefined);
+  }
   return {
     name: plugin.name,
     offByDefault: plugin.offByDefault,
-    ...(plugin.mutate && { mutate: (request) => (concerns(request) ? plugin.mutate?.(request) : undefined) }),
-    ...(plugin.validate && { validate: (request) => (concerns(request) ? plugin.validate?.(request) : undefined) }),
+    ...(plugin.mutate && { mutate }),
+    ...(plugin.validate && { validate }),
   };
 }

@@ -3,6 +3,7 @@ import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import type { WriteContext } from './resource.js';
 import type { CommitCheck } from './source.js';
 import type { WriteOptions } from './verbs.js';
+import type { OtherVersions } from './versions/other-versions.js';
 import type { DiscardedPart } from './write/discarded-part.js';
 import type { Reinvocation } from './write/reinvocation.js';
 
@@ -27,6 +28,8 @@ export interface AdmissionRequest<Hub extends HubObject = HubObject> extends Wri
   readonly annotate: (key: string, value: string) => void;
   /** For a rule that racing writes must not get round. The check refuses by throwing. */
   readonly checkAtCommit: (check: CommitCheck) => void;
+  /** @internal Set for a CRD with several versions, whose objects here are in the request's version. */
+  readonly otherVersions?: OtherVersions | undefined;
 }
 
 /** What the mutating phase is asked about. Its object may be an `Incomplete`, which only the cluster's rules are shown. */

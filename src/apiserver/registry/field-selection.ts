@@ -1,6 +1,7 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import { badRequest } from '../../machinery/errors/status.js';
 import { valueAt } from '../../machinery/json.js';
+import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../machinery/scheme/schema.js';
 import { NAME_FIELD, NAMESPACE_FIELD } from '../../machinery/selectors/field-selector.js';
 import { satisfies, type Selector } from '../../machinery/selectors/requirement.js';
@@ -15,8 +16,10 @@ interface FieldSelection {
   readonly matchesContent: (item: Item) => boolean;
 }
 
-/** Throws 400 for a field that the version lacks, that is inside a list or that is no scalar. */
+/** Throws 400 for a field that the version lacks, that is inside a list or that is no scalar, or that a CRD does not list. */
 export function splitFieldSelector({ kind, version, root }: VersionCodec, selector: Selector): FieldSelection {
+  const unlisted = kind.crd && selector.find(({ key }) => !isListed(kind, version, key));
+  if (unlisted) throw unsupported(unlisted.key);
   const onKey = selector.filter(({ key }) => key === NAME_FIELD || key === NAMESPACE_FIELD);
   const onContent = selector
     .filter((requirement) => !onKey.includes(requirement))
@@ -31,6 +34,11 @@ export function splitFieldSelector({ kind, version, root }: VersionCodec, select
   };
 }
 
+const isListed = ({ namespaced }: Kind, { selectableFields }: KindVersion, field: string): boolean =>
+  field === NAME_FIELD || (field === NAMESPACE_FIELD && namespaced) || selectableFields.includes(field);
+
+const unsupported = (field: string): Error => badRequest(`field label not supported: ${field}`);
+
 function scalarPath(root: SchemaNode, field: string): string[] {
   const steps = field.split('.');
   let node: SchemaNode | undefined = root;
@@ -42,7 +50,7 @@ function scalarPath(root: SchemaNode, field: string): string[] {
     if (isScalar(node) && (isMap || index === steps.length - 1))
       return [...steps.slice(0, index), steps.slice(index).join('.')];
   }
-  throw badRequest(`field label not supported: ${field}`);
+  throw unsupported(field);
 }
 
 const isScalar = ({ schema }: SchemaNode): boolean =>

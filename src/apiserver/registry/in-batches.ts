@@ -8,3 +8,25 @@ export async function inBatches<T>(items: readonly T[], work: (item: T) => Promi
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 }
+
+/** The items in order, in slices that stay within both bounds. One that is larger by itself has a slice of its own. */
+export function slicesOf<T>(
+  items: readonly T[],
+  bytesOf: (item: T) => number,
+  maxBytes: number,
+  maxCount = Infinity,
+): T[][] {
+  const slices: T[][] = [];
+  let bytes = 0;
+  for (const item of items) {
+    const last = slices.at(-1);
+    bytes += bytesOf(item);
+    if (last && bytes <= maxBytes && last.length < maxCount) {
+      last.push(item);
+    } else {
+      slices.push([item]);
+      bytes = bytesOf(item);
+    }
+  }
+  return slices;
+}

@@ -2,13 +2,20 @@ import { parseStored } from '../../machinery/codec/json-text.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/scheme/kind.js';
 
-/** One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. */
+/**
+ * One state of an object, as JSON in its kind's storage version. It never changes, so its identity can key a cache. The
+ * Store may hold a CRD's object in another version, which `versions/converting.ts` hides from the verbs.
+ */
 export interface Item {
   readonly bytes: Buffer;
   /** It was made for one request, so a cache would keep it in vain. */
   readonly isTransient?: boolean;
   /** It is stored under an old key or in an old form, so a write that changes nothing still has work to do. */
   readonly isOutdated?: boolean;
+  /** Of a converted one that a write starts from: what the Store gave. */
+  readonly read?: Item;
+  /** Of a converted one whose kind has computed columns: the same state in the CRD's storage version. */
+  readonly stored?: Item | undefined;
 }
 
 export const hubOf = <Hub extends HubObject>(kind: Kind<Hub>, item: Item): Hub =>

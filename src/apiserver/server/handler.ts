@@ -26,6 +26,7 @@ import type { Moves } from '../move/moves.js';
 import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { serveResources } from '../registry/serve-resources.js';
 import type { ServedResource } from '../registry/verbs.js';
+import type { Converter } from '../registry/versions/converter.js';
 import { WriteMemory } from '../registry/write/write-memory.js';
 import type { Store } from '../storage/store.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
@@ -51,6 +52,7 @@ export interface HandlerDependencies {
   readonly auditor: Auditor;
   readonly authorizer: Authorizer;
   readonly store: Store;
+  readonly converter: Converter;
   /** Why this server must not serve from its store, if so. */
   readonly storeProblem: () => string | undefined;
   readonly namespaceGuard?: NamespaceGuard | undefined;
@@ -70,7 +72,7 @@ export function apiHandler(
   api: ApiDefinition,
   deps: HandlerDependencies,
 ): { handle: RequestHandler; served: ServedResource[] } {
-  const { store, watches, now, log, metrics, namespaceGuard: guard } = deps;
+  const { store, converter, watches, now, log, metrics, namespaceGuard: guard } = deps;
   const { resources } = api;
   const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
   const memory = new WriteMemory();
@@ -78,6 +80,7 @@ export function apiHandler(
   const served = serveResources({
     resources,
     store,
+    converter,
     admission,
     memory,
     maxObjectBytes,
@@ -95,7 +98,7 @@ export function apiHandler(
     endpoints: [
       ...(deps.hostEndpoints ?? []),
       ...(deps.moves ? [deps.moves.endpoints] : []),
-      ...(guard ? [setAsideEndpoints({ ...shared, resources, store, guard })] : []),
+      ...(guard ? [setAsideEndpoints({ ...shared, resources, store, converter, guard })] : []),
       resourceEndpoints(catalog, {
         ...shared,
         encodings: new EncodingCache(),

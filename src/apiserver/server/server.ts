@@ -13,6 +13,8 @@ import { prefixOf } from '../registry/stored/keys.js';
 import { startReaper } from '../registry/stored/reaper.js';
 import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
+import { Converter } from '../registry/versions/converter.js';
+import { convertsByWebhook } from '../registry/versions/crd-versions.js';
 import type { Store } from '../storage/store.js';
 import { keepReindexing } from '../storage/write/reindexer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
@@ -113,6 +115,8 @@ async function start(
   const moves = cluster && (await startMoves({ ...mover, ...cluster, mayWrite: () => upkeep.mayWrite() && isReady() }));
   if (moves) closers.add(moves);
 
+  const webhooks = kinds.some(convertsByWebhook) ? await import('../crd/conversion/webhooks.js') : undefined;
+  const converter = new Converter(webhooks && closers.add(new webhooks.WebhookClient(cluster?.client)));
   const { handle, served } = apiHandler(
     { ...api, admission: access.plugins },
     {
@@ -126,6 +130,7 @@ async function start(
       auditor,
       authorizer: access.authorizer,
       store,
+      converter,
       storeProblem: recorded.problem,
       namespaceGuard,
       moves,
@@ -141,7 +146,14 @@ async function start(
   const usage: QuotaUsage | undefined = cluster && quotas && closers.add(new QuotaUsage({ cluster, quotas, count }));
   const mayReap = (kind: Kind) => upkeep.mayWrite() && moves?.isWritable(kind) !== false;
   closers.add(
-    startReaper({ ...upkeep, mayWrite: mayReap, resources: served, now, maxObjectBytes: options.maxObjectBytes }),
+    startReaper({
+      ...upkeep,
+      mayWrite: mayReap,
+      resources: served,
+      converter,
+      now,
+      maxObjectBytes: options.maxObjectBytes,
+    }),
   );
   const listener = await listen({
     bindAddress: options.bindAddress,

@@ -104,7 +104,7 @@ export function prune(
   const unclaimed = difference(appliedBefore, owned(home));
   if (isEmpty(unclaimed)) return merged;
 
-  const whole = inVersionOf(write.codec, home, merged);
+  const whole = inVersionOf(write, write.codec, home, merged);
   const inWhole = present(home, whole);
   let pruned = removeFields(home.root, whole, intersection(unclaimed, inWhole));
 
@@ -113,12 +113,17 @@ export function prune(
   );
   // What one version saves may hold a field that another one owns, so each gets a say after every other.
   for (const other of others.flatMap(() => others)) {
-    const wholeThere = inVersionOf(home, other, whole);
-    const lostThere = difference(present(other, wholeThere), remaining(other, inVersionOf(home, other, pruned)));
-    const agreed = inVersionOf(other, home, removeFields(other.root, wholeThere, difference(lostThere, owned(other))));
+    const wholeThere = inVersionOf(write, home, other, whole);
+    const lostThere = difference(present(other, wholeThere), remaining(other, inVersionOf(write, home, other, pruned)));
+    const agreed = inVersionOf(
+      write,
+      other,
+      home,
+      removeFields(other.root, wholeThere, difference(lostThere, owned(other))),
+    );
     pruned = removeFields(home.root, whole, intersection(appliedBefore, difference(inWhole, remaining(home, agreed))));
   }
-  return inVersionOf(home, write.codec, pruned);
+  return inVersionOf(write, home, write.codec, pruned);
 }
 
 /** The 409 for an apply. Each owner holds just the fields that are in dispute. */

@@ -2,6 +2,7 @@ import type { VersionCodec } from '../codec/version-codec.js';
 import { isRecord, sharingEqualFields } from '../json.js';
 import type { Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
+import type { KindVersion } from '../scheme/kind.js';
 import { convertPartial } from './convert-partial.js';
 import { decodeManagedFields, type FieldOwner } from './entries.js';
 import { compare, reconcileWithSchema, type Comparison, type TypedValue } from './typed-value.js';
@@ -15,6 +16,8 @@ export interface FieldWrite {
   readonly subresource: string;
   readonly manager: string;
   readonly time: Time;
+  /** For a CRD, which has no hub. Like Kubernetes' own, it takes parts of objects as they are. */
+  readonly convert?: ((object: VersionedObject, to: KindVersion) => VersionedObject) | undefined;
 }
 
 export function codecFor({ codecs }: FieldWrite, apiVersion: string): VersionCodec {
@@ -48,14 +51,22 @@ export function ownable(write: FieldWrite, codec: VersionCodec, object: unknown)
   return { node: root, value: kind.hasStatus ? { ...whole, status: undefined } : whole };
 }
 
-export const inVersionOf = (from: VersionCodec, to: VersionCodec, object: unknown): unknown =>
-  from === to || object === undefined ? object : convertPartial(object, from, to);
+export function inVersionOf({ convert }: FieldWrite, from: VersionCodec, to: VersionCodec, object: unknown): unknown {
+  if (from === to || object === undefined) return object;
+  if (!convert) return convertPartial(object, from, to);
+  const { metadata, ...content } = isRecord(object) ? object : {};
+  const own = { ...(isRecord(metadata) && metadata), managedFields: undefined };
+  return convert({ ...content, apiVersion: from.version.apiVersion, kind: from.kind.name, metadata: own }, to.version);
+}
 
 /** What a write changes, as a version sees it. Only the versions that are asked for are converted to. */
 export type Changes = (apiVersion: string) => Comparison;
 
 export const changesByVersion = (write: FieldWrite, before: unknown, after: unknown): Changes =>
-  changesIn(write, (codec) => [inVersionOf(write.codec, codec, before), inVersionOf(write.codec, codec, after)]);
+  changesIn(write, (codec) => [
+    inVersionOf(write, write.codec, codec, before),
+    inVersionOf(write, write.codec, codec, after),
+  ]);
 
 /** For objects that have their defaults and required fields, and so can be converted as they are, at far less cost. */
 export const changesOfWhole = (
@@ -63,15 +74,17 @@ export const changesOfWhole = (
   before: VersionedObject | undefined,
   after: VersionedObject,
 ): Changes =>
-  changesIn(write, (codec) => {
-    if (codec === write.codec) return [before, after];
-    const convert = (object: VersionedObject) =>
-      codec.version.fromHub(
-        write.codec.version.toHub({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
-      );
-    const converted = convert(after);
-    return [before && sharingEqualFields(convert(before), converted), converted];
-  });
+  write.convert
+    ? changesByVersion(write, before, after)
+    : changesIn(write, (codec) => {
+        if (codec === write.codec) return [before, after];
+        const convert = (object: VersionedObject) =>
+          codec.version.fromHub(
+            write.codec.version.toHub({ ...object, metadata: { ...object.metadata, managedFields: undefined } }),
+          );
+        const converted = convert(after);
+        return [before && sharingEqualFields(convert(before), converted), converted];
+      });
 
 function changesIn(write: FieldWrite, statesIn: (codec: VersionCodec) => [before: unknown, after: unknown]): Changes {
   const known = new Map<string, Comparison>();

@@ -62,7 +62,7 @@ function validateNames({ name, generateName, namespace }: ObjectMeta): FieldErro
   ];
 }
 
-const validateLabels = ({ labels = {} }: ObjectMeta): FieldError[] =>
+export const validateLabels = ({ labels = {} }: ObjectMeta): FieldError[] =>
   Object.entries(labels).flatMap(([key, value]) => [
     ...invalidIf('labels', key, checkQualifiedName(key)),
     ...invalidIf('labels', value, checkLabelValue(value)),
@@ -74,7 +74,7 @@ export const annotationsFit = (annotations: Readonly<Record<string, string>>): b
     0,
   ) <= MAX_ANNOTATION_BYTES;
 
-const validateAnnotations = ({ annotations = {} }: ObjectMeta): FieldError[] => [
+export const validateAnnotations = ({ annotations = {} }: ObjectMeta): FieldError[] => [
   ...Object.keys(annotations).flatMap((key) => invalidIf('annotations', key, checkQualifiedName(key.toLowerCase()))),
   ...(annotationsFit(annotations) ? [] : [fieldError.tooLong('metadata.annotations', MAX_ANNOTATION_BYTES)]),
 ];

@@ -30,7 +30,7 @@ export async function subjectOf(
   { isAllowed }: Pick<PluginContext, 'isAllowed'>,
 ): Promise<Subject> {
   const cel = await import('./environment.js');
-  const review = reviewRequest(request, version);
+  const review = await reviewRequest(request, version);
   const { kind, user, subresource, namespace, name, signal } = request;
   const target = { group: kind.group, resource: kind.plural, subresource, namespace, name };
   const values = {

@@ -1,6 +1,6 @@
 import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
 import { isRecord, valueAt } from '../../../machinery/json.js';
-import { originalOf, type Kind, type KindVersion } from '../../../machinery/scheme/kind.js';
+import { allVersionsOf, originalOf, type Kind, type KindVersion } from '../../../machinery/scheme/kind.js';
 import { matchesLabels } from '../../../machinery/selectors/label-selector.js';
 import type { Requirement, Selector } from '../../../machinery/selectors/requirement.js';
 import type { Namespaces } from '../../cluster/namespaces.js';
@@ -73,14 +73,20 @@ export function matchRules(
   for (const rule of relevant) {
     for (const each of [kind, ...aliases]) {
       // A version that does not have the subresource is not equivalent.
-      const named = each.versions.filter(
-        (other) => names(rule, each, other) && (request.subresource !== 'scale' || other.scale),
+      const named = allVersionsOf(each).filter(
+        (other) => names(rule, each, other) && hasSubresource(each, other, request.subresource),
       );
       const found = named.find(({ name }) => name === version.name) ?? named[0];
       if (found) return found;
     }
   }
   return undefined;
+}
+
+function hasSubresource({ crd }: Kind, { name, scale }: KindVersion, subresource: string): boolean {
+  if (subresource === 'scale') return scale !== undefined;
+  const listed = crd?.spec.versions.find((version) => version.name === name);
+  return subresource !== 'status' || !listed || listed.subresources?.status !== undefined;
 }
 
 /** Whether some write of this kind could match, under any of its names. */

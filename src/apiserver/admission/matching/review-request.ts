@@ -26,7 +26,7 @@ export interface ReviewRequest {
 const OPTIONS_KINDS = { CREATE: 'CreateOptions', UPDATE: 'UpdateOptions', DELETE: 'DeleteOptions' };
 
 /** What a webhook or a policy is told about a write, with the objects in the group and version that it asked for. */
-export function reviewRequest(request: AdmissionRequest, version: KindVersion): ReviewRequest {
+export async function reviewRequest(request: AdmissionRequest, version: KindVersion): Promise<ReviewRequest> {
   const { kind, subresource, name, namespace, operation, dryRun } = request;
   const kindIn = (each: KindVersion) =>
     subresource === 'scale'
@@ -43,7 +43,7 @@ export function reviewRequest(request: AdmissionRequest, version: KindVersion): 
     ...(namespace && { namespace }),
     operation,
     userInfo: userInfoOf(request.user),
-    ...shownObjects(request, version),
+    ...(await shownObjects(request, version)),
     dryRun,
     options: optionsOf(request),
   };

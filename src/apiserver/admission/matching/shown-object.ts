@@ -2,7 +2,7 @@ import { decodeAnyNumbers } from '../../../machinery/codec/unfit-numbers.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { internalError } from '../../../machinery/errors/status.js';
-import { jsonEqual, withValueAt } from '../../../machinery/json.js';
+import { cloneJson, isRecord, jsonEqual, withValueAt } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import { replicasOf, scaleKind, scaleOf, scaleVersion } from '../../../machinery/scale.js';
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
@@ -25,10 +25,21 @@ const versioned = (kind: Kind, version: KindVersion, object: HubObject): Version
   object instanceof Incomplete ? object.inVersionOf(codecOf(kind, version)) : inVersion(version, object);
 
 /** Copies of the new and the old object as a policy or a webhook sees them. A write to the scale subresource shows Scales. */
-export function shownObjects(
-  { kind, subresource, object, old, discarded }: MutationRequest,
-  version: KindVersion,
-): Record<'object' | 'oldObject', VersionedObject | null> {
+export async function shownObjects(request: MutationRequest, version: KindVersion): Promise<Shown> {
+  const { otherVersions, subresource } = request;
+  if (!otherVersions || version === request.version) return shownIn(request, version);
+  const own = shownIn(request, request.version);
+  if (subresource === 'scale') return own;
+  const [object, oldObject] = await Promise.all([
+    own.object && otherVersions.convert(own.object, version),
+    own.oldObject && otherVersions.convert(own.oldObject, version),
+  ]);
+  return { object, oldObject };
+}
+
+type Shown = Record<'object' | 'oldObject', VersionedObject | null>;
+
+function shownIn({ kind, subresource, object, old, discarded }: MutationRequest, version: KindVersion): Shown {
   function show(hub: HubObject, sent?: DiscardedPart): VersionedObject {
     const whole = versioned(kind, version, hub);
     if (subresource === 'scale' && version.scale) return scaleOf(whole, version.scale);
@@ -48,7 +59,34 @@ export interface Edit {
  * The request's object after a policy's or a webhook's edit, with unknown fields dropped and defaults applied. Undefined
  * if nothing changes. A result that does not fit its type refuses the write with 500.
  */
-export function edited(request: MutationRequest, version: KindVersion, { author, apply }: Edit): HubObject | undefined {
+export async function edited(
+  request: MutationRequest,
+  version: KindVersion,
+  edit: Edit,
+): Promise<HubObject | undefined> {
+  const { otherVersions, subresource } = request;
+  if (!otherVersions || version === request.version) return editedIn(request, version, edit);
+  const { object: own } = shownIn(request, request.version);
+  if (!own || subresource === 'scale') return editedIn(request, request.version, edit);
+
+  const codec = codecOf(request.kind, version);
+  const before = await otherVersions.convert(own, version);
+  const result = edit.apply(version.copy(before), codec);
+  if (result === undefined || jsonEqual(before, result)) return undefined;
+  let after: VersionedObject;
+  try {
+    // Its content is not pruned: under the strategy None it still has the fields that only the request's version knows.
+    const { object: decoded } = decodeAnyNumbers(codec, cloneJson(result));
+    after = { ...decoded, ...(isRecord(result) && result), metadata: decoded.metadata };
+  } catch (cause) {
+    throw misfit(edit.author, cause);
+  }
+  version.setDefaults(after);
+  const back = await otherVersions.convert(after, request.version);
+  return editedIn(request, request.version, { author: edit.author, apply: () => back });
+}
+
+function editedIn(request: MutationRequest, version: KindVersion, { author, apply }: Edit): HubObject | undefined {
   const { kind, object, old, subresource, discarded } = request;
   if (!object)
     throw internalError(`${author} attempted to modify the object, which is not supported for this operation`);

@@ -55,7 +55,7 @@ export async function callWebhook({ context, transport }: Dispatcher, invocation
   if (request.dryRun && !webhook.supportsDryRun)
     throw badRequest(`admission webhook "${name}" does not support dry run`);
   // An object that has no form in this version is refused here. Were that a failed call, it could slip past the webhook.
-  const review = reviewRequest(request, version);
+  const review = await reviewRequest(request, version);
   const startMs = performance.now();
   const observe = (outcome: WebhookCall['outcome'], code: number) => {
     const seconds = (performance.now() - startMs) / 1000;

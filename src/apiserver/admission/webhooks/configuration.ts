@@ -79,13 +79,17 @@ const parseWebhook = (webhook: unknown): Omit<Webhook, 'configuration' | 'origin
   namespaceSelector: parseLabelSelectorObject(valueAt(webhook, ['namespaceSelector'])),
   objectSelector: parseLabelSelectorObject(valueAt(webhook, ['objectSelector'])),
   matchConditions: compileMatchConditions(valueAt(webhook, ['matchConditions'])),
-  target: parseTarget(valueAt(webhook, ['clientConfig'])),
-  caBundle: Buffer.from(stringAt(webhook, 'clientConfig', 'caBundle'), 'base64').toString(),
+  ...parseClientConfig(valueAt(webhook, ['clientConfig'])),
   timeoutSeconds: numberAt(webhook, 'timeoutSeconds') ?? DEFAULT_TIMEOUT_SECONDS,
   reviewVersions: stringsAt(webhook, 'admissionReviewVersions'),
   failsOpen: stringAt(webhook, 'failurePolicy') === 'Ignore',
   supportsDryRun: ['None', 'NoneOnDryRun'].includes(stringAt(webhook, 'sideEffects')),
   isReinvocable: stringAt(webhook, 'reinvocationPolicy') === 'IfNeeded',
+});
+
+export const parseClientConfig = (clientConfig: unknown): Pick<Webhook, 'target' | 'caBundle'> => ({
+  target: parseTarget(clientConfig),
+  caBundle: Buffer.from(stringAt(clientConfig, 'caBundle'), 'base64').toString(),
 });
 
 function parseTarget(clientConfig: unknown): Target {

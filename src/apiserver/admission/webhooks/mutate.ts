@@ -42,7 +42,7 @@ async function invoke(dispatcher: Dispatcher, invocation: Invocation, keySuffix:
     const outcome = await callWebhook(dispatcher, invocation);
     if (outcome.kind === 'failed-open') annotate('failed-open.mutation', webhook.name);
     else if (outcome.patch) {
-      changed = patched(outcome.patch, invocation);
+      changed = await patched(outcome.patch, invocation);
       annotate('patch', JSON.stringify({ ...who, patch: outcome.patch.operations, patchType: 'JSONPatch' }));
     }
     return changed;
@@ -52,7 +52,7 @@ async function invoke(dispatcher: Dispatcher, invocation: Invocation, keySuffix:
 }
 
 /** Undefined if the patch changes nothing. One that does not fit refuses the write, whatever the failurePolicy. */
-function patched(patch: Patch, { webhook, request, version }: Invocation): HubObject | undefined {
+function patched(patch: Patch, { webhook, request, version }: Invocation): Promise<HubObject | undefined> {
   const author = `admission webhook "${webhook.name}"`;
   function apply(shown: unknown): unknown {
     try {

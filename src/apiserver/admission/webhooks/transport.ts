@@ -34,9 +34,12 @@ export interface TransportDependencies {
   readonly env: NodeJS.ProcessEnv;
 }
 
+/** An admission webhook, or a CRD's conversion webhook. */
+type Callee = Pick<Webhook, 'target' | 'caBundle' | 'timeoutSeconds'>;
+
 /** One call, through all its redirects and retries. */
 interface Call {
-  readonly webhook: Webhook;
+  readonly webhook: Callee;
   readonly url: URL;
   readonly review: object;
   readonly body: Buffer;
@@ -58,7 +61,7 @@ export class WebhookTransport {
 
   /** Resolves to the body of a successful reply. `maxReplyBytes` is given the size of the request. */
   async post(
-    webhook: Webhook,
+    webhook: Callee,
     review: object,
     maxReplyBytes: (sent: number) => number,
     signal: AbortSignal,
@@ -162,7 +165,7 @@ export class WebhookTransport {
   }
 }
 
-function urlOf({ target, timeoutSeconds }: Webhook): URL {
+function urlOf({ target, timeoutSeconds }: Callee): URL {
   const url = new URL(target.kind === 'url' ? target.url : `https://${dnsNameOf(target)}:${target.port}`);
   // Go's client cleans the path, and so drops a slash at its end.
   url.pathname = posix.resolve('/', target.kind === 'url' ? url.pathname : target.path);

@@ -1,4 +1,6 @@
 import type { Kind } from '../../../machinery/scheme/kind.js';
+import { Converter } from '../../registry/versions/converter.js';
+import { convertsByWebhook } from '../../registry/versions/crd-versions.js';
 import { headOf, type Backend, type ChangeRecord } from '../../storage/backends/backend.js';
 import { FORMAT_VERSION } from '../../storage/backends/encoding.js';
 import type { MaintainedBackend } from '../../storage/backends/maintained-backend.js';
@@ -9,12 +11,14 @@ import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { refuseUnfinishedCopy } from '../../storage/backup/unfinished-copy.js';
 import { counted, Passes, say, type Terminal } from '../terminal.js';
 import { closing, encryptionOf, openNamedBackend, openToRead, type BackendFlags } from './backend-flags.js';
+import { connectAsUser } from './record-flags.js';
 import { rewriteOutdated } from './rewrite.js';
 import { describeLoss } from './shortcomings.js';
 import { describeFaults, isCurrent, survey, type Reading } from './survey.js';
 
 export interface MigrateFlags extends BackendFlags {
   readonly acceptLosses?: boolean;
+  readonly kubeconfig?: string;
 }
 
 /** Each step is whole commits that leave the store fit to serve, so a kill only leaves work for the next run. */
@@ -36,7 +40,9 @@ export async function migrate(kinds: readonly Kind[], flags: MigrateFlags, termi
     await refuseUnfinishedCopy(backend);
     await recount(backend, found.taken, terminal);
     const records = passes.track('rewriting', headsOf(backend));
-    const rewritten = await rewriteOutdated({ backend, records, reading, resources: flags.resources ?? [] });
+    const rewritten = await withConverter(kinds, flags, (converter) =>
+      rewriteOutdated({ backend, records, reading, resources: flags.resources ?? [], converter }),
+    );
     await dropOutdatedLog(backend, reading);
     const left = await countOutdated(passes.track('checking', headsOf(backend)), reading);
     if (left > 0) {
@@ -47,6 +53,28 @@ export async function migrate(kinds: readonly Kind[], flags: MigrateFlags, termi
     say(terminal.stdout, `Rewrote ${rewritten} of ${counted(found.objects)}.`);
     say(terminal.stdout, `The store has format version ${FORMAT_VERSION}, the newest that this release knows.`);
   });
+}
+
+/** With no cluster to be had, a conversion webhook can still be called by its URL. */
+async function withConverter<T>(
+  kinds: readonly Kind[],
+  flags: MigrateFlags,
+  work: (converter: Converter) => Promise<T>,
+): Promise<T> {
+  if (!kinds.some(convertsByWebhook)) return work(new Converter());
+  const { WebhookClient } = await import('../../crd/conversion/webhooks.js');
+  const lacking = (error: unknown) => {
+    if (flags.kubeconfig !== undefined) throw error;
+    return undefined;
+  };
+  const cluster = await connectAsUser(flags).catch(lacking);
+  const webhooks = new WebhookClient(cluster);
+  try {
+    return await work(new Converter(webhooks));
+  } finally {
+    webhooks.close();
+    cluster?.close();
+  }
 }
 
 async function recount(backend: MaintainedBackend, { counters, lost }: Audit, { stdout }: Terminal): Promise<void> {

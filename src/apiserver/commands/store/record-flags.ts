@@ -18,7 +18,7 @@ export function recordNameIn(text: string): NamespacedName {
 }
 
 /** As kubectl does or, in a pod, as its service account. */
-export function connectAsUser({ kubeconfig }: RecordFlags): Promise<ClusterClient> {
+export function connectAsUser({ kubeconfig }: Pick<RecordFlags, 'kubeconfig'>): Promise<ClusterClient> {
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env;
   const byDefault = KUBECONFIG || (KUBERNETES_SERVICE_HOST ? undefined : join(homedir(), '.kube', 'config'));
   return connectToCluster(kubeconfig ?? byDefault);

@@ -1,8 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { silentLogger } from '../../../machinery/logger.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
+import type { Item } from '../../registry/item.js';
 import type { Resource } from '../../registry/resource.js';
+import { rewriteObject } from '../../registry/stored/rewrite-unserved.js';
 import { storeCodec } from '../../registry/stored/store-codec.js';
+import type { Converter } from '../../registry/versions/converter.js';
 import { CHUNK_BYTES, type Backend, type ObjectRecord } from '../../storage/backends/backend.js';
 import type { ObjectSource } from '../../storage/backup/object-source.js';
 import { whileFinished } from '../../storage/backup/unfinished-copy.js';
@@ -11,7 +15,7 @@ import { DEFAULT_LIMITS, type StoreLimits } from '../../storage/limits.js';
 import { RecordCodec } from '../../storage/records/record-codec.js';
 import { RecordView } from '../../storage/records/record.js';
 import { Store } from '../../storage/store.js';
-import { isCurrent, type Reading } from './survey.js';
+import { isCurrent, kindAt, type Reading } from './survey.js';
 
 /** Each object is read once and nobody watches, so little is kept. A full store has to be migrated too. */
 const LIMITS: Partial<StoreLimits> = { cacheBytes: 4 * CHUNK_BYTES, windowBytes: CHUNK_BYTES, quotaBytes: Infinity };
@@ -22,13 +26,14 @@ export interface Rewrite {
   readonly records: ObjectSource;
   readonly reading: Reading;
   readonly resources: readonly Resource[];
+  readonly converter: Converter;
 }
 
 /**
  * Writes as one more server would, so it undoes no other write, and brings back nothing that was deleted. Then it brings
  * the index up to date. Gives the number of objects that it rewrote.
  */
-export async function rewriteOutdated({ backend, records, reading, resources }: Rewrite): Promise<number> {
+export async function rewriteOutdated({ backend, records, reading, resources, converter }: Rewrite): Promise<number> {
   const { signal } = new AbortController();
   setMaxListeners(2 * DEFAULT_LIMITS.maxBatchTransactions, signal);
   const options = { codec: storeCodec(resources), encryption: reading.encryption, log: silentLogger, limits: LIMITS };
@@ -42,13 +47,21 @@ export async function rewriteOutdated({ backend, records, reading, resources }: 
     return store;
   }
 
+  async function migrated(key: string, item: Item): Promise<VersionedObject> {
+    const kind = kindAt(key, reading);
+    // The Store has converted any other kind's object as it read it.
+    return kind?.crd ? converter.inStorageVersion(kind, item, signal) : parseStored(item.bytes);
+  }
+
   let rewritten = 0;
   try {
     await records.snapshot(async (chunk) => {
       if (chunk.some((record) => !isIndexed(record, codec))) await opened();
       for (const keys of inBatches(chunk.filter((record) => !isCurrent(record, reading)))) {
         const writer = await opened();
-        const done = await Promise.all(keys.map((key) => rewrite(writer, key, signal)));
+        const done = await Promise.all(
+          keys.map((key) => rewriteObject(writer, key, signal, (item) => migrated(key, item))),
+        );
         rewritten += keys.filter((key, index) => done[index] && !isBookkeeping(key)).length;
       }
     });
@@ -57,24 +70,6 @@ export async function rewriteOutdated({ backend, records, reading, resources }: 
   } finally {
     await store?.close();
   }
-}
-
-/** False if the object has gone. */
-async function rewrite(store: Store, key: string, signal: AbortSignal): Promise<boolean> {
-  // Every server's writes wait for a transaction, so the object is parsed before it.
-  const seen = await store
-    .read(key, signal)
-    .then((it) => it && { revision: it.revision, object: parseStored(it.bytes) });
-  return store.transact(
-    (tx) => {
-      const isAsSeen = seen !== undefined && tx.peek(key)?.revision === seen.revision;
-      const current = isAsSeen ? undefined : tx.get(key);
-      const object = isAsSeen ? seen.object : current && parseStored(current.bytes);
-      if (object) tx.put(key, object);
-      return object !== undefined;
-    },
-    { signal, keys: [key] },
-  );
 }
 
 function isIndexed({ key, bytes }: ObjectRecord, codec: RecordCodec): boolean {

@@ -83,6 +83,10 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
 
   onStore('migrate', 'rewrite what is in an old format or version, or under an old key; recount and reindex')
     .option('--accept-losses', 'stop counting the objects that the store has lost')
+    .option(
+      '--kubeconfig <file>',
+      "how to find a CRD's conversion webhook; by default as kubectl does, or as the pod's account",
+    )
     .action(async (flags: MigrateFlags) => migrate(...(await withKinds(flags)), terminal));
 
   const takingOver = onStore('take-over', 'make the cluster record this store in place of the one that it has')

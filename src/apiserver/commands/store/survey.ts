@@ -2,7 +2,7 @@ import { parseStored } from '../../../machinery/codec/json-text.js';
 import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import { storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { allVersionsOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
 import type { ObjectRecord } from '../../storage/backends/backend.js';
 import { openHead } from '../../storage/backup/heads.js';
@@ -42,7 +42,7 @@ export async function survey<T extends Taken>(
   reading: Reading,
   onFault?: (fault: Fault) => Promise<void>,
 ): Promise<Survey<T>> {
-  const codecs = reading.kinds.flatMap((kind) => kind.versions.map((version) => new VersionCodec(kind, version)));
+  const codecs = reading.kinds.flatMap((kind) => allVersionsOf(kind).map((version) => new VersionCodec(kind, version)));
   const totals = { objects: 0, outdated: 0, foreign: 0, faults: 0 };
   const examples: Fault[] = [];
   const taken = await source.snapshot(async (records) => {
@@ -81,7 +81,7 @@ export function isCurrent(record: ObjectRecord, reading: Reading, parsed?: Versi
   return (parsed ?? parseQuietly(openHead(record, encryption))).apiVersion === storageVersionOf(kind).apiVersion;
 }
 
-const kindAt = (key: string, { kinds }: Reading): Kind | undefined =>
+export const kindAt = (key: string, { kinds }: Reading): Kind | undefined =>
   kinds.find((kind) => servedKeyOf(key).startsWith(prefixOf(kind)));
 
 function jsonIn(record: ObjectRecord, encryption: Encryption): Buffer | Promise<Buffer> {
@@ -110,6 +110,8 @@ function check(
   }
   const codec = codecs.find((each) => each.kind === kind && each.version.apiVersion === object.apiVersion);
   if (!codec) throw new Error(`it is stored as ${JSON.stringify(object.apiVersion)}, which this release does not have`);
+  // A CRD's object is pruned when it is read, and a webhook that is down says nothing about it.
+  if (kind.crd) return;
   const decoded = codec.decode(object).object;
   codec.version.setDefaults(decoded);
   storageVersionOf(kind).fromHub(codec.version.toHub(decoded));

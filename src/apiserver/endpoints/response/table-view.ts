@@ -6,7 +6,7 @@ import { badRequest } from '../../../machinery/errors/status.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { HubObject, ListMeta, VersionedObject } from '../../../machinery/meta/types.js';
 import type { ColumnDefinition, FieldColumn } from '../../../machinery/scheme/kind.js';
-import { type Item, itemInVersion } from '../../registry/item.js';
+import { hubOf, type Item, itemInVersion } from '../../registry/item.js';
 import type { ComputedColumn } from '../../registry/resource.js';
 import type { View } from './view.js';
 
@@ -46,8 +46,8 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
     return { kind: 'Table', apiVersion, metadata, columnDefinitions };
   }
 
-  function row(object: VersionedObject): object {
-    let hub: HubObject | undefined;
+  function row(object: VersionedObject, { stored }: Item): object {
+    let hub = stored && hubOf(kind, stored);
     const cells = columns.map((column) => {
       if ('cellOf' in column) return column.cellOf(object, now());
       const value = 'path' in column ? valueAt(object, column.path) : column.cell((hub ??= version.toHub(object)));
@@ -63,13 +63,13 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
     type: { kind: 'Table', apiVersion },
     one(item) {
       const object = decode(item);
-      return single(object, row(object));
+      return single(object, row(object, item));
     },
     many: (page) => ({
       head: head(page.metadata),
       field: 'rows',
       page,
-      show: (item) => toJsonBytes(row(decode(item))),
+      show: (item) => toJsonBytes(row(decode(item), item)),
     }),
     bookmark(metadata) {
       const object = { kind: kind.name, apiVersion: version.apiVersion, metadata };

@@ -7,7 +7,7 @@ import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
-import { ObjectWriter, type WriterContext } from '../stored/object-writer.js';
+import { writeObjects, type WriterContext } from '../stored/object-writer.js';
 import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
 import type { NamespaceGuard } from './namespace-guard.js';
 import { lastWriteMsOf } from './namespace-record.js';
@@ -124,15 +124,13 @@ export class SetAsideObjects {
     for (let round = 0; round < MAX_DROP_ROUNDS; round++) {
       left = [];
       await inBatches(await this.#heldOf(former, signal), (held) => {
-        const dropOne = (tx: Transaction) => {
+        const dropping = writeObjects(this.#store, this.#context, { signal, keys: [held.key] }, (tx, writerOn) => {
           const entry = tx.peek(held.key);
           // Nothing can tell what a damaged one holds.
           if (entry?.damage) tx.delete(held.key);
-          else if (entry) new ObjectWriter(within(former, tx), this.#context).remove(held.kind, servedKeyOf(held.key));
-        };
-        return this.#store
-          .transact(dropOne, { signal, keys: [held.key] })
-          .catch((error: unknown) => left.push(`${titleOf(held)}: ${messageOf(error)}`));
+          else if (entry) writerOn(within(former, tx)).remove(held.kind, servedKeyOf(held.key));
+        });
+        return dropping.catch((error: unknown) => left.push(`${titleOf(held)}: ${messageOf(error)}`));
       });
     }
     return { done: before - left.length, left };

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { valueAt } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
-import { originalOf, storageVersionOf, type KindVersion } from '../../../machinery/scheme/kind.js';
+import { allVersionsOf, originalOf, storageVersionOf, type KindVersion } from '../../../machinery/scheme/kind.js';
 import type { Findable, Fingerprints } from '../../storage/types.js';
 import { asText } from '../field-selection.js';
 import { inVersion } from '../item.js';
 import type { Expiry, Resource } from '../resource.js';
+import { asStored, convertsByWebhook } from '../versions/crd-versions.js';
 
 // What the Store's index lists a stored object under, and how it tells that the code which decides that has changed.
 
@@ -15,23 +16,33 @@ export const EXPIRY_START = 'expiry';
 /** Each version has selectable fields of its own. */
 export const indexedFieldName = (version: KindVersion, path: string): string => `${version.name} ${path}`;
 
-/** `object` is in the storage version. */
+/** What a field is listed under while only a webhook could tell its value. Every query by that field includes it. */
+export const UNCONVERTED = '\0unconverted';
+
+/** `object` is in the storage version or, if it is a CRD's, in any. */
 export function findableOf({ kind, strategy: { expiry } }: Resource, object: VersionedObject): Findable {
   const storage = storageVersionOf(kind);
   let hub: HubObject | undefined;
-  const asHub = (): HubObject => (hub ??= storage.toHub(object));
+  const isOld = object.apiVersion !== storage.apiVersion;
+  const asHub = (): HubObject =>
+    (hub ??= storage.toHub(
+      isOld ? asStored(storage, { ...storage.copy(object), apiVersion: storage.apiVersion }) : object,
+    ));
+  const needsWebhook = ({ apiVersion }: KindVersion) => apiVersion !== object.apiVersion && convertsByWebhook(kind);
 
   const fields: Record<string, string> = {};
   for (const version of originalOf(kind).versions.filter(({ selectableFields }) => selectableFields.length > 0)) {
-    const shown = version === storage ? object : inVersion(version, asHub());
+    // The strategy None moves no field.
+    const shown = version === storage || kind.crd ? object : inVersion(version, asHub());
     for (const path of version.selectableFields) {
-      fields[indexedFieldName(version, path)] = asText(valueAt(shown, path.split('.')));
+      fields[indexedFieldName(version, path)] = needsWebhook(version)
+        ? UNCONVERTED
+        : asText(valueAt(shown, path.split('.')));
     }
   }
-  const moments = {
-    [END_OF_GRACE]: endOfGraceMs(object),
-    [EXPIRY_START]: expiry ? expiryStartMs(expiry, asHub()) : Infinity,
-  };
+  const moments = { [END_OF_GRACE]: endOfGraceMs(object), [EXPIRY_START]: Infinity };
+  // The reaper looks at once at an object whose expiry is unknown, and rewrites it in the storage version.
+  if (expiry) moments[EXPIRY_START] = needsWebhook(storage) ? 0 : expiryStartMs(expiry, asHub());
   return { fields, moments: Object.fromEntries(Object.entries(moments).filter(([, timeMs]) => timeMs < Infinity)) };
 }
 
@@ -63,9 +74,12 @@ export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Finger
     [...(handWritten?.defaults ?? []), ...(handWritten?.conversions ?? [])].map(String),
   ];
   const isFindable = selectable.length > 0 || expiry !== undefined;
+  // A CRD's object is read by the schema of the version that it is in.
+  const others = kind.crd ? allVersionsOf(originalOf(kind)).filter((version) => version !== storage) : [];
+  const strategy = kind.crd ? [kind.crd.spec.conversion.strategy] : [];
   return {
-    schema: hashOf([storage.apiVersion, storage.schema]),
-    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString()] : []),
+    schema: hashOf([storage.apiVersion, storage.schema, ...others.map(({ name, schema }) => [name, schema])]),
+    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString(), ...strategy] : []),
   };
 }
 

@@ -4,14 +4,15 @@ import type { Tally } from '../../storage/records/usage.js';
 import type { Store } from '../../storage/store.js';
 import { decodeToken, encodeToken, foreignToken } from '../continue-token.js';
 import type { Call, Freshness, ListQuery, Page } from '../verbs.js';
+import type { Converter } from '../versions/converter.js';
 import { namespaceIn, prefixOf } from './keys.js';
 import { Listing } from './listing.js';
-import { catchUp, selectInStore } from './selection.js';
+import { catchUp, selectInStore, type StoreSelection } from './selection.js';
 
-export async function listFromStore(store: Store, call: Call, query: ListQuery): Promise<Page> {
+export async function listFromStore(store: Store, call: Call, query: ListQuery, converter?: Converter): Promise<Page> {
   const token = query.continue === undefined ? undefined : decodeContinueToken(query.continue);
   try {
-    return await list(store, call, query, token);
+    return await list(store, call, query, selectInStore(store, call, query, converter), token);
   } catch (error) {
     if (!hasReason(error, 'Expired')) throw error;
     if (token === undefined) throw expired('The resourceVersion for the provided list is too old.');
@@ -23,13 +24,18 @@ export async function listFromStore(store: Store, call: Call, query: ListQuery):
   }
 }
 
-async function list(store: Store, call: Call, query: ListQuery, token: ContinueToken | undefined): Promise<Page> {
+async function list(
+  store: Store,
+  call: Call,
+  query: ListQuery,
+  selection: StoreSelection,
+  token: ContinueToken | undefined,
+): Promise<Page> {
   const { signal } = call;
-  const selection = selectInStore(store, call, query);
   const freshness = token === undefined ? query.freshness : freshnessOf(token);
   await catchUp(store, freshness, signal);
   const snapshot = store.snapshot(freshness.kind === 'exact' ? freshness.revision : undefined);
-  const listing = new Listing(store, snapshot, selection, { metadataOnly: query.metadataOnly ?? false, signal });
+  const listing = new Listing(store, snapshot, selection, signal);
 
   const prefix = prefixOf(call.codec.kind, call.namespace);
   const scope = namespaceIn(nameOf(selection.range));

@@ -29,28 +29,23 @@ interface Stretch {
   readonly isFull: boolean;
 }
 
-interface Options {
-  readonly metadataOnly: boolean;
-  readonly signal: AbortSignal;
-}
-
 /** The objects that match a selection in one snapshot, in parts that are read as the client takes them. */
 export class Listing {
   readonly #store: Store;
   readonly #snapshot: Snapshot;
   readonly #selection: StoreSelection;
-  readonly #options: Options;
+  readonly #signal: AbortSignal;
 
-  constructor(store: Store, snapshot: Snapshot, selection: StoreSelection, options: Options) {
+  constructor(store: Store, snapshot: Snapshot, selection: StoreSelection, signal: AbortSignal) {
     this.#store = store;
     this.#snapshot = snapshot;
     this.#selection = selection;
-    this.#options = options;
+    this.#signal = signal;
   }
 
   async start(): Promise<Cursor> {
     const { range } = this.#selection;
-    const remaining = 'prefix' in range ? await this.#snapshot.count(range.prefix, this.#options.signal) : undefined;
+    const remaining = 'prefix' in range ? await this.#snapshot.count(range.prefix, this.#signal) : undefined;
     return { afterKey: undefined, remaining };
   }
 
@@ -69,15 +64,14 @@ export class Listing {
 
   /** The stretch's objects, and then those that follow it, `count` in all. */
   async #partOf(stretch: Stretch, count: number): Promise<Part> {
-    const { metadataOnly, signal } = this.#options;
     const { entries, next } = stretch;
     const items: Item[] = [];
     let loadedBytes = 0;
     for (const entry of entries) {
       if (loadedBytes >= MAX_HELD_BYTES) break;
-      const item = metadataOnly ? entry.head : entry.object;
+      const item = this.#selection.isHeadEnough(entry) ? entry.head : entry.object;
       if (!item) loadedBytes += entry.length;
-      items.push(item ?? (await this.#store.load(entry, signal, { keep: false })));
+      items.push(item ?? (await this.#store.load(entry, this.#signal, { keep: false })));
     }
     const left = count - items.length;
     if (items.length < entries.length) {
@@ -94,14 +88,15 @@ export class Listing {
 
   /** At the limit it looks on for one more match, so that the last page is known to be the last. */
   async #stretch(from: Cursor, limit: number): Promise<Stretch> {
-    const { range, wanted, matches } = this.#selection;
-    const { signal } = this.#options;
+    const { range, wanted, matches, prepare } = this.#selection;
+    const signal = this.#signal;
     const entries: Entry[] = [];
     let { afterKey, remaining } = from;
     let heldBytes = 0;
     const endMs = limit < Infinity ? performance.now() + MAX_PAGE_MS : Infinity;
     for await (const run of this.#snapshot.scan({ range, afterKey, wanted, limit: limit + 1, signal })) {
       if (run.isNarrowed) remaining = undefined;
+      if (prepare) await prepare(run.entries);
       for (const entry of run.entries) {
         const isFull = heldBytes >= MAX_HELD_BYTES;
         const hasLookedEnough = endMs < Infinity && afterKey !== from.afterKey && performance.now() >= endMs;

@@ -8,10 +8,14 @@ import { type Kind, originalOf, storageVersionOf } from '../../../machinery/sche
 import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
+import type { Store } from '../../storage/store.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
-import { hubOf, inVersion } from '../item.js';
+import { inVersion } from '../item.js';
 import type { Resource, Transaction } from '../resource.js';
 import { refuseTooLarge, sizeLimitOf } from '../size-limit.js';
+import { Conversions } from '../versions/conversions.js';
+import type { Converter } from '../versions/converter.js';
+import { asStored } from '../versions/crd-versions.js';
 import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
 import { nextGeneration, systemMetadata } from '../write/system-fields.js';
 import { keyOf } from './keys.js';
@@ -25,20 +29,35 @@ export interface WriterContext {
   /** From `--max-object-size`. */
   readonly maxObjectBytes?: number | undefined;
   readonly now: () => Date;
+  readonly converter: Converter;
+}
+
+/** Runs a transaction that writes objects. It runs again if it needed a CRD's webhook, for an object in an old version. */
+export function writeObjects<T>(
+  store: Store,
+  context: WriterContext,
+  options: Parameters<Store['transact']>[1] & { readonly signal: AbortSignal },
+  work: (tx: StoreTransaction, writerOn: (tx: StoreTransaction) => ObjectWriter) => T,
+): Promise<T> {
+  const conversions = new Conversions(context.converter, options.signal);
+  const writerOn = (tx: StoreTransaction) => new ObjectWriter(tx, context, conversions);
+  return conversions.run(() => store.transact((tx) => work(tx, writerOn), options));
 }
 
 /** Makes the writes of one transaction, each after its kind's `commit`. */
-export class ObjectWriter {
+class ObjectWriter {
   readonly #tx: StoreTransaction;
   readonly #context: WriterContext;
+  readonly #conversions: Conversions;
   /** The objects whose `commit` is running. A write to one would be lost when that returns. */
   readonly #committing = new Set<string>();
   #writes = 0;
   #isForDeletion = false;
 
-  constructor(tx: StoreTransaction, context: WriterContext) {
+  constructor(tx: StoreTransaction, context: WriterContext, conversions: Conversions) {
     this.#tx = tx;
     this.#context = context;
+    this.#conversions = conversions;
   }
 
   /** `object` is in the storage version. */
@@ -68,7 +87,7 @@ export class ObjectWriter {
   deleteNow(kind: Kind, key: string): void {
     const current = this.#tx.get(key);
     if (current === undefined) return;
-    const object = parseStored(current.bytes);
+    const object = this.#inStorageVersion(kind, current);
     this.#settle(kind, key, object, {
       ...object,
       metadata: markedForDeletion(object.metadata, 0, this.#context.now()),
@@ -89,7 +108,7 @@ export class ObjectWriter {
 
     const version = storageVersionOf(kind);
     const current = this.#tx.get(key);
-    const transition = { before: current && hubOf(kind, current), after: object && version.toHub(object) };
+    const transition = { before: current && this.#hubOf(kind, current), after: object && version.toHub(object) };
     const name = (transition.after ?? transition.before)?.metadata.name ?? '';
     this.#committing.add(key);
     try {
@@ -98,6 +117,7 @@ export class ObjectWriter {
     } finally {
       this.#committing.delete(key);
     }
+    this.#conversions.throwIfStopped();
     return transition.after && inVersion(version, transition.after);
   }
 
@@ -105,7 +125,7 @@ export class ObjectWriter {
     return {
       get: (kind, name, namespace = '') => {
         const found = this.#tx.get(this.#keyOf(kind, namespace, name));
-        return found && hubOf(kind, found);
+        return found && this.#hubOf(kind, found);
       },
       create: (kind, object) => this.#write(kind, object, 'create'),
       update: (kind, object) => this.#write(kind, object, 'update'),
@@ -120,7 +140,7 @@ export class ObjectWriter {
     if (current && operation === 'create') throw alreadyExists(kind, name);
     if (!current && operation === 'update') throw notFound(kind, name);
 
-    const old = current && hubOf(kind, current);
+    const old = current && this.#hubOf(kind, current);
     const metadata = systemMetadata(given.metadata, old?.metadata, this.#context.now());
     if (!kind.namespaced) delete metadata.namespace;
     const object = { ...given, metadata: { ...metadata, generation: nextGeneration(kind, given, old) } };
@@ -134,6 +154,16 @@ export class ObjectWriter {
     const key = this.#keyOf(kind, namespace, metadata.name ?? '');
     if (!current && this.#tx.get(key)) throw alreadyExists(kind, metadata.name ?? '');
     this.#settle(kind, key, current && parseStored(current.bytes), inVersion(storageVersionOf(kind), object));
+  }
+
+  #hubOf<Hub extends HubObject>(kind: Kind<Hub>, item: StoredObject): Hub {
+    return storageVersionOf(kind).toHub(this.#inStorageVersion(kind, item));
+  }
+
+  #inStorageVersion(kind: Kind, { bytes }: StoredObject): VersionedObject {
+    const [storage, object] = [storageVersionOf(kind), parseStored(bytes)];
+    if (object.apiVersion === storage.apiVersion) return object;
+    return asStored(storage, this.#conversions.convert(kind, object, storage));
   }
 
   #keyOf(kind: Kind, namespace: string, name: string): string {

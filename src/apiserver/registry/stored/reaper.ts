@@ -2,19 +2,21 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { parseStored } from '../../../machinery/codec/json-text.js';
+import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { hasReason } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
-import { originalOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import type { Store } from '../../storage/store.js';
 import { inBatches } from '../in-batches.js';
-import { hubOf } from '../item.js';
 import type { Expiry } from '../resource.js';
 import type { ServedResource } from '../verbs.js';
+import { convertsByWebhook, isIn } from '../versions/crd-versions.js';
 import { END_OF_GRACE, endOfGraceMs, EXPIRY_START, expiryStartMs } from './findable.js';
 import { nameIn, namespaceIn, prefixOf } from './keys.js';
-import { ObjectWriter, type WriterContext } from './object-writer.js';
+import { writeObjects, type WriterContext } from './object-writer.js';
+import { rewriteObject } from './rewrite-unserved.js';
 
 /** A timestamp has whole seconds, so looking more often gains little. */
 const CHECK_INTERVAL_MS = 500;
@@ -71,28 +73,31 @@ const graceJob = (kind: Kind, deps: Dependencies): Job => ({
   moment: END_OF_GRACE,
   afterMs: 0,
   remove: (key, throughMs, signal) =>
-    deps.store.transact(
-      (tx) => {
-        const head = tx.peek(key)?.head;
-        if (head && endOfGraceMs(parseStored(head.bytes)) <= throughMs) new ObjectWriter(tx, deps).deleteNow(kind, key);
-      },
-      { signal, keys: [key] },
-    ),
+    writeObjects(deps.store, deps, { signal, keys: [key] }, (tx, writerOn) => {
+      const head = tx.peek(key)?.head;
+      if (head && endOfGraceMs(parseStored(head.bytes)) <= throughMs) writerOn(tx).deleteNow(originalOf(kind), key);
+    }),
 });
 
 /** The delete that a client would send, so admission, finalizers and the kind's `commit` all have their say. */
 const expiryJob = (
-  { kind, codecs: [codec], verbs }: ServedResource,
+  { kind, codecs: [codec = new VersionCodec(kind, storageVersionOf(kind))], verbs }: ServedResource,
   expiry: Expiry<HubObject>,
-  { store }: Dependencies,
+  { store, converter }: Dependencies,
 ): Job => ({
   kind,
   moment: EXPIRY_START,
   afterMs: expiry.afterSeconds * 1000,
   async remove(key, throughMs, signal) {
     const item = await store.read(key, signal);
-    const object = item && hubOf(kind, item);
-    if (!codec || !object || expiryStartMs(expiry, object) > throughMs) return;
+    if (!item) return;
+    // The index cannot know when such an object expires.
+    if (convertsByWebhook(kind) && !isIn(storageVersionOf(kind), item)) {
+      await rewriteObject(store, key, signal, (old) => converter.inStorageVersion(kind, old, signal));
+      return;
+    }
+    const object = await converter.hubOf(kind, item, signal);
+    if (expiryStartMs(expiry, object) > throughMs) return;
     const { uid, resourceVersion } = object.metadata;
     const call = {
       codec,

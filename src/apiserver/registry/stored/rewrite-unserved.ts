@@ -2,9 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Logger } from '../../../machinery/logger.js';
+import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
+import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
+import type { Item } from '../item.js';
 import { prefixOf } from './keys.js';
 
 const RETRY_DELAY_MS = 1000;
@@ -67,4 +70,20 @@ async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): 
       for (const { key } of sound.filter(({ object }) => !object)) await rewrite(key);
     }
   }
+}
+
+/** Stores an object again in the form that `convert` gives it, and undoes no other write. False if the object has gone. */
+export async function rewriteObject(
+  store: Store,
+  key: string,
+  signal: AbortSignal,
+  convert: (item: Item) => Promise<VersionedObject>,
+): Promise<boolean> {
+  for (let seen = await store.read(key, signal); seen; seen = await store.read(key, signal, { latest: true })) {
+    // Every server's writes wait for a transaction, so the object is parsed and converted before it.
+    const [{ revision }, object] = [seen, await convert(seen)];
+    const write = (tx: Transaction) => tx.peek(key)?.revision === revision && Boolean(tx.put(key, object));
+    if (await store.transact(write, { signal, keys: [key] })) return true;
+  }
+  return false;
 }

@@ -8,10 +8,17 @@ import {
   toJsonText,
 } from '../../../machinery/codec/json-text.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
-import { originalOf, storageVersionOf, type Kind, type KindVersion } from '../../../machinery/scheme/kind.js';
+import {
+  allVersionsOf,
+  originalOf,
+  storageVersionOf,
+  type Kind,
+  type KindVersion,
+} from '../../../machinery/scheme/kind.js';
 import { kindPrefixOf } from '../../storage/key-range.js';
 import type { EncodedObject, Labels, StoreCodec } from '../../storage/types.js';
 import type { Resource } from '../resource.js';
+import { asStored } from '../versions/crd-versions.js';
 import { findableOf, fingerprintsOf } from './findable.js';
 import { prefixOf, servedKeyOf } from './keys.js';
 import { recordWrite } from './kind-record.js';
@@ -93,8 +100,10 @@ export const atRevision = (object: VersionedObject, revision: number): Versioned
 });
 
 function underTodaysTypes(kind: Kind, object: VersionedObject): VersionedObject {
-  const written = originalOf(kind).versions.find(({ apiVersion }) => apiVersion === object.apiVersion);
+  const written = allVersionsOf(originalOf(kind)).find(({ apiVersion }) => apiVersion === object.apiVersion);
   if (written === undefined) throw new Error(`it is stored as ${object.apiVersion}, which this server does not have`);
+  // It stays in its version: a way through the storage version could lose fields, or need a webhook.
+  if (kind.crd) return asStored(written, object);
   written.setDefaults(object);
   const storage = storageVersionOf(kind);
   if (written === storage) return object;

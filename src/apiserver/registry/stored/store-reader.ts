@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import type { HubObject } from '../../../machinery/meta/types.js';
-import type { Kind } from '../../../machinery/scheme/kind.js';
+import { originalOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import { hubOf } from '../item.js';
 import type { ObjectReader } from '../object-reader.js';
+import type { Converter } from '../versions/converter.js';
+import { isCrdWithVersions, isIn } from '../versions/crd-versions.js';
 import { keyOf } from './keys.js';
 
 /** Some thousands of ordinary objects, counted as stored. */
@@ -22,27 +24,35 @@ function decoder(): (kind: Kind, object: StoredObject) => HubObject {
 }
 
 /** Gives each request a reader. Its look-ups share one refresh, and an object that it names often is copied once. */
-export function storeReaders(store: Store, stored: ReadonlySet<Kind>): (signal: AbortSignal) => ObjectReader {
+export function storeReaders(
+  store: Store,
+  stored: ReadonlySet<Kind>,
+  converter: Converter,
+): (signal: AbortSignal) => ObjectReader {
   const decode = decoder();
-  return (signal) => storeReader({ store, stored, decode }, signal);
+  return (signal) => storeReader({ store, stored, converter, decode }, signal);
 }
 
 interface Shared {
   readonly store: Store;
   readonly stored: ReadonlySet<Kind>;
+  readonly converter: Converter;
   readonly decode: ReturnType<typeof decoder>;
 }
 
-function storeReader({ store, stored, decode }: Shared, signal: AbortSignal): ObjectReader {
+function storeReader({ store, stored, converter, decode }: Shared, signal: AbortSignal): ObjectReader {
   let refreshed: Promise<void> | undefined;
   const decoded = new Map<StoredObject, HubObject>();
   return {
-    async get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace = '') {
+    async get<Hub extends HubObject>(given: Kind<Hub>, name: string, namespace = '') {
+      const kind = originalOf(given);
       if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
       await (refreshed ??= store.refresh(signal));
       const found = await store.read(keyOf(kind, namespace, name), signal);
       if (found === undefined) return undefined;
-      if (!decoded.has(found)) decoded.set(found, decode(kind, found));
+      const isOld = isCrdWithVersions(kind) && !isIn(storageVersionOf(kind), found);
+      if (!decoded.has(found))
+        decoded.set(found, isOld ? await converter.hubOf(kind, found, signal) : decode(kind, found));
       // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
       return decoded.get(found) as Hub;
     },

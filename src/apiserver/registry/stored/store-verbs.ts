@@ -7,24 +7,31 @@ import type { Item } from '../item.js';
 import type { NamespaceGuard } from '../namespaces/namespace-guard.js';
 import type { CommitResult, Source } from '../source.js';
 import type { Call, Freshness, Verbs } from '../verbs.js';
+import { convertingReads, convertingSource, type Reads } from '../versions/converting.js';
 import type { WritePath } from '../write/write-path.js';
 import { writeVerbs } from '../write/write-verbs.js';
 import { keyOf, prefixOf } from './keys.js';
 import { listFromStore } from './list.js';
-import { ObjectWriter, type WriterContext } from './object-writer.js';
+import { writeObjects, type WriterContext } from './object-writer.js';
 import { catchUp } from './selection.js';
 import { StoreWatches } from './watch.js';
 
 /** The generic registry: every verb, for any kind, over the Store. */
 export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, context: SourceContext): Verbs {
+  const { conversion } = path;
   const watches = new StoreWatches(store);
-  const list: Verbs['list'] = (call, query) => listFromStore(store, call, query);
-  return {
+  const direct: Reads = {
     get: (call, freshness) => getFromStore(store, call, freshness),
-    list,
-    watch: (call, query) => watches.open(call, query),
+    list: (call, query) => listFromStore(store, call, query, conversion?.converter),
+    watch: (call, query) => watches.open(call, query, conversion?.converter),
+  };
+  const stored = storeSource(store, context);
+  const reads = conversion ? convertingReads(direct, conversion) : direct;
+  const source = conversion ? convertingSource(stored, conversion) : stored;
+  return {
+    ...reads,
     deleteDamaged: (call) => deleteDamaged(store, call),
-    ...writeVerbs({ ...path, source: storeSource(store, context) }, list),
+    ...writeVerbs({ ...path, source }, reads.list),
   };
 }
 
@@ -45,21 +52,18 @@ const storeSource = (store: Store, context: SourceContext): Source => ({
     const claim =
       before || !call.namespace ? undefined : await context.namespaceGuard?.claim(call.namespace, call.signal);
     const key = keyFor(call);
-    return store.transact(
-      (tx): CommitResult => {
-        context.fence?.(tx, call.codec.kind);
-        const current = tx.get(key);
-        if (!isSameState(current, before)) return { kind: 'conflict' };
-        for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
-        claim?.(tx);
-        const writer = new ObjectWriter(tx, context);
-        if (after !== undefined) return { kind: 'committed', item: writer.put(call.codec.kind, key, after) };
-        if (current === undefined) return { kind: 'conflict' };
-        writer.remove(call.codec.kind, key);
-        return { kind: 'committed', item: current };
-      },
-      { signal: call.signal, dryRun, keys: [key] },
-    );
+    return writeObjects(store, context, { signal: call.signal, dryRun, keys: [key] }, (tx, writerOn): CommitResult => {
+      context.fence?.(tx, call.codec.kind);
+      const current = tx.get(key);
+      if (!isSameState(current, before)) return { kind: 'conflict' };
+      for (const check of checks) check({ count: (kind, namespace) => tx.count(prefixOf(kind, namespace)) });
+      claim?.(tx);
+      const writer = writerOn(tx);
+      if (after !== undefined) return { kind: 'committed', item: writer.put(call.codec.kind, key, after) };
+      if (current === undefined) return { kind: 'conflict' };
+      writer.remove(call.codec.kind, key);
+      return { kind: 'committed', item: current };
+    });
   },
 });
 

@@ -5,6 +5,7 @@ import type { Store } from '../../storage/store.js';
 import type { Change, StoredObject, Watcher } from '../../storage/types.js';
 import type { Item } from '../item.js';
 import { partsOf, type Call, type WatchEvent, type WatchQuery } from '../verbs.js';
+import type { Converter } from '../versions/converter.js';
 import { Listing } from './listing.js';
 import { catchUp, selectInStore, type StoreSelection } from './selection.js';
 import { atRevision } from './store-codec.js';
@@ -21,9 +22,9 @@ export class StoreWatches {
     this.#store = store;
   }
 
-  open(call: Call, query: WatchQuery): AsyncIterable<readonly WatchEvent[]> {
+  open(call: Call, query: WatchQuery, converter?: Converter): AsyncIterable<readonly WatchEvent[]> {
     // Outside the generator, so that a bad selector is refused before the response begins.
-    return this.#events(selectInStore(this.#store, call, query), query, call.signal);
+    return this.#events(selectInStore(this.#store, call, query, converter), query, call.signal);
   }
 
   async *#events(selection: StoreSelection, query: WatchQuery, signal: AbortSignal): AsyncGenerator<WatchEvent[]> {
@@ -34,7 +35,7 @@ export class StoreWatches {
     const watcher = this.#store.watch(selection.range, after);
     try {
       while (!signal.aborted) {
-        yield* this.#followUntilBookmark(watcher, selection, query, signal);
+        yield* this.#followUntilBookmark(watcher, selection, signal);
         // The last one lets the client resume from here, however quiet its objects have been.
         if (query.allowBookmarks) yield [bookmark(watcher.revision, false)];
       }
@@ -52,10 +53,7 @@ export class StoreWatches {
     await catchUp(this.#store, query.freshness, signal);
     if (!query.sendInitialEvents) return this.#store.revision;
     const snapshot = this.#store.snapshot();
-    const listing = new Listing(this.#store, snapshot, selection, {
-      metadataOnly: query.metadataOnly ?? false,
-      signal,
-    });
+    const listing = new Listing(this.#store, snapshot, selection, signal);
     const { part } = await listing.page(await listing.start(), Infinity);
     for await (const items of partsOf(part)) yield items.map((item) => ({ type: 'ADDED', item }));
     if (query.allowBookmarks) yield [bookmark(snapshot.revision, true)];
@@ -65,23 +63,23 @@ export class StoreWatches {
   async *#followUntilBookmark(
     watcher: Watcher,
     selection: StoreSelection,
-    { metadataOnly = false }: WatchQuery,
     signal: AbortSignal,
   ): AsyncGenerator<WatchEvent[]> {
     const period = deadline(signal, BOOKMARK_INTERVAL_MS);
     try {
       while (!period.signal.aborted) {
         let events: WatchEvent[] = [];
-        for (const change of await watcher.next(period.signal)) {
+        const changes = await watcher.next(period.signal);
+        if (selection.prepare)
+          await selection.prepare(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+        for (const change of changes) {
           const isReady = [change.before, change.after].every((entry) => !entry || entry.object);
           // A large object is sent by itself, and what came before a damaged one is still sent.
           if (!isReady && events.length > 0) {
             yield events;
             events = [];
           }
-          const event = isReady
-            ? this.#eventFor(change, selection)
-            : await this.#loadEvent(change, selection, metadataOnly, signal);
+          const event = isReady ? this.#eventFor(change, selection) : await this.#loadEvent(change, selection, signal);
           if (event) events.push(event);
         }
         yield events;
@@ -107,8 +105,7 @@ export class StoreWatches {
 
   async #loadEvent(
     change: Change,
-    { matches }: StoreSelection,
-    metadataOnly: boolean,
+    { matches, isHeadEnough }: StoreSelection,
     signal: AbortSignal,
   ): Promise<WatchEvent | undefined> {
     const { before, after } = change;
@@ -119,7 +116,7 @@ export class StoreWatches {
       );
       const entry = type === 'DELETED' ? before : after;
       if (type === undefined || entry === undefined) return undefined;
-      const object = metadataOnly ? entry.head : await this.#store.load(entry, signal);
+      const object = isHeadEnough(entry) ? entry.head : await this.#store.load(entry, signal);
       return { type, item: type === 'DELETED' ? lastState(change, object) : object };
     } catch (error) {
       // The client lists again, which either names the object or shows that it has been mended or deleted.

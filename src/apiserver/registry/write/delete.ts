@@ -12,9 +12,10 @@ import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { inBatches } from '../in-batches.js';
 import { hubOf, inVersion, type Item } from '../item.js';
 import type { Call, Deletion, Page } from '../verbs.js';
+import type { Hooks } from '../versions/other-versions.js';
 import { CONFLICT, retryOnConflict } from './conflicts.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
-import { admissionRequest, type WritePath } from './write-path.js';
+import { admissionRequest, otherVersionsOf, type WritePath } from './write-path.js';
 
 /** Some 68 years, which keeps a deletionTimestamp a time that every client can read. */
 const MAX_GRACE_SECONDS = 2 ** 31 - 1;
@@ -35,12 +36,20 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   checkPreconditions(call, options, old.metadata);
 
   const dryRun = Boolean(options.dryRun?.length);
-  const { request, checks } = admissionRequest(path, call, { operation: 'DELETE', old, dryRun, options });
+  const otherVersions = otherVersionsOf(path, call, before);
+  const { request, checks } = admissionRequest(path, call, {
+    operation: 'DELETE',
+    old,
+    dryRun,
+    options,
+    otherVersions,
+  });
   await admission.mutate(request);
   await admission.validate(request);
 
   const finalizers = finalizersFor(options, old.metadata);
-  const marked = markedForDeletion(old.metadata, graceFor(path, options, old), path.now());
+  const strategy = otherVersions?.hooksOf(path.strategy) ?? path.strategy;
+  const marked = markedForDeletion(old.metadata, await graceFor(strategy, options, old), path.now());
   const metadata = { ...marked, finalizers: finalizers.length > 0 ? finalizers : undefined };
   const after = isFreeToGo(metadata) ? undefined : inVersion(storageVersionOf(kind), { ...old, metadata });
   if (jsonEqual(after?.metadata, old.metadata)) return { kind: 'pending', item: before };
@@ -81,9 +90,13 @@ function finalizersFor(
 }
 
 /** The strategy says whether the object gets a grace period, and the request may then say how long. */
-function graceFor({ strategy }: WritePath, { gracePeriodSeconds: asked }: DeleteOptions, old: HubObject): number {
+async function graceFor(
+  strategy: Hooks,
+  { gracePeriodSeconds: asked }: DeleteOptions,
+  old: HubObject,
+): Promise<number> {
   const { deletionTimestamp, deletionGracePeriodSeconds = 0 } = old.metadata;
-  const usual = deletionTimestamp ? deletionGracePeriodSeconds : (strategy.gracePeriodSeconds?.(old) ?? 0);
+  const usual = deletionTimestamp ? deletionGracePeriodSeconds : ((await strategy.gracePeriodSeconds?.(old)) ?? 0);
   if (usual <= 0) return 0;
   if (asked === undefined) return Math.min(Math.ceil(usual), MAX_GRACE_SECONDS);
   if (asked > MAX_GRACE_SECONDS) {

@@ -11,7 +11,14 @@ import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
 import { CONFLICT, modifiedMeanwhile, retryOnConflict } from './conflicts.js';
 import { isFreeToGo } from './deletion-mark.js';
 import { matchToUrl } from './system-fields.js';
-import { admit, type Current, fieldWrite, refusingUnconvertible, type WritePath } from './write-path.js';
+import {
+  admit,
+  type Current,
+  fieldWrite,
+  otherVersionsOf,
+  refusingUnconvertible,
+  type WritePath,
+} from './write-path.js';
 
 type Attempt = Promise<Written | typeof CONFLICT>;
 
@@ -27,12 +34,13 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   if (before === undefined) return attemptCreate(path, call, edit, options);
   const { hub, live, storedMetadata } = decoded(call, edit, before);
 
-  const object = edited(call, fieldWrite(path, call, options), edit, live);
+  const [write, editing] = [fieldWrite(path, call, options), (each: FieldWrite) => edited(call, each, edit, live)];
+  const object = await (otherVersionsOf(path, call, before)?.managing(write, editing) ?? editing(write));
   matchToUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
   const { after, checks } = await admit(path, call, {
     object,
-    current: { hub, live },
+    current: { hub, live, item: before },
     options,
     isApplied: edit.kind === 'apply',
   });
@@ -52,7 +60,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   return { item: isLastStep ? { bytes: toJsonBytes(after) } : result.item, created: false };
 }
 
-function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Current & { storedMetadata: ObjectMeta } {
+function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Omit<Current, 'item'> & { storedMetadata: ObjectMeta } {
   const storage = storageVersionOf(codec.kind);
   const stored = parseStored(bytes);
   const hub = storage.toHub(stored);
@@ -105,7 +113,7 @@ function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, 
 }
 
 /** Most changes show in the metadata, if only in the generation, and then the object need not be parsed again. */
-const changesNothing = (after: VersionedObject, before: Item, stored: ObjectMeta): boolean =>
+export const changesNothing = (after: VersionedObject, before: Item, stored: ObjectMeta): boolean =>
   jsonEqual({ ...after.metadata, managedFields: undefined }, { ...stored, managedFields: undefined }) &&
   jsonEqual(timeless(after), timeless(parseStored(before.bytes)));
 

@@ -22,11 +22,14 @@ import { validateObjectMeta } from '../../../machinery/validation/object-meta.js
 import { mayLackRequiredFields, validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Admission, AdmissionRequest, MutationRequest } from '../admission.js';
+import type { Item } from '../item.js';
 import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
+import type { Conversion } from '../versions/converter.js';
+import { OtherVersions } from '../versions/other-versions.js';
 import { isBlocking, refuseOtherType, schemaErrors, validateCustom } from './custom-validation.js';
 import { DiscardedPart } from './discarded-part.js';
 import { Incomplete } from './incomplete.js';
@@ -43,6 +46,8 @@ export interface WritePath extends Resource {
   /** The kind under each of its other groups. */
   readonly aliases: readonly Kind[];
   readonly hubRoot: SchemaNode;
+  /** Set for a CRD with several versions. `kind` is then that CRD in the request's version alone. */
+  readonly conversion?: Conversion | undefined;
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
   readonly retryLocks: Locks;
@@ -57,6 +62,7 @@ export interface Current {
   readonly hub: HubObject;
   /** In the request's version. */
   readonly live: VersionedObject;
+  readonly item: Item;
 }
 
 export interface Submission {
@@ -77,11 +83,13 @@ export interface Admitted {
 
 /** Every create and update goes through these steps. */
 export async function admit(path: WritePath, call: Call, submission: Submission): Promise<Admitted> {
-  const { kind, strategy, admission, sizeLimit } = path;
+  const { kind, admission, sizeLimit } = path;
   const { maxBytes } = sizeLimit;
   const { version, root } = call.codec;
   const { current, options } = submission;
   const old = current?.hub;
+  const otherVersions = otherVersionsOf(path, call, current?.item);
+  const strategy = otherVersions?.hooksOf(path.strategy) ?? path.strategy;
 
   const { metadata } = submission.object;
   dropEmptyMetadata(metadata);
@@ -96,7 +104,8 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     const track = wasComplete ? trackUpdate : trackPartialUpdate;
     // As in Kubernetes, some of what is sent to the status counts for ownership, though it is not stored.
     const sent = kind.crd ? submission.object : { ...written, metadata };
-    written.metadata.managedFields = track(fieldWrite(path, call, options), live, sent);
+    const [write, tracked] = [fieldWrite(path, call, options), (each: FieldWrite) => track(each, live, sent)];
+    written.metadata.managedFields = otherVersions ? await otherVersions.tracking(write, tracked) : tracked(write);
   }
   const submitted = wasComplete ? version.toHub(written) : new Incomplete(call.codec, written, writtenErrors);
 
@@ -105,6 +114,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
     old,
     dryRun: options.dryRun,
     options,
+    otherVersions,
   });
   const hasTwoParts = kind.hasStatus && call.subresource !== 'scale';
   const discarded = hasTwoParts ? new DiscardedPart(call, submission.object, sizeLimit) : undefined;
@@ -132,7 +142,10 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
         ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
       ];
   const isForStrategy = !(kind.crd && schemaFaults.some(isBlocking));
-  const errors = [...schemaFaults, ...((isForStrategy && strategy.validate?.(object, about(object, request))) || [])];
+  const errors = [
+    ...schemaFaults,
+    ...((isForStrategy && (await strategy.validate?.(object, about(object, request)))) || []),
+  ];
   if (errors.length > 0) throw refusal(path, object, errors);
   warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
@@ -154,6 +167,9 @@ function defaultedOwnPart(call: Call, { object, current }: Submission): Versione
   return written;
 }
 
+export const otherVersionsOf = ({ conversion }: WritePath, call: Call, before: Item | undefined) =>
+  conversion && new OtherVersions(conversion.converter, call, before);
+
 export const fieldWrite = (
   { codecs, now }: WritePath,
   { codec, subresource }: Call,
@@ -166,7 +182,7 @@ export const fieldWrite = (
   time: toTime(now()),
 });
 
-type Particulars = Pick<AdmissionRequest, 'operation' | 'old' | 'dryRun' | 'options'>;
+type Particulars = Pick<AdmissionRequest, 'operation' | 'old' | 'dryRun' | 'options' | 'otherVersions'>;
 
 /** `checks` fills up as the plugins ask for them. */
 export function admissionRequest(
@@ -175,7 +191,7 @@ export function admissionRequest(
   particulars: Particulars,
 ): { request: MutationRequest; checks: readonly CommitCheck[] } {
   const { codec, namespace, name, subresource, user, signal, warn, annotate } = call;
-  const { operation, old, dryRun, options } = particulars;
+  const { operation, old, dryRun, options, otherVersions } = particulars;
   const checks: CommitCheck[] = [];
   const checkAtCommit = (check: CommitCheck) => void checks.push(check);
   // Field by field: an object that is spread together gets a new shape each time, which slows every plugin down.
@@ -198,6 +214,7 @@ export function admissionRequest(
     maxObjectBytes: path.sizeLimit.maxBytes,
     objects: path.readerFor(signal),
     checkAtCommit,
+    otherVersions,
     reinvocation: new Reinvocation(),
     discarded: undefined,
     refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),

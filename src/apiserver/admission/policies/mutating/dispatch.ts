@@ -113,7 +113,10 @@ class Pass {
     }
     try {
       const apply = editFor(mutation, value.json, this.#request.maxObjectBytes);
-      const object = edited(this.#request, invocation.version, { author: `policy '${invocation.policy.name}'`, apply });
+      const object = await edited(this.#request, invocation.version, {
+        author: `policy '${invocation.policy.name}'`,
+        apply,
+      });
       this.hasMutated = true;
       if (object) {
         this.#request = { ...this.#request, object };
