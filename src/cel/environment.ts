@@ -1,3 +1,7 @@
+import { check, type Checked } from './checker/check.js';
+import { estimateCost } from './checker/estimate.js';
+import { literalProblems } from './checker/literal-problems.js';
+import { describeProblem } from './checker/problem.js';
 import { compileNode } from './compiler/compile-node.js';
 import { UnsupportedError } from './errors.js';
 import { conversions } from './library/conversions.js';
@@ -16,24 +20,40 @@ import { times } from './library/time.js';
 import { urls } from './library/url.js';
 import type { Meter } from './meter.js';
 import { parse } from './syntax/parse.js';
-import type { Value } from './values/value.js';
+import type { Node } from './syntax/tree.js';
+import { DYN, type Type, type Value } from './values/value.js';
 
 /** Throws a CelError or a CostLimitError where Kubernetes fails too, and otherwise an UnsupportedError. */
 export type Program = (variables: Readonly<Record<string, Value>>, meter: Meter) => Value;
 
 export interface EnvironmentOptions {
-  /** A name may have dots in it. */
-  readonly variables: readonly string[];
+  /** Those that `compile` knows. A name may have dots in it. */
+  readonly variables?: readonly string[];
   /** Besides those of Kubernetes' base environment. */
   readonly libraries?: readonly Library[];
 }
 
 export interface Environment {
-  /** Throws an UnsupportedError for bad syntax or an unknown name. Types are not checked until the program runs. */
+  /**
+   * For an expression that kube-apiserver has accepted. Throws an UnsupportedError for bad syntax or an unknown name.
+   * A wrong type shows only when the program runs.
+   */
   readonly compile: (source: string) => Program;
+  /** Throws an UnsupportedError, with every problem, for an expression that Kubernetes' type checker would refuse. */
+  readonly check: (source: string, variables: ReadonlyMap<string, Type>) => TypedExpression;
 }
 
-export function createEnvironment(options: EnvironmentOptions): Environment {
+export interface TypedExpression {
+  readonly type: Type;
+  /** The variables that it names. */
+  readonly reads: ReadonlySet<string>;
+  /** Throws an UnsupportedError for a constant that cannot be converted, or is not a regular expression. */
+  readonly compile: () => Program;
+  /** The most that Kubernetes reckons it can cost, when its variables have the sizes that this type allows. */
+  readonly maxCost: (sizes: Type) => number;
+}
+
+export function createEnvironment(options: EnvironmentOptions = {}): Environment {
   const language = [operators, conversions, times, optionals, protobuf];
   const kubernetes = [strings, regex, lists, urls, quantities, network, formats, semver];
   const libraries = [...language, ...kubernetes, ...(options.libraries ?? [])];
@@ -41,13 +61,38 @@ export function createEnvironment(options: EnvironmentOptions): Environment {
   for (const overload of libraries.flatMap((library) => library.overloads ?? [])) {
     functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
   }
-  const scope = { variables: new Set(options.variables), functions, libraries, locals: [], compile: compileNode };
+  const untyped = new Map(options.variables?.map((name) => [name, DYN]));
+  const analyze = (source: string, variables: ReadonlyMap<string, Type>) =>
+    withinEngineLimits(() => {
+      const root = parse(source);
+      return { root, checked: check(root, { libraries, functions, variables }) };
+    });
   return {
     compile(source) {
-      const { run } = withinEngineLimits(() => compileNode(parse(source), scope));
-      return (variables, meter) => withinEngineLimits(() => meter.measure(() => run({ meter, variables, locals: [] })));
+      const { root, checked } = analyze(source, untyped);
+      return programOf(root, checked, false);
+    },
+    check(source, variables) {
+      const { root, checked } = analyze(source, variables);
+      const problems =
+        checked.problems.length > 0 ? checked.problems : withinEngineLimits(() => literalProblems(root, checked));
+      if (problems.length > 0)
+        throw new UnsupportedError(problems.map((each) => describeProblem(source, each)).join('\n'));
+      return {
+        type: checked.typeAt(root),
+        reads: new Set([...checked.references.values()].flatMap((each) => (each.kind === 'variable' ? each.name : []))),
+        compile: () => programOf(root, checked, true),
+        maxCost: (sizes) => withinEngineLimits(() => estimateCost(root, checked, sizes)),
+      };
     },
   };
+}
+
+function programOf(root: Node, checked: Checked, isStrict: boolean): Program {
+  const { run } = withinEngineLimits(() =>
+    compileNode(root, { checked, isStrict, localCount: 0, compile: compileNode }),
+  );
+  return (variables, meter) => withinEngineLimits(() => meter.measure(() => run({ meter, variables, locals: [] })));
 }
 
 /** The stack, a string and a bigint each have a greatest size. */

@@ -19,21 +19,34 @@ const STEPS_WORTH_A_WATCHDOG = 20_000_000;
 /** What Kubernetes charges for reading so many characters. */
 export const traversalCost = (length: number): number => Math.ceil(length * 0.1);
 
+export interface MeterOptions {
+  readonly nowMs?: () => number;
+  /** Multiplies the cost of one expression and the time of all. It is asked only near a limit, and then often. */
+  readonly scale?: () => number;
+}
+
 /**
  * What a group of expressions has spent. Cost is counted as Kubernetes counts it, and never higher. Time and memory are
  * bounded as well, because expressions run on the server's one thread.
  */
 export class Meter {
   readonly #nowMs: () => number;
+  readonly #scale: () => number;
   #totalCost = 0;
   #cost = 0;
   #builtBytes = 0;
   #stepsToClock = STEPS_PER_CLOCK_READING;
-  #leftMs = MAX_RUNNING_MS;
+  #runningMs = 0;
   #deadlineMs: number | undefined;
 
-  constructor(nowMs = () => performance.now()) {
+  constructor({ nowMs = () => performance.now(), scale = () => 1 }: MeterOptions = {}) {
     this.#nowMs = nowMs;
+    this.#scale = scale;
+  }
+
+  /** The time that the expressions which have ended took. */
+  get runningMs(): number {
+    return this.#runningMs;
   }
 
   /** The cost of all the expressions that have ended, with a value or with an error that Kubernetes has too. */
@@ -45,8 +58,9 @@ export class Meter {
   measure<T>(work: () => T): T {
     const outerCost = this.#cost;
     const isOutermost = this.#deadlineMs === undefined;
-    if (isOutermost && this.#leftMs < 0) throw outOfTime();
-    const deadlineMs = (this.#deadlineMs ??= this.#nowMs() + this.#leftMs);
+    const leftMs = this.#leftMs();
+    if (isOutermost && leftMs < 0) throw outOfTime();
+    const deadlineMs = (this.#deadlineMs ??= this.#nowMs() + leftMs);
     this.#cost = 0;
     try {
       return work();
@@ -57,7 +71,7 @@ export class Meter {
       this.#totalCost += this.#cost;
       this.#cost = outerCost;
       if (isOutermost) {
-        this.#leftMs = deadlineMs - this.#nowMs();
+        this.#runningMs += leftMs - (deadlineMs - this.#nowMs());
         this.#deadlineMs = undefined;
         this.#builtBytes = 0;
       }
@@ -66,7 +80,8 @@ export class Meter {
 
   charge(cost: number): void {
     this.#cost += cost;
-    if (this.#cost > MAX_EXPRESSION_COST) throw new CostLimitError();
+    if (this.#cost > MAX_EXPRESSION_COST && this.#cost > MAX_EXPRESSION_COST * this.#scale())
+      throw new CostLimitError();
     this.step();
   }
 
@@ -104,8 +119,14 @@ export class Meter {
     return worstCaseSteps < STEPS_WORTH_A_WATCHDOG ? work() : runWithin(this.#untilDeadlineMs(), work);
   }
 
+  /** However great the scale, one expression gets no more time than usual. */
+  #leftMs(): number {
+    const scale = this.#runningMs > MAX_RUNNING_MS / 2 ? this.#scale() : 1;
+    return Math.min(MAX_RUNNING_MS, MAX_RUNNING_MS * scale - this.#runningMs);
+  }
+
   #untilDeadlineMs(): number {
-    return this.#deadlineMs === undefined ? this.#leftMs : this.#deadlineMs - this.#nowMs();
+    return this.#deadlineMs === undefined ? this.#leftMs() : this.#deadlineMs - this.#nowMs();
   }
 }
 

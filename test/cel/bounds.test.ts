@@ -8,7 +8,7 @@ const numbers = (length) => Array.from({ length }, (_, index) => index);
 /** Each reading of its clock takes this long. */
 function meterWithTick(tickMs) {
   let nowMs = 0;
-  return new Meter(() => (nowMs += tickMs));
+  return new Meter({ nowMs: () => (nowMs += tickMs) });
 }
 
 describe('the bounds on a CEL expression', () => {
@@ -92,7 +92,7 @@ describe('the bounds on a CEL expression', () => {
   it('interrupts a search for a regular expression, and can use the pattern afterwards', () => {
     const source = 'self.findAll("a*b|a").size()';
     const readings = [0];
-    const meter = new Meter(() => readings.shift() ?? 4950);
+    const meter = new Meter({ nowMs: () => readings.shift() ?? 4950 });
     expect(() => evaluate(source, 'a'.repeat(1_000_000), meter)).to.throw(UnsupportedError, 'more than 5 s');
     expect(evaluate(source, 'aa')).to.equal(2n);
   });

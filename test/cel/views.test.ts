@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { equals, listView, Meter, recordView, untypedView } from '../../src/cel/index.js';
-import { compile, evaluate, itEvaluates } from './evaluate.js';
+import { evaluate, itEvaluates } from './evaluate.js';
 
 describe('views of JSON in CEL', () => {
   itEvaluates(
@@ -15,26 +14,5 @@ describe('views of JSON in CEL', () => {
   it('reads only what the expression names', () => {
     const self = Object.defineProperty({ a: [1] }, 'b', { enumerable: true, get: () => expect.fail('b was read') });
     expect(evaluate('self.a[0]', self)).to.equal(1n);
-  });
-
-  it('lets a schema rename fields, type scalars and make a list a set', () => {
-    const sameSet = (a, b, meter) =>
-      a.size === b.size && a.toArray().every((x) => b.toArray().some((y) => equals(x, y, meter)));
-    const views = {
-      namespace: untypedView,
-      ratio: Number,
-      tags: (json) => listView(json, untypedView, { equals: sameSet }),
-    };
-    const self = recordView(
-      { namespace: 'shop', ratio: 1, tags: ['a', 'b'] },
-      {
-        viewOf: (key) => views[key],
-        keyOf: (name) => name.replace(/^__(.*)__$/, '$1'),
-        nameOf: (key) => (key === 'namespace' ? '__namespace__' : key),
-      },
-    );
-    const source = `self.__namespace__ == "shop" && self.exists(k, k == "__namespace__")
-      && self.ratio / 2.0 == 0.5 && self.tags == ["b", "a"]`;
-    expect(compile(source)({ self }, new Meter())).to.equal(true);
   });
 });

@@ -1,11 +1,10 @@
 import { fail, noSuchOverload, UnsupportedError } from '../errors.js';
 import type { Overload } from '../library/overload.js';
 import { traversalCost, type Meter } from '../meter.js';
-import { dottedName, globalName, type NodeOf } from '../syntax/tree.js';
+import type { NodeOf } from '../syntax/tree.js';
 import { CelList, LIST } from '../values/collections.js';
 import { lengthOf, sizeOf } from '../values/comparison.js';
-import { either, outerType, type StaticType } from '../values/static-type.js';
-import { BYTES, DURATION, DYN, STRING, TIMESTAMP, typeOf, type CelType, type Value } from '../values/value.js';
+import { BYTES, DURATION, STRING, TIMESTAMP, typeOf, type CelType, type Value } from '../values/value.js';
 import { folded } from './fold.js';
 import { constant, type Compiled, type Run, type Scope } from './scope.js';
 
@@ -17,24 +16,23 @@ const NAMELESS = new Set(['contains', 'startsWith', 'endsWith']);
 const RECEIVERS: readonly CelType[] = [STRING, DURATION, TIMESTAMP];
 
 export function compileCall(node: NodeOf<'call'>, scope: Scope): Compiled {
-  const { name, isMethod, operands } = resolveFunction(node, scope);
-  const overloads = (scope.functions.get(name) ?? []).filter(
-    (overload) => overload.isMethod === isMethod && overload.params.length === operands.length,
-  );
-  if (overloads.length === 0) {
+  const { name, isMethod, operands, overloads: all, fitting } = scope.checked.callAt(node);
+  if (all.length === 0) {
     const count = node.args.length;
     throw new UnsupportedError(
       `unknown ${isMethod ? 'method' : 'function'} '${name}' with ${count} argument${count === 1 ? '' : 's'}`,
     );
   }
   const args = operands.map((operand) => scope.compile(operand, scope));
-  const types = args.map((arg) => arg.type);
   const constants = args.map((arg) => arg.constant);
-  for (const library of scope.libraries) library.checkCall?.(name, constants);
+  for (const library of scope.checked.libraries) library.checkCall?.(name, constants);
   const [, right] = constants;
   // Kubernetes does not evaluate the left side either.
   if (name === '@in' && right instanceof CelList && right.size === 0) return constant(false);
-  const surcharge = surchargeFor(name, args);
+  // The checker's choice goes first. It decides, for one, which zero is the sum of an empty list.
+  const known = fitting.length === 1 ? fitting[0] : undefined;
+  const overloads = known ? [known, ...all.filter((overload) => overload !== known)] : all;
+  const surcharge = surchargeFor(name, known, right);
 
   const run: Run = (frame) => {
     const values: Value[] = [];
@@ -52,35 +50,29 @@ export function compileCall(node: NodeOf<'call'>, scope: Scope): Compiled {
     }
     return mismatch(name, overloads, values);
   };
-  const compiled = { run, type: resultType(overloads, types) };
-  return CONVERSIONS.has(name) ? folded(compiled, args) : compiled;
+  return CONVERSIONS.has(name) ? folded(run, args, scope.isStrict) : { run };
 }
 
-/** `sets.contains(a, b)` parses as a method of `sets`. */
-function resolveFunction({ name, target, args }: NodeOf<'call'>, scope: Scope) {
-  if (!target) return { name, isMethod: false, operands: args };
-  const qualified = globalName(`${dottedName(target) ?? '?'}.${name}`);
-  if (scope.functions.has(qualified)) return { name: qualified, isMethod: false, operands: args };
-  return { name, isMethod: true, operands: [target, ...args] };
-}
+type Surcharge = (a: Value, b: Value, meter: Meter) => void;
 
-function resultType(overloads: readonly Overload[], types: readonly StaticType[]): StaticType {
-  const mayFit = (param: CelType, type: CelType): boolean => param === DYN || type === DYN || param.name === type.name;
-  const results = overloads
-    .filter(({ params }) => params.every((param, index) => mayFit(param, outerType(types[index] ?? DYN))))
-    .map(({ result }) => (typeof result === 'function' ? result(types) : result));
-  return results.length > 0 ? results.reduce(either) : DYN;
-}
+/** The function itself has charged the first unit. */
+const forReading =
+  (length: (a: Value, b: Value) => number): Surcharge =>
+  (a, b, meter) =>
+    meter.charge(Math.max(0, traversalCost(length(a, b)) - 1));
 
-/** Kubernetes prices these operators by size only where it knows beforehand which overload will run. */
-function surchargeFor(name: string, args: readonly Compiled[]) {
-  const types = args.map(({ type }) => outerType(type));
-  if (name === '_+_' && (types.includes(STRING) || types.includes(BYTES))) {
-    return (a: Value, b: Value, meter: Meter) => meter.charge(Math.max(0, traversalCost(sizeOf(a) + sizeOf(b)) - 1));
+/** Kubernetes prices these by size only where it knows beforehand which overload will run. */
+function surchargeFor(name: string, known: Overload | undefined, right: Value | undefined): Surcharge | undefined {
+  const [first, second] = known?.params ?? [];
+  if (name === '@in') {
+    if (right instanceof CelList) return undefined;
+    return (_item, range, meter) =>
+      meter.charge(second?.name === LIST.name ? sizeOf(range) : Math.min(1, sizeOf(range)));
   }
-  if (name !== '@in' || args[1]?.constant instanceof CelList) return undefined;
-  return (_item: Value, range: Value, meter: Meter) =>
-    meter.charge(types[1] === LIST ? sizeOf(range) : Math.min(1, sizeOf(range)));
+  if (first !== STRING && first !== BYTES) return undefined;
+  if (name === '_+_') return forReading((a, b) => sizeOf(a) + sizeOf(b));
+  if (/^_[<>]/.test(name)) return forReading((a, b) => Math.min(sizeOf(a), sizeOf(b)));
+  return name === (first === STRING ? BYTES : STRING).name ? forReading(sizeOf) : undefined;
 }
 
 function mismatch(name: string, overloads: readonly Overload[], values: readonly Value[]): never {

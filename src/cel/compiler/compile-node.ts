@@ -1,19 +1,13 @@
 import { absorbable, CelError, noSuchOverload } from '../errors.js';
 import type { Node, NodeOf } from '../syntax/tree.js';
-import { CelList, listOf } from '../values/collections.js';
-import { either, elementOf, outerType } from '../values/static-type.js';
-import { BOOL, DOUBLE, DURATION, UINT, type CelType } from '../values/value.js';
 import { compileCall } from './calls.js';
 import { compileList, compileMap, compileStruct } from './literals.js';
-import { compileMacro } from './macros.js';
+import { compileMacro, orElse } from './macros.js';
 import { compilePath } from './paths.js';
 import { constant, type Compiled, type Run, type Scope } from './scope.js';
 
-/** Turns a node into a closure. Throws an UnsupportedError for a name or a function that the scope lacks. */
-export const compileNode = (node: Node, scope: Scope, isInner = false): Compiled =>
-  keepingElementType(compileByKind(node, scope, isInner));
-
-function compileByKind(node: Node, scope: Scope, isInner: boolean): Compiled {
+/** Turns a node into a closure. Throws an UnsupportedError for a name or a function that the checker did not find. */
+export function compileNode(node: Node, scope: Scope, isInner = false): Compiled {
   switch (node.kind) {
     case 'literal':
       return constant(node.value);
@@ -21,8 +15,12 @@ function compileByKind(node: Node, scope: Scope, isInner: boolean): Compiled {
     case 'select':
     case 'index':
       return compilePath(node, scope, { isInner });
+    case 'has':
+      return compilePath(node.select, scope, { isTest: true });
+    case 'loop':
+      return compileMacro(node, scope);
     case 'call':
-      return compileMacro(node, scope) ?? compileCall(node, scope);
+      return orElse(node, scope) ?? compileCall(node, scope);
     case 'logical':
       return compileLogical(node, scope);
     case 'conditional':
@@ -56,7 +54,7 @@ function compileLogical({ operator, terms }: NodeOf<'logical'>, scope: Scope): C
     if (failure) throw failure;
     return !deciding;
   };
-  return { run, type: BOOL };
+  return { run };
 }
 
 function compileConditional(node: NodeOf<'conditional'>, scope: Scope): Compiled {
@@ -66,19 +64,5 @@ function compileConditional(node: NodeOf<'conditional'>, scope: Scope): Compiled
     const value = condition(frame);
     return typeof value === 'boolean' ? (value ? ifTrue : ifFalse).run(frame) : noSuchOverload();
   };
-  return { run, type: either(ifTrue.type, ifFalse.type) };
-}
-
-const OTHER_SUMMED_TYPES: readonly CelType[] = [UINT, DOUBLE, DURATION];
-
-/** An empty list of doubles must remember that it is one, for its sum is 0.0 and not 0. */
-function keepingElementType(compiled: Compiled): Compiled {
-  const elementType = outerType(elementOf(compiled.type));
-  if (compiled.constant !== undefined || !OTHER_SUMMED_TYPES.includes(elementType)) return compiled;
-  const empty = listOf([], { elementType });
-  const run: Run = (frame) => {
-    const list = compiled.run(frame);
-    return list instanceof CelList && list.size === 0 ? empty : list;
-  };
-  return { run, type: compiled.type };
+  return { run };
 }

@@ -1,14 +1,15 @@
-import { absorbable } from '../errors.js';
+import { absorbable, UnsupportedError } from '../errors.js';
 import { Meter } from '../meter.js';
-import { constant, type Compiled } from './scope.js';
+import { constant, type Compiled, type Run } from './scope.js';
 
-/** Evaluates a node now if all its parts are constants. One that fails is left to fail when it is reached. */
-export function folded(node: Compiled, parts: readonly Compiled[]): Compiled {
-  if (parts.some((part) => part.constant === undefined)) return node;
+/** Evaluates a node now if all its parts are constants. One that fails is left to fail when it is reached, or refused. */
+export function folded(run: Run, parts: readonly Compiled[], mustSucceed = false): Compiled {
+  if (parts.some((part) => part.constant === undefined)) return { run };
   try {
-    return constant(node.run({ meter: new Meter(), variables: {}, locals: [] }), node.type);
+    return constant(run({ meter: new Meter(), variables: {}, locals: [] }));
   } catch (error) {
-    absorbable(error);
-    return node;
+    const { message } = absorbable(error);
+    if (mustSucceed) throw new UnsupportedError(message);
+    return { run };
   }
 }

@@ -1,14 +1,13 @@
 import { fail, UnsupportedError } from '../errors.js';
 import type { Item, NodeOf } from '../syntax/tree.js';
-import { BuiltMap, listOf, MAP } from '../values/collections.js';
-import { either } from '../values/static-type.js';
-import { DYN, Optional, typeOf, type Value } from '../values/value.js';
+import { BuiltMap, listOf } from '../values/collections.js';
+import { Optional, typeOf, type Value } from '../values/value.js';
 import { folded } from './fold.js';
 import type { Compiled, Frame, Run, Scope } from './scope.js';
 
 export const LIST_COST = 10;
-const MAP_COST = 30;
-const STRUCT_COST = 40;
+export const MAP_COST = 30;
+export const STRUCT_COST = 40;
 
 interface CompiledItem extends Compiled {
   /** Undefined for an item marked `?` that has no value. */
@@ -22,7 +21,7 @@ function compileItem({ value, isOptional }: Item, scope: Scope): CompiledItem {
     const item = compiled.run(frame);
     return item instanceof Optional ? item.value : fail(`cannot initialize an optional from a ${typeOf(item).name}`);
   };
-  return { ...compiled, type: DYN, read };
+  return { ...compiled, read };
 }
 
 export function compileList(node: NodeOf<'list'>, scope: Scope): Compiled {
@@ -32,8 +31,7 @@ export function compileList(node: NodeOf<'list'>, scope: Scope): Compiled {
     frame.meter.buildList(items.length);
     return listOf(items.map((item) => item.read(frame)).filter((value) => value !== undefined));
   };
-  const element = items.length > 0 ? items.map((item) => item.type).reduce(either) : undefined;
-  return folded({ run, type: { element } }, items);
+  return folded(run, items);
 }
 
 export function compileMap(node: NodeOf<'map'>, scope: Scope): Compiled {
@@ -51,11 +49,11 @@ export function compileMap(node: NodeOf<'map'>, scope: Scope): Compiled {
     }
     return map;
   };
-  return folded({ run, type: MAP }, entries.flat());
+  return folded(run, entries.flat());
 }
 
 export function compileStruct({ typeName, fields }: NodeOf<'struct'>, scope: Scope): Compiled {
-  const build = scope.libraries.map((library) => library.builderOf?.(typeName)).find(Boolean);
+  const build = scope.checked.libraries.map((library) => library.builderOf?.(typeName)).find(Boolean);
   if (!build) throw new UnsupportedError(`unknown type '${typeName}'`);
   const items = fields.map((field) => [field.key, compileItem(field, scope)] as const);
   const run: Run = (frame) => {
@@ -69,5 +67,5 @@ export function compileStruct({ typeName, fields }: NodeOf<'struct'>, scope: Sco
     }
     return build(values);
   };
-  return { run, type: DYN };
+  return { run };
 }

@@ -1,40 +1,27 @@
-import { fail, UnsupportedError } from '../errors.js';
-import type { Node } from '../syntax/tree.js';
-import { CelList, CelMap, LIST } from '../values/collections.js';
-import { elementOf, outerType } from '../values/static-type.js';
-import { DYN, INT, typeOf, type Value } from '../values/value.js';
+import { fail } from '../errors.js';
+import type { NodeOf } from '../syntax/tree.js';
+import { CelList, CelMap } from '../values/collections.js';
+import { typeOf, type Value } from '../values/value.js';
 import type { Compiled, Frame, Scope } from './scope.js';
 
-/** The parts of `range.macro(variables…, condition?, body)`. */
 export interface Loop {
   readonly range: Compiled;
   readonly condition: Compiled | undefined;
   readonly body: Compiled;
+  /** Where a frame holds the first variable. */
+  readonly slot: number;
   /** Binds the variables to each element in turn, for as long as `visit` returns true. It is given the first variable. */
   readonly each: (frame: Frame, range: Value, visit: (first: Value) => boolean) => void;
 }
 
-export function variableName(node: Node): string {
-  if (node.kind !== 'name') throw new UnsupportedError("a macro's variable must be a simple name");
-  return node.name;
-}
+export function compileLoop(node: NodeOf<'loop'>, scope: Scope): Loop {
+  const range = scope.compile(node.range, scope);
+  const hasTwo = node.variables.length === 2;
+  const inner = { ...scope, localCount: scope.localCount + node.variables.length };
+  const condition = node.condition && scope.compile(node.condition, inner);
+  const body = scope.compile(node.body, inner);
 
-export function compileLoop(target: Node, args: readonly Node[], variableCount: number, scope: Scope): Loop {
-  const range = scope.compile(target, scope);
-  const hasTwo = variableCount === 2;
-  const element = elementOf(range.type);
-  const types = hasTwo ? [outerType(range.type) === LIST ? INT : DYN, element] : [element];
-  const variables = args
-    .slice(0, variableCount)
-    .map((arg, at) => ({ name: variableName(arg), type: types[at] ?? DYN }));
-  const inner = { ...scope, locals: [...scope.locals, ...variables] };
-  const [body, condition] = args
-    .slice(variableCount)
-    .map((arg) => scope.compile(arg, inner))
-    .reverse();
-  if (!body) throw new UnsupportedError('a macro needs an expression');
-
-  const slot = scope.locals.length;
+  const slot = scope.localCount;
   const each: Loop['each'] = ({ locals, meter }, values, visit) => {
     const bind = (first: Value, second: Value): boolean => {
       meter.step();
@@ -54,7 +41,7 @@ export function compileLoop(target: Node, args: readonly Node[], variableCount: 
       fail(hasTwo ? `unsupported comprehension range type: ${type}` : `got '${type}', expected iterable type`);
     }
   };
-  return { range, condition, body, each };
+  return { range, condition, body, slot, each };
 }
 
 /** `types.Null` for null, `types.String` for a string, and so on. */

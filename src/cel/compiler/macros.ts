@@ -1,60 +1,33 @@
 import { absorbable, fail, noSuchOverload, type CelError } from '../errors.js';
 import { sortByKeys } from '../library/lists.js';
-import type { Node, NodeOf } from '../syntax/tree.js';
-import { BuiltMap, CelList, CelMap, listOf, MAP } from '../values/collections.js';
-import { elementOf } from '../values/static-type.js';
-import { BOOL, DYN, NONE, Optional, OPTIONAL, typeOf, type Value } from '../values/value.js';
+import type { NodeOf } from '../syntax/tree.js';
+import { BuiltMap, CelList, CelMap, listOf } from '../values/collections.js';
+import { NONE, Optional, typeOf, type Value } from '../values/value.js';
 import { LIST_COST } from './literals.js';
-import { compileLoop, variableName, type Loop } from './loop.js';
-import { compilePath } from './paths.js';
+import { compileLoop, type Loop } from './loop.js';
 import type { Compiled, Frame, Run, Scope } from './scope.js';
 
 // Kubernetes expands a macro into a fold over an accumulator. The costs here are those of the expansion's own nodes.
 
-/** Undefined if the call is not a macro's. */
-export function compileMacro({ name, target, args }: NodeOf<'call'>, scope: Scope): Compiled | undefined {
-  const [first, second] = args;
-  if (!target) {
-    const isTest = name === 'has' && args.length === 1 && first?.kind === 'select';
-    return isTest ? compilePath(first, scope, { isTest }) : undefined;
-  }
-  if (!first) return undefined;
-  if (!second)
-    return name === 'or' || name === 'orValue' ? orElse(target, first, scope, name === 'orValue') : undefined;
-  const loop = (variableCount: number): Loop => compileLoop(target, args, variableCount, scope);
-  switch (`${name}/${args.length}`) {
-    case 'all/2':
-    case 'all/3':
-      return quantify(loop(args.length - 1), false);
-    case 'exists/2':
-    case 'exists/3':
-      return quantify(loop(args.length - 1), true);
-    case 'exists_one/2':
-    case 'exists_one/3':
-    case 'existsOne/2':
-    case 'existsOne/3':
-      return existsOne(loop(args.length - 1));
-    case 'filter/2':
-      return toList(compileLoop(target, [first, second, first], 1, scope));
-    case 'map/2':
-    case 'map/3':
-      return toList(loop(1));
-    case 'transformList/3':
-    case 'transformList/4':
-      return toList(loop(2));
-    case 'transformMap/3':
-    case 'transformMap/4':
-      return toMap(loop(2), 3, insert);
-    case 'transformMapEntry/3':
-    case 'transformMapEntry/4':
-      return toMap(loop(2), 2, insertAll);
-    case 'sortBy/2':
-      return sortBy(loop(1));
-    case 'optMap/2':
-    case 'optFlatMap/2':
-      return mapOptional(target, first, second, scope, name === 'optMap');
-    default:
-      return undefined;
+export function compileMacro(node: NodeOf<'loop'>, scope: Scope): Compiled {
+  const loop = compileLoop(node, scope);
+  switch (node.macro) {
+    case 'all':
+    case 'exists':
+      return quantify(loop, node.macro === 'exists');
+    case 'existsOne':
+      return existsOne(loop);
+    case 'map':
+      return { run: (frame) => collect(frame, loop, loop.range.run(frame)) };
+    case 'transformMap':
+      return toMap(loop, 3, insert);
+    case 'transformMapEntry':
+      return toMap(loop, 2, insertAll);
+    case 'sortBy':
+      return sortBy(loop);
+    case 'optMap':
+    case 'optFlatMap':
+      return mapOptional(loop, node.macro === 'optMap');
   }
 }
 
@@ -79,7 +52,7 @@ function quantify({ range, each, body }: Loop, deciding: boolean): Compiled {
     if (outcome.failure) throw outcome.failure;
     return !deciding;
   };
-  return { run, type: BOOL };
+  return { run };
 }
 
 /** Visits the elements that pass the condition. A condition's error replaces any earlier one, as in the fold. */
@@ -110,7 +83,7 @@ function existsOne(loop: Loop): Compiled {
     frame.meter.charge(1);
     return count === 1;
   };
-  return { run, type: BOOL };
+  return { run };
 }
 
 function collect(frame: Frame, loop: Loop, range: Value): CelList {
@@ -122,18 +95,13 @@ function collect(frame: Frame, loop: Loop, range: Value): CelList {
   return listOf(items);
 }
 
-const toList = (loop: Loop): Compiled => ({
-  run: (frame) => collect(frame, loop, loop.range.run(frame)),
-  type: { element: loop.body.type },
-});
-
 function sortBy(loop: Loop): Compiled {
   const run: Run = (frame) => {
     const range = loop.range.run(frame);
     const keys = collect(frame, loop, range);
     return range instanceof CelList ? sortByKeys(range, keys, frame.meter) : noSuchOverload();
   };
-  return { run, type: { element: elementOf(loop.range.type) } };
+  return { run };
 }
 
 function toMap(
@@ -149,7 +117,7 @@ function toMap(
     });
     return map;
   };
-  return { run, type: MAP };
+  return { run };
 }
 
 function insert(map: BuiltMap, key: Value, value: Value): void {
@@ -165,24 +133,23 @@ function insertAll(map: BuiltMap, _key: Value, entries: Value, { meter }: Frame)
   for (const [key, value] of entries.entries()) insert(map, key, value);
 }
 
-function mapOptional(target: Node, variable: Node, result: Node, scope: Scope, wraps: boolean): Compiled {
-  const operand = scope.compile(target, scope).run;
-  const slot = scope.locals.length;
-  const locals = [...scope.locals, { name: variableName(variable), type: DYN }];
-  const body = scope.compile(result, { ...scope, locals }).run;
+function mapOptional({ range, body, slot }: Loop, wraps: boolean): Compiled {
   const run: Run = (frame) => {
-    const optional = operand(frame);
+    const optional = range.run(frame);
     if (!(optional instanceof Optional)) return fail(`no such overload: hasValue(${typeOf(optional).name})`);
     frame.meter.charge(1);
     if (optional.value === undefined) return NONE;
     frame.locals[slot] = optional.value;
-    return wraps ? new Optional(body(frame)) : body(frame);
+    return wraps ? new Optional(body.run(frame)) : body.run(frame);
   };
-  return { run, type: OPTIONAL };
+  return { run };
 }
 
 /** `or` and `orValue` evaluate their argument only if they need it. They pass on a receiver that is no optional. */
-function orElse(target: Node, fallback: Node, scope: Scope, unwraps: boolean): Compiled {
+export function orElse({ name, target, args }: NodeOf<'call'>, scope: Scope): Compiled | undefined {
+  const [fallback] = args;
+  const unwraps = name === 'orValue';
+  if (!(unwraps || name === 'or') || !target || !fallback || args.length > 1) return undefined;
   const [first, second] = [scope.compile(target, scope), scope.compile(fallback, scope)];
   const run: Run = (frame) => {
     const optional = first.run(frame);
@@ -190,5 +157,5 @@ function orElse(target: Node, fallback: Node, scope: Scope, unwraps: boolean): C
     if (optional.value === undefined) return second.run(frame);
     return unwraps ? optional.value : optional;
   };
-  return { run, type: DYN };
+  return { run };
 }

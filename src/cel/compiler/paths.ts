@@ -1,20 +1,9 @@
 import { fail, UnsupportedError } from '../errors.js';
 import { formatShortest } from '../../machinery/go/numbers.js';
-import { dottedName, globalName, type Node } from '../syntax/tree.js';
+import type { Node } from '../syntax/tree.js';
 import { CelList, CelMap } from '../values/collections.js';
-import { elementOf } from '../values/static-type.js';
-import {
-  BOOL,
-  DYN,
-  isInt64,
-  NONE,
-  Optional,
-  Struct,
-  typeOf,
-  Uint,
-  wholeNumberOf,
-  type Value,
-} from '../values/value.js';
+import { isInt64, NONE, Optional, Struct, typeOf, Uint, wholeNumberOf, type Value } from '../values/value.js';
+import { folded } from './fold.js';
 import { constant, type Compiled, type Run, type Scope } from './scope.js';
 
 type Key = string | boolean | bigint | number | Uint;
@@ -27,12 +16,13 @@ interface Step {
 /** A name, or any value with the fields and indexes that follow it. With `isTest`, it is the argument of `has`. */
 export function compilePath(node: Node, scope: Scope, { isInner = false, isTest = false }): Compiled {
   const steps: Step[] = [];
-  let root = isTest ? undefined : resolveName(node, scope);
+  let root = isTest ? undefined : compileName(node, scope);
   while (!root && (node.kind === 'select' || node.kind === 'index')) {
     const key = node.kind === 'select' ? constant(node.field) : scope.compile(node.index, scope, true);
+    if (scope.isStrict) folded((frame) => asKey(key.run(frame)), [key], true);
     steps.unshift({ key: key.run, isOptional: node.isOptional });
     node = node.operand;
-    root = resolveName(node, scope);
+    root = compileName(node, scope);
   }
   if (!root && node.kind === 'name') throw new UnsupportedError(`undeclared reference to '${node.name}'`);
   root ??= scope.compile(node, scope, true);
@@ -60,28 +50,26 @@ export function compilePath(node: Node, scope: Scope, { isInner = false, isTest 
     if (isTest) return value !== undefined;
     return value === undefined ? NONE : isOptional ? new Optional(value) : value;
   };
-  const type = steps.reduce((outer, step) => (step.isOptional ? DYN : elementOf(outer)), root.type);
-  return { run, type: isTest ? BOOL : type };
+  return { run };
 }
 
-/** A loop's variable, else a variable of the environment or a constant. The last two may have dots in their names. */
-function resolveName(node: Node, scope: Scope): Compiled | undefined {
-  const dotted = dottedName(node);
-  if (dotted === undefined) return undefined;
-  const slot = scope.locals.findLastIndex(({ name }) => name === dotted.split('.', 1)[0]);
-  const local = scope.locals[slot];
-  if (local) return node.kind === 'name' ? { run: (frame) => frame.locals[slot] ?? null, type: local.type } : undefined;
-
-  const name = globalName(dotted);
-  if (scope.variables.has(name)) {
-    const run: Run = ({ variables }) => {
-      const value = variables[name];
-      return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
-    };
-    return { run, type: DYN };
+/** Undefined unless the node is a whole name, which may have dots in it. */
+function compileName(node: Node, scope: Scope): Compiled | undefined {
+  const reference = scope.checked.references.get(node);
+  if (!reference) return undefined;
+  switch (reference.kind) {
+    case 'local':
+      return { run: ({ locals }) => locals[reference.slot] ?? null };
+    case 'constant':
+      return constant(reference.value);
+    case 'variable': {
+      const run: Run = ({ variables }) => {
+        const value = variables[reference.name];
+        return value === undefined ? fail(`no such attribute(s): ${reference.name}`) : value;
+      };
+      return { run };
+    }
   }
-  const value = scope.libraries.find(({ constants }) => constants?.has(name))?.constants?.get(name);
-  return value === undefined ? undefined : constant(value);
 }
 
 function asKey(value: Value): Key {

@@ -3,9 +3,9 @@ import { fail } from '../errors.js';
 import { formatShortest, parseDouble, parseInteger } from '../../machinery/go/numbers.js';
 import { formatDuration, formatTimestamp, parseDuration, parseTimestamp, SECOND, secondsOf } from '../go/time.js';
 import type { Meter } from '../meter.js';
-import { CelList, listOf } from '../values/collections.js';
 import { bufferOf } from '../values/text.js';
 import {
+  A,
   BOOL,
   BYTES,
   DOUBLE,
@@ -65,10 +65,8 @@ function encodeText(text: string, meter: Meter): Uint8Array {
 export const conversions: Library = {
   constants: constantsFor(BOOL, BYTES, DOUBLE, DURATION, INT, NULL, STRING, TIMESTAMP, TYPE, UINT),
   overloads: [
-    func('type', [DYN], TYPE, typeOf),
-    func('dyn', [DYN], DYN, (value) =>
-      value instanceof CelList && value.traits?.elementType && value.size === 0 ? listOf([]) : value,
-    ),
+    func('type', [A], TYPE.of(A), typeOf),
+    func('dyn', [A], DYN, (value) => value),
 
     unchanged('bool', BOOL),
     parsing('bool', BOOL, (text) => BOOLS.get(text)),
@@ -105,6 +103,8 @@ export const conversions: Library = {
     func('string', [TIMESTAMP], STRING, formatTimestamp),
 
     unchanged('duration', DURATION),
+    // Kubernetes declares it, and has no such conversion.
+    func('duration', [INT], DURATION, () => fail(`type conversion error from 'int' to '${DURATION.name}'`)),
     parsing('duration', DURATION, parseDuration),
 
     unchanged('timestamp', TIMESTAMP),

@@ -8,7 +8,7 @@ import {
   checkLabelValue,
   checkQualifiedName,
 } from '../../machinery/validation/names.js';
-import { listOf } from '../values/collections.js';
+import { LIST, listOf } from '../values/collections.js';
 import { sameIdentity } from '../values/comparison.js';
 import {
   NONE,
@@ -75,7 +75,14 @@ function validate(format: Format, text: string): Optional {
 export const formats: Library = {
   overloads: [
     ...FORMATS.map((format) => func(`format.${format.identity}`, [], FORMAT, () => format)),
-    func('format.named', [STRING], OPTIONAL, (name) => new Optional(FORMATS.find(({ identity }) => identity === name))),
-    method('validate', [FORMAT, STRING], OPTIONAL, validate, ({ weight }, text) => matchCost(text, weight)),
+    func(
+      'format.named',
+      [STRING],
+      OPTIONAL.of(FORMAT),
+      (name) => new Optional(FORMATS.find(({ identity }) => identity === name)),
+    ),
+    method('validate', [FORMAT, STRING], OPTIONAL.of(LIST.of(STRING)), validate, ({ weight }, text) =>
+      matchCost(text, weight),
+    ),
   ],
 };

@@ -3,8 +3,8 @@ import { fail, noSuchOverload } from '../errors.js';
 import type { Meter } from '../meter.js';
 import { CelList, CelMap, LIST, listOf, listOfType } from '../values/collections.js';
 import { compare, equals, indexIn, isOrdered, ORDERED_TYPES } from '../values/comparison.js';
-import { elementOf, type StaticType } from '../values/static-type.js';
 import {
+  A,
   BOOL,
   DOUBLE,
   Duration,
@@ -18,19 +18,16 @@ import {
   type Value,
 } from '../values/value.js';
 import { duration, int, uint } from './checked.js';
-import { func, method, type Library } from './overload.js';
+import { declaredAs, func, method, type Library } from './overload.js';
 
-const ORDERED_LIST = listOfType(...ORDERED_TYPES);
+const ANY_LIST = LIST.of(A);
 const ZEROS = new Map<CelType, Value>([
   [INT, 0n],
   [UINT, new Uint(0n)],
   [DOUBLE, 0],
   [DURATION, new Duration(0n)],
 ]);
-const NEW_LIST_COST = 11;
-
-const sameType = ([list = DYN]: readonly StaticType[]): StaticType => list;
-const elementType = ([list]: readonly StaticType[]): StaticType => elementOf(list);
+export const NEW_LIST_COST = 11;
 
 /** What Kubernetes charges for reading all of a value. */
 function deepCost(value: Value, meter: Meter): number {
@@ -51,11 +48,6 @@ function add(a: Value, b: Value): Value {
   if (typeof a === 'number' && typeof b === 'number') return a + b;
   if (a instanceof Uint && b instanceof Uint) return uint(a.value + b.value);
   return a instanceof Duration && b instanceof Duration ? duration(a.nanos + b.nanos) : noSuchOverload();
-}
-
-function sum(list: CelList): Value {
-  const type = list.size > 0 ? typeOf(list.at(0)) : (list.traits?.elementType ?? INT);
-  return list.toArray().reduce(add, ZEROS.get(type) ?? 0n);
 }
 
 // Where two elements have no order between them, these go on as if they were equal.
@@ -133,30 +125,40 @@ const pairsCost = (passes: number) => (a: CelList, b: CelList) => 1 + passes * a
 
 export const lists: Library = {
   overloads: [
-    method('isSorted', [ORDERED_LIST], BOOL, isSorted, deepCost),
-    method('sum', [listOfType(...ZEROS.keys())], elementType, sum, deepCost),
-    method('min', [ORDERED_LIST], elementType, extreme('min', 1), deepCost),
-    method('max', [ORDERED_LIST], elementType, extreme('max', -1), deepCost),
-    method('indexOf', [LIST, DYN], INT, (...args) => BigInt(indexIn(...args)), searchCost),
-    method('lastIndexOf', [LIST, DYN], INT, lastIndexOf, searchCost),
+    ...ORDERED_TYPES.flatMap((type) => [
+      method('isSorted', [listOfType(type)], BOOL, isSorted, deepCost),
+      method('min', [listOfType(type)], type, extreme('min', 1), deepCost),
+      method('max', [listOfType(type)], type, extreme('max', -1), deepCost),
+      method('sort', [LIST.of(type)], LIST.of(type), (list, meter) => sortByKeys(list, list, meter)),
+    ]),
+    ...Array.from(ZEROS, ([type, zero]) =>
+      method('sum', [listOfType(type)], type, (list) => list.toArray().reduce(add, zero), deepCost),
+    ),
+    method('indexOf', [ANY_LIST, A], INT, (...args) => BigInt(indexIn(...args)), searchCost),
+    method('lastIndexOf', [ANY_LIST, A], INT, lastIndexOf, searchCost),
     method('includes', [DYN, DYN], BOOL, includes, searchCost),
 
-    method('slice', [LIST, INT, INT], sameType, slice, () => 0),
-    method(
-      'flatten',
-      [DYN],
-      ([list]) => ({ element: elementOf(elementOf(list)) }),
-      (list, meter) => flatten(list, 1n, meter),
-      () => 0,
+    method('slice', [ANY_LIST, INT, INT], ANY_LIST, slice, () => 0),
+    ...declaredAs(
+      method(
+        'flatten',
+        [DYN],
+        ANY_LIST,
+        (list, meter) => flatten(list, 1n, meter),
+        () => 0,
+      ),
+      [{ params: [LIST.of(ANY_LIST)] }],
     ),
-    method('flatten', [DYN, DYN], LIST, flatten, () => 0),
-    method('sort', [LIST], sameType, (list, meter) => sortByKeys(list, list, meter)),
-    method('reverse', [LIST], sameType, reversed, (list) => NEW_LIST_COST + list.size),
-    method('distinct', [LIST], sameType, distinct, (list) => NEW_LIST_COST + 2 * list.size ** 2),
-    func('lists.range', [INT], { element: INT }, range, (size) => NEW_LIST_COST + Math.max(0, Number(size))),
+    ...declaredAs(
+      method('flatten', [DYN, DYN], LIST, flatten, () => 0),
+      [{ params: [LIST, INT] }],
+    ),
+    method('reverse', [ANY_LIST], ANY_LIST, reversed, (list) => NEW_LIST_COST + list.size),
+    method('distinct', [ANY_LIST], ANY_LIST, distinct, (list) => NEW_LIST_COST + 2 * list.size ** 2),
+    func('lists.range', [INT], LIST.of(INT), range, (size) => NEW_LIST_COST + Math.max(0, Number(size))),
 
-    func('sets.contains', [LIST, LIST], BOOL, hasAll, pairsCost(1)),
-    func('sets.intersects', [LIST, LIST], BOOL, hasAny, pairsCost(1)),
-    func('sets.equivalent', [LIST, LIST], BOOL, haveSame, pairsCost(2)),
+    func('sets.contains', [ANY_LIST, ANY_LIST], BOOL, hasAll, pairsCost(1)),
+    func('sets.intersects', [ANY_LIST, ANY_LIST], BOOL, hasAny, pairsCost(1)),
+    func('sets.equivalent', [ANY_LIST, ANY_LIST], BOOL, haveSame, pairsCost(2)),
   ],
 };

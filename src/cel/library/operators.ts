@@ -1,9 +1,10 @@
 import { fail, noSuchOverload } from '../errors.js';
 import { traversalCost, type Meter } from '../meter.js';
 import { CelList, CelMap, LIST, listOf, MAP } from '../values/collections.js';
-import { compare, equals, indexIn, isOrdered, sizeOf } from '../values/comparison.js';
-import { either } from '../values/static-type.js';
+import { compare, equals, indexIn, isOrdered, ORDERED_TYPES, sizeOf } from '../values/comparison.js';
 import {
+  A,
+  B,
   BOOL,
   BYTES,
   DOUBLE,
@@ -13,12 +14,13 @@ import {
   STRING,
   TIMESTAMP,
   UINT,
+  type CelType,
   type Duration,
   type Timestamp,
   type Value,
 } from '../values/value.js';
 import { duration, int, timestamp, uint } from './checked.js';
-import { constantsFor, func, method, type Library, type Overload } from './overload.js';
+import { constantsFor, declaredAs, func, method, type Library, type Overload } from './overload.js';
 
 const onWholeNumbers = (name: string, apply: (a: bigint, b: bigint) => bigint): Overload[] => [
   func(name, [INT, INT], INT, (a, b) => int(apply(a, b))),
@@ -60,7 +62,7 @@ const arithmetic = [
   ...onWholeNumbers('_+_', (a, b) => a + b),
   func('_+_', [STRING, STRING], STRING, joinText, (a, b) => Math.min(1, a.length + b.length)),
   func('_+_', [DOUBLE, DOUBLE], DOUBLE, (a, b) => a + b),
-  func('_+_', [LIST, LIST], ([a = DYN, b = DYN]) => either(a, b), joinLists),
+  func('_+_', [LIST.of(A), LIST.of(A)], LIST.of(A), joinLists),
   func('_+_', [BYTES, BYTES], BYTES, joinBytes, (a, b) => Math.min(1, a.length + b.length)),
   func('_+_', [DURATION, DURATION], DURATION, (a, b) => duration(a.nanos + b.nanos)),
   func('_+_', [TIMESTAMP, DURATION], TIMESTAMP, later),
@@ -77,16 +79,22 @@ const arithmetic = [
   ...onWholeNumbers('_%_', modulo),
   func('-_', [INT], INT, (a) => int(-a)),
   func('-_', [DOUBLE], DOUBLE, (a) => -a),
-  func('-_', [DURATION], DYN, (a) => duration(-a.nanos)),
-  func('-_', [BOOL], DYN, noSuchOverload),
+  { ...func('-_', [DURATION], DURATION, (a) => duration(-a.nanos)), isUndeclared: true },
+  { ...func('-_', [BOOL], BOOL, noSuchOverload), isUndeclared: true },
 ];
 
-function ordering(name: string, holds: (order: number) => boolean): Overload {
+const NUMBERS: readonly CelType[] = [INT, UINT, DOUBLE];
+const ORDERED_PAIRS = ORDERED_TYPES.flatMap((a) =>
+  (NUMBERS.includes(a) ? NUMBERS : [a]).map((b) => ({ params: [a, b] })),
+);
+
+function ordering(name: string, holds: (order: number) => boolean): Overload[] {
   const run = (a: Value, b: Value, meter: Meter): boolean => {
     const order = compare(a, b, meter) ?? (isOrdered(a) ? noSuchOverload() : fail(`no such overload: ${name}`));
     return Number.isNaN(order) ? fail('NaN values cannot be ordered') : holds(order);
   };
-  return func(name, [DYN, DYN], BOOL, run, (a, b) => Math.min(1, sizeOf(a), sizeOf(b)));
+  const cost = (a: Value, b: Value): number => Math.min(1, sizeOf(a), sizeOf(b));
+  return declaredAs(func(name, [DYN, DYN], BOOL, run, cost), ORDERED_PAIRS);
 }
 
 const equalityCost = (a: Value, b: Value): number => traversalCost(Math.min(sizeOf(a), sizeOf(b)));
@@ -100,17 +108,25 @@ export const operators: Library = {
   constants: constantsFor(LIST, MAP),
   overloads: [
     ...arithmetic,
-    func('!_', [DYN], BOOL, (a) => (typeof a === 'boolean' ? !a : noSuchOverload())),
-    func('_==_', [DYN, DYN], BOOL, (a, b, meter) => equals(a, b, meter) ?? noSuchOverload(), equalityCost),
-    func('_!=_', [DYN, DYN], BOOL, (a, b, meter) => equals(a, b, meter) !== true, equalityCost),
-    ordering('_<_', (order) => order < 0),
-    ordering('_<=_', (order) => order <= 0),
-    ordering('_>_', (order) => order > 0),
-    ordering('_>=_', (order) => order >= 0),
+    ...declaredAs(
+      func('!_', [DYN], BOOL, (a) => (typeof a === 'boolean' ? !a : noSuchOverload())),
+      [{ params: [BOOL] }],
+    ),
+    func('_==_', [A, A], BOOL, (a, b, meter) => equals(a, b, meter) ?? noSuchOverload(), equalityCost),
+    func('_!=_', [A, A], BOOL, (a, b, meter) => equals(a, b, meter) !== true, equalityCost),
+    ...ordering('_<_', (order) => order < 0),
+    ...ordering('_<=_', (order) => order <= 0),
+    ...ordering('_>_', (order) => order > 0),
+    ...ordering('_>=_', (order) => order >= 0),
     // The compiler charges for this one, since its cost depends on how the list was written.
-    func('@in', [DYN, DYN], BOOL, isIn, () => 0),
+    ...declaredAs(
+      func('@in', [DYN, DYN], BOOL, isIn, () => 0),
+      [{ params: [A, LIST.of(A)] }, { params: [A, MAP.of(A, B)] }],
+    ),
     ...[func, method].flatMap((define) =>
-      [LIST, STRING, MAP, BYTES].map((type) => define('size', [type], INT, (value) => BigInt(sizeOf(value)))),
+      [BYTES, LIST.of(A), MAP.of(A, B), STRING].map((type) =>
+        define('size', [type], INT, (value) => BigInt(sizeOf(value))),
+      ),
     ),
   ],
 };

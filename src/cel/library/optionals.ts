@@ -3,9 +3,9 @@ import { SECOND } from '../go/time.js';
 import type { Meter } from '../meter.js';
 import { CelList, CelMap, LIST, listOf, listOfType } from '../values/collections.js';
 import {
+  A,
   BOOL,
   Duration,
-  DYN,
   NONE,
   Optional,
   OPTIONAL,
@@ -17,6 +17,8 @@ import {
 } from '../values/value.js';
 import { FIRST_SECOND } from './checked.js';
 import { constantsFor, func, method, type Library } from './overload.js';
+
+const MAYBE = OPTIONAL.of(A);
 
 function isZero(value: Value): boolean {
   if (value instanceof CelList || value instanceof CelMap) return value.size === 0;
@@ -38,16 +40,14 @@ function unwrap(list: CelList, meter: Meter): CelList {
 export const optionals: Library = {
   constants: constantsFor(OPTIONAL),
   overloads: [
-    func('optional.of', [DYN], OPTIONAL, (value) => new Optional(value)),
-    func('optional.ofNonZeroValue', [DYN], OPTIONAL, (value) => (isZero(value) ? NONE : new Optional(value))),
-    func('optional.none', [], OPTIONAL, () => NONE),
-    func('optional.unwrap', [listOfType(OPTIONAL)], LIST, unwrap),
-    method('unwrapOpt', [listOfType(OPTIONAL)], LIST, unwrap),
-    method('hasValue', [OPTIONAL], BOOL, ({ value }) => value !== undefined),
-    method('value', [OPTIONAL], DYN, ({ value }) =>
-      value === undefined ? fail('optional.none() dereference') : value,
-    ),
-    method('first', [LIST], OPTIONAL, (list) => (list.size > 0 ? new Optional(list.at(0)) : NONE)),
-    method('last', [LIST], OPTIONAL, (list) => (list.size > 0 ? new Optional(list.at(list.size - 1)) : NONE)),
+    func('optional.of', [A], MAYBE, (value) => new Optional(value)),
+    func('optional.ofNonZeroValue', [A], MAYBE, (value) => (isZero(value) ? NONE : new Optional(value))),
+    func('optional.none', [], MAYBE, () => NONE),
+    func('optional.unwrap', [listOfType(MAYBE)], LIST.of(A), unwrap),
+    method('unwrapOpt', [listOfType(MAYBE)], LIST.of(A), unwrap),
+    method('hasValue', [MAYBE], BOOL, ({ value }) => value !== undefined),
+    method('value', [MAYBE], A, ({ value }) => (value === undefined ? fail('optional.none() dereference') : value)),
+    method('first', [LIST.of(A)], MAYBE, (list) => (list.size > 0 ? new Optional(list.at(0)) : NONE)),
+    method('last', [LIST.of(A)], MAYBE, (list) => (list.size > 0 ? new Optional(list.at(list.size - 1)) : NONE)),
   ],
 };

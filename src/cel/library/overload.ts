@@ -1,13 +1,17 @@
 import type { Meter } from '../meter.js';
-import type { StaticType } from '../values/static-type.js';
-import type { CelType, Value } from '../values/value.js';
+import type { CelType, Type, Value } from '../values/value.js';
 
-/** One signature of a function. A method's receiver is its first argument. */
-export interface Overload {
+/** What the checker knows of a function. A method's receiver is its first argument. */
+export interface Signature {
+  readonly params: readonly CelType[];
+  readonly result: Type;
+}
+
+export interface Overload extends Signature {
   readonly name: string;
   readonly isMethod: boolean;
-  readonly params: readonly CelType[];
-  readonly result: Result;
+  /** Whether the checker refuses it, so that only a `dyn` can reach it. */
+  readonly isUndeclared?: boolean;
   /** Undefined if the arguments do not fit. */
   readonly call: (args: readonly Value[], meter: Meter) => Value | undefined;
 }
@@ -22,8 +26,6 @@ export interface Library {
   readonly builderOf?: (typeName: string) => ((fields: ReadonlyMap<string, Value>) => Value) | undefined;
 }
 
-type Result = StaticType | ((args: readonly StaticType[]) => StaticType);
-
 type Args<P extends readonly CelType[]> = { -readonly [K in keyof P]: P[K] extends CelType<infer T> ? T : never };
 
 const define =
@@ -31,7 +33,7 @@ const define =
   <const P extends readonly CelType[]>(
     name: string,
     params: P,
-    result: Result,
+    result: Type,
     run: (...args: [...Args<P>, Meter]) => Value,
     /** In Kubernetes' units. Without it, a call costs 1. */
     cost?: (...args: [...Args<P>, Meter]) => number,
@@ -49,6 +51,10 @@ const define =
 
 export const func = define(false);
 export const method = define(true);
+
+/** For a function that takes more at run time than the checker lets through. */
+export const declaredAs = (overload: Overload, signatures: readonly Partial<Signature>[]): Overload[] =>
+  signatures.map((signature) => ({ ...overload, ...signature }));
 
 export const constantsFor = (...types: readonly CelType[]): Map<string, Value> =>
   new Map(types.map((type) => [type.name, type]));

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSException } from 're2js';
 import { absorbable, fail, UnsupportedError } from '../errors.js';
 import { Meter, traversalCost } from '../meter.js';
-import { listOf } from '../values/collections.js';
+import { LIST, listOf } from '../values/collections.js';
 import { codePointCount } from '../values/text.js';
 import { BOOL, INT, STRING, type Value } from '../values/value.js';
 import { func, method, type Library } from './overload.js';
@@ -81,7 +81,7 @@ export const matchCost = (text: string, patternLength: number): number =>
   traversalCost(1 + codePointCount(text)) * Math.ceil(patternLength / 4);
 
 const cost = (text: string, pattern: string): number => matchCost(text, codePointCount(pattern));
-const STRINGS = { element: STRING };
+const STRINGS = LIST.of(STRING);
 
 /** Kubernetes compiles a constant pattern with the expression. So if one does not compile here, that is a gap. */
 function checkCall(name: string, [, pattern]: readonly (Value | undefined)[]): void {

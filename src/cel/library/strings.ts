@@ -7,7 +7,7 @@ import { BOOL, INT, STRING, typeOf } from '../values/value.js';
 import { func, method, type Library } from './overload.js';
 import { formatString } from './string-format.js';
 
-const STRINGS = { element: STRING };
+const STRINGS = LIST.of(STRING);
 /** Unicode's White_Space, which differs from what JavaScript trims in U+0085 and U+FEFF. */
 const SPACE = /\p{White_Space}/u;
 
@@ -92,7 +92,7 @@ function join(list: CelList, separator: string, meter: Meter): string {
   return text;
 }
 
-function trim(text: string): string {
+export function trim(text: string): string {
   let [start, end] = [0, text.length];
   while (start < end && SPACE.test(text.charAt(start))) start++;
   while (start < end && SPACE.test(text.charAt(end - 1))) end--;

@@ -1,7 +1,7 @@
 import { fail } from '../errors.js';
 import { parseQuery, parseRequestUri, parseUrl, splitHost, UrlError, type Url } from '../../machinery/go/url.js';
 import type { Meter } from '../meter.js';
-import { listOf, MAP, mapOf } from '../values/collections.js';
+import { LIST, listOf, MAP, mapOf } from '../values/collections.js';
 import { sameIdentity } from '../values/comparison.js';
 import { BOOL, STRING, typeOfClass, type Boxed, type CelType, type Value } from '../values/value.js';
 import { func, method, type Library } from './overload.js';
@@ -70,6 +70,6 @@ export const urls: Library = {
     method('getHostname', [URL], STRING, hostPart('hostname')),
     method('getPort', [URL], STRING, hostPart('port')),
     method('getEscapedPath', [URL], STRING, ({ url }) => url.escapedPath),
-    method('getQuery', [URL], MAP, getQuery),
+    method('getQuery', [URL], MAP.of(STRING, LIST.of(STRING)), getQuery),
   ],
 };

@@ -1,8 +1,9 @@
 import { UnsupportedError } from '../errors.js';
 import { codePointCount } from '../values/text.js';
 import { isInt64, isUint64, Uint, type Value } from '../values/value.js';
+import { expandMacro } from './macros.js';
 import { syntaxError, tokenize, type Token } from './tokens.js';
-import { dottedName, globalName, type Entry, type Item, type Node } from './tree.js';
+import { dottedName, globalName, type Entry, type Item, type Node, type NodeOf } from './tree.js';
 
 /** The characters in an expression, as in Kubernetes. */
 const MAX_SOURCE_LENGTH = 100_000;
@@ -19,6 +20,13 @@ const KEYWORDS = new Map<string, Value>([
   ['true', true],
   ['false', false],
   ['null', null],
+]);
+/** The words that cannot be the name of a variable. */
+export const RESERVED_WORDS: ReadonlySet<string> = new Set([
+  ...KEYWORDS.keys(),
+  ...'as break const continue else for function if import in let loop namespace package return var void while'.split(
+    ' ',
+  ),
 ]);
 
 export function parse(source: string): Node {
@@ -47,20 +55,23 @@ class Parser {
   #expression(): Node {
     if (++this.#depth > MAX_NESTING) throw this.#error('the expression nests too deeply');
     let node = this.#logical('||');
+    const { offset } = this.#peek();
     if (this.#take('?')) {
       const ifTrue = this.#logical('||');
       this.#expect(':');
-      node = { kind: 'conditional', condition: node, ifTrue, ifFalse: this.#expression() };
+      node = { kind: 'conditional', offset, condition: node, ifTrue, ifFalse: this.#expression() };
     }
     this.#depth--;
     return node;
   }
 
   #logical(operator: '&&' | '||'): Node {
-    const terms: Node[] = [];
-    do terms.push(operator === '||' ? this.#logical('&&') : this.#binary(0));
-    while (this.#take(operator));
-    return terms.length === 1 && terms[0] ? terms[0] : { kind: 'logical', operator, terms };
+    const term = (): Node => (operator === '||' ? this.#logical('&&') : this.#binary(0));
+    const first = term();
+    const { offset } = this.#peek();
+    const terms = [first];
+    while (this.#take(operator)) terms.push(term());
+    return terms.length === 1 ? first : { kind: 'logical', offset, operator, terms };
   }
 
   #binary(level: number): Node {
@@ -68,20 +79,21 @@ class Parser {
     if (!operators) return this.#unary();
     let node = this.#binary(level + 1);
     for (;;) {
-      const operator = operators.find((each) => this.#take(each));
-      if (operator === undefined) return node;
+      const { text: operator, offset } = this.#peek();
+      if (!operators.includes(operator) || !this.#take(operator)) return node;
       const name = operator === 'in' ? '@in' : `_${operator}_`;
-      node = { kind: 'call', name, args: [node, this.#binary(level + 1)] };
+      node = { kind: 'call', offset, name, args: [node, this.#binary(level + 1)] };
     }
   }
 
   #unary(): Node {
     if (this.#isNegativeNumber()) return this.#member();
     const operator = this.#sees('!') ? '!' : '-';
+    const { offset } = this.#peek();
     let count = 0;
     while (this.#take(operator)) count++;
     const operand = this.#member();
-    return count % 2 === 0 ? operand : { kind: 'call', name: `${operator}_`, args: [operand] };
+    return count % 2 === 0 ? operand : { kind: 'call', offset, name: `${operator}_`, args: [operand] };
   }
 
   /** The sign belongs to the literal, since the least int has no positive counterpart. */
@@ -92,21 +104,22 @@ class Parser {
   #member(): Node {
     let operand = this.#primary();
     for (;;) {
+      const { offset } = this.#peek();
       const typeName = this.#sees('{') ? dottedName(operand) : undefined;
       if (typeName !== undefined) {
         this.#expect('{');
         const fields = this.#separated('}', () => this.#entry(() => this.#fieldName()));
-        operand = { kind: 'struct', typeName: globalName(typeName), fields };
+        operand = { kind: 'struct', offset, typeName: globalName(typeName), fields };
       } else if (this.#take('.')) {
         const isOptional = this.#take('?');
         const field = this.#fieldName();
         operand =
-          !isOptional && this.#take('(')
-            ? { kind: 'call', name: field, target: operand, args: this.#arguments() }
-            : { kind: 'select', operand, field, isOptional };
+          !isOptional && this.#sees('(')
+            ? this.#call(field, operand)
+            : { kind: 'select', offset, operand, field, isOptional };
       } else if (this.#take('[')) {
         const isOptional = this.#take('?');
-        operand = { kind: 'index', operand, index: this.#expression(), isOptional };
+        operand = { kind: 'index', offset, operand, index: this.#expression(), isOptional };
         this.#expect(']');
       } else {
         return operand;
@@ -115,22 +128,24 @@ class Parser {
   }
 
   #primary(): Node {
+    const { offset } = this.#peek();
     if (this.#take('(')) {
       const node = this.#expression();
       this.#expect(')');
       return node;
     }
-    if (this.#take('[')) return { kind: 'list', items: this.#separated(']', () => this.#item()) };
+    if (this.#take('[')) return { kind: 'list', offset, items: this.#separated(']', () => this.#item()) };
     if (this.#take('{')) {
-      return { kind: 'map', entries: this.#separated('}', () => this.#entry(() => this.#expression())) };
+      return { kind: 'map', offset, entries: this.#separated('}', () => this.#entry(() => this.#expression())) };
     }
     const value = this.#literal(this.#isNegativeNumber() && this.#take('-'));
     if (value !== undefined) {
       this.#at++;
-      return { kind: 'literal', value };
+      return { kind: 'literal', offset, value };
     }
     const name = (this.#take('.') ? '.' : '') + this.#word('an expression');
-    return this.#take('(') ? { kind: 'call', name: globalName(name), args: this.#arguments() } : { kind: 'name', name };
+    if (RESERVED_WORDS.has(name)) throw syntaxError(this.#source, offset, `reserved identifier: ${name}`);
+    return this.#sees('(') ? this.#call(globalName(name)) : { kind: 'name', offset, name };
   }
 
   #literal(isNegative: boolean): Value | undefined {
@@ -155,8 +170,12 @@ class Parser {
     }
   }
 
-  #arguments(): Node[] {
-    return this.#separated(')', () => this.#expression());
+  #call(name: string, target?: Node): Node {
+    const { offset } = this.#peek();
+    this.#expect('(');
+    const args = this.#separated(')', () => this.#expression());
+    const call: NodeOf<'call'> = { kind: 'call', offset, name, target, args };
+    return expandMacro(call, (at, problem) => syntaxError(this.#source, at.offset, problem)) ?? call;
   }
 
   #item(): Item {

@@ -1,10 +1,8 @@
 import type { Meter } from '../meter.js';
-import { CelType, isBoxed, typeOfClass, Uint, wholeNumberOf, type Boxed, type Value } from './value.js';
+import { CelType, DYN, isBoxed, typeOfClass, Uint, wholeNumberOf, type Boxed, type Value } from './value.js';
 
 /** What may be known of a list besides its elements. A schema's list types `set` and `map` change `==` and `+`. */
 export interface ListTraits {
-  /** Decides which zero is the sum of an empty list. */
-  readonly elementType?: CelType;
   /** Whether `+` made it. */
   readonly isJoined?: boolean;
   readonly equals?: (list: CelList, other: CelList, meter: Meter) => boolean;
@@ -40,6 +38,9 @@ export const listOf = (items: readonly Value[], traits?: ListTraits): CelList =>
 export abstract class CelMap implements Boxed {
   abstract get(key: Value): Value | undefined;
   abstract keys(): readonly Value[];
+
+  /** Takes the place of comparing the entries. */
+  equalsMap?(other: CelMap, meter: Meter): boolean | undefined;
 
   get size(): number {
     return this.keys().length;
@@ -98,13 +99,13 @@ export function mapOf(entries: Iterable<readonly [Value, Value]>): CelMap {
   return map;
 }
 
-export const LIST: CelType<CelList> = typeOfClass('list', CelList);
-export const MAP: CelType<CelMap> = typeOfClass('map', CelMap);
+export const LIST: CelType<CelList> = typeOfClass('list', CelList).of(DYN);
+export const MAP: CelType<CelMap> = typeOfClass('map', CelMap).of(DYN, DYN);
 
-/** A parameter that takes a list of one of these types. As in Kubernetes, the first element stands for all. */
-export const listOfType = (...types: readonly CelType[]): CelType<CelList> =>
+/** A parameter that tests the elements too. As in Kubernetes, the first stands for all. */
+export const listOfType = (type: CelType): CelType<CelList> =>
   new CelType(
     'list',
-    (value): value is CelList =>
-      value instanceof CelList && (value.size === 0 || types.some((type) => type.has(value.at(0)))),
+    (value): value is CelList => value instanceof CelList && (value.size === 0 || type.has(value.at(0))),
+    [type],
   );

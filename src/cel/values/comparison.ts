@@ -65,7 +65,7 @@ export function equals(a: Value, b: Value, meter: Meter): boolean | undefined {
   if (typeof a === 'bigint' && typeof b === 'bigint') return a === b;
   if (!isBoxed(a) || a instanceof Uint) return compare(a, b, meter) === 0;
   if (a instanceof CelList) return b instanceof CelList && (a.traits?.equals ?? listsEqual)(a, b, meter);
-  if (a instanceof CelMap) return b instanceof CelMap && entriesEqual(a, b, meter);
+  if (a instanceof CelMap) return b instanceof CelMap && (a.equalsMap?.(b, meter) ?? entriesEqual(a, b, meter));
   if (a instanceof Struct) return a.type.has(b) && b instanceof Struct && entriesEqual(a.fields, b.fields, meter);
   if (a instanceof Optional) {
     if (!(b instanceof Optional)) return false;

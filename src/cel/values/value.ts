@@ -12,14 +12,34 @@ export interface Boxed {
   equals?(other: Value, meter: Meter): boolean | undefined;
 }
 
+/** What the checker knows of a value. */
+export interface Type {
+  readonly name: string;
+  /** Such as the type of a list's elements. */
+  readonly params: readonly Type[];
+  /** Only an object has it. Undefined for a name that is not one of its fields. */
+  readonly field?: (name: string) => Type | undefined;
+  /** Whether a scalar may be compared with null, as one of protobuf's wrappers may. */
+  readonly isWrapper?: boolean;
+  /** The most characters or elements that a schema allows, for the estimate of cost. */
+  readonly maxSize?: number;
+}
+
 /** A type, both as the value of `type(x)` and as the test that a function puts its arguments to. */
-export class CelType<T extends Value = Value> implements Boxed {
+export class CelType<T extends Value = Value> implements Boxed, Type {
   readonly name: string;
   readonly has: (value: Value) => value is T;
+  readonly params: readonly Type[];
 
-  constructor(name: string, has: (value: Value) => value is T) {
+  constructor(name: string, has: (value: Value) => value is T, params: readonly Type[] = []) {
     this.name = name;
     this.has = has;
+    this.params = params;
+  }
+
+  /** Such as `LIST.of(STRING)`. Only the checker looks at the parameters. */
+  of(...params: readonly Type[]): CelType<T> {
+    return new CelType(this.name, this.has, params);
   }
 
   get type(): CelType {
@@ -115,7 +135,11 @@ export class Struct implements Boxed {
 export const structType = (name: string): CelType<Struct> =>
   new CelType(name, (value): value is Struct => value instanceof Struct && value.type.name === name);
 
-export const DYN = new CelType('dyn', (_value): _value is Value => true);
+const anything = (name: string): CelType => new CelType(name, (_value): _value is Value => true);
+
+export const DYN = anything('dyn');
+/** In a signature, each stands for one type throughout. */
+export const [A, B] = [anything('A'), anything('B')];
 export const NULL = new CelType('null_type', (value) => value === null);
 export const BOOL = new CelType('bool', (value) => typeof value === 'boolean');
 export const INT = new CelType('int', (value) => typeof value === 'bigint');
@@ -125,7 +149,7 @@ export const BYTES = new CelType('bytes', (value) => value instanceof Uint8Array
 export const UINT: CelType<Uint> = typeOfClass('uint', Uint);
 export const DURATION: CelType<Duration> = typeOfClass('google.protobuf.Duration', Duration);
 export const TIMESTAMP: CelType<Timestamp> = typeOfClass('google.protobuf.Timestamp', Timestamp);
-export const OPTIONAL: CelType<Optional> = typeOfClass('optional_type', Optional);
+export const OPTIONAL: CelType<Optional> = typeOfClass('optional_type', Optional).of(DYN);
 export const TYPE: CelType<CelType> = new CelType('type', (value): value is CelType => value instanceof CelType);
 
 export const NONE = new Optional(undefined);

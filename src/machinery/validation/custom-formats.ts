@@ -22,18 +22,34 @@ function isDateTime(text: string): boolean {
 }
 
 const GO_DURATION_TERM = /(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h)/gy;
-const DURATION_UNIT = /^(?:(?:[nuµm]?s|[mhdw]|hr|wk)$|nano|micro|milli|sec|min|hour|day|week)/i;
+const HOUR = 3_600_000_000_000n;
+const SPELLED_UNITS: readonly (readonly [RegExp, bigint])[] = [
+  [/^(?:ns$|nano)/i, 1n],
+  [/^(?:[uµ]s$|micro)/i, 1000n],
+  [/^(?:ms$|milli)/i, 1_000_000n],
+  [/^(?:s$|sec)/i, HOUR / 3600n],
+  [/^(?:m$|min)/i, HOUR / 60n],
+  [/^(?:hr?$|hour)/i, HOUR],
+  [/^(?:d$|day)/i, 24n * HOUR],
+  [/^(?:wk?$|week)/i, 7n * 24n * HOUR],
+];
 
-/** Go's own form, or any text with a term such as `3 days` in it. */
+/** The sum of the terms such as `3 days` that are anywhere in the text. Undefined if there is none. */
+export function spelledDurationNanos(text: string): bigint | undefined {
+  let total: bigint | undefined;
+  for (const [, amount = '', unit = ''] of text.matchAll(/(?<!\d)(\d+)[\t\n\f\r ]*([A-Za-zµ]+)/g)) {
+    if (Number(amount) >= 2 ** 63) return undefined;
+    const nanos = SPELLED_UNITS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (nanos !== undefined) total = BigInt.asIntN(64, (total ?? 0n) + BigInt(amount) * nanos);
+  }
+  return total;
+}
+
+/** Go's own form, or one that is spelled out. */
 function isDuration(text: string): boolean {
   const unsigned = text.replace(/^[+-]/, '');
   if (unsigned === '0' || (unsigned !== '' && unsigned.replace(GO_DURATION_TERM, '') === '')) return true;
-  let hasUnit = false;
-  for (const [, amount = '', unit = ''] of text.matchAll(/(?<!\d)(\d+)[\t\n\f\r ]*([A-Za-zµ]+)/g)) {
-    if (Number(amount) >= 2 ** 63) return false;
-    hasUnit ||= DURATION_UNIT.test(unit);
-  }
-  return hasUnit;
+  return spelledDurationNanos(text) !== undefined;
 }
 
 function isUri(text: string): boolean {

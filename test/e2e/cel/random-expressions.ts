@@ -213,7 +213,10 @@ const RESULT_TYPES = words(
   'int int uint double bool bool bool string string bytes duration time ints strings strings map dyn',
 );
 
-/** `next` gives an expression each time that it is called. */
+/**
+ * `next` gives an expression each time that it is called. `over` gives one of a type that reads the given expressions, listed
+ * with their types, in place of `object`. A share of its parts, `slips`, are of another type than they should be.
+ */
 export function randomExpressions(seed) {
   let state = seed >>> 0;
   const random = () => {
@@ -238,19 +241,26 @@ export function randomExpressions(seed) {
     return sort === 'text' ? literal : `(${literal} + "")`;
   }
 
-  function generate(type, depth, variables) {
+  function generate(type, depth, variables, slips?) {
+    if (slips && random() < slips) return generate(pick(Object.keys(LEAVES)), depth - 1, variables, slips);
     const own = Object.keys(variables).filter((name) => variables[name] === type);
-    if (own.length > 0 && random() < 0.5) return pick(own);
+    if (own.length > 0 && random() < (slips === undefined || depth > 0 ? 0.5 : 0.9)) return pick(own);
     // The wrong type, in a form that passes the checker.
-    if (depth > 0 && random() < 0.03) return generate('dyn', 1, variables);
-    let template = pick(depth > 0 && BRANCHES[type] && random() < 0.85 ? BRANCHES[type] : LEAVES[type]);
+    if (depth > 0 && random() < 0.03) return generate('dyn', 1, variables, slips);
+    const templates = depth > 0 && BRANCHES[type] && random() < 0.85 ? BRANCHES[type] : LEAVES[type];
+    let template = pick(templates.filter((each) => slips === undefined || !each.includes('object.')));
     if (depth > 0 && random() < 0.04) template = `($bool ? $${type} : $${type})`;
     return template.replace(/#(\w+)|\$(\w+)(?:\{([\w:,]+)\})?/g, (_, sort, inner, declared) => {
       if (sort) return text(sort);
       const added = Object.fromEntries(declared?.split(',').map((each) => each.split(':')) ?? []);
-      return generate(inner, depth - 1, { ...variables, ...added });
+      return generate(inner, depth - 1, { ...variables, ...added }, slips);
     });
   }
 
-  return { next: () => generate(pick(RESULT_TYPES), pick([1, 1, 2, 2, 3, 4]), {}) };
+  return {
+    next: () => generate(pick(RESULT_TYPES), pick([1, 1, 2, 2, 3, 4]), {}),
+    over: (type, variables, slips = 0) => generate(type, pick([1, 1, 2, 2, 3]), variables, slips),
+    random,
+    pick,
+  };
 }

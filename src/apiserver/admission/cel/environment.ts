@@ -5,7 +5,7 @@ import {
   CostLimitError,
   createEnvironment,
   fail,
-  recordView,
+  RecordView,
   UnsupportedError,
   untypedView,
   type Value,
@@ -42,11 +42,11 @@ export const isKubernetesError = (error: unknown): error is Error =>
 export function requestView(review: ReviewRequest, { isUidUnknown = false }): Value {
   const request = { ...review, uid: '', object: null, oldObject: null };
   if (!isUidUnknown) return untypedView(request);
-  const userView: View = () => recordView({ ...review.userInfo, uid: '' }, withViewOf('uid', unknownUid));
-  return recordView(request, withViewOf('userInfo', userView));
+  const userView: View = () => new RecordView({ ...review.userInfo, uid: '' }, withViewOf('uid', unknownUid));
+  return new RecordView(request, withViewOf('userInfo', userView));
 }
 
-const withViewOf = (field: string, view: View) => ({ viewOf: (key: string) => (key === field ? view : untypedView) });
+const withViewOf = (field: string, view: View) => (key: string) => (key === field ? view : untypedView);
 
 function unknownUid(): never {
   throw new UnsupportedError(`${UID_GAP}: ${UID_CURE}`);

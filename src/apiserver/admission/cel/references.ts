@@ -4,8 +4,6 @@ import type { Expression } from './expression.js';
 /** A name that an expression reads, and the fields that it selects from it in turn. */
 export type Reference = readonly string[];
 
-const MACROS_WITH_VARIABLES = /^(?:all|exists|exists_one|existsOne|filter|map|transform\w+|sortBy|opt(?:Flat)?Map)$/;
-
 /** All but those to a macro's own variables. A function's namespace, such as `sets`, counts as a name. */
 export function referencesIn(node: Node, locals: readonly string[] = []): Reference[] {
   const inAll = (nodes: readonly Node[], bound = locals) => nodes.flatMap((each) => referencesIn(each, bound));
@@ -32,10 +30,13 @@ export function referencesIn(node: Node, locals: readonly string[] = []): Refere
       return inAll(node.entries.flatMap(({ key, value }) => [key, value]));
     case 'struct':
       return inAll(node.fields.map(({ value }) => value));
-    case 'call': {
-      const declared = node.target && MACROS_WITH_VARIABLES.test(node.name) ? node.args.slice(0, -1) : [];
-      const names = declared.flatMap((arg) => (arg.kind === 'name' ? arg.name : []));
-      return [...inAll(node.target ? [node.target] : []), ...inAll(node.args, [...locals, ...names])];
+    case 'has':
+      return inAll([node.select]);
+    case 'call':
+      return inAll(node.target ? [node.target, ...node.args] : node.args);
+    case 'loop': {
+      const inside = node.condition ? [node.condition, node.body] : [node.body];
+      return [...inAll([node.range]), ...inAll(inside, [...locals, ...node.variables])];
     }
   }
 }

@@ -5,6 +5,7 @@ import { validateCustomResource } from '../../../machinery/validation/custom-res
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateDepth } from '../../../machinery/validation/size.js';
 import type { Call } from '../verbs.js';
+import { hasRules, ruleErrors } from './rules.js';
 
 /** After one of these, the object may not be what rules and strategies count on. */
 const BLOCKING = ['NotSupported', 'Required', 'TooLong', 'TooMany', 'TypeInvalid'].map((type) => `FieldValue${type}`);
@@ -53,7 +54,8 @@ export async function validateCustom(
     ...validateDepth(object, old, maxObjectBytes),
     ...schemaErrors(call, object, old),
   ];
-  if (!call.codec.root.uses('x-kubernetes-validations')) return errors;
+  const { root } = call.codec;
+  if (!hasRules(root)) return errors;
   if (errors.some(isBlocking)) return [...errors, RULES_NOT_CHECKED];
-  return errors;
+  return [...errors, ...(await ruleErrors(call, root, versioned(call, object), old && versioned(call, old)))];
 }
