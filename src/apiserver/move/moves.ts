@@ -5,6 +5,7 @@ import { moveEndpoints, type MovingGroup } from './endpoints.js';
 import { MoveIn } from './in/move-in.js';
 import type { Move, MoveContext } from './move.js';
 import { MoveOut } from './out/move-out.js';
+import { hasLeft } from './out/state.js';
 
 const movesOf = (context: MoveContext): MovingGroup['moves'] => ({
   in: new MoveIn(context),
@@ -45,6 +46,10 @@ export class Moves {
 
   isWritable({ group }: Kind): boolean {
     return this.#moves.get(group)?.every((move) => move.isWritable()) ?? true;
+  }
+
+  hasLeft(group: string): boolean {
+    return this.#moves.get(group)?.some((move) => move instanceof MoveOut && hasLeft(move.state())) ?? false;
   }
 
   /** False for a group that may still be in etcd: the store's count would then wipe out a quota's usage. */

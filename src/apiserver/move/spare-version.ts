@@ -33,7 +33,7 @@ const savedConversionKey = (crd: unknown): string => `${moveNameOf(stringAt(crd,
  * the real versions point at the server. Like any change to the spec, it ends the CRD's watches.
  */
 export const addSpare = (caller: Caller, name: string, { dryRun = false } = {}): Promise<void> =>
-  change(caller, name, dryRun, (crd) => {
+  changeCrd(caller, name, dryRun, (crd) => {
     const conversion = valueAt(crd, ['spec', 'conversion']);
     const hasWebhook = stringAt(conversion, 'strategy') === 'Webhook';
     if (hasSpare(crd) && !hasWebhook) return undefined;
@@ -47,7 +47,7 @@ export const addSpare = (caller: Caller, name: string, { dryRun = false } = {}):
 
 /** Leaves the CRD as it was before `addSpare`. */
 export async function removeSpare(caller: Caller, name: string): Promise<void> {
-  await change(caller, name, false, (crd) => {
+  await changeCrd(caller, name, false, (crd) => {
     const saved = stringAt(crd, 'metadata', 'annotations', savedConversionKey(crd));
     if (!hasSpare(crd) && !saved) return undefined;
     const versions = listAt(crd, 'spec', 'versions').filter((version) => !isSpare(version));
@@ -58,7 +58,7 @@ export async function removeSpare(caller: Caller, name: string): Promise<void> {
     return { metadata: { annotations: { [savedConversionKey(crd)]: null } }, spec: { versions, conversion } };
   });
   // As the owner of the versions, the move would stand in the way of the next server-side apply.
-  await change(caller, name, false, (crd) => {
+  await changeCrd(caller, name, false, (crd) => {
     const entries = listAt(crd, 'metadata', 'managedFields');
     const others = entries.filter((entry) => stringAt(entry, 'manager') !== FIELD_MANAGER);
     return others.length < entries.length ? { metadata: { managedFields: others } } : undefined;
@@ -68,7 +68,7 @@ export async function removeSpare(caller: Caller, name: string): Promise<void> {
 type PatchOf = (crd: unknown) => { metadata?: object; spec?: object } | undefined;
 
 /** A CRD that does not exist is left at that. */
-function change(caller: Caller, name: string, dryRun: boolean, patchOf: PatchOf): Promise<void> {
+export function changeCrd(caller: Caller, name: string, dryRun: boolean, patchOf: PatchOf): Promise<void> {
   const path = `${CRDS_PATH}/${name}`;
   const query = { fieldManager: FIELD_MANAGER, ...(dryRun && { dryRun: 'All' }) };
   async function attempt(): Promise<void> {

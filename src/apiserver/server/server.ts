@@ -183,7 +183,7 @@ async function start(
       await listener.close({ endWatches: () => watches.close(), timeoutMs: options.requestTimeoutMs });
     },
   });
-  await host.announce(listener.port);
+  await host.announce(listener.port, (group) => moves?.hasLeft(group) === true);
   return listener.port;
 }
 

@@ -28,6 +28,8 @@ export interface RegistrarOptions {
   readonly cluster: Cluster;
   readonly service: NamespacedName;
   readonly apiServices: readonly string[];
+  /** A group that has moved out is not registered again when its CRDs go: its 429 would hold up every namespace's deletion. */
+  readonly hasLeft?: (group: string) => boolean;
 }
 
 /** Registers the groups that nothing else serves, and keeps up the APIServices that point here. It takes none over. */
@@ -81,7 +83,7 @@ class Registrar {
       labelled: [...here.keys()].filter((name) => stringAt(here.get(name), 'metadata', 'labels', NAME_LABEL)),
     });
 
-    for (const name of create) {
+    for (const name of create.filter((each) => !this.#options.hasLeft?.(groupIn(each)))) {
       await this.#create(name, service);
       cluster.log.info({ apiService: name }, 'registered a version with the aggregator');
     }

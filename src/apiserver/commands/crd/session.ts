@@ -1,8 +1,6 @@
 import { stringAt } from '../../../client/fields.js';
-import { valueAt } from '../../../machinery/json.js';
 import type { ClusterClient } from '../../cluster/connect.js';
 import type { ServerAddress } from '../../move/api-services.js';
-import { send } from '../../move/calls.js';
 import { linesOf, type Finding } from '../doctor/finding.js';
 import { confirm, counted, say, type Terminal } from '../terminal.js';
 
@@ -51,26 +49,6 @@ export async function approve({ flags, terminal }: Session, { title, steps, chec
   if (flags.dryRun) say(terminal.stdout, 'This was a dry run; nothing was changed.');
   else if (!flags.yes) await confirm(terminal, 'Carry out this plan?');
   return !flags.dryRun;
-}
-
-export interface Right {
-  readonly verbs: readonly string[];
-  readonly group: string;
-  readonly resource: string;
-}
-
-/** Those that the user does not have, each as `VERB RESOURCE.GROUP`. */
-export async function missingRights({ client }: Session, rights: readonly Right[]): Promise<string[]> {
-  const path = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
-  const missing: string[] = [];
-  for (const { verbs, group, resource } of rights) {
-    for (const verb of verbs) {
-      const body = { spec: { resourceAttributes: { verb, group, resource } } };
-      const review = await send({ client }, { method: 'POST', path, body });
-      if (valueAt(review, ['status', 'allowed']) !== true) missing.push(`${verb} ${resource}.${group}`);
-    }
-  }
-  return missing;
 }
 
 export const nameOf = (object: unknown): string => stringAt(object, 'metadata', 'name');

@@ -59,11 +59,11 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
       };
     },
     endpoints: [],
-    async announce() {
+    async announce(_port, hasLeft) {
       const { registerService: service } = options;
       if (service === undefined) return;
       const { keepRegistered } = await import('../../cluster/registration/registrar.js');
-      closers.add(keepRegistered({ cluster, service, apiServices: apiServiceNames(kinds) }));
+      closers.add(keepRegistered({ cluster, service, apiServices: apiServiceNames(kinds), hasLeft }));
     },
   };
 }

@@ -24,8 +24,8 @@ export interface Host {
   startAccessControl(observer: PluginContext['observer']): AccessControl;
   /** They answer ahead of the API's own. */
   readonly endpoints: readonly Filter[];
-  /** Called once the server listens. */
-  announce(port: number): Promise<void>;
+  /** Called once the server listens. `hasLeft` tells the groups that have been moved out of it. */
+  announce(port: number, hasLeft: (group: string) => boolean): Promise<void>;
 }
 
 /** Who decides whether a request may go ahead. */

@@ -1,18 +1,16 @@
 import { listAt, booleanAt, stringAt } from '../../../../client/fields.js';
-import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../../machinery/json.js';
 import { crdDifferences } from '../../../cluster/crd-difference.js';
 import { send } from '../../../move/calls.js';
-import { addSpare, hasSpare } from '../../../move/spare-version.js';
+import { hasSpare } from '../../../move/spare-version.js';
 import { OBJECT_OVERHEAD_BYTES } from '../../../storage/records/usage.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { holds } from '../../doctor/installation.js';
 import { counted } from '../../terminal.js';
 import type { ServerStatus } from '../channel.js';
-import { RBAC_GROUP } from '../grant.js';
-import { missingRights, nameOf, type Session } from '../session.js';
-import { ADMISSION_GROUP } from './admission.js';
-import type { Survey } from './survey.js';
+import { mebibytes } from '../run.js';
+import { nameOf, type Session } from '../session.js';
+import type { Survey } from '../survey.js';
 
 /** The objects of each kind by which a move's plan estimates their size. */
 const SAMPLE_SIZE = 50;
@@ -41,8 +39,6 @@ export async function measureGroup({ client, group }: Session, { crds, routes }:
   }
   return size;
 }
-
-export const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
 export function checkCrds({ definitions, crds }: Survey, onServer: readonly unknown[]): Finding[] {
   const faults = definitions.flatMap((crd, index) => {
@@ -87,25 +83,4 @@ export function checkStore(status: ServerStatus, { bytes }: Size): Finding[] {
   const room = `the objects need about ${mebibytes(bytes)}`;
   if (bytes <= status.freeBytes) return [ok(`${room}, and there is room`)];
   return [fault(`${room}, and ${mebibytes(status.freeBytes)} is free`, 'give it more disk, or raise --storage-quota')];
-}
-
-export async function checkRights(session: Session, { crds, definitions }: Survey): Promise<Finding[]> {
-  const manage = ['create', 'patch', 'delete'];
-  const missing = await missingRights(session, [
-    { verbs: ['list', 'watch', 'patch', 'delete'], group: session.group, resource: '*' },
-    { verbs: ['patch'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' },
-    { verbs: manage, group: 'apiregistration.k8s.io', resource: 'apiservices' },
-    { verbs: manage, group: RBAC_GROUP, resource: 'clusterroles' },
-    { verbs: manage, group: RBAC_GROUP, resource: 'clusterrolebindings' },
-    { verbs: manage, group: ADMISSION_GROUP, resource: 'validatingadmissionpolicies' },
-    { verbs: manage, group: ADMISSION_GROUP, resource: 'validatingadmissionpolicybindings' },
-  ]);
-  if (missing.length > 0) return [fault(`you may not ${missing.join(', ')}`, 'run this as a cluster admin')];
-  const faults: Finding[] = [];
-  for (const { name } of crds.filter((_, index) => !hasSpare(definitions[index]))) {
-    await addSpare(session, name, { dryRun: true }).catch((error: unknown) => {
-      faults.push(fault(`${name} cannot be changed: ${messageOf(error)}`, 'lift that rule for the time of the move'));
-    });
-  }
-  return orElse(faults, ok('you may make every change of the plan'));
 }

@@ -5,13 +5,15 @@ import { addSpare, hasSpare, SPARE_VERSION } from '../../../move/spare-version.j
 import { fault, ok } from '../../doctor/finding.js';
 import { counted, say } from '../../terminal.js';
 import { Channel } from '../channel.js';
+import { checkRights } from '../rights.js';
+import { cleanUp, type Run } from '../run.js';
 import { describeService, findServer } from '../server-address.js';
 import { approve, type Session } from '../session.js';
-import { hooksInTheWay } from './admission.js';
-import { checkCrds, checkRights, checkRoutes, checkStore, measureGroup } from './checks.js';
-import { ask, readState, whileBusy, type Run } from './progress.js';
-import { cleanUp, compareAndEmpty, copyAndSwitch, finish, prepare } from './steps.js';
-import { surveyGroup, type Survey } from './survey.js';
+import { hooksInTheWay } from '../admission.js';
+import { checkCrds, checkRoutes, checkStore, measureGroup } from './checks.js';
+import { ask, readState, whileBusy } from './progress.js';
+import { compareAndEmpty, copyAndSwitch, finish, prepare } from './steps.js';
+import { surveyGroup, type Survey } from '../survey.js';
 
 /** Begins a move, or goes on from wherever the server and the cluster show that one has stopped. */
 export async function moveIn(session: Session): Promise<void> {

@@ -1,43 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isConflict } from '../../../../client/api-error.js';
 import { parseState, type MoveInState } from '../../../move/in/state.js';
-import { say, withProgress } from '../../terminal.js';
-import { isOutage, type Channel } from '../channel.js';
-import type { Session } from '../session.js';
+import { say } from '../../terminal.js';
+import { isOutage } from '../channel.js';
+import type { Run } from '../run.js';
 
 const POLL_MS = 200;
-/** Without a terminal, a long step reports this often. */
-const REPORT_INTERVAL_MS = 10_000;
-
-/** A run of `move-in` that has reached the server. */
-export interface Run extends Session {
-  readonly channel: Channel;
-}
-
-export const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
-
-/** Announces a step, and shows how far it is. `work` reports how many objects it has been through. */
-export async function step<T>(
-  { terminal }: Session,
-  title: string,
-  total: number | undefined,
-  work: (report: (objects: number) => void) => Promise<T>,
-): Promise<T> {
-  say(terminal.stdout, title);
-  const startMs = performance.now();
-  let [shown, reportedAtMs] = [0, startMs];
-  const result = await withProgress(terminal, { step: ' ', total }, (advance) =>
-    work((objects) => {
-      advance(objects - shown);
-      shown = objects;
-      if (terminal.stderr.isTTY || performance.now() - reportedAtMs < REPORT_INTERVAL_MS) return;
-      reportedAtMs = performance.now();
-      say(terminal.stdout, `  ${objects}${total === undefined ? '' : ` of ${total}`} objects`);
-    }),
-  );
-  say(terminal.stdout, `  took ${seconds(performance.now() - startMs)}`);
-  return result;
-}
 
 export async function readState({ channel }: Run): Promise<MoveInState | undefined> {
   const { in: state } = await channel.status();

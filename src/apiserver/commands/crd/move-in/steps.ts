@@ -4,14 +4,14 @@ import { find } from '../../../move/calls.js';
 import { isServed, versionsOf, type Comparison, type MoveInState, type MovingCrd } from '../../../move/in/state.js';
 import { removeSpare } from '../../../move/spare-version.js';
 import { counted, say } from '../../terminal.js';
-import { grant, revoke } from '../grant.js';
-import type { Session } from '../session.js';
-import { endExemptions, exemptSpare, guardSpare, unguardSpare } from './admission.js';
+import { grant } from '../grant.js';
+import { cleanUp, seconds, step, type Run } from '../run.js';
+import { exemptSpare, guardSpare } from '../admission.js';
 import { checkCrds, checkRoutes } from './checks.js';
 import { emptyEtcd } from './empty-etcd.js';
 import { untilOldWatchesEnd } from './old-watches.js';
-import { ask, readState, seconds, step, whileBusy, type Run } from './progress.js';
-import { servedVersionsIn, surveyGroup } from './survey.js';
+import { ask, readState, whileBusy } from './progress.js';
+import { servedVersionsIn, surveyGroup } from '../survey.js';
 
 /** Each round empties etcd of what has been compared. Another is needed only if something still writes there. */
 const MAX_EMPTYING_ROUNDS = 3;
@@ -35,13 +35,6 @@ export async function prepare(run: Run, crds: readonly MovingCrd[]): Promise<voi
       verbs: ['get', 'patch', 'delete'],
     },
   ]);
-}
-
-/** Removes what `prepare` and the emptying have put in the cluster. */
-export async function cleanUp(session: Session): Promise<void> {
-  await endExemptions(session);
-  await unguardSpare(session);
-  await revoke(session.client, session.group);
 }
 
 /** Follows the server until it serves the group. If it gives up, etcd serves the group as before. */

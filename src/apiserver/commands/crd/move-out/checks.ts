@@ -1,17 +1,16 @@
 import { stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
-import { isRecord, valueAt, withValueAt } from '../../../../machinery/json.js';
+import { isRecord } from '../../../../machinery/json.js';
 import { serviceBehind } from '../../../cluster/api-services.js';
 import { crdDifferences } from '../../../cluster/crd-difference.js';
-import { CRDS_PATH } from '../../../cluster/installed-crds.js';
 import { apiServicePath } from '../../../move/api-services.js';
 import { find, send, unlessNotFound } from '../../../move/calls.js';
-import { hasSpare } from '../../../move/spare-version.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { counted } from '../../terminal.js';
-import type { Run } from '../move-in/progress.js';
-import { servedVersionsIn, type Survey } from '../move-in/survey.js';
+import type { Run } from '../run.js';
+import { servedVersionsIn, type Survey } from '../survey.js';
 import { nameOf, type Session } from '../session.js';
+import { asRestored, createCrd } from './crds.js';
 import { dependentsByResource } from './dependents.js';
 
 /** `onServer` are the server's CRDs. One that the cluster lacks will be created from them. */
@@ -26,21 +25,14 @@ export async function checkCrds(session: Session, survey: Survey, onServer: read
       });
       continue;
     }
-    // An earlier attempt has turned conversion off.
-    const conversion = valueAt(hasSpare(theirs) ? ours : theirs, ['spec', 'conversion']);
     if (stringAt(theirs, 'metadata', 'deletionTimestamp')) {
       faults.push(fault(`${name} is being deleted`, 'wait until it has gone'));
-    } else if (!crdDifferences(ours, withValueAt(theirs, ['spec', 'conversion'], conversion)).next().done) {
+    } else if (!crdDifferences(ours, asRestored(theirs, ours)).next().done) {
       const summary = `${name} lacks fields or versions that it has on the server, or has other types or defaults`;
       faults.push(fault(summary, 'apply the CRD that the server runs with'));
     }
   }
   return orElse(faults, ok(`the cluster will keep all that the server's ${counted(onServer.length, 'CRD')} can hold`));
-}
-
-export function createCrd(session: Session, crd: unknown, { dryRun = false } = {}): Promise<unknown> {
-  const body = isRecord(crd) ? crd : {};
-  return send(session, { method: 'POST', path: CRDS_PATH, body, query: dryRun ? { dryRun: 'All' } : {} });
 }
 
 /** A server that does not serve the group has nothing to move, and its emptiness must not reach etcd. */

@@ -4,7 +4,7 @@ import { apiServicePath } from '../../../move/api-services.js';
 import { apply, remove, retrying, send } from '../../../move/calls.js';
 import { moveNameOf } from '../../../move/move.js';
 import { SPARE_VERSION } from '../../../move/spare-version.js';
-import { ADMISSION_GROUP } from '../move-in/admission.js';
+import { ADMISSION_GROUP } from '../admission.js';
 import type { Session } from '../session.js';
 
 // From the switch until their repair, a group's owner references name UIDs that no object has. An admission policy

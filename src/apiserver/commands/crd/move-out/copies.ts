@@ -8,7 +8,7 @@ import { objectsAt } from '../../../store-identity/dependents.js';
 import { isOutage } from '../channel.js';
 import type { Session } from '../session.js';
 import { asCustomObject, copyOf, correction, firstDifference, type CustomObject } from './copy-of.js';
-import { inParallel } from './in-parallel.js';
+import { inParallel } from '../in-parallel.js';
 import { keyOf, parseKey, STEP_PATIENCE_MS, titleOf, type Originals } from './originals.js';
 
 /** To make one copy right. Five do for an object that has replaced another, and is being deleted. */

@@ -7,7 +7,7 @@ import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { isNotFound } from '../../../../client/api-error.js';
 import { nameOf, type Session } from '../session.js';
 import { isHeld } from './collector-hold.js';
-import { inParallel } from './in-parallel.js';
+import { inParallel } from '../in-parallel.js';
 
 export type Reference = Readonly<Record<string, unknown>>;
 

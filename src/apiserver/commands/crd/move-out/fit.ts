@@ -8,7 +8,7 @@ import type { Head } from '../../../move/out/actions.js';
 import { objectsAt } from '../../../store-identity/dependents.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { counted } from '../../terminal.js';
-import { mebibytes } from '../move-in/checks.js';
+import { mebibytes } from '../run.js';
 import { nameOf, type Session } from '../session.js';
 import { parseKey, titleOf } from './originals.js';
 
@@ -66,9 +66,9 @@ async function etcdBytes({ client }: Session): Promise<number | undefined> {
 /** What kube-apiserver's own admission refuses to create, whoever asks. */
 export async function checkNamespaces(session: Session, heads: readonly Head[]): Promise<Finding[]> {
   const { client, group } = session;
-  const open = new Set(['']);
+  const isOpen = new Map([['', true]]);
   for await (const namespace of objectsAt(client, '/api/v1/namespaces')) {
-    if (!stringAt(namespace, 'metadata', 'deletionTimestamp')) open.add(nameOf(namespace));
+    isOpen.set(nameOf(namespace), !stringAt(namespace, 'metadata', 'deletionTimestamp'));
   }
   const faults: Finding[] = [];
   const counts = new Map<string, number>();
@@ -76,8 +76,12 @@ export async function checkNamespaces(session: Session, heads: readonly Head[]):
     const { namespace, plural } = parseKey(key);
     const counter = `${namespace} count/${plural}.${group}`;
     counts.set(counter, (counts.get(counter) ?? 0) + 1);
-    if (open.has(namespace)) continue;
-    faults.push(fault(`${titleOf(key)} is in a namespace that is being deleted`, 'let its finalizers finish'));
+    if (!isOpen.has(namespace)) {
+      const cure = 'create the namespace again, and then adopt or drop the object with "set-aside"';
+      faults.push(fault(`${titleOf(key)} is in a namespace that has gone`, cure));
+    } else if (!isOpen.get(namespace)) {
+      faults.push(fault(`${titleOf(key)} is in a namespace that is being deleted`, 'let its finalizers finish'));
+    }
   }
   for (const quota of listAt(await send(session, { method: 'GET', path: '/api/v1/resourcequotas' }), 'items')) {
     const [namespace, hard] = [stringAt(quota, 'metadata', 'namespace'), valueAt(quota, ['spec', 'hard'])];

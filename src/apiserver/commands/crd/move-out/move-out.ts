@@ -4,10 +4,10 @@ import { hasLeft, type Left, type MoveOutState } from '../../../move/out/state.j
 import { SPARE_VERSION } from '../../../move/spare-version.js';
 import { counted, say } from '../../terminal.js';
 import { Channel } from '../channel.js';
-import { hooksInTheWay } from '../move-in/admission.js';
-import { checkRights } from '../move-in/checks.js';
-import { step } from '../move-in/progress.js';
-import { surveyGroup } from '../move-in/survey.js';
+import { hooksInTheWay } from '../admission.js';
+import { checkRights } from '../rights.js';
+import { step } from '../run.js';
+import { surveyGroup } from '../survey.js';
 import { describeService, findServer } from '../server-address.js';
 import { approve, type Plan, type Session } from '../session.js';
 import { checkCrds, checkDependents, checkRoutes } from './checks.js';
@@ -91,7 +91,7 @@ async function plan(run: MoveOutRun): Promise<Plan> {
       CRDs: await checkCrds(run, survey, definitions),
       APIServices: await checkRoutes(run, survey, definitions),
       dependents: await checkDependents(run),
-      rights: await checkRights(run, survey),
+      rights: await checkRights(run, survey, ['list', 'get', 'create', 'update', 'patch', 'delete']),
     },
   };
 }

@@ -4,10 +4,10 @@ import { stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { jsonEqual } from '../../../../machinery/json.js';
 import { objectsAt } from '../../../store-identity/dependents.js';
-import { servedVersionsIn } from '../move-in/survey.js';
+import { servedVersionsIn } from '../survey.js';
 import type { Session } from '../session.js';
 import { dependentsByResource, isPin, setReferences, type Reference } from './dependents.js';
-import { inParallel } from './in-parallel.js';
+import { inParallel } from '../in-parallel.js';
 import { keyOf, type Originals } from './originals.js';
 
 /** The searches for dependents that may still find work, once a move out has settled. */

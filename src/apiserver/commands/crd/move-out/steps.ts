@@ -3,17 +3,15 @@ import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { retrying } from '../../../move/calls.js';
 import { hasLeft, parseState, type Left, type MoveOutState } from '../../../move/out/state.js';
-import { addSpare, removeSpare } from '../../../move/spare-version.js';
 import { counted, say } from '../../terminal.js';
 import { grant } from '../grant.js';
-import { exemptSpare, guardSpare } from '../move-in/admission.js';
-import { seconds, step, type Run } from '../move-in/progress.js';
-import { cleanUp } from '../move-in/steps.js';
-import { surveyGroup } from '../move-in/survey.js';
+import { exemptSpare, guardSpare } from '../admission.js';
+import { cleanUp, seconds, step, type Run } from '../run.js';
+import { surveyGroup } from '../survey.js';
 import { nameOf } from '../session.js';
-import { createCrd } from './checks.js';
 import { holdCollector, releaseCollector } from './collector-hold.js';
 import type { Copies } from './copies.js';
+import { alterCrd, convertsObjects, createCrd, restoreCrd } from './crds.js';
 import { pinUnheld } from './dependents.js';
 import { STEP_PATIENCE_MS, titleOf, type Originals } from './originals.js';
 import { repairReferences, successorsOf } from './repair.js';
@@ -52,7 +50,7 @@ export async function openEtcd(run: MoveOutRun): Promise<Map<string, string>> {
   await guardSpare(run);
   for (const crd of run.definitions) {
     if (!installed.includes(nameOf(crd))) await createCrd(run, crd);
-    await addSpare(run, nameOf(crd));
+    await alterCrd(run, crd);
   }
   await exemptSpare(run, (await surveyGroup(run)).crds, WRITES);
   return retrying(() => run.copies.list(), { forMs: STEP_PATIENCE_MS });
@@ -118,9 +116,8 @@ async function trySwitch(run: MoveOutRun, revision: number): Promise<boolean> {
   const { originals, copies, definitions } = run;
   await originals.act('pause');
   await copies.update((await originals.changes(revision)).keys);
-  // Conversion is off while the spare version exists. The other CRDs lose theirs later, to keep the pause short.
-  const converted = definitions.filter((crd) => stringAt(crd, 'spec', 'conversion', 'strategy') === 'Webhook');
-  await Promise.all(converted.map((crd) => removeSpare(run, nameOf(crd))));
+  // The other CRDs can serve as they are, and are restored later, to keep the pause short.
+  await Promise.all(definitions.filter(convertsObjects).map((crd) => restoreCrd(run, crd)));
   // The state tells the outcome, also if the answer is lost.
   await originals.act('switch', { copiedUntil: copies.copiedUntil }).catch(() => undefined);
   const state = await readState(run);
@@ -142,7 +139,7 @@ export async function untilSwitched(run: MoveOutRun): Promise<Left> {
 export async function repair(run: MoveOutRun, { phase, copiedUntil }: Left): Promise<void> {
   const settleMs = phase === 'out' ? 0 : (run.flags.settle ?? DEFAULT_SETTLE_MS);
   // This ends the CRDs' watches, which is better done now than when the informers have settled.
-  for (const crd of run.definitions) await removeSpare(run, nameOf(crd));
+  for (const crd of run.definitions) await restoreCrd(run, crd);
   const title = `Repairing owner references, and looking out for ${seconds(settleMs)} for more`;
   const repairs = await step(run, title, undefined, async (report) => {
     const successors = await retrying(() => successorsOf(run, run, copiedUntil), { forMs: STEP_PATIENCE_MS });
@@ -153,7 +150,7 @@ export async function repair(run: MoveOutRun, { phase, copiedUntil }: Left): Pro
 
 /** Removes what the move has put in the cluster, but for the CRDs. */
 export async function tidy(run: MoveOutRun): Promise<void> {
-  for (const crd of run.definitions) await removeSpare(run, nameOf(crd));
+  for (const crd of run.definitions) await restoreCrd(run, crd);
   await releaseCollector(run);
   await cleanUp(run);
 }

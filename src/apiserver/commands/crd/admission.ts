@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listAt, stringAt, stringsAt } from '../../../../client/fields.js';
-import { messageOf } from '../../../../machinery/errors/message-of.js';
-import { isRecord } from '../../../../machinery/json.js';
-import { apply, JSON_PATCH, remove, retrying, send } from '../../../move/calls.js';
-import { usernameOf } from '../../../move/endpoints.js';
-import type { MovingCrd } from '../../../move/in/state.js';
-import { SPARE_VERSION } from '../../../move/spare-version.js';
-import { isConflict } from '../../../../client/api-error.js';
-import { say } from '../../terminal.js';
-import { nameOf, type Session } from '../session.js';
+import { listAt, stringAt, stringsAt } from '../../../client/fields.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
+import { isRecord } from '../../../machinery/json.js';
+import { apply, JSON_PATCH, remove, retrying, send } from '../../move/calls.js';
+import { usernameOf } from '../../move/endpoints.js';
+import type { MovingCrd } from '../../move/in/state.js';
+import { SPARE_VERSION } from '../../move/spare-version.js';
+import { isConflict } from '../../../client/api-error.js';
+import { say } from '../terminal.js';
+import { nameOf, type Session } from './session.js';
 
 export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
 const ROOT = `/apis/${ADMISSION_GROUP}/v1`;
