@@ -12,7 +12,7 @@ export interface Failure {
   readonly code: number;
   /** The client shows it to the user. */
   readonly message: string;
-  /** By default, the one that Kubernetes gives with this code. */
+  /** By default, the one that Kubernetes gives with this code. Empty for none. */
   readonly reason?: string;
   /** Sent as Retry-After. Kubernetes' clients wait that long, and repeat the request by themselves. */
   readonly retryAfterSeconds?: number;

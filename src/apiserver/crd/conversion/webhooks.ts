@@ -49,7 +49,7 @@ export class WebhookClient implements ConversionWebhooks {
       signal.throwIfAborted();
       const why = cause instanceof BadReply ? cause.message : `failed: ${messageOf(cause)}`;
       const message = `conversion webhook for ${typeName(objects[0]?.apiVersion ?? '', name)} ${why}`;
-      throw new StatusError({ code: 500, message }, { cause });
+      throw new StatusError({ code: 500, reason: '', message }, { cause });
     }
   }
 

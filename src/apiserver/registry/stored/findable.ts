@@ -23,7 +23,7 @@ export const UNCONVERTED = '\0unconverted';
 export function findableOf({ kind, strategy: { expiry } }: Resource, object: VersionedObject): Findable {
   const storage = storageVersionOf(kind);
   let hub: HubObject | undefined;
-  const isOld = object.apiVersion !== storage.apiVersion;
+  const isOld = kind.crd !== undefined && object.apiVersion !== storage.apiVersion;
   const asHub = (): HubObject =>
     (hub ??= storage.toHub(
       isOld ? asStored(storage, { ...storage.copy(object), apiVersion: storage.apiVersion }) : object,

@@ -76,10 +76,13 @@ export function convertingSource(source: Source, conversion: Conversion): Source
   const { converter, storage } = conversion;
   const storageVersion = storageVersionOf(storage.kind);
 
-  const toStore = async ({ codec, signal }: Call, object: VersionedObject): Promise<VersionedObject> =>
-    object.apiVersion === storageVersion.apiVersion
-      ? object
-      : asStored(storageVersion, await converter.object(codec.kind, object, storageVersion, signal));
+  async function toStore({ codec, signal }: Call, object: VersionedObject): Promise<VersionedObject> {
+    if (object.apiVersion !== storageVersion.apiVersion) {
+      return asStored(storageVersion, await converter.object(codec.kind, object, storageVersion, signal));
+    }
+    storageVersion.setDefaults(object);
+    return object;
+  }
 
   return {
     sizeOf: source.sizeOf,

@@ -9,6 +9,7 @@ import type { Strategy, WriteContext } from '../resource.js';
 import type { Call } from '../verbs.js';
 import { Conversions } from './conversions.js';
 import type { Converter } from './converter.js';
+import { convertsByWebhook } from './crd-versions.js';
 
 /** How long an update waits for the conversions that only its managedFields need. */
 const MAX_TRACKING_WAIT_MS = 5000;
@@ -50,6 +51,7 @@ export class OtherVersions {
 
   /** For a write that is not an apply. It goes ahead without the webhook, and the other versions' managers keep their fields. */
   async tracking<T>(write: FieldWrite, step: (write: FieldWrite) => T): Promise<T> {
+    if (!convertsByWebhook(write.codec.kind)) return this.managing(write, step);
     const patience = deadline(this.#call.signal, MAX_TRACKING_WAIT_MS);
     try {
       return await this.managing(write, step, patience.signal);

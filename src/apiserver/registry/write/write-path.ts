@@ -154,14 +154,15 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   // Only what was decoded has been pruned.
   if (kind.crd && (submission.isApplied || mutated || strategy.prepare || call.subresource === 'scale'))
     pruneCustom(root, after);
-  storageVersionOf(kind).setDefaults(after);
+  // A CRD's object gets the defaults of the version that it is stored in, which may be another.
+  if (!otherVersions) storageVersionOf(kind).setDefaults(after);
   return { after, checks };
 }
 
 /** A CRD defaults what it was sent, and then takes the part that the write may change. A typed defaulter sees the result. */
 function defaultedOwnPart(call: Call, { object, current }: Submission): VersionedObject {
   const { kind, version } = call.codec;
-  if (kind.crd) version.setDefaults(object);
+  if (kind.crd && call.subresource !== 'scale') version.setDefaults(object);
   const written = keepToSubresource(call, object, current?.live);
   if (!kind.crd) version.setDefaults(written);
   return written;

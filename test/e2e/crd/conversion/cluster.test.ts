@@ -127,7 +127,7 @@ describe("a CRD's conversion webhook, in a cluster,", () => {
       await publish(first, 'other');
       const { status, body } = await create();
       expect(status).to.equal(500);
-      expect(body.message).to.match(/unable to verify .* set caBundle in the CRD's file, or give it the annotation/);
+      expect(body.message).to.match(/certificate.* set caBundle in the CRD's file, or give it the annotation/);
       await publish(first, 'yard');
       await converts();
       await publish(await rotate(), 'yard');

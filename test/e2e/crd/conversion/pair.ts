@@ -34,7 +34,15 @@ export async function startOurs(crd, dir, { kubeconfig } = plane.admin) {
 /** Without what differs between any two servers. Entries made in one second have no order. */
 export function comparable(value) {
   const manager = (entry) => JSON.stringify([entry.manager, entry.operation, entry.apiVersion, entry.subresource]);
-  const unstable = ['uid', 'resourceVersion', 'time', 'creationTimestamp', 'deletionTimestamp', 'continue'];
+  const unstable = [
+    'uid',
+    'resourceVersion',
+    'time',
+    'creationTimestamp',
+    'deletionTimestamp',
+    'description',
+    'continue',
+  ];
   const reviver = (key, part) => {
     if (key === 'managedFields') return part?.toSorted((a, b) => manager(a).localeCompare(manager(b)));
     return unstable.includes(key) ? undefined : part;

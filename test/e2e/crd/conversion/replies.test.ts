@@ -8,7 +8,7 @@ const onMetadata = (fields) => onObject(({ metadata }) => Object.assign(metadata
 const onResponse = (fields) => (reply) => void Object.assign(reply.response, fields);
 
 const BAD_REPLIES = {
-  'another type': (reply) => void (reply.kind = 'AdmissionReview'),
+  'no type': (reply) => void (reply.kind = reply.apiVersion = undefined),
   'no response': (reply) => void delete reply.response,
   'another uid': onResponse({ uid: 'other' }),
   'a failure': onResponse({ result: { status: 'Failure', message: 'no such knot' } }),
@@ -28,7 +28,9 @@ const BAD_REPLIES = {
   'the code 404': (_reply, outgoing) => void outgoing.writeHead(404).end(),
 };
 
-const withoutUids = (message) => message.replaceAll(/[0-9a-f]{8}-[0-9a-f-]{27}/g, 'UID');
+/** kube-apiserver misspells the annotations' path. */
+const evened = (message) =>
+  message.replaceAll(/[0-9a-f]{8}-[0-9a-f-]{27}/g, 'UID').replace('annotation:', 'annotations:');
 
 describe("a conversion webhook's replies, beside kube-apiserver,", () => {
   useControlPlane();
@@ -51,7 +53,7 @@ describe("a conversion webhook's replies, beside kube-apiserver,", () => {
     it(`fail a write if they have ${name}`, async () => {
       pair.webhook.tamper = tamper;
       const { ours, theirs } = await pair.onBoth(tryOut());
-      const failure = ({ status, body }) => [status, body.reason, withoutUids(body.message ?? '')];
+      const failure = ({ status, body }) => [status, body.reason, evened(body.message ?? '')];
       expect(failure(ours)).to.deep.equal(failure(theirs));
       expect(ours.status).to.equal(500);
     });

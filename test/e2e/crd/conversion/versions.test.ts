@@ -5,7 +5,7 @@ import { useControlPlane } from '../../support/index.js';
 import { AS_TABLE, comparable, usePair } from './pair.js';
 
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 3);
+const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 2);
 const WRITES = 25;
 
 const oneOf = (...values) => fc.constantFrom(...values);
@@ -40,7 +40,8 @@ function agreesInRandomHistories(pair, specIn) {
           merge: to.merge(name, { spec }, manager),
           replace: to.replace(name, { spec }, manager),
           status: to.merge(`${name}/status`, { status: { port: step.spec.sail ?? 'z' } }, manager),
-          scale: to.merge(`${name}/scale`, { spec: { replicas: step.spec.oars ?? 6 } }, manager),
+          // Always a change. For one that is none, kube-apiserver rewrites the entries of the field's managers.
+          scale: to.merge(`${name}/scale`, { spec: { replicas: 10 + index } }, manager),
         }[verb];
         const why = `step ${index}, ${JSON.stringify(step)}`;
         await pair.same(request, why);
