@@ -4,6 +4,7 @@ import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { alone } from './alone.js';
 import { chart } from './chart.js';
+import { crdStart } from './crd-start.js';
 import { labels } from './labels.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
@@ -28,6 +29,7 @@ const GROUPS = [
   { release },
   { policies },
   { many, large },
+  { 'crd-start': crdStart },
   { move },
 ];
 const PARTS = Object.assign({}, ...GROUPS);

@@ -64,6 +64,7 @@ function resourceEntry({ resource: { kind, verbs, subresources }, codec }: Resou
     responseKind: groupVersionKind(offered.codec ?? codec),
     verbs: verbNames(offered),
   }));
+  if (kind.crd) nested.sort((a, b) => Number(b.subresource === 'status') - Number(a.subresource === 'status'));
   return {
     resource: kind.plural,
     singularResource: kind.singular,

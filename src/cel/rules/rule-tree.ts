@@ -42,7 +42,9 @@ export class RuleTree {
   }
 
   get rules(): readonly Rule[] {
-    return (this.#rules ??= (this.node.schema['x-kubernetes-validations'] ?? []).map((source) => ({
+    // A blank one is refused for being blank, and not for what it makes of a default.
+    const written = () => (this.node.schema['x-kubernetes-validations'] ?? []).filter(({ rule }) => rule.trim() !== '');
+    return (this.#rules ??= written().map((source) => ({
       source,
       test: compilePart(source, 'rule', this.#type),
       message: source.messageExpression ? compilePart(source, 'messageExpression', this.#type) : undefined,

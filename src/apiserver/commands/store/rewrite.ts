@@ -66,6 +66,10 @@ export async function rewriteOutdated({ backend, records, reading, resources, co
       }
     });
     await store?.reindex(signal);
+    if (reading.kinds.some(({ crd }) => crd)) {
+      const { retireOldVersions } = await import('../../crd/stranding.js');
+      await retireOldVersions({ ...reading, store: await opened(), backend, log: silentLogger, signal });
+    }
     return rewritten;
   } finally {
     await store?.close();

@@ -1,6 +1,8 @@
 import { fieldError, type FieldError } from '../../../machinery/errors/field-errors.js';
 import { isList, ownValue, valueAt } from '../../../machinery/json.js';
-import { type Schema } from '../../../machinery/scheme/schema.js';
+import { customNode } from '../../../machinery/scheme/custom-schema.js';
+import type { Schema } from '../../../machinery/scheme/schema.js';
+import { validateDefault } from './defaults.js';
 import { mustBe, oneOf, type Errors } from './field-checks.js';
 import { validateStructural } from './structural.js';
 import { lineageOf, metaFieldAbove, placesIn, type Place } from './subschemas.js';
@@ -26,7 +28,12 @@ export async function validateSchema(
   const errors = [...validateRoot(root, path, hasStatus), ...inEach(validateKeywords), ...inEach(validateListType)];
   let broken = inEach(refuseUnsupported);
   if (broken.length === 0) broken = inEach(validateStructural);
-  return Promise.resolve([...broken, ...errors]);
+  if (broken.length > 0) return [...broken, ...errors];
+
+  const hasRules = places.some(({ schema }) => schema['x-kubernetes-validations']);
+  const cel = hasRules ? await import('../../../cel/index.js') : undefined;
+  const all = [...inEach((place) => validateDefault(place, cel?.checkDefault)), ...errors];
+  return all.length > 0 || !cel ? all : cel.checkRules(customNode(root), path);
 }
 
 function* validateRoot(root: Schema, path: string, hasStatus: boolean): Errors {
@@ -55,11 +62,7 @@ function* validateKeywords(place: Place): Errors {
   if ('uniqueItems' in schema) {
     yield fieldError.forbidden(`${path}.uniqueItems`, 'cannot be true; use x-kubernetes-list-type: set');
   }
-  if (
-    schema.properties &&
-    schema.additionalProperties !== undefined &&
-    valueAt(schema, ['additionalProperties']) !== true
-  ) {
+  if (schema.properties && schema.additionalProperties !== undefined && schema.additionalProperties !== true) {
     yield fieldError.forbidden(`${path}.additionalProperties`, 'may not be used together with properties');
   }
   if (schema['x-kubernetes-map-type'] !== undefined) {

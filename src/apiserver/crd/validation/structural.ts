@@ -4,7 +4,7 @@ import { ownValue, valueAt } from '../../../machinery/json.js';
 import type { Schema } from '../../../machinery/scheme/schema.js';
 import { patternProblem } from '../../../machinery/validation/patterns.js';
 import { mustBe, type Errors } from './field-checks.js';
-import { isJunctor, isResource, lineageOf, META_FIELDS, type Place } from './subschemas.js';
+import { isJunctor, isResource, lineageOf, type Place } from './subschemas.js';
 
 const NOT_NESTED = [
   ...['type', 'default', 'title', 'description', 'nullable', 'x-kubernetes-validations'],
@@ -64,8 +64,8 @@ function* validateResource({ schema, path, via }: Place): Errors {
     const why = 'an embedded resource needs properties, or x-kubernetes-preserve-unknown-fields';
     yield fieldError.required(`${path}.properties`, why);
   }
-  for (const field of META_FIELDS) {
-    const [property, type] = [schema.properties?.[field], field === 'metadata' ? 'object' : 'string'];
+  for (const [field, type] of Object.entries({ apiVersion: 'string', kind: 'string', metadata: 'object' })) {
+    const property = schema.properties?.[field];
     if (property) yield* mustBe(`${path}.properties[${field}].type`, property.type, type, 'in every resource');
   }
   const metadata = via === 'root' ? schema.properties?.metadata : undefined;

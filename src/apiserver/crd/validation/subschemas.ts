@@ -1,8 +1,5 @@
 import { isList } from '../../../machinery/json.js';
-import type { Schema } from '../../../machinery/scheme/schema.js';
-
-/** The fields that every object has, whatever its schema says. */
-export const META_FIELDS = ['apiVersion', 'kind', 'metadata'];
+import { isResourceField, valuesOf, type Schema } from '../../../machinery/scheme/schema.js';
 
 /** A schema inside a version's schema, or that one itself. */
 export interface Place {
@@ -17,9 +14,6 @@ export interface Place {
   /** Whether it is inside `allOf`, `anyOf`, `oneOf` or `not`, where it may only add conditions. */
   readonly isNested: boolean;
 }
-
-export const valuesOf = ({ additionalProperties }: Schema): Schema | undefined =>
-  typeof additionalProperties === 'object' ? additionalProperties : undefined;
 
 export const isJunctor = ({ via }: Place): boolean => ['allOf', 'anyOf', 'oneOf', 'not'].includes(via);
 
@@ -36,7 +30,7 @@ export function lineageOf(place: Place): Place[] {
 /** The `apiVersion`, `kind` or `metadata` that the place is, or is inside. */
 export const metaFieldAbove = (place: Place): Place | undefined =>
   lineageOf(place).findLast(
-    ({ via, key, parent }) => via === 'properties' && META_FIELDS.includes(String(key)) && parent && isResource(parent),
+    ({ via, key, parent }) => via === 'properties' && isResourceField(String(key)) && parent && isResource(parent),
   );
 
 /** Every one, each after its parent. */

@@ -1,11 +1,10 @@
 import { fieldError, quote } from '../../../machinery/errors/field-errors.js';
 import { ownValue } from '../../../machinery/json.js';
 import type { CrdVersion, PrinterColumn } from '../../../machinery/scheme/crd.js';
-import type { Schema } from '../../../machinery/scheme/schema.js';
+import { valuesOf, type Schema } from '../../../machinery/scheme/schema.js';
 import { checkDns1035Label } from '../../../machinery/validation/names.js';
 import { compileJsonPath } from '../json-path.js';
 import { oneOf, required, requiredOneOf, validName, type Errors } from './field-checks.js';
-import { valuesOf } from './subschemas.js';
 
 /** A version's `deprecationWarning`, as in Kubernetes. */
 const MAX_WARNING_BYTES = 256;
@@ -61,6 +60,10 @@ function* validateColumn({ name, type, format, jsonPath }: PrinterColumn, path: 
 }
 
 function* validateSelectableFields({ selectableFields = [], schema }: CrdVersion, path: string): Errors {
+  if (selectableFields.length > 0 && !('openAPIV3Schema' in schema)) {
+    yield fieldError.forbidden(path, 'may only be set when the version has a schema');
+    return;
+  }
   const seen = new Set<string>();
   for (const [index, { jsonPath }] of selectableFields.entries()) {
     const where = `${path}[${index}].jsonPath`;

@@ -6,7 +6,7 @@ import { groupVersionKind, type ResourceInVersion, type ServedVersion } from '..
 import { bodyParsers } from '../request/body.js';
 import { DELETE_OPTIONS_PARSERS } from '../request/delete-options.js';
 import { TEXT_FORMATS } from '../response/formats.js';
-import { PATCH_TYPES } from '../verbs/patch.js';
+import { patchTypesOf } from '../verbs/patch.js';
 import { verbsOf, type VerbEntry } from '../verbs/verb-table.js';
 import { listNameOf, PATCH_DEFINITION } from './definitions.js';
 import * as parameters from './parameters.js';
@@ -72,7 +72,7 @@ function signatureOf({ name }: VerbEntry, codec: VersionCodec, verbs: Verbs): Si
     case 'update':
       return { ...writes, method: 'put', action: 'put', idPrefix: 'replace' };
     case 'patch': {
-      const body = { type: PATCH_DEFINITION, mediaTypes: [...PATCH_TYPES.keys()], required: true };
+      const body = { type: PATCH_DEFINITION, mediaTypes: [...patchTypesOf(codec.kind).keys()], required: true };
       return {
         method: 'patch',
         action: 'patch',

@@ -48,7 +48,7 @@ const operation = ({ common, query, body, reply, codes, produces }: Operation): 
   ),
 });
 
-function convert({ type, properties, items, additionalProperties, ...rest }: Schema): object {
+function convert({ type, properties, items, additionalProperties: values, ...rest }: Schema): object {
   // Told that a free-form value is an object, kubectl refuses a null in it. A CRD's v2 schema says nothing either.
   if (rest['x-kubernetes-preserve-unknown-fields']) return rest;
   return {
@@ -56,6 +56,6 @@ function convert({ type, properties, items, additionalProperties, ...rest }: Sch
     ...rest,
     ...(properties && { properties: mapValues(properties, convert) }),
     ...(items && { items: convert(items) }),
-    ...(typeof additionalProperties === 'object' && { additionalProperties: convert(additionalProperties) }),
+    additionalProperties: typeof values === 'object' ? convert(values) : values,
   };
 }

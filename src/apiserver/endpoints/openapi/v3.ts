@@ -52,7 +52,7 @@ function operation({ common, query, body, reply, codes, produces }: Operation): 
   };
 }
 
-function convert({ $ref, properties, items, additionalProperties, ...rest }: Schema): object {
+function convert({ $ref, properties, items, additionalProperties: values, ...rest }: Schema): object {
   if ($ref !== undefined) {
     const target = reference($ref.slice(REF_PREFIX.length));
     // OpenAPI 3.0 ignores whatever stands beside a reference.
@@ -62,6 +62,6 @@ function convert({ $ref, properties, items, additionalProperties, ...rest }: Sch
     ...rest,
     ...(properties && { properties: mapValues(properties, convert) }),
     ...(items && { items: convert(items) }),
-    ...(typeof additionalProperties === 'object' && { additionalProperties: convert(additionalProperties) }),
+    additionalProperties: typeof values === 'object' ? convert(values) : values,
   };
 }
