@@ -7,6 +7,7 @@ import { doctorCommand } from '../../../src/apiserver/commands/command-line.js';
 import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
 import { tryObject } from '../deployment/dry-run.js';
 import { useMountNamespaces } from '../deployment/installed/container.js';
+import { runToEnd } from '../deployment/installed/kubelet.js';
 import { prepareRelease } from '../deployment/installed/release.js';
 import { complaintsOf } from '../deployment/installed/smoke.js';
 import { eventually, plane, programs, useControlPlane, usePrograms } from '../support/index.js';
@@ -91,12 +92,6 @@ describe('the chart for CRDs', function () {
     expect(text).to.include('"hostPath":{"path":"/var/lib/crd-apiserver-toys"');
     expect(text).to.include('job=\\"crd-apiserver\\",namespace=\\"crd-apiserver-toys\\"');
     expect(text).not.to.match(/restaurant|controller|"kind":"APIService","metadata"|name":"pizza-apiserver/);
-
-    const { initContainers, volumes } = toys.find(({ kind }) => kind === 'CronJob').spec.jobTemplate.spec.template.spec;
-    const { env, volumeMounts } = initContainers.find(({ name }) => name === 'backup');
-    expect(env).to.deep.include({ name: 'PIZZA_APISERVER_CRD', value: '/etc/crds' });
-    expect(volumeMounts).to.deep.include({ name: 'crds', mountPath: '/etc/crds' });
-    expect(volumes.find(({ name }) => name === 'crds').projected.sources).to.have.length(1);
   });
 
   describe('in a cluster', () => {
@@ -146,7 +141,7 @@ describe('the chart for CRDs', function () {
       await helm(
         'install',
         `--set workload=StatefulSet,namespace.create=false --set-file crds.files.new=${release.dir}/new.yaml ` +
-          `--set 'crds.configMaps={maps},crds.groups={${LIVE}}'`,
+          `--set 'crds.configMaps={maps},crds.groups={${LIVE}}' --set backup.enabled=true,backup.claimName=backups`,
       );
     });
     after(async () => {
@@ -268,6 +263,14 @@ describe('the chart for CRDs', function () {
       await served(`/apis/${LIVE}/v2/yoyos/red`);
       const body = { weight: 'light' };
       expect(await plane.client.requestOk(`/apis/${LIVE}/v1/yoyos/red`, { ...MERGE_PATCH, body })).to.include(body);
+    });
+
+    it('backs up the objects of every group', async () => {
+      const cronJob = await plane.client.requestOk(`/apis/batch/v1/namespaces/${NAMESPACE}/cronjobs/backup`);
+      const { metadata, spec } = cronJob.spec.jobTemplate.spec.template;
+      const body = { metadata: { ...metadata, name: 'backup-1-aaaaa' }, spec };
+      const pod = await plane.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/pods`, { body });
+      expect(await runToEnd(plane.client, pod, release.dir)).to.include('2 objects');
     });
 
     it('refuses an upgrade that has forgotten the CRDs', async () => {

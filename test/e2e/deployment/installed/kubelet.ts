@@ -75,6 +75,18 @@ export async function runPod(client, pod, disk, onStart = undefined) {
   return running;
 }
 
+/** Runs the containers of a Job's Pod in turn, each to its end, and gives what they printed. */
+export async function runToEnd(client, pod, disk) {
+  const start = await prepare(client, pod, disk);
+  let output = '';
+  for (const container of [...(pod.spec.initContainers ?? []), ...pod.spec.containers]) {
+    const { code, stdout, stderr } = await (await start(container)).ended;
+    expect(code, `${container.name}: ${stderr}`).to.equal(0);
+    output += stdout + stderr;
+  }
+  return output;
+}
+
 /** Sets up the volumes, and gives the function that starts one of the pod's containers. */
 async function prepare(client, pod, disk) {
   const inputs = new PodInputs(client, pod, disk);
