@@ -273,6 +273,19 @@ describe('the chart for CRDs', function () {
       expect(await runToEnd(plane.client, pod, release.dir)).to.include('2 objects');
     });
 
+    it('has doctor name a CRD that the server lacks, and one that it would refuse', async () => {
+      const tops = crdOf('tops', LIVE);
+      await applyCrd(tops);
+      expect(await doctor({ fails: true })).to.include(`FAULT   groups: the server lacks the CRD tops.${LIVE}`);
+      await plane.kubectlOk(['delete', 'crd', tops.metadata.name]);
+
+      const path = `/api/v1/namespaces/${NAMESPACE}/configmaps/maps`;
+      const setBad = (text) => plane.client.requestOk(path, { ...MERGE_PATCH, body: { data: { 'bad.yaml': text } } });
+      await setBad(dump({ ...tops, spec: { ...tops.spec, scope: 'Everywhere' } }));
+      expect(await doctor({ fails: true })).to.match(/FAULT +crds: bad\.yaml: .*spec\.scope.*\n.*helm rollback/);
+      await setBad(null);
+    });
+
     it('refuses an upgrade that has forgotten the CRDs', async () => {
       expect(await helm('upgrade', '', { fails: true })).to.include(`would replace ${NAMESPACE} with pizza-apiserver`);
     });

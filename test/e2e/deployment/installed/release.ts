@@ -17,7 +17,8 @@ const MERGE_PATCH = { method: 'PATCH', headers: { 'content-type': 'application/m
 
 /**
  * A user's shell with Helm, kubectl and the program, and a node that runs the StatefulSet of a server of CRDs in one
- * namespace. The Service's port is the only value that the user does not choose: 443 would need root.
+ * namespace. It adds two arguments to the user's: a port for the Service, since 443 would need root, and a second in
+ * place of the minute for which a move out waits for informers, since there are none.
  */
 export async function prepareRelease(plane, helmPath, namespace) {
   await compile(progress);
@@ -28,7 +29,10 @@ export async function prepareRelease(plane, helmPath, namespace) {
   const bin = join(dir, 'bin');
   mkdirSync(bin);
   const script = (name, text) => writeFileSync(join(bin, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-  script('pizza-apiserver', 'exec "$NODE" "$CHECKOUT/dist/main.js" "$@"');
+  script(
+    'pizza-apiserver',
+    'case $2 in move-out) set -- "$@" --settle=1s ;; esac\nexec "$NODE" "$CHECKOUT/dist/main.js" "$@"',
+  );
   script(
     'helm',
     `case $1 in install | upgrade) set -- "$@" --set servicePort=${service.port} ;; esac\nexec "$HELM" "$@"`,
