@@ -1,11 +1,19 @@
 import { quote } from '../../machinery/errors/field-errors.js';
-import { badRequest, methodNotAllowed, pathNotFound } from '../../machinery/errors/status.js';
+import {
+  badRequest,
+  methodNotAllowed,
+  notFound,
+  pathNotFound,
+  verbNotSupported,
+} from '../../machinery/errors/status.js';
 import type { ResourceRequestInfo } from '../../machinery/request-info.js';
 import type { ResourceInVersion, ServedGroup } from './catalog.js';
 import type { Filter } from './exchange.js';
 import type { EndpointServices } from './verbs/resource-request.js';
 import { VERBS, type VerbEntry } from './verbs/verb-table.js';
 import type { Exchange } from './exchange.js';
+
+const SUBRESOURCE_VERBS = ['get', 'update', 'patch'];
 
 /** Serves resource requests, and passes the others on. It goes by the RequestInfo that was authorized, never the URL. */
 export function resourceEndpoints(catalog: readonly ServedGroup[], services: EndpointServices): Filter {
@@ -26,7 +34,11 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
     const { resource, codec } = served;
     const { namespace, name, subresource } = info;
     const verbs = subresource ? resource.subresources.get(subresource) : resource.verbs;
-    if (verbs === undefined || (namespace !== '' && !codec.kind.namespaced)) throw pathNotFound();
+    if (namespace !== '' && !codec.kind.namespaced) throw pathNotFound();
+    if (verbs === undefined) throw codec.kind.crd ? notFound(codec.kind, name) : pathNotFound();
+    if (codec.kind.crd && ['status', 'scale'].includes(subresource) && !SUBRESOURCE_VERBS.includes(info.verb)) {
+      throw verbNotSupported(codec.kind, info.verb);
+    }
 
     const named = VERBS.filter((entry) => entry.name === info.verb);
     const verb = named.find(({ needs }) => verbs[needs] !== undefined) ?? named[0];

@@ -128,6 +128,14 @@ export const methodNotAllowed = (): StatusError =>
     details: {},
   });
 
+/** A CRD's way of saying it. */
+export const verbNotSupported = (resource: GroupResource, verb: string): StatusError =>
+  new StatusError({
+    code: 405,
+    message: `${verb} is not supported on resources of kind "${qualifiedName(resource)}"`,
+    details: detailsOf(resource, ''),
+  });
+
 export const notAcceptable = (offered: readonly string[]): StatusError =>
   new StatusError({
     code: 406,

@@ -25,3 +25,7 @@ export function goText(value: unknown): string {
     .map((key) => `${key}:${goText(value[key])}`);
   return `map[${entries.join(' ')}]`;
 }
+
+/** JSON as Go writes it, with what HTML gives a meaning to escaped. */
+export const escapingHtml = (json: string): string =>
+  json.replace(/[<>&\u2028\u2029]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,3 +1,4 @@
+import { escapingHtml } from '../go/values.js';
 import { isRecord } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
@@ -86,6 +87,8 @@ export function inOrder(a: FieldOwner, b: FieldOwner): number {
 function encodeFields({ isMember, children }: FieldSet): JsonObject {
   const tree: JsonObject = isMember && children.size > 0 ? { '.': {} } : {};
   if (children.size === 0) return tree;
-  for (const element of [...children.keys()].sort()) tree[element] = encodeFields(children.get(element) ?? LEAF);
+  for (const element of [...children.keys()].sort()) {
+    tree[element.startsWith('f:') ? element : escapingHtml(element)] = encodeFields(children.get(element) ?? LEAF);
+  }
   return tree;
 }

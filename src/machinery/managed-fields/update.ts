@@ -1,14 +1,15 @@
 import { Malformed } from '../codec/document.js';
 import { ConversionRefused } from '../errors/field-errors.js';
-import { jsonEqual } from '../json.js';
+import { jsonEqual, valueAt } from '../json.js';
 import type { ManagedFieldsEntry, VersionedObject } from '../meta/types.js';
 import { abridged } from './abridge.js';
 import { checkKeys } from './configuration.js';
 import { encodeManagedFields, identityOf, inOrder, type FieldOwner } from './entries.js';
-import { difference, isEmpty, NO_FIELDS, union } from './field-set.js';
-import { changesByVersion, changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
+import { difference, isEmpty, NO_FIELDS, union, intersection, LEAF, type FieldSet } from './field-set.js';
+import { codecFor, changesByVersion, changesOfWhole, ownersIn, type Changes, type FieldWrite } from './field-write.js';
 import type { Comparison } from './typed-value.js';
 import { fieldTypeProblem } from './field-types.js';
+import { fieldElement } from './path-element.js';
 
 /** The Update entries in managedFields, as in Kubernetes. Beyond it the oldest become one entry. */
 const MAX_UPDATERS = 10;
@@ -24,10 +25,35 @@ export function trackUpdate(
   updated: VersionedObject,
 ): ManagedFieldsEntry[] | undefined {
   const { root } = write.codec;
-  const isUnreadable = root.isCustom && (fieldTypeProblem(root, updated) ?? fieldTypeProblem(root, live)) !== undefined;
-  if (isUnreadable) return live?.metadata.managedFields;
+  if (root.isCustom && live && write.subresource === 'scale') return trackCustomScale(write, live, updated);
+  // Kubernetes drops all the entries of a CRD's object that it cannot read, even if the fault is in a part that is not stored.
+  if (root.isCustom && (fieldTypeProblem(root, updated) ?? fieldTypeProblem(root, live)) !== undefined)
+    return undefined;
   return track(write, live, updated, changesOfWhole(write, live, updated));
 }
+
+/** A CRD tracks the Scale as an object of its own. That is untracked while nobody owns its replicas, and leaves out a 0. */
+function trackCustomScale(
+  write: FieldWrite,
+  live: VersionedObject,
+  updated: VersionedObject,
+): ManagedFieldsEntry[] | undefined {
+  const pathIn = (apiVersion: string) => codecFor(write, apiVersion).version.scale?.replicas ?? [];
+  const replicasIn = (apiVersion: string) =>
+    pathIn(apiVersion).length > 0 ? setOfField(pathIn(apiVersion)) : NO_FIELDS;
+  const [before, after] = [live, updated].map((object) => valueAt(object, pathIn(object.apiVersion)));
+  const owners = ownersIn(write, live.metadata.managedFields) ?? [];
+  const isOwned = owners.some(({ fields, apiVersion }) => !isEmpty(intersection(fields, replicasIn(apiVersion))));
+  if (!isOwned || before === after) return live.metadata.managedFields;
+  const changes: Changes = (apiVersion) =>
+    after === 0
+      ? { changed: NO_FIELDS, removed: replicasIn(apiVersion) }
+      : { changed: replicasIn(apiVersion), removed: NO_FIELDS };
+  return encodeManagedFields(afterUpdate(write, owners, changes));
+}
+
+const setOfField = (path: readonly string[]): FieldSet =>
+  path.reduceRight((set, name) => ({ isMember: false, children: new Map([[fieldElement(name), set]]) }), LEAF);
 
 /** For an object that lacks a required field. As in Kubernetes, the entries stay as they are if its fields cannot be told. */
 export function trackPartialUpdate(

@@ -2,7 +2,7 @@
 import { MAX_QUOTED_CHARACTERS, shortened } from '../errors/field-errors.js';
 import { formatShortest } from '../go/numbers.js';
 import { quote } from '../go/quote.js';
-import { isInt64 } from '../go/values.js';
+import { escapingHtml, isInt64 } from '../go/values.js';
 import { isList, jsonEqual, sortedJson } from '../json.js';
 import type { Schema } from '../scheme/schema.js';
 import { isUnchanged } from './correlation.js';
@@ -15,8 +15,7 @@ export const isNearlyWhole = (value: number): boolean =>
   Math.abs(value) <= Number.MAX_SAFE_INTEGER &&
   (Number.isInteger(value) || (value > 1 && (value % 1) / (value + Math.trunc(value)) < 1e-9));
 
-const goJson = (value: unknown): string =>
-  sortedJson(value).replace(/[<>&\u2028\u2029]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const goJson = (value: unknown): string => escapingHtml(sortedJson(value));
 
 function show(value: unknown): string {
   if (typeof value === 'string') return shortened(quote(value.slice(0, MAX_QUOTED_CHARACTERS)));

@@ -80,14 +80,13 @@ export const validateAnnotations = ({ annotations = {} }: ObjectMeta): FieldErro
 ];
 
 function validateOwners({ ownerReferences = [] }: ObjectMeta): FieldError[] {
-  const controllers = ownerReferences.filter(({ controller }) => controller).map(({ kind, name }) => `${kind}/${name}`);
+  const [first, second] = ownerReferences
+    .filter(({ controller }) => controller)
+    .map(({ kind, name }) => `${kind}/${name}`);
+  const why = `Only one reference can have Controller set to true. Found "true" in references for ${first ?? ''} and ${second ?? ''}`;
   return [
     ...ownerReferences.flatMap(validateOwner),
-    ...invalidIf(
-      'ownerReferences',
-      controllers,
-      controllers.length > 1 ? ['Only one reference can have Controller set to true'] : [],
-    ),
+    ...invalidIf('ownerReferences', ownerReferences, second === undefined ? [] : [why]),
   ];
 }
 

@@ -49,9 +49,22 @@ const viewOf = ({ listKind, ...type }: Shown, one: View['one'], encode: (object:
 
 export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): View {
   const type = { kind: kind.name, apiVersion: version.apiVersion, listKind: listKindOf(kind) };
-  return version === storageVersionOf(kind) && encoding.message === undefined
-    ? viewOf(type, (item) => item.bytes, toJsonText)
-    : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
+  const view =
+    version === storageVersionOf(kind) && encoding.message === undefined
+      ? viewOf(type, (item) => item.bytes, toJsonText)
+      : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
+  if (kind.crd === undefined) return view;
+  // A CRD's list has a token on its last page too, an empty one.
+  return {
+    ...view,
+    many(page) {
+      const list = view.many(page);
+      return {
+        ...list,
+        head: { ...list.head, metadata: { ...page.metadata, continue: page.metadata.continue ?? '' } },
+      };
+    },
+  };
 }
 
 export function metadataView(apiVersion: string, encoding: Encoding): View {

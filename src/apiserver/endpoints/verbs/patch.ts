@@ -6,7 +6,7 @@ import { readConfiguration } from '../../../machinery/managed-fields/configurati
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { denseBytesOf, type SizeLimit } from '../../../machinery/object-size.js';
 import { parseJsonPatch, unknownOperationMembers } from '../../../machinery/patch/json-patch.js';
-import { applyMergePatch } from '../../../machinery/patch/merge-patch.js';
+import { applyMergePatch, withoutNullsInLists } from '../../../machinery/patch/merge-patch.js';
 import { mayReach } from '../../../machinery/patch/reach.js';
 import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategic-patch.js';
 import { queryFlag } from '../../../machinery/request-info.js';
@@ -23,9 +23,9 @@ import { offered, type ResourceRequest, type VerbHandler } from './resource-requ
 /** Checks a patch's own form, throwing Malformed, and returns the function that applies it. */
 export type PatchParser = (patch: unknown, root: SchemaNode, maxObjectBytes: number) => (live: unknown) => unknown;
 
-const parseMergePatch: PatchParser = (patch) => {
+const parseMergePatch: PatchParser = (patch, root) => {
   if (!isRecord(patch)) throw new Malformed('a merge patch must be an object');
-  return (live) => applyMergePatch(live, cloneJson(patch));
+  return (live) => applyMergePatch(live, root.isCustom ? withoutNullsInLists(patch) : cloneJson(patch));
 };
 
 /** An apply is sent as a patch, but it is a whole object's worth of intent, and the registry merges it. */
