@@ -5,6 +5,7 @@ import { progress } from '../script.js';
 import { alone } from './alone.js';
 import { chart } from './chart.js';
 import { crdStart } from './crd-start.js';
+import { crdCreates } from './crd-creates.js';
 import { labels } from './labels.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
@@ -28,6 +29,7 @@ const GROUPS = [
   { alone, soak },
   { release },
   { policies },
+  { 'crd-creates': crdCreates },
   { many, large },
   { 'crd-start': crdStart },
   { move },

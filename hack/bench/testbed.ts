@@ -117,7 +117,7 @@ export async function stock(client: HttpsClient, group: string) {
 
 async function ordinaryUser(plane: ControlPlane) {
   const common = { apiVersion: `${RBAC}/v1`, metadata: { name: 'bench' } };
-  const rules = [{ apiGroups: ['*'], resources: ['pizzas', 'reports'], verbs: ['*'] }];
+  const rules = [{ apiGroups: ['*'], resources: ['pizzas', 'reports', 'httproutes'], verbs: ['*'] }];
   await apply(plane.client, { ...common, kind: 'ClusterRole', rules });
   const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: 'bench' };
   await apply(plane.client, {

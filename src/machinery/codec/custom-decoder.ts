@@ -75,9 +75,10 @@ function coerce(resource: Record<string, unknown>, path: string): string[] {
   if (resource.metadata === undefined) return [];
   try {
     const { metadata, unknownPaths } = readMetadata(resource.metadata);
+    const { selfLink } = metadata;
     dropEmptyMetadata(metadata);
     if (metadata.generation === 0) delete metadata.generation;
-    resource.metadata = metadata;
+    resource.metadata = selfLink ? { ...metadata, selfLink } : metadata;
     return unknownPaths.map((unknown) => fieldPath(path, unknown));
   } catch (error) {
     throw error instanceof Malformed ? new Malformed(fieldPath(path, error.message)) : error;

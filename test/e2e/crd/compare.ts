@@ -18,7 +18,8 @@ function comparable(body) {
     const { code, reason, details: { causes: _causes, uid: _uid, ...details } = {} } = body;
     return { code, reason, details, causes: causesOf(body.details) };
   }
-  if (body.metadata === undefined) return body;
+  // A Status in protobuf.
+  if (body.metadata === undefined) return typeof body;
   const { uid: _uid, resourceVersion: _version, creationTimestamp: _time, managedFields, ...metadata } = body.metadata;
   const entries = managedFields?.map(({ time: _when, manager, operation, subresource, apiVersion, ...rest }) => ({
     manager,

@@ -12,7 +12,7 @@ import { twinGroup, useCrdTwins } from './twins.js';
 
 const { CRD_FILES, DIFFERENTIAL_SEED: SEED = 1, DIFFERENTIAL_CRDS = 6, DIFFERENTIAL_RUNS = 8 } = process.env;
 const STEPS = 12;
-const MAX_SHOWN = 1200;
+const MAX_SHOWN = 30;
 
 async function crdsToTry() {
   if (CRD_FILES) return (await loadCrds(...CRD_FILES.split(':'))).kinds.map(({ crd }) => crd);

@@ -65,12 +65,15 @@ const patch = (body, rest) => ({ method: 'PATCH', type: MERGE, path: '/a', body,
 const apply = (body) => patch(body, { type: APPLY, path: '/new?fieldManager=ann' });
 const owner = (name) => ({ apiVersion: 'v1', kind: 'Pod', name, uid: name, controller: true });
 
+/** Kubernetes would warn of every field of a version that it does not have. */
+const IGNORING = '?fieldValidation=Ignore';
+
 /** Each has the code that is expected, and a request below a collection that holds the object `a`. */
 const CASES = {
   'a body with no kind': [400, { body: { ...crate({}), kind: undefined } }],
   'a body with no apiVersion': [400, { body: { ...crate({}), apiVersion: undefined } }],
   'a body of another kind': [422, { body: { ...crate({}), kind: 'Box' } }],
-  'a body of another version': [400, { body: { ...crate({}), apiVersion: `${GROUP}/v2` } }],
+  'a body of another version': [400, { path: IGNORING, body: { ...crate({}), apiVersion: `${GROUP}/v2` } }],
   'a body with no metadata': [422, { body: TYPE }],
   'a value of the wrong type': [422, { body: crate({ count: '1', tags: [] }) }],
   'a label of the wrong type': [400, { body: crate({}, { labels: { a: 1 } }) }],
@@ -105,7 +108,6 @@ const CASES = {
     201,
     { body: crate({ inner: { apiVersion: 'v1', kind: 'Pod', metadata: { selfLink: 'x', x: 1, labels: {} } } }) },
   ],
-  'a protobuf body': [415, { body: 'k8s\0', type: PROTOBUF }],
   'a client that takes only protobuf': [406, { path: '/a', accept: PROTOBUF }],
   'a strategic merge patch': [415, patch({}, { type: 'application/strategic-merge-patch+json' })],
   'a strategic merge patch of the scale': [
@@ -113,7 +115,7 @@ const CASES = {
     patch({}, { path: '/a/scale', type: 'application/strategic-merge-patch+json' }),
   ],
   'a patch of the kind': [422, patch({ kind: 'Box' })],
-  'a patch of the version': [422, patch({ apiVersion: `${GROUP}/v2` })],
+  'a patch of the version': [422, patch({ apiVersion: `${GROUP}/v2` }, { path: `/a${IGNORING}` })],
   'a patch that removes the kind': [422, patch({ kind: null })],
   'a patch with a label of the wrong type': [422, patch({ metadata: { labels: { a: 1 } } })],
   'a patch that leaves the replicas unset': [400, patch({ spec: {} }, { path: '/a/scale' })],
@@ -147,6 +149,12 @@ describe("requests to a CRD's kind", () => {
       expect(ours.code).to.equal(code);
     });
   }
+
+  // kube-apiserver breaks the connection.
+  it('refuse a protobuf body with 415', async () => {
+    const { status } = await plane.client.request(collection, { body: 'k8s\0', headers: { 'content-type': PROTOBUF } });
+    expect(status).to.equal(415);
+  });
 
   it('refuse, by name, an integer that would be rounded', async () => {
     const body = JSON.stringify(crate({ data: 1 })).replace('"data":1', '"data":9007199254740993');

@@ -24,7 +24,7 @@ export function refuseOtherType({ codec: { kind, version } }: Call, object: Vers
     .map(([field, expected]) => ({ field, expected, found: field === 'kind' ? object.kind : object.apiVersion }))
     .filter(({ expected, found }) => found !== expected)
     .map(({ field, expected, found }) => fieldError.invalid(field, found, `must be ${expected}`));
-  if (errors.length > 0) throw invalid(kind, object.metadata.name ?? '', errors);
+  if (errors.length > 0) throw invalid({ group: kind.group, name: object.kind }, object.metadata.name ?? '', errors);
 }
 
 const versioned = ({ codec: { kind, version } }: Call, object: HubObject): VersionedObject => ({
