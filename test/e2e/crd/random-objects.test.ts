@@ -53,7 +53,8 @@ describe("random objects of a CRD's kind", () => {
   it('fare as they do in etcd, also when they are older than their bounds and defaults', async function () {
     this.timeout(0);
     const namespace = await freshNamespace();
-    const [codes, differences] = [{}, []];
+    const codes = {};
+    let differences = 0;
 
     /** False once the two sides have parted. */
     async function agrees(history, send) {
@@ -62,9 +63,8 @@ describe("random objects of a CRD's kind", () => {
       codes[twin.code] = (codes[twin.code] ?? 0) + 1;
       if (isDeepStrictEqual(ours, twin)) return true;
       const facts = { request, before, messages };
-      differences.push(
-        [firstDifference(ours, twin), ...Object.entries(facts).map((fact) => JSON.stringify(fact))].join('\n  '),
-      );
+      const lines = [firstDifference(ours, twin), ...Object.entries(facts).map((fact) => JSON.stringify(fact))];
+      if (++differences <= MAX_SHOWN) console.log(lines.join('\n  '));
       return false;
     }
     async function live(history, steps) {
@@ -86,10 +86,8 @@ describe("random objects of a CRD's kind", () => {
       await Promise.all(histories[index].map((history, run) => goesOn[index][run] && live(history, STEPS)));
     }
 
-    console.log(
-      `      ${crds.length} CRDs, ${differences.length} differences; requests by code: ${JSON.stringify(codes)}`,
-    );
-    if (differences.length > 0) expect.fail(`with seed ${SEED}:\n${differences.slice(0, MAX_SHOWN).join('\n\n')}`);
+    console.log(`      ${crds.length} CRDs, ${differences} differences; requests by code: ${JSON.stringify(codes)}`);
+    expect(differences, `the differences above, with seed ${SEED}`).to.equal(0);
     expect(codes).to.include.keys('200', '201', '422');
   });
 });

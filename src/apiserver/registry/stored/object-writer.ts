@@ -1,3 +1,4 @@
+import { pruneCustom } from '../../../machinery/codec/custom-decoder.js';
 import { parseStored } from '../../../machinery/codec/json-text.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { alreadyExists, forbidden, notFound } from '../../../machinery/errors/status.js';
@@ -144,16 +145,20 @@ class ObjectWriter {
     const metadata = systemMetadata(given.metadata, old?.metadata, this.#context.now());
     if (!kind.namespaced) delete metadata.namespace;
     const object = { ...given, metadata: { ...metadata, generation: nextGeneration(kind, given, old) } };
+    const root = SchemaNode.of(kind.hubSchema);
+    // Nothing has decoded it, and no compiler has held it to the CRD's schema.
+    const stored = kind.crd && inVersion(storageVersionOf(kind), object);
+    if (stored) pruneCustom(root, stored);
     const errors = [
       ...(kind.namespaced && !namespace ? [fieldError.required('metadata.namespace')] : []),
       ...validateObjectMeta(object.metadata, old?.metadata),
-      ...validateBounds(SchemaNode.of(kind.hubSchema), object, old, this.#sizeLimitOf(kind).maxBytes),
+      ...validateBounds(root, stored ?? object, old, this.#sizeLimitOf(kind).maxBytes),
     ];
     if (errors.length > 0) throw invalid(kind, name, errors);
 
     const key = this.#keyOf(kind, namespace, metadata.name ?? '');
     if (!current && this.#tx.get(key)) throw alreadyExists(kind, metadata.name ?? '');
-    this.#settle(kind, key, current && parseStored(current.bytes), inVersion(storageVersionOf(kind), object));
+    this.#settle(kind, key, current && parseStored(current.bytes), stored ?? inVersion(storageVersionOf(kind), object));
   }
 
   #hubOf<Hub extends HubObject>(kind: Kind<Hub>, item: StoredObject): Hub {
