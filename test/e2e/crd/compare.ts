@@ -59,12 +59,14 @@ async function sendTo(
   side,
   { path, body, accept = '*/*', type = 'application/json', method = body === undefined ? 'GET' : 'POST' },
 ) {
-  const text = typeof body === 'string' ? body : JSON.stringify(body);
+  const own = (text) => text.replace(side.group, side.own);
+  const typed = body?.apiVersion ? { ...body, apiVersion: own(body.apiVersion) } : body;
+  const text = typeof body === 'string' ? own(body) : JSON.stringify(typed);
   const reply = await exchange({
     method,
-    path: path.replace(side.group, side.own),
+    path: own(path),
     headers: { 'user-agent': 'comparison', 'content-type': type, accept },
-    payload: text?.replaceAll(`"${side.group}/`, `"${side.own}/`).replace(LATEST, side.resourceVersion),
+    payload: text?.replace(LATEST, side.resourceVersion),
   });
   const renamed = JSON.parse(
     JSON.stringify([reply.body, reply.headers.warning ?? []]).replaceAll(side.own, side.group),

@@ -1,7 +1,9 @@
 // The random life of one object: creates, updates, patches and applies, by several managers and through subresources.
+import { isDeepStrictEqual } from 'node:util';
 import { valueAt } from '../../../../src/machinery/json.js';
 import { applyMergePatch } from '../../../../src/machinery/patch/merge-patch.js';
 import { Comparison, LATEST } from '../compare.js';
+import { loosened } from './schemas.js';
 import { placesIn, Values } from './values.js';
 
 const [MERGE, JSON_PATCH, APPLY] = ['merge-patch+json', 'json-patch+json', 'apply-patch+yaml'].map(
@@ -28,7 +30,7 @@ export class History {
 
   /** Sends the next request to both sides. */
   async step() {
-    if (this.#dice.chance(0.1)) this.#version = this.#dice.pick(this.#served);
+    if (this.#dice.chance(0.1)) this.#version = this.#dice.pick(this.#alike);
     const isCurrent = !this.#isStale && this.object?.apiVersion === this.#type.apiVersion;
     return this.#send(this.object === undefined ? this.#create() : isCurrent ? this.#change() : { path: this.#path() });
   }
@@ -47,6 +49,12 @@ export class History {
 
   get #served() {
     return this.#crd.spec.versions.filter(({ served }) => served);
+  }
+
+  /** Between versions with other fields and no webhook, Kubernetes fails applies and clears managedFields. This server does not. */
+  get #alike() {
+    const fieldsOf = ({ schema }) => loosened(schema.openAPIV3Schema);
+    return this.#served.filter((version) => isDeepStrictEqual(fieldsOf(version), fieldsOf(this.#version)));
   }
 
   get #type() {
