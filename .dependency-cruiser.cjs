@@ -25,7 +25,7 @@ const TOOLS = '^src/(codegen|scaffold|testing)/';
 const BACKENDS = '^src/apiserver/storage/backends/';
 
 /** The evaluator, and the files that import it at once. A server with no expression loads none of them. */
-const CEL = '^src/cel/|^src/apiserver/admission/cel/(environment|[a-z]+-library)\\.ts$';
+const CEL = '^src/cel/|^src/apiserver/admission/cel/(declarations|environment|[a-z]+-library)\\.ts$';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
@@ -61,7 +61,7 @@ module.exports = {
     ),
     rule(
       'cel-is-loaded-on-first-use',
-      { pathNot: CEL },
+      { pathNot: [CEL, TOOLS] },
       { path: CEL, dependencyTypesNot: ['dynamic-import', 'type-only'] },
     ),
     rule('cel-is-reached-through-its-index', { pathNot: '^src/cel/' }, { path: '^src/cel/(?!index\\.ts$)' }),

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { reportBadRules } from './check-rules-in-cel.js';
 import { emitClient } from './emit/client.js';
 import { emitConversions } from './emit/conversions.js';
 import { emitCopies } from './emit/copies.js';
@@ -30,6 +31,7 @@ export interface ApiOptions {
 /** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
 export function generateApi({ folder, runtime, client }: ApiOptions): Output & { api: Api } {
   const api = readApi(resolve(folder));
+  throwIfReported((report) => reportBadRules(api, report));
   const generated = resolve(folder, 'generated');
   const files: SourceFile[] = [];
   const open = (path: string): SourceFile => {

@@ -1,5 +1,6 @@
 import type { JsonValue } from '../machinery/meta/scalars.js';
 import type { FieldColumn, ScalePaths } from '../machinery/scheme/kind.js';
+import type { ValidationRule } from '../machinery/scheme/schema.js';
 import type { Place } from './problems.js';
 
 /** What markers say about a value. */
@@ -20,7 +21,16 @@ export interface Rules {
   listMapKeys?: readonly string[];
   mapType?: 'atomic' | 'granular';
   patchStrategy?: 'retainKeys';
+  /** In CEL. */
+  rule?: readonly ValidationRule[];
 }
+
+/** The nearer markers count, but every `@rule` holds. */
+export const combineRules = (further: Rules, nearer: Rules): Rules => ({
+  ...further,
+  ...nearer,
+  ...(further.rule && nearer.rule && { rule: [...further.rule, ...nearer.rule] }),
+});
 
 export type Shape =
   | { readonly kind: 'string' | 'number' | 'boolean'; readonly choices?: readonly (string | number)[] }

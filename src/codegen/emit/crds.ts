@@ -64,7 +64,7 @@ const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length 
 const jsonPath = (path: readonly string[]): string => `.${path.join('.')}`;
 
 /** A kind's schema as a CRD must have it: with no references, no patch strategies and no rules for the metadata. */
-function structuralSchema(kind: ObjectType): Schema {
+export function structuralSchema(kind: ObjectType): Schema {
   const named = new Map(reachableFrom(kind).map((type) => [REF_PREFIX + type.name, objectSchema(type, '')]));
 
   function inline(schema: Schema, enclosing: readonly string[]): Schema {

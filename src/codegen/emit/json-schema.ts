@@ -1,5 +1,5 @@
 import { META_PREFIX, REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
-import type { Field, ObjectType, Rules, Value } from '../model.js';
+import { combineRules, type Field, type ObjectType, type Rules, type Value } from '../model.js';
 
 /** The schema of an object type. `prefix` starts the names of the types that it refers to. */
 export function objectSchema(type: ObjectType, prefix: string): Schema {
@@ -20,7 +20,10 @@ const fieldSchema = (field: Field, prefix: string): Schema => ({
 });
 
 function valueSchema(value: Value, prefix: string): Schema {
-  const { description, rules } = value;
+  const { description, shape } = value;
+  // Keywords beside a reference take the place of the type's own.
+  const ofType = shape.kind === 'object' && value.rules.rule ? { rule: shape.type.rules.rule } : {};
+  const rules = combineRules(ofType, value.rules);
   return { ...shapeKeywords(value, prefix), description, ...ruleKeywords(rules), ...patchKeywords(value) };
 }
 
@@ -48,12 +51,13 @@ function shapeKeywords({ shape, rules }: Value, prefix: string): Schema {
 
 function ruleKeywords(rules: Rules): Schema {
   // A default belongs to a field, and the patch strategy depends on more than one rule.
-  const { default: _default, patchStrategy, integer, listType, listMapKeys, mapType, ...sameInSchema } = rules;
+  const { default: _default, patchStrategy, integer, listType, listMapKeys, mapType, rule, ...sameInSchema } = rules;
   return {
     ...sameInSchema,
     'x-kubernetes-list-type': listType,
     'x-kubernetes-list-map-keys': listMapKeys,
     'x-kubernetes-map-type': mapType,
+    'x-kubernetes-validations': rule,
   };
 }
 

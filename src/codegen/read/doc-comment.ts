@@ -1,5 +1,6 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
+import { combineRules } from '../model.js';
 import type { Place, Report } from '../problems.js';
 import { isMarkerName, MARKERS, type Markers, type Site } from './markers.js';
 import { placeAt } from './sources.js';
@@ -77,7 +78,7 @@ function addMarker(markers: Markers, { text, place }: Line, site: Site | undefin
   const { sites, expects, parse } = MARKERS[name];
   const value = parse(argument);
   if (site === undefined || !sites.includes(site)) report(place, `@${name} belongs on ${sites.join(' or ')}`);
-  else if (name in markers) report(place, `@${name} is given twice`);
+  else if (name in markers && name !== 'rule') report(place, `@${name} is given twice`);
   else if (value === undefined) report(place, `@${name} expects ${expects}, not ${JSON.stringify(argument)}`);
-  else Object.assign(markers, { [name]: value });
+  else Object.assign(markers, combineRules(markers, { [name]: value }));
 }

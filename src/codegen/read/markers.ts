@@ -82,6 +82,16 @@ const column: Argument<Field['column']> = {
   parse: (text) => (text === '' ? undefined : { name: text.replace(/ wide$/, ''), wide: text.endsWith(' wide') }),
 };
 
+/** The message is a comment in CEL, so it starts at the first `//` that is not in a string. */
+const expression: Argument<Rules['rule']> = {
+  expects: 'an expression in CEL, then optionally // and a message',
+  parse(text) {
+    const [, source = text, message] =
+      /^((?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^"'])*?)\/\/\s*(.+)$/.exec(text) ?? [];
+    return source.trim() === '' ? undefined : [{ rule: source.trim(), ...(message && { message }) }];
+  },
+};
+
 const on = <T>(site: Site, argument: Argument<T>): Syntax<T> => ({ sites: [site], ...argument });
 const rule = <T>(argument: Argument<T>): Syntax<T> => ({ sites: ['a field', 'a type'], ...argument });
 
@@ -118,6 +128,7 @@ export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Marke
   listMapKeys: rule(several(/./, 'distinct field names')),
   mapType: rule(oneOf('atomic', 'granular')),
   patchStrategy: rule(oneOf('retainKeys')),
+  rule: rule(expression),
 };
 
 export const isMarkerName = (name: string): name is keyof Markers => Object.hasOwn(MARKERS, name);

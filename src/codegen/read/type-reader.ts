@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import { isKind, type Field, type ObjectType, type Shape } from '../model.js';
+import { combineRules, isKind, type Field, type ObjectType, type Shape } from '../model.js';
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
@@ -151,7 +151,7 @@ export class TypeReader implements ObjectReader {
 
     const typeRules = declared.shape.kind === 'object' ? declared.shape.type.rules : {};
     const typeDefault = optional ? { ...typeRules, ...declared.rules }.default : undefined;
-    const value = { ...declared, rules: { ...declared.rules, ...rules } };
+    const value = { ...declared, rules: combineRules(declared.rules, rules) };
     const fallback = ownDefault === undefined ? typeDefault : ownDefault;
     return { name, place, optional, value, description, column, selectable, scale, protobuf, default: fallback };
   }

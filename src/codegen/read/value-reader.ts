@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import type { ObjectType, Rules, Shape, Value } from '../model.js';
+import { combineRules, type ObjectType, type Rules, type Shape, type Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
@@ -105,7 +105,7 @@ export class ValueReader {
     const aliased = this.read(declaration.type, { ...position, aliases: [...position.aliases, declaration] });
     const { description = aliased.description, markers } = readDoc(declaration, 'a type', this.#report);
     reportInapplicableRules(markers, aliased.shape, placeOf(declaration), this.#report);
-    return { shape: aliased.shape, rules: { ...aliased.rules, ...markers }, description };
+    return { shape: aliased.shape, rules: combineRules(aliased.rules, markers), description };
   }
 
   #builtIn(node: TS.TypeReferenceNode, position: Position): Value {

@@ -1,5 +1,6 @@
 import type { RuleValidator } from '../../../cel/index.js';
 import type { FieldError } from '../../../machinery/errors/field-errors.js';
+import type { HubObject } from '../../../machinery/meta/types.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
 import type { Call } from '../verbs.js';
 
@@ -17,4 +18,18 @@ export async function ruleErrors(call: Call, root: SchemaNode, object: object, o
   const { errors, warnings } = await validate(object, old, call.signal);
   for (const warning of warnings) call.warn(warning);
   return errors;
+}
+
+/** A typed kind has the rules of the request's version, and those of its hub. */
+export async function typedRuleErrors(
+  call: Call,
+  hubRoot: SchemaNode,
+  object: HubObject,
+  old?: HubObject,
+): Promise<FieldError[]> {
+  const { root, version } = call.codec;
+  const errors = hasRules(root)
+    ? await ruleErrors(call, root, version.fromHub(object), old && version.fromHub(old))
+    : [];
+  return hasRules(hubRoot) ? [...errors, ...(await ruleErrors(call, hubRoot, object, old))] : errors;
 }

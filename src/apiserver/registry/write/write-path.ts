@@ -34,6 +34,7 @@ import { isBlocking, refuseOtherType, schemaErrors, validateCustom } from './cus
 import { DiscardedPart } from './discarded-part.js';
 import { Incomplete } from './incomplete.js';
 import { settleMutated } from './mutated.js';
+import { hasRules, typedRuleErrors } from './rules.js';
 import { keepToSubresource } from './own-part.js';
 import { Reinvocation } from './reinvocation.js';
 import { nextGeneration, withSystemFields } from './system-fields.js';
@@ -141,6 +142,9 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
         ...versionErrors,
         ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
       ];
+  if (!kind.crd && schemaFaults.length === 0 && (hasRules(root) || hasRules(path.hubRoot))) {
+    schemaFaults.push(...(await typedRuleErrors(call, path.hubRoot, object, old)));
+  }
   const isForStrategy = !(kind.crd && schemaFaults.some(isBlocking));
   const errors = [
     ...schemaFaults,

@@ -1,0 +1,52 @@
+import { expect } from 'chai';
+import { defineResource } from '../../src/apiserver/index.js';
+import { useApiServers } from '../support/api-server.js';
+import { lampApi, useScratchApis } from './scratch-api.js';
+
+const LAMPS = '/apis/home.example.com/v1/namespaces/default/lamps';
+
+describe('@rule', function () {
+  this.timeout(60_000);
+  const { generate } = useScratchApis();
+  const start = useApiServers();
+
+  it('holds on the hub and on a version, and adds up over a field and its type', async () => {
+    const range = 'export interface Range { min: Int32; max: Int32 }';
+    const { scheme } = await generate(
+      lampApi(
+        `/**
+          * @rule self.max < 100
+          * @rule self.min >= oldSelf.min // it's never dimmed
+          */
+         watts: Range; site?: string`,
+        `watts: Range; /** @rule self.startsWith('https://') // must be https */ site?: string`,
+        { hub: `/** @rule self.min <= self.max */ ${range}`, v1: range },
+      ),
+    );
+    const server = await start({
+      api: { name: 'home', version: '1', resources: scheme.kinds.map((kind) => defineResource(kind)) },
+    });
+    const lamp = (spec, metadata = { name: 'a' }) => ({
+      apiVersion: 'home.example.com/v1',
+      kind: 'Lamp',
+      metadata,
+      spec,
+    });
+    const causes = ({ body }) => body.details.causes.map(({ field, message }) => `${field}: ${message}`);
+
+    expect(causes(await server.post(LAMPS, lamp({ watts: { min: 200, max: 100 }, site: 'http://a' })))).to.deep.equal([
+      'spec.site: Invalid value: "string": must be https',
+      'spec.watts: Invalid value: "object": failed rule: self.min <= self.max',
+      'spec.watts: Invalid value: "object": failed rule: self.max < 100',
+    ]);
+    const { metadata } = (await server.post(LAMPS, lamp({ watts: { min: 5, max: 9 }, site: 'https://a' }))).body;
+    expect(causes(await server.put(`${LAMPS}/a`, lamp({ watts: { min: 4, max: 9 } }, metadata)))).to.deep.equal([
+      `spec.watts: Invalid value: "object": it's never dimmed`,
+    ]);
+  });
+
+  it('is refused by the generator if Kubernetes would refuse it', async () => {
+    const error = await generate(lampApi('/** @rule self > 1 */ a: string', 'a: string')).catch((thrown) => thrown);
+    expect(error.message).to.match(/hub\/types.ts:4: the @rule of Lamp.spec.a: .*no matching overload for '_>_'/);
+  });
+});
