@@ -106,38 +106,11 @@ describe('admission from files', () => {
       expect((await create('plain')).status).to.equal(422);
     });
 
-    it('ignores a missing key if a rule says so, and never a type error', async () => {
-      const only = (name, expression) => `object.metadata.name == '${name}' ? ${expression} : dyn(true)`;
-      const failurePolicy = 'Ignore';
-      const validations = Object.entries({
-        missing: 'object.missing',
-        result: 'object.metadata.name',
-        overload: 'request.name + 1 == 2',
-      }).map(([name, expression]) => ({ expression: only(name, expression) }));
-      const mutation = {
-        failurePolicy,
-        matchConditions: [{ name: 'c', expression: "object.metadata.name == 'mutation'" }],
-        mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: 'Object{spec: object.spec}' } }],
-      };
-      const matchConditions = [{ name: 'c', expression: `object.metadata.name == 'condition' && request.name` }];
-      await write('validating/a.yaml', { ...POLICY, spec: { ...POLICY.spec, failurePolicy, validations } }, BINDING);
-      await write(
-        'mutating/a.yaml',
-        { ...MUTATING_POLICY, spec: { ...MUTATING_POLICY.spec, ...mutation } },
-        MUTATING_BINDING,
-      );
-      await write('webhooks/a.yaml', {
-        ...WEBHOOKS,
-        webhooks: [{ ...WEBHOOKS.webhooks[0], failurePolicy, matchConditions }],
-      });
-      const causes = {
-        result: 'must evaluate to bool',
-        overload: 'no such overload',
-        mutation: 'should evaluate to array',
-        condition: 'no such overload',
-      };
-      for (const [name, cause] of Object.entries(causes))
-        await eventually(async () => expect((await create(name)).body.message).to.contain(cause));
+    it('follows the failurePolicy for an error that only shows in an object', async () => {
+      const validations = [{ expression: "object.metadata.name == 'missing' ? object.missing == 1 : false" }];
+      const spec = { ...POLICY.spec, failurePolicy: 'Ignore', validations };
+      await write('validating/a.yaml', { ...POLICY, spec }, BINDING);
+      await eventually(async () => expect((await create('other')).status).to.equal(422));
       expect((await create('missing')).status).to.equal(201);
     });
   });

@@ -53,10 +53,10 @@ function stepType(name: string): CelType<Step> {
   return type;
 }
 
-const AUTHORIZER = stepType('Authorizer');
+export const AUTHORIZER = stepType('Authorizer');
 const PATH_CHECK = stepType('PathCheck');
 const GROUP_CHECK = stepType('GroupCheck');
-const RESOURCE_CHECK = stepType('ResourceCheck');
+export const RESOURCE_CHECK = stepType('ResourceCheck');
 const DECISION: CelType<Answer> = new CelType('kubernetes.authorization.Decision', (value) => value instanceof Answer);
 
 /** The two variables through which an expression asks about a user. */

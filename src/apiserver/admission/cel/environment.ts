@@ -13,24 +13,17 @@ import {
 } from '../../../cel/index.js';
 import type { ReviewRequest } from '../matching/review-request.js';
 import { authorizerLibrary } from './authorizer-library.js';
+import { declarations } from './declarations.js';
 import { patchLibrary } from './patch-library.js';
 import { UID_CURE, UID_GAP } from './user-uid.js';
 
-export { Meter, parse, typeOf, untypedView } from '../../../cel/index.js';
+export { declarations };
+export { describeType, Meter, parse, untypedView } from '../../../cel/index.js';
 export { authorizerVariables } from './authorizer-library.js';
 export { patchJson } from './patch-library.js';
 
-export const { compile } = createEnvironment({
-  variables: [
-    'object',
-    'oldObject',
-    'request',
-    'params',
-    'namespaceObject',
-    'variables',
-    'authorizer',
-    'authorizer.requestResource',
-  ],
+export const { check, compile } = createEnvironment({
+  variables: [...declarations(new Map()).keys()],
   libraries: [authorizerLibrary, patchLibrary],
 });
 

@@ -2,6 +2,7 @@
 import {
   BuiltMap,
   CelList,
+  DYN,
   fail,
   func,
   STRING,
@@ -12,6 +13,7 @@ import {
   UnsupportedError,
   type Library,
   type Meter,
+  type Type,
   type Value,
 } from '../../../cel/index.js';
 
@@ -36,6 +38,12 @@ export const patchLibrary: Library = {
   overloads: [
     func('jsonpatch.escapeKey', [STRING], STRING, (key) => key.replaceAll('~', '~0').replaceAll('/', '~1'), textCost),
   ],
+  structFields: new Map([
+    [
+      OPERATION,
+      new Map<string, Type>([...[...TEXT_FIELDS.keys()].map((name) => [name, STRING] as const), ['value', DYN]]),
+    ],
+  ]),
   builderOf(name) {
     if (name === OPERATION) return buildOperation;
     return isObjectType(name) ? (fields) => new Struct(name, fields) : undefined;

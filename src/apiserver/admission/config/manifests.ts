@@ -1,3 +1,4 @@
+import type { Type } from '../../../cel/index.js';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { formatPath, type FieldPath } from '../../../machinery/codec/document.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
@@ -49,8 +50,10 @@ export async function parseManifests(
 }
 
 async function assertCompiles({ kind, name, path, object }: Manifest): Promise<void> {
-  for (const [field, source] of expressionsIn(object, [])) {
-    const why = await expressionProblem(object, field, source);
+  const variables = new Map<string, Type>();
+  const rank = ([[, list]]: [FieldPath, string]): number => (list === 'variables' ? 0 : 1);
+  for (const [field, source] of [...expressionsIn(object, [])].sort((a, b) => rank(a) - rank(b))) {
+    const why = await expressionProblem(object, field, source, variables);
     if (why !== undefined)
       throw new Error(`${path}: ${kind} "${name}": ${formatPath(field)}: does not compile: ${why}`);
   }

@@ -4,7 +4,6 @@ import { badRequest, forbidden, internalError } from '../../../machinery/errors/
 import type { KindVersion } from '../../../machinery/scheme/kind.js';
 import { checkQualifiedName } from '../../../machinery/validation/names.js';
 import type { AdmissionRequest } from '../../registry/admission.js';
-import { isOwnFault } from '../cel/own-fault.js';
 import { matchesSelectors, matchRules } from '../matching/match-resources.js';
 import { reviewRequest, type ReviewRequest } from '../matching/review-request.js';
 import type { PluginContext, WebhookCall } from '../standard-plugin.js';
@@ -43,7 +42,7 @@ export async function matchedVersion(
   if (!version || !(await matchesSelectors(webhook, request, context.namespaces))) return undefined;
   const outcome = await webhook.matchConditions.evaluate(request, version, context);
   // A condition that only this server cannot evaluate must not be a way round the webhook.
-  if (outcome.kind === 'error' && (isOwnFault(outcome, webhook.origin) || !webhook.failsOpen))
+  if (outcome.kind === 'error' && (outcome.isOurs || !webhook.failsOpen))
     throw forbidden(request.kind, request.name, outcome.message);
   return outcome.kind === 'match' ? version : undefined;
 }

@@ -31,7 +31,6 @@ export interface Webhook extends Selectors {
   readonly name: string;
   /** The name of the configuration that lists it. */
   readonly configuration: string;
-  readonly origin: RuleOrigin;
   /** Its place among all the webhooks of its type, which audit annotations give. */
   readonly index: number;
   readonly rules: readonly Rule[];
@@ -64,7 +63,7 @@ export function parseConfiguration(object: unknown, origin: RuleOrigin, kinds: r
     const webhooks = listed.flatMap((each, index) => {
       const rules = parseRules(valueAt(each, ['rules']));
       return kinds.some((kind) => mayName(rules, kind))
-        ? [{ ...parseWebhook(each), configuration: name, origin, index, rules }]
+        ? [{ ...parseWebhook(each), configuration: name, index, rules }]
         : [];
     });
     return { kind: 'usable', name, origin, webhooks, listed: listed.length };
@@ -73,7 +72,7 @@ export function parseConfiguration(object: unknown, origin: RuleOrigin, kinds: r
   }
 }
 
-const parseWebhook = (webhook: unknown): Omit<Webhook, 'configuration' | 'origin' | 'index' | 'rules'> => ({
+const parseWebhook = (webhook: unknown): Omit<Webhook, 'configuration' | 'index' | 'rules'> => ({
   name: stringAt(webhook, 'name'),
   matchPolicy: stringAt(webhook, 'matchPolicy') === 'Exact' ? 'Exact' : 'Equivalent',
   namespaceSelector: parseLabelSelectorObject(valueAt(webhook, ['namespaceSelector'])),

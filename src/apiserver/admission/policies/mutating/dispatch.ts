@@ -7,7 +7,6 @@ import { Reinvocation } from '../../../registry/write/reinvocation.js';
 import { Evaluation, subjectOf, type Subject } from '../../cel/evaluation.js';
 import { ExpressionError } from '../../cel/expression.js';
 import { testConditions } from '../../cel/match-conditions.js';
-import { isOwnFault } from '../../cel/own-fault.js';
 import { edited } from '../../matching/shown-object.js';
 import type { PluginContext, PolicyCheck } from '../../standard-plugin.js';
 import { invocationsFor, type Invocation, type Unusable } from '../invocations.js';
@@ -138,7 +137,6 @@ class Pass {
   }
 
   #fail({ policy, binding }: Invocation, failure: { message: string; isOurs?: boolean }): void {
-    if (isOwnFault(failure, policy.origin) || !policy.ignoresFailure)
-      this.deny({ policy, binding, problem: failure.message }, 'Invalid');
+    if (failure.isOurs || !policy.ignoresFailure) this.deny({ policy, binding, problem: failure.message }, 'Invalid');
   }
 }

@@ -1,7 +1,6 @@
 import { detailsOf, StatusError } from '../../../../machinery/errors/status.js';
 import { ownValue } from '../../../../machinery/json.js';
 import type { AdmissionRequest } from '../../../registry/admission.js';
-import { isOwnFault } from '../../cel/own-fault.js';
 import type { AdmissionObserver, PolicyCheck } from '../../standard-plugin.js';
 import type { Unusable } from '../invocations.js';
 import type { Action, Policy } from '../policy.js';
@@ -66,7 +65,7 @@ export class Verdict {
 
   #fail({ policy, binding, actions: asked, seconds }: Check, failure: Failure): void {
     const { message, errorType, index } = failure;
-    const isOurs = errorType !== 'no_error' && isOwnFault(failure, policy.origin);
+    const isOurs = errorType !== 'no_error' && failure.isOurs === true;
     // What this server cannot evaluate must not be a way round the policy, its warnings or its audit trail.
     const actions: readonly Action[] = isOurs && !asked.includes('Deny') ? ['Deny', ...asked] : asked;
     const observe = (action: PolicyCheck['action']): void => {
