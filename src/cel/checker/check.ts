@@ -230,9 +230,13 @@ class Checker implements Checked {
     return [this.#report(node.range, `expression of type '${describeType(range)}' ${why}`)];
   }
 
-  /** The fields of a literal are tested when it is built. */
   #struct(node: NodeOf<'struct'>): Type {
-    for (const field of node.fields) this.#item(field);
+    const declared = this.libraries.map(({ structFields }) => structFields?.get(node.typeName)).find(Boolean);
+    for (const field of node.fields) {
+      const [type, expected] = [this.#item(field), declared ? declared.get(field.key) : DYN];
+      if (!expected) this.#report(field.value, `undefined field '${field.key}'`);
+      else if (declared && !this.#inference.join(expected, type)) this.#report(field.value, mismatchOf(expected, type));
+    }
     const empty = this.libraries
       .map((library) => library.builderOf?.(node.typeName)?.(new Map()))
       .find((each) => each !== undefined);

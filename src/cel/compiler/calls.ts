@@ -34,14 +34,11 @@ export function compileCall(node: NodeOf<'call'>, scope: Scope): Compiled {
   const overloads = known ? [known, ...all.filter((overload) => overload !== known)] : all;
   const surcharge = surchargeFor(name, known, right);
 
+  const runs = args.map((arg) => arg.run);
   const run: Run = (frame) => {
-    const values: Value[] = [];
+    const values = new Array<Value>(runs.length);
     let length = 0;
-    for (const arg of args) {
-      const value = arg.run(frame);
-      length += lengthOf(value);
-      values.push(value);
-    }
+    for (let at = 0; at < runs.length; at++) length += lengthOf((values[at] = runs[at]?.(frame) ?? null));
     frame.meter.scan(length);
     surcharge?.(values[0] ?? null, values[1] ?? null, frame.meter);
     for (const overload of overloads) {

@@ -97,7 +97,11 @@ function ordering(name: string, holds: (order: number) => boolean): Overload[] {
   return declaredAs(func(name, [DYN, DYN], BOOL, run, cost), ORDERED_PAIRS);
 }
 
-const equalityCost = (a: Value, b: Value): number => traversalCost(Math.min(sizeOf(a), sizeOf(b)));
+function equalityCost(a: Value, b: Value): number {
+  // Up to ten characters cost the same, so most text need not be counted.
+  const length = typeof a === 'string' && typeof b === 'string' ? Math.min(a.length, b.length) : Infinity;
+  return traversalCost(length <= 10 ? length : Math.min(sizeOf(a), sizeOf(b)));
+}
 
 function isIn(item: Value, range: Value, meter: Meter): boolean {
   if (range instanceof CelList) return indexIn(range, item, meter) >= 0;

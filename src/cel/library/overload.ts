@@ -22,11 +22,21 @@ export interface Library {
   readonly constants?: ReadonlyMap<string, Value>;
   /** Sees each call as it is compiled, with those arguments that are constants. It may throw. */
   readonly checkCall?: (name: string, constants: readonly (Value | undefined)[]) => void;
+  /** The fields of those literals that cannot have any others, by the name of their type. */
+  readonly structFields?: ReadonlyMap<string, ReadonlyMap<string, Type>>;
   /** How to make the value of `Name{…}`, if the name is this library's. */
   readonly builderOf?: (typeName: string) => ((fields: ReadonlyMap<string, Value>) => Value) | undefined;
 }
 
 type Args<P extends readonly CelType[]> = { -readonly [K in keyof P]: P[K] extends CelType<infer T> ? T : never };
+
+/** The arguments must fit. Spreading them would take longer than most functions do. */
+function invoke<R>(typed: (...args: never) => R, args: readonly Value[], meter: Meter): R {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the caller has tested each argument
+  const work = typed as (...args: (Value | Meter | undefined)[]) => R;
+  if (args.length === 1) return work(args[0], meter);
+  return args.length === 2 ? work(args[0], args[1], meter) : work(...args, meter);
+}
 
 const define =
   (isMethod: boolean) =>
@@ -38,13 +48,10 @@ const define =
     /** In Kubernetes' units. Without it, a call costs 1. */
     cost?: (...args: [...Args<P>, Meter]) => number,
   ): Overload => {
-    const fits = (args: readonly unknown[], values: readonly Value[]): args is Args<P> =>
-      params.every((param, index) => param.has(values[index] ?? null));
-    const call = (values: readonly Value[], meter: Meter): Value | undefined => {
-      const args: readonly unknown[] = values;
-      if (!fits(args, values)) return undefined;
-      meter.charge(cost ? cost(...args, meter) : 1);
-      return run(...args, meter);
+    const call = (args: readonly Value[], meter: Meter): Value | undefined => {
+      for (let at = 0; at < params.length; at++) if (!params[at]?.has(args[at] ?? null)) return undefined;
+      meter.charge(cost ? invoke(cost, args, meter) : 1);
+      return invoke(run, args, meter);
     };
     return { name, isMethod, params, result, call };
   };

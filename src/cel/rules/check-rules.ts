@@ -1,10 +1,9 @@
 // What Kubernetes asks of a CRD's rules before it accepts the CRD.
 import { cause, fieldError, type FieldError } from '../../machinery/errors/field-errors.js';
 import type { SchemaNode, ValidationRule } from '../../machinery/scheme/schema.js';
-import type { Type } from '../values/value.js';
-import { compilePart } from './compile-rule.js';
+import { assessRules, type Assessment } from './compile-rule.js';
 import { resolveFieldPath } from './field-path.js';
-import { mostInRequest, typeOfSchema } from './schema-types.js';
+import { mostInRequest } from './schema-types.js';
 
 /** The estimated cost of one rule in a CRD, over all the values that it can apply to. As in Kubernetes. */
 const MAX_ESTIMATED_RULE_COST = 10_000_000;
@@ -44,14 +43,14 @@ function visit(node: SchemaNode, place: Place, findings: Findings): void {
   const path = `${place.path}.x-kubernetes-validations`;
   findings.malformed.push(...rules.flatMap((rule, at) => formErrors(rule, node, `${path}[${at}]`)));
   if (rules.length === 0 || findings.malformed.length > earlier) return;
-  const self = typeOfSchema(node);
-  if (!self) {
+  const assessed = assessRules(node);
+  if (!assessed) {
     const why = 'failed to construct type information for x-kubernetes-validations rules: the schema has no type';
     findings.refused.push(cause('InternalError', path, 'Internal error', why));
     return;
   }
   const count = place.count ?? mostInRequest(node);
-  rules.forEach((rule, at) => checkExpressions(rule, self, { ...place, path: `${path}[${at}]`, count }, findings));
+  assessed.forEach((each, at) => checkExpressions(each, { ...place, path: `${path}[${at}]`, count }, findings));
 }
 
 function* childrenOf(node: SchemaNode, { path, count, unkeyedList }: Place): Generator<[SchemaNode, Place]> {
@@ -98,32 +97,27 @@ function messageError({ rule = '', message = '' }: Partial<ValidationRule>, path
 }
 
 function checkExpressions(
-  rule: ValidationRule,
-  self: Type,
+  assessment: Assessment,
   place: Place & { count: number },
   { refused, costs }: Findings,
 ): void {
-  const checkPart = (part: 'rule' | 'messageExpression', times: number) => {
-    const [path, compiled] = [`${place.path}.${part}`, compilePart(rule, part, self)];
-    if (typeof compiled === 'string') {
-      refused.push(fieldError.invalid(path, rule[part], compiled));
-      return undefined;
-    }
-    const cost = compiled.maxCost(self) * times;
+  const { source, rule } = assessment;
+  for (const part of typeof rule === 'string' ? (['rule'] as const) : (['rule', 'messageExpression'] as const)) {
+    const [path, assessed] = [`${place.path}.${part}`, assessment[part]];
+    if (typeof assessed === 'string') refused.push(fieldError.invalid(path, source[part], assessed));
+    if (typeof assessed !== 'object') continue;
+    const cost = assessed.cost * (part === 'rule' ? place.count : 1);
     costs.push({ path, cost });
-    if (cost > MAX_ESTIMATED_RULE_COST)
-      refused.push(overBudget(path, `estimated ${part} cost`, cost / MAX_ESTIMATED_RULE_COST));
-    return compiled;
-  };
-  const compiled = checkPart('rule', place.count);
-  if (!compiled) return;
-  if (rule.messageExpression) checkPart('messageExpression', 1);
-  if (compiled.readsOldSelf && place.unkeyedList !== undefined) {
+    const factor = cost / MAX_ESTIMATED_RULE_COST;
+    if (factor > 1) refused.push(overBudget(path, `estimated ${part} cost`, factor));
+  }
+  if (typeof rule === 'string') return;
+  if (rule.readsOldSelf && place.unkeyedList !== undefined) {
     const why = `oldSelf cannot be used on the uncorrelatable portion of the schema within ${place.unkeyedList}`;
-    refused.push(fieldError.invalid(`${place.path}.rule`, rule.rule, why));
-  } else if (!compiled.readsOldSelf && rule.optionalOldSelf !== undefined) {
+    refused.push(fieldError.invalid(`${place.path}.rule`, source.rule, why));
+  } else if (!rule.readsOldSelf && source.optionalOldSelf !== undefined) {
     const why = 'may not be set if oldSelf is not used in rule';
-    refused.push(fieldError.invalid(`${place.path}.optionalOldSelf`, rule.optionalOldSelf, why));
+    refused.push(fieldError.invalid(`${place.path}.optionalOldSelf`, source.optionalOldSelf, why));
   }
 }
 

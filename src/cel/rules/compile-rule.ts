@@ -1,7 +1,13 @@
-import type { ValidationRule } from '../../machinery/scheme/schema.js';
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { SchemaNode, ValidationRule } from '../../machinery/scheme/schema.js';
 import { createEnvironment, type Environment, type Program, type TypedExpression } from '../environment.js';
 import { UnsupportedError } from '../errors.js';
 import { BOOL, OPTIONAL, STRING, type Type } from '../values/value.js';
+import { typeOfSchema } from './schema-types.js';
+
+/** The schemas whose rules' assessments are remembered. CRDs repeat whole parts of their schemas, in each version above all. */
+const MAX_ASSESSED_SCHEMAS = 1000;
 
 export interface CompiledExpression extends Pick<TypedExpression, 'maxCost'> {
   readonly program: Program;
@@ -43,4 +49,37 @@ export function compilePart(rule: ValidationRule, part: keyof typeof PARTS, self
     if (error instanceof UnsupportedError) return `${failure}: ${error.message}`;
     throw error;
   }
+}
+
+/** What matters of a rule to the CRD that holds it. A string says why an expression is refused. */
+export interface Assessment {
+  readonly source: ValidationRule;
+  readonly rule: { readonly cost: number; readonly readsOldSelf: boolean } | string;
+  readonly messageExpression: { readonly cost: number } | string | undefined;
+}
+
+const assessments = new LRUCache<string, readonly Assessment[]>({ max: MAX_ASSESSED_SCHEMAS });
+
+/** Undefined for a schema that has no type. It must have no references. */
+export function assessRules(node: SchemaNode): readonly Assessment[] | undefined {
+  const self = typeOfSchema(node);
+  if (!self) return undefined;
+  const assess = (source: ValidationRule, part: keyof typeof PARTS) => {
+    const compiled = compilePart(source, part, self);
+    return typeof compiled === 'string'
+      ? compiled
+      : { cost: compiled.maxCost(self), readsOldSelf: compiled.readsOldSelf };
+  };
+  const key = createHash('sha256')
+    .update(JSON.stringify([node.isResource, node.schema]))
+    .digest('base64');
+  const assessed =
+    assessments.get(key) ??
+    (node.schema['x-kubernetes-validations'] ?? []).map((source) => ({
+      source,
+      rule: assess(source, 'rule'),
+      messageExpression: source.messageExpression ? assess(source, 'messageExpression') : undefined,
+    }));
+  assessments.set(key, assessed);
+  return assessed;
 }

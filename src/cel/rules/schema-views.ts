@@ -105,7 +105,7 @@ class ObjectView extends CelMap {
 
   get(name: Value): Value | undefined {
     const key = typeof name === 'string' ? this.#shape.keys.get(name) : undefined;
-    return key === undefined || this.#fields.json[key] === null ? undefined : this.#fields.get(key);
+    return key === undefined || (this.#fields.json[key] ?? null) === null ? undefined : this.#fields.get(key);
   }
 
   keys(): string[] {
