@@ -90,24 +90,23 @@ export class OtherVersions {
   hooksOf(strategy: Strategy<HubObject>): Hooks {
     if (!this.isForeign) return strategy;
     const stored = async (context: WriteContext<HubObject>) => ({ ...context, old: await this.oldInStorageVersion() });
-    const hooks: Hooks = {
-      prepare: async (object, context) => {
-        const given = await this.toStorageVersion(object);
-        const prepared = this.#call.codec.kind.copy(given);
-        await strategy.prepare?.(prepared, await stored(context));
-        if (jsonEqual(prepared, given)) return;
-        const result = await this.fromStorageVersion(prepared);
-        for (const field of Object.keys(object)) deleteOwn(object, field);
-        Object.defineProperties(object, Object.getOwnPropertyDescriptors(result));
-      },
-      validate: async (object, context) =>
-        strategy.validate?.(await this.toStorageVersion(object), await stored(context)) ?? [],
-      gracePeriodSeconds: async (old) => strategy.gracePeriodSeconds?.((await this.oldInStorageVersion()) ?? old) ?? 0,
+    const prepare = async (object: HubObject, context: WriteContext<HubObject>) => {
+      const given = await this.toStorageVersion(object);
+      const prepared = this.#call.codec.kind.copy(given);
+      await strategy.prepare?.(prepared, await stored(context));
+      if (jsonEqual(prepared, given)) return;
+      const result = await this.fromStorageVersion(prepared);
+      for (const field of Object.keys(object)) deleteOwn(object, field);
+      Object.defineProperties(object, Object.getOwnPropertyDescriptors(result));
     };
+    const validate = async (object: HubObject, context: WriteContext<HubObject>) =>
+      strategy.validate?.(await this.toStorageVersion(object), await stored(context)) ?? [];
+    const gracePeriodSeconds = async (old: HubObject) =>
+      strategy.gracePeriodSeconds?.((await this.oldInStorageVersion()) ?? old) ?? 0;
     return {
-      ...(strategy.prepare && { prepare: hooks.prepare }),
-      ...(strategy.validate && { validate: hooks.validate }),
-      ...(strategy.gracePeriodSeconds && { gracePeriodSeconds: hooks.gracePeriodSeconds }),
+      ...(strategy.prepare && { prepare }),
+      ...(strategy.validate && { validate }),
+      ...(strategy.gracePeriodSeconds && { gracePeriodSeconds }),
     };
   }
 }

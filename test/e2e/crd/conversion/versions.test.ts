@@ -101,6 +101,16 @@ describe('a CRD with several versions, beside kube-apiserver,', () => {
       expect(versions.map(({ version }) => version)).to.deep.equal(['v2', 'v1']);
     });
 
+    it("tracks an update with a field that another manager's version lacks, which kube-apiserver cannot", async () => {
+      const managers = await pair.onBoth(async (client) => {
+        await pair.v2.apply('shared', { spec: { colour: 'red' } }, 'fieldManager=ann')(client);
+        const { body } = await pair.v1.merge('shared', { spec: { one: '1' } }, 'bob')(client);
+        return body.metadata.managedFields?.map(({ manager }) => manager) ?? [];
+      });
+      expect(managers.ours).to.deep.equal(['ann', 'bob']);
+      expect(managers.theirs).not.to.include('bob');
+    });
+
     it('selects by the fields that a version lists, and by no others', async () => {
       await pair.ok(pair.v1.create('green', { spec: { colour: 'green' } }));
       const { items } = await pair.ok(pair.v2.get('?fieldSelector=spec.colour=green'));
