@@ -320,6 +320,7 @@ describe('crd move-out', function () {
         ...more,
       });
     await add(roomy, 'large', { spec: { colour: 'x'.repeat(1_600_000) } });
+    await add(roomy, 'escaped', { spec: { colour: '<'.repeat(300_000) } });
     await add(closing, 'stuck');
     await add(left, 'lost');
     await remove(`/api/v1/namespaces/${closing}`);
@@ -342,10 +343,11 @@ describe('crd move-out', function () {
       'objects: deleted namespaces have left 1 object',
       'FAULT   etcd: the copy takes up to 4 MiB',
       `namespaces: kites ${closing}/stuck is in a namespace that is being deleted`,
-      `raise count/kites.${group} to 2`,
+      `raise count/kites.${group} to 4`,
       `CRDs: kites.${group} lacks fields`,
       `namespaces: kites ${left}/lost is in a namespace that has gone`,
-      '7 checks failed; nothing was changed',
+      `objects: kites ${roomy}/escaped has 180`,
+      '8 checks failed; nothing was changed',
     ]) {
       expect(output).to.contain(text);
     }

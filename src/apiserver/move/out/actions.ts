@@ -36,6 +36,12 @@ export function moveOutActions(context: MoveContext, record: MoveRecord<MoveOutS
     throw refusal(`another command has taken over the move of ${group}`);
   }
 
+  async function bytesAt(body: unknown, signal: AbortSignal): Promise<Buffer | undefined> {
+    const key = stringAt(body, 'key');
+    if (!key.startsWith(`${group}/`)) throw badRequest(`the key is not one of ${group}`);
+    return (await store.read(key, signal))?.bytes;
+  }
+
   /** `next` gives no state for a move that is over. */
   const transition =
     (next: (state: MoveOutState | undefined, body: unknown, tx: Transaction) => MoveOutState | undefined): Action =>
@@ -74,9 +80,12 @@ export function moveOutActions(context: MoveContext, record: MoveRecord<MoveOutS
     /** Gives `{}` for an object that does not exist. */
     async read({ body, signal }) {
       ownState(record.read(), body);
-      const key = stringAt(body, 'key');
-      if (!key.startsWith(`${group}/`)) throw badRequest(`the key is not one of ${group}`);
-      return (await store.read(key, signal))?.bytes ?? {};
+      return (await bytesAt(body, signal)) ?? {};
+    },
+    /** As kube-apiserver would store it, which writes each of these characters as an escape of six. */
+    async measure({ body, signal }) {
+      const json = (await bytesAt(body, signal)) ?? Buffer.alloc(0);
+      return { bytes: Buffer.byteLength(json.toString().replace(/[<>&\u2028\u2029]/g, '\\u0000')) };
     },
   };
 }

@@ -10,7 +10,7 @@ import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { counted } from '../../terminal.js';
 import { mebibytes } from '../run.js';
 import { nameOf, type Session } from '../session.js';
-import { parseKey, titleOf } from './originals.js';
+import { parseKey, titleOf, type Originals } from './originals.js';
 
 /** etcd's default for `--max-request-bytes`. */
 const ETCD_REQUEST_BYTES = 1536 * 1024;
@@ -23,14 +23,22 @@ const REVISION_OVERHEAD_BYTES = 256;
 const MAX_LINE_BYTES = 1024 * 1024;
 
 /** Every object that cannot be copied, by name. */
-export function checkObjects({ flags }: Session, heads: readonly Head[], setAside: number): Finding[] {
+export async function checkObjects(
+  { flags, originals }: Pick<Session, 'flags'> & { readonly originals: Pick<Originals, 'measure'> },
+  heads: readonly Head[],
+  setAside: number,
+): Promise<Finding[]> {
   const limit = (flags.etcdRequestSize ?? ETCD_REQUEST_BYTES) - REQUEST_OVERHEAD_BYTES;
-  const faults = heads.flatMap(({ key, bytes, damage }) => {
-    if (damage) return fault(`${titleOf(key)} is damaged: ${damage}`, 'delete it, and create it again from a backup');
-    if (bytes <= limit) return [];
+  const faults: Finding[] = [];
+  for (const { key, bytes, damage } of heads) {
+    if (damage) {
+      faults.push(fault(`${titleOf(key)} is damaged: ${damage}`, 'delete it, and create it again from a backup'));
+      continue;
+    }
+    const size = bytes <= limit && 6 * bytes > limit ? await originals.measure(key) : bytes;
     const cure = 'shrink or delete it; if etcd has a higher --max-request-bytes, give --etcd-request-size';
-    return fault(`${titleOf(key)} has ${bytes} bytes, and etcd takes ${limit}`, cure);
-  });
+    if (size > limit) faults.push(fault(`${titleOf(key)} has ${size} bytes, and etcd takes ${limit}`, cure));
+  }
   if (setAside > 0) {
     const cure = 'see them with "set-aside list", and adopt or drop them';
     faults.push(fault(`deleted namespaces have left ${counted(setAside)}, which etcd has no place for`, cure));

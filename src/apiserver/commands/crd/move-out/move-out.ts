@@ -85,7 +85,7 @@ async function plan(run: MoveOutRun): Promise<Plan> {
       ...LAST_STEPS,
     ],
     checks: {
-      objects: checkObjects(run, heads, (await channel.status()).setAside),
+      objects: await checkObjects(run, heads, (await channel.status()).setAside),
       etcd: await checkRoom(run, heads),
       namespaces: await checkNamespaces(run, heads),
       CRDs: await checkCrds(run, survey, definitions),

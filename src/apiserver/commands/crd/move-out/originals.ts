@@ -57,6 +57,11 @@ export class Originals {
     return valueAt(object, ['metadata']) === undefined ? undefined : asCustomObject(object);
   }
 
+  /** The size that an object would have in etcd. It is at most six times that in its head. */
+  async measure(key: string): Promise<number> {
+    return Number(valueAt(await this.#ask('measure', { key }), ['bytes']));
+  }
+
   /** The objects that were written or deleted after a revision, and the revision to ask from next. */
   async changes(afterRevision?: number): Promise<{ keys: string[]; revision: number }> {
     const answer = await this.#ask('changes', { afterRevision });
