@@ -48,7 +48,9 @@ export async function moveOut(session: Session): Promise<void> {
     else if (hasLeft(state)) await resume(run, state);
     else await begin(run, state);
   } finally {
-    await channel.close({ ifOwn: flags.dryRun });
+    // While the collector waits for a repair, the open channel is what shows `doctor` that the move is unfinished.
+    const isRepairing = stringAt((await channel.status().catch(() => undefined))?.out, 'phase') === 'repairing';
+    if (!isRepairing) await channel.close({ ifOwn: flags.dryRun });
   }
 }
 
