@@ -99,7 +99,6 @@ describe('the chart for CRDs', function () {
     useControlPlane();
     const NAMESPACE = 'crd-apiserver-toys';
     const [NEW, LIVE] = ['new.chart.example.com', 'live.chart.example.com'];
-    const HUGE = crdOf('atlases', NEW, { fields: manyFields(1100) });
     const YOYOS = crdOf('yoyos', LIVE);
     let release, local;
 
@@ -134,8 +133,8 @@ describe('the chart for CRDs', function () {
         expect(found.status.conditions).to.have.length(1);
         return found;
       });
-      put('new.yaml', HUGE, crdOf('kites', NEW, { versions: ['v1', 'v1beta1'] }));
-      put('maps.yaml', crdOf('maps', NEW, { fields: manyFields(750) }));
+      put('new.yaml', crdOf('kites', NEW, { versions: ['v1', 'v1beta1'] }));
+      put('maps.yaml', crdOf('maps', NEW));
       await plane.kubectlOk(['create', 'namespace', NAMESPACE]);
       await plane.kubectlOk(['-n', NAMESPACE, 'create', 'configmap', 'maps', `--from-file=${release.dir}/maps.yaml`]);
       await helm(
@@ -153,21 +152,11 @@ describe('the chart for CRDs', function () {
       });
     });
 
-    it('serves a group that has no CRD at once, with CRDs larger than a ConfigMap', async () => {
-      expect(Buffer.byteLength(JSON.stringify(HUGE))).to.be.above(1.1 * 2 ** 20);
+    it('serves a group that has no CRD at once', async () => {
       await served(`/apis/${NEW}/v1/maps`);
       await served(`/apis/${NEW}/v1beta1/kites`);
-      const body = {
-        apiVersion: `${NEW}/v1`,
-        kind: 'Atlase',
-        metadata: { name: 'world' },
-        field0: 'a',
-        field1099: 'z',
-      };
-      expect(await plane.client.requestOk(`/apis/${NEW}/v1/atlases`, { body })).to.include({
-        field0: 'a',
-        field1099: 'z',
-      });
+      const body = { apiVersion: `${NEW}/v1`, kind: 'Map', metadata: { name: 'world' } };
+      await plane.client.requestOk(`/apis/${NEW}/v1/maps`, { body });
       expect(complaintsOf(release.node.pod)).to.deep.equal([]);
     });
 
@@ -238,7 +227,7 @@ describe('the chart for CRDs', function () {
     });
 
     it('restarts the pod with newer CRDs, and adds and removes APIServices to match', async () => {
-      put('new.yaml', HUGE, crdOf('kites', NEW, { versions: ['v1', 'v2'] }));
+      put('new.yaml', crdOf('kites', NEW, { versions: ['v1', 'v2'] }));
       const { uid } = (await apiService(`v1.${LIVE}`)).metadata;
       await upgrade(`--set-file crds.files.new=${release.dir}/new.yaml`);
       expect(release.node.starts).to.equal(2);
@@ -255,14 +244,10 @@ describe('the chart for CRDs', function () {
       expect(await doctor()).to.include(`ok      groups: ${LIVE} is served here`);
     });
 
-    it('has the definitions through an upgrade and a restart once the CRD is deleted', async () => {
+    it('keeps the definition through an upgrade once the CRD is deleted', async () => {
       await plane.kubectlOk(['delete', 'crd', YOYOS.metadata.name]);
       await upgrade();
       expect(release.node.starts, 'the same CRDs restart nothing').to.equal(2);
-      await release.node.restart();
-      await served(`/apis/${LIVE}/v2/yoyos/red`);
-      const body = { weight: 'light' };
-      expect(await plane.client.requestOk(`/apis/${LIVE}/v1/yoyos/red`, { ...MERGE_PATCH, body })).to.include(body);
     });
 
     it('backs up the objects of every group', async () => {
@@ -284,6 +269,31 @@ describe('the chart for CRDs', function () {
       await setBad(dump({ ...tops, spec: { ...tops.spec, scope: 'Everywhere' } }));
       expect(await doctor({ fails: true })).to.match(/FAULT +crds: bad\.yaml: .*spec\.scope.*\n.*helm rollback/);
       await setBad(null);
+    });
+
+    // Near the end, since every start of the program would pay for them.
+    it('serves CRDs that are larger than a ConfigMap, and still the one that was deleted', async () => {
+      const huge = crdOf('globes', NEW, { fields: manyFields(1100) });
+      expect(Buffer.byteLength(JSON.stringify(huge))).to.be.above(1.1 * 2 ** 20);
+      put('huge.yaml', huge);
+      const data = { 'charts.yaml': dump(crdOf('charts', NEW, { fields: manyFields(650) })) };
+      await plane.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/configmaps/maps`, {
+        ...MERGE_PATCH,
+        body: { data },
+      });
+      await upgrade(`--set-file crds.files.huge=${release.dir}/huge.yaml`);
+      expect(release.node.starts).to.equal(3);
+
+      await served(`/apis/${NEW}/v1/charts`);
+      const fields = { field0: 'a', field1099: 'z' };
+      const body = { apiVersion: `${NEW}/v1`, kind: 'Globe', metadata: { name: 'earth' }, ...fields };
+      expect(await plane.client.requestOk(`/apis/${NEW}/v1/globes`, { body })).to.include(fields);
+      const weighed = { ...MERGE_PATCH, body: { weight: 'light' } };
+      expect(await plane.client.requestOk(`/apis/${LIVE}/v2/yoyos/red`, weighed)).to.include({ weight: 'light' });
+
+      const byName = `--dry-run=server --set 'crds.names={globes.${NEW}}' --show-only templates/crds/definitions.yaml`;
+      const halves = loadAll(await release.run(`helm template toys artifacts/chart ${byName}`));
+      expect(JSON.parse(halves.flatMap(({ data }) => Object.values(data)).join(''))).to.deep.equal(huge);
     });
 
     it('refuses an upgrade that has forgotten the CRDs', async () => {

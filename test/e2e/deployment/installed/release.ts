@@ -81,14 +81,6 @@ class StatefulSetRunner {
     this.running.catch(() => undefined);
   }
 
-  /** As if the pod had been evicted. Resolves once the next one is ready. */
-  async restart() {
-    const { starts } = this;
-    this.#revision = undefined;
-    const replaced = () => this.starts > starts || Promise.reject(new Error('no new pod is ready'));
-    await Promise.race([eventually(replaced, { timeoutMs: 120_000 }), this.running]);
-  }
-
   async close() {
     this.#isClosed = true;
     await this.running.catch(() => undefined);
