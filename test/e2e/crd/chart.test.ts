@@ -285,6 +285,7 @@ describe('the chart for CRDs', function () {
       expect(release.node.starts).to.equal(3);
 
       await served(`/apis/${NEW}/v1/charts`);
+      await served(`/apis/${LIVE}/v2/yoyos/red`);
       const fields = { field0: 'a', field1099: 'z' };
       const body = { apiVersion: `${NEW}/v1`, kind: 'Globe', metadata: { name: 'earth' }, ...fields };
       expect(await plane.client.requestOk(`/apis/${NEW}/v1/globes`, { body })).to.include(fields);

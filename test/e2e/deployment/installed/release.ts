@@ -119,5 +119,17 @@ class StatefulSetRunner {
     await client.requestOk(`${root}/services/api`, { ...MERGE_PATCH, body: { spec } });
     const pod = await eventually(() => client.requestOk(`${root}/pods`, { body: podOf(workload) }));
     this.pod = await runPod(client, pod, disk, (listening) => (service.target = listening.portFor('https')));
+
+    // A change to the Service has the aggregator look again at once, as a change to its endpoints would.
+    const annotations = { 'test/endpoint': pod.metadata.name };
+    await client.requestOk(`${root}/services/api`, { ...MERGE_PATCH, body: { metadata: { annotations } } });
+    await eventually(() => this.#checkAvailable(), { timeoutMs: 75_000 });
+  }
+
+  async #checkAvailable() {
+    const { items } = await this.#plane.client.requestOk('/apis/apiregistration.k8s.io/v1/apiservices');
+    for (const { metadata, status } of items.filter(({ spec }) => spec.service?.namespace === this.#namespace)) {
+      if (status.conditions?.[0].status !== 'True') throw new Error(`${metadata.name} is not Available`);
+    }
   }
 }
