@@ -81,7 +81,7 @@ async function start(
   const now = () => new Date();
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
   closers.add(keepReindexing(upkeep));
-  closers.add(rewriteUnserved({ ...upkeep, kinds: storedKinds(resources) }));
+  closers.add(rewriteUnserved({ ...upkeep, encryption, kinds: storedKinds(resources) }));
 
   const { seats, metrics } = seatsAndMetrics(api, options, store);
   closers.add(metrics);

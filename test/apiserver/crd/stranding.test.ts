@@ -4,11 +4,13 @@ import { selfSignedFiles } from '../../../src/apiserver/certificates/self-signed
 import { refuseStranding } from '../../../src/apiserver/crd/stranding.js';
 import { loadCrds } from '../../../src/apiserver/index.js';
 import { setAsideKeyOf } from '../../../src/apiserver/registry/stored/keys.js';
+import { rewriteUnserved } from '../../../src/apiserver/registry/stored/rewrite-unserved.js';
 import { adminToken } from '../../../src/apiserver/server/hosts/admin-files.js';
 import { DEFAULT_OPTIONS } from '../../../src/apiserver/server/options.js';
 import { startServer } from '../../../src/apiserver/server/server.js';
 import { NO_ENCRYPTION } from '../../../src/apiserver/storage/encryption/encryption.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
+import { eventually } from '../../../src/testing/control-plane/eventually.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
 import { kites, object, text, version } from '../../fixtures/crds/kites.js';
 import { libraryApi } from '../../fixtures/library-api.js';
@@ -32,7 +34,7 @@ const kite = (name, inVersion = 'v1') => ({
 
 describe('a start with other CRDs than the store was written with', function () {
   this.timeout(90_000);
-  const { path, level } = usePlaces();
+  const { path, level, keys } = usePlaces();
   const running = new Set();
   /** Shared, since making a certificate would take most of each start. */
   let certDir;
@@ -139,6 +141,23 @@ describe('a start with other CRDs than the store was written with', function () 
     expect(await run(storage, lacking, async (server) => (await server.get('one')).spec)).to.deep.equal({});
     await using(serverOn(storage, { api: await apiOf(lacking) }), (store) => store.reindex(signal));
     expect(await run(storage, V1, async (server) => (await server.get('one')).spec)).to.deep.equal({ colour: 'red' });
+  });
+
+  it('keeps it in an object that is set aside too, while it moves another to a new key', async () => {
+    const [storage, oldKey, newKey] = [level(), await keys('old'), await keys('new', 'old')];
+    const [kept, rotated] = ['a', 'b'].map((uid) => setAsideKeyOf(KEY, uid));
+    const open = async (crd, config, work) => using(openedAsServer(storage, { api: await apiOf(crd), config }), work);
+    await open(V1, oldKey, ({ store }) => store.transact((tx) => tx.put(rotated, kite('one')), { signal }));
+    await open(V1, newKey, ({ store }) => store.transact((tx) => tx.put(kept, kite('one')), { signal }));
+    const lacking = kites({ versions: [version('v1', { spec: object({ size: text() }) })] });
+    await open(lacking, newKey, async ({ store, encryption }) => {
+      const { kinds } = await loadCrds(lacking);
+      await using(rewriteUnserved({ store, encryption, kinds, log: silentLogger, mayWrite: () => true }), () =>
+        eventually(async () => expect((await store.read(rotated, signal)).isOutdated).to.equal(false)),
+      );
+    });
+    const { bytes } = await open(V1, await keys('new'), ({ store }) => store.read(kept, signal));
+    expect(JSON.parse(bytes).spec).to.deep.equal({ colour: 'red' });
   });
 
   it('lets a version go after store migrate, without reading an object', async () => {

@@ -4,17 +4,21 @@ import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
+import type { Encryption } from '../../storage/encryption/encryption.js';
+import type { Entry } from '../../storage/records/entry.js';
+import { partsOf } from '../../storage/records/open-record.js';
 import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import type { Item } from '../item.js';
-import { prefixOf } from './keys.js';
+import { prefixOf, setAsidePrefixOf } from './keys.js';
 
 const RETRY_DELAY_MS = 1000;
 
 interface Dependencies {
   readonly store: Store;
   readonly kinds: readonly Kind[];
+  readonly encryption: Encryption;
   readonly log: Logger;
   /** False while this server must leave its store alone. */
   readonly mayWrite: () => boolean;
@@ -47,10 +51,12 @@ async function keepTrying(deps: Dependencies, signal: AbortSignal): Promise<void
   }
 }
 
-async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): Promise<void> {
+async function rewriteAll({ store, kinds, encryption }: Dependencies, signal: AbortSignal): Promise<void> {
   const served = new Set(kinds.map((kind) => prefixOf(kind)));
   const isUnserved = (prefix: string) =>
     !served.has(prefix) && kinds.some(({ group }) => prefix.startsWith(`${group}/`));
+  const hasOldKey = ({ key, revision, record }: Entry) =>
+    !encryption.isCurrent(key, partsOf({ key, revision, bytes: record }).payload);
   const rewrite = (key: string) =>
     store.transact(
       (tx) => {
@@ -60,8 +66,10 @@ async function rewriteAll({ store, kinds }: Dependencies, signal: AbortSignal): 
       { signal, keys: [key] },
     );
   for (const prefix of store.kinds().filter(isUnserved)) {
+    // A CRD prunes what it reads. If it is the wrong one, going back must find these objects whole.
+    const isOfCrd = kinds.some((kind) => kind.crd && setAsidePrefixOf(kind) === prefix);
     for await (const { entries } of store.snapshot().scan({ range: { prefix }, signal })) {
-      const sound = entries.filter(({ damage }) => !damage);
+      const sound = entries.filter((entry) => !entry.damage && (!isOfCrd || hasOldKey(entry)));
       await inBatches(
         sound.filter(({ object }) => object?.isOutdated),
         ({ key }) => rewrite(key),
