@@ -69,21 +69,21 @@ export async function repairReferences(
 
 /** Gives the reason for another sweep, if there is one. */
 async function sweep(session: Session, successors: Successors, onRepair: () => void): Promise<string | undefined> {
-  let [found, failure]: (string | undefined)[] = [];
+  const last: { found?: string; failure?: string } = {};
   try {
     for await (const dependents of dependentsByResource(session)) {
       await inParallel(dependents, async (dependent) => {
         const { title, references } = dependent;
         const next = repaired(session.group, references, successors);
         if (jsonEqual(next, references)) return;
-        found = `something goes on writing old UIDs, last in ${title}; restart its controller`;
+        last.found = `something goes on writing old UIDs, last in ${title}; restart its controller`;
         await setReferences(session, dependent, next).then(onRepair, (error: unknown) => {
-          failure = `cannot repair the owner references of ${title}: ${messageOf(error)}`;
+          last.failure = `cannot repair the owner references of ${title}: ${messageOf(error)}`;
         });
       });
     }
   } catch (error) {
     return messageOf(error);
   }
-  return failure ?? found;
+  return last.failure ?? last.found;
 }
