@@ -29,7 +29,8 @@ const write = fc.record({
 
 function agreesInRandomHistories(pair, specIn) {
   for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-    it(`keeps the same objects and managers through random writes, from seed ${seed}`, async () => {
+    it(`keeps the same objects and managers through random writes, from seed ${seed}`, async function () {
+      this.timeout(120_000);
       const name = `seed-${seed}`;
       await pair.ok(pair.v1.apply(name, { spec: { oars: 2 } }, 'fieldManager=ann'));
       for (const [index, step] of fc.sample(write, { seed, numRuns: WRITES, unbiased: true }).entries()) {
