@@ -167,7 +167,10 @@ export const AS_TABLE = { accept: 'application/json;as=Table;g=meta.k8s.io;v=v1'
 /** Gives an object that holds a pair while the tests of the `describe` run. */
 export function usePair(options = {}) {
   const pair = {};
-  before(async () => Object.assign(pair, await startPair(options)));
+  before(async function () {
+    this.timeout(120_000);
+    Object.assign(pair, await startPair(options));
+  });
   afterEach(() => {
     if (pair.webhook) pair.webhook.tamper = undefined;
   });
