@@ -3,7 +3,7 @@ import { booleanAt, listAt, stringAt } from '../../client/fields.js';
 import { groupIn } from './api-services.js';
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 /** One call for the cluster's CRDs. It is kube-apiserver's own limit for a request. */
 const CALL_TIMEOUT_MS = 60_000;
 

@@ -1,7 +1,8 @@
 import { valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { API_SERVICES_PATH } from '../cluster/api-services.js';
+import { API_SERVICES_PATH, serviceBehind } from '../cluster/api-services.js';
 import { apply, FIELD_MANAGER, find, remove, send, type Caller } from './calls.js';
+import { moveNameOf } from './move.js';
 
 /** While an APIService has this label, kube-apiserver keeps it pointed at the CRD. */
 const AUTOMANAGED = 'kube-aggregator.kubernetes.io/automanaged';
@@ -16,6 +17,8 @@ export interface ServerAddress {
 }
 
 export const apiServicePath = (group: string, version: string): string => `${API_SERVICES_PATH}/${version}.${group}`;
+
+const emptiedKeyOf = (group: string): string => `${moveNameOf(group)}/emptied`;
 
 /** For a version that no CRD has. */
 export const register = (caller: Caller, group: string, version: string, { service, caBundle }: ServerAddress) =>
@@ -32,7 +35,7 @@ export const routeToServer = (caller: Caller, group: string, version: string, { 
     method: 'PATCH',
     path: apiServicePath(group, version),
     query: { fieldManager: FIELD_MANAGER },
-    body: { metadata: { labels: { [AUTOMANAGED]: null } }, spec: { service, caBundle } },
+    body: { metadata: { labels: { [AUTOMANAGED]: null }, annotations: { [emptiedKeyOf(group)]: null } }, spec: { service, caBundle } },
   });
 
 /**
@@ -41,5 +44,20 @@ export const routeToServer = (caller: Caller, group: string, version: string, { 
  */
 export async function routeToCrd(caller: Caller, group: string, version: string): Promise<void> {
   const path = apiServicePath(group, version);
-  if (valueAt(await find(caller, path), ['spec', 'service'])) await remove(caller, path);
+  if (serviceBehind(await find(caller, path))) await remove(caller, path);
+}
+
+/** Tells a server whose store has been put back to the middle of the move that etcd is no longer there to go back to. */
+export const markEmptied = (caller: Caller, group: string, version: string) =>
+  send(caller, {
+    method: 'PATCH',
+    path: apiServicePath(group, version),
+    query: { fieldManager: FIELD_MANAGER },
+    body: { metadata: { annotations: { [emptiedKeyOf(group)]: 'true' } } },
+  });
+
+export async function isEmptied(caller: Caller, group: string, version: string): Promise<boolean> {
+  const apiService = await find(caller, apiServicePath(group, version));
+  const mark = valueAt(apiService, ['metadata', 'annotations', emptiedKeyOf(group)]);
+  return mark !== undefined && serviceBehind(apiService) !== undefined;
 }

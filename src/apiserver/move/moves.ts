@@ -18,8 +18,8 @@ export class Moves {
   readonly endpoints: Filter;
   readonly #moves = new Map<string, Move[]>();
   readonly #store: MoveContext['store'];
-  /** The groups that a request has come for. */
-  readonly #requested = new Set<string>();
+  /** The groups whose last request was let through. */
+  readonly #served = new Set<string>();
 
   /** `resources` are all that the server serves. */
   constructor(server: Omit<MoveContext, 'group'>) {
@@ -36,8 +36,10 @@ export class Moves {
   readonly gate: Filter = ({ info }) => {
     if (info.kind !== 'resource') return;
     const moves = this.#moves.get(info.group);
-    if (moves) this.#requested.add(info.group);
-    for (const move of moves ?? []) move.gate(info);
+    if (moves === undefined) return;
+    this.#served.delete(info.group);
+    for (const move of moves) move.gate(info);
+    this.#served.add(info.group);
   };
 
   readonly fence = (tx: Transaction, { group }: Kind): void => {
@@ -55,7 +57,7 @@ export class Moves {
   /** False for a group that may still be in etcd: the store's count would then wipe out a quota's usage. */
   isCounted(kind: Kind): boolean {
     const { group } = kind;
-    const isHere = !this.#moves.has(group) || this.#requested.has(group) || this.#store.count(`${group}/`) > 0;
+    const isHere = !this.#moves.has(group) || this.#served.has(group) || this.#store.count(`${group}/`) > 0;
     return isHere && this.isWritable(kind);
   }
 

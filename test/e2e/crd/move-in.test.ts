@@ -244,11 +244,16 @@ describe('crd move-in', function () {
     const group = GROUPS.killed;
     const seeded = await seed(group);
     const running = await load(seeded);
-    for (const text of ['Checks:', 'Copying', 'Switching', 'Comparing', 'Emptying']) {
-      await server.killAt(text, 'move-in', group, '--yes');
-      await running.expectServed();
-      if (text === 'Switching') expect(await refusal(group, '--abandon')).to.contain('run this again to finish');
-    }
+    const killAt = (text) => server.killAt(text, 'move-in', group, '--yes').then(running.expectServed);
+    for (const text of ['Checks:', 'Copying', 'Switching']) await killAt(text);
+    expect(await refusal(group, '--abandon')).to.contain('run this again to finish');
+    await killAt('Comparing');
+
+    const leases = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
+    await install(leases, { metadata: { name: 'another', labels: { 'apiserver.kubernetes.io/identity': 'kube-apiserver' } } });
+    await killAt('for every kube-apiserver to end its old watches');
+    await remove(`${leases}/another`);
+    await killAt('Emptying');
     await moveIn(group);
     await expectMoved(group, seeded, running);
   });
@@ -295,6 +300,8 @@ describe('crd move-in', function () {
     const group = GROUPS.undone;
     const seeded = await seed(group);
     const quota = `/api/v1/namespaces/${seeded.namespace}/resourcequotas`;
+    const usage = await plane.client.stream(`${quota}?watch=true`);
+    cleanups.push(usage.close);
     await post(quota, { metadata: { name: 'kites' }, spec: { hard: { [`count/kites.${group}`]: '10000' } } });
     await eventually(async () => expect((await get(`${quota}/kites`)).status.used).to.exist, PATIENT);
     const rule = { apiGroups: ['apiextensions.k8s.io'], apiVersions: ['*'], resources: ['*'], operations: ['UPDATE'] };
@@ -339,10 +346,12 @@ describe('crd move-in', function () {
       .to.include({ objects: 0 })
       .and.not.to.have.property('in');
     expect(await leftovers(group)).to.deep.equal([]);
-    const { managedFields } = (await get(`${quota}/kites`)).metadata;
-    expect(managedFields.filter(({ subresource }) => subresource).map(({ manager }) => manager)).to.satisfy(
-      (managers) => managers.every((manager) => manager.startsWith('kube-')),
-    );
+    // The server has counted no object here all along, and must have kept that to itself.
+    await patch(`${quota}/kites`, { metadata: { labels: { seen: 'all' } } });
+    for (let object; !object?.metadata.labels;) {
+      ({ object } = await usage.next());
+      expect(Object.values(object.status?.used ?? {})).not.to.include('0');
+    }
   });
 
   describe('changes nothing', () => {

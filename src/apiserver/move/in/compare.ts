@@ -15,9 +15,11 @@ import type { MovingCrd } from './state.js';
 const MAX_NAMED_CONFLICTS = 20;
 /** More deletions than this since the switch are not late writes, but someone emptying etcd. They are not carried over. */
 const MAX_LATE_DELETIONS = 100;
+/** Nor is a deletion carried over that is found this long after the switch. */
+const LATE_DELETION_WINDOW_MS = 10 * 60_000;
 
 /** Marks an object in etcd that has been compared, and has since lost its finalizers in order to be deleted. */
-export const doomedKeyOf = (group: string): string => `${moveNameOf(group)}/compared`;
+export const comparedKeyOf = (group: string): string => `${moveNameOf(group)}/compared`;
 
 type Verdict = 'in order' | 'carry over' | { readonly conflict: string };
 
@@ -39,6 +41,8 @@ export async function compare(job: Job): Promise<void> {
     if (!(await stillExists(job, crd))) continue;
     await addSpare({ ...job.context, signal: job.signal }, crd.name);
     const source = new Source(job.context, crd, SPARE_VERSION, job.signal);
+    // kube-apiserver is loading its cache anyway, and a list beside that would read all of etcd once more.
+    await source.revisionToWatch();
     const carryOver = async (pairs: readonly Pair[]) => {
       const seen = new Map(pairs.map(({ key, inStore }) => [key, inStore?.revision]));
       const changes = pairs.map(({ key, inEtcd }) => ({ key, object: inEtcd?.object }));
@@ -93,7 +97,8 @@ async function judge(job: Job, crd: MovingCrd, pair: Pair): Promise<Verdict> {
   if (inEtcd === undefined) {
     if (isEmptying || !inStore || inStore.damage) return 'in order';
     // Only just after the switch is a deletion in etcd surely meant for the object, and not for its old copy.
-    if (isAsCopied) return comparison === undefined ? 'carry over' : { conflict: ONLY_ON_SERVER };
+    const isJustAfter = comparison === undefined && Date.now() - (opened?.atMs ?? 0) < LATE_DELETION_WINDOW_MS;
+    if (isAsCopied) return isJustAfter ? 'carry over' : { conflict: ONLY_ON_SERVER };
     const createdMs = Date.parse(parseStored(inStore.head.bytes).metadata.creationTimestamp ?? '');
     return createdMs < pausedAtMs ? { conflict: ONLY_ON_SERVER } : 'in order';
   }
@@ -101,7 +106,7 @@ async function judge(job: Job, crd: MovingCrd, pair: Pair): Promise<Verdict> {
   const copiedRevision = copiedThrough[crd.name] ?? 0;
   const isLate = inEtcd.revision > copiedRevision;
   const isSuperseded = !isLate && !isAsCopied;
-  if (isSuperseded || (isEmptying && inEtcd.object.metadata.annotations?.[doomedKeyOf(context.group)]))
+  if (isSuperseded || (isEmptying && inEtcd.object.metadata.annotations?.[comparedKeyOf(context.group)]))
     return 'in order';
   const unchangedThrough = crd.hasOlderObjects ? copiedRevision : 0;
   if (await isSame(pair, { store: context.store, signal, unchangedThrough })) return 'in order';

@@ -3,7 +3,7 @@ import { hasCode } from '../../../client/api-error.js';
 import { abortable, deadline } from '../../../machinery/abort.js';
 import { tooManyRequests, type StatusError } from '../../../machinery/errors/status.js';
 import { prefixOf } from '../../registry/stored/keys.js';
-import { routeToCrd, routeToServer } from '../api-services.js';
+import { isEmptied, routeToCrd, routeToServer } from '../api-services.js';
 import { retrying, send, type Caller } from '../calls.js';
 import { addSpare, removeSpare, SPARE_VERSION } from '../spare-version.js';
 import type { Job } from './job.js';
@@ -37,6 +37,7 @@ export async function switchOver(job: Job, mirrors: readonly Mirror[]): Promise<
   const { client, group, store } = job.context;
   const { address, crds } = job.state;
   if (address === undefined) throw new Error('the command has not asked for the switch');
+  if (mirrors.length === 0 && (await endIfOutdated(job))) return;
   for (const mirror of mirrors) mirror.stopReconnecting();
   if (job.state.phase !== 'paused') {
     const copiedThrough = Object.fromEntries(mirrors.map(({ source, revision }) => [source.crd.name, revision]));
@@ -70,9 +71,18 @@ export async function switchBack(job: Job): Promise<void> {
   const { client, group } = job.context;
   const { crds } = job.state;
   const caller = { client, signal: job.signal };
+  if (await endIfOutdated(job)) return;
   await allOf(crds, ({ name }) => removeSpare(caller, name));
   await allOf(versionsOf(crds), (version) => routeToCrd(caller, group, version));
   await job.update({ phase: 'stopped' });
+}
+
+/** A backup from the pause may be restored when the move is long over. Its copy is then all there is, and is served. */
+async function endIfOutdated(job: Job): Promise<boolean> {
+  const { client, group } = job.context;
+  const marks = await allOf(versionsOf(job.state.crds), (version) => isEmptied({ client, signal: job.signal }, group, version));
+  if (marks.includes(true)) await job.deleteRecord();
+  return marks.includes(true);
 }
 
 /** It fails only when all the work is over, so that none of it can land after it has been undone. */

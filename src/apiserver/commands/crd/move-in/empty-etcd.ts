@@ -1,68 +1,98 @@
 import { ApiError, hasCode, isConflict } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
+import { listPage } from '../../../../client/list-watch.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
-import { retrying, send } from '../../../move/calls.js';
-import { doomedKeyOf } from '../../../move/in/compare.js';
+import { jsonEqual } from '../../../../machinery/json.js';
+import { METADATA_ONLY } from '../../../cluster/installed-crds.js';
+import { CALL_TIMEOUT_MS, retrying, send } from '../../../move/calls.js';
+import { comparedKeyOf } from '../../../move/in/compare.js';
 import { SPARE_VERSION } from '../../../move/spare-version.js';
-import { objectsAt } from '../../../store-identity/dependents.js';
 import { isOutage } from '../channel.js';
+import { inParallel } from '../move-out/in-parallel.js';
 import { nameOf, type Session } from '../session.js';
 
-/** The deletions that a move has in flight, so that they share etcd's syncs. */
-const DELETIONS_IN_FLIGHT = 32;
-/** For one deletion, while the cluster fails. */
-const DELETION_PATIENCE_MS = 30_000;
+/** The old copies that one request deletes. kube-apiserver deletes them one after the other, and has a minute for that. */
+const PAGE_SIZE = 100;
+/** The pages of old copies that are listed at one revision, and deleted side by side so that they share etcd's syncs. */
+const PAGES_PER_WAVE = 64;
+/** For one request of the emptying, while the cluster fails. */
+const EMPTYING_PATIENCE_MS = 180_000;
+
+interface Page {
+  /** Selects just these objects, in a list or in a deletion. */
+  readonly query: Record<string, string>;
+  readonly objects: readonly unknown[];
+}
+
+const patiently = <T>(call: () => Promise<T>): Promise<T> =>
+  retrying(call, { forMs: EMPTYING_PATIENCE_MS, isPassing: isOutage });
 
 /**
- * Deletes the old copies of one kind, each on the condition that it is still as it was compared. Gives the number of
- * those that were not.
+ * Deletes the old copies of one kind, by the page, which takes little over half the work of deleting each. False if it has
+ * stopped at one that was written after the comparison.
  */
 export async function emptyEtcd(
   session: Session,
   plural: string,
   comparedThrough: number,
-  onDeleted: () => void,
-): Promise<number> {
-  const objects = objectsAt(session.client, `/apis/${session.group}/${SPARE_VERSION}/${plural}`);
-  let left = 0;
-  async function work(): Promise<void> {
-    // A failure ends the list, and with it the other workers.
-    for await (const object of objects) {
-      const isCompared =
-        Number(stringAt(object, 'metadata', 'resourceVersion')) <= comparedThrough ||
-        stringAt(object, 'metadata', 'annotations', doomedKeyOf(session.group)) !== '';
-      if (isCompared && (await deleteCopy(session, plural, object))) onDeleted();
-      else left++;
+  onDeleted: (objects: number) => void,
+): Promise<boolean> {
+  const path = `/apis/${session.group}/${SPARE_VERSION}/${plural}`;
+  const isCompared = (object: unknown) =>
+    Number(stringAt(object, 'metadata', 'resourceVersion')) <= comparedThrough ||
+    stringAt(object, 'metadata', 'annotations', comparedKeyOf(session.group)) !== '';
+  async function deletePage({ query, objects }: Page): Promise<void> {
+    // With no body, the resourceVersion in the query would be taken for a precondition.
+    await patiently(() => send(session, { method: 'DELETE', path, query, body: {}, accept: METADATA_ONLY }));
+    onDeleted(objects.length);
+  }
+
+  for (let lastFirst: unknown; ; ) {
+    try {
+      const pages = await firstPages(session, path);
+      const objects = pages.flatMap((page) => page.objects);
+      if (objects.length === 0) return true;
+      if (!objects.every(isCompared)) return false;
+      if (jsonEqual(objects[0], lastFirst)) throw new Error(`the old copy of ${plural} ${nameOf(lastFirst)} does not go; does admission put its finalizers back?`);
+      await inParallel(objects.filter(hasFinalizers), (object) => dropFinalizers(session, plural, object));
+      await inParallel(pages, deletePage);
+      lastFirst = objects[0];
+    } catch (error) {
+      // The wave has outlasted etcd's history, or an object has changed. The next list shows what is left.
+      if (!hasCode(error, 410) && !isConflict(error)) throw error;
     }
   }
-  const outcomes = await Promise.allSettled(Array.from({ length: DELETIONS_IN_FLIGHT }, work));
-  const failure = outcomes.find((outcome) => outcome.status === 'rejected');
-  if (failure === undefined) return left;
-  // The list has outlasted etcd's history.
-  if (hasCode(failure.reason, 410)) return emptyEtcd(session, plural, comparedThrough, onDeleted);
-  throw failure.reason;
 }
 
-/** False if the object has changed. Its finalizers belong to the one on the server now. */
-async function deleteCopy(session: Session, plural: string, object: unknown): Promise<boolean> {
+async function firstPages({ client }: Session, path: string): Promise<Page[]> {
+  const pages: Page[] = [];
+  const limit = String(PAGE_SIZE);
+  let token = '';
+  do {
+    const query = { limit, ...(token && { continue: token }) };
+    const call = { method: 'GET', path, query, accept: METADATA_ONLY, timeoutMs: CALL_TIMEOUT_MS } as const;
+    const { items, resourceVersion, continue: next } = await patiently(() => listPage(client, call));
+    pages.push({ objects: items, query: token ? query : { limit, resourceVersion, resourceVersionMatch: 'Exact' } });
+    token = next;
+  } while (token && pages.length < PAGES_PER_WAVE);
+  return pages;
+}
+
+const hasFinalizers = (object: unknown): boolean => listAt(object, 'metadata', 'finalizers').length > 0;
+
+/** They belong to the object on the server now. */
+async function dropFinalizers(session: Session, plural: string, object: unknown): Promise<void> {
   const { group } = session;
   const namespace = stringAt(object, 'metadata', 'namespace');
-  const scope = namespace && `/namespaces/${namespace}`;
-  const path = `/apis/${group}/${SPARE_VERSION}${scope}/${plural}/${nameOf(object)}`;
-  const call = (method: 'PATCH' | 'DELETE', body: object) =>
-    retrying(() => send(session, { method, path, body }), { forMs: DELETION_PATIENCE_MS, isPassing: isOutage });
-  let resourceVersion = stringAt(object, 'metadata', 'resourceVersion');
+  const path = `/apis/${group}/${SPARE_VERSION}${namespace && `/namespaces/${namespace}`}/${plural}/${nameOf(object)}`;
+  const resourceVersion = stringAt(object, 'metadata', 'resourceVersion');
+  const body = { metadata: { resourceVersion, finalizers: null, annotations: { [comparedKeyOf(group)]: 'true' } } };
   try {
-    if (listAt(object, 'metadata', 'finalizers').length > 0) {
-      const metadata = { resourceVersion, finalizers: null, annotations: { [doomedKeyOf(group)]: 'true' } };
-      resourceVersion = stringAt(await call('PATCH', { metadata }), 'metadata', 'resourceVersion');
-    }
-    await call('DELETE', { preconditions: { resourceVersion } });
-    return true;
+    await patiently(() => send(session, { method: 'PATCH', path, body }));
   } catch (error) {
-    if (isConflict(error)) return false;
     const missing = error instanceof ApiError && error.code === 404 ? error.details.kind : undefined;
-    if (missing === plural) return true;
+    if (missing === plural) return;
+    if (isConflict(error)) throw error;
     const cure = missing === 'namespaces' ? `; create the namespace ${namespace} for a moment` : '';
     const title = [namespace, nameOf(object)].filter(Boolean).join('/');
     throw new Error(`cannot delete the old copy of ${plural} ${title}: ${messageOf(error)}${cure}`, { cause: error });

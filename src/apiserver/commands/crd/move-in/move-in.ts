@@ -24,7 +24,7 @@ export async function moveIn(session: Session): Promise<void> {
   try {
     const state = await readState(run);
     const { namespace, name } = channel.address.service;
-    if (flags.abandon) await abandon(run, state);
+    if (flags.abandon) await abandon(run, survey, state);
     else if (state && hasSwitched(state)) await resume(run, survey, state);
     else if (!state && [...survey.routes.values()].includes(`${namespace}/${name}`)) await complete(run, survey);
     else if (survey.crds.length === 0) throw new Error(`the cluster has no CRD of ${group}`);
@@ -136,7 +136,7 @@ async function conclude(run: Run, crds: Survey['crds']): Promise<void> {
   say(run.terminal.stdout, `Moved ${run.group}: the server has ${counted((await run.channel.status()).objects)}.`);
 }
 
-async function abandon(run: Run, seen: MoveInState | undefined): Promise<void> {
+async function abandon(run: Run, { routes }: Survey, seen: MoveInState | undefined): Promise<void> {
   const { group } = run;
   const refuseIfServed = (state: MoveInState | undefined) => {
     if (!state || !isServed(state)) return;
@@ -145,6 +145,9 @@ async function abandon(run: Run, seen: MoveInState | undefined): Promise<void> {
     );
   };
   refuseIfServed(seen);
+  if (seen && !hasSwitched(seen) && [...routes.values()].some(Boolean)) {
+    throw new Error(`${group} points at a server, which would then serve it empty: restore a whole copy of the store`);
+  }
   const steps = [
     ...(seen ? ["Delete the server's unfinished copy."] : []),
     'Remove what the move has put in the cluster.',

@@ -1,8 +1,8 @@
 import { jsonEqual } from '../../../../machinery/json.js';
-import { apiServicePath, register } from '../../../move/api-services.js';
+import { apiServicePath, markEmptied, register } from '../../../move/api-services.js';
 import { find } from '../../../move/calls.js';
 import { isServed, versionsOf, type Comparison, type MoveInState, type MovingCrd } from '../../../move/in/state.js';
-import { removeSpare } from '../../../move/spare-version.js';
+import { removeSpare, SPARE_VERSION } from '../../../move/spare-version.js';
 import { counted, say } from '../../terminal.js';
 import { grant } from '../grant.js';
 import { cleanUp, seconds, step, type Run } from '../run.js';
@@ -46,7 +46,7 @@ export async function copyAndSwitch(run: Run, objects: number | undefined): Prom
   };
   let state = await readState(run);
   while (!state || !isServed(state)) {
-    if (!state) throw new Error('the move has been abandoned');
+    if (!state) throw new Error('the server no longer has this move; run this again to see where the group is');
     if (state.phase === 'stopped' || state.phase === 'discarding') throw await giveUp(state.problem ?? 'abandoned');
     if (state.phase === 'copying') {
       state = await step(run, 'Copying the objects, and reading them back', objects, (report) =>
@@ -83,14 +83,14 @@ export async function compareAndEmpty(run: Run, crds: readonly MovingCrd[], isFr
   if (await untilOldWatchesEnd(run)) comparison = await compare(run, objects, { again: true });
   for (let round = 1; ; round++) {
     const { routes } = await surveyGroup(run);
-    const unrouted = versionsOf(crds).find((version) => routes.has(version) && routes.get(version) === undefined);
+    const versions = versionsOf(crds).filter((version) => routes.has(version));
+    const unrouted = versions.find((version) => routes.get(version) === undefined);
     if (unrouted) throw new Error(`${unrouted}.${run.group} has been pointed back at etcd, which was not emptied`);
     await run.channel.act('in', 'empty', { discardConflicts: run.flags.discardConflicts });
-    const left = await step(run, 'Emptying etcd', objects, (report) => empty(run, crds, comparison, report));
-    if (left === 0) return;
-    if (round === MAX_EMPTYING_ROUNDS)
-      throw new Error(`something still writes to etcd, which has ${counted(left)} left`);
-    comparison = await compare(run, left, { again: true });
+    for (const version of versions) await markEmptied(run, run.group, version);
+    if (await step(run, 'Emptying etcd', objects, (report) => empty(run, crds, comparison, report))) return;
+    if (round === MAX_EMPTYING_ROUNDS) throw new Error(`something still writes to etcd through ${SPARE_VERSION}`);
+    comparison = await compare(run, objects, { again: true });
   }
 }
 
@@ -113,19 +113,21 @@ async function compare(run: Run, objects: number, { again }: { again: boolean })
   for (const example of examples) say(terminal.stdout, `  ${example}`);
   if (conflicts === 0 || flags.discardConflicts) return comparison;
   throw new Error(
-    `etcd and the server disagree on ${counted(conflicts)}. ${kept}: see "kubectl get RESOURCE.zz-etcd.${group}". ` +
+    `etcd and the server disagree on ${counted(conflicts)}. ${kept}: see "kubectl get RESOURCE.${SPARE_VERSION}.${group}". ` +
       'Bring what you need to the server, and run this again with --discard-conflicts',
   );
 }
 
+/** False if something is left that has not been compared. */
 async function empty(run: Run, crds: readonly MovingCrd[], { through }: Comparison, report: (objects: number) => void) {
   await exemptSpare(run, crds);
-  let [deleted, left] = [0, 0];
+  let deleted = 0;
   for (const { name, plural } of crds) {
     const revision = through[name];
-    if (revision !== undefined) left += await emptyEtcd(run, plural, revision, () => report(++deleted));
+    if (revision === undefined) continue;
+    if (!(await emptyEtcd(run, plural, revision, (objects) => report((deleted += objects))))) return false;
   }
-  return left;
+  return true;
 }
 
 /** Leaves the CRDs as they were, and registers the versions that only the server has. */
