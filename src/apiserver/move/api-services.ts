@@ -35,7 +35,10 @@ export const routeToServer = (caller: Caller, group: string, version: string, { 
     method: 'PATCH',
     path: apiServicePath(group, version),
     query: { fieldManager: FIELD_MANAGER },
-    body: { metadata: { labels: { [AUTOMANAGED]: null }, annotations: { [emptiedKeyOf(group)]: null } }, spec: { service, caBundle } },
+    body: {
+      metadata: { labels: { [AUTOMANAGED]: null }, annotations: { [emptiedKeyOf(group)]: null } },
+      spec: { service, caBundle },
+    },
   });
 
 /**

@@ -3,7 +3,7 @@ import { loadCrds } from '../../../src/apiserver/index.js';
 import { MoveIn } from '../../../src/apiserver/move/in/move-in.js';
 import { MoveRecord } from '../../../src/apiserver/move/record.js';
 import { storeCodec } from '../../../src/apiserver/registry/stored/store-codec.js';
-import { MemoryBackend, MemoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
+import { MemoryBackend, memoryDatabase } from '../../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../../src/apiserver/storage/store.js';
 import { ApiError } from '../../../src/client/index.js';
 import { silentLogger as log } from '../../../src/machinery/logger.js';
@@ -33,7 +33,9 @@ function clusterWith({ objects = [], uid = 'crd', annotations = {}, pages = [{ i
   async function* bytes() {
     const page = pages.length > 1 ? pages.shift() : pages[0];
     if (page instanceof Error) throw page;
-    yield Buffer.from(JSON.stringify({ items: page.items, metadata: { resourceVersion: '9', continue: page.continue } }));
+    yield Buffer.from(
+      JSON.stringify({ items: page.items, metadata: { resourceVersion: '9', continue: page.continue } }),
+    );
   }
   return { send, bytes, writes };
 }
@@ -42,7 +44,7 @@ describe("the server's side of a move in", () => {
   const opened = [];
   let resources, database;
   before(async () => (resources = (await loadCrds('test/fixtures/crds/kites.yaml')).resources()));
-  beforeEach(() => (database = new MemoryDatabase()));
+  beforeEach(() => (database = memoryDatabase()));
   afterEach(async () => {
     for (const each of opened.splice(0).reverse()) await each.close();
   });
@@ -80,12 +82,30 @@ describe("the server's side of a move in", () => {
   const many = Array.from({ length: 101 }, (_, index) => `kite-${index}`);
   const longAgo = { opened: { atMs: 0, revision: Number.MAX_SAFE_INTEGER } };
   for (const [name, names, cluster, state, expected] of [
-    ['carries a late deletion over', ['a', 'b'], { objects: [kite('a')] }, {}, { carried: 1, conflicts: 0, objects: 1 }],
+    [
+      'carries a late deletion over',
+      ['a', 'b'],
+      { objects: [kite('a')] },
+      {},
+      { carried: 1, conflicts: 0, objects: 1 },
+    ],
     ['carries no deletion over long after the switch', ['a'], {}, longAgo, { carried: 0, conflicts: 1, objects: 1 }],
     ['does not follow someone who empties etcd', many, {}, {}, { carried: 0, conflicts: 101, objects: 101 }],
-    ['takes nothing from a CRD that was made anew', ['a'], { uid: 'new' }, {}, { carried: 0, conflicts: 0, objects: 1 }],
+    [
+      'takes nothing from a CRD that was made anew',
+      ['a'],
+      { uid: 'new' },
+      {},
+      { carried: 0, conflicts: 0, objects: 1 },
+    ],
     ['reports a copy that is wrong', ['a'], { objects: [kite('a', '5', 'blue')] }, {}, { conflicts: 1, objects: 1 }],
-    ['deletes nothing on a list that is out of order', ['a', 'b'], { objects: [kite('b'), kite('a')] }, {}, { problem: `the cluster did not list ${CRD.name} in order`, objects: 2 }],
+    [
+      'deletes nothing on a list that is out of order',
+      ['a', 'b'],
+      { objects: [kite('b'), kite('a')] },
+      {},
+      { problem: `the cluster did not list ${CRD.name} in order`, objects: 2 },
+    ],
   ]) {
     it(name, async () => {
       expect(await compared(names, cluster, state)).to.include(expected);

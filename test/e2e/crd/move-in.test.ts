@@ -250,7 +250,9 @@ describe('crd move-in', function () {
     await killAt('Comparing');
 
     const leases = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
-    await install(leases, { metadata: { name: 'another', labels: { 'apiserver.kubernetes.io/identity': 'kube-apiserver' } } });
+    await install(leases, {
+      metadata: { name: 'another', labels: { 'apiserver.kubernetes.io/identity': 'kube-apiserver' } },
+    });
     await killAt('for every kube-apiserver to end its old watches');
     await remove(`${leases}/another`);
     await killAt('Emptying');

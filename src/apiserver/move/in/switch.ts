@@ -80,7 +80,9 @@ export async function switchBack(job: Job): Promise<void> {
 /** A backup from the pause may be restored when the move is long over. Its copy is then all there is, and is served. */
 async function endIfOutdated(job: Job): Promise<boolean> {
   const { client, group } = job.context;
-  const marks = await allOf(versionsOf(job.state.crds), (version) => isEmptied({ client, signal: job.signal }, group, version));
+  const marks = await allOf(versionsOf(job.state.crds), (version) =>
+    isEmptied({ client, signal: job.signal }, group, version),
+  );
   if (marks.includes(true)) await job.deleteRecord();
   return marks.includes(true);
 }

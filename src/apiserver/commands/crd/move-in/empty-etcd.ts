@@ -47,13 +47,16 @@ export async function emptyEtcd(
     onDeleted(objects.length);
   }
 
-  for (let lastFirst: unknown; ; ) {
+  for (let lastFirst: unknown; ;) {
     try {
       const pages = await firstPages(session, path);
       const objects = pages.flatMap((page) => page.objects);
       if (objects.length === 0) return true;
       if (!objects.every(isCompared)) return false;
-      if (jsonEqual(objects[0], lastFirst)) throw new Error(`the old copy of ${plural} ${nameOf(lastFirst)} does not go; does admission put its finalizers back?`);
+      if (jsonEqual(objects[0], lastFirst))
+        throw new Error(
+          `the old copy of ${plural} ${nameOf(lastFirst)} does not go; does admission put its finalizers back?`,
+        );
       await inParallel(objects.filter(hasFinalizers), (object) => dropFinalizers(session, plural, object));
       await inParallel(pages, deletePage);
       lastFirst = objects[0];
