@@ -8,7 +8,7 @@ import { CALL_TIMEOUT_MS, retrying, send } from '../../../move/calls.js';
 import { comparedKeyOf } from '../../../move/in/compare.js';
 import { SPARE_VERSION } from '../../../move/spare-version.js';
 import { isOutage } from '../channel.js';
-import { inParallel } from '../move-out/in-parallel.js';
+import { inParallel } from '../in-parallel.js';
 import { nameOf, type Session } from '../session.js';
 
 /** The old copies that one request deletes. kube-apiserver deletes them one after the other, and has a minute for that. */
