@@ -302,7 +302,7 @@ describe('crd move-in', function () {
     const group = GROUPS.undone;
     const seeded = await seed(group);
     const quota = `/api/v1/namespaces/${seeded.namespace}/resourcequotas`;
-    const usage = await plane.client.stream(`${quota}?watch=true`);
+    const usage = await plane.client.stream(`${quota}?watch=true&resourceVersion=0`);
     cleanups.push(usage.close);
     await post(quota, { metadata: { name: 'kites' }, spec: { hard: { [`count/kites.${group}`]: '10000' } } });
     await eventually(async () => expect((await get(`${quota}/kites`)).status.used).to.exist, PATIENT);

@@ -13,12 +13,15 @@ import { nameOf, type Session } from '../session.js';
 
 /** The old copies that one request deletes. kube-apiserver deletes them one after the other, and has a minute for that. */
 const PAGE_SIZE = 100;
-/** The pages of old copies that are listed at one revision, and deleted side by side so that they share etcd's syncs. */
+/** The pages of old copies that are listed together, and deleted side by side so that they share etcd's syncs. */
 const PAGES_PER_WAVE = 64;
+/** The old copies that are listed to find the next namespaces. */
+const SAMPLE_SIZE = 500;
 /** For one request of the emptying, while the cluster fails. */
 const EMPTYING_PATIENCE_MS = 180_000;
 
 interface Page {
+  readonly path: string;
   /** Selects just these objects, in a list or in a deletion. */
   readonly query: Record<string, string>;
   readonly objects: readonly unknown[];
@@ -37,11 +40,10 @@ export async function emptyEtcd(
   comparedThrough: number,
   onDeleted: (objects: number) => void,
 ): Promise<boolean> {
-  const path = `/apis/${session.group}/${SPARE_VERSION}/${plural}`;
   const isCompared = (object: unknown) =>
     Number(stringAt(object, 'metadata', 'resourceVersion')) <= comparedThrough ||
     stringAt(object, 'metadata', 'annotations', comparedKeyOf(session.group)) !== '';
-  async function deletePage({ query, objects }: Page): Promise<void> {
+  async function deletePage({ path, query, objects }: Page): Promise<void> {
     // With no body, the resourceVersion in the query would be taken for a precondition.
     await patiently(() => send(session, { method: 'DELETE', path, query, body: {}, accept: METADATA_ONLY }));
     onDeleted(objects.length);
@@ -49,11 +51,11 @@ export async function emptyEtcd(
 
   for (let lastFirst: unknown; ;) {
     try {
-      const pages = await firstPages(session, path);
+      const pages = await nextWave(session, plural);
       const objects = pages.flatMap((page) => page.objects);
-      if (objects.length === 0) return true;
+      if (pages.length === 0) return true;
       if (!objects.every(isCompared)) return false;
-      if (jsonEqual(objects[0], lastFirst))
+      if (objects.length > 0 && jsonEqual(objects[0], lastFirst))
         throw new Error(
           `the old copy of ${plural} ${nameOf(lastFirst)} does not go; does admission put its finalizers back?`,
         );
@@ -67,19 +69,35 @@ export async function emptyEtcd(
   }
 }
 
-async function firstPages({ client }: Session, path: string): Promise<Page[]> {
-  const pages: Page[] = [];
-  const limit = String(PAGE_SIZE);
-  let token = '';
-  do {
-    const query = { limit, ...(token && { continue: token }) };
+/** The first pages of the first namespaces, since a deletion cannot span namespaces. */
+async function nextWave(session: Session, plural: string): Promise<Page[]> {
+  function list(path: string, query: Record<string, string>) {
     const call = { method: 'GET', path, query, accept: METADATA_ONLY, timeoutMs: CALL_TIMEOUT_MS } as const;
-    const { items, resourceVersion, continue: next } = await patiently(() => listPage(client, call));
-    pages.push({ objects: items, query: token ? query : { limit, resourceVersion, resourceVersionMatch: 'Exact' } });
-    token = next;
-  } while (token && pages.length < PAGES_PER_WAVE);
+    return patiently(() => listPage(session.client, call));
+  }
+  const limit = String(PAGE_SIZE);
+  const { items: sample } = await list(collectionOf(session, plural, ''), { limit: String(SAMPLE_SIZE) });
+  const pages: Page[] = [];
+  for (const namespace of new Set(sample.map((object) => stringAt(object, 'metadata', 'namespace')))) {
+    const path = collectionOf(session, plural, namespace);
+    let token = '';
+    do {
+      if (pages.length === PAGES_PER_WAVE) return pages;
+      const query = { limit, ...(token && { continue: token }) };
+      const { items, resourceVersion, continue: next } = await list(path, query);
+      pages.push({
+        path,
+        objects: items,
+        query: token ? query : { limit, resourceVersion, resourceVersionMatch: 'Exact' },
+      });
+      token = next;
+    } while (token);
+  }
   return pages;
 }
+
+const collectionOf = ({ group }: Session, plural: string, namespace: string): string =>
+  `/apis/${group}/${SPARE_VERSION}${namespace && `/namespaces/${namespace}`}/${plural}`;
 
 const hasFinalizers = (object: unknown): boolean => listAt(object, 'metadata', 'finalizers').length > 0;
 
@@ -87,7 +105,7 @@ const hasFinalizers = (object: unknown): boolean => listAt(object, 'metadata', '
 async function dropFinalizers(session: Session, plural: string, object: unknown): Promise<void> {
   const { group } = session;
   const namespace = stringAt(object, 'metadata', 'namespace');
-  const path = `/apis/${group}/${SPARE_VERSION}${namespace && `/namespaces/${namespace}`}/${plural}/${nameOf(object)}`;
+  const path = `${collectionOf(session, plural, namespace)}/${nameOf(object)}`;
   const resourceVersion = stringAt(object, 'metadata', 'resourceVersion');
   const body = { metadata: { resourceVersion, finalizers: null, annotations: { [comparedKeyOf(group)]: 'true' } } };
   try {
