@@ -88,7 +88,10 @@ function coerce(resource: Record<string, unknown>, path: string): string[] {
 function dropInvalid(resource: Record<string, unknown>): void {
   for (const name of TYPE_FIELDS) if (typeof resource[name] !== 'string') deleteOwn(resource, name);
   const { metadata } = resource;
-  if (!isRecord(metadata)) return deleteOwn(resource, 'metadata');
+  if (!isRecord(metadata)) {
+    deleteOwn(resource, 'metadata');
+    return;
+  }
   for (const [name, value] of Object.entries(metadata)) {
     try {
       readMetadata({ [name]: value });

@@ -44,7 +44,8 @@ class Validation {
     if (path === 'metadata' && !isCustom) return;
     if (old !== undefined && this.#dialect.isUnchanged(node, value, old)) return;
     if (typeof value === 'number' && !Number.isFinite(value)) {
-      return this.#should(path, String(value), 'be a finite number');
+      this.#should(path, String(value), 'be a finite number');
+      return;
     }
 
     const mismatch = this.#dialect.typeMismatch(schema, value);
