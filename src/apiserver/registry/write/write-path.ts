@@ -3,7 +3,7 @@ import { Malformed } from '../../../machinery/codec/document.js';
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { ConversionRefused, type FieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { badRequest, forbidden } from '../../../machinery/errors/status.js';
-import { sharingEqualFields } from '../../../machinery/json.js';
+import { jsonEqual, sharingEqualFields } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import { trackPartialUpdate, trackUpdate } from '../../../machinery/managed-fields/update.js';
 import { addedFinalizers, dropEmptyMetadata, isGarbageCollectorFinalizer } from '../../../machinery/meta/metadata.js';
@@ -163,10 +163,19 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   return { after, checks };
 }
 
+const unmanaged = (object: VersionedObject): VersionedObject => ({
+  ...object,
+  metadata: { ...object.metadata, managedFields: undefined },
+});
+
 /** A CRD defaults what it was sent, and then takes the part that the write may change. A typed defaulter sees the result. */
-function defaultedOwnPart(call: Call, { object, current }: Submission): VersionedObject {
+function defaultedOwnPart(call: Call, { object, current, isApplied }: Submission): VersionedObject {
   const { kind, version } = call.codec;
-  if (kind.crd && call.subresource !== 'scale') version.setDefaults(object);
+  if (kind.crd && call.subresource !== 'scale') {
+    // The stored object may lack this version's defaults, and an apply that leaves it as it is adds none.
+    const isIdle = isApplied && current && jsonEqual(unmanaged(object), unmanaged(current.live));
+    if (!isIdle) version.setDefaults(object);
+  }
   const written = keepToSubresource(call, object, current?.live);
   if (!kind.crd) version.setDefaults(written);
   return written;
