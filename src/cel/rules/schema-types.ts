@@ -9,7 +9,7 @@ const ESTIMATED_REQUEST_BYTES = 3 * 1024 * 1024;
 const LONGEST_TEXT = ESTIMATED_REQUEST_BYTES - 2;
 
 /** `minBytes` is the length of the shortest JSON. */
-const FORMATS = new Map([
+const FORMATS = new Map<string, { type: Type; minBytes: number; maxSize: number }>([
   ['duration', { type: DURATION, minBytes: 3, maxSize: 32 }],
   ['date', { type: TIMESTAMP, minBytes: 12, maxSize: 12 }],
   ['date-time', { type: TIMESTAMP, minBytes: 21, maxSize: 32 }],
