@@ -292,7 +292,8 @@ describe('the chart for CRDs', function () {
       const weighed = { ...MERGE_PATCH, body: { weight: 'light' } };
       expect(await plane.client.requestOk(`/apis/${LIVE}/v2/yoyos/red`, weighed)).to.include({ weight: 'light' });
 
-      const byName = `--dry-run=server --set 'crds.names={globes.${NEW}}' --show-only templates/crds/definitions.yaml`;
+      const values = `'namespace.create=false,crds.names={globes.${NEW}}'`;
+      const byName = `--dry-run=server --set ${values} --show-only templates/crds/definitions.yaml`;
       const halves = loadAll(await release.run(`helm template toys artifacts/chart ${byName}`));
       expect(JSON.parse(halves.flatMap(({ data }) => Object.values(data)).join(''))).to.deep.equal(huge);
     });
