@@ -48,11 +48,13 @@ interface Patience {
 
 /** Repeats work that fails, and throws its last error when time is up. */
 export async function retrying<T>(work: () => Promise<T>, { forMs, signal, isPassing }: Patience): Promise<T> {
-  for (const endMs = performance.now() + forMs; ; await sleep(RETRY_DELAY_MS, undefined, { signal })) {
+  const endMs = performance.now() + forMs;
+  for (;;) {
     try {
       return await work();
     } catch (error) {
       if (performance.now() > endMs || signal?.aborted || isPassing?.(error) === false) throw error;
     }
+    await sleep(RETRY_DELAY_MS, undefined, { signal });
   }
 }

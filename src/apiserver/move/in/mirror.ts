@@ -70,11 +70,8 @@ export class Mirror {
   }
 
   async #follow(): Promise<number> {
-    for (
-      let workedAtMs = performance.now();
-      ;
-      await sleep(REWATCH_DELAY_MS, undefined, { signal: this.source.signal })
-    ) {
+    let workedAtMs = performance.now();
+    for (;;) {
       const startMs = performance.now();
       try {
         if (!this.#isLastWatch) await this.#watch();
@@ -86,6 +83,7 @@ export class Mirror {
         if (isLasting || this.#isLastWatch || performance.now() - workedAtMs > CLUSTER_PATIENCE_MS) throw error;
       }
       if (this.#isLastWatch) return performance.now();
+      await sleep(REWATCH_DELAY_MS, undefined, { signal: this.source.signal });
     }
   }
 

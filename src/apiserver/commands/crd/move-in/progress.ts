@@ -18,12 +18,14 @@ export async function whileBusy(
   isBusy: (state: MoveInState) => boolean,
   onProgress?: (objects: number) => void,
 ): Promise<MoveInState | undefined> {
-  for (let warned; ; await sleep(POLL_MS)) {
+  let warned: string | undefined;
+  for (;;) {
     const state = await readState(run);
     if (state === undefined || !isBusy(state)) return state;
     onProgress?.(state.progress);
     if (state.problem !== warned && state.problem) say(run.terminal.stderr, `warning: ${state.problem}`);
     warned = state.problem;
+    await sleep(POLL_MS);
   }
 }
 
