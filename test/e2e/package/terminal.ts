@@ -15,7 +15,8 @@ export function openTerminal(dir, variables) {
     const script = `set -e; if [ -f "$STATE" ]; then . "$STATE"; fi\n${commands}\n{ export -p; printf 'cd %q\\n' "$PWD"; } >"$STATE"`;
     const child = spawn('bash', ['-c', script], { cwd: dir, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     const job = { pid: child.pid, output: '', hasEnded: false, ended: once(child, 'close') };
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (job.output += chunk));
+    for (const stream of [child.stdout, child.stderr])
+      stream.setEncoding('utf8').on('data', (chunk) => (job.output += chunk));
     child.on('close', () => (job.hasEnded = true));
     return job;
   }
