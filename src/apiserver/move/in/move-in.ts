@@ -1,5 +1,5 @@
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import { serviceUnavailable } from '../../../machinery/errors/status.js';
+import { StatusError } from '../../../machinery/errors/status.js';
 import type { Transaction } from '../../storage/types.js';
 import type { Move, MoveContext } from '../move.js';
 import { MoveRecord } from '../record.js';
@@ -74,7 +74,9 @@ export class MoveIn implements Move {
     const { group } = this.#context;
     if (state === undefined || isServed(state)) return;
     if (state.phase !== 'stopped' && state.phase !== 'discarding') throw paused(group);
-    throw serviceUnavailable(`this server has only an unfinished copy of ${group}`);
+    // Just after a switch was undone, the retry goes to etcd.
+    const message = `this server has only an unfinished copy of ${group}`;
+    throw new StatusError({ code: 503, message, retryAfterSeconds: 1 });
   }
 
   #takeUp(): void {
