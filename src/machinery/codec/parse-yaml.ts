@@ -37,9 +37,7 @@ export function parseYamlFile(text: string): ParsedDocument & { readonly documen
 
 /** Reads every document of a file of settings. `maxBytes` scales the bounds on the text as a whole. Throws Malformed. */
 export const parseYamlDocuments = (text: string, maxBytes = DEFAULT_MAX_OBJECT_BYTES): ParsedDocument[] =>
-  parseTrees(text, maxBytes).map((root) =>
-    new Reader(DEFAULT_MAX_OBJECT_BYTES, () => undefined).readDocument(root),
-  );
+  parseTrees(text, maxBytes).map((root) => new Reader(DEFAULT_MAX_OBJECT_BYTES, () => undefined).readDocument(root));
 
 /** Where parsing failed. The rest of the error may quote the text, and so a secret. */
 export const lineOfYamlError = (error: unknown): string | undefined =>
