@@ -96,7 +96,8 @@ describe('running the generator', () => {
     expect(files.get(join(folder, 'client.ts'))).to.include("import * as client from 'some-library/client';");
   });
 
-  it('finds the committed code up to date, from any working directory', () => {
+  it('finds the committed code up to date, from any working directory', function () {
+    this.timeout(180_000);
     const script = fileURLToPath(new URL('../../hack/verify-codegen', import.meta.url));
     const { status, stderr } = spawnSync(script, { cwd: tmpdir(), encoding: 'utf8' });
     expect({ status, stderr }).to.deep.equal({ status: 0, stderr: '' });

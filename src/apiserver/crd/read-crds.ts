@@ -23,6 +23,7 @@ interface Found<T = unknown> {
 
 /** The CRDs in the sources, by name and with their defaults. Throws, with the file, for one that Kubernetes would refuse. */
 export async function readCrds(sources: readonly CrdSource[], log = silentLogger): Promise<CustomResourceDefinition[]> {
+  if (sources.length === 0) throw new Error('name at least one file or folder of CRDs');
   const documents: Found[][] = [];
   const places: string[] = [];
   for (const [index, source] of sources.entries()) {
@@ -33,7 +34,7 @@ export async function readCrds(sources: readonly CrdSource[], log = silentLogger
     else documents.push(parse(await within(`cannot read CRDs from ${path}`, () => readCrdFiles(path)), log));
   }
   const crds = await crdsAmong(documents.flat(), log);
-  if (crds.length === 0) throw new Error(`there is no CustomResourceDefinition in ${places.join(' or ') || 'no file'}`);
+  if (crds.length === 0) throw new Error(`there is no CustomResourceDefinition in ${places.join(' or ')}`);
   log.info({ crds: crds.length }, 'read the CRDs');
   return crds;
 }

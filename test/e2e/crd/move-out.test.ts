@@ -31,12 +31,13 @@ const base64 = (text) => Buffer.from(text).toString('base64');
 const ownerUids = async (path) => (await get(path)).metadata.ownerReferences.map(({ uid }) => uid);
 const uidOf = async (path) => (await get(path)).metadata.uid;
 
-/** All that a move out keeps. A repair changes the owners, and who manages them. */
+/** All that a move out keeps. Each owner's UID, in the references and in their managers' claims, becomes its name. */
 function kept({ metadata, ...rest }) {
   const { name, labels, annotations, finalizers, managedFields, ownerReferences, deletionTimestamp } = metadata;
-  const owners = ownerReferences?.map((reference) => ({ ...reference, uid: undefined }));
   const isDeleting = deletionTimestamp !== undefined;
-  return { ...rest, name, labels, annotations, finalizers, isDeleting, owners: owners ?? managedFields };
+  const all = { ...rest, name, labels, annotations, finalizers, isDeleting, ownerReferences, managedFields };
+  const named = (text, owner) => text.replaceAll(`"${owner.uid}`, `"${owner.name}`);
+  return JSON.parse((ownerReferences ?? []).reduce(named, JSON.stringify(all)));
 }
 
 describe('crd move-out', function () {
@@ -49,7 +50,7 @@ describe('crd move-out', function () {
 
   const argsFor = (group) => ['move-out', group, '--yes', '--settle=1s'];
   const moveOut = (group, ...flags) => server.runOk(...argsFor(group), ...flags);
-  const killAt = (text, group) => server.killAt(text, ...argsFor(group));
+  const killAt = (text, group, signal = 'SIGKILL') => server.signalAt(signal, text, ...argsFor(group));
   const phaseOf = async (group) => (await server.client.requestOk(`/apis/move.${group}/v1/moves/${group}`)).out?.phase;
   const act = (group, action, body) =>
     server.client.request(`/apis/move.${group}/v1/moves/${group}/out/${action}`, { body });
@@ -152,7 +153,13 @@ describe('crd move-out', function () {
     const metadata = { name: 'neighbour', ...ownedBy(await get(`${kites}/owner`)) };
     await post(neighbours, { apiVersion: `${GROUPS.staying}/v1`, kind: 'Kite', metadata });
 
-    // The copies are no new objects, so a webhook that stamps or refuses those must not see them.
+    const applyMap = (more) =>
+      plane.kubectlOk(['-n', namespace, 'apply', '--server-side', '-f', '-'], {
+        input: JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'released', ...more } }),
+      });
+    await applyMap(ownedBy(await get(`${kites}/owner`)));
+
+    // The copies are not new objects, so a webhook that stamps or refuses those must not see them.
     const hooks = await startWebhookServer(keyPair);
     cleanups.push(hooks.close);
     hooks.answers.set('stamp', () => mutate({ op: 'add', path: '/metadata/labels', value: { stamped: 'true' } }));
@@ -181,6 +188,9 @@ describe('crd move-out', function () {
     expect(await watch.next()).to.nested.include({ type: 'ERROR', 'object.code': 410 });
     expect(hooks.calls).to.deep.equal([]);
     expect(await ownerUids(`${neighbours}/neighbour`)).to.deep.equal([await uidOf(`${kites}/owner`)]);
+    await applyMap({});
+    const released = await get(`/api/v1/namespaces/${namespace}/configmaps/released`);
+    expect(released.metadata).not.to.have.property('ownerReferences');
     const generations = (await get(winds)).items.map((each) => [each.metadata.generation, each.status]);
     expect(generations).to.deep.equal([
       [1, { observedGeneration: 1 }],
@@ -271,7 +281,7 @@ describe('crd move-out', function () {
     const group = GROUPS.undone;
     const seeded = await seed(group);
     const { spec } = await get(`${CRDS}/kites.${group}`);
-    await killAt('Holding', group);
+    expect(await killAt('Holding', group, 'SIGINT')).to.contain('run this again, or with --abandon');
     expect((await get(`/apis/${group}/zz-etcd/kites`)).items).to.have.length(seeded.before.length + 1);
 
     expect(await moveOut(group, '--abandon')).to.contain('Abandoned');

@@ -56,6 +56,16 @@ export async function startMoveServer(name, dir, crds) {
     new Child([...PROGRAM, 'crd', command, ...address, ...args], {
       env: { KUBECONFIG: plane.admin.kubeconfig },
     });
+  /** Gives what the command wrote to stderr. */
+  async function signalAt(signal, text, ...args) {
+    const command = spawn(...args);
+    let hasEnded = false;
+    void command.ended.then(() => (hasEnded = true));
+    while (!command.stdout.includes(text) && !hasEnded) await sleep(5);
+    const { stdout, stderr } = await command.stop(signal);
+    expect(stdout, stderr).to.contain(text);
+    return stderr;
+  }
   return {
     ...server,
     crdFile,
@@ -68,14 +78,8 @@ export async function startMoveServer(name, dir, crds) {
       return stdout;
     },
     /** Runs the command until it prints a text, and then kills it. */
-    async killAt(text, ...args) {
-      const command = spawn(...args);
-      let hasEnded = false;
-      void command.ended.then(() => (hasEnded = true));
-      while (!command.stdout.includes(text) && !hasEnded) await sleep(5);
-      const { stdout, stderr } = await command.stop('SIGKILL');
-      expect(stdout, stderr).to.contain(text);
-    },
+    killAt: (text, ...args) => signalAt('SIGKILL', text, ...args),
+    signalAt,
   };
 }
 

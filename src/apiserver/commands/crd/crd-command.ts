@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { parseNamespacedName } from '../../../machinery/meta/namespaced-name.js';
 import { checkDnsSubdomain } from '../../../machinery/validation/names.js';
@@ -5,7 +6,7 @@ import { connectToCluster } from '../../cluster/connect.js';
 import type { ServerAddress } from '../../move/api-services.js';
 import { findKubeconfig } from '../doctor/find-kubeconfig.js';
 import { byteCount, durationMsFrom, integerBetween } from '../flags.js';
-import type { Terminal } from '../terminal.js';
+import { say, type Terminal } from '../terminal.js';
 import type { MoveFlags, Session } from './session.js';
 
 export function crdCommand(terminal: Terminal = process): Command {
@@ -26,7 +27,15 @@ export function crdCommand(terminal: Terminal = process): Command {
       .action(async (group: string, flags: MoveFlags) => {
         const run = await load();
         const client = await connectToCluster(flags.kubeconfig ?? (await findKubeconfig(process.env)));
-        await run({ client, group, flags, terminal }).finally(() => client.close());
+        function interrupt(): void {
+          say(terminal.stderr, 'Interrupted. A move that has begun is unfinished: run this again, or with --abandon.');
+          process.exit(128 + constants.signals.SIGINT);
+        }
+        process.once('SIGINT', interrupt);
+        await run({ client, group, flags, terminal }).finally(() => {
+          process.off('SIGINT', interrupt);
+          client.close();
+        });
       });
 
   moveCommand(

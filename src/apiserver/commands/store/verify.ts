@@ -79,5 +79,6 @@ function refuseUnsound(found: Survey, { stdout }: Terminal): void {
 function report(name: string, { objects, taken, outdated, foreign }: Survey, { stdout }: Terminal): void {
   say(stdout, `${name} is sound: ${counted(objects)} at revision ${taken.revision}.`);
   if (outdated > 0) say(stdout, `"store migrate" would rewrite ${counted(outdated)}.`);
-  if (foreign > 0) say(stdout, `This release does not serve the kind of ${counted(foreign)}.`);
+  if (foreign > 0)
+    say(stdout, `This release does not serve the kind of ${counted(foreign)}. If a CRD defines it, give --crd.`);
 }

@@ -3,12 +3,30 @@ import { setImmediate } from 'node:timers/promises';
 import { inParallel } from '../../../../src/apiserver/commands/crd/in-parallel.js';
 import { copyOf, correction, firstDifference } from '../../../../src/apiserver/commands/crd/move-out/copy-of.js';
 import { checkObjects } from '../../../../src/apiserver/commands/crd/move-out/fit.js';
+import {
+  hasParkedClaims,
+  withClaimsParked,
+  withClaimsReturned,
+} from '../../../../src/apiserver/commands/crd/move-out/reference-managers.js';
 import { repaired } from '../../../../src/apiserver/commands/crd/move-out/repair.js';
 
 const SPARE = 'sky.example.com/zz-etcd';
 const kite = (metadata, rest) => ({ apiVersion: SPARE, kind: 'Kite', metadata: { name: 'a', ...metadata }, ...rest });
 
 describe('crd move-out', () => {
+  it("parks each manager's claim on a reference where a later search finds it, and gives it back with the new UID", () => {
+    const entry = (manager, ...uids) => {
+      const claims = Object.fromEntries(uids.map((uid) => [`k:{"uid":"${uid}"}`, {}]));
+      return { manager, fieldsV1: { 'f:metadata': { 'f:ownerReferences': { '.': {}, ...claims } } } };
+    };
+    const unrelated = { manager: 'editor', fieldsV1: { 'f:spec': {} } };
+    const before = [entry('operator', 'old', 'other'), unrelated];
+    const parked = withClaimsParked(before, new Map([['old', 'new']]));
+    const returned = withClaimsReturned([...parked, entry('crd-move', 'new')]);
+    expect([before, parked, returned].map(hasParkedClaims)).to.deep.equal([false, true, false]);
+    expect(returned).to.deep.equal([entry('operator', 'new', 'other'), unrelated]);
+  });
+
   describe("an object's copy", () => {
     it('has observed its own generation just where the original had', () => {
       const statusWith = (current, behind) => ({

@@ -17,7 +17,7 @@ describe("doctor's cure for an APIService whose probe fails", () => {
       const condition = { type: 'Available', status: 'False', reason: 'FailedDiscoveryCheck', message: PROBE + error };
       const object = { spec: { service: { name: 'api' } }, status: { conditions: [condition] } };
       const installation = {
-        api: { resources: [] },
+        groups: [],
         logsCommand: 'kubectl logs',
         apiServices: async () => [{ name: 'v1.g.io', object }],
         get: async () => ({ items: [] }),

@@ -17,6 +17,7 @@ async function findings(answers, disabled = []) {
   const workload = { namespace: 'shop', serviceAccount: 'server', flagValues: () => disabled };
   const installation = {
     api: libraryApi,
+    kinds: libraryApi.resources.map(({ kind }) => kind),
     client,
     get: (path) => client.send({ path }),
     workload: async () => workload,

@@ -27,19 +27,22 @@ export async function moveIn(session: Session): Promise<void> {
     if (flags.abandon) await abandon(run, survey, state);
     else if (state && hasSwitched(state)) await resume(run, survey, state);
     else if (!state && [...survey.routes.values()].includes(`${namespace}/${name}`)) await complete(run, survey);
-    else if (survey.crds.length === 0) throw new Error(`the cluster has no CRD of ${group}`);
+    else if (survey.crds.length === 0) throw new Error(noCrdIn(group));
     else await begin(run, survey);
   } finally {
     await channel.close({ ifOwn: flags.dryRun });
   }
 }
 
+const noCrdIn = (group: string): string =>
+  `the cluster has no CRD whose group is ${group}; a CRD's group is its name without the first part`;
+
 async function reachServer(session: Session, { crds, routes, definitions }: Survey): Promise<Channel> {
   const { client, group, flags } = session;
   try {
     return await Channel.open(client, group, await findServer(session));
   } catch (error) {
-    if (crds.length === 0) throw new Error(`the cluster has no CRD of ${group}`, { cause: error });
+    if (crds.length === 0) throw new Error(noCrdIn(group), { cause: error });
     const isUntouched = ![...routes.values()].some(Boolean) && !definitions.some(hasSpare);
     if (flags.abandon && !flags.dryRun && isUntouched) await cleanUp(session);
     throw error;
@@ -113,7 +116,7 @@ async function complete(run: Run, survey: Survey): Promise<void> {
     return;
   }
   const { objects } = await measureGroup(run, survey);
-  const cure = `save them with "kubectl get RESOURCE.${versions[0]}.${group}", and delete them`;
+  const cure = `save them with "kubectl get -A -o yaml PLURAL.${versions[0]}.${group}" for each CRD, and delete them`;
   const isApproved = await approve(run, {
     title: `have ${serverOf(run)} serve all of ${group}`,
     steps: [`Point ${versions.join(' and ')} at the server.`],

@@ -42,7 +42,9 @@ export async function checkRoutes(run: Run, survey: Survey, onServer: readonly u
   for (const version of new Set([...onServer.flatMap(servedVersionsIn), ...survey.routes.keys()])) {
     const service = serviceBehind(await find(run, apiServicePath(run.group, version)));
     if (service === `${namespace}/${name}`) continue;
-    const cure = service ? 'name that server with --service' : 'if the group is on the server, run "crd move-in" again';
+    const cure = service
+      ? 'name that server with --service'
+      : 'none, if the whole group is in etcd; if only this version is, "crd move-in" gives it to the server';
     faults.push(fault(`${version} is served by ${service ?? 'etcd'}, not by this server`, cure));
   }
   return orElse(faults, ok('the server serves every version'));
@@ -66,7 +68,7 @@ export async function checkDependents(session: Session): Promise<Finding[]> {
       }
     }
   } catch (error) {
-    faults.push(fault(messageOf(error), 'repair or remove that API, or run this as a cluster admin'));
+    faults.push(fault(messageOf(error), 'run this again once that API is available, and as a cluster admin'));
   }
   return orElse(faults, ok(`${counted(count)} in the cluster will get new owner references`));
 }

@@ -8,6 +8,7 @@ import { isNotFound } from '../../../../client/api-error.js';
 import { nameOf, type Session } from '../session.js';
 import { isHeld } from './collector-hold.js';
 import { inParallel } from '../in-parallel.js';
+import { hasParkedClaims } from './reference-managers.js';
 
 export type Reference = Readonly<Record<string, unknown>>;
 
@@ -17,7 +18,12 @@ export interface Dependent {
   readonly title: string;
   readonly path: string;
   readonly references: readonly Reference[];
+  /** Its references have the new UIDs, and its managedFields not yet. */
+  readonly isHalfRepaired: boolean;
 }
+
+export const referencesOf = (object: unknown): Reference[] =>
+  listAt(object, 'metadata', 'ownerReferences').filter(isRecord);
 
 /** The collector passes them by, and they are many. */
 const EVENTS = ['events', 'events.events.k8s.io'];
@@ -47,8 +53,10 @@ export async function* dependentsByResource({ client, group }: Session): AsyncIt
     const dependents: Dependent[] = [];
     try {
       for await (const object of objectsAt(client, path)) {
-        const references = listAt(object, 'metadata', 'ownerReferences').filter(isRecord);
-        if (references.some(isRelevant)) dependents.push({ ...locate(resource, path, object), references });
+        const references = referencesOf(object);
+        if (!references.some(isRelevant)) continue;
+        const isHalfRepaired = hasParkedClaims(listAt(object, 'metadata', 'managedFields'));
+        dependents.push({ ...locate(resource, path, object), references, isHalfRepaired });
       }
     } catch (error) {
       if (!isNotFound(error)) onUnreadable(resource, messageOf(error));
@@ -58,14 +66,14 @@ export async function* dependentsByResource({ client, group }: Session): AsyncIt
   if (unreadable.length > 0) throw new Error(`cannot look for dependents in ${unreadable.join(', ')}`);
 }
 
-function locate(resource: string, collection: string, object: unknown): Omit<Dependent, 'references'> {
+function locate(resource: string, collection: string, object: unknown): Pick<Dependent, 'title' | 'path'> {
   const [namespace, name] = [stringAt(object, 'metadata', 'namespace'), nameOf(object)];
   const scoped = namespace ? collection.replace(/\/[^/]+$/, `/namespaces/${namespace}$&`) : collection;
   return { title: `${resource} ${namespace && `${namespace}/`}${name}`, path: `${scoped}/${name}` };
 }
 
 /** It fails if the references have changed since they were read. Other changes are no conflict. */
-export async function setReferences(session: Session, { path, references }: Dependent, next: readonly Reference[]) {
+async function setReferences(session: Session, { path, references }: Dependent, next: readonly Reference[]) {
   const pointer = '/metadata/ownerReferences';
   const body = [
     { op: 'test', path: pointer, value: references },

@@ -1,18 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stringAt } from '../../../../client/fields.js';
+import { isConflict } from '../../../../client/api-error.js';
+import { listAt, stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { jsonEqual } from '../../../../machinery/json.js';
+import { FIELD_MANAGER, retrying, send, unlessNotFound } from '../../../move/calls.js';
 import { objectsAt } from '../../../store-identity/dependents.js';
 import { servedVersionsIn } from '../survey.js';
 import type { Session } from '../session.js';
-import { dependentsByResource, isPin, setReferences, type Reference } from './dependents.js';
+import { dependentsByResource, isPin, referencesOf, type Reference } from './dependents.js';
 import { inParallel } from '../in-parallel.js';
 import { keyOf, type Originals } from './originals.js';
+import { withClaimsParked, withClaimsReturned } from './reference-managers.js';
 
 /** The searches for dependents that may still find work, once a move out has settled. */
 const MAX_LATE_SWEEPS = 5;
 const FIRST_SWEEP_INTERVAL_MS = 1000;
+/** For the repair of one dependent, which others go on writing. */
+const REPAIR_PATIENCE_MS = 10_000;
 
 /** The new UID for each old one. */
 export type Successors = ReadonlyMap<string, string>;
@@ -72,18 +77,37 @@ async function sweep(session: Session, successors: Successors, onRepair: () => v
   const last: { found?: string; failure?: string } = {};
   try {
     for await (const dependents of dependentsByResource(session)) {
-      await inParallel(dependents, async (dependent) => {
-        const { title, references } = dependent;
-        const next = repaired(session.group, references, successors);
-        if (jsonEqual(next, references)) return;
+      await inParallel(dependents, async ({ title, path, references, isHalfRepaired }) => {
+        if (!isHalfRepaired && jsonEqual(repaired(session.group, references, successors), references)) return;
         last.found = `something goes on writing old UIDs, last in ${title}; restart its controller`;
-        await setReferences(session, dependent, next).then(onRepair, (error: unknown) => {
-          last.failure = `cannot repair the owner references of ${title}: ${messageOf(error)}`;
-        });
+        const repair = () => repairDependent(session, path, successors).catch(unlessNotFound);
+        await retrying(repair, { forMs: REPAIR_PATIENCE_MS, isPassing: isConflict }).then(
+          onRepair,
+          (error: unknown) => {
+            last.failure = `cannot repair the owner references of ${title}: ${messageOf(error)}`;
+          },
+        );
       });
     }
   } catch (error) {
     return messageOf(error);
   }
   return last.failure ?? last.found;
+}
+
+async function repairDependent(session: Session, path: string, successors: Successors): Promise<void> {
+  const managersOf = (object: unknown) => listAt(object, 'metadata', 'managedFields');
+  async function change(object: unknown, fields: object): Promise<unknown> {
+    const body = { metadata: { resourceVersion: stringAt(object, 'metadata', 'resourceVersion'), ...fields } };
+    return send(session, { method: 'PATCH', path, query: { fieldManager: FIELD_MANAGER }, body });
+  }
+  const found = await send(session, { method: 'GET', path });
+  const changed = await change(found, {
+    ownerReferences: repaired(session.group, referencesOf(found), successors),
+    managedFields: withClaimsParked(managersOf(found), successors),
+  });
+  const managedFields = withClaimsReturned(managersOf(changed));
+  // An empty list would keep the managers that there are.
+  if (!jsonEqual(managedFields, managersOf(changed)))
+    await change(changed, { managedFields: managedFields.length > 0 ? managedFields : [{}] });
 }
