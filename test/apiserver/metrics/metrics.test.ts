@@ -27,7 +27,11 @@ describe('metrics', () => {
 
   async function series(name) {
     let text;
-    await metrics.handler({ request: { headers: {} }, ...collector((body) => (text = body)) });
+    await metrics.handler({
+      request: { headers: {} },
+      signal: new AbortController().signal,
+      ...collector((body) => (text = body)),
+    });
     return text.split('\n').filter((line) => line.split(/[{ ]/)[0] === name);
   }
   function collector(done) {

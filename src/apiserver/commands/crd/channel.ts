@@ -12,7 +12,7 @@ import { describeService } from './server-address.js';
 /** For the aggregator to reach the server through a new APIService. */
 const OPEN_PATIENCE_MS = 20_000;
 /** How long a `crd` command waits for a server that has gone away, as it does when it restarts. */
-const OUTAGE_PATIENCE_MS = 120_000;
+export const OUTAGE_PATIENCE_MS = 120_000;
 
 export interface ServerStatus {
   /** The state of each direction's move, if one is under way. */

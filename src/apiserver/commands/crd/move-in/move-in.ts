@@ -11,7 +11,7 @@ import { describeService, findServer } from '../server-address.js';
 import { approve, type Session } from '../session.js';
 import { hooksInTheWay } from '../admission.js';
 import { checkCrds, checkRoutes, checkStore, measureGroup } from './checks.js';
-import { ask, readState, whileBusy } from './progress.js';
+import { ask, insist, readState, whileBusy } from './progress.js';
 import { compareAndEmpty, copyAndSwitch, finish, prepare } from './steps.js';
 import { surveyGroup, type Survey } from '../survey.js';
 
@@ -90,7 +90,7 @@ async function begin(run: Run, survey: Survey): Promise<void> {
 
   await prepare(run, crds);
   const state = await whileBusy(run, ({ phase }) => phase === 'discarding');
-  if (!state || state.phase === 'stopped' || !jsonEqual(state.crds, crds)) await channel.act('in', 'start', { crds });
+  if (!state || state.phase === 'stopped' || !jsonEqual(state.crds, crds)) await insist(run, 'start', { crds });
   await copyAndSwitch(run, size.objects);
   await compareAndEmpty(run, crds, true);
   await conclude(run, crds);

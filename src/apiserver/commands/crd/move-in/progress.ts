@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isConflict } from '../../../../client/api-error.js';
 import { parseState, type MoveInState } from '../../../move/in/state.js';
 import { say } from '../../terminal.js';
-import { isOutage } from '../channel.js';
+import { retrying } from '../../../move/calls.js';
+import { isOutage, OUTAGE_PATIENCE_MS } from '../channel.js';
 import type { Run } from '../run.js';
 
 const POLL_MS = 200;
@@ -35,4 +36,16 @@ export async function ask({ channel }: Run, action: string, body?: object): Prom
     if (!isConflict(error) && !isOutage(error)) throw error;
     await sleep(POLL_MS);
   });
+}
+
+/** Makes a request until the server has taken it, also across a restart. */
+export async function insist({ channel }: Run, action: 'start' | 'compare' | 'empty' | 'finish', body?: object) {
+  // These two are refused the second time, and the first may have arrived although its answer did not.
+  const isOnceOnly = action === 'compare' || action === 'finish';
+  let attempts = 0;
+  const attempt = () =>
+    channel.act('in', action, body).catch((error: unknown) => {
+      if (++attempts === 1 || !isOnceOnly || !isConflict(error)) throw error;
+    });
+  await retrying(attempt, { forMs: OUTAGE_PATIENCE_MS, isPassing: isOutage });
 }

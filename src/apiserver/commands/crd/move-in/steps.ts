@@ -10,7 +10,7 @@ import { exemptSpare, guardSpare } from '../admission.js';
 import { checkCrds, checkRoutes } from './checks.js';
 import { emptyEtcd } from './empty-etcd.js';
 import { untilOldWatchesEnd } from './old-watches.js';
-import { ask, readState, whileBusy } from './progress.js';
+import { ask, insist, readState, whileBusy } from './progress.js';
 import { servedVersionsIn, surveyGroup } from '../survey.js';
 
 /** Each round empties etcd of what has been compared. Another is needed only if something still writes there. */
@@ -86,7 +86,7 @@ export async function compareAndEmpty(run: Run, crds: readonly MovingCrd[], isFr
     const versions = versionsOf(crds).filter((version) => routes.has(version));
     const unrouted = versions.find((version) => routes.get(version) === undefined);
     if (unrouted) throw new Error(`${unrouted}.${run.group} has been pointed back at etcd, which was not emptied`);
-    await run.channel.act('in', 'empty', { discardConflicts: run.flags.discardConflicts });
+    await insist(run, 'empty', { discardConflicts: run.flags.discardConflicts });
     for (const version of versions) await markEmptied(run, run.group, version);
     if (await step(run, 'Emptying etcd', objects, (report) => empty(run, crds, comparison, report))) return;
     if (round === MAX_EMPTYING_ROUNDS) throw new Error(`something still writes to etcd through ${SPARE_VERSION}`);
@@ -100,7 +100,7 @@ async function compare(run: Run, objects: number, { again }: { again: boolean })
   const state = await step(run, 'Comparing etcd with the store', objects, async (report) => {
     if (again) {
       await whileBusy(run, isComparing, report);
-      await run.channel.act('in', 'compare');
+      await insist(run, 'compare');
     }
     return whileBusy(run, isComparing, report);
   });
@@ -137,6 +137,6 @@ export async function finish(run: Run, crds: readonly MovingCrd[]): Promise<void
   for (const version of new Set((await channel.definitions()).flatMap(servedVersionsIn))) {
     if (!(await find(run, apiServicePath(group, version)))) await register(run, group, version, channel.address);
   }
-  if (await readState(run)) await channel.act('in', 'finish');
+  if (await readState(run)) await insist(run, 'finish');
   await cleanUp(run);
 }
