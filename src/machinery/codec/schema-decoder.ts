@@ -9,7 +9,6 @@ import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, MAX_OBJECT_DE
 export class Shape<T> {
   readonly root: SchemaNode;
   readonly #document: SchemaDocument;
-  #check: ValidateFunction<T> | undefined;
 
   constructor(document: SchemaDocument) {
     this.root = SchemaNode.of(document);
@@ -19,16 +18,26 @@ export class Shape<T> {
   /** Takes the data over, and prunes it in place. Throws Malformed for a value of the wrong type. */
   read(data: unknown): { value: T; unknownPaths: string[] } {
     const unknownPaths = prune(this.root, data);
-    // Compiled on first use, to keep start-up short.
-    const check = (this.#check ??= compile<T>(this.#document));
-    if (check(data)) return { value: data, unknownPaths };
+    const check = checkFor(this.#document);
+    const fits = (value: unknown): value is T => check(value);
+    if (fits(data)) return { value: data, unknownPaths };
     throw new Malformed((check.errors ?? []).map((error) => describe(error, data)).join(', '));
   }
 }
 
-function compile<T>({ root, definitions }: SchemaDocument): ValidateFunction<T> {
+const checks = new WeakMap<SchemaDocument, ValidateFunction>();
+
+/** Compiled on first use, to keep start-up short, and once for all the shapes of a document. */
+function checkFor(document: SchemaDocument): ValidateFunction {
+  const known = checks.get(document);
+  if (known) return known;
   const ajv = new Ajv({ meta: false, validateSchema: false, ownProperties: true, allowUnionTypes: true });
-  return ajv.compile<T>({ $ref: REF_PREFIX + root, definitions: mapValues(definitions, typesOnly) });
+  const check = ajv.compile({
+    $ref: REF_PREFIX + document.root,
+    definitions: mapValues(document.definitions, typesOnly),
+  });
+  checks.set(document, check);
+  return check;
 }
 
 const INT32_RANGE = { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 };
