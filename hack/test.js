@@ -3,12 +3,16 @@ import { once } from 'node:events';
 import { inCheckout } from './checkout.js';
 import { runScript } from './script.js';
 
-/** The whole suite runs as three parts side by side, each with a control plane of its own. */
+/** The whole suite runs in these parts, each with a control plane of its own if it needs one. */
 const PARTS = [
-  ['test/apiserver', 'test/e2e', '--ignore', 'test/e2e/{crd,deployment,package}/**'],
+  ['test/e2e', '--ignore', 'test/e2e/{crd,deployment,package}/**'],
   ['test/e2e/crd'],
-  ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(deployment|package)/**'],
+  ['test/apiserver'],
+  ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(package)/**'],
+  ['test/e2e/deployment'],
 ];
+/** Three keep two cores busy, since each part also waits on timers and disks. */
+const PARTS_AT_ONCE = 3;
 
 /** These need a cluster, run npm or the compiler, try thousands of inputs, or move many megabytes. */
 const SLOW = [
@@ -22,7 +26,7 @@ const SLOW = [
   'test/apiserver/commands/store/{copy,large-objects,unfinished}.test.ts',
 ];
 
-/** `--fast` runs the rest. Three parts keep two cores busy, since each also waits on timers and disks. */
+/** `--fast` runs the rest. */
 const FAST_PARTS = [
   ['test/apiserver/{endpoints,registry,storage}/**/*.test.ts'],
   ['test/apiserver', '--ignore', 'test/apiserver/{endpoints,registry,storage}/**'],
@@ -40,8 +44,13 @@ async function mocha(args, { live }) {
   const program = inCheckout('node_modules/mocha/bin/mocha.js');
   const child = spawn(process.execPath, [program, ...strictness, ...loading, ...args], {
     cwd: inCheckout(),
-    // A test that needs another program, such as PostgreSQL, skips itself.
-    env: { ...process.env, TEST_FAST: fast ? 'true' : undefined },
+    env: {
+      // The control plane's programs then spend less time on collecting garbage.
+      GOGC: '300',
+      ...process.env,
+      // A test that needs another program, such as PostgreSQL, skips itself.
+      TEST_FAST: fast ? 'true' : undefined,
+    },
     stdio: live ? 'inherit' : ['ignore', 'pipe', 'pipe'],
   });
   const output = [];
@@ -54,7 +63,11 @@ await runScript(async () => {
   const args = process.argv.slice(2).filter((arg) => arg !== '--fast');
   const parts = fast ? FAST_PARTS : PARTS;
   const runs = args.some((arg) => /(^|\/)test(\/|$)/.test(arg)) ? [args] : parts.map((part) => [...part, ...args]);
-  const results = await Promise.all(runs.map((run, index) => mocha(run, { live: index === 0 })));
+  const [waiting, results] = [runs.entries(), []];
+  async function work() {
+    for (const [index, run] of waiting) results[index] = await mocha(run, { live: index === 0 });
+  }
+  await Promise.all(Array.from({ length: PARTS_AT_ONCE }, work));
   for (const { report } of results) process.stdout.write(report);
   process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;
 });

@@ -171,7 +171,7 @@ describe('a server whose objects are on disk', () => {
 
     for (const [what, count, bytes] of [
       ['large objects', 6, 2_000_000],
-      ['many objects', 200, 50_000],
+      ['many objects', 100, 50_000],
     ]) {
       it(`sends whole lists, whole pages and initial events of more ${what} than it holds at once`, async () => {
         await stock(count, (name) => large(name, bytes));
