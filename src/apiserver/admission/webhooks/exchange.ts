@@ -25,7 +25,8 @@ export const send = (url: URL, options: TlsRequestOptions, body: Buffer | undefi
     outgoing.once('response', () => (isAnswered = true));
     outgoing.on('error', (error) => {
       // The server closed an idle connection just as it was taken. Each such try uses one up, so the tries end.
-      const wasStale = outgoing.reusedSocket && !isAnswered && valueAt(error, ['code']) === 'ECONNRESET';
+      const code = valueAt(error, ['code']);
+      const wasStale = outgoing.reusedSocket && !isAnswered && (code === 'ECONNRESET' || code === 'EPIPE');
       if (wasStale) resolve(send(url, options, body));
       else reject(error);
     });
