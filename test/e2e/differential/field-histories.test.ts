@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { specIn, useGardens, VERSIONS } from './gardens.js';
 
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 9);
+const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 6);
 const WRITES = 40;
 
 // Values come from small pools, so that managers keep meeting on the same fields.

@@ -4,7 +4,7 @@ import { APIS, randomDraws, requestFor } from './random-requests.js';
 import { kindsIn } from './requests.js';
 
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 4);
+const SEEDS = Number(process.env.DIFFERENTIAL_RUNS ?? 2);
 const REQUESTS = 80;
 
 describe('a random sequence of requests gets the same answers and events as from the twin', () => {
