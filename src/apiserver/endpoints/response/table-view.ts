@@ -47,10 +47,11 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
   }
 
   function row(object: VersionedObject, { stored }: Item): object {
-    let hub = stored && hubOf(kind, stored);
+    let hub: HubObject | undefined;
+    const asHub = () => (hub ??= stored ? hubOf(kind, stored) : version.toHub(object));
     const cells = columns.map((column) => {
       if ('cellOf' in column) return column.cellOf(object, now());
-      const value = 'path' in column ? valueAt(object, column.path) : column.cell((hub ??= version.toHub(object)));
+      const value = 'path' in column ? valueAt(object, column.path) : column.cell(asHub());
       return cell(column, value, now);
     });
     return { cells, object: attachment(object) };
