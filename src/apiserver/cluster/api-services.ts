@@ -4,6 +4,9 @@ import type { Kind } from '../../machinery/scheme/kind.js';
 
 export const API_SERVICES_PATH = '/apis/apiregistration.k8s.io/v1/apiservices';
 
+/** What kube-apiserver gives a CRD's APIServices, so that discovery keeps its order through a move. */
+export const CRD_PRIORITIES = { groupPriorityMinimum: 1000, versionPriority: 100 };
+
 /** One for each served version of each group. */
 export const apiServiceNames = (kinds: readonly Kind[]): string[] => [
   ...new Set(kinds.flatMap(({ group, versions }) => versions.map(({ name }) => `${name}.${group}`))),

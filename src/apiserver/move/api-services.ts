@@ -1,13 +1,11 @@
 import { valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { API_SERVICES_PATH, serviceBehind } from '../cluster/api-services.js';
+import { API_SERVICES_PATH, CRD_PRIORITIES, serviceBehind } from '../cluster/api-services.js';
 import { apply, FIELD_MANAGER, find, remove, send, type Caller } from './calls.js';
 import { moveNameOf } from './move.js';
 
 /** While an APIService has this label, kube-apiserver keeps it pointed at the CRD. */
 const AUTOMANAGED = 'kube-aggregator.kubernetes.io/automanaged';
-/** Those of a CRD, so that the order of groups and versions in discovery stays as it is. */
-const PRIORITIES = { groupPriorityMinimum: 1000, versionPriority: 100 };
 
 /** How the aggregator reaches a server. */
 export interface ServerAddress {
@@ -26,7 +24,7 @@ export const register = (caller: Caller, group: string, version: string, { servi
     apiVersion: 'apiregistration.k8s.io/v1',
     kind: 'APIService',
     metadata: { name: `${version}.${group}` },
-    spec: { group, version, ...PRIORITIES, service, caBundle },
+    spec: { group, version, ...CRD_PRIORITIES, service, caBundle },
   });
 
 /** By an update, since a new APIService answers 503 until its first check, and clients do not retry that. */

@@ -4,7 +4,10 @@ import { BOOKKEEPING_PREFIX } from '../storage/key-range.js';
 import type { Entry } from '../storage/records/entry.js';
 import type { Store } from '../storage/store.js';
 import type { Transaction } from '../storage/types.js';
-import type { Direction } from './move.js';
+import type { Action, Direction } from './move.js';
+
+/** Gives the next state, or none for a move that is over. */
+export type Transition<State> = (state: State | undefined, body: unknown, tx: Transaction) => State | undefined;
 
 /**
  * How far a move has come. It is in the store so that it is committed with the objects, and so that a backup of half a
@@ -39,6 +42,19 @@ export class MoveRecord<State> {
 
   delete(tx: Transaction): void {
     tx.delete(this.#key);
+  }
+
+  /** The action that makes a transition, in one transaction. */
+  actionFor(transition: Transition<State>): Action {
+    return async ({ body, signal }) => {
+      const run = (tx: Transaction) => {
+        const next = transition(this.in(tx), body, tx);
+        if (next) this.write(tx, next);
+        else this.delete(tx);
+      };
+      await this.#store.transact(run, { signal });
+      return {};
+    };
   }
 
   #stateOf(entry: Entry | undefined): State | undefined {

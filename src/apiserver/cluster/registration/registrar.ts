@@ -6,7 +6,7 @@ import { onAbort } from '../../../machinery/abort.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
-import { API_SERVICES_PATH, groupIn, pointsAt } from '../api-services.js';
+import { API_SERVICES_PATH, CRD_PRIORITIES, groupIn, pointsAt } from '../api-services.js';
 import { apiServicesListedOn } from '../crd-servers.js';
 import type { Cluster } from '../follow.js';
 import { apiServicesOf, installedCrds } from '../installed-crds.js';
@@ -15,8 +15,6 @@ import { differences, safeBeside, type Changes, type Registrations } from './pla
 
 /** One call to the cluster about the server's APIServices. */
 const CALL_TIMEOUT_MS = 10_000;
-/** What kube-apiserver gives a CRD's APIServices, so that discovery keeps its order through a move. */
-const PRIORITIES = { groupPriorityMinimum: 1000, versionPriority: 100 };
 const NAME_LABEL = 'app.kubernetes.io/name';
 /** What an APIService takes over from the Service: the labels that find it, and cert-manager's order to fill it. */
 const INHERITED = {
@@ -113,7 +111,7 @@ class Registrar {
       spec: {
         group,
         version: name.slice(0, -group.length - 1),
-        ...PRIORITIES,
+        ...CRD_PRIORITIES,
         service: { ...this.#options.service, port: portOf(service) },
       },
     };

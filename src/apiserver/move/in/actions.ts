@@ -1,14 +1,10 @@
 import { booleanAt, listAt, stringAt, stringsAt } from '../../../client/fields.js';
 import { StatusError } from '../../../machinery/errors/status.js';
 import { valueAt } from '../../../machinery/json.js';
-import type { Transaction } from '../../storage/types.js';
 import type { ServerAddress } from '../api-services.js';
 import type { Action, MoveContext } from '../move.js';
-import { MoveRecord } from '../record.js';
+import { MoveRecord, type Transition } from '../record.js';
 import { isServed, type MoveInState, type MovingCrd, type Phase } from './state.js';
-
-/** Gives the next state, or none for a move that is over. */
-type Transition = (state: MoveInState | undefined, body: unknown, tx: Transaction) => MoveInState | undefined;
 
 const refusal = (message: string) => new StatusError({ code: 409, message });
 
@@ -25,7 +21,7 @@ export function moveInActions(
     throw refusal(state ? `the move of ${group} is in the phase "${state.phase}"` : `${group} is not moving in`);
   }
 
-  const transitions: Record<string, Transition> = {
+  const transitions: Record<string, Transition<MoveInState>> = {
     start(state, body, tx) {
       const outPhase = moveOut.in(tx);
       if (state) during(state, 'copying', 'copied', 'stopped');
@@ -60,16 +56,11 @@ export function moveInActions(
   };
 
   const actionOf =
-    (transition: Transition): Action =>
-    async ({ body, signal }) => {
-      const run = (tx: Transaction) => {
-        const next = transition(record.in(tx), body, tx);
-        if (next) record.write(tx, next);
-        else record.delete(tx);
-      };
-      await store.transact(run, { signal });
+    (transition: Transition<MoveInState>): Action =>
+    async (request) => {
+      const answer = await record.actionFor(transition)(request);
       wake();
-      return {};
+      return answer;
     };
   return Object.fromEntries(Object.entries(transitions).map(([name, transition]) => [name, actionOf(transition)]));
 }

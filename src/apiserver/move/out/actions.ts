@@ -5,7 +5,6 @@ import { badRequest, StatusError } from '../../../machinery/errors/status.js';
 import { valueAt } from '../../../machinery/json.js';
 import { prefixOf } from '../../registry/stored/keys.js';
 import type { Entry } from '../../storage/records/entry.js';
-import type { Transaction } from '../../storage/types.js';
 import type { Action, MoveContext } from '../move.js';
 import { MoveRecord } from '../record.js';
 import { hasLeft, type MoveOutState } from './state.js';
@@ -42,35 +41,26 @@ export function moveOutActions(context: MoveContext, record: MoveRecord<MoveOutS
     return (await store.read(key, signal))?.bytes;
   }
 
-  /** `next` gives no state for a move that is over. */
-  const transition =
-    (next: (state: MoveOutState | undefined, body: unknown, tx: Transaction) => MoveOutState | undefined): Action =>
-    async ({ body, signal }) => {
-      const run = (tx: Transaction) => {
-        const state = next(record.in(tx), body, tx);
-        if (state) record.write(tx, state);
-        else record.delete(tx);
-      };
-      await store.transact(run, { signal });
-      return {};
-    };
-
   return {
-    start: transition((state, body, tx) => {
+    start: record.actionFor((state, body, tx) => {
       if (moveIn.in(tx)) throw refusal(`${group} is moving in`);
       if (hasLeft(state)) throw refusal(`${group} has moved to etcd already`);
       return { phase: 'copying', run: stringAt(body, 'run') };
     }),
-    pause: transition((state, body) => ({ phase: 'paused', run: ownState(state, body).run, sinceMs: Date.now() })),
-    switch: transition((state, body) => {
+    pause: record.actionFor((state, body) => ({
+      phase: 'paused',
+      run: ownState(state, body).run,
+      sinceMs: Date.now(),
+    })),
+    switch: record.actionFor((state, body) => {
       if (ownState(state, body).phase !== 'paused') throw refusal('the pause has run out');
       return { phase: 'leaving', copiedUntil: stringAt(body, 'copiedUntil') };
     }),
-    finish: transition((state) => {
+    finish: record.actionFor((state) => {
       if (!hasLeft(state) || state.phase === 'leaving') throw refusal(`${group} has not been switched to etcd`);
       return { ...state, phase: 'out' };
     }),
-    abandon: transition((state, body) => void ownState(state, body)),
+    abandon: record.actionFor((state, body) => void ownState(state, body)),
 
     list: ({ body, signal }) => listHeads(context, stringAt(body, 'plural'), stringAt(body, 'afterKey'), signal),
     async changes({ body, signal }) {
