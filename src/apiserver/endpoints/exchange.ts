@@ -18,6 +18,8 @@ export type Filter = (exchange: Exchange) => void | Promise<void>;
 
 export type ErrorHandler = (exchange: Exchange, error: unknown) => void;
 
+export type GzipDemand = (exchange: Exchange) => boolean;
+
 /** One request and its response, alike on HTTP/1.1 and HTTP/2, with what the filters have found out so far. */
 export class Exchange {
   readonly request: HttpRequest;
@@ -26,6 +28,7 @@ export class Exchange {
   recorder: Recorder | undefined;
   /** Of the response, once that has begun. */
   contentType: OutgoingHttpHeaders[string];
+  readonly #gzipDemand: GzipDemand | undefined;
   #body: Writable;
   readonly #abort = new AbortController();
   #info: RequestInfo | undefined;
@@ -34,9 +37,10 @@ export class Exchange {
   #ended = false;
   #isClosed = false;
 
-  constructor(request: HttpRequest, response: HttpResponse) {
+  constructor(request: HttpRequest, response: HttpResponse, gzipDemand?: GzipDemand) {
     this.request = request;
     this.response = response;
+    this.#gzipDemand = gzipDemand;
     this.#body = response;
     // A request may wait for many things at once, and Node would report that on stderr as a leak.
     setMaxListeners(Infinity, this.signal);
@@ -75,6 +79,11 @@ export class Exchange {
   /** Whether the response has ended, or its client has gone. Writes are ignored from then on. */
   get isOver(): boolean {
     return this.#ended;
+  }
+
+  /** Ask once, and only for a reply that is worth compressing. */
+  wantsGzip(): boolean {
+    return this.#gzipDemand?.(this) ?? false;
   }
 
   /** Stops the work, and leaves the response open for the one who says why. */

@@ -2,6 +2,7 @@ import { Router } from 'express';
 import { methodNotAllowed, pathNotFound, StatusError } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
 import { Exchange, type ErrorHandler, type Filter, type HttpResponse } from '../endpoints/exchange.js';
+import { gzipDemand } from '../endpoints/response/gzip-demand.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { asStatusError, sendError } from '../endpoints/response/send-error.js';
 import type { RequestHandler } from './listener/connection.js';
@@ -57,8 +58,9 @@ export function routeRequests({ filters, endpoints, paths, onError, log }: Route
   };
   router.use(answerFailure);
 
+  const demand = gzipDemand();
   return (request, response) => {
-    const exchange = new Exchange(request, response);
+    const exchange = new Exchange(request, response, demand);
     // Express gets to the end only if a failure could not be answered.
     const giveUp = (cause: unknown) => {
       log.error({ err: cause }, 'cannot answer a failed request');

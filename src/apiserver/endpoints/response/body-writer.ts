@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Exchange } from '../exchange.js';
-import { parseAccept } from '../request/media-types.js';
 import { Compressor } from './compressor.js';
 
 /** As in Kubernetes, a reply below this size is not worth compressing. It is sent in one piece. */
@@ -83,7 +82,7 @@ export class BodyWriter {
     const exchange = this.#exchange;
     const headers = { 'content-type': this.#contentType };
     this.#hasBegun = true;
-    if (!parseAccept(exchange.request.headers['accept-encoding']).some(({ type }) => type === 'gzip')) {
+    if (!exchange.wantsGzip()) {
       exchange.begin(this.#code, headers);
       return;
     }
