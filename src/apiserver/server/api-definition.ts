@@ -1,6 +1,5 @@
-import type { ClusterClient } from '../../client/cluster-client.js';
-import type { EventRecorder } from '../../client/controller/event-recorder.js';
-import type { Logger } from '../../machinery/logger.js';
+import type { ControllerContext, ControllersDefinition } from '../../client/controller/definition.js';
+import type { Flag } from '../../machinery/flag.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
 import type { BackendOpener } from '../storage/backends/maintained-backend.js';
@@ -34,36 +33,9 @@ export interface CommandDefinition {
 }
 
 /** A flag that an API adds to its `controller` command. */
-export interface ControllerFlag<T> {
-  /** Such as `--sync-period <duration>`. */
-  readonly usage: string;
-  readonly meaning: string;
-  /** As a user would write it. */
-  readonly default: string;
-  /** Throws what is wrong with the text. */
-  readonly parse: (text: string) => T;
-}
+export type ControllerFlag<T> = Flag<T>;
 
-/** What the `controller` command hands to an API's controllers. */
-export interface ControllerContext {
-  readonly cluster: ClusterClient;
-  readonly events: Pick<EventRecorder, 'record'>;
-  readonly log: Logger;
-  /** Aborts when the process is told to stop, or no longer leads. */
-  readonly signal: AbortSignal;
-  /** The value of one of the definition's `flags`. */
-  readonly flag: <T>(flag: ControllerFlag<T>) => T;
-}
-
-/** The work that an API does outside its server. */
-export interface ControllersDefinition {
-  readonly flags?: readonly ControllerFlag<unknown>[];
-  /**
-   * Called each time the process becomes the leader. Resolves once the signal has aborted and all work has stopped.
-   * Load the controllers here, with `import()`, so that `serve` does not.
-   */
-  run(context: ControllerContext): Promise<void>;
-}
+export type { ControllerContext, ControllersDefinition };
 
 /** The release whose API machinery this library behaves like. Clients decide by it what they may ask for. */
 const KUBERNETES = { major: '1', minor: '34' };

@@ -1,0 +1,14 @@
+import type { VersionedObject } from '../meta/types.js';
+
+/**
+ * A kind in one version, as a value that clients and controllers take. `pizza-apiserver/core` has one for each built-in
+ * kind, and the generated `client.ts` for each of your own.
+ */
+export interface ObjectType<T extends VersionedObject = VersionedObject, IsNamespaced extends boolean = boolean> {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: IsNamespaced;
+  /** Never set. It carries the objects' type. */
+  readonly object?: T;
+}
