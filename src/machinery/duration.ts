@@ -1,20 +1,38 @@
-const UNIT_MS = new Map([
-  ['ns', 1e-6],
-  ['us', 1e-3],
-  ['µs', 1e-3],
-  ['ms', 1],
-  ['s', 1000],
-  ['m', 60_000],
-  ['h', 3_600_000],
-]);
-const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
+import { parseInteger } from './go/numbers.js';
 
-/** Reads a duration as Go writes it, such as `1m30s` or `500ms`. Undefined if it is none, or is negative. */
+const UNIT_NANOS = new Map([
+  ['ns', 1n],
+  ['us', 1000n],
+  ['µs', 1000n],
+  ['μs', 1000n],
+  ['ms', 1_000_000n],
+  ['s', 1_000_000_000n],
+  ['m', 60_000_000_000n],
+  ['h', 3_600_000_000_000n],
+]);
+
+/** Reads a duration as Go does, such as `1m30s` or `-500ms`. Undefined if it is none. */
+export function parseDurationNanos(text: string): bigint | undefined {
+  const terms = text.replace(/^[+-]/, '');
+  if (terms === '0') return 0n;
+  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]*)/y;
+  let total = 0n;
+  do {
+    const [, digits = '', fraction = '', unitName = ''] = term.exec(terms) ?? [];
+    const [unit, whole] = [UNIT_NANOS.get(unitName), parseInteger(`0${digits}`)];
+    if (unit === undefined || whole === undefined) return undefined;
+    // Go works the fraction out in floating point, from the digits that fit an int64.
+    const kept = fraction.slice(0, fraction.search(/[1-9]|$/) + 18);
+    total += whole * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / Number(`1e${kept.length}`))));
+  } while (term.lastIndex < terms.length);
+  const nanos = text.startsWith('-') ? -total : total;
+  return BigInt.asIntN(64, nanos) === nanos ? nanos : undefined;
+}
+
+/** Undefined if the text is no duration, or is negative. */
 export function parseDurationMs(text: string): number | undefined {
-  if (text === '0') return 0;
-  const terms = [...text.matchAll(TERM)];
-  if (text === '' || terms.map(([term]) => term).join('') !== text) return undefined;
-  return terms.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS.get(unit) ?? NaN), 0);
+  const nanos = parseDurationNanos(text);
+  return nanos === undefined || nanos < 0n ? undefined : Number(nanos) / 1e6;
 }
 
 const SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, y: 365 * 86_400 };

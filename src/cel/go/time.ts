@@ -1,21 +1,12 @@
 // Times and durations as text, the way Go's time package reads and writes them.
-import { Duration, isInt64, Timestamp } from '../values/value.js';
-import { formatPlain, parseInteger } from '../../machinery/go/numbers.js';
+import { Duration, Timestamp } from '../values/value.js';
+import { parseDurationNanos } from '../../machinery/duration.js';
+import { formatPlain } from '../../machinery/go/numbers.js';
 import { isDate } from '../../machinery/validation/custom-formats.js';
 
 export const SECOND = 1_000_000_000n;
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)T(\d\d?):([0-5]\d):([0-5]\d)(?:[.,](\d+))?(?:Z|([+-])(\d\d):(\d\d))$/;
-const UNITS = new Map([
-  ['ns', 1n],
-  ['us', 1000n],
-  ['µs', 1000n],
-  ['μs', 1000n],
-  ['ms', 1_000_000n],
-  ['s', SECOND],
-  ['m', 60n * SECOND],
-  ['h', 3600n * SECOND],
-]);
 
 /** Rounds down, also before 1970. */
 export const secondsOf = (nanos: bigint): bigint => nanos / SECOND - (nanos % SECOND < 0n ? 1n : 0n);
@@ -39,20 +30,8 @@ export function formatTimestamp({ nanos, offsetSeconds }: Timestamp): string {
 }
 
 export function parseDuration(text: string): Duration | undefined {
-  const terms = text.replace(/^[+-]/, '');
-  if (terms === '0') return new Duration(0n);
-  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]*)/y;
-  let total = 0n;
-  do {
-    const [, digits = '', fraction = '', unitName = ''] = term.exec(terms) ?? [];
-    const [unit, whole] = [UNITS.get(unitName), parseInteger(`0${digits}`)];
-    if (unit === undefined || whole === undefined) return undefined;
-    // Go works the fraction out in floating point, from the digits that fit an int64.
-    const kept = fraction.slice(0, fraction.search(/[1-9]|$/) + 18);
-    total += whole * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / Number(`1e${kept.length}`))));
-  } while (term.lastIndex < terms.length);
-  const nanos = text.startsWith('-') ? -total : total;
-  return isInt64(nanos) ? new Duration(nanos) : undefined;
+  const nanos = parseDurationNanos(text);
+  return nanos === undefined ? undefined : new Duration(nanos);
 }
 
 export const formatDuration = ({ nanos }: Duration): string =>

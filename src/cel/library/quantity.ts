@@ -1,5 +1,6 @@
 import { fail, UnsupportedError } from '../errors.js';
-import { parseInteger } from '../../machinery/go/numbers.js';
+import { addAmounts, amountOf, compareAmounts, digitsAt, isCompact } from '../../machinery/quantity.js';
+import { MAX_QUANTITY_DIGITS, readQuantity, type Amount as ExactAmount } from '../../machinery/quantity.js';
 import { order } from '../values/comparison.js';
 import {
   BOOL,
@@ -15,22 +16,11 @@ import {
 import { func, method, type Library } from './overload.js';
 import { textCost } from './strings.js';
 
-/** The digits of a quantity, with the zeros that its exponent stands for. Exact arithmetic cannot be interrupted. */
-const MAX_QUANTITY_DIGITS = 2000;
-
-const SYNTAX = /^([+-]?)(\d*)(?!\d)(?:\.(\d*)(?!\d))?([eEinumkKMGTP]*[+-]?\d*)$/;
-const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
-const BINARY_SUFFIXES = ['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-const NANO = -9;
-const LARGEST_BINARY = 2n ** 63n - 1n;
-
 /**
- * `digits` times ten to the `exponent`. Kubernetes holds a quantity in an int64 if it can tell that it fits, and
- * `isInteger` and `asApproximateFloat` show how it is held. So `1000m` is no integer, and machinery's parser will not do.
+ * Kubernetes holds a quantity in an int64 if it can tell that it fits, and `isInteger` and `asApproximateFloat` show
+ * how it is held. So `1000m` is no integer.
  */
-interface Amount {
-  readonly digits: bigint;
-  readonly exponent: number;
+interface Amount extends ExactAmount {
   readonly isCompact: boolean;
 }
 
@@ -52,70 +42,21 @@ class Quantity implements Boxed {
 
 const QUANTITY: CelType<Quantity> = typeOfClass('kubernetes.Quantity', Quantity);
 
-interface Written {
-  readonly sign: bigint;
-  readonly whole: string;
-  readonly fraction: string;
-  readonly base: 2 | 10;
-  readonly power: number;
-}
-
-/** The parts, or why the text is no quantity. */
-function read(text: string): Written | string {
-  const [, sign, digits, fraction = '', suffix = ''] = SYNTAX.exec(text) ?? [];
-  if (text === '' || digits === undefined) {
-    return "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'";
-  }
-  const scale = scaleOf(suffix);
-  if (!scale) return "unable to parse quantity's suffix";
-  const written = { sign: sign === '-' ? -1n : 1n, whole: digits.replace(/^0+/, '') || '0', fraction, ...scale };
-  return digits + fraction === '' && !isCompact(written) ? 'unable to parse numeric part of quantity' : written;
-}
-
-function scaleOf(suffix: string): Pick<Written, 'base' | 'power'> | undefined {
-  if (DECIMAL_SUFFIXES.includes(suffix)) return { base: 10, power: NANO + 3 * DECIMAL_SUFFIXES.indexOf(suffix) };
-  if (BINARY_SUFFIXES.includes(suffix)) return { base: 2, power: 10 + 10 * BINARY_SUFFIXES.indexOf(suffix) };
-  const power = /^e/i.test(suffix) ? parseInteger(suffix.slice(1)) : undefined;
-  return power !== undefined && isInt64(power) ? { base: 10, power: Number(BigInt.asIntN(32, power)) } : undefined;
-}
-
-const isCompact = ({ whole, fraction, base, power }: Written): boolean =>
-  base === 10
-    ? whole.length + fraction.length <= 18 && power - fraction.length >= NANO
-    : fraction === '' && whole.length + (3 * power) / 10 <= 14;
-
 function parse(text: string): Quantity {
-  const written = read(text);
+  const written = readQuantity(text);
   if (typeof written === 'string') fail(written);
-  const { sign, whole, fraction, base, power } = written;
-  if (whole.length + fraction.length + Math.abs(power) > MAX_QUANTITY_DIGITS) {
-    throw new UnsupportedError(`a quantity of more than ${MAX_QUANTITY_DIGITS} digits`);
-  }
-  let digits = BigInt(whole + fraction) << BigInt(base === 2 ? power : 0);
-  let exponent = (base === 10 ? power : 0) - fraction.length;
-  if (!isCompact(written) && digits !== 0n) {
-    // It is rounded up to a nano-unit, and one with a binary suffix is capped.
-    const unit = 10n ** BigInt(Math.abs(exponent - NANO));
-    [digits, exponent] = [exponent < NANO ? (digits + unit - 1n) / unit : digits * unit, NANO];
-    if (base === 2 && digits > LARGEST_BINARY * 10n ** 9n) [digits, exponent] = [LARGEST_BINARY, 0];
-  }
-  return new Quantity({ digits: sign * digits, exponent, isCompact: isCompact(written) }, false);
+  const amount = amountOf(written);
+  if (!amount) throw new UnsupportedError(`a quantity of more than ${MAX_QUANTITY_DIGITS} digits`);
+  return new Quantity({ ...amount, isCompact: isCompact(written) }, false);
 }
 
-const digitsAt = (amount: Amount, exponent: number): bigint =>
-  amount.digits * 10n ** BigInt(amount.exponent - exponent);
-
-function compareTo({ amount: a }: Quantity, { amount: b }: Quantity): number {
-  const exponent = Math.min(a.exponent, b.exponent);
-  return order(digitsAt(a, exponent), digitsAt(b, exponent));
-}
+const compareTo = (a: Quantity, b: Quantity): number => compareAmounts(a.amount, b.amount);
 
 function sum(a: Amount, b: Amount): Amount {
   const areCompact = a.isCompact && b.isCompact;
   if (areCompact && (a.digits === 0n || b.digits === 0n)) return b.digits === 0n ? a : b;
-  const exponent = Math.min(a.exponent, b.exponent);
-  const [x, y] = [digitsAt(a, exponent), digitsAt(b, exponent)];
-  return { digits: x + y, exponent, isCompact: areCompact && [x, y, x + y].every(isInt64) };
+  const total = addAmounts(a, b);
+  return { ...total, isCompact: areCompact && [a, b, total].every((each) => isInt64(digitsAt(each, total.exponent))) };
 }
 
 function difference(a: Amount, b: Amount): Amount {
@@ -147,7 +88,7 @@ const combining = (name: string, apply: typeof sum) => {
 export const quantities: Library = {
   overloads: [
     func('quantity', [STRING], QUANTITY, parse, textCost),
-    func('isQuantity', [STRING], BOOL, (text) => typeof read(text) !== 'string', textCost),
+    func('isQuantity', [STRING], BOOL, (text) => typeof readQuantity(text) !== 'string', textCost),
     func('sign', [QUANTITY], INT, ({ amount }) => BigInt(order(amount.digits, 0n))),
     method('isInteger', [QUANTITY], BOOL, (quantity) => asInteger(quantity) !== undefined),
     method('asInteger', [QUANTITY], INT, (quantity) => asInteger(quantity) ?? fail('cannot convert value to integer')),

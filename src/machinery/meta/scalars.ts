@@ -27,6 +27,12 @@ export type IntOrString = number | string;
  */
 export type Quantity = IntOrString;
 
+/**
+ * A length of time as Go writes it, such as `90s` or `1h30m`.
+ * @pattern ^[+-]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$
+ */
+export type Duration = string;
+
 /** Free-form data, stored as it was sent. */
 export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
 

@@ -63,7 +63,13 @@ function parseSet(tokens: Tokens): string[] {
 }
 
 function checked(requirement: Requirement): Requirement {
-  const { key, operator, values } = requirement;
+  const problem = requirementProblem(requirement);
+  if (problem !== undefined) throw unparsable(problem);
+  return requirement;
+}
+
+/** What is wrong with its key or its values, if anything. */
+export function requirementProblem({ key, operator, values }: Requirement): string | undefined {
   const isOrdering = operator === 'Gt' || operator === 'Lt';
   const checkValue = (value: string) =>
     isOrdering && !isInteger(value) ? ["'>' and '<' compare with an integer"] : checkLabelValue(value);
@@ -71,8 +77,7 @@ function checked(requirement: Requirement): Requirement {
     ...checkQualifiedName(key).map((why) => `invalid label key ${quote(key)}: ${why}`),
     ...values.flatMap((value) => checkValue(value).map((why) => `invalid label value ${quote(value)}: ${why}`)),
   ];
-  if (problem !== undefined) throw unparsable(problem);
-  return requirement;
+  return problem;
 }
 
 const unparsable = (why: string) => badRequest(`unable to parse requirement: ${why}`);
