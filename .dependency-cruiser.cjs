@@ -27,6 +27,9 @@ const BACKENDS = '^src/apiserver/storage/backends/';
 /** The evaluator, and the files that import it at once. A server with no expression loads none of them. */
 const CEL = '^src/cel/|^src/apiserver/admission/cel/(declarations|environment|[a-z]+-library)\\.ts$';
 
+/** The large tables. A server none of whose kinds holds a type of Kubernetes loads none of them. */
+const CORE_SCHEMAS = '^src/core/(runtime|schemas|generated/definitions)\\.ts$';
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
 
@@ -65,10 +68,16 @@ module.exports = {
       { path: CEL, dependencyTypesNot: ['dynamic-import', 'type-only'] },
     ),
     rule('cel-is-reached-through-its-index', { pathNot: '^src/cel/' }, { path: '^src/cel/(?!index\\.ts$)' }),
+    rule('core-imports-only-machinery', { path: '^src/core/' }, { path: '^src/', pathNot: '^src/(core|machinery)/' }),
     rule(
-      'client-imports-only-machinery',
+      'core-schemas-are-loaded-by-who-needs-them',
+      { pathNot: [CORE_SCHEMAS, TOOLS, '/generated/'] },
+      { path: CORE_SCHEMAS, dependencyTypesNot: ['dynamic-import', 'type-only'] },
+    ),
+    rule(
+      'client-imports-only-machinery-and-core',
       { path: '^src/client/' },
-      { path: '^src/', pathNot: '^src/(client|machinery)/' },
+      { path: '^src/', pathNot: '^src/(client|core|machinery)/' },
     ),
     rule('server-never-loads-tools', { pathNot: TOOLS }, { path: TOOLS, pathNot: '^src/scaffold/commands\\.ts$' }),
     rule('server-needs-no-compiler', { pathNot: TOOLS }, { path: 'node_modules/(typescript|prettier)/' }),
@@ -86,6 +95,7 @@ module.exports = {
           '^src/(restaurant|examples)/',
           '^src/apiserver/(index|runtime)\\.ts$',
           '^src/client/index\\.ts$',
+          '^src/core/(index|runtime)\\.ts$',
           '^src/scaffold/commands\\.ts$',
         ],
       },

@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['coverage', 'dist'] },
+  { ignores: ['coverage', 'dist', 'src/core/generated'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -55,7 +55,8 @@ const groupOf = (openApiName: string): string => openApiName.split('.').at(-3) ?
 function reachableTypes({ schemas, resources, subresourceKinds }: Cluster): Map<string, Found> {
   const found = new Map<string, Found>();
   for (const { apiVersion, kind } of [...resources, ...subresourceKinds]) {
-    const isSame = (other: Pick<Resource, 'apiVersion' | 'kind'>) => other.apiVersion === apiVersion && other.kind === kind;
+    const isSame = (other: Pick<Resource, 'apiVersion' | 'kind'>) =>
+      other.apiVersion === apiVersion && other.kind === kind;
     const [name, published] =
       [...schemas].find(([, schema]) =>
         schema['x-kubernetes-group-version-kind']?.some((each) => isSame({ ...each, apiVersion: apiVersionOf(each) })),
@@ -64,7 +65,12 @@ function reachableTypes({ schemas, resources, subresourceKinds }: Cluster): Map<
     const resource = resources.find(isSame);
     // kubectl takes a plural that two groups have for the first one's.
     const isFirst = resource === resources.find(({ plural }) => plural === resource?.plural);
-    found.set(name, { published, typeMeta: { apiVersion, kind }, resource, explained: isFirst ? resource?.plural : '' });
+    found.set(name, {
+      published,
+      typeMeta: { apiVersion, kind },
+      resource,
+      explained: isFirst ? resource?.plural : '',
+    });
   }
 
   for (const { published: holder, explained } of found.values()) {

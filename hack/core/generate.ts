@@ -22,7 +22,10 @@ export async function generateCore(client: HttpsClient): Promise<Output> {
     join(folder, name),
     `${[MARK, ...blocks].join('\n\n')}\n`,
   ];
-  return { folder, files: new Map([file('types.ts', typesFile(types)), file('definitions.ts', definitionsFile(types))]) };
+  return {
+    folder,
+    files: new Map([file('types.ts', typesFile(types)), file('definitions.ts', definitionsFile(types))]),
+  };
 }
 
 const scalarNameOf = (schema: Schema): string | undefined =>
@@ -40,8 +43,11 @@ function declaration({ name, description, resource }: CoreType, { properties = {
   const fields = Object.entries(properties).map(
     ([field, schema]) => `  ${key(field)}${required.includes(field) ? '' : '?'}: ${typeOf(schema)};`,
   );
-  const constant = resource && `export const ${name}: BuiltInKind<${name}, ${resource.namespaced}> = ${literal(resource)};`;
-  return [`/** ${description} */`, `export interface ${name} {`, ...fields, '}', ...(constant ? [constant] : [])].join('\n');
+  const constant =
+    resource && `export const ${name}: BuiltInKind<${name}, ${resource.namespaced}> = ${literal(resource)};`;
+  return [`/** ${description} */`, `export interface ${name} {`, ...fields, '}', ...(constant ? [constant] : [])].join(
+    '\n',
+  );
 }
 
 function typeOf(schema: Schema): string {

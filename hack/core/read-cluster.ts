@@ -56,7 +56,9 @@ export async function readCluster(client: HttpsClient): Promise<Cluster> {
 
     const discovered = await read<Discovered[]>(client, path, 'resources');
     for (const { name: plural, kind, namespaced, shortNames = [], ...other } of discovered) {
-      const subresources = discovered.flatMap(({ name }) => (name.startsWith(`${plural}/`) ? name.split('/').slice(1) : []));
+      const subresources = discovered.flatMap(({ name }) =>
+        name.startsWith(`${plural}/`) ? name.split('/').slice(1) : [],
+      );
       if (!plural.includes('/')) resources.push({ apiVersion, kind, plural, namespaced, shortNames, subresources });
       else subresourceKinds.push({ apiVersion: apiVersionOf(other) || apiVersion, kind });
     }

@@ -23,6 +23,7 @@ export const SCALARS = {
 /** OpenAPI calls these required, but Go reads a missing one as zero, and validation takes that. */
 const MAY_BE_MISSING = [
   'HTTPHeader.value',
+  'ISCSIVolumeSource.lun',
   'PreferredSchedulingTerm.preference',
   'ScaleIOVolumeSource.secretRef',
   'SleepAction.seconds',
@@ -73,12 +74,18 @@ export function schemasOf(catalog: Catalog, { schemas }: Cluster): Map<CoreType,
 
   const valueSchema = (published: Published): Schema => ({
     ...shapeOf(published),
-    'x-kubernetes-list-type': published['x-kubernetes-list-type'],
-    'x-kubernetes-list-map-keys': published['x-kubernetes-list-map-keys'],
+    // A CRD refuses a list with a key that may be missing.
+    'x-kubernetes-list-type': mayLackKey(published) ? 'atomic' : published['x-kubernetes-list-type'],
+    'x-kubernetes-list-map-keys': mayLackKey(published) ? undefined : published['x-kubernetes-list-map-keys'],
     'x-kubernetes-map-type': published['x-kubernetes-map-type'],
     'x-kubernetes-patch-strategy': published['x-kubernetes-patch-strategy'],
     'x-kubernetes-patch-merge-key': published['x-kubernetes-patch-merge-key'],
   });
+
+  function mayLackKey({ items = {}, 'x-kubernetes-list-map-keys': names = [] }: Published): boolean {
+    const { required = [], properties = {} } = schemas.get(targetOf(items) ?? '') ?? {};
+    return names.some((name) => !required.includes(name) && properties[name]?.default === undefined);
+  }
 
   function shapeOf(published: Published): Schema {
     const { type, format, items, additionalProperties: values } = published;

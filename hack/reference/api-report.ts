@@ -7,7 +7,8 @@ const printer = ts.createPrinter({ removeComments: true });
 /** The statement at the top of one of this package's files, if that is what declares the symbol. */
 function statementOf(declaration) {
   const statement = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
-  const isOurs = relative('.', statement.getSourceFile().fileName).startsWith('dist/');
+  // Kubernetes' own types are its promise, and would fill the page.
+  const isOurs = /^dist\/(?!core\/generated\/)/.test(relative('.', statement.getSourceFile().fileName));
   return isOurs && statement.parent && ts.isSourceFile(statement.parent) ? [statement] : [];
 }
 

@@ -5,7 +5,8 @@ import type { Duration } from '../machinery/meta/scalars.js';
 /** 90,000 for `1m30s`. It throws for what Go would not read as a duration. */
 export function durationToMs(duration: Duration): number {
   const nanos = parseDurationNanos(duration);
-  if (nanos === undefined) throw new RangeError(`${quote(duration)} is not a duration, such as 1m30s, within 292 years`);
+  if (nanos === undefined)
+    throw new RangeError(`${quote(duration)} is not a duration, such as 1m30s, within 292 years`);
   return Number(nanos / 1_000_000n) + Number(nanos % 1_000_000n) / 1e6;
 }
 

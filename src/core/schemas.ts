@@ -3,7 +3,9 @@ import { ownValue } from '../machinery/json.js';
 import { metaDefinitions } from '../machinery/meta/generated/schemas.js';
 import { CORE_PREFIX, REF_PREFIX, SchemaNode, valuesOf } from '../machinery/scheme/schema.js';
 import type { Definitions, Schema, SchemaDocument } from '../machinery/scheme/schema.js';
+import type { BuiltInKind } from './built-in-kind.js';
 import { coreDefinitions } from './generated/definitions.js';
+import * as kinds from './generated/types.js';
 
 /** Every type of the library that a schema can refer to. */
 export const libraryDefinitions: Definitions = { ...metaDefinitions, ...coreDefinitions };
@@ -42,8 +44,12 @@ export function definitionsFor(names: readonly string[]): Definitions {
   return found;
 }
 
-/** One type, such as `Deployment`, with all that it refers to. */
-export const coreDocument = (name: string): SchemaDocument => ({
-  root: CORE_PREFIX + name,
-  definitions: { ...metaDefinitions, ...definitionsFor([name]) },
-});
+/** Every kind that the package exports. */
+export const builtInKinds: readonly BuiltInKind[] = Object.values(kinds);
+
+/** The schema of one of them, with all that it refers to. Undefined for any other kind. */
+export function schemaOf({ apiVersion, kind }: Pick<BuiltInKind, 'apiVersion' | 'kind'>): SchemaDocument | undefined {
+  const [name] = Object.entries(kinds).find(([, each]) => each.apiVersion === apiVersion && each.kind === kind) ?? [];
+  if (name === undefined) return undefined;
+  return { root: CORE_PREFIX + name, definitions: { ...metaDefinitions, ...definitionsFor([name]) } };
+}

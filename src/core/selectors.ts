@@ -38,9 +38,12 @@ interface Term extends Requirement {
 
 function termsOf({ matchLabels = {}, matchExpressions = [] }: LabelSelector): Term[] {
   const terms = [
-    ...Object.entries(matchLabels).map(
-      ([key, value]): Term => ({ key, operator: 'In', values: [value], text: `${key}=${value}` }),
-    ),
+    ...Object.entries(matchLabels).map(([key, value]): Term => ({
+      key,
+      operator: 'In',
+      values: [value],
+      text: `${key}=${value}`,
+    })),
     ...matchExpressions.map(termOf),
   ];
   // Unchecked, a value with a comma would add a term to the text.

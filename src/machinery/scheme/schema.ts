@@ -28,6 +28,8 @@ export interface Schema {
   readonly pattern?: string;
   readonly minItems?: number;
   readonly maxItems?: number;
+  /** Said of a keyed list in which Kubernetes takes a key twice, as it does in a container's `env`. A CRD does not. */
+  readonly uniqueItems?: false;
   readonly minProperties?: number;
   readonly maxProperties?: number;
   readonly exclusiveMinimum?: boolean;
@@ -79,6 +81,8 @@ export interface SchemaDocument {
 
 export const REF_PREFIX = '#/definitions/';
 export const META_PREFIX = 'io.k8s.apimachinery.pkg.apis.meta.v1.';
+/** Not kube-apiserver's own names: a client that merges OpenAPI documents must not take these schemas for its. */
+export const CORE_PREFIX = 'io.k8s.builtin.';
 
 export const OBJECT_META: Schema = { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` };
 

@@ -8,7 +8,7 @@ import { CUSTOM } from './custom-dialect.js';
 /** For a list of type set or map. Only a value's first repeat is an error. */
 export function repeatedKeys(list: SchemaNode, items: readonly unknown[], path: string): FieldError[] {
   const listType = list.schema['x-kubernetes-list-type'] ?? 'atomic';
-  if (listType === 'atomic' || items.length < 2) return [];
+  if (listType === 'atomic' || items.length < 2 || (list.schema.uniqueItems === false && !list.isCustom)) return [];
   const errors: FieldError[] = [];
   const counts = new Map<string, number>();
   for (const [index, item] of items.entries()) {
