@@ -5,6 +5,7 @@ import type { ObjectMeta } from '../machinery/meta/types.js';
 /** A deep copy. */
 export { copyObjectMeta } from '../machinery/meta/generated/copy.js';
 export type { Condition } from '../machinery/meta/condition.js';
+export type { VersionedObject } from '../machinery/meta/types.js';
 export { metaDefinitions } from '../machinery/meta/generated/schemas.js';
 export { metaMessages } from '../machinery/protobuf/meta-messages.js';
 export type { MessageField, MessageType } from '../machinery/protobuf/model.js';
@@ -31,3 +32,6 @@ export const copyMetadataOf = ({ metadata }: SentObject): ObjectMeta =>
 
 /** For any field, required or not: written in place, the comparison would look needless to a linter. */
 export const isPresent = <T>(field: T | undefined): field is T => field !== undefined;
+
+/** Like `??`, but null is a value. */
+export const orElse = <T>(field: T | undefined, fallback: NoInfer<T>): T => (isPresent(field) ? field : fallback);

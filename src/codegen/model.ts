@@ -50,7 +50,9 @@ export interface Value {
 export interface Field {
   readonly name: string;
   readonly place: Place;
-  readonly optional: boolean;
+  optional: boolean;
+  /** A version's field with a default and no `?`. Clients may leave it out, though its type says that it is there. */
+  typedAsRequired?: true;
   readonly value: Value;
   description?: string;
   default?: JsonValue;
@@ -67,8 +69,10 @@ export interface ObjectType {
   readonly inline: boolean;
   /** The library declares it, as it does Condition. Each hub or version that uses it treats it as one of its own. */
   readonly shared?: boolean;
-  /** The TypeScript for this type, given the namespace that its types.ts is imported as. */
-  readonly spell: (namespace: string) => string;
+  /** A version's kind that is declared in the hub, and so lacks `apiVersion` and `kind` in TypeScript. */
+  readonly isHubKind?: boolean;
+  /** The TypeScript for this type, given the namespace that each file is imported as. */
+  readonly spell: (namespaceOf: (file: string) => string) => string;
   /** On a kind, the fields that it has from HubObject or VersionedObject. Otherwise empty. */
   readonly envelope: Field[];
   readonly fields: Field[];

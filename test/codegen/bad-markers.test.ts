@@ -72,12 +72,6 @@ describe('generating from bad markers', () => {
     ]);
   });
 
-  it("refuses a default on a version's required field", () => {
-    expect(problemsIn(lampApi('a: number', '/** @default 1 */ a: number'))).to.deep.equal([
-      'v1/types.ts:2: LampSpec.a is required, so its @default would never apply: make it optional',
-    ]);
-  });
-
   it("notices a kind's marker on an interface that forgot to extend HubObject", () => {
     expect(problemsIn(lampApi('', '', { hub: '/** @scope Cluster */ export interface Fan {}', v1: '' }))).to.deep.equal(
       ['hub/types.ts:5: @scope belongs on a hub kind'],

@@ -61,7 +61,10 @@ describe('generating from bad types', () => {
   });
 
   it('names what is missing from the layout', () => {
-    expect(problemsIn({})).to.deep.equal(['hub/types.ts:1: this file is missing: every API has a hub']);
+    expect(problemsIn({})).to.deep.equal(['v1/types.ts:1: this file is missing: an API needs a version']);
+    expect(problemsIn({ 'v1/types.ts': '', 'v2/types.ts': '' })).to.deep.equal([
+      'hub/types.ts:1: this file is missing: several versions need a hub',
+    ]);
     expect(problemsIn({ ...lampApi(''), 'v2/defaults.ts': '', 'v1gamma1/types.ts': '' })).to.deep.equal([
       "v1gamma1/types.ts:1: v1gamma1 is not a version's name, such as v1, v2beta1 or v1alpha3",
       'v2/types.ts:1: this file is missing: every version has types',

@@ -1,8 +1,10 @@
 import { isKind, objectWithin, type ConversionPair, type FieldSource, type TypeSet, type Version } from '../model.js';
 import { conversionName, type Direction } from '../names.js';
+import { orDefault } from './defaulters.js';
 import {
   addRebuildFunction,
   carriedOver,
+  isTypedAsOptional,
   metadataCarriedOver,
   rebuilt,
   type Assignment,
@@ -67,19 +69,15 @@ function emitConversion(file: SourceFile, { hub, version }: Sides, pair: Convers
 }
 
 function assignment(field: FieldSource, rebuilder: Rebuilder): Assignment {
-  const { name, optional } = field.target;
+  const { name } = field.target;
+  const optional = isTypedAsOptional(field.target);
   if (field.kind === 'hand-written') {
     const expression = access('byHand', name);
     return { name, expression, condition: optional ? `${expression} !== undefined` : undefined, optional };
   }
   const { source, fallback } = field;
   if (fallback === undefined) return { ...carriedOver(source, rebuilder), optional };
-  const given = access('from', name);
-  // In free-form data null is a value, which `??` would replace.
-  const present =
-    source.value.shape.kind === 'JsonValue'
-      ? `${given} === undefined ? ${literal(fallback)} : ${given}`
-      : `${given} ?? ${literal(fallback)}`;
+  const present = orDefault(rebuilder.file, access('from', name), { ...source, default: fallback });
   const operand = 'element' in source.value.shape ? `(${present})` : present;
   return { name, expression: rebuilt(operand, source.value, rebuilder) };
 }

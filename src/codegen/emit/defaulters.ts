@@ -1,3 +1,4 @@
+import { isList, isRecord, ownValue } from '../../machinery/json.js';
 import {
   isKind,
   objectWithin,
@@ -8,6 +9,7 @@ import {
   type Version,
 } from '../model.js';
 import { handDefaulterName } from '../names.js';
+import { isTypedAsOptional } from './rebuild.js';
 import type { SourceFile } from './source-file.js';
 import { access, literal } from './syntax.js';
 
@@ -25,7 +27,7 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
     const byHand = version.handDefaulted.has(type) && file.import('handWritten', version.defaultsFile);
     const statements = [
       ...(isKind(type) ? [`${file.runtime('defaultMetadata')}(object);`] : []),
-      ...type.fields.filter(hasDefault).map(fill),
+      ...type.fields.filter(hasDefault).map((field) => fill(file, field)),
       ...(byHand ? [`${byHand}.${handDefaulterName(type.name)}(object);`] : []),
       ...type.fields
         .filter(({ value }) => needsDefaults(objectWithin(value)))
@@ -39,12 +41,35 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
   }
 }
 
-function fill(field: Field): string {
-  const target = access('object', field.name);
-  // In free-form data null is a value, which `??=` would replace.
-  return field.value.shape.kind === 'JsonValue'
-    ? `if (${target} === undefined) ${target} = ${literal(field.default)};`
-    : `${target} ??= ${literal(field.default)};`;
+/** In free-form data null is a value, which `??` would replace. On a required type it would look needless to a linter. */
+const takesCoalescing = (field: Field): boolean => isTypedAsOptional(field) && field.value.shape.kind !== 'JsonValue';
+
+function fill(file: SourceFile, field: Field): string {
+  const [target, value] = [access('object', field.name), literal(completed(field.default, field.value))];
+  if (takesCoalescing(field)) return `${target} ??= ${value};`;
+  return `if (!${file.runtime('isPresent')}(${target})) ${target} = ${value};`;
+}
+
+/** An expression for `given`, or for the field's default if that is absent. */
+export function orDefault(file: SourceFile, given: string, field: Field): string {
+  const value = literal(completed(field.default, field.value));
+  return takesCoalescing(field) ? `${given} ?? ${value}` : `${file.runtime('orElse')}(${given}, ${value})`;
+}
+
+/** A default such as `{}`, with the defaults of the fields that its TypeScript type requires. */
+function completed(json: unknown, { shape }: Value): unknown {
+  if (shape.kind === 'list' && isList(json)) return json.map((item) => completed(item, shape.element));
+  if (!isRecord(json)) return json;
+  if (shape.kind === 'map') {
+    return Object.fromEntries(Object.entries(json).map(([name, item]) => [name, completed(item, shape.element)]));
+  }
+  if (shape.kind !== 'object') return json;
+  const fields = shape.type.fields.flatMap((field) => {
+    const given = ownValue(json, field.name);
+    const value = given === undefined && !isTypedAsOptional(field) ? field.default : given;
+    return value === undefined ? [] : [[field.name, completed(value, field.value)] as const];
+  });
+  return { ...json, ...Object.fromEntries(fields) };
 }
 
 function descend(held: string, { shape }: Value, depth = 1): string {

@@ -56,7 +56,7 @@ function addKind(file: SourceFile, api: Api, kind: ApiKind): void {
 function addVersion(file: SourceFile, hubType: string, { version, type, ...facts }: KindInVersion): string {
   const constant = camelCase(type.name) + pascalCase(version.name);
   const members = [
-    ...entries({ name: version.name, apiVersion: version.apiVersion, ...facts }),
+    ...entries({ name: version.name, apiVersion: version.apiVersion, isHub: type.isHubKind || undefined, ...facts }),
     `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
     ...(hasNumbers(type) ? [`protobuf: ${importPart(file, version, 'messages')}.${messageName(type)}`] : []),
     ...handWrittenOf(file, version, type),

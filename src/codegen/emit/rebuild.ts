@@ -38,11 +38,15 @@ function callback(value: Value, rebuilder: Rebuilder): string {
   return rebuilder.file.runtime(`copy${shape.kind}`);
 }
 
-export function carriedOver({ name, optional, value }: Field, rebuilder: Rebuilder): Assignment {
+export function carriedOver(field: Field, rebuilder: Rebuilder): Assignment {
+  const { name, optional, typedAsRequired, value } = field;
   const source = access('from', name);
-  const condition = optional ? `${source} !== undefined` : undefined;
-  return { name, expression: rebuilt(source, value, rebuilder), condition, optional };
+  const isPresent = typedAsRequired ? `${rebuilder.file.runtime('isPresent')}(${source})` : `${source} !== undefined`;
+  const condition = optional ? isPresent : undefined;
+  return { name, expression: rebuilt(source, value, rebuilder), condition, optional: isTypedAsOptional(field) };
 }
+
+export const isTypedAsOptional = ({ optional, typedAsRequired }: Field): boolean => optional && !typedAsRequired;
 
 export const metadataCarriedOver = (file: SourceFile): Assignment => ({
   name: 'metadata',

@@ -39,7 +39,14 @@ export class SourceFile {
   typeName(set: TypeSet, type: ObjectType): string {
     if (type.shared) return this.runtimeType(type.name);
     this.#usesDeprecated ||= set.hasDeprecated;
-    return type.spell(this.import(set.name, set.file, { typeOnly: true }));
+    const name = type.spell((file) => this.import(this.#namespaceOf(file, set), file, { typeOnly: true }));
+    return type.isHubKind ? `${name} & ${this.runtimeType('VersionedObject')}` : name;
+  }
+
+  #namespaceOf(file: string, set: TypeSet): string {
+    if (file === set.file) return set.name;
+    const known = [...this.#imports].find(([, { from }]) => from === file);
+    return known?.[0] ?? `types${this.#imports.size}`;
   }
 
   get text(): string {

@@ -47,9 +47,13 @@ export function fieldTypeOf({ shape, rules }: Value): FieldType {
   }
 }
 
-export function reportNumbersInHub({ types }: Pick<TypeSet, 'types'>, report: Report): void {
-  for (const { place, protobuf } of types.flatMap(({ fields, shared }) => (shared ? [] : fields))) {
-    if (protobuf !== undefined) report(place, "@protobuf belongs on a version's field: the hub is never sent");
+/** The hub is never sent, so its fields have numbers only for a version that shares them. */
+export function reportNumbersInHub(hub: TypeSet, versions: readonly TypeSet[], report: Report): void {
+  const fieldsOf = ({ types }: TypeSet) => types.flatMap(({ fields, shared }) => (shared ? [] : fields));
+  const sent = new Set(versions.flatMap(fieldsOf).map(({ place }) => `${place.file}:${place.line}`));
+  for (const { place, protobuf } of fieldsOf(hub)) {
+    if (protobuf === undefined || sent.has(`${place.file}:${place.line}`)) continue;
+    report(place, "@protobuf belongs on a version's field, and no version shares this one");
   }
 }
 

@@ -6,7 +6,7 @@ import type { Api, ObjectType, TypeSet, Version } from '../model.js';
 import { handDefaulterName } from '../names.js';
 import { type Report, throwIfReported } from '../problems.js';
 import { reportBadNumbers, reportNumbersInHub } from '../protobuf/messages.js';
-import { reportBadDefaults, reportUnusedDefaults } from './check-defaults.js';
+import { reportBadDefaults } from './check-defaults.js';
 import { reportContradictions } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
 import { readHandWritten } from './hand-written.js';
@@ -14,7 +14,7 @@ import { inheritFromHub } from './inherit.js';
 import { assembleKinds, type VersionedKind } from './kinds.js';
 import { readLayout, type VersionFolder } from './layout.js';
 import { reportInvalidMarkedFields } from './marked-fields.js';
-import type { Site } from './markers.js';
+import type { Markers, Site } from './markers.js';
 import { planConversions } from './plan-conversions.js';
 import { Sources } from './sources.js';
 import { type DeclaredKind, TypeReader } from './type-reader.js';
@@ -22,9 +22,13 @@ import { type DeclaredKind, TypeReader } from './type-reader.js';
 interface Context {
   readonly sources: Sources;
   readonly group: string;
+  readonly hubFile: string;
   readonly hubKinds: readonly DeclaredKind[];
   readonly report: Report;
 }
+
+const LONE_KIND: [Site, ...Site[]] = ["a lone version's kind", 'a hub kind', "a version's kind"];
+const VERSION_KIND: [Site] = ["a version's kind"];
 
 /** Reads an API folder, or throws GenerationFailed with all that is wrong in it. */
 export function readApi(folder: string): Api {
@@ -36,7 +40,7 @@ export function readApi(folder: string): Api {
       conversionsFile,
       defaultsFile,
     ]);
-    return { layout, sources: new Sources(folder, [layout.hubFile, ...files], report) };
+    return { layout, sources: new Sources([layout.hubFile, ...files], report) };
   });
 
   return throwIfReported((report) => {
@@ -45,7 +49,8 @@ export function readApi(folder: string): Api {
     if (!group) report({ file, line: 1 }, 'name the API group above the imports: /** @group example.com */');
 
     const reader = new TypeReader(sources, file, report);
-    const hubKinds = reader.readKinds('HubObject');
+    const isLone = layout.versions.some((version) => version.file === file);
+    const hubKinds = reader.readKinds('HubObject', isLone ? LONE_KIND : ['a hub kind']);
     if (hubKinds.length === 0)
       report({ file, line: 1 }, 'there is no kind: export an interface that extends HubObject');
     const hub = {
@@ -56,10 +61,11 @@ export function readApi(folder: string): Api {
       types: reader.types,
     };
     reportInvalidMarkedFields(hub, report);
-    reportNumbersInHub(hub, report);
 
-    const read = layout.versions.map((version) => readVersion(version, { sources, group, hubKinds, report }));
+    const context = { sources, group, hubFile: file, hubKinds, report };
+    const read = layout.versions.map((version) => readVersion(version, context));
     const versions = read.map(({ version }) => version);
+    reportNumbersInHub(hub, versions, report);
     checkInheritedRules(hub, versions, report);
     return {
       group,
@@ -83,14 +89,21 @@ function groupIn(file: TS.SourceFile | undefined, site: Site | undefined, report
 
 function readVersion(folder: VersionFolder, context: Context): { version: Version; kinds: VersionedKind[] } {
   const { sources, group, hubKinds, report } = context;
-  groupIn(sources.file(folder.file), undefined, report);
+  const isLone = folder.file === context.hubFile;
+  if (!isLone) groupIn(sources.file(folder.file), undefined, report);
   const reader = new TypeReader(sources, folder.file, report);
-  const kinds = reader.readKinds('VersionedObject');
-  if (kinds.length === 0) {
+  const declared = reader.readKinds(
+    isLone ? 'HubObject' : 'VersionedObject',
+    isLone ? LONE_KIND : VERSION_KIND,
+    hubKinds,
+  );
+  const onExports = markersOnExports(folder.file, context);
+  const kinds = declared.map((kind) => ({ ...kind, markers: { ...kind.markers, ...onExports.get(kind.type.name) } }));
+  if (kinds.length === 0 && !isLone) {
     report({ file: folder.file, line: 1 }, 'there is no kind: export an interface that extends VersionedObject');
   }
   reportInvalidMarkedFields(reader, report);
-  reportUnusedDefaults(reader, report);
+  letClientsOmitDefaults(reader.types);
   reportBadNumbers(reader, report);
 
   const pairs = kinds.flatMap(({ type }) => {
@@ -112,6 +125,25 @@ function readVersion(folder: VersionFolder, context: Context): { version: Versio
     handDefaulted: handDefaultedTypes(folder, reader.types, context),
   };
   return { version, kinds: kinds.map((kind) => ({ ...kind, version })) };
+}
+
+/** A re-exported kind has no comment of its own in a version, so its markers stand on the export statement. */
+function markersOnExports(path: string, { sources, report }: Context): Map<string, Markers> {
+  const marked = new Map<string, Markers>();
+  for (const node of sources.file(path)?.statements.filter(ts.isExportDeclaration) ?? []) {
+    const { markers } = readDoc(node, "a version's kind", report);
+    for (const name of sources.namesExportedBy(node)) marked.set(name, { ...marked.get(name), ...markers });
+  }
+  return marked;
+}
+
+/** So one declaration serves both sides: code can rely on a field that clients need not send. */
+function letClientsOmitDefaults(types: readonly ObjectType[]): void {
+  for (const field of types.flatMap(({ fields }) => fields)) {
+    if (field.optional || field.default === undefined) continue;
+    field.optional = true;
+    field.typedAsRequired = true;
+  }
 }
 
 function handDefaultedTypes(folder: VersionFolder, types: readonly ObjectType[], context: Context): Set<ObjectType> {
@@ -142,7 +174,7 @@ function checkInheritedRules(hub: TypeSet, versions: readonly TypeSet[], report:
 export function readMeta(folder: string): TypeSet {
   return throwIfReported((report) => {
     const file = join(folder, 'types.ts');
-    const reader = new TypeReader(new Sources(folder, [file], report), file, report);
+    const reader = new TypeReader(new Sources([file], report), file, report);
     reader.readAllButKindBases();
     reportContradictions(reader, report);
     return { name: 'meta', file, definitionPrefix: META_PREFIX, hasDeprecated: false, types: reader.types };

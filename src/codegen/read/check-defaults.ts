@@ -15,15 +15,6 @@ export function reportBadDefaults({ types }: Pick<TypeSet, 'types'>, report: Rep
   }
 }
 
-/** A hub field may be required and have a default, for its versions to inherit. A version's may not. */
-export function reportUnusedDefaults({ types }: Pick<TypeSet, 'types'>, report: Report): void {
-  for (const type of types) {
-    for (const { name, place } of type.fields.filter((field) => !field.optional && field.default !== undefined)) {
-      report(place, `${type.name}.${name} is required, so its @default would never apply: make it optional`);
-    }
-  }
-}
-
 interface Where {
   readonly path: string;
   /** The fields whose defaults led here. */
@@ -74,8 +65,7 @@ function fieldViolations(json: Record<string, unknown>, type: ObjectType, where:
     const given = ownValue(json, field.name);
     const within = inside(where, `.${field.name}`);
     if (given !== undefined) return violations(given, field.value, within);
-    if (!field.optional) return `${within.path} is required`;
-    if (field.default === undefined) return [];
+    if (field.default === undefined) return field.optional ? [] : `${within.path} is required`;
     if (where.defaulting.includes(field)) return `${within.path} would be defaulted again, without end`;
     return violations(field.default, field.value, { ...within, defaulting: [...where.defaulting, field] });
   });

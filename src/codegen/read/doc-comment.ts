@@ -19,7 +19,7 @@ interface Line {
  * Reads the doc comments before a node; `site` is absent where no marker belongs. TypeScript's own JSDoc parser would
  * split a pattern or a default at an `@`.
  */
-export function readDoc(node: TS.Node, site: Site | undefined, report: Report): Doc {
+export function readDoc(node: TS.Node, site: Site | Site[] | undefined, report: Report): Doc {
   const prose: string[] = [];
   const markerLines: Line[] = [];
   for (const comment of commentsBefore(node)) {
@@ -68,7 +68,7 @@ function reportMisplacedMarker({ text, place }: Line, report: Report): void {
   }
 }
 
-function addMarker(markers: Markers, { text, place }: Line, site: Site | undefined, report: Report): void {
+function addMarker(markers: Markers, { text, place }: Line, site: Site | Site[] | undefined, report: Report): void {
   const [, name = '', argument = ''] = /^@(\S*)\s*(.*)$/s.exec(text) ?? [];
   if (!isMarkerName(name)) {
     const meant = Object.keys(MARKERS).find((known) => known.toLowerCase() === name.toLowerCase());
@@ -77,7 +77,7 @@ function addMarker(markers: Markers, { text, place }: Line, site: Site | undefin
   }
   const { sites, expects, parse } = MARKERS[name];
   const value = parse(argument);
-  if (site === undefined || !sites.includes(site)) report(place, `@${name} belongs on ${sites.join(' or ')}`);
+  if (!sites.some((each) => [site].flat().includes(each))) report(place, `@${name} belongs on ${sites.join(' or ')}`);
   else if (name in markers && name !== 'rule') report(place, `@${name} is given twice`);
   else if (value === undefined) report(place, `@${name} expects ${expects}, not ${JSON.stringify(argument)}`);
   else Object.assign(markers, combineRules(markers, { [name]: value }));

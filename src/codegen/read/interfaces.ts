@@ -1,7 +1,7 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
 import type { Report } from '../problems.js';
-import { isFromLibrary, placeOf, type Sources } from './sources.js';
+import { isFromLibrary, placeOf, typeDeclarations, type Sources } from './sources.js';
 
 /** An interface, or an alias of an object literal type, which counts as one. */
 export type NamedObject = TS.InterfaceDeclaration | (TS.TypeAliasDeclaration & { readonly type: TS.TypeLiteralNode });
@@ -24,6 +24,24 @@ export const membersOf = (node: NamedObject): readonly TS.TypeElement[] =>
 
 export const isKindBase = (node: NamedObject): boolean =>
   isFromLibrary(node) && ['HubObject', 'VersionedObject'].includes(node.name.text);
+
+/** VersionedObject, which the library declares beside HubObject. */
+export const versionedBaseOf = (hubBase: NamedObject): NamedObject =>
+  hubBase
+    .getSourceFile()
+    .statements.filter(isNamedObject)
+    .find(({ name }) => name.text === 'VersionedObject') ?? hubBase;
+
+/** Each with the name that it is exported under. */
+export function objectsExportedBy(file: string, sources: Sources): Map<NamedObject, string> {
+  return new Map(
+    [...sources.exportsOf(file)].flatMap(([name, symbol]) =>
+      typeDeclarations(symbol)
+        .filter(isNamedObject)
+        .map((declaration) => [declaration, name] as const),
+    ),
+  );
+}
 
 /** A type of the library that an API may hold without exporting it. */
 export const isSharedType = (node: NamedObject): boolean => isFromLibrary(node) && node.name.text === 'Condition';

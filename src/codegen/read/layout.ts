@@ -11,18 +11,13 @@ export interface VersionFolder {
 }
 
 export interface Layout {
+  /** A lone version's own file, if there is no hub folder. */
   readonly hubFile: string;
   /** The preferred version first. */
   readonly versions: readonly VersionFolder[];
 }
 
 export function readLayout(folder: string, report: Report): Layout {
-  const hubFile = join(folder, 'hub', 'types.ts');
-  if (!existsSync(hubFile)) {
-    report({ file: hubFile, line: 1 }, 'this file is missing: every API has a hub');
-    return { hubFile, versions: [] };
-  }
-
   const names = readdirSync(folder).filter((name) => {
     const file = join(folder, name, 'types.ts');
     const [isVersion, hasTypes] = [VERSION_NAME.test(name), existsSync(file)];
@@ -38,5 +33,11 @@ export function readLayout(folder: string, report: Report): Layout {
     conversionsFile: join(folder, name, 'conversions.ts'),
     defaultsFile: join(folder, name, 'defaults.ts'),
   }));
-  return { hubFile, versions };
+
+  const hubFile = join(folder, 'hub', 'types.ts');
+  if (existsSync(hubFile)) return { hubFile, versions };
+  const [lone, second] = versions;
+  if (second) report({ file: hubFile, line: 1 }, 'this file is missing: several versions need a hub');
+  if (!lone) report({ file: join(folder, 'v1', 'types.ts'), line: 1 }, 'this file is missing: an API needs a version');
+  return { hubFile: lone?.file ?? hubFile, versions };
 }

@@ -10,7 +10,8 @@ export interface Markers
 }
 
 /** What a comment stands on, as an error message names it. */
-export type Site = 'the top of hub/types.ts' | 'a hub kind' | "a version's kind" | 'a type' | 'a field';
+export type Site =
+  'the top of hub/types.ts' | 'a hub kind' | "a version's kind" | "a lone version's kind" | 'a type' | 'a field';
 
 interface Syntax<T> {
   readonly sites: readonly Site[];

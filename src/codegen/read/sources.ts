@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
 import type { Place, Report } from '../problems.js';
@@ -15,6 +15,9 @@ const OPTIONS: TS.CompilerOptions = {
 /** Where the library declares HubObject, JsonValue and the like, in its source or as published. */
 const LIBRARY_TYPES = /\/machinery\/meta\/(types|scalars|condition)(\.d)?\.ts$/;
 
+/** The library's `src` or `dist`. */
+const LIBRARY_CODE = resolve(import.meta.dirname, '../..') + sep;
+
 export function placeAt(file: TS.SourceFile, position: number): Place {
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(position).line + 1 };
 }
@@ -28,12 +31,12 @@ export class Sources {
   readonly checker: TS.TypeChecker;
   readonly #program: TS.Program;
 
-  constructor(folder: string, files: readonly string[], report: Report) {
+  constructor(files: readonly string[], report: Report) {
     const host = ts.createCompilerHost(OPTIONS, true);
     // Following the packages that the library itself imports would take seconds, and they hold no API types.
     host.resolveModuleNameLiterals = (names, importer) =>
       names.map(({ text }) =>
-        text.startsWith('.') || importer.startsWith(folder + sep)
+        text.startsWith('.') || !importer.startsWith(LIBRARY_CODE)
           ? ts.resolveModuleName(text, importer, OPTIONS, host)
           : { resolvedModule: undefined },
       );
@@ -57,6 +60,16 @@ export class Sources {
     const module = file && this.checker.getSymbolAtLocation(file);
     const symbols = module ? this.checker.getExportsOfModule(module) : [];
     return new Map(symbols.map((symbol) => [symbol.name, this.#original(symbol)]));
+  }
+
+  /** `export *` passes over what its own file declares. */
+  namesExportedBy({ exportClause, moduleSpecifier, parent }: TS.ExportDeclaration): string[] {
+    if (exportClause) return ts.isNamedExports(exportClause) ? exportClause.elements.map(({ name }) => name.text) : [];
+    const module = moduleSpecifier && this.checker.getSymbolAtLocation(moduleSpecifier);
+    const own = this.exportsOf(parent.getSourceFile().fileName);
+    return (module ? this.checker.getExportsOfModule(module) : [])
+      .filter((symbol) => own.get(symbol.name) === this.#original(symbol))
+      .map(({ name }) => name);
   }
 
   /** What a type's name refers to: nothing, for a built-in such as Record. */

@@ -1,3 +1,4 @@
+import { dirname, relative } from 'node:path';
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
 import { combineRules, isKind, type Field, type ObjectType, type Shape } from '../model.js';
@@ -11,14 +12,17 @@ import {
   isSharedType,
   lineageOf,
   membersOf,
+  objectsExportedBy,
+  versionedBaseOf,
   type KindBase,
   type NamedObject,
 } from './interfaces.js';
-import type { Markers } from './markers.js';
-import { placeOf, typeDeclarations, type Sources } from './sources.js';
+import type { Markers, Site } from './markers.js';
+import { isFromLibrary, placeOf, type Sources } from './sources.js';
 import { ValueReader, type ObjectReader, type Position } from './value-reader.js';
 
 export interface DeclaredKind {
+  readonly declaration: NamedObject;
   readonly type: ObjectType;
   readonly markers: Markers;
 }
@@ -30,31 +34,35 @@ export class TypeReader implements ObjectReader {
   /** In the order that they were met. */
   readonly types: ObjectType[] = [];
   readonly #sources: Sources;
+  readonly #file: string;
   readonly #report: Report;
   readonly #values: ValueReader;
-  readonly #exportedAs = new Map<NamedObject, string>();
+  readonly #exportedAs: ReadonlyMap<NamedObject, string>;
   readonly #read = new Map<NamedObject, ObjectType>();
 
   constructor(sources: Sources, file: string, report: Report) {
     this.#sources = sources;
+    this.#file = file;
     this.#report = report;
     this.#values = new ValueReader(sources, this, report);
-    for (const [name, symbol] of sources.exportsOf(file)) {
-      for (const declaration of typeDeclarations(symbol).filter(isNamedObject)) this.#exportedAs.set(declaration, name);
-    }
+    this.#exportedAs = objectsExportedBy(file, sources);
   }
 
-  readKinds(base: KindBase): DeclaredKind[] {
-    const site = base === 'HubObject' ? 'a hub kind' : "a version's kind";
+  /** A version may export some of `hubKinds` as they are. */
+  readKinds(base: KindBase, sites: [Site, ...Site[]], hubKinds: readonly DeclaredKind[] = []): DeclaredKind[] {
     return [...this.#exportedAs].flatMap(([declaration, name]) => {
       const found = this.#kindBaseOf(declaration);
-      if (found === base) {
-        const { description, markers } = readDoc(declaration, site, this.#report);
-        return { type: this.#namedType(declaration, { name, description, rules: {} }), markers };
+      const hub = hubKinds.find((kind) => kind.declaration === declaration);
+      if (found === base || hub) {
+        const { description, markers } = hub
+          ? { description: hub.type.description, markers: hub.markers }
+          : readDoc(declaration, sites, this.#report);
+        const type = this.#namedType(declaration, { name, description, rules: {}, isHubKind: hub !== undefined });
+        return { declaration, type, markers };
       }
       // Even if no kind uses the type: a kind's markers on it show that an `extends` was forgotten.
       if (found === undefined) readDoc(declaration, 'a type', this.#report);
-      else this.#report(placeOf(declaration), `${name} extends ${found}, but ${site} extends ${base}`);
+      else this.#report(placeOf(declaration), `${name} extends ${found}, but ${sites[0]} extends ${base}`);
       return [];
     });
   }
@@ -67,7 +75,8 @@ export class TypeReader implements ObjectReader {
 
   named(declaration: NamedObject, usedAt: Place): Shape {
     const shared = isSharedType(declaration);
-    const name = shared ? declaration.name.text : this.#exportedAs.get(declaration);
+    const home = this.#homeOf(declaration);
+    const name = shared ? declaration.name.text : home?.name;
     if (name === undefined || this.#kindBaseOf(declaration)) {
       const why = name ? 'is a kind, so it cannot be part of another type' : 'must be exported from this types.ts';
       this.#report(usedAt, `${declaration.name.text} ${why}`);
@@ -75,6 +84,7 @@ export class TypeReader implements ObjectReader {
     }
     const known = this.#read.get(declaration);
     if (known) return { kind: 'object', type: known };
+    if (home?.file !== this.#file && !shared) this.#reportShadowed(declaration, name);
 
     const { description, markers: rules } = readDoc(declaration, 'a type', this.#report);
     const shape: Shape = { kind: 'object', type: this.#namedType(declaration, { name, description, rules, shared }) };
@@ -88,22 +98,46 @@ export class TypeReader implements ObjectReader {
     return { kind: 'object', type };
   }
 
+  /** Where generated code imports a type from: this types.ts, or else the project's file that declares it. */
+  #homeOf(declaration: NamedObject): { file: string; name: string } | undefined {
+    const here = this.#exportedAs.get(declaration);
+    if (here !== undefined) return { file: this.#file, name: here };
+    const file = declaration.getSourceFile().fileName;
+    if (isFromLibrary(declaration) || file.includes('/node_modules/')) return undefined;
+    const name = objectsExportedBy(file, this.#sources).get(declaration);
+    return name === undefined ? undefined : { file, name };
+  }
+
+  /** To declare a type anew changes nothing for one that is re-exported, and that holds the original. */
+  #reportShadowed(held: NamedObject, name: string): void {
+    const { file, line } = placeOf(held);
+    for (const [own] of [...this.#exportedAs].filter(([, exported]) => exported === name)) {
+      const original = `the ${name} of ${relative(dirname(this.#file), file)}:${line}`;
+      this.#report(
+        placeOf(own),
+        `a type from another file holds ${original}, not this one: declare that type here too`,
+      );
+    }
+  }
+
   #kindBaseOf(declaration: NamedObject): string | undefined {
     return lineageOf(declaration, this.#sources, this.#report).find(isKindBase)?.name.text;
   }
 
   #namedType(
     declaration: NamedObject,
-    known: Pick<ObjectType, 'name' | 'description' | 'rules' | 'shared'>,
+    known: Pick<ObjectType, 'name' | 'description' | 'rules' | 'shared' | 'isHubKind'>,
   ): ObjectType {
-    const spell = (namespace: string) => `${namespace}.${known.name}`;
+    const file = this.#homeOf(declaration)?.file ?? this.#file;
+    const spell: ObjectType['spell'] = (namespaceOf) => `${namespaceOf(file)}.${known.name}`;
     const type = this.#add({ ...known, spell, place: placeOf(declaration), inline: false, envelope: [], fields: [] });
     // Before its fields are read, as they may lead back to it.
     this.#read.set(declaration, type);
 
     const fields = new Map<string, Field>();
     for (const ancestor of lineageOf(declaration, this.#sources, this.#report)) {
-      const declared = membersOf(ancestor).flatMap((member) => this.#field(member, type, []) ?? []);
+      const members = membersOf(known.isHubKind && isKindBase(ancestor) ? versionedBaseOf(ancestor) : ancestor);
+      const declared = members.flatMap((member) => this.#field(member, type, []) ?? []);
       if (isKindBase(ancestor)) type.envelope.push(...declared);
       else for (const field of declared) fields.set(field.name, field);
     }
@@ -140,8 +174,8 @@ export class TypeReader implements ObjectReader {
     if (member.modifiers?.length)
       this.#report(place, `${owner.name}.${name} cannot be readonly: generated code sets it`);
 
-    const spell = (namespace: string) => {
-      const indexed = `${owner.spell(namespace)}[${JSON.stringify(name)}]`;
+    const spell: ObjectType['spell'] = (namespaceOf) => {
+      const indexed = `${owner.spell(namespaceOf)}[${JSON.stringify(name)}]`;
       return optional ? `NonNullable<${indexed}>` : indexed;
     };
     const declared = this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases });

@@ -1,7 +1,7 @@
 import type { Pool } from 'pg';
 import { defineExternalResource, pinnedValue, type Resource } from '../../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
-import type { Customer, CustomerSpec } from './apis/hub/types.js';
+import type { Customer, CustomerSpec } from './apis/v1/types.js';
 
 /** The table was there first, and other programs go on writing to it. Its key is (region, login). */
 interface Row extends CustomerSpec {

@@ -1,6 +1,6 @@
 import { defineExternalResource, type ExternalContext, type Resource } from '../../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
-import type { Ticket } from './apis/hub/types.js';
+import type { Ticket } from './apis/v1/types.js';
 import { callHelpDesk, type Entry } from './help-desk.js';
 
 const toTicket = ({ id, project, slug, tags, revision, subject, open }: Entry): Ticket => ({

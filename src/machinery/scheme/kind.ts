@@ -36,6 +36,8 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** The group and the name, as in an object's `apiVersion` field. */
   readonly apiVersion: string;
   readonly schema: SchemaDocument;
+  /** Set if the hub's own declaration serves as this version, so that both have the same rules. */
+  readonly isHub?: boolean;
   /** Present on a deprecated version: what its callers are told. */
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];

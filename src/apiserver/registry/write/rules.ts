@@ -31,5 +31,9 @@ export async function typedRuleErrors(
   const errors = hasRules(root)
     ? await ruleErrors(call, root, version.fromHub(object), old && version.fromHub(old))
     : [];
-  return hasRules(hubRoot) ? [...errors, ...(await ruleErrors(call, hubRoot, object, old))] : errors;
+  if (version.isHub || !hasRules(hubRoot)) return errors;
+  // A type that the version shares with the hub has its rules in both.
+  const reported = new Set(errors.map(({ field, message }) => `${field}: ${message}`));
+  const ofHub = await ruleErrors(call, hubRoot, object, old);
+  return [...errors, ...ofHub.filter(({ field, message }) => !reported.has(`${field}: ${message}`))];
 }

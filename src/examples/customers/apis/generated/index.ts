@@ -1,7 +1,7 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../apiserver/runtime.js';
-import type * as hub from '../hub/types.js';
+import type * as hub from '../v1/types.js';
 import type * as v1 from '../v1/types.js';
 import * as hubCopy from './hub/copy.js';
 import * as hubSchemas from './hub/schemas.js';
@@ -10,9 +10,10 @@ import * as v1Copy from './v1/copy.js';
 import * as v1Defaults from './v1/defaults.js';
 import * as v1Schemas from './v1/schemas.js';
 
-const customerV1: runtime.KindVersion<hub.Customer, v1.Customer> = {
+const customerV1: runtime.KindVersion<hub.Customer, v1.Customer & runtime.VersionedObject> = {
   name: 'v1',
   apiVersion: 'crm.example.com/v1',
+  isHub: true,
   columns: [
     { name: 'Email', type: 'string', description: 'Where invoices go.', path: ['spec', 'email'] },
     { name: 'Plan', type: 'string', description: 'What the customer pays for.', path: ['spec', 'plan'] },

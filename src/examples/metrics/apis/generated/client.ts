@@ -1,15 +1,16 @@
 // Code generated from the API types. DO NOT EDIT.
 
+import type * as runtime from '../../../../apiserver/runtime.js';
 import * as client from '../../../../client/index.js';
 import type * as v1beta2 from '../v1beta2/types.js';
 
 export interface Clientset {
-  readonly v1beta2: { readonly services: client.NamespacedClient<v1beta2.MetricValueList> };
+  readonly v1beta2: { readonly services: client.NamespacedClient<v1beta2.MetricValueList & runtime.VersionedObject> };
 }
 
 export const clientset = (cluster: client.ClusterClient): Clientset => ({
   v1beta2: {
-    services: client.namespaced<v1beta2.MetricValueList>(cluster, {
+    services: client.namespaced<v1beta2.MetricValueList & runtime.VersionedObject>(cluster, {
       apiVersion: 'custom.metrics.k8s.io/v1beta2',
       kind: 'MetricValueList',
       plural: 'services',

@@ -1,7 +1,7 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../apiserver/runtime.js';
-import type * as hub from '../hub/types.js';
+import type * as hub from '../v1beta2/types.js';
 import type * as v1beta2 from '../v1beta2/types.js';
 import * as hubCopy from './hub/copy.js';
 import * as hubSchemas from './hub/schemas.js';
@@ -10,9 +10,10 @@ import * as v1beta2Copy from './v1beta2/copy.js';
 import * as v1beta2Defaults from './v1beta2/defaults.js';
 import * as v1beta2Schemas from './v1beta2/schemas.js';
 
-const metricValueListV1beta2: runtime.KindVersion<hub.MetricValueList, v1beta2.MetricValueList> = {
+const metricValueListV1beta2: runtime.KindVersion<hub.MetricValueList, v1beta2.MetricValueList & runtime.VersionedObject> = {
   name: 'v1beta2',
   apiVersion: 'custom.metrics.k8s.io/v1beta2',
+  isHub: true,
   columns: [],
   selectableFields: [],
   schema: v1beta2Schemas.metricValueListSchema,

@@ -1,8 +1,20 @@
-import type { VersionedObject } from '../../../../apiserver/index.js';
-import type { MetricValue } from '../hub/types.js';
+/** @group custom.metrics.k8s.io */
 
-export type { MetricValue };
+import type { HubObject, Quantity, Time } from '../../../../apiserver/index.js';
 
-export interface MetricValueList extends VersionedObject {
+/**
+ * The values of one metric. Its plural is that of the objects described, since that is what the path names.
+ * @plural services
+ */
+export interface MetricValueList extends HubObject {
   items: MetricValue[];
+}
+
+/** One metric of one object. */
+export interface MetricValue {
+  describedObject: { apiVersion: string; kind: string; namespace: string; name: string };
+  metric: { name: string };
+  /** When it was measured. */
+  timestamp: Time;
+  value: Quantity;
 }

@@ -1,10 +1,24 @@
-import type { VersionedObject } from '../../../../apiserver/index.js';
+/** @group helpdesk.example.com */
 
-export interface Ticket extends VersionedObject {
+import type { HubObject } from '../../../../apiserver/index.js';
+
+/** A ticket in the help desk. Its project is its namespace. */
+export interface Ticket extends HubObject {
   spec: TicketSpec;
 }
 
 export interface TicketSpec {
+  /**
+   * What is wrong.
+   * @minLength 1
+   * @column Subject
+   */
   subject: string;
-  open?: boolean;
+  /**
+   * Whether anyone still needs to act.
+   * @default true
+   * @column Open
+   * @selectable
+   */
+  open: boolean;
 }

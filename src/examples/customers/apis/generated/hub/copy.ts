@@ -1,7 +1,7 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1/types.js';
 
 export function copyCustomer(from: hub.Customer): hub.Customer {
   return { metadata: runtime.copyMetadataOf(from), spec: copyCustomerSpec(from.spec) };

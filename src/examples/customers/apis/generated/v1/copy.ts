@@ -3,8 +3,8 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function copyCustomer(from: v1.Customer): v1.Customer {
-  const to = runtime.unfinished<v1.Customer>({
+export function copyCustomer(from: v1.Customer & runtime.VersionedObject): v1.Customer & runtime.VersionedObject {
+  const to = runtime.unfinished<v1.Customer & runtime.VersionedObject>({
     apiVersion: from.apiVersion,
     kind: from.kind,
     metadata: runtime.copyMetadataOf(from),
@@ -16,7 +16,7 @@ export function copyCustomer(from: v1.Customer): v1.Customer {
 function copyCustomerSpec(from: v1.CustomerSpec): v1.CustomerSpec {
   const to = runtime.unfinished<v1.CustomerSpec>({});
   if (runtime.isPresent(from.email)) to.email = from.email;
-  if (from.plan !== undefined) to.plan = from.plan;
-  if (from.seats !== undefined) to.seats = from.seats;
+  if (runtime.isPresent(from.plan)) to.plan = from.plan;
+  if (runtime.isPresent(from.seats)) to.seats = from.seats;
   return to;
 }

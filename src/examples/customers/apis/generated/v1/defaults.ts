@@ -3,12 +3,12 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function setCustomerDefaults(object: v1.Customer): void {
+export function setCustomerDefaults(object: v1.Customer & runtime.VersionedObject): void {
   runtime.defaultMetadata(object);
   if (runtime.isPresent(object.spec)) setCustomerSpecDefaults(object.spec);
 }
 
 function setCustomerSpecDefaults(object: v1.CustomerSpec): void {
-  object.plan ??= 'Free';
-  object.seats ??= 1;
+  if (!runtime.isPresent(object.plan)) object.plan = 'Free';
+  if (!runtime.isPresent(object.seats)) object.seats = 1;
 }

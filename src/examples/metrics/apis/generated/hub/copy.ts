@@ -1,7 +1,7 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1beta2/types.js';
 
 export function copyMetricValueList(from: hub.MetricValueList): hub.MetricValueList {
   return { metadata: runtime.copyMetadataOf(from), items: from.items.map(copyMetricValue) };

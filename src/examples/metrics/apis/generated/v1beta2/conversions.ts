@@ -1,14 +1,14 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1beta2/types.js';
 import type * as v1beta2 from '../../v1beta2/types.js';
 
-export function metricValueListToHub(from: v1beta2.MetricValueList): hub.MetricValueList {
+export function metricValueListToHub(from: v1beta2.MetricValueList & runtime.VersionedObject): hub.MetricValueList {
   return { metadata: runtime.copyMetadataOf(from), items: from.items.map(metricValueToHub) };
 }
 
-export function metricValueListFromHub(from: hub.MetricValueList): v1beta2.MetricValueList {
+export function metricValueListFromHub(from: hub.MetricValueList): v1beta2.MetricValueList & runtime.VersionedObject {
   return {
     apiVersion: 'custom.metrics.k8s.io/v1beta2',
     kind: 'MetricValueList',

@@ -3,8 +3,8 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1beta2 from '../../v1beta2/types.js';
 
-export function copyMetricValueList(from: v1beta2.MetricValueList): v1beta2.MetricValueList {
-  const to = runtime.unfinished<v1beta2.MetricValueList>({
+export function copyMetricValueList(from: v1beta2.MetricValueList & runtime.VersionedObject): v1beta2.MetricValueList & runtime.VersionedObject {
+  const to = runtime.unfinished<v1beta2.MetricValueList & runtime.VersionedObject>({
     apiVersion: from.apiVersion,
     kind: from.kind,
     metadata: runtime.copyMetadataOf(from),

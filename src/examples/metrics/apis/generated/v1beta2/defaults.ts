@@ -3,6 +3,6 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1beta2 from '../../v1beta2/types.js';
 
-export function setMetricValueListDefaults(object: v1beta2.MetricValueList): void {
+export function setMetricValueListDefaults(object: v1beta2.MetricValueList & runtime.VersionedObject): void {
   runtime.defaultMetadata(object);
 }

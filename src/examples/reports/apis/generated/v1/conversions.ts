@@ -1,14 +1,14 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
-export function reportToHub(from: v1.Report): hub.Report {
+export function reportToHub(from: v1.Report & runtime.VersionedObject): hub.Report {
   return { metadata: runtime.copyMetadataOf(from), spec: reportSpecToHub(from.spec) };
 }
 
-export function reportFromHub(from: hub.Report): v1.Report {
+export function reportFromHub(from: hub.Report): v1.Report & runtime.VersionedObject {
   return {
     apiVersion: 'scans.example.com/v1',
     kind: 'Report',

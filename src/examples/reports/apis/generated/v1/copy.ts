@@ -3,8 +3,8 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function copyReport(from: v1.Report): v1.Report {
-  const to = runtime.unfinished<v1.Report>({
+export function copyReport(from: v1.Report & runtime.VersionedObject): v1.Report & runtime.VersionedObject {
+  const to = runtime.unfinished<v1.Report & runtime.VersionedObject>({
     apiVersion: from.apiVersion,
     kind: from.kind,
     metadata: runtime.copyMetadataOf(from),

@@ -3,6 +3,6 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function setReportDefaults(object: v1.Report): void {
+export function setReportDefaults(object: v1.Report & runtime.VersionedObject): void {
   runtime.defaultMetadata(object);
 }

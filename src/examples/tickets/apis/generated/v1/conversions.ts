@@ -1,14 +1,14 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
-export function ticketToHub(from: v1.Ticket): hub.Ticket {
+export function ticketToHub(from: v1.Ticket & runtime.VersionedObject): hub.Ticket {
   return { metadata: runtime.copyMetadataOf(from), spec: ticketSpecToHub(from.spec) };
 }
 
-export function ticketFromHub(from: hub.Ticket): v1.Ticket {
+export function ticketFromHub(from: hub.Ticket): v1.Ticket & runtime.VersionedObject {
   return {
     apiVersion: 'helpdesk.example.com/v1',
     kind: 'Ticket',
@@ -18,7 +18,7 @@ export function ticketFromHub(from: hub.Ticket): v1.Ticket {
 }
 
 function ticketSpecToHub(from: v1.TicketSpec): hub.TicketSpec {
-  return { subject: from.subject, open: from.open ?? true };
+  return { subject: from.subject, open: runtime.orElse(from.open, true) };
 }
 
 function ticketSpecFromHub(from: hub.TicketSpec): v1.TicketSpec {

@@ -3,8 +3,8 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function copyTicket(from: v1.Ticket): v1.Ticket {
-  const to = runtime.unfinished<v1.Ticket>({
+export function copyTicket(from: v1.Ticket & runtime.VersionedObject): v1.Ticket & runtime.VersionedObject {
+  const to = runtime.unfinished<v1.Ticket & runtime.VersionedObject>({
     apiVersion: from.apiVersion,
     kind: from.kind,
     metadata: runtime.copyMetadataOf(from),
@@ -16,6 +16,6 @@ export function copyTicket(from: v1.Ticket): v1.Ticket {
 function copyTicketSpec(from: v1.TicketSpec): v1.TicketSpec {
   const to = runtime.unfinished<v1.TicketSpec>({});
   if (runtime.isPresent(from.subject)) to.subject = from.subject;
-  if (from.open !== undefined) to.open = from.open;
+  if (runtime.isPresent(from.open)) to.open = from.open;
   return to;
 }

@@ -11,7 +11,7 @@ const workerPoolDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/com.example.workers.hub.WorkerPoolSpec' },
+    spec: { $ref: '#/definitions/com.example.workers.hub.WorkerPoolSpec', default: {} },
     status: { $ref: '#/definitions/com.example.workers.hub.WorkerPoolStatus' },
   },
 };

@@ -1,17 +1,20 @@
 // Code generated from the API types. DO NOT EDIT.
 
 import * as runtime from '../../../../../apiserver/runtime.js';
-import type * as hub from '../../hub/types.js';
+import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
-export function workerPoolToHub(from: v1.WorkerPool): hub.WorkerPool {
-  const to: hub.WorkerPool = { metadata: runtime.copyMetadataOf(from), spec: workerPoolSpecToHub(from.spec ?? {}) };
+export function workerPoolToHub(from: v1.WorkerPool & runtime.VersionedObject): hub.WorkerPool {
+  const to: hub.WorkerPool = {
+    metadata: runtime.copyMetadataOf(from),
+    spec: workerPoolSpecToHub(runtime.orElse(from.spec, { workers: 1 })),
+  };
   if (from.status !== undefined) to.status = workerPoolStatusToHub(from.status);
   return to;
 }
 
-export function workerPoolFromHub(from: hub.WorkerPool): v1.WorkerPool {
-  const to: v1.WorkerPool = {
+export function workerPoolFromHub(from: hub.WorkerPool): v1.WorkerPool & runtime.VersionedObject {
+  const to: v1.WorkerPool & runtime.VersionedObject = {
     apiVersion: 'workers.example.com/v1',
     kind: 'WorkerPool',
     metadata: runtime.copyMetadataOf(from),
@@ -22,7 +25,7 @@ export function workerPoolFromHub(from: hub.WorkerPool): v1.WorkerPool {
 }
 
 function workerPoolSpecToHub(from: v1.WorkerPoolSpec): hub.WorkerPoolSpec {
-  const to: hub.WorkerPoolSpec = { workers: from.workers ?? 1 };
+  const to: hub.WorkerPoolSpec = { workers: runtime.orElse(from.workers, 1) };
   if (from.memory !== undefined) to.memory = from.memory;
   return to;
 }

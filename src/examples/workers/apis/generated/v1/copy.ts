@@ -3,16 +3,20 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function copyWorkerPool(from: v1.WorkerPool): v1.WorkerPool {
-  const to: v1.WorkerPool = { apiVersion: from.apiVersion, kind: from.kind, metadata: runtime.copyMetadataOf(from) };
-  if (from.spec !== undefined) to.spec = copyWorkerPoolSpec(from.spec);
+export function copyWorkerPool(from: v1.WorkerPool & runtime.VersionedObject): v1.WorkerPool & runtime.VersionedObject {
+  const to = runtime.unfinished<v1.WorkerPool & runtime.VersionedObject>({
+    apiVersion: from.apiVersion,
+    kind: from.kind,
+    metadata: runtime.copyMetadataOf(from),
+  });
+  if (runtime.isPresent(from.spec)) to.spec = copyWorkerPoolSpec(from.spec);
   if (from.status !== undefined) to.status = copyWorkerPoolStatus(from.status);
   return to;
 }
 
 function copyWorkerPoolSpec(from: v1.WorkerPoolSpec): v1.WorkerPoolSpec {
-  const to: v1.WorkerPoolSpec = {};
-  if (from.workers !== undefined) to.workers = from.workers;
+  const to = runtime.unfinished<v1.WorkerPoolSpec>({});
+  if (runtime.isPresent(from.workers)) to.workers = from.workers;
   if (from.memory !== undefined) to.memory = from.memory;
   return to;
 }

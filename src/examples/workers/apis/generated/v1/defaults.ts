@@ -3,12 +3,12 @@
 import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as v1 from '../../v1/types.js';
 
-export function setWorkerPoolDefaults(object: v1.WorkerPool): void {
+export function setWorkerPoolDefaults(object: v1.WorkerPool & runtime.VersionedObject): void {
   runtime.defaultMetadata(object);
-  object.spec ??= {};
+  if (!runtime.isPresent(object.spec)) object.spec = { workers: 1 };
   if (runtime.isPresent(object.spec)) setWorkerPoolSpecDefaults(object.spec);
 }
 
 function setWorkerPoolSpecDefaults(object: v1.WorkerPoolSpec): void {
-  object.workers ??= 1;
+  if (!runtime.isPresent(object.workers)) object.workers = 1;
 }
