@@ -1,6 +1,7 @@
 export { defineAdmissionPlugin, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
 export { durationFlag } from './commands/controller/controller-flags.js';
+export { controllerRbac } from './commands/controller/controller-rbac.js';
 export type { Crds } from './crd/crds.js';
 export { loadCrds } from './crd/load-crds.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';

@@ -74,6 +74,16 @@ export const hasCode = (error: unknown, code: number): error is ApiError =>
 /** Whether the server answered 404. */
 export const isNotFound = (error: unknown): boolean => hasCode(error, 404);
 
+/** The call's result, or undefined if the server answered 404. */
+export async function orAbsent<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
 /** A create found the name taken. */
 export const isAlreadyExists = (error: unknown): boolean => hasCode(error, 409) && error.reason === 'AlreadyExists';
 

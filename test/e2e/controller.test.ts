@@ -1,21 +1,12 @@
 import { expect } from 'chai';
 import { inCheckout } from '../../hack/checkout.js';
+import { controllerRbac } from '../../src/apiserver/index.js';
+import { controllers } from '../../src/restaurant/controllers/index.js';
 import { apply } from '../../src/testing/control-plane/apply.js';
 import { eventually, freshNamespace, plane, server } from './support/index.js';
-import { GROUP, mergePatch, order, ordersIn, pizza, topping, TOPPINGS, useRestaurant } from './support/restaurant.js';
+import { mergePatch, order, ordersIn, pizza, topping, TOPPINGS, useRestaurant } from './support/restaurant.js';
 
-const RBAC = 'rbac.authorization.k8s.io';
 const LEASE = 'pizza-apiserver-controller';
-const EVERYWHERE = [
-  { apiGroups: [GROUP], resources: ['orders', 'pizzas', 'toppings'], verbs: ['get', 'list', 'watch'] },
-  { apiGroups: [GROUP], resources: ['orders/status', 'pizzas/status'], verbs: ['update', 'patch'] },
-  { apiGroups: [GROUP], resources: ['orders'], verbs: ['delete'] },
-  { apiGroups: [''], resources: ['events'], verbs: ['create', 'patch'] },
-];
-const AT_HOME = [
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], resourceNames: [LEASE], verbs: ['get', 'update'] },
-];
 
 describe('the controller', () => {
   const here = useRestaurant();
@@ -23,22 +14,11 @@ describe('the controller', () => {
   let started = 0;
   let home, user, orders, truffle;
 
-  before('grant it its permissions and no more', async () => {
+  before('grant it what its definition asks for, and no more', async () => {
     home = await freshNamespace('controller');
     user = await plane.users.serviceAccount(home, 'controller');
-    for (const [kind, namespace, rules] of [
-      ['ClusterRole', undefined, EVERYWHERE],
-      ['Role', home, AT_HOME],
-    ]) {
-      const common = { apiVersion: `${RBAC}/v1`, metadata: { name: home, namespace } };
-      const subjects = [{ kind: 'ServiceAccount', namespace: home, name: 'controller' }];
-      await apply(plane.client, { ...common, kind, rules });
-      await apply(plane.client, {
-        ...common,
-        kind: `${kind}Binding`,
-        roleRef: { apiGroup: RBAC, kind, name: home },
-        subjects,
-      });
+    for (const manifest of controllerRbac({ name: home, controllers }, { namespace: home, lease: LEASE })) {
+      await apply(plane.client, manifest);
     }
   });
   beforeEach(async () => {

@@ -19,7 +19,7 @@ export function commandLine(api: ApiDefinition): Command {
     .addCommand(setAsideCommand(api))
     .addCommand(crdCommand())
     .addCommand(doctorCommand(api));
-  if (api.controllers) program.addCommand(controllerCommand(api, api.controllers));
+  if (api.controllers) program.addCommand(controllerCommand(api));
   for (const own of api.commands ?? []) {
     const command = program.command(own.name).description(own.description);
     command

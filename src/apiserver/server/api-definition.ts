@@ -14,7 +14,7 @@ export interface ApiDefinition {
   /** In running order. */
   readonly admission?: readonly AdmissionPlugin[];
   /** With these, the program has a `controller` command. */
-  readonly controllers?: ControllersDefinition;
+  readonly controllers?: ControllersDefinition | readonly ControllersDefinition[];
   /** More places to keep objects, by the scheme of their storage URL: `file` for `--storage=file:PATH`. */
   readonly backends?: Readonly<Record<string, BackendOpener>>;
   /** Further commands of the program. */

@@ -25,8 +25,24 @@ export interface Trigger {
   readonly subscribe: (enqueue: (object: NamedObject) => void) => () => void;
 }
 
+/** How a reconcile ended, in controller-runtime's words. */
+export type Outcome = 'success' | 'error' | 'requeue_after';
+
+/** Hears what one run of a loop does. */
+export interface LoopObserver {
+  added(key: string): void;
+  started(key: string): void;
+  finished(key: string, outcome: Outcome): void;
+  stopped(): void;
+}
+
+/** Where loops are measured. The `controller` command has one. */
+export interface LoopMetrics {
+  observe(controller: string, workers: number): LoopObserver;
+}
+
 export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' | 'clock'> {
-  /** For the log. */
+  /** For the log and the metrics. */
   readonly name: string;
   readonly triggers: readonly Trigger[];
   /** Brings one object to its wanted state. If it throws, it is tried again with backoff. */
@@ -34,6 +50,7 @@ export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' |
   /** How many objects are reconciled at once. No object is ever with two workers. */
   readonly workers?: number;
   readonly log: Logger;
+  readonly metrics?: LoopMetrics;
   readonly signal: AbortSignal;
 }
 
@@ -90,7 +107,8 @@ export const changesOf = <T extends NamedObject>(informer: Source<T>): Trigger =
 export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<void> {
   const { triggers, workers = 1, retries, clock } = options;
   if (!Number.isInteger(workers) || workers < 1) throw new RangeError('workers must be a whole number from 1');
-  const queue = new WorkQueue({ retries, clock });
+  const observer = options.metrics?.observe(options.name, workers);
+  const queue = new WorkQueue({ retries, clock, onAdd: (key) => observer?.added(key) });
   const stopping = new AbortController();
   const { signal } = stopping;
   // Each worker's requests listen to it.
@@ -101,24 +119,32 @@ export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<v
   const undo = [onAbort(options.signal, () => stopping.abort()), ...triggers.map((each) => each.subscribe(enqueue))];
   try {
     await Promise.all(triggers.map((each) => each.whenSynced(signal)));
-    await Promise.all(Array.from({ length: workers }, () => work(queue, { ...options, signal })));
+    await Promise.all(Array.from({ length: workers }, () => work(queue, observer, { ...options, signal })));
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
     stopping.abort();
     for (const step of undo) step();
+    observer?.stopped();
   }
 }
 
-async function work(queue: WorkQueue, { name: controller, reconcile, log, signal }: ReconcileLoopOptions) {
+async function work(
+  queue: WorkQueue,
+  observer: LoopObserver | undefined,
+  { name: controller, reconcile, log, signal }: ReconcileLoopOptions,
+) {
   for await (const key of queue) {
     const [namespace = '', name = ''] = key.split('/');
+    observer?.started(key);
     try {
-      const result = await reconcile({ name, namespace }, signal);
+      const delayMs = (await reconcile({ name, namespace }, signal))?.requeueAfterMs;
       queue.forget(key);
-      if (result !== undefined) queue.addAfter(key, result.requeueAfterMs);
+      if (delayMs !== undefined) queue.addAfter(key, delayMs);
+      observer?.finished(key, delayMs === undefined ? 'success' : 'requeue_after');
     } catch (err) {
       if (signal.aborted) return;
+      observer?.finished(key, 'error');
       // These two mean only that the informer is a moment behind.
       const level = isConflict(err) || isNotFound(err) ? 'debug' : 'warn';
       log[level]({ controller, namespace, name, err, retryInMs: queue.retry(key) }, 'cannot reconcile');

@@ -6,6 +6,8 @@ export interface WorkQueueOptions {
   /** How many keys may be queued, and how many may be delayed. Adding one more throws. */
   readonly maxKeys?: number;
   readonly clock?: Clock;
+  /** Hears of each key that is due for work, even if it was already. */
+  readonly onAdd?: (key: string) => void;
 }
 
 /** A key is held once, so this is a number of objects, and more than an informer could hold beside it. */
@@ -36,6 +38,7 @@ export class WorkQueue {
   readonly #clock: Clock;
   readonly #limiter: RetryLimiter;
   readonly #maxKeys: number;
+  readonly #onAdd: WorkQueueOptions['onAdd'];
   readonly #queue = new Set<string>();
   /** Kept between takes: a new iterator would step over every deleted entry again. */
   readonly #order = this.#queue.values();
@@ -44,10 +47,11 @@ export class WorkQueue {
   readonly #idleWorkers: ((key: string | undefined) => void)[] = [];
   #isClosed = false;
 
-  constructor({ retries, maxKeys = MAX_KEYS, clock = systemClock }: WorkQueueOptions = {}) {
+  constructor({ retries, maxKeys = MAX_KEYS, clock = systemClock, onAdd }: WorkQueueOptions = {}) {
     this.#clock = clock;
     this.#limiter = new RetryLimiter({ ...DEFAULT_RETRY_LIMITS, ...retries }, clock);
     this.#maxKeys = maxKeys;
+    this.#onAdd = onAdd;
   }
 
   /** The keys that wait for a worker now. */
@@ -135,6 +139,7 @@ export class WorkQueue {
 
   #enqueue(key: string): void {
     if (this.#isClosed) return;
+    this.#onAdd?.(key);
     if (this.#processing.has(key)) {
       this.#processing.set(key, { isDirty: true });
       return;

@@ -1,5 +1,5 @@
 import { isRecord } from '../../machinery/json.js';
-import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import type { Call, ClusterClient } from '../cluster-client.js';
 import { stringAt } from '../fields.js';
 
@@ -11,7 +11,7 @@ export interface ResourceType {
 }
 
 /** An object as the server sends it. */
-export type Named<T extends VersionedObject> = T & { metadata: { name: string } };
+export type Named<T extends HubObject> = T & { metadata: { name: string } };
 
 /** Options of every call of a typed client. */
 export interface CallOptions {
@@ -53,7 +53,9 @@ export class Endpoint<T extends VersionedObject> {
 
   /** The items of a built-in list name no type, and a write must. */
   withType<Body extends object>(body: Body): Body & Pick<VersionedObject, 'apiVersion' | 'kind'> {
-    return { apiVersion: this.type.apiVersion, kind: this.type.kind, ...body };
+    // An instance of one of client-node's classes has both fields, as undefined.
+    const apiVersion = stringAt(body, 'apiVersion') || this.type.apiVersion;
+    return { ...body, apiVersion, kind: stringAt(body, 'kind') || this.type.kind };
   }
 
   /** Checks the type and the name. For the rest, the server has held the object to the schema that `T` stands for. */

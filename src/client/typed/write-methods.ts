@@ -1,5 +1,6 @@
 import type { JsonValue } from '../../machinery/meta/scalars.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { ForeignObject } from './as-json.js';
 import type { CallOptions, Endpoint, Named, Query } from './endpoint.js';
 
 /** An object to write. The client adds `apiVersion` and `kind`. */
@@ -44,21 +45,25 @@ export interface ApplyOptions extends WriteOptions {
   readonly force?: boolean;
 }
 
-export interface WriteMethods<T extends VersionedObject> {
+/** `Foreign` is another library's type for the same objects, which writes take too. */
+export interface WriteMethods<T extends VersionedObject, Foreign extends ForeignObject = never> {
   /** Fails with a conflict if the object has changed since its `resourceVersion`. */
-  update: (object: Draft<T>, options?: WriteOptions) => Promise<Named<T>>;
+  update: (object: Draft<T> | Foreign, options?: WriteOptions) => Promise<Named<T>>;
   /** An object is sent as a merge patch, and a list as a JSON patch. */
   patch: (name: string, patch: Patch<T>, options?: PatchOptions) => Promise<Named<T>>;
   /** Server-side apply. */
-  apply: (object: Applied<T>, options: ApplyOptions) => Promise<Named<T>>;
+  apply: (object: Applied<T> | Foreign, options: ApplyOptions) => Promise<Named<T>>;
 }
 
 /** The three ways to change an object, or one of its subresources. */
-export function writeMethods<T extends VersionedObject>(endpoint: Endpoint<T>, subresource?: string): WriteMethods<T> {
+export function writeMethods<T extends VersionedObject>(
+  endpoint: Endpoint<T>,
+  subresource?: string,
+): WriteMethods<T, ForeignObject> {
   const pathOf = (name?: string) => endpoint.pathOf(name, subresource);
   return {
     async update(object, options = {}) {
-      const path = pathOf(object.metadata.name);
+      const path = pathOf(object.metadata?.name);
       return endpoint.fetch(
         { method: 'PUT', path, query: writeQuery(options), body: endpoint.withType(object) },
         options,
@@ -75,7 +80,7 @@ export function writeMethods<T extends VersionedObject>(endpoint: Endpoint<T>, s
     },
 
     async apply(object, options) {
-      const path = pathOf(object.metadata.name);
+      const path = pathOf(object.metadata?.name);
       const query = { ...writeQuery(options), force: options.force };
       const contentType = 'application/apply-patch+yaml';
       return endpoint.fetch({ method: 'PATCH', path, query, contentType, body: endpoint.withType(object) }, options);

@@ -12,3 +12,7 @@ export interface ObjectType<T extends VersionedObject = VersionedObject, IsNames
   /** Never set. It carries the objects' type. */
   readonly object?: T;
 }
+
+/** Empty for the core group. */
+export const groupOf = ({ apiVersion }: Pick<ObjectType, 'apiVersion'>): string =>
+  apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));

@@ -55,6 +55,7 @@ export const FLAGS = {
   renewDeadlineMs: durationFlag('--leader-elect-renew-deadline', 'how long the leader works without a renewal', '10s'),
   retryPeriodMs: durationFlag('--leader-elect-retry-period', 'the pause between tries to take or renew the Lease', '2s'),
   healthAddress: defineFlag('--health-probe-bind-address <address>', 'where to serve /healthz and /readyz; 0 for nowhere', '0', bindAddress),
+  metricsAddress: defineFlag('--metrics-bind-address <address>', 'where to serve /metrics; 0 for nowhere', '0', bindAddress),
   verbosity: defineFlag('-v, --v <level>', '2 adds debugging detail', '0', (text) => integerBetween(0, 10)(text, 0)),
 };
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { hostname } from 'node:os';
+import { runTogether } from '../../../client/controller/definition.js';
 import { EventRecorder } from '../../../client/controller/event-recorder.js';
 import { runAsLeader } from '../../../client/controller/leader-election.js';
 import { podNamespace } from '../../../client/cluster-config.js';
@@ -11,10 +12,12 @@ import { openServerLog } from '../../logging/server-log.js';
 import type { ApiDefinition, ControllerContext, ControllersDefinition } from '../../server/api-definition.js';
 import { Closers } from '../../server/closers.js';
 import { FLAGS, type BindAddress } from './controller-flags.js';
+import { ControllerMetrics } from './controller-metrics.js';
+import { componentOf } from './controller-rbac.js';
 
 interface Run {
   readonly api: ApiDefinition;
-  readonly controllers: ControllersDefinition;
+  readonly controllers: readonly ControllersDefinition[];
   readonly flag: ControllerContext['flag'];
   readonly stopping: Promise<NodeJS.Signals>;
 }
@@ -29,16 +32,25 @@ export async function runControllers({ api, controllers, flag, stopping }: Run):
 
   const closers = new Closers();
   try {
-    const component = `${api.name}-controller`;
+    const component = componentOf(api);
     const kubeconfig = flag(FLAGS.kubeconfig);
     const cluster = closers.add(await connectToCluster(kubeconfig));
     const events = closers.add(new EventRecorder({ client: cluster, component, log }));
-    const work = (signal: AbortSignal) => controllers.run({ cluster, events, log, signal, flag });
+    const metrics = new ControllerMetrics();
+    const work = (signal: AbortSignal) => runTogether(controllers, { cluster, events, log, metrics, signal, flag });
 
     // A candidate is ready once it could take over, so a roll-out with wrong permissions stops at its first pod.
     let isReady = !flag(FLAGS.leaderElect);
-    const address = flag(FLAGS.healthAddress);
-    if (address) closers.add(await serveHealthProbes(address, () => isReady));
+    const [healthAddress, metricsAddress] = [flag(FLAGS.healthAddress), flag(FLAGS.metricsAddress)];
+    if (healthAddress)
+      closers.add(
+        await serve(
+          'the health probes',
+          healthAddress,
+          healthPages(() => isReady),
+        ),
+      );
+    if (metricsAddress) closers.add(await serve('the metrics', metricsAddress, metricsPages(metrics)));
     log.info({ version: api.version }, 'started');
     if (!flag(FLAGS.leaderElect)) {
       await work(stop.signal);
@@ -54,30 +66,55 @@ export async function runControllers({ api, controllers, flag, stopping }: Run):
       renewDeadlineMs: flag(FLAGS.renewDeadlineMs),
       retryPeriodMs: flag(FLAGS.retryPeriodMs),
     };
-    await runAsLeader({ ...election, log, signal: stop.signal, onContact: () => (isReady = true) }, work);
+    metrics.setLeading(election.name, false);
+    await runAsLeader({ ...election, log, signal: stop.signal, onContact: () => (isReady = true) }, (signal) => {
+      metrics.setLeading(election.name, true);
+      return work(signal).finally(() => metrics.setLeading(election.name, false));
+    });
   } finally {
     await closers.close();
   }
 }
 
-/** Connections to a controller's health port. A kubelet uses a few. */
+interface Page {
+  readonly code: number;
+  readonly text: string;
+  readonly type?: string;
+}
+
+type Pages = (path: string) => Promise<Page> | Page | undefined;
+
+const healthPages =
+  (isReady: () => boolean): Pages =>
+  (path) => {
+    if (path === '/readyz' && !isReady()) return { code: 500, text: 'the lease has not been reached yet' };
+    return path === '/healthz' || path === '/readyz' ? { code: 200, text: 'ok' } : undefined;
+  };
+
+const metricsPages =
+  (metrics: ControllerMetrics): Pages =>
+  (path) =>
+    path === '/metrics'
+      ? metrics.text().then((text) => ({ code: 200, text, type: metrics.registry.contentType }))
+      : undefined;
+
+/** Connections to a controller's health port, or to its metrics port. A kubelet or a Prometheus uses a few. */
 const MAX_CONNECTIONS = 256;
 const IDLE_MS = 10_000;
 
-/** Serves `/healthz` and `/readyz` over plain HTTP, to anyone. They tell nothing else. */
-async function serveHealthProbes(address: BindAddress, isReady: () => boolean): Promise<{ close(): void }> {
+/** Over plain HTTP, to anyone. No page names an object. */
+async function serve(what: string, address: BindAddress, pages: Pages): Promise<{ close(): void }> {
   const server = createServer((request, response) => {
-    const answer = (code: number, text: string) => response.writeHead(code, { 'content-type': 'text/plain' }).end(text);
-    const path = request.url?.split('?', 1)[0];
-    if (path !== '/healthz' && path !== '/readyz') answer(404, 'not found');
-    else if (path === '/readyz' && !isReady()) answer(500, 'the lease has not been reached yet');
-    else answer(200, 'ok');
+    const send = ({ code, text, type = 'text/plain' }: Page) =>
+      response.writeHead(code, { 'content-type': type }).end(text);
+    const page = pages(request.url?.split('?', 1)[0] ?? '') ?? { code: 404, text: 'not found' };
+    Promise.resolve(page).then(send, (error: unknown) => send({ code: 500, text: messageOf(error) }));
   }).setTimeout(IDLE_MS);
   server.maxConnections = MAX_CONNECTIONS;
   try {
     await once(server.listen(address.port, address.host), 'listening');
   } catch (error) {
-    throw new Error(`cannot serve the health probes: ${messageOf(error)}`, { cause: error });
+    throw new Error(`cannot serve ${what}: ${messageOf(error)}`, { cause: error });
   }
   return { close: () => server.close().closeAllConnections() };
 }

@@ -47,3 +47,48 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1beta1Kinds: {
+  readonly Pizza: client.ObjectType<v1beta1.Pizza, true>;
+  readonly Order: client.ObjectType<v1beta1.Order, true>;
+  readonly PizzaQuote: client.ObjectType<v1beta1.PizzaQuote, true>;
+} = {
+  Pizza: {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+    kind: 'Pizza',
+    plural: 'pizzas',
+    namespaced: true,
+  },
+  Order: {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+    kind: 'Order',
+    plural: 'orders',
+    namespaced: true,
+  },
+  PizzaQuote: {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+    kind: 'PizzaQuote',
+    plural: 'pizzaquotes',
+    namespaced: true,
+  },
+};
+export { v1beta1Kinds as v1beta1 };
+
+const v1alpha1Kinds: {
+  readonly Pizza: client.ObjectType<v1alpha1.Pizza, true>;
+  readonly Topping: client.ObjectType<v1alpha1.Topping, false>;
+} = {
+  Pizza: {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+    kind: 'Pizza',
+    plural: 'pizzas',
+    namespaced: true,
+  },
+  Topping: {
+    apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+    kind: 'Topping',
+    plural: 'toppings',
+    namespaced: false,
+  },
+};
+export { v1alpha1Kinds as v1alpha1 };

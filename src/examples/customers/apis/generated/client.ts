@@ -17,3 +17,10 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1Kinds: {
+  readonly Customer: client.ObjectType<v1.Customer, true>;
+} = {
+  Customer: { apiVersion: 'crm.example.com/v1', kind: 'Customer', plural: 'customers', namespaced: true },
+};
+export { v1Kinds as v1 };

@@ -17,3 +17,15 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1beta2Kinds: {
+  readonly MetricValueList: client.ObjectType<v1beta2.MetricValueList, true>;
+} = {
+  MetricValueList: {
+    apiVersion: 'custom.metrics.k8s.io/v1beta2',
+    kind: 'MetricValueList',
+    plural: 'services',
+    namespaced: true,
+  },
+};
+export { v1beta2Kinds as v1beta2 };

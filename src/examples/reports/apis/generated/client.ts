@@ -17,3 +17,10 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1Kinds: {
+  readonly Report: client.ObjectType<v1.Report, true>;
+} = {
+  Report: { apiVersion: 'scans.example.com/v1', kind: 'Report', plural: 'reports', namespaced: true },
+};
+export { v1Kinds as v1 };

@@ -17,3 +17,10 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1Kinds: {
+  readonly Ticket: client.ObjectType<v1.Ticket, true>;
+} = {
+  Ticket: { apiVersion: 'helpdesk.example.com/v1', kind: 'Ticket', plural: 'tickets', namespaced: true },
+};
+export { v1Kinds as v1 };

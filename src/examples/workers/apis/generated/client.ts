@@ -17,3 +17,10 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
     }),
   },
 });
+
+const v1Kinds: {
+  readonly WorkerPool: client.ObjectType<v1.WorkerPool, true>;
+} = {
+  WorkerPool: { apiVersion: 'workers.example.com/v1', kind: 'WorkerPool', plural: 'workerpools', namespaced: true },
+};
+export { v1Kinds as v1 };
