@@ -37,6 +37,8 @@ export type Shape =
   | { readonly kind: 'list' | 'map'; readonly element: Value }
   | { readonly kind: 'object'; readonly type: ObjectType }
   | { readonly kind: 'ObjectMeta' | 'JsonValue' | 'JsonObject' | 'IntOrString' }
+  /** One of Kubernetes' own types, such as `PodSpec`, or a field of one, such as `Container.env`. The library has its schema. */
+  | { readonly kind: 'CoreValue'; readonly name: string }
   /** Stands in for a type that was reported, so that it causes no further reports. No emitter meets one. */
   | { readonly kind: 'unreadable' };
 
@@ -164,6 +166,12 @@ export const fieldNamed = (type: ObjectType, name: string): Field | undefined =>
 /** The value itself, then the elements of each list or map, inwards. */
 export const layersOf = (value: Value): Value[] =>
   'element' in value.shape ? [value, ...layersOf(value.shape.element)] : [value];
+
+/** The name of the Kubernetes type that a value is or, through any lists and maps, holds. */
+export function coreNameWithin({ shape }: Value): string | undefined {
+  if ('element' in shape) return coreNameWithin(shape.element);
+  return shape.kind === 'CoreValue' ? shape.name : undefined;
+}
 
 /** The object type that a value is or, through any lists and maps, holds. */
 export function objectWithin({ shape }: Value): ObjectType | undefined {

@@ -1,6 +1,7 @@
+import { libraryDefinitions } from '../../core/schemas.js';
 import { REF_PREFIX, valuesOf, type Schema } from '../../machinery/scheme/schema.js';
 import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType } from '../model.js';
-import { objectSchema } from './json-schema.js';
+import { objectSchema, withoutUndefined } from './json-schema.js';
 import { GENERATED_MARK } from './source-file.js';
 import { writeManifests } from '../../machinery/codec/write-yaml.js';
 
@@ -63,16 +64,20 @@ const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length 
 
 const jsonPath = (path: readonly string[]): string => `.${path.join('.')}`;
 
-/** A kind's schema as a CRD must have it: with no references, no patch strategies and no rules for the metadata. */
+/** A kind's schema as a CRD must have it: with no references, no patch strategies and no rules for its own metadata. */
 export function structuralSchema(kind: ObjectType): Schema {
   const named = new Map(reachableFrom(kind).map((type) => [REF_PREFIX + type.name, objectSchema(type, '')]));
 
   function inline(schema: Schema, enclosing: readonly string[]): Schema {
-    const { $ref, 'x-kubernetes-patch-strategy': _strategy, 'x-kubernetes-patch-merge-key': _key, ...rest } = schema;
+    const {
+      $ref,
+      uniqueItems: _unique,
+      'x-kubernetes-patch-strategy': _strategy,
+      'x-kubernetes-patch-merge-key': _key,
+      ...rest
+    } = schema;
     if ($ref !== undefined) {
-      const target = named.get($ref);
-      // The one type from outside the API is ObjectMeta, which kube-apiserver knows.
-      if (target === undefined) return { type: 'object' };
+      const target = named.get($ref) ?? libraryDefinitions[$ref.slice(REF_PREFIX.length)];
       // A type that holds itself cannot be written out, so its inner levels go unchecked.
       if (enclosing.includes($ref)) return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
       return inline({ ...target, ...withoutUndefined(rest) }, [...enclosing, $ref]);
@@ -89,8 +94,7 @@ export function structuralSchema(kind: ObjectType): Schema {
     };
   }
 
-  return inline({ $ref: REF_PREFIX + kind.name }, []);
+  const root = inline({ $ref: REF_PREFIX + kind.name }, []);
+  // kube-apiserver knows the object's own metadata. From any other, such as a template's, it prunes what is not declared.
+  return { ...root, properties: { ...root.properties, metadata: { type: 'object' } } };
 }
-
-const withoutUndefined = (schema: Schema): Schema =>
-  Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));

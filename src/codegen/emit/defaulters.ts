@@ -1,5 +1,7 @@
+import { coreNode } from '../../core/schemas.js';
 import { isList, isRecord, ownValue } from '../../machinery/json.js';
 import {
+  coreNameWithin,
   isKind,
   objectWithin,
   reachableFrom,
@@ -17,11 +19,19 @@ export const defaulterName = ({ name }: ObjectType): string => `set${name}Defaul
 
 const hasDefault = (field: Field): boolean => field.default !== undefined;
 
+function holdsCoreDefaults({ value }: Field): boolean {
+  const name = coreNameWithin(value);
+  return name !== undefined && coreNode(name).uses('default');
+}
+
 /** Exports a defaulter for each kind. Each applies `@default`, calls the hand-written defaulter, and then descends. */
 export function emitDefaulters(file: SourceFile, version: Version): void {
   const needsDefaults = (type: ObjectType | undefined) =>
     type !== undefined &&
-    reachableFrom(type).some((held) => version.handDefaulted.has(held) || held.fields.some(hasDefault));
+    reachableFrom(type).some(
+      (held) =>
+        version.handDefaulted.has(held) || held.fields.some((field) => hasDefault(field) || holdsCoreDefaults(field)),
+    );
 
   for (const type of version.types.filter((candidate) => isKind(candidate) || needsDefaults(candidate))) {
     const byHand = version.handDefaulted.has(type) && file.import('handWritten', version.defaultsFile);
@@ -30,10 +40,10 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
       ...type.fields.filter(hasDefault).map((field) => fill(file, field)),
       ...(byHand ? [`${byHand}.${handDefaulterName(type.name)}(object);`] : []),
       ...type.fields
-        .filter(({ value }) => needsDefaults(objectWithin(value)))
+        .filter((field) => needsDefaults(objectWithin(field.value)) || holdsCoreDefaults(field))
         .map(({ name, value }) => {
           const held = access('object', name);
-          return `if (${file.runtime('isPresent')}(${held})) ${descend(held, value)}`;
+          return `if (${file.runtime('isPresent')}(${held})) ${descend(file, held, value)}`;
         }),
     ];
     const head = `${isKind(type) ? 'export ' : ''}function ${defaulterName(type)}`;
@@ -72,10 +82,11 @@ function completed(json: unknown, { shape }: Value): unknown {
   return { ...json, ...Object.fromEntries(fields) };
 }
 
-function descend(held: string, { shape }: Value, depth = 1): string {
+function descend(file: SourceFile, held: string, { shape }: Value, depth = 1): string {
   if (shape.kind === 'object') return `${defaulterName(shape.type)}(${held});`;
+  if (shape.kind === 'CoreValue') return `${file.coreRuntime('setDefaults')}(${literal(shape.name)}, ${held});`;
   if (!('element' in shape)) return '';
   const item = depth === 1 ? 'item' : `item${depth}`;
   const items = shape.kind === 'list' ? held : `Object.values(${held})`;
-  return `for (const ${item} of ${items}) ${descend(item, shape.element, depth + 1)}`;
+  return `for (const ${item} of ${items}) ${descend(file, item, shape.element, depth + 1)}`;
 }

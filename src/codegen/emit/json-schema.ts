@@ -1,3 +1,4 @@
+import { coreSchema } from '../../core/schemas.js';
 import { META_PREFIX, REF_PREFIX, type Schema } from '../../machinery/scheme/schema.js';
 import { combineRules, type Field, type ObjectType, type Rules, type Value } from '../model.js';
 
@@ -24,8 +25,12 @@ function valueSchema(value: Value, prefix: string): Schema {
   // Keywords beside a reference take the place of the type's own.
   const ofType = shape.kind === 'object' && value.rules.rule ? { rule: shape.type.rules.rule } : {};
   const rules = combineRules(ofType, value.rules);
-  return { ...shapeKeywords(value, prefix), description, ...ruleKeywords(rules), ...patchKeywords(value) };
+  const marked = withoutUndefined({ description, ...ruleKeywords(rules), ...patchKeywords(value) });
+  return { ...shapeKeywords(value, prefix), ...marked };
 }
+
+export const withoutUndefined = (schema: Schema): Schema =>
+  Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
 
 function shapeKeywords({ shape, rules }: Value, prefix: string): Schema {
   switch (shape.kind) {
@@ -37,6 +42,8 @@ function shapeKeywords({ shape, rules }: Value, prefix: string): Schema {
       return shape.type.inline ? objectSchema(shape.type, prefix) : { $ref: REF_PREFIX + prefix + shape.type.name };
     case 'ObjectMeta':
       return { $ref: `${REF_PREFIX}${META_PREFIX}ObjectMeta` };
+    case 'CoreValue':
+      return coreSchema(shape.name);
     case 'JsonObject':
       return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
     case 'IntOrString':

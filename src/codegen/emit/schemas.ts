@@ -1,4 +1,4 @@
-import { isKind, reachableFrom, type ObjectType, type TypeSet } from '../model.js';
+import { coreNameWithin, isKind, reachableFrom, type ObjectType, type TypeSet } from '../model.js';
 import { camelCase } from '../names.js';
 import { objectSchema } from './json-schema.js';
 import type { SourceFile } from './source-file.js';
@@ -24,7 +24,13 @@ function addDefinitions(file: SourceFile, { types, definitionPrefix }: TypeSet):
 export function emitSchemas(file: SourceFile, set: TypeSet): void {
   addDefinitions(file, set);
   for (const kind of set.types.filter(isKind)) {
-    const definitions = [`...${file.runtime('metaDefinitions')}`, ...definitionEntries(set, reachableFrom(kind))];
+    const types = reachableFrom(kind);
+    const core = new Set(types.flatMap(({ fields }) => fields.flatMap(({ value }) => coreNameWithin(value) ?? [])));
+    const definitions = [
+      `...${file.runtime('metaDefinitions')}`,
+      ...(core.size > 0 ? [`...${file.coreRuntime('definitionsFor')}(${literal([...core])})`] : []),
+      ...definitionEntries(set, types),
+    ];
     const document = braces([
       `root: ${literal(set.definitionPrefix + kind.name)}`,
       `definitions: ${braces(definitions)}`,

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { ObjectType, TypeSet } from '../model.js';
 
 /** The first line of every generated file, in the form that tools recognise. */
@@ -34,6 +34,12 @@ export class SourceFile {
 
   runtimeType(name: string): string {
     return `${this.import('runtime', this.#runtime, { typeOnly: true })}.${name}`;
+  }
+
+  /** The part of the runtime that only a kind with one of Kubernetes' own types needs. */
+  coreRuntime(name: string): string {
+    const runtime = this.#runtime;
+    return `${this.import('core', isAbsolute(runtime) ? join(runtime, '../../core/runtime.ts') : `${runtime}/core`)}.${name}`;
   }
 
   typeName(set: TypeSet, type: ObjectType): string {

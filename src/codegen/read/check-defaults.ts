@@ -1,3 +1,6 @@
+import { coreNode } from '../../core/schemas.js';
+import { fieldTypeProblem } from '../../machinery/managed-fields/field-types.js';
+import { validateValue } from '../../machinery/validation/schema-validator.js';
 import { isList, isRecord, ownValue } from '../../machinery/json.js';
 import { fieldNamed, type Field, type ObjectType, type Rules, type TypeSet, type Value } from '../model.js';
 import type { Report } from '../problems.js';
@@ -44,6 +47,8 @@ function violations(json: unknown, { shape, rules }: Value, where: Where): strin
         ...must([...outside(json.length, rules, 'minItems', 'maxItems'), ...uniquenessConstraints(json, rules)]),
         ...json.flatMap((item, index) => violations(item, shape.element, inside(where, `[${index}]`))),
       ];
+    case 'CoreValue':
+      return coreViolations(json, shape.name, where);
     case 'JsonValue':
     case 'unreadable':
       return [];
@@ -57,6 +62,12 @@ function violations(json: unknown, { shape, rules }: Value, where: Where): strin
       return [...sized, ...entries.flatMap(([key, item]) => violations(item, shape.element, inside(where, `.${key}`)))];
     }
   }
+}
+
+function coreViolations(json: unknown, name: string, { path }: Where): string[] {
+  const mistyped = fieldTypeProblem(coreNode(name), json);
+  if (mistyped !== undefined) return [path + mistyped];
+  return validateValue(coreNode(name), json, { prefix: path }).map(({ field, message }) => `${field}: ${message}`);
 }
 
 function fieldViolations(json: Record<string, unknown>, type: ObjectType, where: Where): string[] {

@@ -1,3 +1,4 @@
+import { coreNode } from '../../core/schemas.js';
 import { fieldNamed, isScalar, layersOf, type Rules, type Shape, type TypeSet, type Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
 
@@ -14,10 +15,10 @@ const AUDIENCES: readonly Audience[] = [
   { rules: ['minItems', 'maxItems', 'listType', 'listMapKeys'], shapes: ['list'], called: 'a list' },
   {
     rules: ['minProperties', 'maxProperties', 'mapType'],
-    shapes: ['map', 'object', 'JsonObject'],
+    shapes: ['map', 'object', 'JsonObject', 'CoreValue'],
     called: 'a map or an object',
   },
-  { rules: ['patchStrategy'], shapes: ['object', 'list'], called: 'an object or a list' },
+  { rules: ['patchStrategy'], shapes: ['object', 'list', 'CoreValue'], called: 'an object or a list' },
 ];
 
 const RANGES = [
@@ -59,8 +60,9 @@ function listFaults({ shape, rules: { listType, listMapKeys } }: Value): string[
   if (listType !== 'map') return [];
 
   const item = shape.element.shape;
-  if (item.kind !== 'object') return ['@listType map needs items that are objects'];
+  if (item.kind !== 'object' && item.kind !== 'CoreValue') return ['@listType map needs items that are objects'];
   if (listMapKeys === undefined) return ['@listType map needs @listMapKeys'];
+  if (item.kind === 'CoreValue') return listMapKeys.flatMap((name) => coreKeyFaults(item.name, name));
   return listMapKeys.flatMap((name) => {
     const key = fieldNamed(item.type, name);
     if (key === undefined) return `the key ${name} is not a field of ${item.type.name}`;
@@ -69,8 +71,19 @@ function listFaults({ shape, rules: { listType, listMapKeys } }: Value): string[
   });
 }
 
+function coreKeyFaults(type: string, name: string): string[] {
+  const item = coreNode(type);
+  const key = item.declared(name)?.schema;
+  if (key === undefined) return [`the key ${name} is not a field of ${type}`];
+  if (key.type === 'object' || key.type === 'array') return [`the key ${name} must be a string, a number or a boolean`];
+  if (item.schema.required?.includes(name) || key.default !== undefined) return [];
+  return [`the key ${name} is optional in ${type}: extend that type, and declare ${name} as required`];
+}
+
 function isAtomic(value: Value): boolean {
   const { shape, rules } = value;
+  if (shape.kind === 'CoreValue')
+    return (rules.mapType ?? coreNode(shape.name).schema['x-kubernetes-map-type']) === 'atomic';
   if (shape.kind === 'list') return (rules.listType ?? 'atomic') === 'atomic';
   return isScalar(value) || (rules.mapType ?? (shape.kind === 'object' && shape.type.rules.mapType)) === 'atomic';
 }

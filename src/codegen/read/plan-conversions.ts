@@ -114,6 +114,7 @@ function holds(target: Value, source: Value, direction: Direction): boolean {
   if (to.kind === 'unreadable' || from.kind === 'unreadable') return true;
   if (to.kind !== from.kind) return false;
   if ('element' in to && 'element' in from) return holds(to.element, from.element, direction);
+  if (to.kind === 'CoreValue' && from.kind === 'CoreValue') return to.name === from.name;
   if ('type' in to && 'type' in from) return to.type.name === from.type.name;
   // The other way round, the version's number inherits `@integer`.
   if (direction === 'FromHub' && target.rules.integer && !source.rules.integer) return false;
@@ -125,5 +126,6 @@ function describe({ shape, rules }: Value): string {
   if ('element' in shape) return `${shape.kind} of ${describe(shape.element)}`;
   if ('choices' in shape) return (shape.choices ?? []).map((choice) => JSON.stringify(choice)).join(' | ');
   if (shape.kind === 'object') return shape.type.name;
+  if (shape.kind === 'CoreValue') return shape.name;
   return rules.integer ? 'integer' : shape.kind;
 }

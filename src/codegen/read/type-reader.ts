@@ -5,6 +5,7 @@ import { combineRules, isKind, type Field, type ObjectType, type Shape } from '.
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
+import { withCoreSchema } from './core-types.js';
 import { readDoc } from './doc-comment.js';
 import {
   isKindBase,
@@ -178,7 +179,11 @@ export class TypeReader implements ObjectReader {
       const indexed = `${owner.spell(namespaceOf)}[${JSON.stringify(name)}]`;
       return optional ? `NonNullable<${indexed}>` : indexed;
     };
-    const declared = this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases });
+    const declared = withCoreSchema(
+      member,
+      name,
+      this.#values.read(member.type, { name: owner.name + pascalCase(name), spell, aliases }),
+    );
     const { description, markers } = readDoc(member, 'a field', this.#report);
     const { column, selectable, scale, protobuf, default: ownDefault, ...rules } = markers;
     reportInapplicableRules(rules, declared.shape, place, this.#report);

@@ -3,6 +3,7 @@ import { ts } from '../compiler.js';
 import { combineRules, type ObjectType, type Rules, type Shape, type Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
+import { coreTypeValue } from './core-types.js';
 import { readDoc } from './doc-comment.js';
 import { isNamedObject, mapElementOf, type NamedObject } from './interfaces.js';
 import { isFromLibrary, placeOf, type Sources } from './sources.js';
@@ -95,6 +96,8 @@ export class ValueReader {
     const name = ts.getNameOfDeclaration(declaration)?.getText();
     const known = LIBRARY_SHAPES.find((kind) => kind === name);
     if (known && isFromLibrary(declaration)) return plain({ kind: known });
+    const core = coreTypeValue(declaration);
+    if (core) return core;
     if (isNamedObject(declaration)) return plain(this.#objects.named(declaration, placeOf(node)));
     if (!ts.isTypeAliasDeclaration(declaration)) return this.#unsupported(node);
     if (position.aliases.includes(declaration)) return this.#unsupported(node, 'only an interface may contain itself');

@@ -4,6 +4,8 @@ import { deleteOwn, isList, isRecord, setOwn, valueAt } from '../json.js';
 import { mapValues } from '../scheme/copying.js';
 import { REF_PREFIX, SchemaNode, type Schema, type SchemaDocument, valuesOf } from '../scheme/schema.js';
 import { formatPath, Malformed, MAX_BODY_DEPTH, MAX_STRICT_ERRORS, MAX_OBJECT_DEPTH, tooDeep } from './document.js';
+import { settleQuantity } from '../quantity.js';
+import { isQuantity } from '../validation/typed-dialect.js';
 
 /** The boundary between parsed data and a typed value: every field that is present has the type that `T` gives it. */
 export class Shape<T> {
@@ -71,7 +73,7 @@ function describe({ instancePath, message = 'is invalid' }: ErrorObject, data: u
 
 /**
  * Removes unknown fields and nulls, in place, and returns the path of each unknown field. A null is how YAML
- * spells an empty block, and means the same as leaving the field out.
+ * spells an empty block, and means the same as leaving the field out. A quantity such as 0.5 becomes `500m`, as in a Pod.
  */
 function prune(root: SchemaNode, data: unknown): string[] {
   const unknownPaths: string[] = [];
@@ -83,9 +85,16 @@ function prune(root: SchemaNode, data: unknown): string[] {
     path.push(step);
     const maxDepth = path[0] === 'metadata' ? MAX_BODY_DEPTH : MAX_OBJECT_DEPTH;
     if (path.length >= maxDepth) throw tooDeep(maxDepth);
-    if (isList(value)) value.forEach((item, index) => visit(node?.items, item, index));
+    if (isList(value)) visitItems(node?.items, value);
     else if (isRecord(value)) visitFields(node, value);
     path.pop();
+  }
+
+  function visitItems(node: SchemaNode | undefined, items: unknown[]): void {
+    items.forEach((item, index) => {
+      if (isInexactQuantity(node, item)) items[index] = settleQuantity(item);
+      else visit(node, item, index);
+    });
   }
 
   function visitFields(node: SchemaNode | undefined, record: Record<string, unknown>): void {
@@ -100,6 +109,8 @@ function prune(root: SchemaNode, data: unknown): string[] {
         // A label with no value is a label with an empty one.
         if (node.values?.schema.type === 'string') setOwn(record, key, '');
         else deleteOwn(record, key);
+      } else if (isInexactQuantity(child, value)) {
+        setOwn(record, key, settleQuantity(value));
       } else {
         visit(child, value, key);
       }
@@ -109,6 +120,9 @@ function prune(root: SchemaNode, data: unknown): string[] {
   if (isRecord(data)) visitFields(root, data);
   return unknownPaths;
 }
+
+const isInexactQuantity = (node: SchemaNode | undefined, value: unknown): value is number =>
+  typeof value === 'number' && !Number.isSafeInteger(value) && node !== undefined && isQuantity(node.schema);
 
 const takesAnyValue = (node: SchemaNode | undefined): boolean =>
   node?.isFreeForm === true && node.schema.type === undefined;

@@ -1,13 +1,15 @@
 // To a custom resource any number is well formed, and it is validation that refuses 2.5 for an int32.
 import { isList, isRecord, setOwn } from '../json.js';
+import { settleQuantity } from '../quantity.js';
 import type { SchemaNode } from '../scheme/schema.js';
-import { unmetType } from '../validation/typed-dialect.js';
+import { isQuantity, unmetType } from '../validation/typed-dialect.js';
 import { MAX_OBJECT_DEPTH } from './document.js';
 import type { Decoded, VersionCodec } from './version-codec.js';
 
 interface UnfitNumber {
+  readonly node: SchemaNode;
   readonly value: number;
-  readonly replace: (value: number) => void;
+  readonly replace: (value: number | string) => void;
 }
 
 /** The numbers in integer fields that have a fraction or are out of range. Metadata has rules of its own. */
@@ -18,7 +20,7 @@ export function unfitNumbers(root: SchemaNode, data: unknown): UnfitNumber[] {
     if (node === undefined || depth > MAX_OBJECT_DEPTH) return;
     if (typeof value === 'number') {
       const takesIntegers = node.schema.type === 'integer' || node.schema['x-kubernetes-int-or-string'];
-      if (takesIntegers && unmetType(node.schema, value)) found.push({ value, replace });
+      if (takesIntegers && unmetType(node.schema, value)) found.push({ node, value, replace });
     } else if (isList(value)) {
       value.forEach((item, index) => visit(node.items, item, depth + 1, (other) => (value[index] = other)));
     } else if (isRecord(value)) {
@@ -33,9 +35,18 @@ export function unfitNumbers(root: SchemaNode, data: unknown): UnfitNumber[] {
   return found;
 }
 
+/** Spells each quantity such as 0.5 as decoding does, in place, so that it compares equal to the stored one. */
+export function settleQuantities(root: SchemaNode, data: unknown): void {
+  for (const { node, value, replace } of root.isCustom ? [] : unfitNumbers(root, data)) {
+    if (isQuantity(node.schema)) replace(settleQuantity(value));
+  }
+}
+
 /** Like `codec.decode`, but leaves unfit numbers in the object for validation to find. */
 export function decodeAnyNumbers(codec: VersionCodec, data: unknown): Decoded {
-  const unfit = codec.root.isCustom ? [] : unfitNumbers(codec.root, data);
+  const unfit = codec.root.isCustom
+    ? []
+    : unfitNumbers(codec.root, data).filter(({ node }) => !isQuantity(node.schema));
   for (const { replace } of unfit) replace(0);
   const decoded = codec.decode(data);
   for (const { replace, value } of unfit) replace(value);

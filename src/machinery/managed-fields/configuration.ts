@@ -1,4 +1,5 @@
 import { Malformed } from '../codec/document.js';
+import { settleQuantities } from '../codec/unfit-numbers.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
 import { cloneJson, isRecord, valueAt } from '../json.js';
@@ -23,6 +24,7 @@ export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConf
 
   const problem = root.isCustom ? fieldTypeProblem(root, data) : undeclaredFields(codec, data);
   if (problem !== undefined) throw new Malformed(problem);
+  settleQuantities(root, data);
   checkKeys({ node: root, value: data });
   return data;
 }

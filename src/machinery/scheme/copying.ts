@@ -1,4 +1,4 @@
-import { setOwn } from '../json.js';
+import { cloneJson, setOwn } from '../json.js';
 import type { JsonObject, JsonValue } from '../meta/scalars.js';
 
 /** A new map with each value converted. Undefined values are left out. */
@@ -30,6 +30,10 @@ export function copyJsonObject(object: JsonObject): JsonObject {
   }
   return copy;
 }
+
+/** A deep copy of one of Kubernetes' own types. They are plain data, and too many to have a function each. */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a copy has its original's type
+export const copyCoreValue = <T extends object>(value: T): T => cloneJson(value) as T;
 
 /** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set the rest
