@@ -5,7 +5,7 @@ import type { UserInfo } from '../../machinery/user-info.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
-import type { ObjectReader } from './object-reader.js';
+import type { IndexQuery, ObjectReader } from './object-reader.js';
 import type { Subresource } from './subresources/subresource.js';
 
 /** What a strategy knows about the write in hand. */
@@ -35,17 +35,42 @@ export interface Expiry<Hub extends HubObject> {
   readonly afterSeconds: number;
 }
 
+/**
+ * A way to find a kind's objects by what they hold, with `objects.list` and `tx.list`.
+ *
+ * @example
+ * ```ts
+ * import { defineResource } from 'pizza-apiserver';
+ * import { kinds } from './apis/generated/index.js';
+ *
+ * // No two lamps in the cluster have the same serial number, however many servers take the writes.
+ * export const lamps = defineResource(kinds.Lamp, {
+ *   indexes: { serial: { values: ({ metadata }) => metadata.annotations?.serial, unique: 'cluster' } },
+ * });
+ * ```
+ */
+export interface Index<Hub extends HubObject> {
+  /** None, one or several. They must go by the object alone. */
+  values(object: Hub): string | readonly (string | undefined)[] | undefined;
+  /** Refuses a write that gives its object a value which another has, in any namespace or in its own. */
+  readonly unique?: 'cluster' | 'namespace';
+  /** The index is built again when the text of `values` changes. Raise this when a function that it calls does. */
+  readonly revision?: number;
+}
+
 /** What sets one kind apart. A hook can run more than once for one request, and runs for a dry run too. */
 export interface Strategy<Hub extends HubObject> {
   /** Sets what the server decides, in place, on every create and update. The object is not validated yet. */
   prepare?(object: Hub, context: WriteContext<Hub>): void | Promise<void>;
   /** The rules that markers cannot state. */
-  validate?(object: Hub, context: WriteContext<Hub>): readonly FieldError[];
+  validate?(object: Hub, context: WriteContext<Hub>): readonly FieldError[] | Promise<readonly FieldError[]>;
   /**
    * Runs inside the transaction that stores or removes the object, and may read and change other objects there. It
    * refuses by throwing. Every other write waits for it, so it must be quick, and cannot wait for anything.
    */
   commit?(tx: Transaction, transition: Transition<Hub>): undefined;
+  /** By name. */
+  readonly indexes?: Readonly<Record<string, Index<Hub>>>;
   /** How long a deleted object stays, unless the request says otherwise. At 0 it goes at once, whatever is asked. */
   gracePeriodSeconds?(object: Hub): number;
   /** Deletes each object some time after a moment of its own, as a client would: admission and finalizers apply. */
@@ -76,7 +101,7 @@ export interface Resource {
 }
 
 /** The part of a strategy that does not need the server's store. */
-export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'gracePeriodSeconds' | 'expiry'>;
+export type Rules<Hub extends HubObject> = Omit<Strategy<Hub>, 'commit' | 'indexes' | 'gracePeriodSeconds' | 'expiry'>;
 
 /** A write that is about to be stored. A create has no `before`, and a removal no `after`. */
 export interface Transition<Hub extends HubObject> {
@@ -92,6 +117,8 @@ export interface Transition<Hub extends HubObject> {
 export interface Transaction {
   /** A copy of the object, which shows this transaction's earlier writes. */
   get<Hub extends HubObject>(kind: Kind<Hub>, name: string, namespace?: string): Hub | undefined;
+  /** Copies of the objects that match, in the order of a list. The write in hand does not show yet. */
+  list<Hub extends HubObject>(kind: Kind<Hub>, query: IndexQuery): Hub[];
   /** Throws 409 if the name is taken. */
   create<Hub extends HubObject>(kind: Kind<Hub>, object: Hub): void;
   /** Replaces the object, status included. Throws 404 if there is none. */
@@ -120,6 +147,11 @@ export const defineResource = <Hub extends HubObject>(kind: Kind<Hub>, strategy:
   const afterSeconds = strategy.expiry ? strategy.expiry.afterSeconds : 0;
   if (!(Number.isFinite(afterSeconds) && afterSeconds >= 0)) {
     throw new Error(`the expiry of ${kind.name} must have an afterSeconds of 0 or more, and has ${afterSeconds}`);
+  }
+  for (const [name, index] of Object.entries(strategy.indexes ?? {})) {
+    if (typeof index.values !== 'function' || ![undefined, 'cluster', 'namespace'].includes(index.unique)) {
+      throw new Error(`the index "${name}" of ${kind.name} must be { values, unique?: 'cluster' | 'namespace' }`);
+    }
   }
   return { kind, strategy, home: { type: 'store' } };
 };

@@ -9,7 +9,6 @@ import { Locks } from './locks.js';
 import { sizeLimitOf } from './size-limit.js';
 import { storeReaders } from './stored/store-reader.js';
 import { type SourceContext, storeVerbs } from './stored/store-verbs.js';
-import { storedKinds } from './stored/stored-kinds.js';
 import { serveSubresources } from './subresources/serve.js';
 import type { ServedResource, Verbs } from './verbs.js';
 import { inOneVersion, isCrdWithVersions } from './versions/crd-versions.js';
@@ -28,7 +27,7 @@ interface Dependencies extends SourceContext {
  */
 export function serveResources(deps: Dependencies): ServedResource[] {
   const { resources, store, admission, memory, converter, now } = deps;
-  const readerFor = storeReaders(store, new Set(storedKinds(resources)), converter);
+  const readerFor = storeReaders(store, resources, converter);
   const kinds = [...new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]))];
   const views = new Map(kinds.map((kind) => [kind, viewsOf(kind)]));
   const allCodecs = [...views.values()]

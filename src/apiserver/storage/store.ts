@@ -12,6 +12,7 @@ import { History } from './history/history.js';
 import { Retention } from './history/retention.js';
 import { WaitList } from './history/wait-list.js';
 import { limitsWith, type StoreLimits } from './limits.js';
+import { loadMatches } from './read/load-matches.js';
 import { Loader } from './read/loader.js';
 import { Moments, type MomentQuery } from './read/moments.js';
 import { Objects } from './read/objects.js';
@@ -26,7 +27,7 @@ import { defaultQuotaBytes, type Room } from './write/quota.js';
 import { reindex } from './write/reindexer.js';
 import { WriteQueue } from './write/write-queue.js';
 
-/** The objects that one transaction may have to load. A strategy's transaction may write 1,000. */
+/** The objects and searches that one transaction may have to load. A strategy's transaction may write 1,000. */
 const MAX_MISSES = 5000;
 
 export interface StoreOptions {
@@ -62,6 +63,7 @@ export class Store {
   readonly #loader: Loader | undefined;
   readonly #objects: Objects;
   readonly #history: History;
+  readonly #rows: RowSource;
   readonly #scanner: Scanner;
   readonly #moments: Moments;
   readonly #writeQueue: WriteQueue;
@@ -106,6 +108,7 @@ export class Store {
     this.#objects = new Objects(follower, disk?.loader);
     this.#history = new History({ ...core, backend });
     const rows = new RowSource({ follower, records, disk });
+    this.#rows = rows;
     this.#scanner = new Scanner({ ...core, history: this.#history, rows, windowBytes: limits.windowBytes });
     this.#moments = new Moments({ reader, follower, records, codec });
     const newDraft = () => new Draft(this.#cache, records, { room: this.#room });
@@ -311,7 +314,10 @@ export class Store {
           if (!(error instanceof Miss)) throw error;
           if (misses === MAX_MISSES)
             throw new Error(`a transaction may read ${MAX_MISSES} objects at most`, { cause: error });
-          await pins.add(error.key, error, signal);
+          const { missing } = error;
+          const from = { cache: this.#cache, rows: this.#rows, objects: this.#objects, records: this.#core.records };
+          if ('key' in missing) await pins.add(missing.key, missing, signal);
+          else await loadMatches(pins.addSearch(missing), from, signal);
         }
       }
     } finally {

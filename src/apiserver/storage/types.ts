@@ -8,6 +8,8 @@ export interface Findable {
   readonly fields: Readonly<Record<string, string>>;
   /** In milliseconds since 1970. */
   readonly moments: Readonly<Record<string, number>>;
+  /** The values in each of the kind's own indexes. An object whose values are `unknown` is found by every search. */
+  readonly indexed?: ReadonlyMap<string, readonly string[]> | 'unknown' | undefined;
 }
 
 export interface EncodedObject {
@@ -48,10 +50,17 @@ export interface StoreCodec {
 /** All objects under a prefix that ends in a slash, or one object. */
 export type KeyRange = { readonly prefix: string } | { readonly key: string };
 
-/** A label or a field, which must have one of some values. */
+/** A label, a field or an index of the kind's own, which must have one of some values. */
 export interface Wanted {
-  readonly of: 'label' | 'field';
+  readonly of: 'label' | 'field' | 'index';
   readonly name: string;
+  readonly values: readonly string[];
+}
+
+/** Asks for the objects under a prefix that have any of some values in one of their kind's own indexes. */
+export interface Search {
+  readonly prefix: string;
+  readonly index: string;
   readonly values: readonly string[];
 }
 
@@ -91,6 +100,8 @@ export interface Transaction {
   /** Throws 500 if the object is damaged. */
   get(key: string): StoredObject | undefined;
   count(prefix: string): number;
+  /** In key order. It leaves out no match, and may hold others. Throws 500 if a damaged object might match. */
+  find(search: Search): StoredObject[];
   /**
    * The quota has more room for `cleanup`, which leads to a deletion, and always a little for `bookkeeping`, such as
    * marking an object as deleted. A transaction that does not fit fails with 507 when it ends.

@@ -217,6 +217,18 @@ describe('the objects of a deleted namespace', () => {
       expect((await server.get(`${SHELVES}/a`)).body).to.deep.equal(theirs);
     });
 
+    it('take no unique value that another object has got meanwhile', async () => {
+      const indexes = { title: { values: ({ spec }) => spec.title, unique: 'cluster' } };
+      const api = { ...libraryApi, resources: [defineResource(kinds.Shelf, { indexes })] };
+      await store([shelf('a', { title: 'One' }), shelf('b', { title: 'Two' })], { api });
+      namespaces.create('east', 1);
+      const server = await start({ api });
+      expect((await server.post(SHELVES, shelf('c', { title: 'One' }))).code).to.equal(201);
+      const { done, left } = (await adopt(server)).body;
+      expect([done, await everywhere(server)]).to.deep.equal([1, ['b', 'c']]);
+      expect(left.join()).to.contain('"a" is forbidden: the title "One" is taken');
+    });
+
     it('need a namespace', async () => {
       await store([shelf('a')]);
       namespaces.remove('east');

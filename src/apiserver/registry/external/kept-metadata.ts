@@ -26,11 +26,11 @@ export function keepingOnly(kept: KeptMetadata, strategy: Strategy<HubObject>): 
       deleteOwn(metadata, 'managedFields');
       await strategy.prepare?.(object, context);
     },
-    validate: (object, context) => [
+    validate: async (object, context) => [
       ...REFUSED.filter(
         (field) => isLost(field) && !jsonEqual(object.metadata[field], context.old?.metadata[field]),
       ).map((field) => fieldError.forbidden(`metadata.${field}`, 'cannot be set on this resource')),
-      ...(strategy.validate?.(object, context) ?? []),
+      ...((await strategy.validate?.(object, context)) ?? []),
     ],
   };
 }

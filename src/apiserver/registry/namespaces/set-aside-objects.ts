@@ -7,7 +7,7 @@ import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
-import { writeObjects, type WriterContext } from '../stored/object-writer.js';
+import { writeObjects, type WriterContext, type WriterOn } from '../stored/object-writer.js';
 import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
 import type { NamespaceGuard } from './namespace-guard.js';
 import { lastWriteMsOf } from './namespace-record.js';
@@ -87,11 +87,12 @@ export class SetAsideObjects {
       await this.#store.refresh(signal);
       const left: string[] = [];
       let done = 0;
-      const adoptOne = (held: Held) => (tx: Transaction) => {
+      const adoptOne = (held: Held) => (tx: Transaction, writerOn: WriterOn) => {
         const current = tx.get(held.key);
         if (current === undefined) return undefined;
         const key = servedKeyOf(current.key);
         if (tx.peek(key)) return { why: 'the namespace has another of that name' };
+        writerOn(tx).checkReturning(held.kind, current);
         const object = parseStored(current.bytes);
         // The garbage collector would delete an object whose owners went with the namespace.
         const owners = object.metadata.ownerReferences?.filter((owner) => this.#isServed(tx, owner, former.namespace));
@@ -104,8 +105,9 @@ export class SetAsideObjects {
       for (const generation of ownersFirst(await this.#heldOf(former, signal))) {
         await inBatches(generation, async (held) => {
           const keys = [held.key, servedKeyOf(held.key)];
-          const outcome = await this.#store.transact(adoptOne(held), { signal, keys }).catch((error: unknown) => {
-            if (hasReason(error, 'StorageReadError')) return { why: messageOf(error) };
+          const adopting = writeObjects(this.#store, this.#context, { signal, keys }, adoptOne(held));
+          const outcome = await adopting.catch((error: unknown) => {
+            if (hasReason(error, 'StorageReadError') || hasReason(error, 'Forbidden')) return { why: messageOf(error) };
             throw error;
           });
           if (outcome === 'adopted') done++;
@@ -182,6 +184,7 @@ function within({ namespace, uid }: FormerNamespace, tx: Transaction): Transacti
     peek: (key) => tx.peek(moved(key)),
     get: (key) => tx.get(moved(key)),
     count: (prefix) => tx.count(moved(prefix)),
+    find: (search) => tx.find({ ...search, prefix: moved(search.prefix) }),
     put: (key, object, purpose) => tx.put(moved(key), object, purpose),
     delete: (key) => tx.delete(moved(key)),
   };

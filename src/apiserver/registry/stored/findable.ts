@@ -7,6 +7,7 @@ import { asText } from '../field-selection.js';
 import { inVersion } from '../item.js';
 import type { Expiry, Resource } from '../resource.js';
 import { asStored, convertsByWebhook } from '../versions/crd-versions.js';
+import { valuesIn } from './indexes.js';
 
 // What the Store's index lists a stored object under, and how it tells that the code which decides that has changed.
 
@@ -20,7 +21,7 @@ export const indexedFieldName = (version: KindVersion, path: string): string => 
 export const UNCONVERTED = '\0unconverted';
 
 /** `object` is in the storage version or, if it is a CRD's, in any. */
-export function findableOf({ kind, strategy: { expiry } }: Resource, object: VersionedObject): Findable {
+export function findableOf({ kind, strategy: { expiry, indexes } }: Resource, object: VersionedObject): Findable {
   const storage = storageVersionOf(kind);
   let hub: HubObject | undefined;
   const isOld = kind.crd !== undefined && object.apiVersion !== storage.apiVersion;
@@ -43,7 +44,12 @@ export function findableOf({ kind, strategy: { expiry } }: Resource, object: Ver
   const moments = { [END_OF_GRACE]: endOfGraceMs(object), [EXPIRY_START]: Infinity };
   // The reaper looks at once at an object whose expiry is unknown, and rewrites it in the storage version.
   if (expiry) moments[EXPIRY_START] = needsWebhook(storage) ? 0 : expiryStartMs(expiry, asHub());
-  return { fields, moments: Object.fromEntries(Object.entries(moments).filter(([, timeMs]) => timeMs < Infinity)) };
+  const indexed = () => new Map(Object.entries(indexes ?? {}).map(([name, index]) => [name, valuesIn(index, asHub())]));
+  return {
+    fields,
+    moments: Object.fromEntries(Object.entries(moments).filter(([, timeMs]) => timeMs < Infinity)),
+    indexed: indexes && (needsWebhook(storage) ? 'unknown' : indexed()),
+  };
 }
 
 /** Infinity for an object that is not in a grace period. */
@@ -63,7 +69,7 @@ export function expiryStartMs(expiry: Expiry<HubObject>, object: HubObject): num
 /** Raise it when this library changes what it does to any stored object, or what it finds one by. */
 const LIBRARY_REVISION = 1;
 
-export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Fingerprints {
+export function fingerprintsOf({ kind, strategy: { expiry, indexes = {} } }: Resource): Fingerprints {
   const storage = storageVersionOf(kind);
   const { versions } = originalOf(kind);
   const selectable = versions.filter(({ selectableFields }) => selectableFields.length > 0);
@@ -73,13 +79,14 @@ export function fingerprintsOf({ kind, strategy: { expiry } }: Resource): Finger
     selectableFields,
     [...(handWritten?.defaults ?? []), ...(handWritten?.conversions ?? [])].map(String),
   ];
-  const isFindable = selectable.length > 0 || expiry !== undefined;
+  const own = Object.entries(indexes).map(([name, index]) => [name, index.values.toString(), index.revision]);
+  const isFindable = selectable.length > 0 || expiry !== undefined || own.length > 0;
   // A CRD's object is read by the schema of the version that it is in.
   const others = kind.crd ? allVersionsOf(originalOf(kind)).filter((version) => version !== storage) : [];
   const strategy = kind.crd ? [kind.crd.spec.conversion.strategy] : [];
   return {
     schema: hashOf([storage.apiVersion, storage.schema, ...others.map(({ name, schema }) => [name, schema])]),
-    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString(), ...strategy] : []),
+    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString(), ...strategy, ...own] : []),
   };
 }
 

@@ -5,7 +5,7 @@ import { alreadyExists, forbidden, notFound } from '../../../machinery/errors/st
 import { jsonEqual } from '../../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
 import type { SizeLimit } from '../../../machinery/object-size.js';
-import { type Kind, originalOf, storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { type Kind, storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { SchemaNode } from '../../../machinery/scheme/schema.js';
 import { validateObjectMeta } from '../../../machinery/validation/object-meta.js';
 import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
@@ -19,7 +19,9 @@ import type { Converter } from '../versions/converter.js';
 import { asStored } from '../versions/crd-versions.js';
 import { isFreeToGo, markedForDeletion } from '../write/deletion-mark.js';
 import { nextGeneration, systemMetadata } from '../write/system-fields.js';
+import { hasUniqueIndex, refuseTakenValues, searchFor } from './indexes.js';
 import { keyOf } from './keys.js';
+import { storedResourceOf } from './stored-kinds.js';
 
 /** Every other write waits while a transaction runs. */
 const MAX_WRITES = 1000;
@@ -33,12 +35,14 @@ export interface WriterContext {
   readonly converter: Converter;
 }
 
+export type WriterOn = (tx: StoreTransaction) => ObjectWriter;
+
 /** Runs a transaction that writes objects. It runs again if it needed a CRD's webhook, for an object in an old version. */
 export function writeObjects<T>(
   store: Store,
   context: WriterContext,
   options: Parameters<Store['transact']>[1] & { readonly signal: AbortSignal },
-  work: (tx: StoreTransaction, writerOn: (tx: StoreTransaction) => ObjectWriter) => T,
+  work: (tx: StoreTransaction, writerOn: WriterOn) => T,
 ): Promise<T> {
   const conversions = new Conversions(context.converter, options.signal);
   const writerOn = (tx: StoreTransaction) => new ObjectWriter(tx, context, conversions);
@@ -67,6 +71,7 @@ class ObjectWriter {
     this.#isForDeletion ||= isDeleting;
     const after = this.#runCommit(kind, key, object) ?? object;
     const current = this.#tx.get(key);
+    if (hasUniqueIndex(this.#resourceOf(kind))) this.#refuseTakenValues(kind, current, storageVersionOf(kind).toHub(after));
     const purpose = isDeleting ? purposeOfDeleting(current) : undefined;
     const item = this.#tx.put(key, after, purpose);
     refuseTooLarge(this.#sizeLimitOf(kind), {
@@ -93,6 +98,16 @@ class ObjectWriter {
       ...object,
       metadata: markedForDeletion(object.metadata, 0, this.#context.now()),
     });
+  }
+
+  /** For an object that comes back without a write of its own. Throws 403 if it would break a unique index. */
+  checkReturning(kind: Kind, object: StoredObject): void {
+    if (hasUniqueIndex(this.#resourceOf(kind))) this.#refuseTakenValues(kind, undefined, this.#hubOf(kind, object));
+  }
+
+  #refuseTakenValues(kind: Kind, current: StoredObject | undefined, after: HubObject): void {
+    const hubOf = (object: StoredObject) => this.#hubOf(kind, object);
+    refuseTakenValues(this.#tx, { ...this.#resourceOf(kind), kind }, { before: current && hubOf(current), after }, hubOf);
   }
 
   #settle(kind: Kind, key: string, before: VersionedObject | undefined, after: VersionedObject): void {
@@ -127,6 +142,10 @@ class ObjectWriter {
       get: (kind, name, namespace = '') => {
         const found = this.#tx.get(this.#keyOf(kind, namespace, name));
         return found && this.#hubOf(kind, found);
+      },
+      list: (kind, query) => {
+        const { search, matches } = searchFor(this.#resourceOf(kind), query);
+        return this.#tx.find(search).map((found) => this.#hubOf(kind, found)).filter(matches);
       },
       create: (kind, object) => this.#write(kind, object, 'create'),
       update: (kind, object) => this.#write(kind, object, 'update'),
@@ -180,11 +199,7 @@ class ObjectWriter {
   }
 
   #resourceOf(kind: Kind): Resource {
-    const resource = this.#context.resources.find(
-      (candidate) => candidate.home.type === 'store' && originalOf(candidate.kind) === originalOf(kind),
-    );
-    if (resource === undefined) throw new Error(`${kind.name} is not a kind that this server stores`);
-    return resource;
+    return storedResourceOf(this.#context.resources, kind);
   }
 }
 

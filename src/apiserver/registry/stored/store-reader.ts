@@ -5,9 +5,12 @@ import type { Store } from '../../storage/store.js';
 import type { StoredObject } from '../../storage/types.js';
 import { hubOf } from '../item.js';
 import type { ObjectReader } from '../object-reader.js';
+import type { Resource } from '../resource.js';
 import type { Converter } from '../versions/converter.js';
 import { isCrdWithVersions, isIn } from '../versions/crd-versions.js';
+import { searchFor } from './indexes.js';
 import { keyOf } from './keys.js';
+import { storedResourceOf } from './stored-kinds.js';
 
 /** Some thousands of ordinary objects, counted as stored. */
 const MAX_DECODED_BYTES = 4 * 1024 * 1024;
@@ -26,35 +29,43 @@ function decoder(): (kind: Kind, object: StoredObject) => HubObject {
 /** Gives each request a reader. Its look-ups share one refresh, and an object that it names often is copied once. */
 export function storeReaders(
   store: Store,
-  stored: ReadonlySet<Kind>,
+  resources: readonly Resource[],
   converter: Converter,
 ): (signal: AbortSignal) => ObjectReader {
   const decode = decoder();
-  return (signal) => storeReader({ store, stored, converter, decode }, signal);
+  return (signal) => storeReader({ store, resources, converter, decode }, signal);
 }
 
 interface Shared {
   readonly store: Store;
-  readonly stored: ReadonlySet<Kind>;
+  readonly resources: readonly Resource[];
   readonly converter: Converter;
   readonly decode: ReturnType<typeof decoder>;
 }
 
-function storeReader({ store, stored, converter, decode }: Shared, signal: AbortSignal): ObjectReader {
+function storeReader({ store, resources, converter, decode }: Shared, signal: AbortSignal): ObjectReader {
   let refreshed: Promise<void> | undefined;
   const decoded = new Map<StoredObject, HubObject>();
+  async function asHub<Hub extends HubObject>(kind: Kind<Hub>, found: StoredObject): Promise<Hub> {
+    const isOld = isCrdWithVersions(kind) && !isIn(storageVersionOf(kind), found);
+    if (!decoded.has(found)) decoded.set(found, isOld ? await converter.hubOf(kind, found, signal) : decode(kind, found));
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
+    return decoded.get(found) as Hub;
+  }
   return {
-    async get<Hub extends HubObject>(given: Kind<Hub>, name: string, namespace = '') {
-      const kind = originalOf(given);
-      if (!stored.has(kind)) throw new Error(`${kind.name} is not a kind that this server stores`);
+    async get(kind, name, namespace = '') {
+      const key = keyOf(storedResourceOf(resources, kind).kind, namespace, name);
       await (refreshed ??= store.refresh(signal));
-      const found = await store.read(keyOf(kind, namespace, name), signal);
-      if (found === undefined) return undefined;
-      const isOld = isCrdWithVersions(kind) && !isIn(storageVersionOf(kind), found);
-      if (!decoded.has(found))
-        decoded.set(found, isOld ? await converter.hubOf(kind, found, signal) : decode(kind, found));
-      // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
-      return decoded.get(found) as Hub;
+      const found = await store.read(key, signal);
+      return found && asHub(originalOf(kind), found);
+    },
+    async list(kind, query) {
+      const { search, matches } = searchFor(storedResourceOf(resources, kind), query);
+      const objects = [];
+      for (const found of await store.transact((tx) => tx.find(search), { signal, dryRun: true })) {
+        objects.push(await asHub(originalOf(kind), found));
+      }
+      return objects.filter(matches);
     },
   };
 }

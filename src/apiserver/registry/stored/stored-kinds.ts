@@ -8,6 +8,13 @@ export function storedKinds(resources: readonly Resource[]): Kind[] {
   return [...new Set([...served.map(originalOf), ...served])];
 }
 
+/** Under whichever group the kind is given. Throws if its objects are not in the store. */
+export function storedResourceOf(resources: readonly Resource[], kind: Kind): Resource {
+  const resource = resources.find((each) => each.home.type === 'store' && originalOf(each.kind) === originalOf(kind));
+  if (resource === undefined) throw new Error(`${kind.name} is not a kind that this server stores`);
+  return resource;
+}
+
 /** Each once, as it is stored. */
 export const namespacedStoredKinds = (resources: readonly Resource[]): Kind[] =>
   storedKinds(resources).filter((kind) => kind.namespaced && originalOf(kind) === kind);

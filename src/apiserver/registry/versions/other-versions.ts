@@ -1,5 +1,4 @@
 import { deadline } from '../../../machinery/abort.js';
-import type { FieldError } from '../../../machinery/errors/field-errors.js';
 import { deleteOwn, jsonEqual } from '../../../machinery/json.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import type { HubObject, VersionedObject } from '../../../machinery/meta/types.js';
@@ -15,11 +14,7 @@ import { convertsByWebhook } from './crd-versions.js';
 const MAX_TRACKING_WAIT_MS = 5000;
 
 /** A strategy's hooks as the write path calls them. */
-export interface Hooks extends Pick<Strategy<HubObject>, 'prepare'> {
-  validate?(
-    object: HubObject,
-    context: WriteContext<HubObject>,
-  ): readonly FieldError[] | Promise<readonly FieldError[]>;
+export interface Hooks extends Pick<Strategy<HubObject>, 'prepare' | 'validate'> {
   gracePeriodSeconds?(object: HubObject): number | Promise<number>;
 }
 

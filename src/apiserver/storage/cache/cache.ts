@@ -11,6 +11,7 @@ import type { Usage } from '../records/usage.js';
 import type { Change } from '../types.js';
 import { IndexCache } from './index-cache.js';
 import { UNKNOWN, type ObjectCache } from './object-cache.js';
+import { Searches } from './searches.js';
 
 /** The commits that are remembered. A read that takes longer than half as many may be made again. */
 const MAX_RECENT_POSITIONS = 8192;
@@ -35,6 +36,7 @@ export class Cache {
   readonly objects: ObjectCache;
   readonly usage: Usage;
   readonly index = new IndexCache();
+  readonly searches: Searches;
   readonly #options: CacheOptions;
   /** Revisions by commit, oldest first. */
   readonly #recentPositions = new Map<string, number>();
@@ -47,6 +49,7 @@ export class Cache {
   constructor({ position, objects, usage, historyStart }: CacheState, options: CacheOptions) {
     this.objects = objects;
     this.usage = usage;
+    this.searches = new Searches(options.records);
     this.#options = options;
     this.#position = position;
     this.#recentPositions.set(position.commit, position.revision);
@@ -102,6 +105,7 @@ export class Cache {
     for (const change of changes) {
       const { key, before, after } = change;
       this.index.follow(change);
+      this.searches.follow(change);
       if (!before) this.#noteFirstOfKind(kindPrefixOf(key));
       this.usage.replace(before, after);
       this.objects.set(key, after);

@@ -8,11 +8,13 @@ import { ownKey, type RecordCodec } from '../records/record-codec.js';
 import type { Wanted } from '../types.js';
 
 /** The values of a selector that are looked up in the index. A condition with more is tested on the objects instead. */
-const MAX_TERMS = 256;
+export const MAX_TERMS = 256;
 /** The conditions of a selector that are looked up in the index. Further ones are tested on the objects. */
 const MAX_CONDITIONS = 4;
 /** Reading fewer would save nothing: the look-up costs more than the entries. */
 const MIN_ENTRIES_PER_TERM = 32;
+
+const TERMS_FOR = { label: 'forLabel', field: 'forField', index: 'forIndex' } as const;
 
 /** Conditions that must all hold. Each holds for the objects that are listed under any of its terms. */
 export type Conditions = readonly (readonly string[])[];
@@ -60,9 +62,7 @@ export function conditionsFor(
   for (const { of, name, values } of wanted) {
     if (conditions.length >= MAX_CONDITIONS || values.length >= spareTerms) continue;
     if (!usage.isIndexed(kind, of === 'label' ? { secret } : { secret, fields })) continue;
-    conditions.push(
-      of === 'label' ? records.terms.forLabel(kind, name, values) : records.terms.forField(kind, name, values),
-    );
+    conditions.push(records.terms[TERMS_FOR[of]](kind, name, values));
     spareTerms -= values.length;
   }
   return conditions;

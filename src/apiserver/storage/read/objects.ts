@@ -1,10 +1,10 @@
 import { hasReason } from '../../../machinery/errors/status.js';
-import type { Cache } from '../cache/cache.js';
 import type { Follower } from '../cache/follower.js';
-import { UNKNOWN, type Pin } from '../cache/object-cache.js';
+import { UNKNOWN } from '../cache/object-cache.js';
+import type { Matches } from '../cache/searches.js';
 import { unreadable } from '../errors.js';
 import type { Entry } from '../records/entry.js';
-import type { StoredObject } from '../types.js';
+import type { Search, StoredObject } from '../types.js';
 import type { Loader } from './loader.js';
 
 /** Gets single objects: from the cache, or else from the backend. */
@@ -48,12 +48,12 @@ export class Objects {
   }
 }
 
-/** The objects that one transaction needs, held in the cache until it has run. */
+/** The objects and the searches that one transaction needs, held in the cache until it has run. */
 export class Pins {
   readonly #follower: Follower;
   readonly #loader: Loader | undefined;
   readonly #objects: Objects;
-  readonly #held: { readonly cache: Cache; readonly pin: Pin }[] = [];
+  readonly #releases: (() => void)[] = [];
 
   constructor(follower: Follower, loader: Loader | undefined, objects: Objects) {
     this.#follower = follower;
@@ -71,7 +71,7 @@ export class Pins {
   async add(key: string, { withBody }: { withBody: boolean }, signal: AbortSignal): Promise<void> {
     const { cache } = this.#follower;
     const pin = cache.objects.pin(key);
-    this.#held.push({ cache, pin });
+    this.#releases.push(() => cache.objects.release(pin));
     if (pin.state === UNKNOWN) await this.#loader?.fill(cache, pin, signal);
     const entry = pin.state;
     if (!withBody || entry === UNKNOWN || !entry || entry.damage || entry.object) return;
@@ -83,7 +83,14 @@ export class Pins {
     }
   }
 
+  /** The caller loads what it gives. */
+  addSearch(search: Search): Matches {
+    const { matches, release } = this.#follower.cache.searches.hold(search);
+    this.#releases.push(release);
+    return matches;
+  }
+
   release(): void {
-    for (const { cache, pin } of this.#held.splice(0)) cache.objects.release(pin);
+    for (const release of this.#releases.splice(0)) release();
   }
 }

@@ -5,7 +5,7 @@ import type { ObjectRecord } from '../backends/backend.js';
 import { Undecryptable, type Encryption } from '../encryption/encryption.js';
 import { unreadable } from '../errors.js';
 import { kindPrefixOf } from '../key-range.js';
-import type { EncodedObject, StoreCodec, StoredObject, Transaction } from '../types.js';
+import type { EncodedObject, Findable, StoreCodec, StoredObject, Transaction } from '../types.js';
 import { areFew, Entry, type Damage } from './entry.js';
 import { Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
 import { encodeRecord, NO_STAMPS, RecordView, type BodyReference, type RecordParts, type Stamps } from './record.js';
@@ -109,6 +109,22 @@ export class RecordCodec {
     const stamps = object.isOutdated ? { ...today, schema: old.schema } : today;
     const terms = this.#termsOf(key, this.#codec.revive(key, object.bytes));
     return this.decode({ key, revision, bytes: encodeRecord(key, revision, { stamps, terms, reference, payload }) });
+  }
+
+  /** The terms that a record is listed under, if they are those that it would get today. */
+  currentTermsOf({ key, record, damage }: Entry): string[] | undefined {
+    const [view, today] = [damage?.cause === 'corrupt' ? undefined : RecordView.of(record), this.stampsFor(key)];
+    const isCurrent = today.secret !== 0 && view?.stamps.secret === today.secret && view.stamps.fields === today.fields;
+    return isCurrent ? view.terms : undefined;
+  }
+
+  /** Worked out from the object itself. If the API's code fails on it, they are unknown. */
+  indexedValuesOf({ key, bytes }: StoredObject): NonNullable<Findable['indexed']> {
+    try {
+      return this.#codec.revive(key, bytes).findable?.().indexed ?? 'unknown';
+    } catch {
+      return 'unknown';
+    }
   }
 
   #decode(record: ObjectRecord, isTransient: boolean): Entry {

@@ -3,21 +3,22 @@ import { newPosition, samePosition, type Batch, type Position } from '../backend
 import type { Cache } from '../cache/cache.js';
 import { UNKNOWN } from '../cache/object-cache.js';
 import { diskFull, unreadable } from '../errors.js';
+import { compareKeys } from '../key-range.js';
 import { memoryOfChange, type Entry } from '../records/entry.js';
 import { ownKey, type RecordCodec } from '../records/record-codec.js';
 import { Usage } from '../records/usage.js';
-import type { Change, StoredObject, Transaction } from '../types.js';
+import type { Change, Search, StoredObject, Transaction } from '../types.js';
 import { checkRoom, type Purpose, type Room } from './quota.js';
 
-/** A transaction touched an object that is not in memory. Nothing waits under the lock, so it is run again later. */
-export class Miss extends Error {
-  readonly key: string;
-  readonly withBody: boolean;
+type Missing = { readonly key: string; readonly withBody: boolean } | Search;
 
-  constructor(key: string, withBody: boolean) {
-    super(`${key} is being loaded, and the transaction will run again`);
-    this.key = key;
-    this.withBody = withBody;
+/** A transaction needs something that is not in memory. Nothing waits under the lock, so it is run again later. */
+export class Miss extends Error {
+  readonly missing: Missing;
+
+  constructor(missing: Missing) {
+    super(`${'key' in missing ? missing.key : missing.prefix} is being loaded, and the transaction will run again`);
+    this.missing = missing;
   }
 }
 
@@ -82,6 +83,7 @@ export class Draft {
         peek: guarded((key) => this.#peek(key)),
         get: guarded((key) => this.#get(key)),
         count: guarded((prefix) => this.#cache.usage.under(prefix).objects + this.#added.under(prefix).objects),
+        find: guarded((search) => this.#find(search)),
         put: guarded((key, object, purpose) => {
           this.#records.beforePut(tx, key, object, purpose);
           return this.#put(key, object, purpose);
@@ -127,17 +129,29 @@ export class Draft {
   #peek(key: string): Entry | undefined {
     const write = this.#latest.get(key);
     const entry = write ? write.after : this.#cache.objects.get(key);
-    if (entry === UNKNOWN) throw new Miss(key, false);
+    if (entry === UNKNOWN) throw new Miss({ key, withBody: false });
     return entry;
   }
 
   #get(key: string): StoredObject | undefined {
-    if (!this.#latest.has(key) && this.#cache.objects.get(key) === UNKNOWN) throw new Miss(key, true);
+    if (!this.#latest.has(key) && this.#cache.objects.get(key) === UNKNOWN) throw new Miss({ key, withBody: true });
     const entry = this.#peek(key);
-    if (!entry) return undefined;
+    return entry && this.#objectOf(entry);
+  }
+
+  #find(search: Search): StoredObject[] {
+    const matches = this.#cache.searches.get(search);
+    if (!matches) throw new Miss(search);
+    const entries = matches.entries.filter(({ key }) => !this.#latest.has(key));
+    for (const { after } of this.#latest.values()) if (after && matches.test(after) !== false) entries.push(after);
+    return entries.sort((a, b) => compareKeys(a.key, b.key)).map((entry) => this.#objectOf(entry));
+  }
+
+  #objectOf(entry: Entry): StoredObject {
+    const { key } = entry;
     if (entry.damage) throw unreadable(key, entry.damage.message);
     const object = this.#latest.get(key)?.object ?? this.#cache.objects.objectOf(entry);
-    if (!object) throw new Miss(key, true);
+    if (!object) throw new Miss({ key, withBody: true });
     return object;
   }
 
