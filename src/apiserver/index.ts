@@ -1,11 +1,12 @@
-export { defineAdmissionPlugin, type AdmissionPlugin } from './admission/plugin.js';
+export { defineAdmissionPlugin, refuse, type AdmissionPlugin } from './admission/plugin.js';
 export { runCommandLine } from './commands/command-line.js';
-export { durationFlag } from './commands/controller/controller-flags.js';
 export { controllerRbac } from './commands/controller/controller-rbac.js';
+export { booleanFlag, durationFlag, integerFlag, secretFlag, textFlag } from './commands/own-flags.js';
 export type { Crds } from './crd/crds.js';
 export { loadCrds } from './crd/load-crds.js';
 export { ConversionRefused, fieldError, type FieldError } from '../machinery/errors/field-errors.js';
 export { StatusError } from '../machinery/errors/status.js';
+export type { Flag } from '../machinery/flag.js';
 export type { Logger } from '../machinery/logger.js';
 export type { Condition } from '../machinery/meta/condition.js';
 export type { Int32, Int64, IntOrString, JsonObject, JsonValue, Quantity, Time } from '../machinery/meta/scalars.js';
@@ -23,8 +24,9 @@ export type {
   ExternalPage,
   ExternalSource,
 } from './registry/external/external-source.js';
-export type { ObjectReader } from './registry/object-reader.js';
-export type { ComputedColumn, Expiry, Resource, Strategy, WriteContext } from './registry/resource.js';
+export type { IndexQuery, ObjectReader } from './registry/object-reader.js';
+export type { ComputedColumn, Expiry, Index, Resource, Strategy, WriteContext } from './registry/resource.js';
+export { defineDependency, type Dependency, type ServerContext } from './registry/server-context.js';
 export { stream, type StreamContext, type Subresource } from './registry/subresources/subresource.js';
 export type { Transaction, Transition } from './registry/resource.js';
 export type { ApiDefinition, CommandDefinition } from './server/api-definition.js';

@@ -117,8 +117,8 @@ export class ClusterClient {
   }
 
   /** Fails the calls in progress and all later ones. */
-  close(): void {
-    this.#closing.abort(new Error('the cluster client is closed'));
+  close(reason = new Error('the cluster client is closed')): void {
+    this.#closing.abort(reason);
     this.#agent.destroy();
   }
 

@@ -3,9 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { selfSignedFiles } from '../apiserver/certificates/self-signed.js';
 import type { ApiDefinition } from '../apiserver/server/api-definition.js';
+import { flagName, servingFlags, type FlagTexts } from '../apiserver/server/flag-values.js';
 import { adminKubeconfigIn, adminToken } from '../apiserver/server/hosts/admin-files.js';
 import { DEFAULT_OPTIONS } from '../apiserver/server/options.js';
 import { startServer } from '../apiserver/server/server.js';
+import type { ClusterClient } from '../client/cluster-client.js';
 import { silentLogger, type Logger } from '../machinery/logger.js';
 import { HttpsClient } from './control-plane/https-client.js';
 import { LOOPBACK } from './control-plane/ports.js';
@@ -27,6 +29,10 @@ export interface InProcessOptions {
   readonly storage?: string;
   /** As `--max-object-size`, in bytes. By default each kind has its own limit. */
   readonly maxObjectBytes?: number;
+  /** The definition's own flags, as in `{ '--database-url': url }`. The environment is not read. */
+  readonly flags?: FlagTexts;
+  /** What the API's code gets as its `cluster`, such as a client of another in-process server. */
+  readonly cluster?: ClusterClient;
   /** By default errors, such as what a strategy throws, go to the console, and the rest is dropped. */
   readonly log?: Logger;
 }
@@ -51,15 +57,18 @@ const ERRORS_ONLY: Logger = { ...silentLogger, error: (fields, message) => conso
  */
 export function startInProcessServer(
   api: ApiDefinition,
-  { storage = 'memory:', maxObjectBytes, log = ERRORS_ONLY }: InProcessOptions = {},
+  { storage = 'memory:', maxObjectBytes, flags = {}, cluster, log = ERRORS_ONLY }: InProcessOptions = {},
 ): Promise<InProcessServer> {
   const teardown = new Teardown();
   return teardown.ifFails(async () => {
+    const unknown = Object.keys(flags).find((name) => !servingFlags(api).map(flagName).includes(name));
+    if (unknown !== undefined) throw new Error(`${unknown} is not among the definition's flags`);
     const certDir = await mkdtemp(join(tmpdir(), 'apiserver-'));
     teardown.add(() => rm(certDir, { recursive: true, force: true }));
     const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort: 0, certDir, storage };
     const { signal } = new AbortController();
-    const server = await startServer(api, { ...options, maxObjectBytes }, { log, recent: undefined, signal });
+    const within = { log, recent: undefined, signal, standIn: cluster };
+    const server = await startServer(api, { ...options, maxObjectBytes, flags }, within);
     teardown.add(() => server.close());
 
     const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');

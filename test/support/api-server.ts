@@ -70,6 +70,7 @@ export async function startApiServer(options = {}) {
     auditor,
     requests,
     readiness: [],
+    context: { log },
     log,
     now,
   };

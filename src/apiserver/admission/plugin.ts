@@ -18,6 +18,9 @@ export interface AdmissionPlugin<Hub extends HubObject = HubObject> {
   validate?(request: AdmissionRequest<Hub>): void | Promise<void>;
 }
 
+/** The 403 to throw in order to turn a request down. It is the `refuse` of whichever context it is given. */
+export const refuse = (context: { refuse(why: string): Error }, why: string): Error => context.refuse(why);
+
 /**
  * Declares a plugin that is asked about one kind only, and so sees its hub type.
  *

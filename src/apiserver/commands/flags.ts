@@ -6,6 +6,7 @@ import { type NamespacedName, parseNamespacedName } from '../../machinery/meta/n
 import { isValidSizeLimit } from '../../machinery/object-size.js';
 import { parseQuantity } from '../../machinery/quantity.js';
 import type { ApiDefinition } from '../server/api-definition.js';
+import { variableFor } from '../server/flag-values.js';
 import { DEFAULT_OPTIONS, type ServerOptions } from '../server/options.js';
 
 /** A flag that sets one of the options. `shownDefault` is for a default that is not written as it is held. */
@@ -24,7 +25,7 @@ export function flag<K extends keyof ServerOptions>(
 
 /** Lets each flag come from the environment too: `--cert-dir` of `my-server` is `MY_SERVER_CERT_DIR`. */
 export const withEnvironment = ({ name }: Pick<ApiDefinition, 'name'>, flags: readonly Option[]): Option[] =>
-  flags.map((each) => each.env(`${name}_${each.name()}`.toUpperCase().replace(/[^A-Z0-9]/g, '_')));
+  flags.map((each) => each.env(variableFor(name, each.name())));
 
 /** How to open the backend: the same for `serve` and for the `store` commands. */
 export const storageFlags = (): Option[] => [

@@ -1,5 +1,7 @@
 // A database's URL may hold its password, and errors end up in logs, tickets and terminals that others see.
 import type { Command } from 'commander';
+import { messageOf } from '../../machinery/errors/message-of.js';
+import type { Hide } from '../server/flag-values.js';
 
 /** Greedy, since a password that was not percent-encoded may hold any character. */
 const IN_URL = [/:\/\/[^:/]*:(.+)@/s, /[?&\s]password\s*=(.+)/is];
@@ -27,10 +29,21 @@ export function hidePasswords(message: string, given = [...process.argv, ...Obje
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
+/** For `catch`: passes a command's failure on, less the texts of its secret flags. */
+export const failingWithout =
+  (hide: Hide) =>
+  (cause: unknown): never => {
+    throw new Error(hide(messageOf(cause)), { cause });
+  };
+
+/** An option that is misspelt, or given to the wrong command, may be a secret one. */
+const withoutUnknownValue = (message: string): string =>
+  message.replace(/^(error: unknown option '[^=']*)=.*'/s, "$1=xxxxx'");
+
 /** Keeps passwords out of the parser's errors, and refuses a URL that has one where no URL belongs. */
 export function guardPasswords(program: Command): Command {
   const hideInErrors = (command: Command): void => {
-    command.configureOutput({ outputError: (message, write) => write(hidePasswords(message)) });
+    command.configureOutput({ outputError: (message, write) => write(hidePasswords(withoutUnknownValue(message))) });
     command.commands.forEach(hideInErrors);
   };
   hideInErrors(program);

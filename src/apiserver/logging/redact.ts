@@ -38,7 +38,10 @@ export function redactText(text: string): string {
 }
 
 /** A copy that is safe to log: plain data of a bounded size, less whatever is named or shaped like a credential. */
-export function redact(fields: Record<string, unknown>): Record<string, unknown> {
+export function redact(
+  fields: Record<string, unknown>,
+  hide: (text: string) => string = String,
+): Record<string, unknown> {
   let valuesLeft = MAX_VALUES;
 
   const copyFields = (record: Record<string, unknown>, depth: number): Record<string, unknown> =>
@@ -50,7 +53,7 @@ export function redact(fields: Record<string, unknown>): Record<string, unknown>
 
   function copy(value: unknown, depth: number): unknown {
     if (depth > MAX_DEPTH || valuesLeft-- <= 0) return '...';
-    if (typeof value === 'string' || value instanceof URL) return redactText(String(value));
+    if (typeof value === 'string' || value instanceof URL) return redactText(hide(String(value)));
     if (value instanceof Date) return value;
     if (value instanceof Error) return copyFields(errorFields(value), depth);
     if (isList(value)) return value.slice(0, MAX_VALUES).map((item) => copy(item, depth + 1));

@@ -14,6 +14,8 @@ const TEXT = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-opti
 export interface LogOptions {
   readonly verbosity: number;
   readonly keepRecent: boolean;
+  /** Masks secrets that only their text gives away. */
+  readonly hide?: (text: string) => string;
 }
 
 export interface ServerLog {
@@ -23,7 +25,8 @@ export interface ServerLog {
 }
 
 /** JSON lines. No failure of the output reaches the server. */
-export function openServerLog({ verbosity, keepRecent }: LogOptions, output: Writable = process.stderr): ServerLog {
+export function openServerLog(options: LogOptions, output: Writable = process.stderr): ServerLog {
+  const { verbosity, keepRecent, hide = String } = options;
   const recent = keepRecent ? new RecentLines(MAX_RECENT_BYTES) : undefined;
   let dropped = 0;
   // There is nowhere left to report it.
@@ -38,9 +41,9 @@ export function openServerLog({ verbosity, keepRecent }: LogOptions, output: Wri
     {
       level: verbosity >= DEBUG_VERBOSITY ? 'debug' : 'info',
       base: null,
-      formatters: { level: (level) => ({ level }), log: redact },
+      formatters: { level: (level) => ({ level }), log: (fields) => redact(fields, hide) },
       // `redact` has made plain data of the error already.
-      serializers: { err: (fields: unknown) => fields, msg: redactText },
+      serializers: { err: (fields: unknown) => fields, msg: (text: string) => redactText(hide(text)) },
     },
     {
       write(line) {

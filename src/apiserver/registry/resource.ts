@@ -6,10 +6,11 @@ import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { Answers } from './computed/answers.js';
 import type { ExternalSource } from './external/external-source.js';
 import type { IndexQuery, ObjectReader } from './object-reader.js';
+import type { ServerContext } from './server-context.js';
 import type { Subresource } from './subresources/subresource.js';
 
 /** What a strategy knows about the write in hand. */
-export interface WriteContext<Hub extends HubObject> {
+export interface WriteContext<Hub extends HubObject> extends ServerContext {
   /** The stored object, or undefined on a create. */
   readonly old: Hub | undefined;
   /** `status`, `scale`, or empty for the object itself. */

@@ -6,6 +6,7 @@ import type { Admission } from './admission.js';
 import { computedSubresources, computedVerbs } from './computed/computed-verbs.js';
 import { externalVerbs } from './external/external-verbs.js';
 import { Locks } from './locks.js';
+import type { ServerContext } from './server-context.js';
 import { sizeLimitOf } from './size-limit.js';
 import { storeReaders } from './stored/store-reader.js';
 import { type SourceContext, storeVerbs } from './stored/store-verbs.js';
@@ -19,6 +20,7 @@ interface Dependencies extends SourceContext {
   readonly store: Store;
   readonly admission: Admission;
   readonly memory: WriteMemory;
+  readonly context: ServerContext;
 }
 
 /**
@@ -26,7 +28,7 @@ interface Dependencies extends SourceContext {
  * versions becomes one resource for each, the storage version first.
  */
 export function serveResources(deps: Dependencies): ServedResource[] {
-  const { resources, store, admission, memory, converter, now } = deps;
+  const { resources, store, admission, memory, converter, context, now } = deps;
   const readerFor = storeReaders(store, resources, converter);
   const kinds = [...new Set(resources.flatMap(({ kind }) => [originalOf(kind), kind]))];
   const views = new Map(kinds.map((kind) => [kind, viewsOf(kind)]));
@@ -51,6 +53,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
       aliases: kinds.filter((other) => other.group !== whole.group && isOfKind(other)),
       conversion: storage && { converter, storage, showsStored: strategy.columns !== undefined },
       readerFor,
+      context,
       retryLocks: new Locks(),
       sizeLimit,
       memory,
@@ -68,7 +71,7 @@ export function serveResources(deps: Dependencies): ServedResource[] {
         return { ...described, verbs, subresources: computedSubresources(path, home.answers) };
       }
       const verbs = home.type === 'store' ? storeVerbs(path, store, deps) : externalVerbs(path, home.source, locks);
-      return { ...described, verbs, subresources: serveSubresources(view, verbs) };
+      return { ...described, verbs, subresources: serveSubresources(view, verbs, context) };
     });
     return storage ? withStoredStreams(served, storage) : served;
   });

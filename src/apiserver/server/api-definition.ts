@@ -2,6 +2,7 @@ import type { ControllerContext, ControllersDefinition } from '../../client/cont
 import type { Flag } from '../../machinery/flag.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
+import type { Dependency } from '../registry/server-context.js';
 import type { BackendOpener } from '../storage/backends/maintained-backend.js';
 
 /** An API: all that its author hands to the library. */
@@ -13,6 +14,10 @@ export interface ApiDefinition {
   readonly resources: readonly Resource[];
   /** In running order. */
   readonly admission?: readonly AdmissionPlugin[];
+  /** Further flags of the commands that serve. A context's `flag` reads them. */
+  readonly flags?: readonly Flag<unknown>[];
+  /** What the commands that serve start, in this order, and stop in reverse. A context's `use` reads them. */
+  readonly dependencies?: readonly Dependency[];
   /** With these, the program has a `controller` command. */
   readonly controllers?: ControllersDefinition | readonly ControllersDefinition[];
   /** More places to keep objects, by the scheme of their storage URL: `file` for `--storage=file:PATH`. */

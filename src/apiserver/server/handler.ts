@@ -25,6 +25,7 @@ import type { Metrics } from '../metrics/metrics.js';
 import type { Moves } from '../move/moves.js';
 import type { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { serveResources } from '../registry/serve-resources.js';
+import type { ServerContext } from '../registry/server-context.js';
 import type { ServedResource } from '../registry/verbs.js';
 import type { Converter } from '../registry/versions/converter.js';
 import { WriteMemory } from '../registry/write/write-memory.js';
@@ -36,6 +37,7 @@ import { limitInFlight, type Seats } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
 import { reportCounts } from './filters/report-counts.js';
 import { type RequestsInFlight, trackInFlight } from './filters/track-in-flight.js';
+import type { Hide } from './flag-values.js';
 import type { RequestHandler } from './listener/connection.js';
 import type { ServerOptions } from './options.js';
 import { routeRequests } from './router.js';
@@ -64,6 +66,9 @@ export interface HandlerDependencies {
   /** Serves `/logs`, if that is switched on. */
   readonly recent: PathHandler | undefined;
   readonly hostEndpoints?: readonly Filter[];
+  /** For the API's own code. */
+  readonly context: ServerContext;
+  readonly hide?: Hide;
   readonly now: () => Date;
 }
 
@@ -87,6 +92,7 @@ export function apiHandler(
     now,
     namespaceGuard: guard,
     fence: deps.moves?.fence,
+    context: deps.context,
   });
   const catalog = catalogOf(served);
   const shared: Pick<EndpointServices, 'now' | 'requireAccess'> = {
@@ -110,6 +116,7 @@ export function apiHandler(
     ],
     paths: fixedPaths(api, catalog, deps),
     onError: auditPanic,
+    hide: deps.hide,
     log,
   });
   return { handle, served };

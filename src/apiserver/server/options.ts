@@ -3,9 +3,12 @@ import { AUDIT_WEBHOOK_DEFAULTS } from '../audit/webhook.js';
 import type { CertificateOptions } from '../certificates/source.js';
 import { DEFAULT_LIMITS } from '../storage/limits.js';
 import type { StoreRecordOptions } from '../store-identity/keep-to-recorded-store.js';
+import type { FlagTexts } from './flag-values.js';
 
 /** How to run a server. Each field is a flag of `serve`, and `commands/serve-flags.ts` says what it means. */
 export interface ServerOptions extends CertificateOptions, StoreRecordOptions, AuditOptions {
+  /** For the definition's own flags. */
+  readonly flags: FlagTexts;
   readonly standalone: boolean;
   readonly securePort: number;
   readonly tlsMinVersion: 'TLSv1.2' | 'TLSv1.3';
@@ -37,6 +40,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
 }
 
 export const DEFAULT_OPTIONS: ServerOptions = {
+  flags: {},
   crds: [],
   standalone: false,
   bindAddress: '0.0.0.0',

@@ -1,10 +1,12 @@
 import { Router } from 'express';
+import { messageOf } from '../../machinery/errors/message-of.js';
 import { methodNotAllowed, pathNotFound, StatusError } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
 import { Exchange, type ErrorHandler, type Filter, type HttpResponse } from '../endpoints/exchange.js';
 import { gzipDemand } from '../endpoints/response/gzip-demand.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { asStatusError, sendError } from '../endpoints/response/send-error.js';
+import type { Hide } from './flag-values.js';
 import type { RequestHandler } from './listener/connection.js';
 
 export interface Routes {
@@ -15,7 +17,9 @@ export interface Routes {
   /** What is left: the documents and probes, by path. */
   readonly paths: ReadonlyMap<string, PathHandler>;
   /** It is told of every failure, before it is answered. */
-  readonly onError: ErrorHandler;
+  readonly onError?: ErrorHandler;
+  /** For the message of an unexpected error, which the client is told. */
+  readonly hide?: Hide | undefined;
   readonly log: Logger;
 }
 
@@ -47,14 +51,17 @@ interface BareRouter extends Middleware {
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- see BareRouter; the tests run both protocols
 const newRouter = () => Router({ caseSensitive: true }) as unknown as BareRouter;
 
-export function routeRequests({ filters, endpoints, paths, onError, log }: Routes): RequestHandler {
+export function routeRequests({ filters, endpoints, paths, onError, hide = String, log }: Routes): RequestHandler {
   const router = newRouter();
   for (const step of [...filters, ...endpoints]) router.use(middleware(step));
   router.use(routeByAuthorizedPath).use(fixedPaths(paths)).use(failWith(pathNotFound));
 
   const answerFailure: ErrorMiddleware = ({ thrown }, { exchange }, _response, _next) => {
-    onError(exchange, thrown);
-    sendFailure(exchange, thrown, log);
+    const message = messageOf(thrown);
+    const isSafe = thrown instanceof StatusError || hide(message) === message;
+    const error = isSafe ? thrown : new Error(hide(message), { cause: thrown });
+    onError?.(exchange, error);
+    sendFailure(exchange, error, log);
   };
   router.use(answerFailure);
 

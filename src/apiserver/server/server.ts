@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ClusterClient } from '../../client/cluster-client.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { QuotaUsage } from '../admission/plugins/quota-usage.js';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/files.js';
+import { absentCluster } from '../cluster/connect.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
 import type { ServerLog } from '../logging/server-log.js';
 import { Metrics } from '../metrics/metrics.js';
@@ -20,8 +22,10 @@ import { keepReindexing } from '../storage/write/reindexer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
 import { objectCounter } from './count-objects.js';
+import { startDependencies } from './dependencies.js';
 import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
+import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import { apiHandler } from './handler.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
@@ -33,6 +37,8 @@ import { PeerCheck } from './peer-check.js';
 /** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
 const RETIRE_INTERVAL_MS = 2000;
 
+const STANDS_ALONE = 'it runs with --standalone, or in a test that gave startInProcessServer no `cluster`';
+
 export interface RunningServer {
   readonly port: number;
   /** Turns unready, waits for that to be noticed, drains the connections, and closes the store. */
@@ -42,6 +48,8 @@ export interface RunningServer {
 interface Process extends ServerLog {
   /** Gives up a start that is waiting for the cluster. */
   readonly signal: AbortSignal;
+  /** What the API's own code asks in place of the host's cluster. */
+  readonly standIn?: ClusterClient | undefined;
 }
 
 /** Resolves once the server listens. If a step fails, what was opened before it is closed again. */
@@ -60,11 +68,14 @@ export async function startServer(api: ApiDefinition, options: ServerOptions, wi
 async function start(
   api: ApiDefinition,
   options: ServerOptions,
-  { log, recent, signal }: Process,
+  { log, recent, signal, standIn }: Process,
   closers: Closers,
 ): Promise<number> {
+  const flag = readFlags(api.name, servingFlags(api), options.flags);
   const host = await (options.standalone ? standaloneHost : clusterHost)({ api, options, log, signal, closers });
   const { certificates } = host;
+  const client = standIn ?? host.cluster?.client ?? (await absentCluster(STANDS_ALONE));
+  const own = await startDependencies(api.dependencies ?? [], { cluster: client, flag, log, signal, closers });
 
   let keepsLog = (): boolean => true;
   const { store, backend, encryption } = await openStore(api, options, log, closers, () => keepsLog());
@@ -103,6 +114,7 @@ async function start(
     ...access.readiness,
     ...certificates.readiness,
     ...recorded.readiness,
+    ...own.readiness,
     ...(namespaceGuard ? [{ name: 'namespaces', passes: () => namespaceGuard.hasSwept }] : []),
     { name: 'shutdown', passes: () => !isStopping },
   ];
@@ -138,6 +150,8 @@ async function start(
       watches,
       readiness,
       hostEndpoints: host.endpoints,
+      context: own.context,
+      hide: hidingSecrets(servingFlags(api), options.flags),
       now,
     },
   );

@@ -94,6 +94,7 @@ describe("counting a namespace's objects", () => {
         ? { items: [pool('b', 'n'), pool('c', 'other')] }
         : { items: [pool('a', 'n')], cursor: 'next' };
     const resources = serveResources({
+      context: {},
       resources: [defineExternalResource(kinds[0], { list, get: async () => undefined })],
     });
     expect(await objectCounter({ resources, storeProblem: () => undefined })(kinds[0], 'n', signal)).to.equal(2);

@@ -4,6 +4,7 @@ import {
   defineComputedResource,
   defineExternalResource,
   defineResource,
+  refuse,
   StatusError,
 } from '../../../src/apiserver/index.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
@@ -41,7 +42,7 @@ describe("an author's error", () => {
 
   for (const place of Object.keys(PLACES)) {
     it(`is a 403 that names the object when ${place} throws a refusal`, async () => {
-      expect(failureIn(await createWith(place, ({ refuse }) => refuse('no room')))).to.equal(
+      expect(failureIn(await createWith(place, (context) => context.refuse('no room')))).to.equal(
         `403 Forbidden: shelves.${GROUP} "a" is forbidden: no room`,
       );
     });
@@ -54,6 +55,12 @@ describe("an author's error", () => {
       expect([failureIn(reply), reply.headers['retry-after']]).to.deep.equal(['429 TooManyRequests: busy', '5']);
     });
   }
+
+  it('is the same 403 when `refuse` is called with the context', async () => {
+    expect(failureIn(await createWith('a validating plugin', (request) => refuse(request, 'no room')))).to.equal(
+      `403 Forbidden: shelves.${GROUP} "a" is forbidden: no room`,
+    );
+  });
 
   for (const [failure, expected] of [
     [{ code: 409 }, '409 Conflict: why'],

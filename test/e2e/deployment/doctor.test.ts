@@ -6,6 +6,7 @@ import { inCheckout } from '../../../hack/checkout.js';
 import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
 import { doctorCommand } from '../../../src/apiserver/commands/command-line.js';
 import { findKubeconfig } from '../../../src/apiserver/commands/doctor/find-kubeconfig.js';
+import { secretFlag } from '../../../src/apiserver/index.js';
 import { apply } from '../../../src/testing/control-plane/apply.js';
 import { runOrThrow } from '../../../src/testing/programs/child.js';
 import { certifyCa, inDays } from '../../support/certificates.js';
@@ -24,7 +25,9 @@ const RECORDED = 'the cluster records store s1 (level:/data on node one)';
 
 async function doctor(args = [], kubeconfig = plane.admin.kubeconfig) {
   let output = '';
-  const command = doctorCommand(api, { stdout: { write: (text) => (output += text) } });
+  // It needs neither a dependency nor its flags.
+  const dependencies = [{ name: 'database', flags: [secretFlag('--url', 'its address')], start: () => expect.fail() }];
+  const command = doctorCommand({ ...api, dependencies }, { stdout: { write: (text) => (output += text) } });
   const failure = await command.parseAsync(['--kubeconfig', kubeconfig, ...args], { from: 'user' }).then(
     () => undefined,
     (error) => error.message,

@@ -31,8 +31,8 @@ describe('the examples: six groups in one server', () => {
     this.timeout(0);
     [scene.database, scene.desk] = await Promise.all([postgres.createDatabase(), startHelpDesk()]);
     await Promise.all([createCustomers(scene.database), compile(progress)]);
-    const env = { DATABASE_URL: scene.database, HELP_DESK_URL: scene.desk.url };
-    const scheme = { kinds: examples(env).map(({ kind }) => kind) };
+    const env = { EXAMPLES_APISERVER_DATABASE_URL: scene.database, EXAMPLES_APISERVER_HELP_DESK_URL: scene.desk.url };
+    const scheme = { kinds: examples.resources.map(({ kind }) => kind) };
     const command = [process.execPath, inCheckout('dist/examples/main.js')];
     server = await plane.startServer({ name: 'examples', scheme, command, env });
     controllers = await plane.startControllerManager();

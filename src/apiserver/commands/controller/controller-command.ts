@@ -1,30 +1,25 @@
 import { Command } from 'commander';
 import { allControllers } from '../../../client/controller/definition.js';
 import { writeManifests } from '../../../machinery/codec/write-yaml.js';
-import type { ApiDefinition, ControllerFlag } from '../../server/api-definition.js';
-import { withEnvironment } from '../flags.js';
+import type { ApiDefinition } from '../../server/api-definition.js';
+import { hidingSecrets, readFlags } from '../../server/flag-values.js';
+import { addFlags } from '../own-flags.js';
+import { failingWithout } from '../passwords.js';
 import { exitSoon, stopSignal } from '../stop-signal.js';
-import { FLAGS, toOption } from './controller-flags.js';
+import { FLAGS } from './controller-flags.js';
 import { controllerRbac, type ControllerAccount } from './controller-rbac.js';
 
 export function controllerCommand(api: ApiDefinition): Command {
   const controllers = allControllers(api.controllers);
   const command = new Command('controller').description("run the API's controllers").addCommand(rbacCommand(api));
-  const flags: ControllerFlag<unknown>[] = [...Object.values(FLAGS), ...controllers.flatMap(({ flags = [] }) => flags)];
-  const options = new Map(flags.map((each) => [each, toOption(each)]));
-  for (const option of withEnvironment(api, [...options.values()])) command.addOption(option);
-
-  function flag<T>(wanted: ControllerFlag<T>): T {
-    const option = options.get(wanted);
-    if (option === undefined) throw new Error(`${wanted.usage} is not among the controllers' flags`);
-    const text: unknown = command.getOptionValue(option.attributeName());
-    return wanted.parse(typeof text === 'string' ? text : wanted.default);
-  }
+  const flags = [...Object.values(FLAGS), ...new Set(controllers.flatMap(({ flags = [] }) => flags))];
+  const given = addFlags(command, api.name, flags);
 
   return command.action(async () => {
+    const [flag, hide] = [readFlags(api.name, flags, given()), hidingSecrets(flags, given())];
     const stopping = stopSignal();
     const { runControllers } = await import('./run-controllers.js');
-    await runControllers({ api, controllers, flag, stopping }).finally(exitSoon);
+    await runControllers({ api, controllers, flag, hide, stopping }).catch(failingWithout(hide)).finally(exitSoon);
   });
 }
 

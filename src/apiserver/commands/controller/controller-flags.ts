@@ -1,9 +1,7 @@
 import { isIP } from 'node:net';
-import { InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../../../machinery/errors/message-of.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
-import type { ControllerFlag } from '../../server/api-definition.js';
-import { durationMsFrom, integerBetween, oneOf } from '../flags.js';
+import { integerBetween, oneOf } from '../flags.js';
+import { durationFlag } from '../own-flags.js';
 
 export interface BindAddress {
   /** Undefined for every address. */
@@ -17,10 +15,6 @@ const defineFlag = <T>(usage: string, meaning: string, byDefault: string, parse:
   default: byDefault,
   parse,
 });
-
-/** A flag of the `controller` command that takes a duration from 0 to 24h, such as `1m30s`, and gives milliseconds. */
-export const durationFlag = (name: string, meaning: string, byDefault: string): ControllerFlag<number> =>
-  defineFlag(`${name} <duration>`, meaning, byDefault, (text) => durationMsFrom(0)(text, 0));
 
 const optional =
   (check: (text: string) => string[] = () => []) =>
@@ -58,16 +52,3 @@ export const FLAGS = {
   metricsAddress: defineFlag('--metrics-bind-address <address>', 'where to serve /metrics; 0 for nowhere', '0', bindAddress),
   verbosity: defineFlag('-v, --v <level>', '2 adds debugging detail', '0', (text) => integerBetween(0, 10)(text, 0)),
 };
-
-/** The option keeps the flag's text, once that has been checked. */
-export function toOption({ usage, meaning, default: byDefault, parse }: ControllerFlag<unknown>): Option {
-  const option = new Option(usage, meaning).default(byDefault || undefined, byDefault).argParser((text) => {
-    try {
-      parse(text);
-      return text;
-    } catch (error) {
-      throw new InvalidArgumentError(messageOf(error));
-    }
-  });
-  return option.optional ? option.preset('true') : option;
-}

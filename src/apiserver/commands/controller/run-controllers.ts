@@ -11,6 +11,7 @@ import { connectToCluster } from '../../cluster/connect.js';
 import { openServerLog } from '../../logging/server-log.js';
 import type { ApiDefinition, ControllerContext, ControllersDefinition } from '../../server/api-definition.js';
 import { Closers } from '../../server/closers.js';
+import type { Hide } from '../../server/flag-values.js';
 import { FLAGS, type BindAddress } from './controller-flags.js';
 import { ControllerMetrics } from './controller-metrics.js';
 import { componentOf } from './controller-rbac.js';
@@ -19,11 +20,12 @@ interface Run {
   readonly api: ApiDefinition;
   readonly controllers: readonly ControllersDefinition[];
   readonly flag: ControllerContext['flag'];
+  readonly hide: Hide;
   readonly stopping: Promise<NodeJS.Signals>;
 }
 
-export async function runControllers({ api, controllers, flag, stopping }: Run): Promise<void> {
-  const { log } = openServerLog({ verbosity: flag(FLAGS.verbosity), keepRecent: false });
+export async function runControllers({ api, controllers, flag, hide, stopping }: Run): Promise<void> {
+  const { log } = openServerLog({ verbosity: flag(FLAGS.verbosity), keepRecent: false, hide });
   const stop = new AbortController();
   void stopping.then((signal) => {
     log.info({ signal }, 'stopping');

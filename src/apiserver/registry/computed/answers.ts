@@ -1,9 +1,10 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
 import type { ObjectReader } from '../object-reader.js';
+import type { ServerContext } from '../server-context.js';
 
 /** What an answer knows about the request in hand. */
-export interface ComputeContext {
+export interface ComputeContext extends ServerContext {
   /** Empty for a cluster-scoped kind. */
   readonly namespace: string;
   readonly query: URLSearchParams;

@@ -55,7 +55,11 @@ const itemOf = (path: Path, object: HubObject): Item => ({
   isTransient: true,
 });
 
-const contextOf = ({ kind, readerFor }: Path, { namespace, name, query, user, signal }: Call): ComputeContext => ({
+const contextOf = (
+  { kind, readerFor, context }: Path,
+  { namespace, name, query, user, signal }: Call,
+): ComputeContext => ({
+  ...context,
   namespace,
   query,
   user,

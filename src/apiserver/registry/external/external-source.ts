@@ -2,9 +2,10 @@ import type { FieldError } from '../../../machinery/errors/field-errors.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
 import type { Selector } from '../../../machinery/selectors/requirement.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
+import type { ServerContext } from '../server-context.js';
 
 /** What every call of a source is told. The user has passed Kubernetes' authorization. */
-export interface ExternalContext {
+export interface ExternalContext extends ServerContext {
   /** Empty for a cluster-scoped kind, and for a list across all namespaces. */
   readonly namespace: string;
   readonly user: UserInfo;

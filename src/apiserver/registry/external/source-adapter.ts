@@ -22,6 +22,8 @@ export interface FetchedPage {
   readonly cursor: string | undefined;
 }
 
+type Path = Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit' | 'context'>;
+
 const UNKNOWN_OUTCOME = '; the write may or may not have been made';
 
 /**
@@ -34,12 +36,12 @@ const isOutside = (call: Call, { namespace, name }: ObjectMeta, wanted?: string)
 /** The only caller of an author's source. It turns objects into items and back, and failures into 503. */
 export class SourceAdapter {
   readonly #kind: Kind;
-  readonly #path: Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit'>;
+  readonly #path: Path;
   readonly #source: ExternalSource<HubObject>;
   /** What `get` gave, to be handed back as `old` with the source's own resourceVersion. */
   readonly #originals = new WeakMap<Item, HubObject>();
 
-  constructor(path: Pick<WritePath, 'kind' | 'hubRoot' | 'sizeLimit'>, source: ExternalSource<HubObject>) {
+  constructor(path: Path, source: ExternalSource<HubObject>) {
     this.#path = path;
     this.#kind = path.kind;
     this.#source = source;
@@ -104,6 +106,7 @@ export class SourceAdapter {
     const { namespace, name, user, signal } = call;
     signal.throwIfAborted();
     const context: ExternalContext = {
+      ...this.#path.context,
       namespace,
       user,
       signal,

@@ -86,7 +86,9 @@ export function fingerprintsOf({ kind, strategy: { expiry, indexes = {} } }: Res
   const strategy = kind.crd ? [kind.crd.spec.conversion.strategy] : [];
   return {
     schema: hashOf([storage.apiVersion, storage.schema, ...others.map(({ name, schema }) => [name, schema])]),
-    fields: hashOf(isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString(), ...strategy, ...own] : []),
+    fields: hashOf(
+      isFindable ? [[storage, ...selectable].map(codeOf), expiry?.from.toString(), ...strategy, ...own] : [],
+    ),
   };
 }
 

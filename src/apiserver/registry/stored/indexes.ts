@@ -10,7 +10,9 @@ import { prefixOf } from './keys.js';
 /** Each once. */
 export function valuesIn(index: Index<HubObject>, object: HubObject): string[] {
   // JavaScript may give anything.
-  const values: unknown[] = [index.values(object)].flat().filter((value: unknown) => value !== undefined && value !== null);
+  const values: unknown[] = [index.values(object)]
+    .flat()
+    .filter((value: unknown) => value !== undefined && value !== null);
   if (values.every((value) => typeof value === 'string')) return [...new Set(values)];
   throw new TypeError('the values of an index must be strings');
 }
@@ -46,7 +48,8 @@ export function refuseTakenValues(
     for (const other of tx.find(searchFor(resource, { index: name, value: [...added], namespace }).search)) {
       const taken = valuesIn(index, hubOf(other)).find((value) => added.has(value));
       // The other object goes unnamed, since the user may have no right to see it.
-      if (taken !== undefined) throw forbidden(resource.kind, after.metadata.name ?? '', `the ${name} ${quote(taken)} is taken`);
+      if (taken !== undefined)
+        throw forbidden(resource.kind, after.metadata.name ?? '', `the ${name} ${quote(taken)} is taken`);
     }
   }
 }

@@ -71,7 +71,8 @@ class ObjectWriter {
     this.#isForDeletion ||= isDeleting;
     const after = this.#runCommit(kind, key, object) ?? object;
     const current = this.#tx.get(key);
-    if (hasUniqueIndex(this.#resourceOf(kind))) this.#refuseTakenValues(kind, current, storageVersionOf(kind).toHub(after));
+    if (hasUniqueIndex(this.#resourceOf(kind)))
+      this.#refuseTakenValues(kind, current, storageVersionOf(kind).toHub(after));
     const purpose = isDeleting ? purposeOfDeleting(current) : undefined;
     const item = this.#tx.put(key, after, purpose);
     refuseTooLarge(this.#sizeLimitOf(kind), {
@@ -107,7 +108,12 @@ class ObjectWriter {
 
   #refuseTakenValues(kind: Kind, current: StoredObject | undefined, after: HubObject): void {
     const hubOf = (object: StoredObject) => this.#hubOf(kind, object);
-    refuseTakenValues(this.#tx, { ...this.#resourceOf(kind), kind }, { before: current && hubOf(current), after }, hubOf);
+    refuseTakenValues(
+      this.#tx,
+      { ...this.#resourceOf(kind), kind },
+      { before: current && hubOf(current), after },
+      hubOf,
+    );
   }
 
   #settle(kind: Kind, key: string, before: VersionedObject | undefined, after: VersionedObject): void {
@@ -145,7 +151,10 @@ class ObjectWriter {
       },
       list: (kind, query) => {
         const { search, matches } = searchFor(this.#resourceOf(kind), query);
-        return this.#tx.find(search).map((found) => this.#hubOf(kind, found)).filter(matches);
+        return this.#tx
+          .find(search)
+          .map((found) => this.#hubOf(kind, found))
+          .filter(matches);
       },
       create: (kind, object) => this.#write(kind, object, 'create'),
       update: (kind, object) => this.#write(kind, object, 'update'),

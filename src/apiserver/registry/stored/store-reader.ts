@@ -48,7 +48,8 @@ function storeReader({ store, resources, converter, decode }: Shared, signal: Ab
   const decoded = new Map<StoredObject, HubObject>();
   async function asHub<Hub extends HubObject>(kind: Kind<Hub>, found: StoredObject): Promise<Hub> {
     const isOld = isCrdWithVersions(kind) && !isIn(storageVersionOf(kind), found);
-    if (!decoded.has(found)) decoded.set(found, isOld ? await converter.hubOf(kind, found, signal) : decode(kind, found));
+    if (!decoded.has(found))
+      decoded.set(found, isOld ? await converter.hubOf(kind, found, signal) : decode(kind, found));
     // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a stored object has only one kind
     return decoded.get(found) as Hub;
   }

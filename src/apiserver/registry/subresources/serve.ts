@@ -2,6 +2,7 @@ import type { HubObject } from '../../../machinery/meta/types.js';
 import { checkDnsLabel } from '../../../machinery/validation/names.js';
 import { hubOf } from '../item.js';
 import type { Resource } from '../resource.js';
+import type { ServerContext } from '../server-context.js';
 import type { Verbs } from '../verbs.js';
 import { laterStates } from './later-states.js';
 import { scaleVerbs } from './scale.js';
@@ -13,20 +14,24 @@ const RESERVED = new Map([
 ]);
 
 /** Builds on the resource's own verbs alone, so it does not matter where its objects are kept. */
-export function serveSubresources({ kind, strategy }: Resource, parent: Verbs): Map<string, Verbs> {
+export function serveSubresources(
+  { kind, strategy }: Resource,
+  parent: Verbs,
+  context: ServerContext,
+): Map<string, Verbs> {
   const { get, update } = parent;
   const served = new Map<string, Verbs>();
   for (const [name, subresource] of Object.entries(strategy.subresources ?? {})) {
     const [problem] = RESERVED.get(name) ?? checkDnsLabel(name);
     if (problem !== undefined) throw new Error(`${kind.name} cannot have a subresource named "${name}": ${problem}`);
-    served.set(name, streamVerbs(subresource, parent));
+    served.set(name, streamVerbs(subresource, parent, context));
   }
   if (get && kind.versions.some(({ scale }) => scale)) served.set('scale', scaleVerbs({ get, update }));
   if (update && kind.hasStatus) served.set('status', { get, update });
   return served;
 }
 
-function streamVerbs(subresource: StreamSubresource<HubObject>, { get, watch }: Verbs): Verbs {
+function streamVerbs(subresource: StreamSubresource<HubObject>, { get, watch }: Verbs, context: ServerContext): Verbs {
   if (get === undefined) throw new Error('a stream needs a resource that has the verb get');
   return {
     stream: {
@@ -36,6 +41,7 @@ function streamVerbs(subresource: StreamSubresource<HubObject>, { get, watch }: 
         const object = hubOf(call.codec.kind, await get(onParent, { kind: 'latest' }));
         const { uid, resourceVersion } = object.metadata;
         yield* subresource.read(object, {
+          ...context,
           query,
           user: call.user,
           signal: call.signal,

@@ -1,5 +1,6 @@
 import type { HubObject } from '../../../machinery/meta/types.js';
 import type { UserInfo } from '../../../machinery/user-info.js';
+import type { ServerContext } from '../server-context.js';
 
 /** A query parameter that a subresource takes. OpenAPI shows it, and a request with a bad value is refused. */
 export type QueryParameter = { readonly description: string } & (
@@ -25,7 +26,7 @@ export type Query<Parameters extends QueryParameters> = {
 export type Subresource<Hub extends HubObject> = StreamSubresource<Hub>;
 
 /** What a stream knows about the request in hand. */
-export interface StreamContext<Hub extends HubObject, Values = QueryValues> {
+export interface StreamContext<Hub extends HubObject, Values = QueryValues> extends ServerContext {
   readonly query: Values;
   readonly user: UserInfo;
   /** Aborts when the client has gone, the time is up or the server stops. */

@@ -26,6 +26,7 @@ import type { Item } from '../item.js';
 import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
 import type { Resource } from '../resource.js';
+import type { ServerContext } from '../server-context.js';
 import type { CommitCheck, Source } from '../source.js';
 import type { Call, WriteOptions } from '../verbs.js';
 import type { Conversion } from '../versions/converter.js';
@@ -51,6 +52,7 @@ export interface WritePath extends Resource {
   readonly conversion?: Conversion | undefined;
   readonly source: Source;
   readonly readerFor: (signal: AbortSignal) => ObjectReader;
+  readonly context: ServerContext;
   readonly retryLocks: Locks;
   readonly sizeLimit: SizeLimit;
   readonly memory: WriteMemory;
@@ -206,6 +208,7 @@ export function admissionRequest(
 ): { request: MutationRequest; checks: readonly CommitCheck[] } {
   const { codec, namespace, name, subresource, user, signal, warn, annotate } = call;
   const { operation, old, dryRun, options, otherVersions } = particulars;
+  const { cluster, flag, use, log } = path.context;
   const checks: CommitCheck[] = [];
   const checkAtCommit = (check: CommitCheck) => void checks.push(check);
   // Field by field: an object that is spread together gets a new shape each time, which slows every plugin down.
@@ -227,6 +230,10 @@ export function admissionRequest(
     object: undefined,
     maxObjectBytes: path.sizeLimit.maxBytes,
     objects: path.readerFor(signal),
+    cluster,
+    flag,
+    use,
+    log,
     checkAtCommit,
     otherVersions,
     reinvocation: new Reinvocation(),
