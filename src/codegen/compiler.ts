@@ -10,6 +10,25 @@ const ADVICE = `run "npm install --save-dev typescript@${MAJOR_VERSION}" in the 
  */
 export const ts = loadCompiler();
 
+/** Makes programs that share the parsed files of the one before, wherever their text and the options are the same. */
+export class WarmCompiler {
+  #last: TypeScript.Program | undefined;
+
+  createProgram(
+    files: readonly string[],
+    options: TypeScript.CompilerOptions,
+    host = ts.createCompilerHost(options),
+  ): TypeScript.Program {
+    const isAlike = JSON.stringify(this.#last?.getCompilerOptions()) === JSON.stringify(options);
+    const last = isAlike ? this.#last : undefined;
+    const getSourceFile: typeof host.getSourceFile = (path, ...rest) => {
+      const parsed = last?.getSourceFile(path);
+      return parsed && parsed.text === host.readFile(path) ? parsed : host.getSourceFile(path, ...rest);
+    };
+    return (this.#last = ts.createProgram(files, options, { ...host, getSourceFile }));
+  }
+}
+
 function loadCompiler(): typeof TypeScript {
   const require = createRequire(import.meta.url);
   let path: string;

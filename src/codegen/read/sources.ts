@@ -1,6 +1,6 @@
 import { resolve, sep } from 'node:path';
 import type TS from 'typescript';
-import { ts } from '../compiler.js';
+import { ts, WarmCompiler } from '../compiler.js';
 import type { Place, Report } from '../problems.js';
 
 const OPTIONS: TS.CompilerOptions = {
@@ -18,6 +18,9 @@ const LIBRARY_TYPES = /\/machinery\/meta\/(types|scalars|condition)(\.d)?\.ts$/;
 /** The library's `src` or `dist`. */
 const LIBRARY_CODE = resolve(import.meta.dirname, '../..') + sep;
 
+/** Most of each program is the library's files, which need parsing only once for all groups and all saves. */
+const compiler = new WarmCompiler();
+
 export function placeAt(file: TS.SourceFile, position: number): Place {
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(position).line + 1 };
 }
@@ -33,14 +36,15 @@ export class Sources {
 
   constructor(files: readonly string[], report: Report) {
     const host = ts.createCompilerHost(OPTIONS, true);
+    const resolutions = ts.createModuleResolutionCache(process.cwd(), (path) => path, OPTIONS);
     // Following the packages that the library itself imports would take seconds, and they hold no API types.
     host.resolveModuleNameLiterals = (names, importer) =>
       names.map(({ text }) =>
         text.startsWith('.') || !importer.startsWith(LIBRARY_CODE)
-          ? ts.resolveModuleName(text, importer, OPTIONS, host)
+          ? ts.resolveModuleName(text, importer, OPTIONS, host, resolutions)
           : { resolvedModule: undefined },
       );
-    this.#program = ts.createProgram(files, OPTIONS, host);
+    this.#program = compiler.createProgram(files, OPTIONS, host);
     this.checker = this.#program.getTypeChecker();
 
     for (const file of files.flatMap((path) => this.file(path) ?? [])) {

@@ -19,7 +19,7 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
 });
 
 const v1Kinds: {
-  readonly Customer: client.ObjectType<v1.Customer, true>;
+  readonly Customer: client.ObjectType<v1.Customer & runtime.VersionedObject, true>;
 } = {
   Customer: { apiVersion: 'crm.example.com/v1', kind: 'Customer', plural: 'customers', namespaced: true },
 };

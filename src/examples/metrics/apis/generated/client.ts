@@ -19,7 +19,7 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
 });
 
 const v1beta2Kinds: {
-  readonly MetricValueList: client.ObjectType<v1beta2.MetricValueList, true>;
+  readonly MetricValueList: client.ObjectType<v1beta2.MetricValueList & runtime.VersionedObject, true>;
 } = {
   MetricValueList: {
     apiVersion: 'custom.metrics.k8s.io/v1beta2',

@@ -19,7 +19,7 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
 });
 
 const v1Kinds: {
-  readonly Report: client.ObjectType<v1.Report, true>;
+  readonly Report: client.ObjectType<v1.Report & runtime.VersionedObject, true>;
 } = {
   Report: { apiVersion: 'scans.example.com/v1', kind: 'Report', plural: 'reports', namespaced: true },
 };

@@ -19,7 +19,7 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
 });
 
 const v1Kinds: {
-  readonly Ticket: client.ObjectType<v1.Ticket, true>;
+  readonly Ticket: client.ObjectType<v1.Ticket & runtime.VersionedObject, true>;
 } = {
   Ticket: { apiVersion: 'helpdesk.example.com/v1', kind: 'Ticket', plural: 'tickets', namespaced: true },
 };

@@ -19,7 +19,7 @@ export const clientset = (cluster: client.ClusterClient): Clientset => ({
 });
 
 const v1Kinds: {
-  readonly WorkerPool: client.ObjectType<v1.WorkerPool, true>;
+  readonly WorkerPool: client.ObjectType<v1.WorkerPool & runtime.VersionedObject, true>;
 } = {
   WorkerPool: { apiVersion: 'workers.example.com/v1', kind: 'WorkerPool', plural: 'workerpools', namespaced: true },
 };
