@@ -26,14 +26,13 @@ const progress = (line: string): void => console.error(line);
  * @example
  * ```ts
  * import { runLocalCluster } from 'pizza-apiserver/testing';
- * import { scheme } from './apis/generated/index.js';
  *
  * const command = ['node', 'dist/src/main.js'];
- * await runLocalCluster({ name: 'lamps', scheme, command, examples: 'examples', show: 'lamps' });
+ * await runLocalCluster({ name: 'lamps', command, examples: 'examples', show: 'lamps' });
  * ```
  */
 export async function runLocalCluster(options: LocalClusterOptions): Promise<void> {
-  const { name, dir = join(stateHome(), name), examples, alongside, hint } = options;
+  const { name, dir = stateDirOf(name), examples, alongside, hint } = options;
   if (process.platform === 'win32') throw new Error('the local control plane needs Linux or macOS; use WSL');
 
   let end: (crash?: Error) => void = () => undefined;
@@ -41,15 +40,14 @@ export async function runLocalCluster(options: LocalClusterOptions): Promise<voi
   const plane = await startControlPlane({ dir, progress, onCrash: end });
   try {
     progress(`Starting ${name}`);
-    await plane.startServer(options);
-    await Promise.all([alongside?.(plane), applyOnce(plane, examples, join(dir, 'examples-applied'))]);
+    // Every group that the server has, even one that the scheme lacks.
+    await plane.startServer({ ...options, scheme: undefined });
+    await Promise.all([alongside?.(plane), applyOnce(plane, examples, dir)]);
     await show(plane, ['get', options.show]);
 
     // Until here a signal ends this process at once, and its children with it. `on`, as npm repeats the terminal's.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => end());
-    console.log(`\nTo use kubectl in another terminal:\n\n  ${exportLine(plane)}\n`);
-    if (hint) console.log(`${hint}\n`);
-    console.log(`Data and logs are in ${dir}. Press Ctrl-C to stop.`);
+    printWayIn(plane, dir, hint);
     const crash = await ended;
     if (crash) throw crash;
     progress('\nStopping');
@@ -58,13 +56,20 @@ export async function runLocalCluster(options: LocalClusterOptions): Promise<voi
   }
 }
 
-function stateHome(): string {
+export function stateDirOf(name: string): string {
   const { XDG_STATE_HOME = '' } = process.env;
-  return isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local/state');
+  return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local/state'), name);
+}
+
+export function printWayIn(plane: ControlPlane, dir: string, hint?: string): void {
+  console.log(`\nTo use kubectl in another terminal:\n\n  ${exportLine(plane)}\n`);
+  if (hint) console.log(`${hint}\n`);
+  console.log(`Data and logs are in ${dir}. Press Ctrl-C to stop.`);
 }
 
 /** A second time would undo what the user has done to them since. */
-async function applyOnce(plane: ControlPlane, examples: string, marker: string): Promise<void> {
+export async function applyOnce(plane: ControlPlane, examples: string, dir: string): Promise<void> {
+  const marker = join(dir, 'examples-applied');
   if (existsSync(marker)) return;
   await show(plane, ['apply', '-f', examples]);
   writeFileSync(marker, '');

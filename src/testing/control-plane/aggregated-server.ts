@@ -1,6 +1,13 @@
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Scheme } from '../../machinery/scheme/scheme.js';
-import { register, servedVersions, unregister } from './api-services.js';
+import {
+  discoveredVersions,
+  register,
+  servedVersions,
+  unregister,
+  versionsRegisteredIn,
+  type ServedVersion,
+} from './api-services.js';
 import type { Authorities } from './authority.js';
 import type { Daemon } from './daemon.js';
 import { HttpsClient } from './https-client.js';
@@ -15,12 +22,16 @@ const SERVICE = 'api';
 export interface AggregatedServerOptions {
   /** Names its namespace, its log and its data folder. */
   readonly name: string;
-  /** The kinds that it serves. */
-  readonly scheme: Pick<Scheme, 'kinds'>;
+  /** The kinds to register. By default, all that the server has each time that it starts. */
+  readonly scheme?: Pick<Scheme, 'kinds'>;
   /** Runs the server's command line, as in `['node', 'dist/main.js']`. `serve` and its flags are appended. */
   readonly command: readonly string[];
   /** Added to this process's environment. */
   readonly env?: NodeJS.ProcessEnv;
+  /** @internal In place of its log file. */
+  readonly logsToTerminal?: boolean;
+  /** @internal The first `restart` starts it. */
+  readonly startsLater?: boolean;
 }
 
 /** A server process behind the aggregator, on level. Its port and its data last across restarts. */
@@ -35,7 +46,7 @@ export interface AggregatedServer {
   /** The process: its log, and ways to stop, kill and pause it. */
   readonly process: Daemon;
   /** Stops it if it runs, and starts it with these flags after the usual ones. Resolves once it is served again. */
-  restart(extraArgs?: readonly string[]): Promise<void>;
+  restart(extraArgs?: readonly string[], signal?: AbortSignal): Promise<void>;
   /** Deletes its APIServices, which would otherwise hold up every namespace's deletion, and stops it. */
   remove(): Promise<void>;
 }
@@ -43,10 +54,10 @@ export interface AggregatedServer {
 export async function startAggregatedServer(
   supervisor: Supervisor,
   plane: { client: HttpsClient; authorities: Authorities; users: Users; admin: User },
-  { name, scheme, command, env }: AggregatedServerOptions,
+  { name, scheme, command, env, logsToTerminal, startsLater }: AggregatedServerOptions,
 ): Promise<AggregatedServer> {
-  const versions = servedVersions(scheme);
-  await unregister(plane.client, versions);
+  let versions = scheme ? servedVersions(scheme) : [];
+  await unregister(plane.client, scheme ? versions : await versionsRegisteredIn(plane.client, name));
   const account = await createServerIdentity(plane.client, plane.users, name);
 
   const ca = plane.authorities.serving;
@@ -69,14 +80,22 @@ export async function startAggregatedServer(
     command: [...command, 'serve', ...args],
     env: { ...process.env, ...env },
     probe,
+    logsToTerminal,
     holdsData: true,
   });
 
-  async function restart(extraArgs: readonly string[] = []): Promise<void> {
+  async function restart(extraArgs: readonly string[] = [], signal?: AbortSignal): Promise<void> {
     await daemon.stop();
-    await daemon.start(extraArgs);
+    await daemon.start(extraArgs, signal);
     try {
-      await register(plane.client, versions, { namespace: name, name: SERVICE, port, ca: ca.cert });
+      if (!scheme) {
+        const before = versions;
+        versions = await discoveredVersions(client);
+        const isGone = (old: ServedVersion) =>
+          !versions.some(({ group, version }) => group === old.group && version === old.version);
+        await unregister(plane.client, before.filter(isGone));
+      }
+      await register(plane.client, versions, { namespace: name, name: SERVICE, port, ca: ca.cert }, signal);
     } catch (error) {
       throw daemon.failure(`is not served through the aggregator: ${messageOf(error)}`);
     }
@@ -85,6 +104,6 @@ export async function startAggregatedServer(
     await unregister(plane.client, versions);
     await daemon.stop();
   }
-  await restart();
+  if (!startsLater) await restart();
   return { port, storage, client, account, process: daemon, restart, remove };
 }

@@ -29,7 +29,10 @@ export interface ServiceAddress {
   readonly ca: string;
 }
 
-/** Each group's versions, the preferred first. Priorities run 15, 20, 25 and so on from the least preferred. */
+/** 15, 20, 25 and so on from the least preferred version. */
+const priorityOf = (index: number, count: number): number => 10 + 5 * (count - index);
+
+/** Each group's versions, the preferred first. */
 export function servedVersions({ kinds }: Pick<Scheme, 'kinds'>): ServedVersion[] {
   return [...new Set(kinds.map(({ group }) => group))].flatMap((group) => {
     const members = kinds.filter((kind) => kind.group === group);
@@ -38,14 +41,36 @@ export function servedVersions({ kinds }: Pick<Scheme, 'kinds'>): ServedVersion[
     return versions.map((version, index) => ({
       group,
       version,
-      priority: 10 + 5 * (versions.length - index),
+      priority: priorityOf(index, versions.length),
       plurals: members.filter((kind) => kind.versions.some(({ name }) => name === version)).map(({ plural }) => plural),
     }));
   });
 }
 
+/** The same, by a running server's own account. */
+export async function discoveredVersions(server: HttpsClient): Promise<ServedVersion[]> {
+  const discovery = await server.requestOk('/apis', { headers: { accept: AGGREGATED_DISCOVERY } });
+  return itemsAt(discovery, 'items').flatMap((group) =>
+    itemsAt(group, 'versions').map((version, index, all) => ({
+      group: stringAt(group, 'metadata', 'name'),
+      version: stringAt(version, 'version'),
+      priority: priorityOf(index, all.length),
+      plurals: itemsAt(version, 'resources').map((resource) => stringAt(resource, 'resource')),
+    })),
+  );
+}
+
+type GroupVersion = Pick<ServedVersion, 'group' | 'version'>;
+
+/** What the aggregator sends to a Service in this namespace. */
+export async function versionsRegisteredIn(client: HttpsClient, namespace: string): Promise<GroupVersion[]> {
+  return itemsAt(await client.requestOk(API_SERVICES), 'items')
+    .filter((item) => stringAt(item, 'spec', 'service', 'namespace') === namespace)
+    .map((item) => ({ group: stringAt(item, 'spec', 'group'), version: stringAt(item, 'spec', 'version') }));
+}
+
 /** Removes an earlier run's APIServices, and with them the back-offs that they earned while no server answered. */
-export async function unregister(client: HttpsClient, versions: readonly ServedVersion[]): Promise<void> {
+export async function unregister(client: HttpsClient, versions: readonly GroupVersion[]): Promise<void> {
   for (const { group, version } of versions) {
     const { status, text } = await client.request(`${API_SERVICES}/${version}.${group}`, { method: 'DELETE' });
     if (status !== 200 && status !== 404) throw new Error(`cannot delete APIService ${version}.${group}: ${text}`);
@@ -57,6 +82,7 @@ export async function register(
   client: HttpsClient,
   versions: readonly ServedVersion[],
   address: ServiceAddress,
+  signal?: AbortSignal,
 ): Promise<void> {
   const { namespace, name, port, ca } = address;
   await apply(client, {
@@ -81,13 +107,17 @@ export async function register(
       },
     });
   }
-  await untilServed(client, versions);
+  await untilServed(client, versions, signal);
 }
 
 /** Resolves once the aggregator serves each version's lists, discovery and schemas. */
-export async function untilServed(client: HttpsClient, versions: readonly ServedVersion[]): Promise<void> {
+export async function untilServed(
+  client: HttpsClient,
+  versions: readonly ServedVersion[],
+  signal?: AbortSignal,
+): Promise<void> {
   for (const version of versions)
-    await eventually(() => checkServed(client, version), { timeoutMs: SERVED_TIMEOUT_MS });
+    await eventually(() => checkServed(client, version), { timeoutMs: SERVED_TIMEOUT_MS, signal });
 }
 
 /** All that kubectl relies on. `Available` is not enough: it holds with a wrong `caBundle` too. */

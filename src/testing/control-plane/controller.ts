@@ -10,11 +10,13 @@ export interface ControllerOptions {
   /** As in `['node', 'dist/main.js', 'controller']`. `--kubeconfig` and `--health-probe-bind-address` are appended. */
   readonly command: readonly string[];
   readonly user: User;
+  /** @internal In place of its log file. */
+  readonly logsToTerminal?: boolean;
 }
 
 export async function startController(
   supervisor: Supervisor,
-  { name, command, user }: ControllerOptions,
+  { name, command, user, logsToTerminal }: ControllerOptions,
 ): Promise<Daemon> {
   const address = `${LOOPBACK}:${await supervisor.port()}`;
   const args = flags({ kubeconfig: user.kubeconfig, 'health-probe-bind-address': address });
@@ -25,7 +27,14 @@ export async function startController(
   }
   const probe = { client: { requestOk }, path: '/readyz' };
   // Killed, it would leave its Lease held, and the next start would wait for that to run out.
-  const daemon = supervisor.daemon({ name, command: [...command, ...args], env: process.env, probe, holdsData: true });
+  const daemon = supervisor.daemon({
+    name,
+    command: [...command, ...args],
+    env: process.env,
+    probe,
+    logsToTerminal,
+    holdsData: true,
+  });
   await daemon.start();
   return daemon;
 }

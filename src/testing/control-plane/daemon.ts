@@ -15,6 +15,8 @@ export interface DaemonOptions {
   readonly command: readonly string[];
   readonly env: NodeJS.ProcessEnv;
   readonly logFile: string;
+  /** It then prints where this process does, and its log stays empty. */
+  readonly logsToTerminal?: boolean;
   /** It is ready once this path answers with success. */
   readonly probe: { readonly client: Pick<HttpsClient, 'requestOk'>; readonly path: string };
   /** Hears of an end that nobody asked for, once it has been ready. */
@@ -41,7 +43,7 @@ export class Daemon {
   }
 
   /** Resolves when it is ready. A failure carries the end of its log, and leaves no process. */
-  async start(extraArgs: readonly string[] = []): Promise<void> {
+  async start(extraArgs: readonly string[] = [], signal?: AbortSignal): Promise<void> {
     const { name, probe, onCrash } = this.#options;
     if (this.#child) throw new Error(`${name} is already running`);
     const child = this.#spawn(extraArgs);
@@ -52,7 +54,10 @@ export class Daemon {
     void ending.then((how) => gone.abort(how));
     try {
       const check = () => probe.client.requestOk(probe.path, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
-      await eventually(check, { timeoutMs: START_TIMEOUT_MS, signal: gone.signal });
+      await eventually(check, {
+        timeoutMs: START_TIMEOUT_MS,
+        signal: AbortSignal.any([gone.signal, signal ?? []].flat()),
+      });
     } catch (error) {
       await this.kill();
       throw this.failure(`did not start: ${messageOf(error)}`);
@@ -85,16 +90,17 @@ export class Daemon {
 
   /** An error about this daemon, with the end of its log. */
   failure(what: string): Error {
-    const { name, logFile } = this.#options;
+    const { name, logFile, logsToTerminal } = this.#options;
+    if (logsToTerminal) return new Error(`${name} ${what}`);
     return new Error(`${name} ${what}\nThe end of ${logFile}:\n${lastLines(this.log(), LOG_LINES_IN_ERRORS)}`);
   }
 
   #spawn(extraArgs: readonly string[]): Child {
-    const { command, env, logFile } = this.#options;
+    const { command, env, logFile, logsToTerminal } = this.#options;
     mkdirSync(dirname(logFile), { recursive: true });
     const outputFd = openSync(logFile, 'w', 0o600);
     try {
-      return new Child([...command, ...extraArgs], { env, outputFd });
+      return new Child([...command, ...extraArgs], { env, outputFd: logsToTerminal ? process.stderr.fd : outputFd });
     } finally {
       closeSync(outputFd);
     }
