@@ -13,8 +13,8 @@ const filesIn = (folder: string, name: RegExp) =>
 
 const MANUAL = filesIn('docs', /\.md$/);
 const PAGES = ['README.md', ...MANUAL];
-/** Its paths are those of a project that `init` wrote. */
-const TUTORIAL = 'docs/tutorial.md';
+/** Their paths are those of a project that `init` wrote. */
+const TUTORIALS = ['docs/tutorial.md', 'docs/versions.md'];
 
 const prose = (page: string) => read(page).replaceAll(/^ *```.*?^ *```$/gms, '');
 
@@ -44,7 +44,7 @@ function expectAll<T>(files: string[], find: (file: string) => T[], isSound: (fo
 }
 
 describe('the manual', () => {
-  const ownPages = PAGES.filter((page) => page !== TUTORIAL);
+  const ownPages = PAGES.filter((page) => !TUTORIALS.includes(page));
 
   it('links only to files that exist', () => {
     expectAll([...PAGES, 'CHANGELOG.md'], linksOf, ({ path }) => exists(path));

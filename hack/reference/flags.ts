@@ -1,6 +1,8 @@
 import { commandLine } from '../../src/apiserver/commands/command-line.js';
 import { controllers } from '../../src/restaurant/controllers/index.js';
 import { restaurant } from '../../src/restaurant/index.js';
+import { buildCommand } from '../../src/scaffold/build.js';
+import { devCommand } from '../../src/scaffold/dev.js';
 import { generateCommand } from '../../src/scaffold/generate.js';
 import { initCommand } from '../../src/scaffold/init.js';
 
@@ -22,5 +24,7 @@ export function flags() {
     ...commands.flatMap((command) => sections(command, command.name())),
     ...sections(initCommand(), 'init'),
     ...sections(generateCommand(), 'generate'),
+    ...sections(buildCommand(), 'build'),
+    ...sections(devCommand(), 'dev'),
   ];
 }

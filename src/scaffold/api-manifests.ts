@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Api } from '../codegen/model.js';
+import { fieldNamed, type Api, type ApiKind } from '../codegen/model.js';
 import type { Output } from '../codegen/output.js';
 import { isRecord } from '../machinery/json.js';
 import { compareVersions } from '../machinery/scheme/scheme.js';
 import { writeManifests } from '../machinery/codec/write-yaml.js';
 import { parseYaml } from '../machinery/codec/parse-yaml.js';
+
+export const MANIFEST_MARK = '# Code generated from the API types. DO NOT EDIT.';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];
@@ -18,11 +20,11 @@ export function apiManifests(dir: string, apis: readonly Api[]): Output {
   const names = services.map(({ metadata }) => metadata.name);
   const objects = [...services, ...registrar(namespace, names), ...userRoles(namespace, apis)];
   const folder = resolve(dir, 'generated');
-  const text = `# Code generated from the API types. DO NOT EDIT.\n${writeManifests(objects)}`;
+  const text = `${MANIFEST_MARK}\n${writeManifests(objects)}`;
   return { folder, files: new Map([[join(folder, 'api.yaml'), text]]) };
 }
 
-function namespaceOf(dir: string): string {
+export function namespaceOf(dir: string): string {
   const path = join(dir, 'namespace.yaml');
   const object = existsSync(path) ? parseYaml(readFileSync(path, 'utf8')).value : undefined;
   const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
@@ -70,15 +72,21 @@ function registrar(namespace: string, resourceNames: readonly string[]): object[
   ];
 }
 
-/** They join the cluster's view and edit roles, which are about what lives in a namespace. */
+const hasScale = ({ versions }: ApiKind): boolean => versions.some(({ scale }) => scale !== undefined);
+const hasStatus = ({ hub }: ApiKind): boolean => fieldNamed(hub, 'status') !== undefined;
+
+/** They join the cluster's view and edit roles, and give over a namespaced kind what those give over a Deployment. */
 function userRoles(namespace: string, apis: readonly Api[]): object[] {
-  return Object.entries({ view: READ, edit: WRITE }).map(([role, verbs]) =>
-    clusterRole(
-      { name: `${namespace}:${role}`, labels: { [`${RBAC}/aggregate-to-${role}`]: 'true' } },
-      apis.flatMap(({ group, kinds }) => {
-        const resources = kinds.filter(({ namespaced }) => namespaced).map(({ plural }) => plural);
-        return resources.length > 0 ? [{ apiGroups: [group], resources, verbs }] : [];
-      }),
-    ),
+  const allow = (verbs: readonly string[], suffix = '', has: (kind: ApiKind) => boolean = () => true) =>
+    apis.flatMap(({ group, kinds }) => {
+      const resources = kinds.filter((kind) => kind.namespaced && has(kind)).map(({ plural }) => plural + suffix);
+      return resources.length > 0 ? [{ apiGroups: [group], resources, verbs }] : [];
+    });
+  const roles = {
+    view: [...allow(READ), ...allow(['get'], '/status', hasStatus), ...allow(['get'], '/scale', hasScale)],
+    edit: [...allow(WRITE), ...allow(['update', 'patch'], '/scale', hasScale)],
+  };
+  return Object.entries(roles).map(([role, rules]) =>
+    clusterRole({ name: `${namespace}:${role}`, labels: { [`${RBAC}/aggregate-to-${role}`]: 'true' } }, rules),
   );
 }

@@ -1,32 +1,59 @@
 import { existsSync } from 'node:fs';
-import { Command } from 'commander';
-import { guardPasswords } from '../apiserver/commands/passwords.js';
+import { basename, dirname, relative, resolve } from 'node:path';
+import { Argument, Command, Option } from 'commander';
 import type { Api } from '../codegen/model.js';
 import { runGenerator } from '../codegen/run.js';
+import { findApiFolders, USUAL_FOLDER } from './api-folders.js';
 import { apiManifests } from './api-manifests.js';
 import { library } from './library.js';
 
 interface GenerateOptions {
   readonly manifests?: string;
   readonly check?: true;
+  readonly addVersion?: string;
 }
+
+export const foldersArgument = (): Argument =>
+  new Argument('[folders...]', 'each holds the types of one group (default: every such folder under src)');
 
 export const generateCommand = (): Command =>
   new Command(`${library.name} generate`)
     .description("Writes each API's generated folder. An error in the types is given with its file and line.")
-    .argument('[folders...]', 'each holds the hub and the versions of one group', ['src/apis'])
+    .addArgument(foldersArgument())
     .option('--manifests <dir>', "also write the APIServices and roles into this folder's generated folder")
     .option('--check', 'change nothing, and fail if anything is out of date')
+    .addOption(
+      new Option('--add-version <version>', 'first add this version; with several groups, give its path').conflicts(
+        'check',
+      ),
+    )
     .action(generate);
 
-export async function runGenerate(args: readonly string[]): Promise<void> {
-  await guardPasswords(generateCommand()).parseAsync(args, { from: 'user' });
+function foldersFor(named: readonly string[], { manifests }: GenerateOptions): string[] {
+  // The manifests would unregister a group that was left out.
+  const found = named.length === 0 || manifests !== undefined ? findApiFolders() : [];
+  const folders = [...new Set([...named, ...found].map((folder) => relative('.', folder) || '.'))];
+  return folders.length > 0 ? folders : [USUAL_FOLDER];
 }
 
-/** Each folder holds one group. */
-async function generate(folders: readonly string[], { manifests, check }: GenerateOptions): Promise<void> {
+async function addVersionTo(folders: readonly string[], asked: string): Promise<void> {
+  const name = basename(asked);
+  const [folder, other] =
+    name === asked ? folders : folders.filter((each) => resolve(each) === resolve(dirname(asked)));
+  if (folder === undefined || other !== undefined) {
+    throw new Error(`say which group gets the version: ${folders.map((each) => `${each}/${name}`).join(' or ')}`);
+  }
+  const { addVersion } = await import('../codegen/add-version/add-version.js');
+  for (const path of addVersion(resolve(folder), name)) console.error(`wrote: ${relative('.', path)}`);
+}
+
+/** Each folder holds one group. Throws once it has printed what is wrong. */
+export async function generate(named: readonly string[], options: GenerateOptions): Promise<void> {
+  const { manifests, check, addVersion } = options;
+  const folders = foldersFor(named, options);
   const missing = folders.find((folder) => !existsSync(folder));
   if (missing !== undefined) throw new Error(`there is no folder ${missing} here`);
+  if (addVersion !== undefined) await addVersionTo(folders, addVersion);
   // It loads the project's compiler, which --help does not need.
   const { generateApi } = await import('../codegen/generate.js');
 

@@ -1,19 +1,24 @@
 import { pluralOf } from '../codegen/read/kinds.js';
+import { builtInKinds } from '../core/schemas.js';
+import { VERSION_NAME } from '../machinery/scheme/scheme.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../machinery/validation/names.js';
 import { library } from './library.js';
 
 /** The project's types import these, or its generated code relies on them. */
 const TAKEN_KINDS = ['HubObject', 'VersionedObject', 'Int32'];
 const MISREAD_KINDS = ['List', 'Namespace'];
+/** Others under k8s.io, such as custom.metrics.k8s.io, are meant for aggregated servers. */
+const BUILT_IN_GROUPS = builtInKinds.map(({ apiVersion }) => apiVersion.split('/')[0]);
 
 interface Asked {
   readonly name: string;
   readonly group: string;
+  readonly version: string;
   readonly kind: string;
 }
 
 /** Checked so that each can stand, as it is, in TypeScript, JSON, YAML and a shell. */
-export function projectNames({ name, group, kind }: Asked): Asked & { singular: string; plural: string } {
+export function projectNames({ name, group, version, kind }: Asked): Asked & { singular: string; plural: string } {
   refuseIf(`the project's name ${JSON.stringify(name)}`, 'choose another with --name', [
     ...checkDnsLabel(name),
     ...(/^\d/.test(name) ? ['must start with a letter'] : []),
@@ -23,7 +28,10 @@ export function projectNames({ name, group, kind }: Asked): Asked & { singular: 
   refuseIf(`--group ${JSON.stringify(group)}`, 'use a domain of yours, such as lamps.example.com', [
     ...checkDnsSubdomain(group),
     ...(group.includes('.') ? [] : ['must hold a dot']),
-    ...(/(^|\.)(k8s|kubernetes)\.io$/.test(group) ? ['is reserved for Kubernetes'] : []),
+    ...(BUILT_IN_GROUPS.includes(group) ? ['is one that kube-apiserver serves itself'] : []),
+  ]);
+  refuseIf(`--api-version ${JSON.stringify(version)}`, 'write it like v1, v2beta1 or v1alpha3', [
+    ...(VERSION_NAME.test(version) ? [] : ["is not a version's name"]),
   ]);
   const singular = kind.toLowerCase();
   const plural = pluralOf(singular);
@@ -33,7 +41,7 @@ export function projectNames({ name, group, kind }: Asked): Asked & { singular: 
     ...(MISREAD_KINDS.includes(kind) ? ['is one that kubectl takes for its own'] : []),
     ...checkDnsLabel(plural),
   ]);
-  return { name, group, kind, singular, plural };
+  return { name, group, version, kind, singular, plural };
 }
 
 function refuseIf(subject: string, advice: string, [problem]: readonly string[]): void {

@@ -7,7 +7,6 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
-  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -17,7 +16,7 @@ import { loadAll, YAML11_SCHEMA } from 'js-yaml';
 import { inCheckout } from '../../hack/checkout.js';
 import { projectNames } from '../../src/scaffold/project-names.js';
 
-const GOOD = { name: 'lamps', group: 'lamps.example.com', kind: 'Lamp' };
+const GOOD = { name: 'lamps', group: 'lamps.example.com', version: 'v1', kind: 'Lamp' };
 
 describe("a project's names", () => {
   it('give the plural', () => {
@@ -31,7 +30,8 @@ describe("a project's names", () => {
     [{ name: 'pizza-apiserver' }, "the library's own"],
     [{ group: 'lamps' }, 'must hold a dot'],
     [{ group: 'a.b */ x' }, '--group "a.b */ x" cannot be used'],
-    [{ group: 'metrics.k8s.io' }, 'reserved'],
+    [{ group: 'networking.k8s.io' }, 'kube-apiserver serves itself'],
+    [{ version: '../v1' }, "is not a version's name"],
     [{ kind: 'lamp' }, 'must be a capital'],
     [{ kind: 'Lamp;' }, 'must be a capital'],
     [{ kind: 'HubObject' }, 'a type of the library'],
@@ -48,7 +48,8 @@ describe('a project made from a checkout', function () {
   let dir, project;
   const run = (cwd, ...args) =>
     spawnSync(process.execPath, [inCheckout('dist/main.js'), ...args], { cwd, encoding: 'utf8' });
-  const init = (folder) => run(dir, 'init', folder, '--group=lamps.example.com', '--kind=Lamp', '--name=on');
+  const init = (folder) =>
+    run(dir, 'init', folder, '--group=custom.metrics.k8s.io', '--api-version=v1beta2', '--kind=Lamp', '--name=on');
   const objectsIn = (...paths) =>
     paths.flatMap((path) => loadAll(readFileSync(path, 'utf8'), { schema: YAML11_SCHEMA }));
 
@@ -67,10 +68,12 @@ describe('a project made from a checkout', function () {
     expect(existsSync(join(project, 'node_modules'))).to.equal(false);
   });
 
-  it('gets a folder of the usual mode', () => {
-    mkdirSync(join(dir, 'usual'));
-    expect(init('fresh').status).to.equal(0);
-    expect(statSync(join(dir, 'fresh')).mode).to.equal(statSync(join(dir, 'usual')).mode);
+  it('may serve a group under k8s.io that is meant for aggregated servers, in the version that it needs', () => {
+    const services = objectsIn(join(project, 'deployment/generated/api.yaml')).filter(
+      ({ kind }) => kind === 'APIService',
+    );
+    expect(services.map(({ metadata }) => metadata.name)).to.deep.equal(['v1beta2.custom.metrics.k8s.io']);
+    expect(readdirSync(join(project, 'src/apis'))).to.deep.equal(['generated', 'v1beta2']);
   });
 
   it('does not take the place of a file', () => {
@@ -102,12 +105,12 @@ describe('a project made from a checkout', function () {
   it('is told the file and line of a mistake in its types, and keeps what was generated', () => {
     mkdirSync(join(project, 'node_modules'));
     symlinkSync(inCheckout(), join(project, 'node_modules/pizza-apiserver'));
-    const types = join(project, 'src/apis/hub/types.ts');
+    const types = join(project, 'src/apis/v1beta2/types.ts');
     writeFileSync(types, readFileSync(types, 'utf8').replace('@minimum', '@minimun'));
 
     const { status, stderr } = run(project, 'generate', '--manifests=deployment');
     expect(status).to.equal(1);
-    expect(stderr).to.match(/^src\/apis\/hub\/types\.ts:\d+.*minimun/);
+    expect(stderr).to.match(/^src\/apis\/v1beta2\/types\.ts:\d+.*minimun/);
     expect(readdirSync(join(project, 'src/apis/generated'))).to.include('index.ts');
     expect(readFileSync(join(project, 'deployment/generated/api.yaml'), 'utf8')).to.contain('kind: APIService');
   });

@@ -1,115 +1,206 @@
 import { expect } from 'chai';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { inCheckout } from '../../../hack/checkout.js';
-import { startControlPlane } from '../../../src/testing/index.js';
-import { scheme } from '../../../src/restaurant/apis/generated/index.js';
-import { acquireOrSkip, CONTROL_PLANE_PROGRAMS } from '../support/programs.js';
+import { eventually, plane, server as shared, useControlPlane } from '../support/index.js';
+import { familyOf, stillRunning } from '../support/processes.js';
 import { SOURCES } from './sources.js';
 import { openTerminal } from './terminal.js';
 import { followPage } from './tutorial.js';
 
-/** npm builds the package anew for each install from git, so by default only the tarball is taken the whole way. */
-const goesAllTheWay = (source) => source === 'tarball' || process.env.PACKAGE_TEST === 'all';
+const MAX_HAND_WRITTEN_LINES = 120;
 
-for (const [source, publish] of Object.entries(SOURCES)) {
-  describe(`a new user with the ${source}`, function () {
-    this.timeout(420_000);
-    let dir, plane, terminal, program;
+// One story, told in order. Installing and building are slow, so the later projects borrow the tutorial's packages.
+describe('a new user', function () {
+  this.timeout(420_000);
+  useControlPlane();
+  let dir, terminal;
+  const programs = {};
+  const read = (path) => fs.readFileSync(join(dir, path), 'utf8');
+  const dependencyOf = (project) => JSON.parse(read(`${project}/package.json`)).dependencies['pizza-apiserver'];
+  const borrowPackages = (project) =>
+    fs.symlinkSync(join(dir, 'apps/node_modules'), join(dir, project, 'node_modules'));
 
-    before(async function () {
-      await acquireOrSkip(this, CONTROL_PLANE_PROGRAMS);
-      dir = realpathSync(mkdtempSync(join(tmpdir(), 'new-user-')));
-      plane = await startControlPlane({ dir: join(dir, 'plane') });
-      const paths = process.env.PATH.split(delimiter).filter((path) => !path.startsWith(inCheckout()));
-      terminal = openTerminal(dir, {
-        LIBRARY: publish(dir),
-        PATH: [dirname(plane.kubectlPath), ...paths].join(delimiter),
-        XDG_STATE_HOME: join(dir, 'state'),
-        KUBECACHEDIR: join(dir, 'kubectl-cache'),
-        LAMPS_SECURE_PORT: '0',
-      });
-      const found = await terminal.run(
-        `npx --yes --package "$LIBRARY" -c 'command -v pizza-apiserver' 2>npx.log || cat npx.log`,
-      );
-      expect(found).to.match(/^\S+\/_npx\/\w+\/node_modules\/.bin\/pizza-apiserver\n$/);
-      program = found.trim();
-    });
-    after(async () => {
-      await terminal?.interrupt();
-      await plane?.stop();
-      for (const path of [dir, program && join(program, '../../..')]) if (path) rmSync(path, { recursive: true });
-    });
+  async function install(source, library) {
+    const found = await terminal.run(
+      `cd ${dir}; npx --yes --package "${library}" -c 'command -v pizza-apiserver' 2>npx.log || cat npx.log`,
+    );
+    expect(found).to.match(/^\S+\/_npx\/\w+\/node_modules\/.bin\/pizza-apiserver\n$/);
+    programs[source] = found.trim();
+  }
 
-    it('gets pizzas from the installed program, through the aggregator', async () => {
-      await plane.startServer({ name: 'pizza-apiserver', scheme, command: [program] });
+  async function expectPizzasFrom(source) {
+    const program = programs[source];
+    const server = await plane.startServer({ name: `from-${source}`, command: [program] });
+    try {
       await plane.kubectlOk(['apply', '--server-side', '-f', join(program, '../../pizza-apiserver/artifacts/example')]);
       expect(await plane.kubectlOk(['get', 'pizzas'])).to.match(/^margherita /m);
+    } finally {
+      await server.remove();
+      // It had the same APIServices.
+      await shared?.restart();
+    }
+  }
+
+  before(async () => {
+    dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'new-user-')));
+    const paths = process.env.PATH.split(delimiter).filter((path) => !path.startsWith(inCheckout()));
+    terminal = openTerminal(dir, {
+      LIBRARY: SOURCES.tarball(dir),
+      PATH: [dirname(plane.kubectlPath), ...paths].join(delimiter),
+      XDG_STATE_HOME: join(dir, 'state'),
+      KUBECACHEDIR: join(dir, 'kubectl-cache'),
+    });
+    await install('tarball', '$LIBRARY');
+  });
+  after(async () => {
+    await terminal?.interrupt();
+    const installs = Object.values(programs).map((program) => join(program, '../../..'));
+    for (const path of [dir, ...installs]) if (path) fs.rmSync(path, { recursive: true });
+  });
+
+  describe('with the tarball', () => {
+    it('gets pizzas from the installed program, through the aggregator', () => expectPizzasFrom('tarball'));
+
+    it('follows the tutorial to an App that owns a Deployment', () => followPage('docs/tutorial.md', terminal));
+
+    it(`has written fewer than ${MAX_HAND_WRITTEN_LINES} lines for it, tests aside`, async () => {
+      const files = await terminal.run(`find src examples -type f -not -path '*/generated/*'`);
+      const texts = files
+        .trim()
+        .split('\n')
+        .map((path) => read(`apps/${path}`));
+      expect(texts).to.have.length(5);
+      expect(texts.join('').split('\n').length).to.be.below(MAX_HAND_WRITTEN_LINES);
     });
 
-    it('gets a project that depends on the library by where it came from', async () => {
-      await terminal.run(`${program} init observatory --group sky.example.org --kind Survey`);
-      const { dependencies } = JSON.parse(readFileSync(join(dir, 'observatory/package.json'), 'utf8'));
-      expect(dependencies['pizza-apiserver']).to.match(
-        source === 'tarball' ? /^file:vendor\/pizza-apiserver-[\d.]+\.tgz$/ : /^git\+file:\/\/.*library\.git#\w{40}$/,
+    it('has a project of the usual mode, which holds the tarball', () => {
+      fs.mkdirSync(join(dir, 'usual'));
+      expect(fs.statSync(join(dir, 'apps')).mode).to.equal(fs.statSync(join(dir, 'usual')).mode);
+      expect(dependencyOf('apps')).to.match(/^file:vendor\/pizza-apiserver-[\d.]+\.tgz$/);
+    });
+
+    it('has a controller that may do no more than its definition says', async () => {
+      const canI = (what) =>
+        terminal.run(`kubectl auth can-i ${what} --as system:serviceaccount:apps:controller || true`);
+      for (const what of ['get secrets', 'create apps.apps.example.com']) expect(await canI(what)).to.equal('no\n');
+    });
+
+    it('is shown a crash of the code, which the next save cures', async () => {
+      await terminal.save(`cp src/main.ts ..; sed '1i\\\nthrow new Error("no fuse");' ../main.ts >src/main.ts`);
+      expect(await terminal.untilPrinted('Waiting for a save'))
+        .to.contain('no fuse')
+        .and.contain('apps did not start');
+      await terminal.save('cp ../main.ts src');
+      await terminal.untilPrinted('Ready after');
+    });
+
+    it('adds a version, and reads the stored App in it', () => followPage('docs/versions.md', terminal));
+
+    it('has roles that let an editor scale an App, and a viewer only look', async () => {
+      await terminal.run(`
+        kubectl apply --server-side -f deployment/generated/api.yaml --selector '!app.kubernetes.io/name'
+        kubectl create rolebinding ed --clusterrole apps:view --user ed --user vi
+        kubectl create rolebinding edit --clusterrole apps:edit --user ed`);
+      await eventually(() => terminal.run('kubectl scale app example --replicas 2 --as ed'));
+      expect(await terminal.run('kubectl scale app example --replicas 1 --as vi', { fails: true })).to.contain(
+        'cannot patch resource "apps/scale"',
       );
     });
 
-    if (!goesAllTheWay(source)) return;
-
-    it('follows the tutorial', () => followPage('docs/tutorial.md', terminal));
-
-    it("starts the tutorial's project behind a control plane, which takes its manifests", async () => {
-      const output = await terminal.keepRunning('npm start', 'Press Ctrl-C');
-      expect(output).to.match(/^NAME +WATTS +AGE\nexample +3 /m);
-      const applied = await terminal.run(
-        `${/export KUBECONFIG.*/.exec(output)[0]}\nkubectl apply --server-side --force-conflicts -k deployment`,
-      );
-      expect(applied).to.contain('statefulset.apps/server').and.contain('/v1beta1.lamps.example.com');
-      expect(applied).not.to.contain('Warning');
+    it('has manifests that the control plane takes', async () => {
+      const applied = await terminal.run('kubectl apply --server-side --force-conflicts -k deployment');
+      for (const name of ['statefulset.apps/server', 'deployment.apps/controller', '/v1.apps.example.com']) {
+        expect(applied).to.contain(name);
+      }
+      expect(applied).to.contain('/apps:controller').and.not.contain('Warning');
       // No pod can run here, so it has faults to report.
       const report = await terminal.run('node dist/src/main.js doctor || true');
       expect(report)
         .to.match(/^ok +rbac/m)
         .and.not.contain('no workload');
-      const listed = await terminal.run('kubectl get apiservice -l app.kubernetes.io/name=lamps -o name');
-      expect(listed).to.contain('/v1alpha1.lamps.example.com').and.contain('/v1beta1.lamps.example.com');
+      const listed = await terminal.run('kubectl get apiservice -l app.kubernetes.io/name=apps -o name');
+      expect(listed).to.contain('/v1alpha1.apps.example.com').and.contain('/v1.apps.example.com');
+    });
+
+    it('is left with no process after Ctrl-C', async () => {
+      const family = familyOf(terminal.pid);
+      expect(family.length).to.be.at.least(6, 'npm, the loop, etcd, kube-apiserver, the server and the controller');
       await terminal.interrupt();
+      await eventually(() => expect(stillRunning(family)).to.eql([]));
     });
 
-    it('serves an API of their own from a backend of their own, which passes the contract', async () => {
-      const project = join(dir, 'observatory');
-      cpSync(inCheckout('test/fixtures/observatory'), project, { recursive: true });
-      renameSync(join(project, 'test/backend.ts'), join(project, 'test/backend.test.ts'));
-      // One is about the fields that init wrote, and this test goes on to do what the other does.
-      for (const name of ['api', 'e2e']) rmSync(join(project, `test/${name}.test.ts`));
-      const tested = await terminal.run(`cd ${project}; npm install; npm run generate; npm test`);
-      expect(tested).to.contain('a sync that fails after the rename').and.contain('Survey/v1alpha1/lossless');
+    it('upgrades a project that an earlier init wrote, which passes its tests once it has generated again', async () => {
+      fs.cpSync(inCheckout('test/fixtures/project-0.1'), join(dir, 'earlier'), { recursive: true });
+      borrowPackages('earlier');
+      const tested = await terminal.run(
+        `cd ${dir}/earlier; npm run generate; npm run build; node --test dist/test/*.js`,
+      );
+      expect(tested).to.contain('Lamp/v1alpha1/lossless').and.contain('through a real kube-apiserver');
+    });
+  });
 
-      const { server } = await import(join(project, 'dist/hack/server.js'));
-      const running = await plane.startServer(server);
-      const onFile = [`--storage=file:${join(dir, 'surveys')}`];
-      await running.restart(onFile);
-      await plane.kubectlOk(['apply', '--server-side', '-f', join(project, 'examples')]);
-      await running.restart(onFile);
+  describe('with the git URL', () => {
+    const project = () => join(dir, 'observatory');
+    before(() => install('git', SOURCES['git URL'](dir)));
 
-      expect(readFileSync(join(dir, 'surveys'), 'latin1')).to.contain('vega');
-      expect(JSON.parse(await plane.kubectlOk(['get', 'survey', 'example', '-o', 'jsonpath={.spec}']))).to.deep.equal({
-        target: { name: 'vega', position: { ascension: 279.23, declination: 38.78 } },
-        band: 'visible',
-        filters: { red: { exposureSeconds: 30 } },
-        notBefore: '2030-01-02T03:04:05Z',
-        storage: '20Gi',
-        photons: 9007199254740991,
-        instrumentSettings: { cooling: [true, { kelvin: 4 }] },
-      });
+    it('gets pizzas from the installed program, through the aggregator', () => expectPizzasFrom('git'));
+
+    it('gets a project that depends on that commit', async () => {
+      await terminal.run(`${programs.git} init observatory --group lamps.example.com --kind Lamp`);
+      expect(dependencyOf('observatory')).to.match(/^git\+file:\/\/.*library\.git#\w{40}$/);
     });
 
-    it('gets no compiler and no formatter in a production install, and is told what the generator needs', async () => {
-      const project = join(dir, 'observatory');
-      await terminal.run(`cd ${project}; npm ci --omit=dev`);
-      expect(readdirSync(join(project, 'node_modules')))
+    it('adds a group and a backend of their own, and passes their tests and those that init wrote', async () => {
+      borrowPackages('observatory');
+      fs.renameSync(join(project(), 'src/api.ts'), join(project(), 'src/scaffolded.ts'));
+      fs.cpSync(inCheckout('test/fixtures/observatory'), project(), { recursive: true });
+      // No script names the new group, and the standalone server is the first to be asked for it.
+      terminal.keepRunning(`cd ${project()}; OBSERVATORY_SECURE_PORT=0 npm run standalone`);
+      await terminal.untilPrinted("wrote the admin's kubeconfig");
+      const kubeconfig = join(project(), 'apiserver.local.config/certificates/admin.kubeconfig');
+      expect(await plane.kubectlOk(['api-versions'], { kubeconfig })).to.contain('sky.example.org/v1alpha1');
+      await terminal.interrupt();
+
+      const tested = await terminal.run(`cd ${project()}; node --test dist/test/{api.test,controller.test,sky}.js`);
+      for (const name of ['default size', 'reports the phase', 'after the rename', 'Survey/v1alpha1/lossless']) {
+        expect(tested).to.contain(name);
+      }
+    });
+
+    it('serves both groups from that backend, through the aggregator', async () => {
+      const command = [process.execPath, join(project(), 'dist/src/main.js')];
+      const server = await plane.startServer({ name: 'observatory', command, startsLater: true });
+      try {
+        const onFile = [`--storage=file:${join(dir, 'surveys')}`];
+        await server.restart(onFile);
+        await plane.kubectlOk(['apply', '--server-side', '-f', join(project(), 'examples')]);
+        await server.restart(onFile);
+
+        expect(read('surveys')).to.contain('vega').and.contain('lamps.example.com');
+        expect(JSON.parse(await plane.kubectlOk(['get', 'survey', 'example', '-o', 'jsonpath={.spec}']))).to.deep.equal(
+          {
+            target: { name: 'vega', position: { ascension: 279.23, declination: 38.78 } },
+            band: 'visible',
+            filters: { red: { exposureSeconds: 30 } },
+            notBefore: '2030-01-02T03:04:05Z',
+            storage: '20Gi',
+            photons: 9007199254740991,
+            instrumentSettings: { cooling: [true, { kelvin: 4 }] },
+          },
+        );
+      } finally {
+        await server.remove();
+      }
+    });
+  });
+
+  describe('with a production install', () => {
+    it('gets no compiler and no formatter, and is told what the generator needs', async () => {
+      // As the Dockerfile does.
+      await terminal.run(`cd ${dir}/apps; npm ci --dry-run; npm prune --omit=dev`);
+      expect(fs.readdirSync(join(dir, 'apps/node_modules')))
         .to.include('pizza-apiserver')
         .but.not.include('typescript')
         .and.not.include('prettier');
@@ -118,14 +209,5 @@ for (const [source, publish] of Object.entries(SOURCES)) {
         'error: the generator needs typescript, which is not installed: run "npm install --save-dev typescript@6" in the project\n',
       );
     });
-
-    it('upgrades a project that an earlier init wrote, which passes its tests once it has generated again', async () => {
-      const project = join(dir, 'earlier');
-      cpSync(inCheckout('test/fixtures/project-0.1'), project, { recursive: true });
-      const tested = await terminal.run(
-        `cd ${project}; npm install "pizza-apiserver@$LIBRARY"; npm run generate; npm test`,
-      );
-      expect(tested).to.contain('Lamp/v1alpha1/lossless').and.contain('through a real kube-apiserver');
-    });
   });
-}
+});

@@ -30,14 +30,24 @@ export function openTerminal(dir, variables) {
       if ((code !== 0) !== fails) throw new Error(`${commands}\nexited with ${code}:\n${job.output}`);
       return job.output;
     },
-    /** Gives what they printed up to `mark`. They run until the next such call, or `interrupt`. */
-    async keepRunning(commands, mark) {
-      await this.interrupt();
-      const job = (running = start(commands));
+    /** They run until `interrupt`. */
+    keepRunning: (commands) => (running = start(commands)),
+    /** Runs commands that change files. `untilPrinted` then passes over what was printed before. */
+    async save(commands) {
+      if (running) running.output = '';
+      await this.run(commands);
+    },
+    /** Waits for the commands that keep running. */
+    async untilPrinted(mark) {
+      const job = running;
       const isSettled = () => job.hasEnded || job.output.includes(mark) || Promise.reject(new Error(job.output));
       await eventually(isSettled, { timeoutMs: 180_000 });
-      if (job.hasEnded) throw new Error(`${commands}\nended early:\n${job.output}`);
+      if (job.hasEnded) throw new Error(`it ended early:\n${job.output}`);
       return job.output;
+    },
+    /** Gives the id of their shell. */
+    get pid() {
+      return running.pid;
     },
     async interrupt() {
       if (running?.hasEnded === false) process.kill(-running.pid, 'SIGINT');

@@ -2,23 +2,37 @@ import { expect } from 'chai';
 import { readFileSync } from 'node:fs';
 import { inCheckout } from '../../../hack/checkout.js';
 
-/** Runs each `sh` block, saves each `ts` block where its first line says, and looks for each `text` block's lines. */
+/** Its first line names the file. */
+function saving(text) {
+  const [, path] = /^(?:\/\/|#) (\S+)/.exec(text);
+  return `mkdir -p "$(dirname ${path})"; cat >${path} <<'END'\n${text}END\n`;
+}
+
+/**
+ * Runs each `sh` block, and looks for each line of a `text` block in what that printed. Saves the `ts` and `yaml` blocks.
+ * Waits until the command that keeps running has printed each line of a `log` block, since the last save.
+ */
 export async function followPage(page, terminal) {
   const blocks = [...readFileSync(inCheckout(page), 'utf8').matchAll(/^```(\w+)\n(.*?)^```$/gms)];
   const languages = blocks.map(([, language]) => language);
-  expect(['sh', 'ts', 'text']).to.include.members(languages);
+  expect(['sh', 'ts', 'yaml', 'text', 'log']).to.include.members(languages);
   expect(languages).to.include.members(['sh', 'text']);
-  let output;
+  let [output, saves] = ['', ''];
   for (const [, language, text] of blocks) {
-    if (language === 'text') {
-      for (const line of text.trim().split('\n')) expect(output).to.contain(line);
-    } else if (language === 'ts') {
-      const [, path] = /^\/\/ (\S+)/.exec(text);
-      await terminal.run(`mkdir -p "$(dirname ${path})"; cat >${path} <<'END'\n${text}END`);
-    } else if (text.includes('# keeps running')) await terminal.keepRunning(text, "wrote the admin's kubeconfig");
-    else output = await terminal.run(text, { fails: text.includes('# fails') });
+    if (language === 'ts' || language === 'yaml') {
+      saves += saving(text);
+      continue;
+    }
+    // Together, so that they cost one build.
+    if (saves) await terminal.save(saves);
+    saves = '';
+    const lines = text.trim().split('\n');
+    if (language === 'text') for (const line of lines) expect(output).to.contain(line);
+    else if (language === 'log')
+      for (const line of lines) await terminal.untilPrinted(line.replace(/ [\d.]+ s\..*/, ''));
+    else if (text.includes('# keeps running')) terminal.keepRunning(text);
+    else output = await terminal.run(text);
   }
-  await terminal.interrupt?.();
 }
 
 /** The first `sh` block after a heading of a page. */

@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { messageOf } from '../machinery/errors/message-of.js';
+import type { AggregatedServer } from '../testing/control-plane/aggregated-server.js';
+import { apply } from '../testing/control-plane/apply.js';
+import { startControlPlane, type ControlPlane } from '../testing/control-plane/control-plane.js';
+import type { Daemon } from '../testing/control-plane/daemon.js';
+import { applyOnce, printWayIn, stateDirOf } from '../testing/local-cluster.js';
+import { namespaceOf } from './api-manifests.js';
+import { readControllerRbac } from './controller-rbac.js';
+import { foldersArgument, generate } from './generate.js';
+import { library } from './library.js';
+import { nextSave } from './saves.js';
+
+const PROGRAM = [process.execPath, resolve('dist/src/main.js')];
+const EXAMPLES = 'examples';
+
+export const devCommand = (): Command =>
+  new Command(`${library.name} dev`)
+    .description('Runs the project behind a local control plane, and generates, compiles and restarts it on each save.')
+    .addArgument(foldersArgument())
+    .option('--manifests <dir>', "the project's manifests", 'deployment')
+    .action(dev);
+
+interface Session {
+  readonly folders: readonly string[];
+  readonly manifests: string;
+  /** The project's namespace. */
+  readonly name: string;
+  readonly plane: ControlPlane;
+  readonly server: AggregatedServer;
+  controller?: Daemon;
+}
+
+async function dev(folders: readonly string[], { manifests }: { manifests: string }): Promise<void> {
+  const name = namespaceOf(manifests);
+  const ended = new AbortController();
+  const plane: ControlPlane = await startControlPlane({
+    dir: stateDirOf(name),
+    progress: console.error,
+    onCrash(error) {
+      console.error(`error: ${error.message}`);
+      // A save cures a crash of the project's own programs.
+      if (plane.kubeApiserver.pid !== undefined) return;
+      process.exitCode = 1;
+      ended.abort();
+    },
+  });
+  try {
+    const server = await plane.startServer({ name, command: PROGRAM, logsToTerminal: true, startsLater: true });
+    // Until here a signal ends this process at once, and its children with it. `on`, as npm repeats the terminal's.
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => ended.abort());
+    printWayIn(plane, stateDirOf(name));
+    await Promise.race([once(ended.signal, 'abort'), followSaves({ folders, manifests, name, plane, server })]);
+  } finally {
+    await plane.stop();
+  }
+  // A restart may be under way. What it has started dies with this process.
+  process.exit();
+}
+
+async function followSaves(session: Session): Promise<never> {
+  const { folders, manifests, name, plane, server } = session;
+  const { ProjectCompiler, writeIfChanged } = await import('./compile.js');
+  const compiler = new ProjectCompiler();
+  for (;;) {
+    const [saved, started] = [nextSave(() => compiler.inputs), performance.now()];
+    const elapsed = () => `${((performance.now() - started) / 1000).toFixed(1)} s`;
+    let isBuilt = false;
+    try {
+      await generate(folders, { manifests });
+      compiler.compile({ onlyServer: true });
+      isBuilt = true;
+
+      await session.controller?.stop();
+      // A graceful stop takes a second to hand the aggregator's connection over. No acknowledged write is lost without it.
+      await server.process.kill();
+      // Both settle first, so that no start is still under way at the next save.
+      const restarted = server.restart([], saved).then(() => console.log(`Serving the new build after ${elapsed()}`));
+      const rbac = readControllerRbac(manifests);
+      await Promise.allSettled([restarted, rbac]);
+      await restarted;
+      const { objects, path, text } = await rbac;
+      writeIfChanged(path, text);
+      for (const object of objects) await apply(plane.client, object);
+      if (objects.length > 0) await startController(session, saved);
+
+      if (existsSync(EXAMPLES)) await applyOnce(plane, EXAMPLES, stateDirOf(name));
+      console.log(`Ready after ${elapsed()}. Waiting for a save.`);
+    } catch (error) {
+      const old = !isBuilt && server.process.pid !== undefined ? 'The last good build is still running. ' : '';
+      if (!saved.aborted) console.error(`error: ${messageOf(error)}\n${old}Waiting for a save.`);
+    }
+    if (!saved.aborted) await once(saved, 'abort');
+  }
+}
+
+/** It has the permissions that the manifests give it, and no others. */
+async function startController(session: Session, signal: AbortSignal): Promise<void> {
+  const { name, plane, controller } = session;
+  if (controller) return controller.start([], signal);
+  session.controller = await plane.startController({
+    name: `${name}-controller`,
+    command: [...PROGRAM, 'controller', `--leader-elect-resource-namespace=${name}`],
+    user: await plane.users.serviceAccount(name, 'controller'),
+    logsToTerminal: true,
+  });
+}
