@@ -4,12 +4,22 @@ import type { ObjectMeta } from '../machinery/meta/types.js';
 
 /** A deep copy. */
 export { copyObjectMeta } from '../machinery/meta/generated/copy.js';
+export { printerColumnsOf } from '../machinery/columns/printer-columns.js';
 export type { Condition } from '../machinery/meta/condition.js';
 export type { VersionedObject } from '../machinery/meta/types.js';
 export { metaDefinitions } from '../machinery/meta/generated/schemas.js';
 export { metaMessages } from '../machinery/protobuf/meta-messages.js';
 export type { MessageField, MessageType } from '../machinery/protobuf/model.js';
-export { copyCoreValue, copyJsonObject, copyJsonValue, mapValues, unfinished } from '../machinery/scheme/copying.js';
+export {
+  asUnion,
+  copyCoreValue,
+  copyJsonObject,
+  copyJsonValue,
+  mapValues,
+  unfinished,
+  withUnknownFields,
+  type Flattened,
+} from '../machinery/scheme/copying.js';
 export type { Kind, KindVersion } from '../machinery/scheme/kind.js';
 export type { Schema, SchemaDocument } from '../machinery/scheme/schema.js';
 export { Scheme } from '../machinery/scheme/scheme.js';

@@ -1,13 +1,19 @@
 import type { JsonValue } from '../machinery/meta/scalars.js';
+import type { PrinterColumn } from '../machinery/scheme/crd.js';
 import type { FieldColumn, ScalePaths } from '../machinery/scheme/kind.js';
-import type { ValidationRule } from '../machinery/scheme/schema.js';
+import type { Schema, ValidationRule } from '../machinery/scheme/schema.js';
+import type { Union } from '../machinery/scheme/union.js';
 import type { Place } from './problems.js';
 
 /** What markers say about a value. */
-export interface Rules {
+export interface Rules extends Pick<Schema, 'allOf' | 'anyOf' | 'oneOf' | 'not'> {
   default?: JsonValue;
   minimum?: number;
   maximum?: number;
+  /** The bound itself, unlike in a CRD. */
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  multipleOf?: number;
   minLength?: number;
   maxLength?: number;
   pattern?: string;
@@ -21,6 +27,9 @@ export interface Rules {
   listMapKeys?: readonly string[];
   mapType?: 'atomic' | 'granular';
   patchStrategy?: 'retainKeys';
+  preserveUnknownFields?: true;
+  embeddedResource?: true;
+  immutable?: true;
   /** In CEL. */
   rule?: readonly ValidationRule[];
 }
@@ -78,6 +87,8 @@ export interface ObjectType {
   /** On a kind, the fields that it has from HubObject or VersionedObject. Otherwise empty. */
   readonly envelope: Field[];
   readonly fields: Field[];
+  /** Set on a union, whose `fields` are those of all its members. */
+  union?: Union;
   rules: Rules;
   description?: string;
 }
@@ -128,6 +139,8 @@ export interface KindInVersion {
   readonly type: ObjectType;
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
+  /** They follow the columns of the fields. */
+  readonly printerColumns: readonly PrinterColumn[];
   readonly selectableFields: readonly string[];
   readonly scale?: ScalePaths;
 }
@@ -157,10 +170,13 @@ export interface Api {
 
 export const isKind = (type: ObjectType): boolean => type.envelope.length > 0;
 
+/** A union is replaced whole, so that nothing of one member is left in the next. */
+export const mapTypeOf = ({ rules, union }: ObjectType): Rules['mapType'] => rules.mapType ?? (union && 'atomic');
+
 export const isScalar = ({ shape }: Value): boolean =>
   ['string', 'number', 'boolean', 'IntOrString'].includes(shape.kind);
 
-export const fieldNamed = (type: ObjectType, name: string): Field | undefined =>
+export const fieldNamed = (type: { readonly fields: readonly Field[] }, name: string): Field | undefined =>
   type.fields.find((field) => field.name === name);
 
 /** The value itself, then the elements of each list or map, inwards. */

@@ -10,7 +10,14 @@ describe('generating from bad markers', () => {
     ['@maxlength 3', 'string', 'unknown marker @maxlength; did you mean @maxLength?'],
     ['@constructor', 'string', 'unknown marker @constructor'],
     ['@plural lamps', 'string', '@plural belongs on a hub kind'],
-    ['@deprecated', 'string', "@deprecated belongs on a version's kind"],
+    ['@exclusiveMinimum', 'number', '@exclusiveMinimum expects a number, not ""'],
+    ['@multipleOf 0', 'number', '@multipleOf expects a number above 0, not "0"'],
+    ['@format int32', 'string', '@format int32 applies only to a number'],
+    ['@format ipv4', 'number', '@format ipv4 applies only to a string'],
+    ['@immutable', 'JsonValue', '@immutable cannot see a JsonValue, which has no type; a JsonObject has one'],
+    ['@reason FieldValueForbidden', 'string', '@reason must follow the @rule that it is about'],
+    ['@not {"required": ["ID"]}', 'Bulb', 'LampSpec.a: a condition names ID, which is not a field of Bulb'],
+    ['@embeddedResource', 'Bulb', 'LampSpec.a: @embeddedResource needs the fields apiVersion, kind and metadata'],
     ['Text @minLength 1', 'string', '@minLength must start its own line; as plain text, put it in backticks'],
     ['@minimum', 'number', '@minimum expects a number, not ""'],
     ['@maxItems -1', 'string[]', '@maxItems expects a whole number, 0 or more, not "-1"'],
@@ -37,18 +44,19 @@ describe('generating from bad markers', () => {
     ['@selectable', 'number', '@selectable applies only to a string, an integer or a boolean'],
   ];
   const misfits = [
-    ['@default "1"', 'number', 'it must be a number'],
-    ['@default null', 'boolean', 'it must be true or false'],
-    ['@default 1.5', 'Int32', 'it must be a whole number'],
-    ['@default 3000000000', 'Int32', 'it must fit in 32 bits'],
-    ['@default 0\n@minimum 1', 'number', 'it must meet @minimum 1'],
-    ['@default "B"\n@pattern ^a', 'string', 'it must match ^a'],
-    ['@default "today"', 'Time', 'it must be an RFC 3339 time'],
-    ['@default "c"', "'a' | 'b'", 'it must be one of ["a","b"]'],
-    ['@default ["a", "a"]\n@listType set', 'string[]', 'it must hold no duplicates'],
-    ['@default {"x": 1}', 'Record<string, string>', 'it.x must be a string'],
-    ['@default []', 'JsonObject', 'it must be an object'],
-    ['@default [{"id": "a"}]', 'Bulb[]', 'it[0].parts is required'],
+    ['@default "1"', 'number', 'it must be of type number'],
+    ['@default null', 'boolean', 'it must be of type boolean'],
+    ['@default 1.5', 'Int32', 'it must be of type int32'],
+    ['@default 3000000000', 'Int32', 'it must be of type int32'],
+    ['@default 0\n@exclusiveMinimum 0', 'number', 'it should be greater than 0'],
+    ['@default "B"\n@pattern ^a', 'string', "it should match '^a'"],
+    ['@default "today"', 'Time', 'it must be of type date-time'],
+    ['@default "1"\n@format ipv4', 'string', 'it must be of type ipv4'],
+    ['@default "c"', "'a' | 'b'", 'it: Unsupported value: "c": supported values: "a", "b"'],
+    ['@default ["a", "a"]\n@listType set', 'string[]', 'it[1]: Duplicate value: "a"'],
+    ['@default {"x": 1}', 'Record<string, string>', 'it.x must be of type string'],
+    ['@default []', 'JsonObject', 'it must be of type object'],
+    ['@default [{"id": "a"}]', 'Bulb[]', 'it[0].parts: Required value'],
     ['@default {"id": "a", "parts": [], "x": 1}', 'Bulb', 'it.x is not a field of Bulb'],
     ['@default {}', 'LampSpec', 'it.a would be defaulted again, without end'],
   ].map(([markers, type, fault]) => [markers, type, `the @default of LampSpec.a does not fit: ${fault}`]);
@@ -60,6 +68,14 @@ describe('generating from bad markers', () => {
     });
   }
 
+  it('refuses an unknown format, a misspelt keyword in a condition, and a misspelt type of column', () => {
+    const fields = '/** @format nonsense */ a: string;\n/** @oneOf [{"requried": ["a"]}] */ b: string';
+    const hub = '/** @printerColumn A .spec.a text */ export interface Fan extends HubObject {}';
+    const problems = problemsIn(lampApi(fields, 'a: string; b: string', { hub, v1: '' })).join('\n');
+    expect(problems).to.match(/@format expects one of .*duration, email, .*int32.*, not "nonsense"/);
+    expect(problems).to.contain('@oneOf expects a list of schemas').and.contain('@printerColumn expects a heading');
+  });
+
   it("points at a marker's own line", () => {
     expect(problemsIn(lampApi('/**\n * @minimum 1\n * @minimum 2\n */\na: number', 'a: number'))).to.deep.equal([
       'hub/types.ts:4: @minimum is given twice',
@@ -68,7 +84,7 @@ describe('generating from bad markers', () => {
 
   it("checks a version's default against the bounds that it inherits", () => {
     expect(problemsIn(lampApi('/** @maximum 9 */ a: number', '/** @default 10 */ a?: number'))).to.deep.equal([
-      'v1/types.ts:2: the @default of LampSpec.a does not fit: it must meet @maximum 9',
+      'v1/types.ts:2: the @default of LampSpec.a does not fit: it should be less than or equal to 9',
     ]);
   });
 

@@ -14,8 +14,8 @@ describe('generating from bad types', () => {
     ['Set<string>', 'Set<string>: it is built in, or cannot be found'],
     ['Record<number, string>', "Record<number, string>: a map's key type must be string"],
     ['string | null', 'string | null: for a value that may be absent, make the field optional'],
-    ["'a' | 1", "'a' | 1: a union must be all string literals or all number literals"],
-    ["'a' | string", "'a' | string: a union must be all string literals or all number literals"],
+    ["'a' | 1", "'a' | 1: a union must be all string literals, all number literals or all interfaces"],
+    ["'a' | string", "'a' | string: a union must be all string literals, all number literals or all interfaces"],
   ];
   for (const [type, message] of unsupported) {
     it(`refuses ${type}, and says nothing more about its field`, () => {
@@ -121,7 +121,7 @@ describe('generating from bad types', () => {
     ).to.deep.equal([
       'hub/types.ts:2: unsupported type Date: use Time',
       'hub/types.ts:3: unknown marker @maxx',
-      'v1/types.ts:3: the @default of LampSpec.b does not fit: it must be a string',
+      'v1/types.ts:3: the @default of LampSpec.b does not fit: it must be of type string',
     ]);
   });
 });

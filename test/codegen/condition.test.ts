@@ -18,7 +18,8 @@ describe("the library's Condition in an API", () => {
       const crd = loadYaml(readFileSync(join(folder, 'generated/crds.yaml'), 'utf8'));
       const { items } = crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.conditions;
       expect(items.required).to.deep.equal(['type', 'status', 'lastTransitionTime', 'reason', 'message']);
-      expect(items.properties.type).to.include({ minLength: 1, maxLength: 316 });
+      expect(items.properties.type).to.include({ maxLength: 316 });
+      expect(items.properties.type.pattern).to.contain('*/)?');
       expect(items.properties.status.enum).to.deep.equal(['True', 'False', 'Unknown']);
     });
   }

@@ -1,13 +1,14 @@
 import { expect } from 'chai';
 import { defineResource } from '../../src/apiserver/index.js';
+import { generateApi } from '../../src/codegen/generate.js';
 import { useApiServers } from '../support/api-server.js';
-import { lampApi, useScratchApis } from './scratch-api.js';
+import { client, handWritten, lampApi, runtime, useScratchApis } from './scratch-api.js';
 
 const LAMPS = '/apis/home.example.com/v1/namespaces/default/lamps';
 
 describe('@rule', function () {
   this.timeout(60_000);
-  const { generate } = useScratchApis();
+  const { create, generate } = useScratchApis();
   const start = useApiServers();
 
   it('holds on the hub and on a version, and adds up over a field and its type', async () => {
@@ -35,14 +36,36 @@ describe('@rule', function () {
     const causes = ({ body }) => body.details.causes.map(({ field, message }) => `${field}: ${message}`);
 
     expect(causes(await server.post(LAMPS, lamp({ watts: { min: 200, max: 100 }, site: 'http://a' })))).to.deep.equal([
-      'spec.site: Invalid value: "string": must be https',
       'spec.watts: Invalid value: "object": failed rule: self.min <= self.max',
       'spec.watts: Invalid value: "object": failed rule: self.max < 100',
+      'spec.site: Invalid value: "string": must be https',
     ]);
     const { metadata } = (await server.post(LAMPS, lamp({ watts: { min: 5, max: 9 }, site: 'https://a' }))).body;
     expect(causes(await server.put(`${LAMPS}/a`, lamp({ watts: { min: 4, max: 9 } }, metadata)))).to.deep.equal([
       `spec.watts: Invalid value: "object": it's never dimmed`,
     ]);
+  });
+
+  it("goes from the hub into a version's CRD, unless it names a field that the version has in another form", () => {
+    const rules = ['self.a != "x"', 'self.watts > 0', 'self.tags.size() < 9'].map((rule) => `@rule ${rule}`);
+    const api = lampApi('a: string; watts: Int32; tags: string[]', 'a: string; power: Int32; tags?: string[]');
+    const { folder, files } = generateApi({
+      folder: create({
+        ...api,
+        'hub/types.ts': api['hub/types.ts'].replace('export interface LampSpec', `/** ${rules.join('\n')} */ $&`),
+        'v1/conversions.ts': handWritten(`
+          export const lampSpecToHub = ({ power }: v1.LampSpec): Pick<hub.LampSpec, 'watts'> => ({ watts: power });
+          export const lampSpecFromHub = ({ watts }: hub.LampSpec): Pick<v1.LampSpec, 'power'> => ({ power: watts });`),
+      }),
+      runtime,
+      client,
+    });
+    expect(files.get(`${folder}/crds.yaml`).match(/rule: .*/g)).to.deep.equal(['rule: self.a != "x"']);
+  });
+
+  it('is refused by the generator if a default breaks it', async () => {
+    const error = await generate(lampApi('/** @default 1\n@rule self > 1 */ a: Int32')).catch((thrown) => thrown);
+    expect(error.message).to.contain('a @default breaks a rule: Lamp.spec.a');
   });
 
   it('is refused by the generator if Kubernetes would refuse it', async () => {

@@ -140,6 +140,27 @@ describe('generated schemas', () => {
     });
   });
 
+  it('takes the tags of JSDoc and TSDoc for what they are', async () => {
+    const comment = `/**
+      * Like a {@link Bulb}, or a {@link https://example.com | torch}. Ask \\@maximum.
+      * @remarks It is bright.
+      * @see https://example.com/more
+      * @example
+      * \`\`\`ts
+      * @decorated() class A {}
+      * \`\`\`
+      * @deprecated Use b.
+      * @since 1.2
+      * @maxLength 3
+      */`;
+    expect((await lampFields(lampApi(`${comment} a: string`, 'a: string'))).a).to.deep.equal({
+      type: 'string',
+      description:
+        'Like a Bulb, or a torch (https://example.com). Ask @maximum.\n\nIt is bright.\n\nDeprecated: Use b.',
+      maxLength: 3,
+    });
+  });
+
   it('joins wrapped lines, and keeps paragraphs, list items and an @ within text', async () => {
     const comment =
       '/**\n * One\n * two.\n *\n * Mail a@b.c about `@minimum`:\n * - x\n * - y\n * @pattern ^\\w+ ?@\\w+$\n */';

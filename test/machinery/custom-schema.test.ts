@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { pruneCustom } from '../../src/machinery/codec/custom-decoder.js';
 import { withDefaults } from '../../src/machinery/codec/defaults.js';
 import { customNode } from '../../src/machinery/scheme/custom-schema.js';
-import { hasCustomFormat } from '../../src/machinery/validation/custom-formats.js';
+import { hasFormat } from '../../src/machinery/validation/formats.js';
 import { validateValue } from '../../src/machinery/validation/schema-validator.js';
 
 // test/e2e/crd compares the rest with kube-apiserver. These are what no request can show.
@@ -41,10 +41,10 @@ describe("a CRD's schema", () => {
   it('judges texts that are made to keep a matcher busy', () => {
     const long = (unit) => `${unit.repeat(Math.floor(4000 / unit.length))}\n`;
     for (const text of [long('a.'), long('a '), long('"a"'), `a@b ${long('(a)')}`, `a@b ${long('((a')}`]) {
-      expect(hasCustomFormat('email', text)).to.equal(false);
+      expect(hasFormat('email', text)).to.equal(false);
     }
     for (const format of ['duration', 'ipv4', 'cidr', 'mac', 'rgbcolor', 'byte', 'hostname']) {
-      expect(hasCustomFormat(format, `${'0'.repeat(1_000_000)}!`), format).to.equal(false);
+      expect(hasFormat(format, `${'0'.repeat(1_000_000)}!`), format).to.equal(false);
     }
   });
 });

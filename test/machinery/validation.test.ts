@@ -12,11 +12,14 @@ describe('bounds', () => {
   const shelf = (spec) => ({ metadata: {}, spec: { title: 't', access: 'Public', capacity: 1, ...spec } });
   const daily = { name: 'daily', language: 'en' };
 
-  it('refuses a string that is too long for its pattern to be run on', () => {
-    const node = new SchemaNode({ type: 'object', properties: { a: { type: 'string', pattern: '^(a|bc)*$' } } }, {});
+  it("refuses a string that is too long for a pattern of JavaScript's to be run on", () => {
+    const node = new SchemaNode(
+      { type: 'object', properties: { a: { type: 'string', pattern: '^(?=a)(a|bc)*$' } } },
+      {},
+    );
     expect(validateBounds(node, { a: 'abc'.repeat(1000) }, undefined)).to.deep.equal([]);
     const [{ message }] = validateBounds(node, { a: 'abc'.repeat(10_000_000) }, undefined);
-    expect(message).to.contain("a in body should be short enough to be checked against '^(a|bc)*$'");
+    expect(message).to.contain("a in body should be short enough to be checked against '^(?=a)(a|bc)*$'");
   });
 
   for (const [what, spec, expected] of [

@@ -1,8 +1,8 @@
+import { printerColumnsOf } from '../../machinery/columns/printer-columns.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { CrdVersion, CustomResourceDefinition } from '../../machinery/scheme/crd.js';
 import type { Kind, KindVersion } from '../../machinery/scheme/kind.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
-import { printerColumnsOf } from './printer-columns.js';
 import { copyObject, schemaParts } from './version-schema.js';
 
 export function kindOf(crd: CustomResourceDefinition): Kind {
@@ -47,7 +47,7 @@ function versionOf(crd: CustomResourceDefinition, version: CrdVersion): KindVers
     apiVersion,
     ...schemaParts(crd, version),
     columns: [],
-    printerColumns: printerColumnsOf(version),
+    printerColumns: printerColumnsOf(version.additionalPrinterColumns),
     deprecationWarning: version.deprecated ? (version.deprecationWarning ?? defaultWarning(crd, version)) : undefined,
     selectableFields: version.selectableFields?.map(({ jsonPath }) => jsonPath.slice(1)) ?? [],
     toHub: ({ apiVersion: _apiVersion, kind: _kind, ...content }): HubObject => copyObject(content),

@@ -5,8 +5,9 @@ import { isList, isRecord, ownValue, setOwn } from '../../machinery/json.js';
 import { dropEmptyMetadata } from '../../machinery/meta/metadata.js';
 import type { HubObject } from '../../machinery/meta/types.js';
 import type { Schema, SchemaNode } from '../../machinery/scheme/schema.js';
-import { hasFormat } from '../../machinery/validation/formats.js';
-import { isQuantity, unmetType } from '../../machinery/validation/typed-dialect.js';
+import { requiredIn } from '../../machinery/scheme/union.js';
+import { isDecodable } from '../../machinery/validation/decodable-formats.js';
+import { isQuantity, matches, unmetType } from '../../machinery/validation/typed-dialect.js';
 import { validateDepth } from '../../machinery/validation/size.js';
 import type { WritePath } from './write/write-path.js';
 
@@ -57,12 +58,12 @@ function checkedCopy(root: SchemaNode, object: object, complaints: string[]): un
   }
 
   function copyFields(node: SchemaNode | undefined, record: object): object {
-    const isTyped = node?.schema.type === 'object' && !node.isFreeForm;
+    const isClosed = node?.schema.type === 'object' && !node.isFreeForm;
     const fields: Record<string, unknown> = { ...record };
     const isGiven = (value: unknown, child: SchemaNode | undefined) =>
       value !== undefined &&
-      (!isTyped || (child !== undefined && (value !== null || (child.isFreeForm && child.schema.type === undefined))));
-    for (const name of node?.schema.required ?? []) {
+      (child === undefined ? !isClosed : value !== null || (child.isFreeForm && child.schema.type === undefined));
+    for (const name of requiredIn(node?.schema ?? {}, record)) {
       const child = node?.child(name);
       if (!isGiven(ownValue(fields, name), child) && child?.schema.default === undefined) complain('is required', name);
     }
@@ -86,8 +87,8 @@ function problemWith(schema: Schema, value: unknown): string | undefined {
   }
   if (schema.enum?.includes(value) === false) return `must be one of ${schema.enum.map(quote).join(', ')}`;
   if (typeof value === 'number') return undefined;
-  if (schema.format !== undefined && !hasFormat(schema.format, value)) return `must have the format ${schema.format}`;
-  return isQuantity(schema) && !new RegExp(schema.pattern ?? '', 'u').test(value) ? 'must be a quantity' : undefined;
+  if (isDecodable(schema.format ?? '', value) === false) return `must have the format ${schema.format}`;
+  return isQuantity(schema) && !matches(schema.pattern ?? '', value) ? 'must be a quantity' : undefined;
 }
 
 function describe(value: unknown, takesNumbers: boolean): string {

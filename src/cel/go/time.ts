@@ -2,7 +2,7 @@
 import { Duration, Timestamp } from '../values/value.js';
 import { parseDurationNanos } from '../../machinery/duration.js';
 import { formatPlain } from '../../machinery/go/numbers.js';
-import { isDate } from '../../machinery/validation/custom-formats.js';
+import { isDate } from '../../machinery/validation/formats.js';
 
 export const SECOND = 1_000_000_000n;
 

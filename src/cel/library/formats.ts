@@ -1,5 +1,5 @@
 // `format.dns1123Label().validate(…)` and the rest. An expression can read the problems, so they are in Kubernetes' words.
-import { hasCustomFormat } from '../../machinery/validation/custom-formats.js';
+import { hasFormat } from '../../machinery/validation/formats.js';
 import {
   asPrefix,
   checkDns1035Label,
@@ -49,7 +49,7 @@ const FORMAT: CelType<Format> = typeOfClass('kubernetes.NamedFormat', Format);
 const stringFormat =
   (format: string, problem: string): Check =>
   (text) =>
-    hasCustomFormat(format, text) ? [] : [problem];
+    hasFormat(format, text) ? [] : [problem];
 
 const FORMATS = [
   new Format('dns1123Label', checkDnsLabel, 30),

@@ -1,6 +1,6 @@
 // The formats that make a string another type. Each is read more strictly than it is validated, as in Kubernetes.
 import { quote } from '../../machinery/go/quote.js';
-import { isDate, spelledDurationNanos } from '../../machinery/validation/custom-formats.js';
+import { isDate, spelledDurationNanos } from '../../machinery/validation/formats.js';
 import { fail } from '../errors.js';
 import { parseDuration, parseTimestamp } from '../go/time.js';
 import { Duration, type Value } from '../values/value.js';

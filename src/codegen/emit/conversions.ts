@@ -61,6 +61,7 @@ function emitConversion(file: SourceFile, { hub, version }: Sides, pair: Convers
     exported: isKind(pair.hub),
     sourceType: direction === 'ToHub' ? versionedType : hubType,
     targetType: direction === 'ToHub' ? hubType : versionedType,
+    types: [pair.hub, pair.versioned],
     usesSource:
       isKind(pair.hub) || handWritten?.takesSource === true || fields.some(({ kind }) => kind === 'generated'),
     firstStatement: call && fields.some(({ kind }) => kind === 'hand-written') ? `const byHand = ${call}` : call,

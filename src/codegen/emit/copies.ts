@@ -32,6 +32,7 @@ export function emitCopies(file: SourceFile, set: TypeSet, { roots, unvalidated 
       exported: roots.includes(type),
       sourceType: file.typeName(set, type),
       targetType: file.typeName(set, type),
+      types: [type],
       usesSource: assignments.length > 0,
       assignments,
     });

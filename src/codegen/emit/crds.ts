@@ -1,12 +1,15 @@
 import { libraryDefinitions } from '../../core/schemas.js';
+import type { PrinterColumn } from '../../machinery/scheme/crd.js';
 import { REF_PREFIX, valuesOf, type Schema } from '../../machinery/scheme/schema.js';
+import { unionOf } from '../../machinery/scheme/union.js';
 import { fieldNamed, reachableFrom, type Api, type ApiKind, type KindInVersion, type ObjectType } from '../model.js';
+import { choicesWith } from '../read/unions.js';
 import { objectSchema, withoutUndefined } from './json-schema.js';
 import { GENERATED_MARK } from './source-file.js';
 import { writeManifests } from '../../machinery/codec/write-yaml.js';
 
 /** A CRD that names any column must name this one too. */
-const AGE_COLUMN = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+const AGE_COLUMN: PrinterColumn = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
 
 /**
  * kube-apiserver refuses a CRD whose versions all have the same selectable fields but not the same schema. One more
@@ -40,7 +43,6 @@ function definitionOf(group: string, kind: ApiKind): object {
 }
 
 function versionOf(kind: ApiKind, { version, type, deprecationWarning, ...facts }: KindInVersion): object {
-  const columns = facts.columns.map(({ path, ...column }) => ({ ...column, jsonPath: jsonPath(path) }));
   const status = fieldNamed(kind.hub, 'status') && {};
   const scale = facts.scale && {
     specReplicasPath: jsonPath(facts.scale.replicas),
@@ -54,10 +56,23 @@ function versionOf(kind: ApiKind, { version, type, deprecationWarning, ...facts 
     storage: version.name === kind.storageVersion,
     ...(deprecationWarning !== undefined && { deprecated: true, deprecationWarning }),
     subresources: (status ?? scale) && { status, scale },
-    additionalPrinterColumns: [...columns, AGE_COLUMN],
+    additionalPrinterColumns: allColumns(facts),
     selectableFields: ifAny(facts.selectableFields.map((path) => ({ jsonPath: `.${path}` }))),
     schema: { openAPIV3Schema: structuralSchema(type) },
   };
+}
+
+/** Those of the fields, those of the kind, and the age unless one of them shows it. */
+export function allColumns({
+  columns,
+  printerColumns,
+}: Pick<KindInVersion, 'columns' | 'printerColumns'>): PrinterColumn[] {
+  const ofFields = columns.map(({ path, ...column }) => ({
+    ...column,
+    jsonPath: jsonPath(path.map((step) => step.replace(/[^\w-]/g, '\\$&'))),
+  }));
+  const hasAge = printerColumns.some((column) => column.jsonPath === AGE_COLUMN.jsonPath);
+  return [...ofFields, ...printerColumns, ...(hasAge ? [] : [AGE_COLUMN])];
 }
 
 const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length > 0 ? list : undefined);
@@ -83,14 +98,17 @@ export function structuralSchema(kind: ObjectType): Schema {
       return inline({ ...target, ...withoutUndefined(rest) }, [...enclosing, $ref]);
     }
     const { items, properties } = rest;
-    const values = valuesOf(rest);
+    const [values, union] = [valuesOf(rest), unionOf(rest)];
+    // A CRD would give one member's default to the others too, and then refuse them for it.
+    const inlineField = (name: string, field: Schema) =>
+      inline(choicesWith(name, union) ? { ...field, default: undefined } : field, enclosing);
     return {
       ...rest,
       items: items && inline(items, enclosing),
       additionalProperties: values && inline(values, enclosing),
       properties:
         properties &&
-        Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inline(field, enclosing)])),
+        Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inlineField(name, field)])),
     };
   }
 

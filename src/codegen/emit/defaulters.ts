@@ -11,7 +11,8 @@ import {
   type Version,
 } from '../model.js';
 import { handDefaulterName } from '../names.js';
-import { isTypedAsOptional } from './rebuild.js';
+import { choicesWith, memberOf } from '../read/unions.js';
+import { flattened, isTypedAsOptional } from './rebuild.js';
 import type { SourceFile } from './source-file.js';
 import { access, literal } from './syntax.js';
 
@@ -35,10 +36,15 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
 
   for (const type of version.types.filter((candidate) => isKind(candidate) || needsDefaults(candidate))) {
     const byHand = version.handDefaulted.has(type) && file.import('handWritten', version.defaultsFile);
+    const typeName = file.typeName(version, type);
+    const asDeclared = () => (type.union ? `${file.runtime('asUnion')}<${typeName}>(object)` : 'object');
+    // The other defaults depend on a union's discriminator.
+    const isFirst = ({ name }: Field) => Number(name === type.union?.discriminator);
+    const defaulted = type.fields.filter(hasDefault).toSorted((a, b) => isFirst(b) - isFirst(a));
     const statements = [
       ...(isKind(type) ? [`${file.runtime('defaultMetadata')}(object);`] : []),
-      ...type.fields.filter(hasDefault).map((field) => fill(file, field)),
-      ...(byHand ? [`${byHand}.${handDefaulterName(type.name)}(object);`] : []),
+      ...defaulted.map((field) => inItsMembers(field, type) + fill(file, field)),
+      ...(byHand ? [`${byHand}.${handDefaulterName(type.name)}(${asDeclared()});`] : []),
       ...type.fields
         .filter((field) => needsDefaults(objectWithin(field.value)) || holdsCoreDefaults(field))
         .map(({ name, value }) => {
@@ -47,12 +53,22 @@ export function emitDefaulters(file: SourceFile, version: Version): void {
         }),
     ];
     const head = `${isKind(type) ? 'export ' : ''}function ${defaulterName(type)}`;
-    file.add(`${head}(object: ${file.typeName(version, type)}): void {\n${statements.join('\n')}\n}`);
+    file.add(
+      `${head}(object: ${type.union ? flattened(file, typeName) : typeName}): void {\n${statements.join('\n')}\n}`,
+    );
   }
 }
 
 /** In free-form data null is a value, which `??` would replace. On a required type it would look needless to a linter. */
 const takesCoalescing = (field: Field): boolean => isTypedAsOptional(field) && field.value.shape.kind !== 'JsonValue';
+
+/** The start of an `if`, for a field that only some members of a union have. */
+function inItsMembers({ name }: Field, { union }: ObjectType): string {
+  const tests = choicesWith(name, union)?.map(
+    (choice) => `${access('object', union?.discriminator ?? '')} === ${literal(choice)}`,
+  );
+  return tests ? `if (${tests.join(' || ')}) ` : '';
+}
 
 function fill(file: SourceFile, field: Field): string {
   const [target, value] = [access('object', field.name), literal(completed(field.default, field.value))];
@@ -76,7 +92,8 @@ function completed(json: unknown, { shape }: Value): unknown {
   if (shape.kind !== 'object') return json;
   const fields = shape.type.fields.flatMap((field) => {
     const given = ownValue(json, field.name);
-    const value = given === undefined && !isTypedAsOptional(field) ? field.default : given;
+    const isNeeded = !isTypedAsOptional(field) || memberOf(shape.type, json)?.required.includes(field.name);
+    const value = given === undefined && isNeeded ? field.default : given;
     return value === undefined ? [] : [[field.name, completed(value, field.value)] as const];
   });
   return { ...json, ...Object.fromEntries(fields) };

@@ -12,11 +12,12 @@ import {
 import { camelCase, conversionName, handDefaulterName, pascalCase } from '../names.js';
 import { hasNumbers } from '../protobuf/messages.js';
 import { copierName } from './copies.js';
+import { allColumns } from './crds.js';
 import { defaulterName } from './defaulters.js';
 import { messageName } from './messages.js';
 import { schemaName } from './schemas.js';
 import type { SourceFile } from './source-file.js';
-import { braces, entries } from './syntax.js';
+import { braces, entries, literal } from './syntax.js';
 
 /** A generated file of the hub or of a version. */
 export type Part = 'schemas' | 'copy' | 'defaults' | 'conversions' | 'messages';
@@ -53,10 +54,17 @@ function addKind(file: SourceFile, api: Api, kind: ApiKind): void {
 }
 
 /** Gives the name of the constant that it adds. */
-function addVersion(file: SourceFile, hubType: string, { version, type, ...facts }: KindInVersion): string {
+function addVersion(
+  file: SourceFile,
+  hubType: string,
+  { version, type, printerColumns, ...facts }: KindInVersion,
+): string {
   const constant = camelCase(type.name) + pascalCase(version.name);
   const members = [
     ...entries({ name: version.name, apiVersion: version.apiVersion, isHub: type.isHubKind || undefined, ...facts }),
+    ...(printerColumns.length > 0
+      ? [`printerColumns: ${file.runtime('printerColumnsOf')}(${literal(allColumns({ ...facts, printerColumns }))})`]
+      : []),
     `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
     ...(hasNumbers(type) ? [`protobuf: ${importPart(file, version, 'messages')}.${messageName(type)}`] : []),
     ...handWrittenOf(file, version, type),

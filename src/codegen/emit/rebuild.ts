@@ -1,6 +1,6 @@
 import { isScalar, type Field, type ObjectType, type Value } from '../model.js';
 import type { SourceFile } from './source-file.js';
-import { access, braces, key } from './syntax.js';
+import { access, braces, key, literal } from './syntax.js';
 
 // A copy and a conversion are the same code: a new object, built field by field from `from`.
 
@@ -58,6 +58,8 @@ export interface RebuildFunction {
   readonly exported: boolean;
   readonly sourceType: string;
   readonly targetType: string;
+  /** What the source and the target are of. */
+  readonly types: readonly ObjectType[];
   readonly usesSource: boolean;
   readonly firstStatement?: string;
   /** In the order that the keys are to have. */
@@ -65,19 +67,41 @@ export interface RebuildFunction {
 }
 
 export function addRebuildFunction(file: SourceFile, definition: RebuildFunction): void {
-  const { name, exported, sourceType, targetType, usesSource, firstStatement } = definition;
-  const head = `${exported ? 'export ' : ''}function ${name}(${usesSource ? 'from' : '_from'}: ${sourceType}): ${targetType}`;
-  const statements = [...(firstStatement ? [firstStatement] : []), ...buildStatements(file, definition)];
-  file.add(`${head} {\n${statements.join('\n')}\n}`);
+  const { name, exported, types, sourceType, targetType, firstStatement, assignments } = definition;
+  const isUnion = types.some(({ union }) => union);
+  const isOpen = types.some(({ rules }) => rules.preserveUnknownFields);
+  const workedOn = (type: string) => (isUnion ? flattened(file, type) : type);
+  function finished(built: string): string {
+    const declared = types.flatMap(({ envelope, fields }) => [...envelope, ...fields].map((field) => field.name));
+    const whole = isOpen
+      ? `${file.runtime('withUnknownFields')}<${workedOn(targetType)}>(${built}, from, ${literal([...new Set(declared)])})`
+      : built;
+    return isUnion ? `${file.runtime('asUnion')}<${targetType}>(${whole})` : whole;
+  }
+
+  const parameter = `${definition.usesSource || isOpen ? 'from' : '_from'}: ${workedOn(sourceType)}`;
+  const statements = [
+    ...(firstStatement ? [firstStatement] : []),
+    ...buildStatements(file, assignments, workedOn(targetType), finished),
+  ];
+  file.add(`${exported ? 'export ' : ''}function ${name}(${parameter}): ${targetType} {\n${statements.join('\n')}\n}`);
 }
 
+/** Generated code meets a union before it is validated, when it may have the fields of any member. */
+export const flattened = (file: SourceFile, union: string): string => `${file.runtimeType('Flattened')}<${union}>`;
+
 /** One literal for as long as the fields are sure to be there, which is fastest, and then one statement a field. */
-function buildStatements(file: SourceFile, { assignments, targetType }: RebuildFunction): string[] {
+function buildStatements(
+  file: SourceFile,
+  assignments: readonly Assignment[],
+  targetType: string,
+  finished: (built: string) => string,
+): string[] {
   const firstUnsure = assignments.findIndex(({ condition }) => condition);
   const sure = firstUnsure === -1 ? assignments : assignments.slice(0, firstUnsure);
   const rest = assignments.slice(sure.length);
   const start = braces(sure.map(({ name, expression }) => `${key(name)}: ${expression}`));
-  if (rest.length === 0) return [`return ${start};`];
+  if (rest.length === 0) return [`return ${finished(start)};`];
   return [
     rest.every(({ optional }) => optional)
       ? `const to: ${targetType} = ${start};`
@@ -86,6 +110,6 @@ function buildStatements(file: SourceFile, { assignments, targetType }: RebuildF
       ({ name, expression, condition }) =>
         `${condition ? `if (${condition}) ` : ''}${access('to', name)} = ${expression};`,
     ),
-    'return to;',
+    `return ${finished('to')};`,
   ];
 }

@@ -44,7 +44,8 @@ export class SourceFile {
 
   typeName(set: TypeSet, type: ObjectType): string {
     if (type.shared) return this.runtimeType(type.name);
-    this.#usesDeprecated ||= set.hasDeprecated;
+    this.#usesDeprecated ||=
+      set.hasDeprecated || [type, ...type.fields].some(({ description = '' }) => /^Deprecated[:.]/m.test(description));
     const name = type.spell((file) => this.import(this.#namespaceOf(file, set), file, { typeOnly: true }));
     return type.isHubKind ? `${name} & ${this.runtimeType('VersionedObject')}` : name;
   }

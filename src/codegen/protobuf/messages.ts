@@ -61,6 +61,7 @@ export function reportNumbersInHub(hub: TypeSet, versions: readonly TypeSet[], r
 export function reportBadNumbers(version: Pick<TypeSet, 'types'>, report: Report): void {
   const types = messageTypesOf(version);
   for (const type of types) {
+    if (type.rules.preserveUnknownFields) report(type.place, `protobuf would lose the unknown fields of ${type.name}`);
     const taken = new Map(isKind(type) ? [[METADATA_NUMBER, 'metadata']] : []);
     for (const { name, place, protobuf: number } of type.fields) {
       const holder = taken.get(number ?? 0);

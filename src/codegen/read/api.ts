@@ -104,7 +104,6 @@ function readVersion(folder: VersionFolder, context: Context): { version: Versio
   }
   reportInvalidMarkedFields(reader, report);
   letClientsOmitDefaults(reader.types);
-  reportBadNumbers(reader, report);
 
   const pairs = kinds.flatMap(({ type }) => {
     const hub = hubKinds.find((kind) => kind.type.name === type.name);
@@ -113,7 +112,8 @@ function readVersion(folder: VersionFolder, context: Context): { version: Versio
   });
   const handWritten = readHandWritten(sources, folder.conversionsFile);
   const counterparts = planConversions(pairs, { version: folder.name, handWritten, report });
-  counterparts.forEach(inheritFromHub);
+  inheritFromHub(counterparts);
+  reportBadNumbers(reader, report);
 
   const version: Version = {
     ...folder,

@@ -1,113 +1,75 @@
 import { coreNode } from '../../core/schemas.js';
-import { fieldTypeProblem } from '../../machinery/managed-fields/field-types.js';
-import { validateValue } from '../../machinery/validation/schema-validator.js';
 import { isList, isRecord, ownValue } from '../../machinery/json.js';
-import { fieldNamed, type Field, type ObjectType, type Rules, type TypeSet, type Value } from '../model.js';
+import { fieldTypeProblem } from '../../machinery/managed-fields/field-types.js';
+import { metaDefinitions } from '../../machinery/meta/generated/schemas.js';
+import { SchemaNode } from '../../machinery/scheme/schema.js';
+import { validateValue } from '../../machinery/validation/schema-validator.js';
+import { structuralSchema } from '../emit/crds.js';
+import { fieldNamed, type Field, type ObjectType, type TypeSet, type Value } from '../model.js';
 import type { Report } from '../problems.js';
-
-const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+import { memberOf } from './unions.js';
 
 /** Reports each default that its own field would refuse, or that never finishes. */
 export function reportBadDefaults({ types }: Pick<TypeSet, 'types'>, report: Report): void {
   for (const type of types) {
     for (const field of type.fields.filter((candidate) => candidate.default !== undefined)) {
-      const faults = violations(field.default, field.value, { path: 'it', defaulting: [field] });
-      for (const fault of faults)
+      for (const fault of faultsOf(field, type))
         report(field.place, `the @default of ${type.name}.${field.name} does not fit: ${fault}`);
     }
   }
+}
+
+function faultsOf(field: Field, owner: ObjectType): string[] {
+  const faults: string[] = [];
+  const it = withDefaults(field.default, field.value, { path: 'it', defaulting: [field], faults });
+  if (faults.length > 0) return faults;
+  const { place, spell } = owner;
+  const holder = { name: '', place, spell, inline: false, rules: {}, envelope: [], fields: [{ ...field, name: 'it' }] };
+  const errors = validateValue(new SchemaNode(structuralSchema(holder), metaDefinitions), { it });
+  return errors.map(
+    ({ field: path, message }) =>
+      /\bit\S* in body .*/.exec(message)?.[0].replace(' in body', '') ?? `${path}: ${message}`,
+  );
 }
 
 interface Where {
   readonly path: string;
   /** The fields whose defaults led here. */
   readonly defaulting: readonly Field[];
+  readonly faults: string[];
 }
 
 const inside = (where: Where, step: string): Where => ({ ...where, path: where.path + step });
 
-function violations(json: unknown, { shape, rules }: Value, where: Where): string[] {
-  const must = (demands: string[]) => demands.map((demand) => `${where.path} must ${demand}`);
-  if ('choices' in shape && !shape.choices?.some((choice) => choice === json)) {
-    return must([`be one of ${JSON.stringify(shape.choices)}`]);
+/** The value as validation would meet it. */
+function withDefaults(json: unknown, { shape }: Value, where: Where): unknown {
+  if (shape.kind === 'list' && isList(json)) {
+    return json.map((item, index) => withDefaults(item, shape.element, inside(where, `[${index}]`)));
   }
-  switch (shape.kind) {
-    case 'string':
-      return must(typeof json === 'string' ? stringConstraints(json, rules) : ['be a string']);
-    case 'number':
-      return must(typeof json === 'number' && Number.isFinite(json) ? numberConstraints(json, rules) : ['be a number']);
-    case 'IntOrString':
-      if (typeof json === 'string') return must(stringConstraints(json, rules));
-      return must(Number.isSafeInteger(json) ? [] : ['be a whole number or a string']);
-    case 'boolean':
-      return must(typeof json === 'boolean' ? [] : ['be true or false']);
-    case 'list':
-      if (!isList(json)) return must(['be a list']);
-      return [
-        ...must([...outside(json.length, rules, 'minItems', 'maxItems'), ...uniquenessConstraints(json, rules)]),
-        ...json.flatMap((item, index) => violations(item, shape.element, inside(where, `[${index}]`))),
-      ];
-    case 'CoreValue':
-      return coreViolations(json, shape.name, where);
-    case 'JsonValue':
-    case 'unreadable':
-      return [];
-    default: {
-      if (!isRecord(json)) return must(['be an object']);
-      const allRules = shape.kind === 'object' ? { ...shape.type.rules, ...rules } : rules;
-      const sized = must(outside(Object.keys(json).length, allRules, 'minProperties', 'maxProperties'));
-      if (shape.kind === 'object') return [...sized, ...fieldViolations(json, shape.type, where)];
-      if (shape.kind !== 'map') return sized;
-      const entries = Object.entries(json);
-      return [...sized, ...entries.flatMap(([key, item]) => violations(item, shape.element, inside(where, `.${key}`)))];
-    }
-  }
-}
-
-function coreViolations(json: unknown, name: string, { path }: Where): string[] {
-  const mistyped = fieldTypeProblem(coreNode(name), json);
-  if (mistyped !== undefined) return [path + mistyped];
-  return validateValue(coreNode(name), json, { prefix: path }).map(({ field, message }) => `${field}: ${message}`);
-}
-
-function fieldViolations(json: Record<string, unknown>, type: ObjectType, where: Where): string[] {
-  const unknown = Object.keys(json).filter((key) => !fieldNamed(type, key));
-  const declared = type.fields.flatMap((field) => {
-    const given = ownValue(json, field.name);
-    const within = inside(where, `.${field.name}`);
-    if (given !== undefined) return violations(given, field.value, within);
-    if (field.default === undefined) return field.optional ? [] : `${within.path} is required`;
-    if (where.defaulting.includes(field)) return `${within.path} would be defaulted again, without end`;
-    return violations(field.default, field.value, { ...within, defaulting: [...where.defaulting, field] });
-  });
-  return [...unknown.map((key) => `${where.path}.${key} is not a field of ${type.name}`), ...declared];
-}
-
-function stringConstraints(text: string, rules: Rules): string[] {
-  const demands = outside(Array.from(text).length, rules, 'minLength', 'maxLength');
-  if (rules.pattern && !new RegExp(rules.pattern, 'u').test(text)) demands.push(`match ${rules.pattern}`);
-  if (rules.format === 'date-time' && !RFC_3339.test(text)) demands.push('be an RFC 3339 time');
-  return demands;
-}
-
-function numberConstraints(number: number, rules: Rules): string[] {
-  const demands = outside(number, rules, 'minimum', 'maximum');
-  if (rules.integer && !Number.isSafeInteger(number)) demands.push('be a whole number');
-  else if (rules.format === 'int32' && (number | 0) !== number) demands.push('fit in 32 bits');
-  return demands;
-}
-
-function uniquenessConstraints(items: readonly unknown[], { listType = 'atomic', listMapKeys }: Rules): string[] {
-  const keys = items.map((item) =>
-    JSON.stringify(isRecord(item) ? (listMapKeys?.map((key) => item[key]) ?? item) : item),
+  const misfit = shape.kind === 'CoreValue' ? fieldTypeProblem(coreNode(shape.name), json) : undefined;
+  if (misfit !== undefined) where.faults.push(where.path + misfit);
+  if (!isRecord(json)) return json;
+  if (shape.kind === 'object') return withFieldDefaults(json, shape.type, where);
+  if (shape.kind !== 'map') return json;
+  const entries = Object.entries(json);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, withDefaults(item, shape.element, inside(where, `.${key}`))]),
   );
-  return listType === 'atomic' || new Set(keys).size === items.length ? [] : ['hold no duplicates'];
 }
 
-type Bound = Extract<keyof Rules, `min${string}` | `max${string}`>;
-
-function outside(size: number, rules: Rules, min: Bound, max: Bound): string[] {
-  const { [min]: least = -Infinity, [max]: most = Infinity } = rules;
-  if (size < least) return [`meet @${min} ${least}`];
-  return size > most ? [`meet @${max} ${most}`] : [];
+function withFieldDefaults(json: Record<string, unknown>, type: ObjectType, where: Where): object {
+  const unknown = type.rules.preserveUnknownFields ? [] : Object.keys(json).filter((key) => !fieldNamed(type, key));
+  where.faults.push(...unknown.map((key) => `${where.path}.${key} is not a field of ${type.name}`));
+  const member = memberOf(type, json);
+  const fields = type.fields.flatMap((field) => {
+    const [given, within] = [ownValue(json, field.name), inside(where, `.${field.name}`)];
+    if (given !== undefined) return [[field.name, withDefaults(given, field.value, within)] as const];
+    if (field.default === undefined || member?.fields.includes(field.name) === false) return [];
+    const defaulting = [...where.defaulting, field];
+    if (!where.defaulting.includes(field))
+      return [[field.name, withDefaults(field.default, field.value, { ...within, defaulting })] as const];
+    where.faults.push(`${within.path} would be defaulted again, without end`);
+    return [];
+  });
+  return { ...json, ...Object.fromEntries(fields) };
 }

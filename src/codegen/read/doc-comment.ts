@@ -1,8 +1,7 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import { combineRules } from '../model.js';
 import type { Place, Report } from '../problems.js';
-import { isMarkerName, MARKERS, type Markers, type Site } from './markers.js';
+import { isMarkerName, MARKERS, REPEATABLE, RULE_OPTIONS, type Markers, type Site } from './markers.js';
 import { placeAt } from './sources.js';
 
 export interface Doc {
@@ -15,27 +14,67 @@ interface Line {
   readonly place: Place;
 }
 
+/** Tags of JSDoc and TSDoc whose text is part of the description. */
+const PROSE_TAGS = ['description', 'summary', 'remarks'];
+
+/** Those that are for the source's readers and tools alone. */
+const OTHER_TAGS = `alpha author beta category copyright decorator defaultValue eventProperty example experimental file
+  fileoverview hidden ignore inheritDoc inheritdoc internal label license link module name override packageDocumentation
+  param private privateRemarks prop property protected public readonly returns sealed see since template throws todo
+  tutorial type typedef typeParam version virtual`.split(/\s+/);
+
 /**
  * Reads the doc comments before a node; `site` is absent where no marker belongs. TypeScript's own JSDoc parser would
  * split a pattern or a default at an `@`.
  */
 export function readDoc(node: TS.Node, site: Site | Site[] | undefined, report: Report): Doc {
+  const sites = [site ?? []].flat();
+  // Only a kind's deprecation warns callers. Any other is told in the description, as in Kubernetes.
+  const isProse = (tag: string) =>
+    PROSE_TAGS.includes(tag) || (tag === 'deprecated' && (sites.includes('a field') || sites.includes('a type')));
+
   const prose: string[] = [];
-  const markerLines: Line[] = [];
-  for (const comment of commentsBefore(node)) {
-    let open: Line | undefined;
-    for (const { text, place } of comment) {
-      reportMisplacedMarker({ text, place }, report);
-      if (text.startsWith('@')) markerLines.push((open = { text, place }));
-      else if (open === undefined) prose.push(text);
-      else markerLines.splice(-1, 1, (open = { ...open, text: `${open.text} ${text}`.trim() }));
+  const markers: Markers = {};
+  for (const { tag, lines, place } of commentsBefore(node).flatMap(blocksOf)) {
+    if (tag !== 'example' && tag !== 'default') for (const line of lines) reportMisplacedMarker(line, isProse, report);
+    const texts = lines.map(({ text }) => unescaped(text));
+    if (tag === undefined) prose.push(...texts);
+    else if (tag === 'deprecated' && isProse(tag)) prose.push('', `Deprecated${texts.join('') ? ':' : '.'}`, ...texts);
+    else if (isProse(tag)) prose.push('', ...texts);
+    else if (!OTHER_TAGS.includes(tag)) {
+      const fault = addMarker(markers, tag, texts.filter(Boolean).join(' '), sites);
+      if (fault !== undefined) report(place, fault);
     }
   }
-
-  const markers: Markers = {};
-  for (const line of markerLines) addMarker(markers, line, site, report);
-  return { description: unwrap(prose) || undefined, markers };
+  return { description: withPlainLinks(unwrap(prose)) || undefined, markers };
 }
+
+/** A tag and the text up to the next one, or the text before the first. */
+interface Block {
+  readonly tag?: string;
+  readonly place: Place;
+  readonly lines: Line[];
+}
+
+function blocksOf(comment: readonly Line[]): Block[] {
+  const blocks: Block[] = [];
+  let isInCode = false;
+  for (const { text, place } of comment) {
+    const [, tag, rest = text] = (isInCode ? null : /^@(\S*)\s*(.*)$/s.exec(text)) ?? [];
+    if (tag !== undefined || blocks.length === 0) blocks.push({ tag, place, lines: [] });
+    blocks.at(-1)?.lines.push({ text: rest, place });
+    if (blocks.at(-1)?.tag === 'example' && rest.startsWith('```')) isInCode = !isInCode;
+  }
+  return blocks;
+}
+
+/** A backslash keeps a slash from ending the comment, and an `@` from starting a tag. */
+const unescaped = (text: string): string => text.replaceAll('*\\/', '*/').replace(/(?<=^|\s)\\@/g, '@');
+
+const withPlainLinks = (text: string): string =>
+  text.replace(/\{@link(?:code|plain)?\s+([^\s|}]+)[\s|]*([^}]*)\}/g, (_, target: string, label: string) =>
+    label && target.includes('://') ? `${label} (${target})` : label || target,
+  );
 
 function commentsBefore(node: TS.Node): Line[][] {
   const file = node.getSourceFile();
@@ -61,24 +100,27 @@ const unwrap = (lines: readonly string[]): string =>
     .replace(/\n{3,}/g, '\n\n')
     .replace(/(?<!\n)\n(?!\n|[-*] )/g, ' ');
 
-function reportMisplacedMarker({ text, place }: Line, report: Report): void {
-  if (text.startsWith('@default ')) return;
-  for (const [, name = ''] of text.matchAll(/\s@(\w+)(?=\s|$)/g)) {
-    if (isMarkerName(name)) report(place, `@${name} must start its own line; as plain text, put it in backticks`);
+function reportMisplacedMarker({ text, place }: Line, isProse: (tag: string) => boolean, report: Report): void {
+  for (const [, name = ''] of text.matchAll(/(?:^|\s)@(\w+)(?=\s|$)/g)) {
+    if (!isMarkerName(name) || isProse(name)) continue;
+    report(place, `@${name} must start its own line; as plain text, put it in backticks`);
   }
 }
 
-function addMarker(markers: Markers, { text, place }: Line, site: Site | Site[] | undefined, report: Report): void {
-  const [, name = '', argument = ''] = /^@(\S*)\s*(.*)$/s.exec(text) ?? [];
+/** Gives what is wrong with the marker instead, if anything is. */
+function addMarker(markers: Markers, name: string, argument: string, here: readonly Site[]): string | undefined {
   if (!isMarkerName(name)) {
     const meant = Object.keys(MARKERS).find((known) => known.toLowerCase() === name.toLowerCase());
-    report(place, `unknown marker @${name}${meant ? `; did you mean @${meant}?` : ''}`);
-    return;
+    return `unknown marker @${name}${meant ? `; did you mean @${meant}?` : ''}`;
   }
   const { sites, expects, parse } = MARKERS[name];
+  if (!sites.some((site) => here.includes(site))) return `@${name} belongs on ${sites.join(' or ')}`;
+  const holder = RULE_OPTIONS.some((option) => option === name) ? markers.rule?.at(-1) : markers;
+  if (holder === undefined) return `@${name} must follow the @rule that it is about`;
   const value = parse(argument);
-  if (!sites.some((each) => [site].flat().includes(each))) report(place, `@${name} belongs on ${sites.join(' or ')}`);
-  else if (name in markers && name !== 'rule') report(place, `@${name} is given twice`);
-  else if (value === undefined) report(place, `@${name} expects ${expects}, not ${JSON.stringify(argument)}`);
-  else Object.assign(markers, combineRules(markers, { [name]: value }));
+  const earlier: unknown = Reflect.get(holder, name);
+  if (earlier !== undefined && !REPEATABLE.includes(name)) return `@${name} is given twice`;
+  if (value === undefined) return `@${name} expects ${expects}, not ${JSON.stringify(argument)}`;
+  Object.assign(holder, { [name]: earlier === undefined ? value : [earlier, value].flat() });
+  return undefined;
 }

@@ -3,12 +3,15 @@ import { ts } from '../compiler.js';
 import type { Report } from '../problems.js';
 import { isFromLibrary, placeOf, typeDeclarations, type Sources } from './sources.js';
 
-/** An interface, or an alias of an object literal type, which counts as one. */
-export type NamedObject = TS.InterfaceDeclaration | (TS.TypeAliasDeclaration & { readonly type: TS.TypeLiteralNode });
+/** An interface, or an alias that counts as one: of an object literal type, or of a union of object types. */
+export type NamedObject = TS.InterfaceDeclaration | TS.TypeAliasDeclaration;
+
+type AliasOf<Type> = TS.TypeAliasDeclaration & { readonly type: Type };
 
 export type KindBase = 'HubObject' | 'VersionedObject';
 
-export const isNamedObject = (node: TS.Node): node is NamedObject =>
+/** Unions aside. */
+export const isNamedObject = (node: TS.Node): node is TS.InterfaceDeclaration | AliasOf<TS.TypeLiteralNode> =>
   ts.isInterfaceDeclaration(node) ||
   (ts.isTypeAliasDeclaration(node) && ts.isTypeLiteralNode(node.type) && mapElementOf(node.type) === undefined);
 
@@ -20,7 +23,28 @@ export function mapElementOf({ members }: TS.TypeLiteralNode): TS.TypeNode | und
 }
 
 export const membersOf = (node: NamedObject): readonly TS.TypeElement[] =>
-  ts.isInterfaceDeclaration(node) ? node.members : node.type.members;
+  ts.isInterfaceDeclaration(node) ? node.members : ts.isTypeLiteralNode(node.type) ? node.type.members : [];
+
+export type UnionMemberNode = NamedObject | TS.TypeLiteralNode;
+
+/** Undefined unless the type is a union of object types. A union among them is dissolved. */
+export function unionMembersOf(type: TS.TypeNode, sources: Sources): UnionMemberNode[] | undefined {
+  function visit(node: TS.TypeNode, enclosing: readonly TS.Node[]): (UnionMemberNode | undefined)[] {
+    if (ts.isParenthesizedTypeNode(node)) return visit(node.type, enclosing);
+    if (ts.isUnionTypeNode(node)) return node.types.flatMap((member) => visit(member, enclosing));
+    if (ts.isTypeLiteralNode(node)) return [mapElementOf(node) ? undefined : node];
+    const [declaration] =
+      ts.isTypeReferenceNode(node) && !node.typeArguments ? sources.declarationsOf(node.typeName) : [];
+    if (declaration === undefined || isFromLibrary(declaration) || enclosing.includes(declaration)) return [undefined];
+    if (isNamedObject(declaration)) return [declaration];
+    return ts.isTypeAliasDeclaration(declaration) ? visit(declaration.type, [...enclosing, declaration]) : [undefined];
+  }
+  const members = ts.isUnionTypeNode(type) ? [...new Set(visit(type, []))] : [undefined];
+  return members.every((member) => member !== undefined) ? members : undefined;
+}
+
+export const isNamedUnion = (node: TS.Node, sources: Sources): node is AliasOf<TS.UnionTypeNode> =>
+  ts.isTypeAliasDeclaration(node) && unionMembersOf(node.type, sources) !== undefined;
 
 export const isKindBase = (node: NamedObject): boolean =>
   isFromLibrary(node) && ['HubObject', 'VersionedObject'].includes(node.name.text);
@@ -37,7 +61,7 @@ export function objectsExportedBy(file: string, sources: Sources): Map<NamedObje
   return new Map(
     [...sources.exportsOf(file)].flatMap(([name, symbol]) =>
       typeDeclarations(symbol)
-        .filter(isNamedObject)
+        .filter((declaration) => isNamedObject(declaration) || isNamedUnion(declaration, sources))
         .map((declaration) => [declaration, name] as const),
     ),
   );

@@ -20,7 +20,10 @@ export function assembleKinds(
       hub: hub.type,
       namespaced: hub.markers.scope !== 'Cluster',
       storageVersion: storageVersionOf(hub, served, report),
-      versions: served.map((kind, index) => inVersion(kind, served.slice(0, index), report)),
+      versions: served.map((kind, index) => ({
+        ...inVersion(kind, served.slice(0, index), report),
+        printerColumns: kind.markers.printerColumn ?? hub.markers.printerColumn ?? [],
+      })),
     };
   });
   reportSharedNames(kinds, report);
@@ -49,7 +52,11 @@ function storageVersionOf({ type }: DeclaredKind, served: readonly VersionedKind
   return stored?.version.name ?? '';
 }
 
-function inVersion(kind: VersionedKind, newer: readonly VersionedKind[], report: Report): KindInVersion {
+function inVersion(
+  kind: VersionedKind,
+  newer: readonly VersionedKind[],
+  report: Report,
+): Omit<KindInVersion, 'printerColumns'> {
   const { version, type, markers } = kind;
   const successor = newer.find((candidate) => candidate.markers.deprecated === undefined);
   const advice = successor ? `; use ${successor.version.apiVersion} ${type.name}` : '';

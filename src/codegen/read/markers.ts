@@ -1,12 +1,33 @@
+import { compileJsonPath } from '../../machinery/columns/json-path.js';
 import type { JsonValue } from '../../machinery/meta/scalars.js';
+import type { PrinterColumn } from '../../machinery/scheme/crd.js';
+import type { ValidationRule } from '../../machinery/scheme/schema.js';
+import { FORMAT_NAMES, isKnownFormat } from '../../machinery/validation/formats.js';
+import { patternProblem } from '../../machinery/validation/patterns.js';
 import type { Field, KindNames, Rules } from '../model.js';
+import { isCondition, isConditionList } from './conditions.js';
+
+/** Markers that add to the `@rule` above them. */
+export const RULE_OPTIONS = ['messageExpression', 'reason', 'fieldPath', 'optionalOldSelf'] as const;
+
+export const REPEATABLE: readonly (keyof Markers)[] = ['rule', 'printerColumn'];
+
+export const NUMBER_FORMATS = ['int32', 'int64', 'float', 'double'];
+
+/** A string in CEL: raw or not, in single or triple quotes. */
+export const CEL_STRING = /\bb?r("{3}|'{3}|"|').*?\1|("{3}|'{3}|"|')(?:\\.|[^\\])*?\2/is.source;
 
 export interface Markers
-  extends Rules, Partial<KindNames>, Pick<Field, 'column' | 'selectable' | 'scale' | 'protobuf'> {
+  extends
+    Rules,
+    Partial<KindNames>,
+    Pick<ValidationRule, (typeof RULE_OPTIONS)[number]>,
+    Pick<Field, 'column' | 'selectable' | 'scale' | 'protobuf'> {
   group?: string;
   scope?: 'Namespaced' | 'Cluster';
   storageVersion?: true;
   deprecated?: string;
+  printerColumn?: readonly PrinterColumn[];
 }
 
 /** What a comment stands on, as an error message names it. */
@@ -59,6 +80,7 @@ function unlessThrown<T>(attempt: () => T): T | undefined {
 
 const flag: Argument<true> = { expects: 'nothing after it', parse: (text) => text === '' || undefined };
 const number = numeric(Number.isFinite, 'a number');
+const positive = numeric((value) => Number.isFinite(value) && value > 0, 'a number above 0');
 const count = numeric((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number, 0 or more');
 const fieldNumber = numeric(
   (value) => Number.isInteger(value) && value >= 1 && value < 2 ** 29 && (value < 19_000 || value > 19_999),
@@ -75,26 +97,60 @@ const json: Argument<JsonValue> = {
 
 const regularExpression: Argument<string> = {
   expects: 'a regular expression',
-  parse: (text) => (text !== '' && unlessThrown(() => new RegExp(text, 'u')) ? text : undefined),
+  parse(text) {
+    const compiles = patternProblem(text) === undefined || unlessThrown(() => new RegExp(text, 'u'));
+    return text !== '' && compiles ? text : undefined;
+  },
 };
+
+const format: Argument<string> = {
+  expects: `one of ${[...FORMAT_NAMES, ...NUMBER_FORMATS].join(', ')}`,
+  parse: (text) => (isKnownFormat(text) || NUMBER_FORMATS.includes(text) ? text : undefined),
+};
+
+const jsonWhere = <T>(fits: (value: unknown) => value is T, expects: string): Argument<T> => ({
+  expects: `${expects} in JSON, with only the keywords that a CRD allows there, such as required, properties and enum`,
+  parse(text) {
+    const value: unknown = json.parse(text);
+    return fits(value) ? value : undefined;
+  },
+});
+const conditions = jsonWhere(isConditionList, 'a list of schemas');
 
 const column: Argument<Field['column']> = {
   expects: 'a heading, then optionally the word wide',
   parse: (text) => (text === '' ? undefined : { name: text.replace(/ wide$/, ''), wide: text.endsWith(' wide') }),
 };
 
+const COLUMN_TYPES = ['string', 'integer', 'number', 'boolean', 'date'] as const;
+const PRINTER_COLUMN = new RegExp(`^(.+?) (\\..*?)(?: (${COLUMN_TYPES.join('|')}))?( wide)?(?: // *(.+))?$`);
+
+const printerColumn: Argument<Markers['printerColumn']> = {
+  expects: 'a heading and a JSONPath, then optionally a type, the word wide, and // and a description',
+  parse(text) {
+    const [, name, jsonPath = '', typeName, wide, description] = PRINTER_COLUMN.exec(text) ?? [];
+    // JSONPath would take a misspelt type for a step that finds nothing.
+    if (name === undefined || / \w+$/.test(jsonPath) || !compileJsonPath(jsonPath)) return undefined;
+    const type = COLUMN_TYPES.find((each) => each === typeName) ?? 'string';
+    return [{ name, type, ...(description && { description }), ...(wide && { priority: 1 }), jsonPath }];
+  },
+};
+
 /** The message is a comment in CEL, so it starts at the first `//` that is not in a string. */
 const expression: Argument<Rules['rule']> = {
   expects: 'an expression in CEL, then optionally // and a message',
   parse(text) {
-    const [, source = text, message] =
-      /^((?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^"'])*?)\/\/\s*(.+)$/.exec(text) ?? [];
-    return source.trim() === '' ? undefined : [{ rule: source.trim(), ...(message && { message }) }];
+    const comment = [...text.matchAll(new RegExp(`${CEL_STRING}|//`, 'gis'))].find(([token]) => token === '//');
+    const [source, message] = [text.slice(0, comment?.index).trim(), comment && text.slice(comment.index + 2).trim()];
+    return source === '' ? undefined : [{ rule: source, ...(message && { message }) }];
   },
 };
 
+const KINDS: readonly Site[] = ['a hub kind', "a version's kind"];
+
 const on = <T>(site: Site, argument: Argument<T>): Syntax<T> => ({ sites: [site], ...argument });
 const rule = <T>(argument: Argument<T>): Syntax<T> => ({ sites: ['a field', 'a type'], ...argument });
+const anywhere = <T>(argument: Argument<T>): Syntax<T> => ({ sites: ['a field', 'a type', ...KINDS], ...argument });
 
 export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Markers[Name]> } = {
   group: on('the top of hub/types.ts', matching(DOMAIN, 'a lower-case domain name with a dot in it')),
@@ -108,14 +164,20 @@ export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Marke
   storageVersion: on("a version's kind", flag),
   deprecated: on("a version's kind", matching(WARNING, 'at most 256 printable characters')),
 
+  printerColumn: { sites: KINDS, ...printerColumn },
+
   column: on('a field', column),
   selectable: on('a field', flag),
   scale: on('a field', oneOf('replicas', 'current', 'selector')),
   protobuf: on('a field', fieldNumber),
+  immutable: on('a field', flag),
 
   default: rule(json),
   minimum: rule(number),
   maximum: rule(number),
+  exclusiveMinimum: rule(number),
+  exclusiveMaximum: rule(number),
+  multipleOf: rule(positive),
   minLength: rule(count),
   maxLength: rule(count),
   pattern: rule(regularExpression),
@@ -123,13 +185,24 @@ export const MARKERS: { readonly [Name in keyof Required<Markers>]: Syntax<Marke
   maxItems: rule(count),
   minProperties: rule(count),
   maxProperties: rule(count),
-  format: rule(matching(/^[\w-]+$/, 'the name of a format')),
+  format: rule(format),
   integer: rule(flag),
   listType: rule(oneOf('atomic', 'set', 'map')),
   listMapKeys: rule(several(/./, 'distinct field names')),
   mapType: rule(oneOf('atomic', 'granular')),
   patchStrategy: rule(oneOf('retainKeys')),
-  rule: rule(expression),
+  embeddedResource: rule(flag),
+
+  preserveUnknownFields: { sites: ['a type', ...KINDS], ...flag },
+  allOf: anywhere(conditions),
+  anyOf: anywhere(conditions),
+  oneOf: anywhere(conditions),
+  not: anywhere(jsonWhere(isCondition, 'a schema')),
+  rule: anywhere(expression),
+  messageExpression: anywhere(matching(/./, 'an expression in CEL')),
+  reason: anywhere(oneOf('FieldValueInvalid', 'FieldValueForbidden', 'FieldValueRequired', 'FieldValueDuplicate')),
+  fieldPath: anywhere(matching(/^[.[]/, 'a path such as .limits.cpu')),
+  optionalOldSelf: anywhere(flag),
 };
 
 export const isMarkerName = (name: string): name is keyof Markers => Object.hasOwn(MARKERS, name);

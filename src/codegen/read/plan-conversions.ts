@@ -12,6 +12,7 @@ import {
 import { conversionName, type Direction } from '../names.js';
 import type { Report } from '../problems.js';
 import type { HandWritten } from './hand-written.js';
+import { unionMismatch } from './unions.js';
 
 type Pair = Pick<ConversionPair, 'versioned' | 'hub'>;
 
@@ -55,9 +56,19 @@ function plan({ versioned, hub }: Pair, direction: Direction, { version, handWri
   const [from, to] = direction === 'ToHub' ? [versioned, hub] : [hub, versioned];
   const sideOf = (type: ObjectType) => (type === hub ? 'hub' : version);
   const label = (type: ObjectType, field: string) => `${sideOf(type)}.${type.name}.${field}`;
-  const where = `${name} in ${version}/conversions.ts`;
+  const isUnion = (from.union ?? to.union) !== undefined;
+  const where = `${isUnion ? `the conversion of what holds the union ${to.name},` : name} in ${version}/conversions.ts`;
 
   const byHand = handWritten.get(name);
+  const misfit = byHand && isUnion ? `${name} could supply only single fields` : typeMismatch(from, to, direction);
+  if (misfit !== undefined) {
+    const whole = `Return the whole ${to.name} from the conversion of what holds it, in ${version}/conversions.ts`;
+    report(
+      byHand?.place ?? versioned.place,
+      `${sideOf(from)}.${from.name} does not convert to ${sideOf(to)}'s: ${misfit}. ${whole}`,
+    );
+    return { name, fields: [] };
+  }
   if (byHand && !byHand.supplies) {
     report(
       byHand.place,
@@ -87,6 +98,12 @@ function plan({ versioned, hub }: Pair, direction: Direction, { version, handWri
     report(source.place, `${label(from, source.name)} is lost on the way to ${sideOf(to)}. Read it in ${where}`);
   }
   return { name, fields, handWritten: byHand && { takesSource: byHand.takesSource } };
+}
+
+function typeMismatch(from: ObjectType, to: ObjectType, direction: Direction): string | undefined {
+  // The other way round, the version inherits the marker.
+  const losesFields = direction === 'ToHub' && from.rules.preserveUnknownFields && !to.rules.preserveUnknownFields;
+  return losesFields ? 'only the version has @preserveUnknownFields' : unionMismatch(from, to);
 }
 
 export type Match =

@@ -1,7 +1,7 @@
 import { dirname, relative } from 'node:path';
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import { combineRules, isKind, type Field, type ObjectType, type Shape } from '../model.js';
+import { combineRules, isKind, type Field, type ObjectType, type Rules, type Shape } from '../model.js';
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
@@ -10,16 +10,19 @@ import { readDoc } from './doc-comment.js';
 import {
   isKindBase,
   isNamedObject,
+  isNamedUnion,
   isSharedType,
   lineageOf,
   membersOf,
   objectsExportedBy,
+  unionMembersOf,
   versionedBaseOf,
   type KindBase,
   type NamedObject,
 } from './interfaces.js';
 import type { Markers, Site } from './markers.js';
 import { isFromLibrary, placeOf, type Sources } from './sources.js';
+import { flattenUnion, type DeclaredMember } from './unions.js';
 import { ValueReader, type ObjectReader, type Position } from './value-reader.js';
 
 export interface DeclaredKind {
@@ -29,6 +32,12 @@ export interface DeclaredKind {
 }
 
 const ENVELOPE_FIELDS = ['apiVersion', 'kind', 'metadata'];
+
+function rulesOfKind(markers: Markers): Rules {
+  const { scope, plural, singular, shortNames, categories, storageVersion, deprecated, printerColumn, ...rules } =
+    markers;
+  return rules;
+}
 
 /** Reads the object types that one types.ts exports, and those that they hold. */
 export class TypeReader implements ObjectReader {
@@ -58,7 +67,12 @@ export class TypeReader implements ObjectReader {
         const { description, markers } = hub
           ? { description: hub.type.description, markers: hub.markers }
           : readDoc(declaration, sites, this.#report);
-        const type = this.#namedType(declaration, { name, description, rules: {}, isHubKind: hub !== undefined });
+        const type = this.#namedType(declaration, {
+          name,
+          description,
+          rules: rulesOfKind(markers),
+          isHubKind: hub !== undefined,
+        });
         return { declaration, type, markers };
       }
       // Even if no kind uses the type: a kind's markers on it show that an `extends` was forgotten.
@@ -93,9 +107,10 @@ export class TypeReader implements ObjectReader {
     return shape;
   }
 
-  inline(node: TS.TypeLiteralNode, { name, spell, aliases }: Position): Shape {
+  inline(node: TS.TypeLiteralNode | TS.UnionTypeNode, { name, spell, aliases }: Position): Shape {
     const type = this.#add({ name, spell, place: placeOf(node), inline: true, envelope: [], fields: [], rules: {} });
-    type.fields.push(...node.members.flatMap((member) => this.#field(member, type, aliases) ?? []));
+    if (ts.isUnionTypeNode(node)) this.#readUnion(node, type, aliases);
+    else type.fields.push(...node.members.flatMap((member) => this.#field(member, type, aliases) ?? []));
     return { kind: 'object', type };
   }
 
@@ -134,6 +149,7 @@ export class TypeReader implements ObjectReader {
     const type = this.#add({ ...known, spell, place: placeOf(declaration), inline: false, envelope: [], fields: [] });
     // Before its fields are read, as they may lead back to it.
     this.#read.set(declaration, type);
+    if (isNamedUnion(declaration, this.#sources)) this.#readUnion(declaration.type, type, []);
 
     const fields = new Map<string, Field>();
     for (const ancestor of lineageOf(declaration, this.#sources, this.#report)) {
@@ -147,6 +163,30 @@ export class TypeReader implements ObjectReader {
       else this.#report(field.place, `a kind cannot declare ${field.name}: the library does`);
     }
     return type;
+  }
+
+  #readUnion(node: TS.UnionTypeNode, type: ObjectType, aliases: Position['aliases']): void {
+    // A field that several members inherit is read once, and so is an inline type in it.
+    const read = new Map<TS.TypeElement, Field | undefined>();
+    const members = (unionMembersOf(node, this.#sources) ?? []).map((member, index): DeclaredMember => {
+      const spell: ObjectType['spell'] = (namespaceOf) => {
+        const { discriminator = '', members: all = [] } = type.union ?? {};
+        const choices = all[index]?.choices.map((choice) => JSON.stringify(choice)).join(' | ');
+        return `Extract<${type.spell(namespaceOf)}, { ${JSON.stringify(discriminator)}?: ${choices} }>`;
+      };
+      const isInline = ts.isTypeLiteralNode(member);
+      const elements = isInline ? member.members : lineageOf(member, this.#sources, this.#report).flatMap(membersOf);
+      const fields = elements.flatMap((element) => {
+        if (!read.has(element)) read.set(element, this.#field(element, { ...type, spell }, aliases));
+        return read.get(element) ?? [];
+      });
+      return {
+        place: placeOf(member),
+        fields: [...new Map(fields.map((field) => [field.name, field])).values()],
+        rules: isInline ? {} : readDoc(member, 'a type', this.#report).markers,
+      };
+    });
+    flattenUnion(type, members, this.#report);
   }
 
   #add(type: ObjectType): ObjectType {

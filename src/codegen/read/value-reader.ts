@@ -5,7 +5,7 @@ import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
 import { coreTypeValue } from './core-types.js';
 import { readDoc } from './doc-comment.js';
-import { isNamedObject, mapElementOf, type NamedObject } from './interfaces.js';
+import { isNamedObject, isNamedUnion, mapElementOf, unionMembersOf, type NamedObject } from './interfaces.js';
 import { isFromLibrary, placeOf, type Sources } from './sources.js';
 
 /** Where a type stands. An inline object type has nothing else to be known by. */
@@ -16,7 +16,7 @@ export interface Position extends Pick<ObjectType, 'name' | 'spell'> {
 
 export interface ObjectReader {
   named(declaration: NamedObject, usedAt: Place): Shape;
-  inline(node: TS.TypeLiteralNode, position: Position): Shape;
+  inline(node: TS.TypeLiteralNode | TS.UnionTypeNode, position: Position): Shape;
 }
 
 const SCALARS = new Map<TS.SyntaxKind, Shape>([
@@ -74,6 +74,7 @@ export class ValueReader {
     if (node.types.some((member) => ['null', 'undefined'].includes(member.getText()))) {
       return this.#unsupported(node, 'for a value that may be absent, make the field optional');
     }
+    if (unionMembersOf(node, this.#sources)) return plain(this.#objects.inline(node, position));
     const shapes = node.types.map((member) => this.read(member, position).shape);
     if (shapes.some(({ kind }) => kind === 'unreadable')) return plain({ kind: 'unreadable' });
 
@@ -81,7 +82,7 @@ export class ValueReader {
       shapes.every((shape) => shape.kind === scalar && 'choices' in shape),
     );
     if (kind === undefined)
-      return this.#unsupported(node, 'a union must be all string literals or all number literals');
+      return this.#unsupported(node, 'a union must be all string literals, all number literals or all interfaces');
     const choices = [...new Set(shapes.flatMap((shape) => ('choices' in shape ? (shape.choices ?? []) : [])))];
     return plain({ kind, choices }, choices.every(Number.isInteger) ? { integer: true } : {});
   }
@@ -98,7 +99,9 @@ export class ValueReader {
     if (known && isFromLibrary(declaration)) return plain({ kind: known });
     const core = coreTypeValue(declaration);
     if (core) return core;
-    if (isNamedObject(declaration)) return plain(this.#objects.named(declaration, placeOf(node)));
+    if (isNamedObject(declaration) || isNamedUnion(declaration, this.#sources)) {
+      return plain(this.#objects.named(declaration, placeOf(node)));
+    }
     if (!ts.isTypeAliasDeclaration(declaration)) return this.#unsupported(node);
     if (position.aliases.includes(declaration)) return this.#unsupported(node, 'only an interface may contain itself');
     return this.#alias(declaration, position);

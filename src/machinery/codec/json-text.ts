@@ -1,6 +1,6 @@
 import { isRecord } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
-import { isMetadataTime } from '../validation/formats.js';
+import { isMetadataTime } from '../validation/decodable-formats.js';
 
 // A JavaScript string can hold half a surrogate pair, which is no character. Strict parsers refuse a whole reply for one.
 

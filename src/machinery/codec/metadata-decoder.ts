@@ -3,7 +3,7 @@ import { metaDefinitions } from '../meta/generated/schemas.js';
 import { toTime } from '../meta/scalars.js';
 import type { HubObject, ObjectMeta, OwnerReference } from '../meta/types.js';
 import { OBJECT_META } from '../scheme/schema.js';
-import { isDateTime } from '../validation/formats.js';
+import { isDateTime } from '../validation/decodable-formats.js';
 import { Malformed } from './document.js';
 import { Shape } from './schema-decoder.js';
 

@@ -98,16 +98,16 @@ function prune(root: SchemaNode, data: unknown): string[] {
   }
 
   function visitFields(node: SchemaNode | undefined, record: Record<string, unknown>): void {
-    const isTyped = node?.schema.type === 'object' && !node.isFreeForm;
+    const isClosed = node?.schema.type === 'object' && !node.isFreeForm;
     for (const key in record) {
       const value = record[key];
       const child = node?.child(key);
-      if (isTyped && child === undefined) {
+      if (isClosed && child === undefined) {
         if (unknownPaths.length < MAX_STRICT_ERRORS) unknownPaths.push(formatPath([...path, key]));
         deleteOwn(record, key);
-      } else if (isTyped && value === null && !takesAnyValue(child)) {
+      } else if (child && value === null && !takesAnyValue(child)) {
         // A label with no value is a label with an empty one.
-        if (node.values?.schema.type === 'string') setOwn(record, key, '');
+        if (node?.values?.schema.type === 'string') setOwn(record, key, '');
         else deleteOwn(record, key);
       } else if (isInexactQuantity(child, value)) {
         setOwn(record, key, settleQuantity(value));
@@ -124,5 +124,4 @@ function prune(root: SchemaNode, data: unknown): string[] {
 const isInexactQuantity = (node: SchemaNode | undefined, value: unknown): value is number =>
   typeof value === 'number' && !Number.isSafeInteger(value) && node !== undefined && isQuantity(node.schema);
 
-const takesAnyValue = (node: SchemaNode | undefined): boolean =>
-  node?.isFreeForm === true && node.schema.type === undefined;
+const takesAnyValue = (node: SchemaNode): boolean => node.isFreeForm && node.schema.type === undefined;

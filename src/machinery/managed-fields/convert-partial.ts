@@ -2,6 +2,7 @@ import type { VersionCodec } from '../codec/version-codec.js';
 import { cloneJson, deleteOwn, isList, isRecord, setOwn } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import type { SchemaNode } from '../scheme/schema.js';
+import { requiredIn } from '../scheme/union.js';
 import { fieldSet, LEAF, NO_FIELDS, union, type FieldSet } from './field-set.js';
 import { compare, isGranular, nodeAt, membersOf, removeFields, type TypedValue } from './typed-value.js';
 
@@ -68,7 +69,7 @@ function fillRequired(node: SchemaNode | undefined, value: unknown): void {
   if (node === undefined) return;
   if (isList(value)) for (const item of value) fillRequired(node.items, item);
   if (!isRecord(value)) return;
-  for (const name of node.schema.required ?? []) {
+  for (const name of requiredIn(node.schema, value)) {
     if (Object.hasOwn(value, name)) continue;
     const { type, enum: [firstChoice] = [] } = node.child(name)?.schema ?? {};
     setOwn(value, name, firstChoice ?? (type === undefined ? null : structuredClone(ZERO_VALUES[type])));

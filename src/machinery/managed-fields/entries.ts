@@ -2,7 +2,7 @@ import { escapingHtml } from '../go/values.js';
 import { isRecord } from '../json.js';
 import { toTime, type JsonObject, type Time } from '../meta/scalars.js';
 import type { ManagedFieldsEntry } from '../meta/types.js';
-import { isMetadataTime } from '../validation/formats.js';
+import { isMetadataTime } from '../validation/decodable-formats.js';
 import { isEmpty, LEAF, NO_FIELDS, unionByElement, type FieldSet } from './field-set.js';
 import { canonicalElement } from './path-element.js';
 

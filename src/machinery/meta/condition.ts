@@ -6,8 +6,8 @@ import { toTime, type Int64, type Time } from './scalars.js';
 export interface Condition {
   /**
    * What the fact is about, in CamelCase.
-   * @minLength 1
    * @maxLength 316
+   * @pattern ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
    * @protobuf 1
    */
   type: string;
@@ -31,6 +31,7 @@ export interface Condition {
    * Why, in CamelCase, for programs.
    * @minLength 1
    * @maxLength 1024
+   * @pattern ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
    * @protobuf 5
    */
   reason: string;

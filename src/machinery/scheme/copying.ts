@@ -35,6 +35,28 @@ export function copyJsonObject(object: JsonObject): JsonObject {
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a copy has its original's type
 export const copyCoreValue = <T extends object>(value: T): T => cloneJson(value) as T;
 
+/** Adds to `to` a copy of each field of `from` that is not among the declared ones, and returns it. */
+export function withUnknownFields<T extends object>(to: T, from: object, declared: readonly string[]): T {
+  for (const [key, field] of Object.entries(from)) {
+    if (field === undefined || declared.includes(key)) continue;
+    // An assignment to `__proto__` would change the object's prototype.
+    Object.defineProperty(to, key, { value: cloneJson(field), enumerable: true, writable: true, configurable: true });
+  }
+  return to;
+}
+
+type KeyOfAny<Union> = Union extends unknown ? keyof Union : never;
+type ValueInAny<Union, Key> = Union extends unknown ? Union[Key & keyof Union] : never;
+
+/** One object type with the fields of all the members of a union. Those that some members lack are optional. */
+export type Flattened<Union> = Pick<Union, keyof Union> & {
+  [Key in Exclude<KeyOfAny<Union>, keyof Union>]?: ValueInAny<Union, Key>;
+};
+
+/** Gives a union its declared type back. */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- validation checks that its fields go together
+export const asUnion = <Union>(flattened: Flattened<Union>): Union => flattened as Union;
+
 /** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set the rest
 export const unfinished = <T>(start: Partial<T>): T => start as T;

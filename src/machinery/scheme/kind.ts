@@ -41,7 +41,7 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
   /** Present on a deprecated version: what its callers are told. */
   readonly deprecationWarning?: string;
   readonly columns: readonly FieldColumn[];
-  /** A CRD's, in place of `columns` and the age. */
+  /** In place of `columns` and the age: a CRD's, or all those of a kind that has a `@printerColumn`. */
   readonly printerColumns?: readonly JsonPathColumn[];
   /** The dotted paths of the fields that are marked `@selectable`. */
   readonly selectableFields: readonly string[];
@@ -85,7 +85,7 @@ export interface FieldColumn extends ColumnDefinition {
   readonly path: readonly string[];
 }
 
-/** A column of a CRD. */
+/** A column that shows what a JSONPath finds. */
 export interface JsonPathColumn extends ColumnDefinition {
   readonly format?: string;
   /** Null where the object has nothing of the column's type. */

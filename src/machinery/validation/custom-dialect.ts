@@ -6,7 +6,7 @@ import { escapingHtml, isInt64 } from '../go/values.js';
 import { isList, jsonEqual, sortedJson } from '../json.js';
 import type { Schema } from '../scheme/schema.js';
 import { isUnchanged } from './correlation.js';
-import { hasCustomFormat, isCustomFormat } from './custom-formats.js';
+import { hasFormat, isKnownFormat } from './formats.js';
 import type { Dialect, TypeMismatch } from './dialect.js';
 import { matchesPattern } from './patterns.js';
 
@@ -44,7 +44,7 @@ function typeMismatch(schema: Schema, value: unknown): TypeMismatch | undefined 
   if (types.includes(found) || (typeof value === 'number' && takesNumber(value))) return undefined;
 
   const { format = '' } = schema;
-  if (!isCustomFormat(format)) return type === '' ? undefined : mismatch(type, found);
+  if (!isKnownFormat(format)) return type === '' ? undefined : mismatch(type, found);
   if (found !== 'string' && found !== 'array') return mismatch(format, NUMBER_FORMATS.get(found) ?? '');
   // With a format, Kubernetes does not tell a list from a string.
   return type === 'number' || types.includes('integer') ? mismatch(type, found) : undefined;
@@ -57,7 +57,7 @@ const isChoice = (choice: unknown, value: unknown): boolean =>
 export const CUSTOM: Dialect = {
   show,
   typeMismatch,
-  formatMismatch: (format, text) => (hasCustomFormat(format, text) ? undefined : mismatch(format, text)),
+  formatMismatch: (format, text) => (hasFormat(format, text) ? undefined : mismatch(format, text)),
   patternDemand: (pattern, text) => (matchesPattern(pattern, text) ? undefined : `match '${pattern}'`),
   // An integer is compared as an integer, with the fraction of its bound cut off.
   bound: (declared, value) =>

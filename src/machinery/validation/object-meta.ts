@@ -1,7 +1,7 @@
 import { fieldError, type FieldError } from '../errors/field-errors.js';
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../meta/metadata.js';
 import type { ObjectMeta, OwnerReference } from '../meta/types.js';
-import { isMetadataTime } from './formats.js';
+import { isMetadataTime } from './decodable-formats.js';
 import { checkDnsLabel, checkDnsSubdomain, checkLabelValue, checkQualifiedName } from './names.js';
 import { validateFieldManager } from './names.js';
 import { addedFinalizers } from '../meta/metadata.js';

@@ -2,6 +2,7 @@ import { type FieldError, MAX_CAUSES } from '../errors/field-errors.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../object-size.js';
 import type { SchemaNode } from '../scheme/schema.js';
 import { validateCustomResource } from './custom-resource.js';
+import { validateEmbedded } from './embedded-resources.js';
 import { validateValue } from './schema-validator.js';
 import { validateDepth } from './size.js';
 
@@ -20,7 +21,7 @@ export function validateBounds(
     ...validateDepth(object, old, maxObjectBytes),
     ...(root.isCustom
       ? validateCustomResource({ root, scale: undefined, object, old, isOfStatus: false })
-      : validateValue(root, object, { old })),
+      : [...validateValue(root, object, { old }), ...validateEmbedded(root, object)]),
   ];
 }
 

@@ -1,10 +1,11 @@
 import { cause, fieldError, type FieldError, MAX_CAUSES, NO_FIELD, quote } from '../errors/field-errors.js';
 import { isList, isRecord, ownValue } from '../json.js';
 import type { Schema, SchemaNode } from '../scheme/schema.js';
+import { memberFor, unionOf, type Union } from '../scheme/union.js';
 import { fieldPath } from '../scheme/walk.js';
 import { counterparts } from './correlation.js';
 import { CUSTOM, isNearlyWhole } from './custom-dialect.js';
-import { isCustomFormat } from './custom-formats.js';
+import { isKnownFormat } from './formats.js';
 import type { Dialect, TypeMismatch } from './dialect.js';
 import { repeatedKeys } from './list-keys.js';
 import { TYPED } from './typed-dialect.js';
@@ -153,7 +154,9 @@ class Validation {
       if (!trials.some(holds)) fail('validate at least one schema (anyOf)');
       this.#adopt(trials.find(holds) ?? heaviest(trials));
     }
-    if (oneOf?.length) {
+    const union = node.isCustom ? undefined : unionOf(node.schema);
+    if (union && isRecord(value)) this.#checkMember(union, node, value, path);
+    else if (oneOf?.length) {
       const trials = oneOf.map(trial);
       const valid = trials.filter(holds);
       const found = valid.length === 0 ? 'none valid' : `${valid.length} valid alternatives`;
@@ -166,6 +169,20 @@ class Validation {
       if (!trials.every(holds)) fail(`validate all the schemas (allOf)${trials.some(holds) ? '' : '. None validated'}`);
     }
     if (not && holds(trial(not))) fail('not validate the schema (not)');
+  }
+
+  /** The verdict of a union's `oneOf`, in plainer words. A discriminator that names no member fails its own enum. */
+  #checkMember(union: Union, node: SchemaNode, record: Record<string, unknown>, path: string): void {
+    const member = memberFor(union, record);
+    if (member === undefined) return;
+    const when = `when ${union.discriminator} is ${quote(record[union.discriminator])}`;
+    for (const key of Object.keys(node.schema.properties ?? {})) {
+      const [isSet, field] = [ownValue(record, key) !== undefined, this.#field(`${path}.${key}`)];
+      if (isSet && !member.fields.includes(key))
+        this.errors.push(fieldError.forbidden(field, `may not be set ${when}`));
+      if (isSet || !member.required.includes(key) || node.schema.required?.includes(key)) continue;
+      this.errors.push(fieldError.required(field, `must be set ${when}`));
+    }
   }
 
   #adopt(trial: Validation): void {
@@ -199,8 +216,8 @@ const isMultiple = (value: number, factor: number): boolean =>
 /** The number of steps that Kubernetes' validator takes on a value of the right type, its members aside. */
 function weightOf({ type, format }: Schema, value: unknown): number {
   if (value === null) return 1;
-  const hasFormat = format !== undefined && isCustomFormat(format);
-  const common = type !== undefined || hasFormat ? 6 : 4;
-  if (typeof value === 'string') return common + (hasFormat ? 2 : 1);
+  const isFormatted = format !== undefined && isKnownFormat(format);
+  const common = type !== undefined || isFormatted ? 6 : 4;
+  if (typeof value === 'string') return common + (isFormatted ? 2 : 1);
   return common + (typeof value === 'number' || isList(value) ? 2 : isRecord(value) ? 1 : 0);
 }

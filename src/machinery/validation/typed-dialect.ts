@@ -2,8 +2,10 @@
 import { quote } from '../errors/field-errors.js';
 import { isList, isRecord, jsonEqual } from '../json.js';
 import type { Schema } from '../scheme/schema.js';
+import { isDecodable } from './decodable-formats.js';
 import type { Dialect } from './dialect.js';
 import { hasFormat } from './formats.js';
+import { matchesPattern, patternProblem } from './patterns.js';
 
 /** The name of the schema's type, unless the value is of it. TypeScript lets server code put 1.5 in an Int32. */
 export function unmetType(schema: Schema, value: unknown): string | undefined {
@@ -32,13 +34,27 @@ const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value
 
 /** A Quantity has the schema of an IntOrString, with a pattern for its units. In Go only a Quantity has 64 bits. */
 export const isQuantity = ({ pattern, 'x-kubernetes-int-or-string': isIntOrString }: Schema): boolean =>
-  isIntOrString === true && pattern !== undefined && new RegExp(pattern, 'u').test('1Gi');
+  isIntOrString === true && pattern !== undefined && matches(pattern, '1Gi');
+
+/** Only schemas fill it. */
+const matchers = new Map<string, (text: string) => boolean>();
+
+/** A pattern means what it does in a CRD. One that RE2 cannot read, as with a look-ahead, is JavaScript's. */
+export function matches(pattern: string, text: string): boolean {
+  let matcher = matchers.get(pattern);
+  if (matcher === undefined) {
+    const expression = patternProblem(pattern) === undefined ? undefined : new RegExp(pattern, 'u');
+    matcher = (each) => expression?.test(each) ?? matchesPattern(pattern, each);
+    matchers.set(pattern, matcher);
+  }
+  return matcher(text);
+}
 
 function patternDemand(pattern: string, text: string): string | undefined {
   try {
-    return new RegExp(pattern, 'u').test(text) ? undefined : `match '${pattern}'`;
+    return matches(pattern, text) ? undefined : `match '${pattern}'`;
   } catch (error) {
-    // A group that repeats millions of times overflows the stack.
+    // In JavaScript, a group that repeats millions of times overflows the stack.
     if (!(error instanceof RangeError)) throw error;
     return `be short enough to be checked against '${pattern}'`;
   }
@@ -50,7 +66,8 @@ export const TYPED: Dialect = {
     const expected = unmetType(schema, value);
     return expected === undefined ? undefined : { expected, found: value };
   },
-  formatMismatch: (format, text) => (hasFormat(format, text) ? undefined : { expected: format, found: text }),
+  formatMismatch: (format, text) =>
+    (isDecodable(format, text) ?? hasFormat(format, text)) ? undefined : { expected: format, found: text },
   patternDemand,
   bound: (limit) => ({ limit, text: String(limit) }),
   unmetChoices: (choices, value) => (choices.some((choice) => jsonEqual(choice, value)) ? undefined : choices),

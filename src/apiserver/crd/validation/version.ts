@@ -3,7 +3,7 @@ import { ownValue } from '../../../machinery/json.js';
 import type { CrdVersion, PrinterColumn } from '../../../machinery/scheme/crd.js';
 import { valuesOf, type Schema } from '../../../machinery/scheme/schema.js';
 import { checkDns1035Label } from '../../../machinery/validation/names.js';
-import { compileJsonPath } from '../json-path.js';
+import { compileJsonPath } from '../../../machinery/columns/json-path.js';
 import { oneOf, required, requiredOneOf, validName, type Errors } from './field-checks.js';
 
 /** A version's `deprecationWarning`, as in Kubernetes. */

@@ -48,7 +48,9 @@ const operation = ({ common, query, body, reply, codes, produces }: Operation): 
   ),
 });
 
-function convert({ type, properties, items, additionalProperties: values, ...rest }: Schema): object {
+function convert({ type, properties, items, additionalProperties: values, ...others }: Schema): object {
+  // Swagger has no junctors.
+  const { allOf: _allOf, anyOf: _anyOf, oneOf: _oneOf, not: _not, ...rest } = others;
   // Told that a free-form value is an object, kubectl refuses a null in it. A CRD's v2 schema says nothing either.
   if (rest['x-kubernetes-preserve-unknown-fields']) return rest;
   return {

@@ -56,7 +56,7 @@ function convert({ $ref, properties, items, additionalProperties: values, ...res
   if ($ref !== undefined) {
     const target = reference($ref.slice(REF_PREFIX.length));
     // OpenAPI 3.0 ignores whatever stands beside a reference.
-    return Object.keys(rest).length === 0 ? target : { ...rest, allOf: [target] };
+    return Object.keys(rest).length === 0 ? target : { ...rest, allOf: [target, ...(rest.allOf ?? [])] };
   }
   return {
     ...rest,

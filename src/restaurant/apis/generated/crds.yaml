@@ -324,8 +324,8 @@ spec:
                       type:
                         type: string
                         description: What the fact is about, in CamelCase.
-                        minLength: 1
                         maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
                       status:
                         type: string
                         enum:
@@ -347,6 +347,7 @@ spec:
                         description: Why, in CamelCase, for programs.
                         minLength: 1
                         maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                       message:
                         type: string
                         description: Why, for people.

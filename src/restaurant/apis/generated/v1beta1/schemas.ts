@@ -159,7 +159,12 @@ const conditionDefinition: runtime.Schema = {
   description: "One fact about an object's state.",
   required: ['type', 'status', 'lastTransitionTime', 'reason', 'message'],
   properties: {
-    type: { type: 'string', description: 'What the fact is about, in CamelCase.', minLength: 1, maxLength: 316 },
+    type: {
+      type: 'string',
+      description: 'What the fact is about, in CamelCase.',
+      maxLength: 316,
+      pattern: "^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$",
+    },
     status: { type: 'string', enum: ['True', 'False', 'Unknown'], description: 'Whether it holds.' },
     observedGeneration: {
       type: 'integer',
@@ -168,7 +173,13 @@ const conditionDefinition: runtime.Schema = {
       minimum: 0,
     },
     lastTransitionTime: { type: 'string', description: 'When the status last changed.', format: 'date-time' },
-    reason: { type: 'string', description: 'Why, in CamelCase, for programs.', minLength: 1, maxLength: 1024 },
+    reason: {
+      type: 'string',
+      description: 'Why, in CamelCase, for programs.',
+      minLength: 1,
+      maxLength: 1024,
+      pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$',
+    },
     message: { type: 'string', description: 'Why, for people.', maxLength: 32768 },
   },
 };

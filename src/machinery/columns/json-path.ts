@@ -1,5 +1,5 @@
 // The JSONPath of printer columns, in Kubernetes' dialect: fields, wildcards, `..`, slices, unions and filters.
-import { isList, isRecord, ownValue } from '../../machinery/json.js';
+import { isList, isRecord, ownValue } from '../json.js';
 
 /** From the values that a path has reached, to those that it reaches next. */
 type Step = (values: readonly unknown[]) => readonly unknown[];

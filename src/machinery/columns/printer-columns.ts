@@ -1,9 +1,9 @@
-import { formatAge } from '../../machinery/duration.js';
-import { formatShortest } from '../../machinery/go/numbers.js';
-import { isList, isRecord } from '../../machinery/json.js';
-import type { CrdVersion, PrinterColumn } from '../../machinery/scheme/crd.js';
-import type { JsonPathColumn } from '../../machinery/scheme/kind.js';
-import { isDateTime } from '../../machinery/validation/formats.js';
+import { formatAge } from '../duration.js';
+import { formatShortest } from '../go/numbers.js';
+import { isList, isRecord } from '../json.js';
+import type { PrinterColumn } from '../scheme/crd.js';
+import type { JsonPathColumn } from '../scheme/kind.js';
+import { isDateTime } from '../validation/decodable-formats.js';
 import { compileJsonPath } from './json-path.js';
 
 const AGE: PrinterColumn = {
@@ -13,10 +13,10 @@ const AGE: PrinterColumn = {
   jsonPath: '.metadata.creationTimestamp',
 };
 
-/** As in Kubernetes, they end before one whose path does not parse. */
-export function printerColumnsOf({ additionalPrinterColumns = [AGE] }: CrdVersion): JsonPathColumn[] {
+/** Columns that show what a JSONPath finds. As in Kubernetes, they end before one whose path does not parse. */
+export function printerColumnsOf(declared: readonly PrinterColumn[] = [AGE]): JsonPathColumn[] {
   const columns: JsonPathColumn[] = [];
-  for (const { jsonPath, ...column } of additionalPrinterColumns) {
+  for (const { jsonPath, ...column } of declared) {
     const find = compileJsonPath(jsonPath);
     if (find === undefined) break;
     columns.push({
