@@ -24,6 +24,6 @@ export {
 } from './values/value.js';
 export { checkRules } from './rules/check-rules.js';
 export { escapeName } from './rules/field-names.js';
-export { checkDefault, compileRules, type RuleValidator } from './rules/validate.js';
+export { checkDefault, compileCreationRules, compileRules, type RuleValidator } from './rules/validate.js';
 export { parse } from './syntax/parse.js';
 export type { Node } from './syntax/tree.js';

@@ -36,6 +36,16 @@ export function compileRules(root: SchemaNode): RuleValidator {
   };
 }
 
+/** For a new value, and with no pause. */
+export function compileCreationRules(node: SchemaNode): (value: unknown) => FieldError[] {
+  const tree = RuleTree.of(node, typeOfSchema(node));
+  return (value) => {
+    const evaluation = new Evaluation(() => 1);
+    Array.from(new Walk(evaluation).visit(tree && siteOf(tree, '', value, undefined)));
+    return evaluation.errors;
+  };
+}
+
 /** A default must pass its own rules, both as a value that stays and as a new one. */
 export function checkDefault(node: SchemaNode, value: unknown, path: string): FieldError[] {
   const tree = RuleTree.of(node, typeOfSchema(node));

@@ -44,19 +44,21 @@ function holdsNothing(value: unknown, node: SchemaNode | undefined): boolean {
 
 const show = (value: unknown): string => (value === undefined ? 'absent' : JSON.stringify(value));
 
-function* partsOf(value: unknown, path: FieldPath = []): Generator<[part: unknown, path: FieldPath]> {
-  if (!isList(value) && !isRecord(value)) return;
-  yield [value, path];
+/** The path of the first list or object in the value, itself included, that `isWanted` picks. */
+function findPart(value: unknown, isWanted: (part: object) => boolean): FieldPath | undefined {
+  if (!isList(value) && !isRecord(value)) return undefined;
+  if (isWanted(value)) return [];
   for (const [step, child] of isList(value) ? value.entries() : Object.entries(value)) {
-    yield* partsOf(child, [...path, step]);
+    const below = findPart(child, isWanted);
+    if (below) return [step, ...below];
   }
+  return undefined;
 }
 
 /** The path of the first list or object in `value` that `other` holds too. */
 export function firstSharedPart(value: unknown, other: unknown): string | undefined {
-  const others = new Map(partsOf(other));
-  for (const [part, path] of partsOf(value)) {
-    if (others.has(part)) return formatPath(path) || 'the whole object';
-  }
-  return undefined;
+  const others = new Set<object>();
+  findPart(other, (part) => !others.add(part));
+  const path = findPart(value, (part) => others.has(part));
+  return path && (formatPath(path) || 'the whole object');
 }

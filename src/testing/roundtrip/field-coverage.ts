@@ -1,5 +1,11 @@
 import { isList, isRecord, valueAt } from '../../machinery/json.js';
+import type { Target } from './generators/plan.js';
 import type { Slot } from './generators/slots.js';
+
+/** A slot that has not varied. */
+export interface Gap extends Target {
+  readonly complaint: string;
+}
 
 /** What one slot, and each slot below it, has held. It shows a fuzzer that passes by never trying a field. */
 export class FieldCoverage {
@@ -29,18 +35,21 @@ export class FieldCoverage {
     if (isList(value) || isRecord(value)) for (const item of Object.values(value)) this.#element?.record(item);
   }
 
-  /** One complaint for each slot that has not varied, but for those at or below a pinned path. */
-  gaps(pinned: readonly string[]): string[] {
-    const { path, optional } = this.#slot;
+  /** But for those at or below a pinned path. */
+  gaps(pinned: readonly string[], way: readonly Slot[] = []): Gap[] {
+    const slot = this.#slot;
+    const { path, optional } = slot;
+    const choices = slot.schema.enum?.filter((choice) => !this.#values.has(JSON.stringify(choice))) ?? [];
+    const gap = (fault: string): Gap => ({ slot, way, choices, complaint: `${path} was ${fault}` });
     if (pinned.includes(path)) return [];
-    if (this.#values.size === 0) return [`${path} was never set`];
+    if (this.#values.size === 0) return [gap('never set')];
     const below = [...this.#fields.values(), ...(this.#element ? [this.#element] : [])];
     // A parent varies if its children do, so only they are named.
     const hasTooFewValues = this.#fields.size === 0 && this.#values.size < this.#wantedValues;
     return [
-      ...(hasTooFewValues ? [`${path} was only ever ${[...this.#values].sort().join(' or ')}`] : []),
-      ...(optional && !this.#wasAbsent ? [`${path} was never left out`] : []),
-      ...below.flatMap((child) => child.gaps(pinned)),
+      ...(hasTooFewValues ? [gap(`only ever ${[...this.#values].sort().join(' or ')}`)] : []),
+      ...(optional && !this.#wasAbsent ? [gap('never left out')] : []),
+      ...below.flatMap((child) => child.gaps(pinned, [...way, slot])),
     ];
   }
 

@@ -1,13 +1,10 @@
-import fc from 'fast-check';
 import { messageOf } from '../../machinery/errors/message-of.js';
-import type { HubObject } from '../../machinery/meta/types.js';
 import type { Scheme } from '../../machinery/scheme/scheme.js';
-import { FieldCoverage } from './field-coverage.js';
 import type { Narrowing } from './generators/objects.js';
-import { propertiesOf } from './properties.js';
-import type { Inputs, Property } from './properties.js';
-import { isSelected, readSettings } from './settings.js';
-import { replayCommand, type FuzzSettings } from './settings.js';
+import { progressOf, type OnObject } from './progress.js';
+import { propertiesOf, type Property } from './properties.js';
+import { isSelected, readSettings, replayCommand, type FuzzSettings } from './settings.js';
+import { fromJson, Trial } from './trial.js';
 
 /** What to fuzz, and the test runner's `it`. */
 export interface RoundtripFuzzOptions {
@@ -17,6 +14,8 @@ export interface RoundtripFuzzOptions {
   readonly narrowings?: readonly Narrowing[];
   /** The shell command that runs these tests, for a failure to say how to replay it. Default: `npm test`. */
   readonly command?: string;
+  /** Given a line every few seconds. By default it goes to standard error. */
+  readonly progress?: (line: string) => void;
 }
 
 /**
@@ -32,7 +31,8 @@ export interface RoundtripFuzzOptions {
  * roundtripFuzz({ it, scheme });
  * ```
  */
-export function roundtripFuzz({ it, scheme, narrowings = [], command = 'npm test' }: RoundtripFuzzOptions): void {
+export function roundtripFuzz(options: RoundtripFuzzOptions): void {
+  const { it, scheme, narrowings = [], command = 'npm test', progress = console.error } = options;
   const settings = readSettings(process.env, command);
   const narrowingOf = new Map<unknown, Narrowing>();
   for (const narrowing of narrowings) {
@@ -41,42 +41,60 @@ export function roundtripFuzz({ it, scheme, narrowings = [], command = 'npm test
     if (narrowingOf.has(kind)) throw new Error(`${kind.name} is narrowed twice`);
     narrowingOf.set(kind, narrowing);
   }
-  for (const property of scheme.kinds.flatMap((kind) => propertiesOf(kind, narrowingOf.get(kind)))) {
-    if (isSelected(property.id, settings)) it(`${property.id}: ${property.claim}`, () => fuzz(property, settings));
+  const properties = scheme.kinds
+    .flatMap((kind) => propertiesOf(kind, narrowingOf.get(kind)))
+    .filter(({ id }) => isSelected(id, settings));
+  const onObjectOf = progressOf(
+    properties.map(({ id }) => id),
+    progress,
+  );
+  const drawn = new Map<unknown, readonly string[] | undefined>();
+  for (const property of properties) {
+    const { id, claim, inputs } = property;
+    it(`${id}: ${claim}`, () => {
+      // Properties with the same inputs would draw the very same objects, which takes most of the time.
+      const known = drawn.get(inputs);
+      if (!known || !holdsForAll(property, known, onObjectOf(id)))
+        drawn.set(inputs, fuzz(property, settings, onObjectOf(id)));
+      if (property === properties.findLast((other) => other.inputs === inputs)) drawn.delete(inputs);
+    });
   }
 }
 
-/** A field under many optional ones comes up rarely. It is said not to vary only after this many objects. */
-const MIN_RUNS_FOR_COVERAGE = 1000;
-
-/** Throws unless the property holds for every object tried, and every field varied among those objects. */
-export function fuzz(property: Property, settings: FuzzSettings): void {
+/** On a failure the objects are drawn again, since only then can one be shrunk. */
+function holdsForAll(property: Property, objects: readonly string[], onObject: OnObject): boolean {
   try {
-    const inputs = property.inputs();
-    let gaps = tryObjects(property, inputs, settings);
-    if (gaps.length > 0 && settings.runs < MIN_RUNS_FOR_COVERAGE) {
-      gaps = tryObjects(property, inputs, { ...settings, runs: MIN_RUNS_FOR_COVERAGE });
-    }
-    if (gaps.length > 0) throw new Error(`not every field varied: ${gaps.join('; ')}`);
+    return objects.every((text, index) => {
+      onObject(index + 1);
+      return property.check(fromJson(text)) === undefined;
+    });
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Throws unless the property holds for every valid object tried, and every field varied among those objects. Gives them
+ * as JSON, unless they are too many to keep.
+ */
+export function fuzz(
+  property: Property,
+  settings: FuzzSettings,
+  onObject: OnObject = () => undefined,
+): string[] | undefined {
+  try {
+    const first = new Trial(property, { isStrict: false, onObject });
+    const firstShortfall = first.run(settings);
+    const { excuse } = first;
+    const trial = excuse === undefined ? first : new Trial(property, { isStrict: true, onObject });
+    const shortfall = trial === first ? firstShortfall : trial.run(settings);
+    if (shortfall === undefined) return trial.objects;
+    const advice =
+      excuse && `. It fails for an object that breaks a rule (${excuse}): make objects keep it, with narrow()`;
+    throw new Error(shortfall + (advice ?? ''));
   } catch (error) {
     const { id, claim } = property;
     const lines = [`${id}: ${claim}`, `Problem: ${messageOf(error)}`, `Replay: ${replayCommand(id, settings)}`];
     throw new Error(lines.join('\n'), { cause: error });
   }
-}
-
-/** Throws for an object that breaks the property, and otherwise returns what did not vary. */
-function tryObjects(property: Property, inputs: Inputs<HubObject>, { seed, runs }: FuzzSettings): string[] {
-  const coverage = new FieldCoverage(inputs.slots);
-  const holds = fc.property(inputs.objects, (object) => {
-    fc.pre(inputs.accepts?.(object) ?? true);
-    coverage.record(object);
-    const problem = property.check(structuredClone(object));
-    if (problem !== undefined) throw new Error(problem);
-  });
-  const { failed, counterexample, errorInstance, numSkips } = fc.check(holds, { seed, numRuns: runs });
-  if (!failed) return coverage.gaps(inputs.pinned);
-  if (counterexample === null) throw new Error(`too few objects are valid: the server would refuse ${numSkips}`);
-  const shrunk = JSON.stringify(counterexample[0]);
-  throw new Error(`${messageOf(errorInstance)}\nObject: ${shrunk}`, { cause: errorInstance });
 }

@@ -1,4 +1,3 @@
-import type fc from 'fast-check';
 import { toJsonBytes } from '../../machinery/codec/json-text.js';
 import { parseJson } from '../../machinery/codec/parse-json.js';
 import { VersionCodec } from '../../machinery/codec/version-codec.js';
@@ -9,73 +8,55 @@ import { decodeDocument, inEnvelope } from '../../machinery/protobuf/envelope.js
 import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/scheme/kind.js';
 import { SchemaNode } from '../../machinery/scheme/schema.js';
 import { firstDifference, firstSharedPart } from './difference.js';
-import { acceptance, hubObjects, type Narrowing, sentObjects, slotsOfKind } from './generators/objects.js';
-import type { Slot } from './generators/slots.js';
-
-export interface Inputs<T> {
-  readonly objects: fc.Arbitrary<T>;
-  /** What must vary among the objects. */
-  readonly slots: Slot;
-  readonly pinned: readonly string[];
-  /** Passes over an object that the server would refuse. */
-  accepts?(object: T): boolean;
-}
+import { defaulted, type Narrowing } from './generators/objects.js';
+import { hubInputs, sentInputs, unvalidatedInputs, type Inputs } from './inputs.js';
 
 export interface Property<T extends HubObject = HubObject> {
   /** `KIND/VERSION/PROPERTY`. */
   readonly id: string;
   readonly claim: string;
   /** Made on demand, so that a schema that defeats the generators fails its own tests and no others. */
-  inputs(): Inputs<T>;
+  readonly inputs: () => Inputs<T>;
   /** What is wrong, if anything. It may change the object. */
   check(object: T): string | undefined;
 }
 
 export function propertiesOf(kind: Kind, narrowing: Narrowing | undefined): Property[] {
+  const ofHub = () => hubInputs(kind, narrowing);
   const hubCopy: Property = {
     id: `${kind.name}/hub/copy`,
     claim: 'a copy equals its original and shares no memory with it',
-    inputs: () => hubInputs(kind, narrowing),
+    inputs: ofHub,
     check: (hub) => checkCopy(hub, (object) => kind.copy(object)),
   };
-  return [hubCopy, ...kind.versions.flatMap((version) => propertiesOfVersion(kind, version, narrowing))];
+  return [hubCopy, ...kind.versions.flatMap((version) => propertiesOfVersion(kind, version, narrowing, ofHub))];
 }
 
-const hubInputs = (kind: Kind, narrowing: Narrowing | undefined): Inputs<HubObject> => ({
-  objects: hubObjects(kind, narrowing),
-  slots: slotsOfKind(kind),
-  pinned: narrowing?.pinned ?? [],
-});
-
-function propertiesOfVersion(kind: Kind, version: KindVersion, narrowing: Narrowing | undefined): Property[] {
+function propertiesOfVersion(
+  kind: Kind,
+  version: KindVersion,
+  narrowing: Narrowing | undefined,
+  ofHub: Property['inputs'],
+): Property[] {
   const id = (name: string): string => `${kind.name}/${version.name}/${name}`;
   const codec = new VersionCodec(kind, version);
   const storageCodec = new VersionCodec(kind, storageVersionOf(kind));
   const hubRoot = SchemaNode.of(kind.hubSchema);
   const storedAndRead = (hub: HubObject): VersionedObject => version.fromHub(throughVersion(storageCodec, hub));
-  const validInputs = (): Inputs<VersionedObject> => ({
-    objects: sentObjects(kind, version, 'valid'),
-    slots: slotsOfKind(kind, version),
-    pinned: narrowing?.pinned ?? [],
-    accepts: acceptance(kind, version),
-  });
-  const defaulted = (object: VersionedObject): VersionedObject => {
-    const copy = structuredClone(object);
-    version.setDefaults(copy);
-    return copy;
-  };
+  const validInputs = () => sentInputs(kind, version, narrowing);
+  const withDefaults = (object: VersionedObject) => defaulted(version, object);
 
   const fromHub: Property[] = [
     {
       id: id('lossless'),
       claim: 'hub -> version -> bytes -> hub loses nothing',
-      inputs: () => hubInputs(kind, narrowing),
+      inputs: ofHub,
       check: (hub) => firstDifference(hub, throughVersion(codec, structuredClone(hub)), hubRoot),
     },
     {
       id: id('from-hub'),
       claim: 'conversion from the hub shares no memory with its input',
-      inputs: () => hubInputs(kind, narrowing),
+      inputs: ofHub,
       check: (hub) => checkIsolation(hub, (object) => version.fromHub(object)),
     },
   ];
@@ -84,7 +65,7 @@ function propertiesOfVersion(kind: Kind, version: KindVersion, narrowing: Narrow
       id: id('to-hub'),
       claim: 'conversion to the hub shares no memory with its input',
       inputs: validInputs,
-      check: (sent) => checkIsolation(defaulted(sent), (object) => version.toHub(object)),
+      check: (sent) => checkIsolation(withDefaults(sent), (object) => version.toHub(object)),
     },
     {
       id: id('copy'),
@@ -107,8 +88,9 @@ function propertiesOfVersion(kind: Kind, version: KindVersion, narrowing: Narrow
       id: id('defaults'),
       claim: 'defaulting is idempotent, and gives each object defaults of its own',
       // Defaulters run before validation.
-      inputs: () => ({ ...validInputs(), objects: sentObjects(kind, version, 'unvalidated'), accepts: undefined }),
-      check: (sent) => firstDifference(defaulted(sent), defaulted(defaulted(sent))) ?? checkIsolation(sent, defaulted),
+      inputs: () => unvalidatedInputs(kind, version, narrowing),
+      check: (sent) =>
+        firstDifference(withDefaults(sent), withDefaults(withDefaults(sent))) ?? checkIsolation(sent, withDefaults),
     },
   ];
   const { protobuf } = version;

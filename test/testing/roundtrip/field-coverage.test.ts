@@ -38,7 +38,7 @@ describe('the check that every field varied', () => {
     const coverage = new FieldCoverage(slotsOfKind(kinds.Shelf));
     coverage.record({ spec: { access: 'Public', books: [{ isbn: '1' }], loans: { ann: { renewals: 0 } } } });
     coverage.record({ spec: { access: 'Staff', books: [{ isbn: '1' }], loans: { bob: { renewals: 0 } } } });
-    expect(coverage.gaps([])).to.include.members([
+    expect(coverage.gaps([]).map(({ complaint }) => complaint)).to.include.members([
       'spec.access was only ever "Public" or "Staff"',
       'spec.books[*].isbn was only ever "1"',
       'spec.loans[*].renewals was only ever 0',

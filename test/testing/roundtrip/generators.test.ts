@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { SchemaNode } from '../../../src/machinery/scheme/schema.js';
 import { validateBounds } from '../../../src/machinery/validation/schema-bounds.js';
 import { hubObjects, narrow, versionedObjects } from '../../../src/testing/index.js';
+import { Plan } from '../../../src/testing/roundtrip/generators/plan.js';
 import { slotsOf } from '../../../src/testing/roundtrip/generators/slots.js';
 import { valuesFor } from '../../../src/testing/roundtrip/generators/values.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
@@ -12,7 +13,7 @@ const documentOf = (field) => ({
   root: 'Root',
   definitions: { Root: { type: 'object', required: ['field'], properties: { field } } },
 });
-const objectsOf = (field) => sample(valuesFor(slotsOf(documentOf(field)), 'valid'));
+const objectsOf = (field) => sample(valuesFor(slotsOf(documentOf(field)), new Plan('valid')));
 const valuesOf = (field) => objectsOf(field).map((object) => object.field);
 
 const text = { type: 'string' };

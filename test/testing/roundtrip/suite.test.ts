@@ -13,7 +13,7 @@ function declared(environment, options) {
   const [tests, original] = [new Map(), process.env];
   process.env = { ...original, ...NO_SETTINGS, ...environment };
   try {
-    roundtripFuzz({ it: (name, body) => tests.set(name.split(':')[0], body), ...options });
+    roundtripFuzz({ it: (name, body) => tests.set(name.split(':')[0], body), progress() {}, ...options });
   } finally {
     process.env = original;
   }
@@ -48,6 +48,22 @@ describe('roundtripFuzz', () => {
     const assignments = /^Replay: (.*) npm test$/m.exec(message)[1].split(' ');
     const replayed = declared(Object.fromEntries(assignments.map((text) => text.split('='))), { scheme });
     expect([...replayed.values()].map(messageFrom)).to.deep.equal([message]);
+  });
+
+  it('says which property it is at, from the first object on', () => {
+    const lines = [];
+    declared({ FUZZ_ONLY: 'Author/v1', FUZZ_RUNS: '1' }, { scheme, progress: (line) => lines.push(line) }).get(
+      'Author/v1/copy',
+    )();
+    expect(lines[0]).to.equal('Fuzzing Author/v1/copy (4 of 7): object 1');
+  });
+
+  it('shrinks a failure among the objects that an earlier property drew', () => {
+    const tests = declared({}, { scheme });
+    tests.get('Author/hub/copy')();
+    const message = messageFrom(tests.get(LOSSLESS));
+    expect(message).to.contain('Problem: spec.rating was ');
+    expect(message).to.equal(messageFrom(declared({}, { scheme }).get(LOSSLESS)));
   });
 
   it('passes once the hub is narrowed to what the version can hold', () => {

@@ -11,6 +11,7 @@ import {
 export interface Slot {
   /** Such as `spec.ports[*].name`, where `[*]` is any item of a list or any value of a map. */
   readonly path: string;
+  readonly node: SchemaNode;
   readonly schema: Schema;
   readonly optional: boolean;
   /** Whether its type is one that it lies within. */
@@ -23,17 +24,19 @@ export interface Slot {
 /** How often recursion comes round. The last time, only what is required gets a slot. */
 const MAX_RECURSIONS = 3;
 
-export function slotsOf({ root, definitions }: SchemaDocument): Slot {
+/** A hub object has been through defaulting, so with `isDefaulted` a field that has a default is always there. */
+export function slotsOf({ root, definitions }: SchemaDocument, { isDefaulted = false } = {}): Slot {
   function slotFor(declared: Schema, path: string, optional: boolean, within: readonly string[]): Slot {
     if (within.length > MAX_OBJECT_DEPTH) throw new Error(`cannot generate ${root}: a type requires itself`);
     const { $ref } = declared;
-    const { schema } = new SchemaNode(declared, definitions);
+    const node = new SchemaNode(declared, definitions);
+    const { schema } = node;
     const types = $ref === undefined ? within : [...within, $ref];
     const isLast = types.length - new Set(types).size >= MAX_RECURSIONS;
 
     const fields = new Map<string, Slot>();
     for (const [name, field] of Object.entries(schema.properties ?? {})) {
-      const required = schema.required?.includes(name) ?? false;
+      const required = schema.required?.includes(name) === true || (isDefaulted && field.default !== undefined);
       if (!required && isLast && fields.size >= (schema.minProperties ?? 0)) continue;
       fields.set(name, slotFor(field, path ? `${path}.${name}` : name, !required, types));
     }
@@ -41,6 +44,7 @@ export function slotsOf({ root, definitions }: SchemaDocument): Slot {
     const element = staysEmpty ? undefined : (schema.items ?? valuesOf(schema));
     return {
       path,
+      node,
       schema,
       optional,
       recursive: $ref !== undefined && within.includes($ref),

@@ -3,6 +3,8 @@ import { valueAt } from '../../../machinery/json.js';
 import { isQuantity } from '../../../machinery/validation/typed-dialect.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
 import { integers, numbers } from './numbers.js';
+import type { Plan } from './plan.js';
+import { preferringRules } from './rules.js';
 import { satisfying } from './satisfying.js';
 import { sequences } from './sequences.js';
 import type { Slot } from './slots.js';
@@ -29,28 +31,25 @@ function freeFormOfDepth(depth: number): fc.Arbitrary<unknown> {
 
 const freeFormValues = freeFormOfDepth(MAX_FREE_FORM_DEPTH);
 
-/** `unvalidated` values have the right types, but now and then are zero or missing where the schema forbids it. */
-export type Strictness = 'valid' | 'unvalidated';
-
-const USUAL_EXTRA_ITEMS = 3;
-const ABSENT_ONE_IN = 3;
 const BROKEN_ONE_IN = 8;
 const ZERO_VALUES = { string: '', number: 0, integer: 0, boolean: false, array: [], object: {} };
 
 /** Values for a slot. They may share parts with each other. */
-export function valuesFor(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
-  const values = valuesOfType(slot, strictness);
+export function valuesFor(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+  const values = valuesOfType(slot, plan);
+  if (plan.strictness === 'rule-abiding') return preferringRules(values, slot.node);
   const { type } = slot.schema;
-  if (type === undefined || !mayBreak(slot, strictness)) return values;
+  if (type === undefined || !mayBreak(slot, plan)) return values;
   return fc.oneof({ arbitrary: values, weight: BROKEN_ONE_IN - 1 }, fc.constant(ZERO_VALUES[type]));
 }
 
-const mayBreak = ({ path }: Slot, strictness: Strictness): boolean =>
-  strictness === 'unvalidated' && path !== '' && !isInEnvelope(path);
+const mayBreak = (slot: Slot, plan: Plan): boolean =>
+  plan.strictness === 'unvalidated' && slot.path !== '' && !isInEnvelope(slot.path) && !plan.isOnTheWay(slot);
 
-function valuesOfType(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+function valuesOfType(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
   const { schema, path } = slot;
-  if (schema.enum !== undefined) return fc.constantFrom(...schema.enum);
+  const choices = plan.choicesOf(slot);
+  if (choices !== undefined) return fc.constantFrom(...choices);
   switch (schema.type) {
     case 'string':
       return strings(schema, path);
@@ -61,19 +60,20 @@ function valuesOfType(slot: Slot, strictness: Strictness): fc.Arbitrary<unknown>
     case 'boolean':
       return fc.boolean();
     case 'array':
-      return lists(slot, strictness);
+      return lists(slot, plan);
     case 'object':
-      return schema.properties === undefined ? maps(slot, strictness) : structs(slot, strictness);
+      return schema.properties === undefined ? maps(slot, plan) : structs(slot, plan);
     case undefined:
       if (!schema['x-kubernetes-int-or-string']) return freeFormValues;
       return fc.oneof(integers(isQuantity(schema) ? schema : { ...schema, format: 'int32' }), strings(schema, path));
   }
 }
 
-function lists({ schema, path, element }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+function lists(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+  const { schema, path, element } = slot;
   if (element === undefined) return fc.constant([]);
-  const { minItems: min = 0, maxItems: max } = schema;
-  const drawn = sequences(valuesFor(element, strictness), { min, max, usualExtra: USUAL_EXTRA_ITEMS });
+  const { minItems: min = 0 } = schema;
+  const drawn = sequences(valuesFor(element, plan), plan.lengthsOf(slot));
   const listType = schema['x-kubernetes-list-type'] ?? 'atomic';
   if (listType === 'atomic') return fc.tuple(drawn, fc.boolean()).map(([items, repeat]) => withRepeat(items, repeat));
 
@@ -89,25 +89,27 @@ function lists({ schema, path, element }: Slot, strictness: Strictness): fc.Arbi
 const withRepeat = (items: unknown[], repeat: boolean): unknown[] =>
   repeat && items.length > 1 ? items.with(-1, items[0]) : items;
 
-function maps({ schema, path, element }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+function maps(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+  const { schema, path, element } = slot;
   if (element === undefined && !schema['x-kubernetes-preserve-unknown-fields']) return fc.constant({});
-  const { minProperties: min = 0, maxProperties: max } = schema;
+  const { minProperties: min = 0 } = schema;
   const keySchema = METADATA_KEYS.get(path);
   const entry = fc.tuple(
     keySchema === undefined ? mapKeys : strings(keySchema, `a key of ${path}`),
-    element === undefined ? freeFormValues : valuesFor(element, strictness),
+    element === undefined ? freeFormValues : valuesFor(element, plan),
   );
-  const drawn = sequences(entry, { min, max, usualExtra: USUAL_EXTRA_ITEMS });
+  const drawn = sequences(entry, plan.lengthsOf(slot));
   const distinct = drawn.map((entries) => Object.fromEntries<unknown>(entries));
   return satisfying(distinct, path, (map) => Object.keys(map).length >= min);
 }
 
-function structs({ schema, path, fields }: Slot, strictness: Strictness): fc.Arbitrary<unknown> {
+function structs(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+  const { schema, path, fields } = slot;
+  const presenceOf = plan.presenceIn(slot);
   const { minProperties = 0, maxProperties = Infinity } = schema;
   const entries = [...fields].map(([name, field]) => {
-    const entry = valuesFor(field, strictness).map((value) => ({ name, value, optional: field.optional }));
-    if (field.optional) return fc.option(entry, { freq: ABSENT_ONE_IN });
-    return mayBreak(field, strictness) ? fc.option(entry, { freq: BROKEN_ONE_IN }) : entry;
+    const entry = () => valuesFor(field, plan).map((value) => ({ name, value, optional: field.optional }));
+    return sometimes(field.optional ? presenceOf(field) : mayBreak(field, plan) ? 1 - 1 / BROKEN_ONE_IN : 1, entry);
   });
   const drawn = fc.tuple(fc.nat(), ...entries).map(([pick, ...maybeEntries]) => {
     let present = maybeEntries.filter((entry) => entry !== null);
@@ -119,4 +121,19 @@ function structs({ schema, path, fields }: Slot, strictness: Strictness): fc.Arb
     return Object.fromEntries(present.map(({ name, value }) => [name, value]));
   });
   return satisfying(drawn, path, (struct) => Object.keys(struct).length >= minProperties);
+}
+
+const WEIGHT_OF_CERTAINTY = 1000;
+const NOTHING = fc.constant(null);
+
+/** Null, which is also what it shrinks to, or else a value. Most of a large type is never drawn, and so never set up. */
+function sometimes<T>(chance: number, values: () => fc.Arbitrary<T>): fc.Arbitrary<T | null> {
+  if (chance === 1) return values();
+  const weight = Math.ceil(chance * WEIGHT_OF_CERTAINTY);
+  let made: fc.Arbitrary<T> | undefined;
+  return fc.oneof(
+    { withCrossShrink: true },
+    { arbitrary: NOTHING, weight: WEIGHT_OF_CERTAINTY - weight },
+    { arbitrary: NOTHING.chain(() => (made ??= values())), weight },
+  );
 }
