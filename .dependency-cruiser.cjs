@@ -13,6 +13,7 @@ const PARTS = {
   audit: ['endpoints', 'logging'],
   metrics: ['registry', 'admission', 'endpoints'],
   certificates: ['cluster', 'endpoints'],
+  webhooks: ['cluster', 'registry', 'certificates'],
   'store-identity': ['storage', 'cluster', 'registry', 'endpoints'],
 };
 PARTS.server = Object.keys(PARTS);

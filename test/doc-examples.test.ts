@@ -10,9 +10,14 @@ import { useScratchDirs } from './e2e/support/scratch.js';
 const MAIN_EXPORTS = {
   'pizza-apiserver': [
     'defineAdmissionPlugin',
+    'defineAuthenticationWebhook',
+    'defineAuthorizationWebhook',
     'defineComputedResource',
+    'defineDependency',
     'defineExternalResource',
+    'defineMutatingWebhook',
     'defineResource',
+    'defineValidatingWebhook',
     'fieldError',
     'runCommandLine',
     'StatusError',

@@ -34,3 +34,8 @@ export type { ControllerContext, ControllerFlag, ControllersDefinition } from '.
 export type { Backend, Batch, ChangeRecord, LogPage, ObjectRecord, Position } from './storage/backends/backend.js';
 export type { StoreIdentity } from './storage/backends/maintained-backend.js';
 export type { BackendOpener, MaintainedBackend, OpenOptions } from './storage/backends/maintained-backend.js';
+export { defineAuthenticationWebhook, defineAuthorizationWebhook } from './webhooks/access-webhook.js';
+export type { AccessRequest, AccessWebhookContext, TokenOwner } from './webhooks/access-webhook.js';
+export { defineMutatingWebhook, defineValidatingWebhook } from './webhooks/admission-webhook.js';
+export type { AdmissionWebhookContext } from './webhooks/admission-webhook.js';
+export type { Webhook } from './webhooks/webhook.js';

@@ -40,3 +40,21 @@ export function onAbort(signal: AbortSignal, callback: () => void): () => void {
   else signal.addEventListener('abort', callback, { once: true });
   return () => signal.removeEventListener('abort', callback);
 }
+
+/** Waits for an author's code, which may never end, and may pay its signal no heed. */
+export async function inTime<T>(
+  timeoutMs: number,
+  parent: AbortSignal | undefined,
+  work: (signal: AbortSignal) => T | Promise<T>,
+): Promise<T> {
+  parent?.throwIfAborted();
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(new Error(`it took more than ${timeoutMs / 1000} s`)), timeoutMs);
+  const release = parent && onAbort(parent, () => limit.abort(parent.reason));
+  try {
+    return await abortable(Promise.resolve(work(limit.signal)), limit.signal);
+  } finally {
+    clearTimeout(timer);
+    release?.();
+  }
+}

@@ -89,7 +89,7 @@ export function delegatingAuthenticator(trust: Trust, tokens: Reviewer<TokenAnsw
 }
 
 /** On HTTP/2 `request.socket` is a new object for each request, while the session's stays the same. */
-const connectionOf = (request: HttpRequest): Socket | undefined =>
+export const connectionOf = (request: HttpRequest): Socket | undefined =>
   'stream' in request ? request.stream.session?.socket : request.socket;
 
 /** A flood of made-up tokens on one connection, or from one address, leaves room for everyone else's. */

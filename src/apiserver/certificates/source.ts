@@ -1,10 +1,9 @@
 import type { Logger } from '../../machinery/logger.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import type { Kind } from '../../machinery/scheme/kind.js';
-import { apiServiceNames } from '../cluster/api-services.js';
 import type { Cluster } from '../cluster/follow.js';
 import type { HealthCheck } from '../endpoints/health.js';
 import { followServingCertificate, loadServingCertificate, type ServingCertificate } from './files.js';
+import type { CaHolder } from './secret/ca-holder.js';
 
 export interface CertificateOptions {
   readonly bindAddress: string;
@@ -26,14 +25,14 @@ export interface CertificateSource {
 
 interface Dependencies {
   readonly cluster: Cluster;
-  readonly kinds: readonly Kind[];
+  readonly holders: readonly CaHolder[];
   /** Gives up the wait for the Secret. */
   readonly signal: AbortSignal;
 }
 
 export async function openCertificateSource(
   options: CertificateOptions,
-  { cluster, kinds, signal }: Dependencies,
+  { cluster, holders, signal }: Dependencies,
 ): Promise<CertificateSource> {
   const { servingSecret: secret, servingService: service, tlsCertFile, tlsPrivateKeyFile } = options;
   if (secret === undefined && service === undefined) return certificateFromFiles(options, cluster.log);
@@ -41,9 +40,9 @@ export async function openCertificateSource(
     throw new Error('--serving-secret and --serving-service must be given together');
   if (tlsCertFile ?? tlsPrivateKeyFile) throw new Error('give either --serving-secret or --tls-cert-file, not both');
 
-  const [apiServices, skipsOthers] = [apiServiceNames(kinds), options.registerService !== undefined];
+  const skipsOthers = options.registerService !== undefined;
   const { provisionCertificate } = await import('./secret/provision.js');
-  const provisioned = await provisionCertificate({ cluster, secret, service, apiServices, skipsOthers, signal });
+  const provisioned = await provisionCertificate({ cluster, secret, service, holders, skipsOthers, signal });
   return {
     current: () => provisioned.certificate,
     onChange: (listener) => provisioned.onChange(listener),

@@ -91,7 +91,7 @@ function parseNames(json: string): string[] {
   return stringsAt({ value }, 'value');
 }
 
-function parseCertificates(pem: string): X509Certificate[] {
+export function parseCertificates(pem: string): X509Certificate[] {
   const blocks = pem.match(PEM_CERTIFICATE);
   if (blocks === null) throw new Error('it holds no PEM certificate');
   return blocks.map((block) => new X509Certificate(block));

@@ -1,7 +1,8 @@
 import { MAX_CONNECTIONS } from '../../client/cluster-client.js';
-import { booleanAt, stringAt, stringsAt } from '../../client/fields.js';
-import { isRecord, valueAt } from '../../machinery/json.js';
+import { booleanAt, stringAt } from '../../client/fields.js';
+import { valueAt } from '../../machinery/json.js';
 import type { UserInfo } from '../../machinery/user-info.js';
+import { readUser } from './read-user.js';
 import type { ReviewType } from './reviewer.js';
 
 export type TokenAnswer =
@@ -16,21 +17,14 @@ export const tokenReview: ReviewType<TokenAnswer> = {
   isSecret: true,
   readStatus: (status) =>
     booleanAt(status, 'authenticated')
-      ? { kind: 'authenticated', user: readUser(valueAt(status, ['user'])) }
+      ? { kind: 'authenticated', user: ownerIn(status) }
       : { kind: 'refused', error: stringAt(status, 'error') },
   // An error may be a passing fault in one of the cluster's authenticators.
   mayCache: (answer) => answer.kind === 'authenticated' || !answer.error,
 };
 
-function readUser(user: unknown): UserInfo {
-  const username = stringAt(user, 'username');
-  if (!username) throw new Error('the TokenReview accepts the token but names no user');
-  const extra = valueAt(user, ['extra']) ?? {};
-  if (!isRecord(extra)) throw new Error('extra is not a map');
-  return {
-    username,
-    uid: stringAt(user, 'uid') || undefined,
-    groups: stringsAt(user, 'groups'),
-    extra: Object.fromEntries(Object.keys(extra).map((key) => [key, stringsAt(extra, key)])),
-  };
+function ownerIn(status: unknown): UserInfo {
+  const user = readUser(valueAt(status, ['user']));
+  if (!user.username) throw new Error('the TokenReview accepts the token but names no user');
+  return user;
 }

@@ -10,16 +10,21 @@ import { serveCommand } from './serve.js';
 import { setAsideCommand } from './set-aside.js';
 import { storeCommand } from './store/store-command.js';
 import type { Terminal } from './terminal.js';
+import { webhooksCommand } from './webhooks.js';
 
 export function commandLine(api: ApiDefinition): Command {
-  const program = new Command(api.name)
-    .version(api.version)
-    .addCommand(serveCommand(api), { isDefault: true })
-    .addCommand(storeCommand(api))
-    .addCommand(setAsideCommand(api))
-    .addCommand(crdCommand())
-    .addCommand(doctorCommand(api));
-  if (api.controllers) program.addCommand(controllerCommand(api));
+  const program = new Command(api.name).version(api.version);
+  const others = [
+    ...(api.webhooks?.length ? [webhooksCommand(api)] : []),
+    ...(api.controllers ? [controllerCommand(api)] : []),
+  ];
+  // A program of webhooks or controllers alone has no store to serve or look after.
+  const isServer = api.resources.length > 0 || others.length === 0;
+  const ofServer = isServer
+    ? [serveCommand(api), storeCommand(api), setAsideCommand(api), crdCommand(), doctorCommand(api)]
+    : [];
+  for (const [index, command] of [...ofServer, ...others].entries())
+    program.addCommand(command, { isDefault: index === 0 });
   for (const own of api.commands ?? []) {
     const command = program.command(own.name).description(own.description);
     command

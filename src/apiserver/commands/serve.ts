@@ -27,13 +27,13 @@ export function serveCommand(api: ApiDefinition): Command {
 /** Runs a server as the process's one job. */
 export async function serveUntilStopped(
   api: ApiDefinition,
-  options: Pick<ServerOptions, 'bindAddress' | 'flags' | 'verbosity'> & Partial<ServerOptions>,
+  options: ServerOptions,
   start: (within: ServerLog & { signal: AbortSignal }) => Promise<RunningServer>,
 ): Promise<void> {
   const hide = hidingSecrets(servingFlags(api), options.flags);
   const serverLog = openServerLog({
     verbosity: options.verbosity,
-    keepRecent: options.enableLogsHandler ?? false,
+    keepRecent: options.enableLogsHandler,
     hide,
   });
   const { log } = serverLog;

@@ -24,11 +24,8 @@ export class Metrics {
     'apiserver_audit_requests_rejected_total',
     'Requests refused because the audit webhook did not take their event.',
   );
-  readonly #certificateExpiry = new Gauge({
-    name: 'apiserver_serving_certificate_expiration_timestamp_seconds',
-    help: 'When the certificate in use expires, in Unix time.',
-    registers: [this.#registry],
-  });
+
+  readonly servingCertificateChanged = certificateMetrics(this.#registry);
 
   readonly admissionObserver: AdmissionObserver = {
     webhookCalled: webhookMetrics(this.#registry),
@@ -40,9 +37,7 @@ export class Metrics {
   readonly impersonationAttempted = impersonationMetrics(this.#registry);
 
   /** Serves `/metrics`. */
-  readonly handler: PathHandler = async (exchange) => {
-    await sendBody(exchange, 200, this.#registry.contentType, Buffer.from(await this.#registry.metrics()));
-  };
+  readonly handler = metricsHandler(this.#registry);
 
   constructor(state: ServerState) {
     this.#requests = requestMetrics(this.#registry, state, this.#plugins.webhookSeconds);
@@ -79,10 +74,6 @@ export class Metrics {
     this.#auditRejections.inc();
   }
 
-  servingCertificateChanged(cert: string | Buffer): void {
-    this.#certificateExpiry.set(Date.parse(new X509Certificate(cert).validTo) / 1000);
-  }
-
   close(): void {
     this.#registry.clear();
   }
@@ -90,4 +81,19 @@ export class Metrics {
   #counter(name: string, help: string, ...labelNames: string[]): Counter {
     return new Counter({ name, help, labelNames, registers: [this.#registry] });
   }
+}
+
+export const metricsHandler =
+  (registry: Registry): PathHandler =>
+  async (exchange) =>
+    sendBody(exchange, 200, registry.contentType, Buffer.from(await registry.metrics()));
+
+/** Gives the function to call with each new serving certificate. */
+export function certificateMetrics(registry: Registry): (cert: string | Buffer) => void {
+  const expiry = new Gauge({
+    name: 'apiserver_serving_certificate_expiration_timestamp_seconds',
+    help: 'When the certificate in use expires, in Unix time.',
+    registers: [registry],
+  });
+  return (cert) => expiry.set(Date.parse(new X509Certificate(cert).validTo) / 1000);
 }

@@ -4,6 +4,7 @@ import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { Resource } from '../registry/resource.js';
 import type { Dependency } from '../registry/server-context.js';
 import type { BackendOpener } from '../storage/backends/maintained-backend.js';
+import type { Webhook } from '../webhooks/webhook.js';
 
 /** An API: all that its author hands to the library. */
 export interface ApiDefinition {
@@ -20,6 +21,8 @@ export interface ApiDefinition {
   readonly dependencies?: readonly Dependency[];
   /** With these, the program has a `controller` command. */
   readonly controllers?: ControllersDefinition | readonly ControllersDefinition[];
+  /** With these, the program has a `webhooks` command. */
+  readonly webhooks?: readonly Webhook[];
   /** More places to keep objects, by the scheme of their storage URL: `file` for `--storage=file:PATH`. */
   readonly backends?: Readonly<Record<string, BackendOpener>>;
   /** Further commands of the program. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortable, onAbort } from '../../machinery/abort.js';
+import { inTime } from '../../machinery/abort.js';
 import { within } from '../../machinery/errors/within.js';
 import { checkDnsLabel } from '../../machinery/validation/names.js';
 import type { HealthCheck } from '../endpoints/health.js';
@@ -107,22 +107,4 @@ async function keepChecking(
   await check();
   repeat().catch(() => undefined);
   return { name, passes: () => isReady === true };
-}
-
-/** Waits for an author's code, which may never end, and may pay its signal no heed. */
-export async function inTime<T>(
-  timeoutMs: number,
-  parent: AbortSignal | undefined,
-  work: (signal: AbortSignal) => T | Promise<T>,
-): Promise<T> {
-  parent?.throwIfAborted();
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(new Error(`it took more than ${timeoutMs / 1000} s`)), timeoutMs);
-  const release = parent && onAbort(parent, () => limit.abort(parent.reason));
-  try {
-    return await abortable(Promise.resolve(work(limit.signal)), limit.signal);
-  } finally {
-    clearTimeout(timer);
-    release?.();
-  }
 }

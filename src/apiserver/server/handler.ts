@@ -42,7 +42,7 @@ import type { RequestHandler } from './listener/connection.js';
 import type { ServerOptions } from './options.js';
 import { routeRequests } from './router.js';
 
-const REQUEST_LOG_VERBOSITY = 3;
+export const REQUEST_LOG_VERBOSITY = 3;
 
 export interface HandlerDependencies {
   readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'maxObjectBytes' | 'corsAllowedOrigins' | 'verbosity'>;

@@ -4,6 +4,7 @@ import type { Kind } from '../../machinery/scheme/kind.js';
 import { QuotaUsage } from '../admission/plugins/quota-usage.js';
 import { openAuditor } from '../audit/open-auditor.js';
 import type { ServingCertificate } from '../certificates/files.js';
+import type { CertificateSource } from '../certificates/source.js';
 import { absentCluster } from '../cluster/connect.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
 import type { ServerLog } from '../logging/server-log.js';
@@ -29,7 +30,7 @@ import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import { apiHandler } from './handler.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
-import { listen } from './listener/listen.js';
+import { listen, type Listener, type ListenOptions } from './listener/listen.js';
 import { openStore, refuseStranding } from './open-store.js';
 import type { ServerOptions } from './options.js';
 import { PeerCheck } from './peer-check.js';
@@ -45,19 +46,22 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-interface Process extends ServerLog {
+export interface Process extends ServerLog {
   /** Gives up a start that is waiting for the cluster. */
   readonly signal: AbortSignal;
   /** What the API's own code asks in place of the host's cluster. */
   readonly standIn?: ClusterClient | undefined;
 }
 
-/** Resolves once the server listens. If a step fails, what was opened before it is closed again. */
-export async function startServer(api: ApiDefinition, options: ServerOptions, within: Process): Promise<RunningServer> {
+/** Resolves once the server listens. */
+export const startServer = (api: ApiDefinition, options: ServerOptions, within: Process): Promise<RunningServer> =>
+  runSteps((closers) => start(api, options, within, closers));
+
+/** `steps` gives the port. If one fails, what was opened before it is closed again. */
+export async function runSteps(steps: (closers: Closers) => Promise<number>): Promise<RunningServer> {
   const closers = new Closers();
   try {
-    const port = await start(api, options, within, closers);
-    return { port, close: () => closers.close() };
+    return { port: await steps(closers), close: () => closers.close() };
   } catch (error) {
     await closers.close();
     throw error;
@@ -169,21 +173,7 @@ async function start(
       maxObjectBytes: options.maxObjectBytes,
     }),
   );
-  const listener = await listen({
-    bindAddress: options.bindAddress,
-    port: options.securePort,
-    minTlsVersion: options.tlsMinVersion,
-    certificate: certificates.current(),
-    trust: access.trust,
-    log,
-    handle,
-  });
-  const serveWith = (certificate: ServingCertificate) => {
-    listener.setCertificate(certificate);
-    metrics.servingCertificateChanged(certificate.cert);
-  };
-  serveWith(certificates.current());
-  certificates.onChange(serveWith);
+  const listener = await listenWith(options, { certificates, metrics, trust: access.trust, log, handle });
 
   // An open connection outlives its pod's place in the Service, and the aggregator would keep to it.
   const retiring = setInterval(() => {
@@ -199,6 +189,27 @@ async function start(
   });
   await host.announce(listener.port, (group) => moves?.hasLeft(group) === true);
   return listener.port;
+}
+
+interface Serving extends Pick<ListenOptions, 'trust' | 'log' | 'handle'> {
+  readonly certificates: CertificateSource;
+  readonly metrics: Pick<Metrics, 'servingCertificateChanged'>;
+}
+
+/** Listens where the options say, with the source's certificate of the moment. */
+export async function listenWith(
+  options: ServerOptions,
+  { certificates, metrics, ...serving }: Serving,
+): Promise<Listener> {
+  const { bindAddress, securePort: port, tlsMinVersion: minTlsVersion } = options;
+  const listener = await listen({ ...serving, bindAddress, port, minTlsVersion, certificate: certificates.current() });
+  const serveWith = (certificate: ServingCertificate) => {
+    listener.setCertificate(certificate);
+    metrics.servingCertificateChanged(certificate.cert);
+  };
+  serveWith(certificates.current());
+  certificates.onChange(serveWith);
+  return listener;
 }
 
 /** A server with no CRD has nothing to move, and does not load the code. */

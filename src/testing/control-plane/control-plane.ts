@@ -24,6 +24,8 @@ export interface ControlPlaneOptions {
   readonly kubeApiserver?: Program;
   /** @internal Turns on the storage version migrator, which Kubernetes 1.34 has behind feature gates. */
   readonly migratesStorage?: boolean;
+  /** Further flags of kube-apiserver, such as those that `webhooks setup` prints. */
+  readonly kubeApiserverArgs?: readonly string[];
   /** Called when a process exits unexpectedly. By default that is a process warning. */
   readonly onCrash?: (error: Error) => void;
 }

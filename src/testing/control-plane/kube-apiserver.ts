@@ -26,7 +26,10 @@ export async function startKubeApiserver(
   supervisor: Supervisor,
   program: string,
   etcd: EtcdAccess,
-  { migratesStorage = false },
+  {
+    migratesStorage = false,
+    kubeApiserverArgs = [],
+  }: { migratesStorage?: boolean; kubeApiserverArgs?: readonly string[] },
 ): Promise<KubeApiserver> {
   const { state } = supervisor;
   const servingCa = await keepAuthority(state, 'serving-authority');
@@ -57,7 +60,10 @@ export async function startKubeApiserver(
     'endpoint-reconciler-type': 'none',
     // Whatever it dials for a Service stays on this machine.
     'service-cluster-ip-range': '127.1.0.0/16',
-    'authorization-mode': 'RBAC',
+    // It takes only one of the two.
+    ...(kubeApiserverArgs.some((arg) => arg.startsWith('--authorization-config'))
+      ? {}
+      : { 'authorization-mode': 'RBAC' }),
     'client-ca-file': clientCa.certFile,
     'service-account-issuer': 'https://kubernetes.default.svc',
     'service-account-key-file': tokenSigner.certFile,
@@ -79,7 +85,13 @@ export async function startKubeApiserver(
     ].join(),
   });
   const probe = { client, path: '/readyz' };
-  const daemon = supervisor.daemon({ name, command: [program, ...args], env: {}, probe, holdsData: false });
+  const daemon = supervisor.daemon({
+    name,
+    command: [program, ...args, ...kubeApiserverArgs],
+    env: {},
+    probe,
+    holdsData: false,
+  });
   await daemon.start();
   for (const path of FIRST_OBJECTS) await eventually(() => client.requestOk(path));
   return { daemon, client, authorities, admin };

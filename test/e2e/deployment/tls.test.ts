@@ -5,6 +5,7 @@ import { createServer } from 'node:net';
 import { expect } from 'chai';
 import { decodeBundle } from '../../../src/apiserver/certificates/secret/content.js';
 import { LIFETIMES } from '../../../src/apiserver/certificates/secret/plan.js';
+import { apiServiceHolder } from '../../../src/apiserver/certificates/secret/ca-holder.js';
 import { provisionCertificate } from '../../../src/apiserver/certificates/secret/provision.js';
 import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
@@ -131,7 +132,7 @@ describe('a serving certificate that the servers provision', function () {
       cluster: { client, log: { ...silentLogger, error: ({ cure }) => errors.push(cure) } },
       secret: { namespace, name: 'serving' },
       service: { namespace, name: 'api' },
-      apiServices,
+      holders: apiServices.map(apiServiceHolder),
       signal: givingUp.signal,
       lifetimes,
       now: () => nowMs,
@@ -308,7 +309,7 @@ describe('a serving certificate that the servers provision', function () {
     const { starting, warns } = await startWarning();
     await starting;
     await isServed();
-    await startReplica({ service: { namespace, name: 'other' }, apiServices: [] });
+    await startReplica({ service: { namespace, name: 'other' }, holders: [] });
     const other = replicas.pop().provisioned;
     await warns('the server of another Service has taken it over');
     expect(atob((await secretData())['tls.crt'])).to.equal(other.certificate.cert);

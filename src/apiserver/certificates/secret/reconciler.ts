@@ -1,10 +1,11 @@
 import type { X509Certificate } from 'node:crypto';
 import { hasCode } from '../../../client/api-error.js';
 import { stringAt } from '../../../client/fields.js';
+import { qualifiedName } from '../../../machinery/errors/status.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
-import { API_SERVICES_PATH, pointsAt, serviceBehind } from '../../cluster/api-services.js';
-import type { Cluster } from '../../cluster/follow.js';
+import { pathOf, type Cluster } from '../../cluster/follow.js';
+import type { CaHolder } from './ca-holder.js';
 import { ClusterObject } from './cluster-object.js';
 import { decodeBundle, encodeBundle, includes, type Leaf, type SecretContent } from './content.js';
 import { shouldSwitchTo, type Lifetimes, type ObservedState } from './plan.js';
@@ -14,7 +15,7 @@ export interface ReconcilerOptions {
   readonly cluster: Cluster;
   readonly secret: NamespacedName;
   readonly service: NamespacedName;
-  readonly apiServices: readonly string[];
+  readonly holders: readonly CaHolder[];
   readonly skipsOthers?: boolean;
   readonly lifetimes: Lifetimes;
   readonly now: () => number;
@@ -22,23 +23,23 @@ export interface ReconcilerOptions {
   readonly signal: AbortSignal;
 }
 
-/** Brings the Secret, the APIServices and this server's own certificate into line, a pass at a time. */
+/** Brings the Secret, the holders of the CA and this server's own certificate into line, a pass at a time. */
 export class Reconciler {
   readonly #options: ReconcilerOptions;
   readonly #log: Logger;
   readonly #secret: ClusterObject;
-  readonly #apiServices: readonly ClusterObject[];
+  readonly #holders: readonly Followed[];
   #remembered: SecretContent | undefined;
   #serving: ObservedState['serving'];
   #trustedSinceMs = new Map<string, number>();
   #isPublished = false;
 
   constructor(options: ReconcilerOptions) {
-    const { cluster, secret, apiServices, signal } = options;
+    const { cluster, secret, holders, signal } = options;
     this.#options = options;
     this.#log = cluster.log;
     this.#secret = secretObject(cluster, secret, signal);
-    this.#apiServices = apiServices.map((name) => apiServiceObject(cluster, name, signal));
+    this.#holders = holders.map((holder) => ({ holder, object: holderObject(cluster, holder, signal) }));
   }
 
   get isPublished(): boolean {
@@ -46,38 +47,43 @@ export class Reconciler {
   }
 
   watch(onChange: () => void): void {
-    for (const object of [this.#secret, ...this.#apiServices]) object.watch(onChange);
+    for (const object of [this.#secret, ...this.#holders.map(({ object }) => object)]) object.watch(onChange);
   }
 
   /** Resolves to whether all went well. What did not is logged. */
   async pass(): Promise<boolean> {
-    // The APIServices come first. The Secret is then at least as new as they are, so no older bundle is published.
-    const all = await Promise.all(this.#apiServices.map((object) => this.#read(object)));
-    const read = all.filter((apiService) => apiService !== 'skipped');
-    const apiServices = read.filter((apiService) => apiService !== undefined);
-    // With no APIService to wait for, a new CA must still come into use.
+    // The holders come first. The Secret is then at least as new as they are, so no older bundle is published.
+    const all = await Promise.all(this.#holders.map((followed) => this.#read(followed)));
+    const read = all.filter((holder) => holder !== 'skipped');
+    const holders = read.filter((holder) => holder !== undefined);
+    // With no holder to wait for, a new CA must still come into use.
     this.#noteTrust((read.length > 0 ? read : [this.#remembered]).map((holder) => holder?.bundle ?? []));
 
-    const isSecretCurrent = await this.#reconcileSecret(apiServices.flatMap(({ bundle }) => bundle));
+    const isSecretCurrent = await this.#reconcileSecret(holders.flatMap(({ bundle }) => bundle));
     const content = this.#remembered;
     if (content === undefined) return false;
 
-    const needsBundle = ({ bundle }: ApiServiceState) =>
+    const needsBundle = ({ bundle }: HolderState) =>
       // A bundle from memory may be out of date: it is only better than one that fails.
       isSecretCurrent ? encodeBundle(bundle) !== encodeBundle(content.bundle) : !this.#isCoveredBy(bundle);
-    const outcomes = await Promise.all(
-      apiServices.map((apiService) => this.#publish(apiService, needsBundle(apiService), content)),
-    );
+    const outcomes = await Promise.all(holders.map((holder) => this.#publish(holder, needsBundle(holder), content)));
     // What was only just written counts in the next pass, which the write itself sets off.
-    this.#isPublished ||= read.every((apiService) => this.#isCoveredBy(apiService?.bundle ?? []));
-    return isSecretCurrent && apiServices.length === read.length && outcomes.every(Boolean);
+    this.#isPublished ||= read.every((holder) => this.#isCoveredBy(holder?.bundle ?? []));
+    return isSecretCurrent && holders.length === read.length && outcomes.every(Boolean);
   }
 
-  async #read(object: ClusterObject): Promise<ApiServiceState | 'skipped' | undefined> {
+  async #read({ holder, object }: Followed): Promise<HolderState | 'skipped' | undefined> {
     const { service, skipsOthers } = this.#options;
+    const own = `${service.namespace}/${service.name}`;
     try {
-      const apiService = await object.send('GET');
-      return skipsOthers && !pointsAt(apiService, service) ? 'skipped' : stateOf(object, apiService, service);
+      const found = await object.send('GET');
+      const clients = holder.clientsIn(found);
+      const other = clients.find((client) => client.service !== own);
+      if (other && skipsOthers) return 'skipped';
+      // It belongs to another installation, whose requests a bundle from here would break.
+      if (other) throw new Error(`its service is "${other.service}", but --serving-service is "${own}"`);
+      const [first = [], ...rest] = clients.map(({ caBundle }) => decodeBundle(caBundle));
+      return { holder, object, found, bundle: first.filter((ca) => rest.every((bundle) => includes(bundle, ca))) };
     } catch (error) {
       if (skipsOthers && hasCode(error, 404)) return 'skipped';
       object.logFailure(error);
@@ -124,16 +130,16 @@ export class Reconciler {
     this.#log.info({ issuer, validTo }, 'serving with a new certificate');
   }
 
-  async #publish(apiService: ApiServiceState, isNeeded: boolean, { bundle }: SecretContent): Promise<boolean> {
+  async #publish(holder: HolderState, isNeeded: boolean, { bundle }: SecretContent): Promise<boolean> {
     try {
       if (isNeeded) {
-        await publish(apiService, bundle);
-        this.#log.info({ object: apiService.object.title, cas: bundle.length }, 'published the CA bundle');
+        await publish(holder, bundle);
+        this.#log.info({ object: holder.object.title, cas: bundle.length }, 'published the CA bundle');
       }
-      apiService.object.markHealthy();
+      holder.object.markHealthy();
       return true;
     } catch (error) {
-      apiService.object.logFailure(error);
+      holder.object.logFailure(error);
       return false;
     }
   }
@@ -143,40 +149,31 @@ export class Reconciler {
   }
 }
 
-/** What an APIService trusted when it was read. */
-interface ApiServiceState {
+interface Followed {
+  readonly holder: CaHolder;
   readonly object: ClusterObject;
-  readonly resourceVersion: string;
+}
+
+/** What a holder trusted when it was read. */
+interface HolderState extends Followed {
+  readonly found: unknown;
   readonly bundle: readonly X509Certificate[];
 }
 
-function apiServiceObject(cluster: Cluster, name: string, signal: AbortSignal): ClusterObject {
+function holderObject(cluster: Cluster, { kind, resource, name }: CaHolder, signal: AbortSignal): ClusterObject {
   const cures = {
-    forbidden: `kubectl create clusterrole NAME --verb=get,list,watch,patch --resource=apiservices.apiregistration.k8s.io --resource-name=${name}, and bind it to the server's account`,
-    missing: `apply the server's manifests again: they hold the APIService ${name}`,
+    forbidden: `kubectl create clusterrole NAME --verb=get,list,watch,patch --resource=${qualifiedName(resource)} --resource-name=${name}, and bind it to the server's account`,
+    missing: `apply the server's manifests again: they hold the ${kind} ${name}`,
   };
-  const collectionPath = API_SERVICES_PATH;
-  return new ClusterObject(cluster, { collectionPath, name, title: `APIService ${name}`, cures }, signal);
+  return new ClusterObject(
+    cluster,
+    { collectionPath: pathOf(resource), name, title: `${kind} ${name}`, cures },
+    signal,
+  );
 }
 
-function stateOf(object: ClusterObject, apiService: unknown, service: NamespacedName): ApiServiceState {
-  const target = serviceBehind(apiService) ?? '';
-  const own = `${service.namespace}/${service.name}`;
-  // It belongs to another installation, whose requests a bundle from here would break.
-  if (target !== own) throw new Error(`its spec.service is "${target}", but --serving-service is "${own}"`);
-  return {
-    object,
-    resourceVersion: stringAt(apiService, 'metadata', 'resourceVersion'),
-    bundle: decodeBundle(stringAt(apiService, 'spec', 'caBundle')),
-  };
-}
-
-/** Fails with a 409 if the APIService has changed since it was read. */
-async function publish(
-  { object, resourceVersion }: ApiServiceState,
-  bundle: readonly X509Certificate[],
-): Promise<void> {
-  // Kubernetes refuses a caBundle beside insecureSkipTLSVerify.
-  const spec = { caBundle: encodeBundle(bundle), insecureSkipTLSVerify: null };
-  await object.send('PATCH', { metadata: { resourceVersion }, spec });
+/** Fails with a 409 if the holder has changed since it was read. */
+async function publish({ holder, object, found }: HolderState, bundle: readonly X509Certificate[]): Promise<void> {
+  const metadata = { resourceVersion: stringAt(found, 'metadata', 'resourceVersion') };
+  await object.send('PATCH', { metadata, ...holder.patchFor(found, encodeBundle(bundle)) });
 }

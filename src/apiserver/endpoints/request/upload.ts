@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { badRequest, tooLarge, tooManyRequests } from '../../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES, type SizeLimit } from '../../../machinery/object-size.js';
-import { LARGE_WRITE_BYTES } from '../../registry/write/write-memory.js';
+import { LARGE_WRITE_BYTES, type WriteMemory } from '../../registry/write/write-memory.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
 import { asksForUpgrade } from './web-socket.js';
@@ -34,16 +34,25 @@ export async function withBody<T>(
   const { sizeLimit, verbs } = resource;
   const storedBytes = call.name !== '' && verbs.sizeOf ? await verbs.sizeOf(call) : 0;
   const maxBytes = storedBytes > sizeLimit.maxBytes ? BODY_BYTES_PER_STORED_BYTE * storedBytes : sizeLimit.maxBytes;
-  const upload = new Upload(exchange, maxBytes, () => tooLarge(`limit is ${sizeLimit.maxBytes} (${sizeLimit.origin})`));
+  const overLimit = () => tooLarge(`limit is ${sizeLimit.maxBytes} (${sizeLimit.origin})`);
   const work = (body: Buffer) =>
     memory.forWork(body.length + storedBytes, call.signal, async () => {
       await throttle.wait();
       return write(body, { ...sizeLimit, maxBytes });
     });
+  return withUpload(exchange, { maxBytes, overLimit, memory }, work);
+}
 
+/** Reads a body, and runs `work` on it. Throws `overLimit` as soon as the body is known to be too large. */
+export async function withUpload<T>(
+  exchange: Exchange,
+  { maxBytes, overLimit, memory }: { maxBytes: number; overLimit: () => Error; memory: WriteMemory },
+  work: (body: Buffer) => Promise<T>,
+): Promise<T> {
+  const upload = new Upload(exchange, maxBytes, overLimit);
   // Only a body that has shown itself to be large waits for room, and a client that sends nothing takes none.
   if (await upload.readUpTo(LARGE_WRITE_BYTES)) return work(upload.take());
-  return memory.forUpload(upload.declaredBytes ?? maxBytes, call.signal, async () => {
+  return memory.forUpload(upload.declaredBytes ?? maxBytes, exchange.signal, async () => {
     upload.reserve();
     await readWithoutDawdling(upload, () => memory.hasWaitingUploads);
     return work(upload.take());

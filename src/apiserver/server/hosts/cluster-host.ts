@@ -3,6 +3,7 @@ import { openConfiguration } from '../../admission/config/open-configuration.js'
 import type { PluginContext } from '../../admission/standard-plugin.js';
 import type { Authorizer } from '../../auth/authorizer.js';
 import { startDelegation } from '../../auth/delegation.js';
+import { apiServiceHolder } from '../../certificates/secret/ca-holder.js';
 import { openCertificateSource } from '../../certificates/source.js';
 import { apiServiceNames } from '../../cluster/api-services.js';
 import { connectToCluster } from '../../cluster/connect.js';
@@ -22,10 +23,11 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
   const cluster = { client: await connect(), log };
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
+  const holders = apiServiceNames(kinds).map(apiServiceHolder);
 
   return {
     cluster,
-    certificates: closers.add(await openCertificateSource(options, { cluster, kinds, signal })),
+    certificates: closers.add(await openCertificateSource(options, { cluster, holders, signal })),
     guardStore: ({ store, backend }) =>
       keepToRecordedStore(options, {
         program: api.name,
