@@ -74,17 +74,23 @@ export function schemasOf(catalog: Catalog, { schemas }: Cluster): Map<CoreType,
 
   const valueSchema = (published: Published): Schema => ({
     ...shapeOf(published),
-    // A CRD refuses a list with a key that may be missing.
-    'x-kubernetes-list-type': mayLackKey(published) ? 'atomic' : published['x-kubernetes-list-type'],
-    'x-kubernetes-list-map-keys': mayLackKey(published) ? undefined : published['x-kubernetes-list-map-keys'],
+    ...listKeywords(published),
     'x-kubernetes-map-type': published['x-kubernetes-map-type'],
     'x-kubernetes-patch-strategy': published['x-kubernetes-patch-strategy'],
     'x-kubernetes-patch-merge-key': published['x-kubernetes-patch-merge-key'],
   });
 
-  function mayLackKey({ items = {}, 'x-kubernetes-list-map-keys': names = [] }: Published): boolean {
+  /** A CRD refuses a list type on bytes, which are a list only in Go, and a key that may be missing. */
+  function listKeywords({
+    items,
+    'x-kubernetes-list-type': type,
+    'x-kubernetes-list-map-keys': names,
+  }: Published): Schema {
+    if (items === undefined) return {};
     const { required = [], properties = {} } = schemas.get(targetOf(items) ?? '') ?? {};
-    return names.some((name) => !required.includes(name) && properties[name]?.default === undefined);
+    return names?.some((name) => !required.includes(name) && properties[name]?.default === undefined)
+      ? { 'x-kubernetes-list-type': 'atomic' }
+      : { 'x-kubernetes-list-type': type, 'x-kubernetes-list-map-keys': names };
   }
 
   function shapeOf(published: Published): Schema {

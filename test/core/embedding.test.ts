@@ -26,6 +26,7 @@ describe("a kind that holds Kubernetes' types", () => {
           /** @default {"limits": {"cpu": "1"}} */
           resources: core.ResourceRequirements;
           sizes?: core.Quantity[];
+          /** @pattern ^\\w+$ */
           target?: core.IntOrString;
         }
         export interface Note extends HubObject { text: string }`),

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { generateCore } from '../../hack/core/generate.js';
 import { defineResource } from '../../src/apiserver/index.js';
 import { differences } from '../../src/codegen/output.js';
+import { coreDefinitions } from '../../src/core/generated/definitions.js';
 import { canonicalQuantity, selectorToString } from '../../src/core/index.js';
+import { coreNode } from '../../src/core/schemas.js';
 import { encodeMessage } from '../../src/machinery/protobuf/encode.js';
 import { decodeDocument, inEnvelope } from '../../src/machinery/protobuf/envelope.js';
 import { startInProcessServer, startTwin } from '../../src/testing/index.js';
@@ -89,6 +91,35 @@ describe('pizza-apiserver/core', () => {
 
   it('is what hack/update-core makes of this kube-apiserver', async () => {
     expect(differences(await generateCore(plane.client))).to.deep.equal([]);
+  });
+
+  it('has no type that kube-apiserver would refuse in a CRD', async () => {
+    // Each type once. Where it is used, it shows only what a list needs of its items.
+    const written = (node, isWhole, keys = []) => {
+      const { properties, required, items, additionalProperties, description: _text, ...keywords } = node.schema;
+      const shown = Object.keys(properties ?? {}).filter((name) => isWhole || keys.includes(name));
+      return {
+        ...keywords,
+        required: required?.filter((name) => shown.includes(name)),
+        properties: properties && Object.fromEntries(shown.map((name) => [name, written(node.declared(name), false)])),
+        items: items && written(node.items, false, keywords['x-kubernetes-list-map-keys']),
+        additionalProperties: additionalProperties && written(node.values, false),
+      };
+    };
+    const names = Object.keys(coreDefinitions).map((name) => name.split('.').at(-1));
+    const properties = Object.fromEntries(names.map((name) => [name, written(coreNode(name), true)]));
+    const schema = { openAPIV3Schema: { type: 'object', properties } };
+    const spec = {
+      group: 'core.example.com',
+      scope: 'Cluster',
+      names: { kind: 'Whole', plural: 'wholes' },
+      versions: [{ name: 'v1', served: true, storage: true, schema }],
+    };
+    const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All';
+    const { status, body } = await plane.client.request(path, {
+      body: { metadata: { name: 'wholes.core.example.com' }, spec },
+    });
+    expect(status, body.message).to.equal(201);
   });
 
   it('spells quantities as kubectl does', async () => {

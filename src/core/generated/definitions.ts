@@ -30,7 +30,7 @@ export const coreDefinitions: Definitions = {
     type: string,
   } },
   "io.k8s.builtin.APIServiceSpec": { type: "object", description: "Kubernetes' APIServiceSpec. See `kubectl explain apiservices.spec`.", required: ["groupPriorityMinimum", "versionPriority"], properties: {
-    caBundle: { type: "string", format: "byte", "x-kubernetes-list-type": "atomic" },
+    caBundle: { type: "string", format: "byte" },
     group: string,
     groupPriorityMinimum: int32,
     insecureSkipTLSVerify: boolean,
@@ -243,14 +243,14 @@ export const coreDefinitions: Definitions = {
     expirationSeconds: int32,
     extra: { type: "object", additionalProperties: { type: "array", items: string } },
     groups: { type: "array", items: string, "x-kubernetes-list-type": "atomic" },
-    request: { type: "string", format: "byte", "x-kubernetes-list-type": "atomic" },
+    request: { type: "string", format: "byte" },
     signerName: string,
     uid: string,
     usages: { type: "array", items: { type: "string", enum: ["any", "cert sign", "client auth", "code signing", "content commitment", "crl sign", "data encipherment", "decipher only", "digital signature", "email protection", "encipher only", "ipsec end system", "ipsec tunnel", "ipsec user", "key agreement", "key encipherment", "microsoft sgc", "netscape sgc", "ocsp signing", "s/mime", "server auth", "signing", "timestamping"] }, "x-kubernetes-list-type": "atomic" },
     username: string,
   } },
   "io.k8s.builtin.CertificateSigningRequestStatus": { type: "object", description: "Kubernetes' CertificateSigningRequestStatus. See `kubectl explain certificatesigningrequests.status`.", properties: {
-    certificate: { type: "string", format: "byte", "x-kubernetes-list-type": "atomic" },
+    certificate: { type: "string", format: "byte" },
     conditions: { type: "array", items: ref("CertificateSigningRequestCondition"), "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] },
   } },
   "io.k8s.builtin.CinderPersistentVolumeSource": { type: "object", description: "Kubernetes' CinderPersistentVolumeSource. See `kubectl explain persistentvolumes.spec.cinder`.", required: ["volumeID"], properties: {

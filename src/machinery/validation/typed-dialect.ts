@@ -34,7 +34,7 @@ const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value
 
 /** A Quantity has the schema of an IntOrString, with a pattern for its units. In Go only a Quantity has 64 bits. */
 export const isQuantity = ({ pattern, 'x-kubernetes-int-or-string': isIntOrString }: Schema): boolean =>
-  isIntOrString === true && pattern !== undefined && matches(pattern, '1Gi');
+  isIntOrString === true && pattern !== undefined && matches(pattern, '1Gi') && !matches(pattern, '1Gx');
 
 /** Only schemas fill it. */
 const matchers = new Map<string, (text: string) => boolean>();
