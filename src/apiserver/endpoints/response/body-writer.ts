@@ -4,12 +4,16 @@ import { Compressor } from './compressor.js';
 
 /** As in Kubernetes, a reply below this size is not worth compressing. It is sent in one piece. */
 const LARGE_REPLY_BYTES = 128 * 1024;
+/** A reply up to this size states its length. The aggregator passes any other on in small writes, which costs it more. */
+const MAX_MEASURED_REPLY_BYTES = 1024 * 1024;
 /** Smaller writes cost up to three times the CPU on HTTP/2, and larger ones save nothing. */
 export const CHUNK_BYTES = 64 * 1024;
 /** What is compressed at a time. Each chunk costs a trip to the thread pool, and shrinks to about one write. */
 const GZIP_CHUNK_BYTES = 256 * 1024;
 /** The piece that fills a chunk goes past its size. */
-const BUFFER_BYTES = GZIP_CHUNK_BYTES + CHUNK_BYTES;
+const BUFFER_BYTES = MAX_MEASURED_REPLY_BYTES + CHUNK_BYTES;
+/** How long a reply is worked on before other requests get the thread. */
+const TIME_SLICE_MS = 2;
 const MAX_SPARE_BUFFERS = 8;
 
 /** A new buffer for each reply sets off a full garbage collection every few hundred replies. */
@@ -45,6 +49,8 @@ export class BodyWriter {
   readonly #contentType: string;
   #pieces: Buffer[] = [];
   #bytes = 0;
+  #fullAtBytes = LARGE_REPLY_BYTES;
+  #sliceStartMs = performance.now();
   #hasBegun = false;
   #gzip: Compressor | undefined;
 
@@ -55,7 +61,7 @@ export class BodyWriter {
   }
 
   get isFull(): boolean {
-    return this.#bytes >= (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
+    return this.#bytes >= this.#fullAtBytes;
   }
 
   add(piece: Buffer): void {
@@ -64,13 +70,17 @@ export class BodyWriter {
   }
 
   async flush(): Promise<void> {
-    await this.#writePieces({ isLast: false });
+    this.#exchange.signal.throwIfAborted();
+    if (this.#hasBegun || this.#bytes > MAX_MEASURED_REPLY_BYTES) await this.#writePieces({ isLast: false });
+    this.#fullAtBytes = this.#bytes + (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
     // A fast reader never pushes back, and must not keep other requests waiting.
+    if (performance.now() - this.#sliceStartMs < TIME_SLICE_MS) return;
     await setImmediate();
+    this.#sliceStartMs = performance.now();
   }
 
   async end(): Promise<void> {
-    if (!this.#hasBegun && !this.isFull) {
+    if (!this.#hasBegun && this.#bytes < LARGE_REPLY_BYTES) {
       this.#exchange.send(this.#code, { 'content-type': this.#contentType }, joined(this.#pieces));
       return;
     }
@@ -78,12 +88,12 @@ export class BodyWriter {
     this.#exchange.end();
   }
 
-  #begin(): void {
+  #begin(length: number | undefined): void {
     const exchange = this.#exchange;
     const headers = { 'content-type': this.#contentType };
     this.#hasBegun = true;
     if (!exchange.wantsGzip()) {
-      exchange.begin(this.#code, headers);
+      exchange.begin(this.#code, length === undefined ? headers : { ...headers, 'content-length': length });
       return;
     }
     exchange.begin(this.#code, { ...headers, 'content-encoding': 'gzip', vary: 'Accept, Accept-Encoding' });
@@ -92,7 +102,7 @@ export class BodyWriter {
 
   async #writePieces({ isLast }: { isLast: boolean }): Promise<void> {
     this.#exchange.signal.throwIfAborted();
-    if (!this.#hasBegun) this.#begin();
+    if (!this.#hasBegun) this.#begin(isLast ? this.#bytes : undefined);
     const [pieces, bytes, gzip] = [this.#pieces, this.#bytes, this.#gzip];
     [this.#pieces, this.#bytes] = [[], 0];
     if (gzip === undefined) return withJoined(pieces, bytes, (chunk) => this.#write(chunk));
