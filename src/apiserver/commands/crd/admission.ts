@@ -27,11 +27,11 @@ const EMPTYING = ['UPDATE', 'DELETE'];
 const spareNameOf = (group: string): string => `${SPARE_VERSION}.${group}`;
 
 /** Lets only this user write through the spare version. It has no schema, and what is written there is carried over. */
-export async function guardSpare(session: Session): Promise<void> {
+export async function guardSpare(session: Session, operations = ['*']): Promise<void> {
   const { group } = session;
   const name = spareNameOf(group);
   const common = { apiVersion: `${ADMISSION_GROUP}/v1`, metadata: { name } };
-  const rule = { apiGroups: [group], apiVersions: [SPARE_VERSION], resources: ['*'], operations: ['*'] };
+  const rule = { apiGroups: [group], apiVersions: [SPARE_VERSION], resources: ['*'], operations };
   const expression = `request.userInfo.username == ${JSON.stringify(await usernameOf(session))}`;
   await apply(session, `${ROOT}/validatingadmissionpolicies/${name}`, {
     ...common,

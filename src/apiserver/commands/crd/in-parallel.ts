@@ -1,5 +1,5 @@
-/** The objects that a move out works on at once, so that their writes share etcd's syncs. */
-const OBJECTS_IN_FLIGHT = 32;
+/** The requests that a move has in flight, so that their writes share etcd's syncs. */
+const REQUESTS_IN_FLIGHT = 64;
 
 /** After a failure it starts no more, and throws once the work in flight has ended. */
 export async function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void> {
@@ -10,7 +10,7 @@ export async function inParallel<T>(items: Iterable<T>, work: (item: T) => Promi
   async function worker(): Promise<void> {
     for (const item of queue) await work(item);
   }
-  const outcomes = await Promise.allSettled(Array.from({ length: OBJECTS_IN_FLIGHT }, worker));
+  const outcomes = await Promise.allSettled(Array.from({ length: REQUESTS_IN_FLIGHT }, worker));
   const failure = outcomes.find((outcome) => outcome.status === 'rejected');
   if (failure) throw failure.reason;
 }

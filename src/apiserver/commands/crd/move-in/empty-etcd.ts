@@ -20,6 +20,9 @@ const SAMPLE_SIZE = 500;
 /** For one request of the emptying, while the cluster fails. */
 const EMPTYING_PATIENCE_MS = 180_000;
 
+/** The form of a reply that costs kube-apiserver least. */
+const TABLE = 'application/json;as=Table;g=meta.k8s.io;v=v1';
+
 interface Page {
   readonly path: string;
   /** Selects just these objects, in a list or in a deletion. */
@@ -45,7 +48,8 @@ export async function emptyEtcd(
     stringAt(object, 'metadata', 'annotations', comparedKeyOf(session.group)) !== '';
   async function deletePage({ path, query, objects }: Page): Promise<void> {
     // With no body, the resourceVersion in the query would be taken for a precondition.
-    await patiently(() => send(session, { method: 'DELETE', path, query, body: {}, accept: METADATA_ONLY }));
+    const call = { method: 'DELETE', path, query: { ...query, includeObject: 'None' }, body: {}, accept: TABLE } as const;
+    await patiently(() => send(session, call));
     onDeleted(objects.length);
   }
 

@@ -120,6 +120,8 @@ async function compare(run: Run, objects: number, { again }: { again: boolean })
 
 /** False if something is left that has not been compared. */
 async function empty(run: Run, crds: readonly MovingCrd[], { through }: Comparison, report: (objects: number) => void) {
+  // A deletion there is no longer carried over, and checking each would take a twentieth of kube-apiserver's time.
+  await guardSpare(run, ['CREATE', 'UPDATE']);
   await exemptSpare(run, crds);
   let deleted = 0;
   for (const { name, plural } of crds) {
