@@ -7,9 +7,10 @@ const runtime = resolve('src/apiserver/runtime.ts');
 const client = resolve('src/client/index.ts');
 const examples = ['customers', 'metrics', 'reports', 'tickets', 'workers'].map((name) => `src/examples/${name}/apis`);
 const apis = ['src/restaurant/apis', ...examples, 'test/fixtures/apis', 'test/fixtures/garden/apis'];
+const acceptsBreaking = process.argv.includes('--accept-breaking');
 const targets = [
   () => generateMeta('src/machinery/meta'),
-  ...apis.map((folder) => () => generateApi({ folder, runtime, client })),
+  ...apis.map((folder) => () => generateApi({ folder, runtime, client, acceptsBreaking })),
 ];
 
 const mode = process.argv[2] === 'update' ? 'update' : 'verify';

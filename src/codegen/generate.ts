@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
 import { reportBadRules } from './check-rules-in-cel.js';
+import { crdFiles } from './compatibility/crd-files.js';
 import { emitClient } from './emit/client.js';
 import { emitConversions } from './emit/conversions.js';
 import { emitCopies } from './emit/copies.js';
-import { emitCrds } from './emit/crds.js';
 import { emitDefaulters } from './emit/defaulters.js';
 import { format } from './emit/format.js';
 import { emitKinds, partPath } from './emit/kinds.js';
@@ -26,10 +26,12 @@ export interface ApiOptions {
   readonly runtime: string;
   /** Likewise for the client library. */
   readonly client: string;
+  /** The types become the ones that later changes must be compatible with, whatever they break. */
+  readonly acceptsBreaking?: boolean | undefined;
 }
 
 /** Works out an API's generated files, and writes nothing. Throws GenerationFailed on bad input. */
-export function generateApi({ folder, runtime, client }: ApiOptions): Output & { api: Api } {
+export function generateApi({ folder, runtime, client, acceptsBreaking }: ApiOptions): Output & { api: Api } {
   const api = readApi(resolve(folder));
   throwIfReported((report) => reportBadRules(api, report));
   const generated = resolve(folder, 'generated');
@@ -54,16 +56,17 @@ export function generateApi({ folder, runtime, client }: ApiOptions): Output & {
     emitConversions(open(partPath(generated, version, 'conversions')), { hub: api.hub, version });
   }
   for (const version of numberedVersions(api)) emitMessages(open(partPath(generated, version, 'messages')), version);
-  const crds: [string, string] = [join(generated, 'crds.yaml'), emitCrds(api)];
+  const crds = crdFiles(api, generated, acceptsBreaking);
   const protos = protoFiles(api, join(generated, 'proto'));
-  return { api, folder: generated, files: new Map([...files.map(formatted), crds, ...protos]) };
+  const all = new Map([...files.map(formatted), ...crds.files, ...protos]);
+  return { api, folder: generated, files: all, breaks: crds.breaks };
 }
 
 const formatted = ({ path, text }: SourceFile): [string, string] => [path, format(text)];
 
 const numberedVersions = ({ versions }: Api) => versions.filter((version) => messageTypesOf(version).length > 0);
 
-/** The lock is the one generated file that is also read. */
+/** The lock is read as well as written. */
 function protoFiles(api: Api, folder: string): [string, string][] {
   const lock = join(folder, 'numbers.lock');
   const assignments = throwIfReported((report) => assignNumbers(api, lock, report));

@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { GENERATED_MARK } from './emit/source-file.js';
+import type { Problem } from './problems.js';
 
 /** What a `generated` folder should hold: each file's text, by its absolute path. */
 export interface Output {
   readonly folder: string;
   readonly files: ReadonlyMap<string, string>;
+  /** The changes to the types that stored objects or clients may not survive. */
+  readonly breaks?: readonly Problem[];
 }
 
 export interface Difference {
@@ -23,10 +26,14 @@ export function differences({ folder, files }: Output): Difference[] {
     else if (present !== text) found.push({ kind: mayReplace(present) ? 'stale' : 'foreign', path });
   }
   for (const path of filesUnder(folder).filter((present) => !files.has(present))) {
-    found.push({ kind: readFileSync(path, 'utf8').startsWith(GENERATED_MARK) ? 'orphaned' : 'foreign', path });
+    found.push({ kind: isGenerated(readFileSync(path, 'utf8')) ? 'orphaned' : 'foreign', path });
   }
   return found;
 }
+
+/** In TypeScript's comment or in YAML's. */
+const isGenerated = (text: string): boolean =>
+  (text.split('\n', 1)[0] ?? '').includes(GENERATED_MARK.slice('//'.length));
 
 /** Each generator's mark ends so, and it may follow a merge's conflict marker. */
 const mayReplace = (text: string): boolean => text === '' || text.includes('. DO NOT EDIT.');

@@ -9,6 +9,9 @@ export interface Problem extends Place {
   readonly message: string;
 }
 
+export const describeProblem = ({ file, line, message }: Problem): string =>
+  `${relative('.', file)}:${line}: ${message}`;
+
 /** Notes a problem and carries on, so that one run shows them all. */
 export type Report = (place: Place, message: string) => void;
 
@@ -18,7 +21,7 @@ export class GenerationFailed extends Error {
   readonly problems: readonly Problem[];
 
   constructor(problems: readonly Problem[]) {
-    super(problems.map(({ file, line, message }) => `${relative('.', file)}:${line}: ${message}`).join('\n'));
+    super(problems.map(describeProblem).join('\n'));
     this.problems = problems;
   }
 }

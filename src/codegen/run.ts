@@ -1,13 +1,16 @@
 import { relative } from 'node:path';
 import { differences, write, type Output } from './output.js';
-import { GenerationFailed } from './problems.js';
+import { describeProblem, GenerationFailed } from './problems.js';
 
 export interface RunOptions {
-  /** `verify` changes nothing, and fails if `update` would. */
+  /** `verify` changes nothing, and fails if `update` would, or if the types have a breaking change. */
   readonly mode: 'update' | 'verify';
   readonly targets: readonly (() => Output)[];
   readonly print: (line: string) => void;
 }
+
+const BREAKING =
+  'Such a change breaks stored objects or clients, so "generate --check" fails. If there are none yet, or they are ready, run "generate --accept-breaking".';
 
 const PAST_TENSE = { missing: 'created', stale: 'updated', orphaned: 'removed' };
 
@@ -23,6 +26,9 @@ export function runGenerator({ mode, targets, print }: RunOptions): boolean {
         else print(`${mode === 'update' ? PAST_TENSE[kind] : kind}: ${file}`);
         succeeded &&= mode === 'update' && kind !== 'foreign';
       }
+      const { breaks = [] } = output;
+      if (breaks.length > 0) print([...breaks.map(describeProblem), BREAKING].join('\n'));
+      succeeded &&= mode === 'update' || breaks.length === 0;
     } catch (error) {
       if (!(error instanceof GenerationFailed)) throw error;
       print(error.message);

@@ -10,6 +10,7 @@ import { library } from './library.js';
 interface GenerateOptions {
   readonly manifests?: string;
   readonly check?: true;
+  readonly acceptBreaking?: true;
   readonly addVersion?: string;
 }
 
@@ -21,7 +22,8 @@ export const generateCommand = (): Command =>
     .description("Writes each API's generated folder. An error in the types is given with its file and line.")
     .addArgument(foldersArgument())
     .option('--manifests <dir>', "also write the APIServices and roles into this folder's generated folder")
-    .option('--check', 'change nothing, and fail if anything is out of date')
+    .option('--check', 'change nothing, and fail if anything is out of date or breaks stored objects or clients')
+    .addOption(new Option('--accept-breaking', 'let the breaking changes so far pass the check').conflicts('check'))
     .addOption(
       new Option('--add-version <version>', 'first add this version; with several groups, give its path').conflicts(
         'check',
@@ -49,7 +51,7 @@ async function addVersionTo(folders: readonly string[], asked: string): Promise<
 
 /** Each folder holds one group. Throws once it has printed what is wrong. */
 export async function generate(named: readonly string[], options: GenerateOptions): Promise<void> {
-  const { manifests, check, addVersion } = options;
+  const { manifests, check, addVersion, acceptBreaking: acceptsBreaking } = options;
   const folders = foldersFor(named, options);
   const missing = folders.find((folder) => !existsSync(folder));
   if (missing !== undefined) throw new Error(`there is no folder ${missing} here`);
@@ -59,7 +61,12 @@ export async function generate(named: readonly string[], options: GenerateOption
 
   const apis: Api[] = [];
   const targets = folders.map((folder) => () => {
-    const output = generateApi({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
+    const output = generateApi({
+      folder,
+      runtime: `${library.name}/runtime`,
+      client: `${library.name}/client`,
+      acceptsBreaking,
+    });
     apis.push(output.api);
     return output;
   });
@@ -70,5 +77,5 @@ export async function generate(named: readonly string[], options: GenerateOption
     succeeded = runGenerator({ ...run, targets: [() => apiManifests(manifests, apis)] }) && succeeded;
   }
   if (succeeded) return;
-  throw new Error(check ? 'the generated files do not match the types: run generate' : 'generation failed');
+  throw new Error(check ? 'the check failed; generate mends a file that is out of date' : 'generation failed');
 }

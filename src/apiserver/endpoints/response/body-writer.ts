@@ -72,7 +72,8 @@ export class BodyWriter {
   async flush(): Promise<void> {
     this.#exchange.signal.throwIfAborted();
     if (this.#hasBegun || this.#bytes > MAX_MEASURED_REPLY_BYTES) await this.#writePieces({ isLast: false });
-    this.#fullAtBytes = this.#bytes + (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
+    this.#fullAtBytes =
+      this.#bytes + (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
     // A fast reader never pushes back, and must not keep other requests waiting.
     if (performance.now() - this.#sliceStartMs < TIME_SLICE_MS) return;
     await setImmediate();

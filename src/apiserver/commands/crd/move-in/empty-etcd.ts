@@ -48,7 +48,13 @@ export async function emptyEtcd(
     stringAt(object, 'metadata', 'annotations', comparedKeyOf(session.group)) !== '';
   async function deletePage({ path, query, objects }: Page): Promise<void> {
     // With no body, the resourceVersion in the query would be taken for a precondition.
-    const call = { method: 'DELETE', path, query: { ...query, includeObject: 'None' }, body: {}, accept: TABLE } as const;
+    const call = {
+      method: 'DELETE',
+      path,
+      query: { ...query, includeObject: 'None' },
+      body: {},
+      accept: TABLE,
+    } as const;
     await patiently(() => send(session, call));
     onDeleted(objects.length);
   }
