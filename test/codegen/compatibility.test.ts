@@ -5,6 +5,7 @@ import { schemaBreaks } from '../../src/codegen/compatibility/schema-breaks.js';
 import { generateApi } from '../../src/codegen/generate.js';
 import { write } from '../../src/codegen/output.js';
 import { runGenerator } from '../../src/codegen/run.js';
+import { branchesOf } from '../../src/machinery/scheme/union.js';
 import { client, hubTypes, runtime, types, useScratchApis, writeFiles } from './scratch-api.js';
 
 const TEXT = { type: 'string' };
@@ -14,6 +15,17 @@ const listOf = (items, more) => ({ type: 'array', items, ...more });
 const rules = (...texts) => ({ 'x-kubernetes-validations': texts.map((rule) => ({ rule })) });
 const byKeys = (...keys) => ({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': keys });
 const FREE = { 'x-kubernetes-preserve-unknown-fields': true };
+
+/** Each member lists its fields, the optional ones with a `?`. */
+function union(byChoice) {
+  const members = Object.entries(byChoice).map(([choice, fields]) => ({
+    choices: [choice],
+    fields: ['type', ...fields.map((name) => name.replace('?', ''))],
+    required: ['type', ...fields.filter((name) => !name.endsWith('?'))],
+  }));
+  const properties = { type: { ...TEXT, enum: Object.keys(byChoice) }, a: TEXT, b: TEXT };
+  return object(properties, { oneOf: branchesOf({ discriminator: 'type', members }, Object.keys(properties)) });
+}
 
 describe('the breaking changes of a schema', () => {
   const changesOf = (before, after) =>
@@ -50,6 +62,9 @@ describe('the breaking changes of a schema', () => {
       { ...NUMBER, ...rules('self < 9') },
       { ...NUMBER, ...rules('self < 9', 'self > 0') },
     ],
+    'type no longer takes "B"': [union({ A: ['a'], B: ['b'] }), union({ A: ['a'] })],
+    'b is refused where type is A': [union({ A: ['a', 'b?'], B: ['b'] }), union({ A: ['a'], B: ['b'] })],
+    'a has become required where type is A': [union({ A: ['a?'], B: ['b'] }), union({ A: ['a'], B: ['b'] })],
     'no longer defaults to 1': [{ ...NUMBER, default: 1 }, NUMBER],
     'a b has a new maxItems': [
       object({ a: listOf(object({ b: listOf(TEXT) })) }),
@@ -142,6 +157,15 @@ describe('the check for breaking changes', () => {
     ]);
     writeFiles(folder, lamp('a: string', '@shortNames lp'));
     expect(run('update', folder)).to.deep.equal(PASSED);
+  });
+
+  it('lets a new field be immutable, but not an old one', () => {
+    const folder = generatedFrom(lamp('a?: string'));
+    writeFiles(folder, lamp('/** @immutable */ a?: string\n/** @immutable */ b?: string'));
+    expect(generate(folder).breaks.map(({ message }) => message.split(', which')[0])).to.deep.equal([
+      'v1.Lamp.spec has a new rule, has(self.a) == has(oldSelf.a)',
+      'v1.Lamp.spec.a has a new rule, self == oldSelf',
+    ]);
   });
 
   it('names a kind and a version that are gone', () => {

@@ -1,5 +1,6 @@
 import { jsonEqual } from '../../machinery/json.js';
 import { valuesOf, type Schema } from '../../machinery/scheme/schema.js';
+import { unionOf, type Union } from '../../machinery/scheme/union.js';
 
 /** A change that stored objects or clients may not survive. */
 export interface Break {
@@ -22,6 +23,8 @@ export function* schemaBreaks(before: Schema, after: Schema, path: readonly stri
   }
   for (const finding of [...narrowings(before, after), ...changesOfMeaning(before, after)]) yield { path, ...finding };
   yield* fieldBreaks(before, after, path);
+  const [wasUnion, isUnion] = [unionOf(before), unionOf(after)];
+  if (wasUnion && isUnion) yield* memberBreaks(wasUnion, isUnion, after, path);
   const [was, is] = [before.items ?? valuesOf(before), after.items ?? valuesOf(after)];
   if (was && is) yield* schemaBreaks(was, is, path);
 }
@@ -55,6 +58,22 @@ function* fieldBreaks(before: Schema, after: Schema, parent: readonly string[]):
   }
 }
 
+/** A choice or a field that has left the whole union is found elsewhere. */
+function* memberBreaks(before: Union, after: Union, schema: Schema, parent: readonly string[]): Generator<Break> {
+  const fields = fieldsOf(schema);
+  for (const was of before.members) {
+    for (const is of after.members) {
+      const choice = was.choices.find((each) => is.choices.includes(each));
+      if (choice === undefined) continue;
+      const where = `where ${after.discriminator} is ${choice}`;
+      for (const name of was.fields.filter((each) => fields.has(each) && !is.fields.includes(each)))
+        yield { path: [...parent, name], change: `is refused ${where}`, cure: 'Keep it in that member' };
+      for (const name of is.required.filter((each) => !was.required.includes(each) && !schema.required?.includes(each)))
+        yield { path: [...parent, name], change: `has become required ${where}`, cure: 'Make it optional' };
+    }
+  }
+}
+
 const fieldsOf = ({ properties = {} }: Schema) => new Map(Object.entries(properties));
 
 const LOWER_BOUNDS = ['minimum', 'minLength', 'minItems', 'minProperties'] as const;
@@ -79,8 +98,9 @@ function* narrowings(before: Schema, after: Schema): Generator<Finding> {
   if (after.exclusiveMaximum && !before.exclusiveMaximum && after.maximum === before.maximum)
     yield changed('exclusiveMaximum');
   for (const keyword of CONDITIONS) {
-    const isPartOfType = keyword === 'format' && after.type !== 'string';
-    if (!isPartOfType && after[keyword] !== undefined && !jsonEqual(after[keyword], before[keyword]))
+    const isJudgedApart =
+      (keyword === 'format' && after.type !== 'string') || (keyword === 'oneOf' && unionOf(before) && unionOf(after));
+    if (!isJudgedApart && after[keyword] !== undefined && !jsonEqual(after[keyword], before[keyword]))
       yield changed(keyword);
   }
 

@@ -39,10 +39,13 @@ function callback(value: Value, rebuilder: Rebuilder): string {
 }
 
 export function carriedOver(field: Field, rebuilder: Rebuilder): Assignment {
-  const { name, optional, typedAsRequired, value } = field;
+  const { name, optional, value } = field;
   const source = access('from', name);
-  const isPresent = typedAsRequired ? `${rebuilder.file.runtime('isPresent')}(${source})` : `${source} !== undefined`;
-  const condition = optional ? isPresent : undefined;
+  // An object may have been stored before a field was required. A scalar that is missing is carried over as it is.
+  const mayBeMissing = optional || !isScalar(value);
+  const isPresent = () =>
+    isTypedAsOptional(field) ? `${source} !== undefined` : `${rebuilder.file.runtime('isPresent')}(${source})`;
+  const condition = mayBeMissing ? isPresent() : undefined;
   return { name, expression: rebuilt(source, value, rebuilder), condition, optional: isTypedAsOptional(field) };
 }
 

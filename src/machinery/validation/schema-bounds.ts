@@ -28,3 +28,9 @@ export function validateBounds(
 /** Validation stops at MAX_CAUSES, and then says nothing about the rest of the object. */
 export const mayLackRequiredFields = (errors: readonly FieldError[]): boolean =>
   errors.length >= MAX_CAUSES || errors.some(({ reason }) => reason === 'FieldValueRequired');
+
+/** The paths of the required fields that a stored object lacks. */
+export const missingFields = (root: SchemaNode, object: object): string[] =>
+  validateValue(root, object, { old: undefined })
+    .filter(({ reason }) => reason === 'FieldValueRequired')
+    .map(({ field }) => field);

@@ -3,6 +3,7 @@ import { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { allVersionsOf, storageVersionOf, type Kind } from '../../../machinery/scheme/kind.js';
+import { missingFields } from '../../../machinery/validation/schema-bounds.js';
 import { keyOf, prefixOf, servedKeyOf } from '../../registry/stored/keys.js';
 import type { ObjectRecord } from '../../storage/backends/backend.js';
 import { openHead } from '../../storage/backup/heads.js';
@@ -30,20 +31,27 @@ export interface Survey<T extends Taken = Taken> {
   readonly outdated: number;
   /** How many objects are of kinds that this release does not serve. */
   readonly foreign: number;
+  /** How many objects lack a field that has become required. They are served as they are. */
+  readonly incomplete: number;
   /** How many objects cannot be read. */
   readonly faults: number;
   /** The first fault of each cause. */
   readonly examples: readonly Fault[];
 }
 
+export interface Listeners {
+  readonly onFault: (fault: Fault) => Promise<void>;
+  readonly onIncomplete: (key: string, missing: readonly string[]) => Promise<void>;
+}
+
 /** Reads every object as a server would, one at a time. */
 export async function survey<T extends Taken>(
   source: ObjectSource<T>,
   reading: Reading,
-  onFault?: (fault: Fault) => Promise<void>,
+  listeners?: Listeners,
 ): Promise<Survey<T>> {
   const codecs = reading.kinds.flatMap((kind) => allVersionsOf(kind).map((version) => new VersionCodec(kind, version)));
-  const totals = { objects: 0, outdated: 0, foreign: 0, faults: 0 };
+  const totals = { objects: 0, outdated: 0, foreign: 0, incomplete: 0, faults: 0 };
   const examples: Fault[] = [];
   const taken = await source.snapshot(async (records) => {
     for (const record of records) {
@@ -54,12 +62,15 @@ export async function survey<T extends Taken>(
       try {
         const object = parseQuietly(await jsonIn(record, reading.encryption));
         if (!isCurrent(record, reading, object)) totals.outdated += counts;
-        check(record, object, reading, codecs);
+        const missing = check(record, object, reading, codecs);
+        if (missing.length === 0) continue;
+        totals.incomplete++;
+        await listeners?.onIncomplete(key, missing);
       } catch (error) {
         const fault = { key, cause: causeOf(error), message: messageOf(error) };
         totals.faults++;
         if (!examples.some(({ cause }) => cause === fault.cause)) examples.push(fault);
-        await onFault?.(fault);
+        await listeners?.onFault(fault);
       }
     }
   });
@@ -94,27 +105,29 @@ function jsonIn(record: ObjectRecord, encryption: Encryption): Buffer | Promise<
 const causeOf = (error: unknown): Fault['cause'] =>
   error instanceof Corrupt ? 'corrupt' : error instanceof Undecryptable ? 'undecryptable' : 'undecodable';
 
+/** Throws if the object cannot be served. Gives the required fields that it lacks. */
 function check(
   { key, revision }: ObjectRecord,
   object: VersionedObject,
   reading: Reading,
   codecs: readonly VersionCodec[],
-): void {
+): string[] {
   const { namespace = '', name = '', uid, resourceVersion } = object.metadata;
   if (resourceVersion !== String(revision)) throw new Error(`its resourceVersion is not its revision, ${revision}`);
   if (!uid) throw new Error('it has no UID');
   const kind = kindAt(key, reading);
-  if (!kind) return;
+  if (!kind) return [];
   if (keyOf(kind, namespace, name) !== servedKeyOf(key) || kind.namespaced !== (namespace !== '')) {
     throw new Error('its name and namespace do not match its key');
   }
   const codec = codecs.find((each) => each.kind === kind && each.version.apiVersion === object.apiVersion);
   if (!codec) throw new Error(`it is stored as ${JSON.stringify(object.apiVersion)}, which this release does not have`);
   // A CRD's object is pruned when it is read, and a webhook that is down says nothing about it.
-  if (kind.crd) return;
+  if (kind.crd) return [];
   const decoded = codec.decode(object).object;
   codec.version.setDefaults(decoded);
   storageVersionOf(kind).fromHub(codec.version.toHub(decoded));
+  return missingFields(codec.root, decoded);
 }
 
 /** The parser's complaint quotes the bytes, which may be secret. */

@@ -8,7 +8,7 @@ import { finishedOnly, refuseUnfinishedCopy } from '../../storage/backup/unfinis
 import { counted, Passes, say, sayAndWait, type Terminal } from '../terminal.js';
 import { closing, encryptionOf, openToRead, type BackendFlags } from './backend-flags.js';
 import { describeLoss } from './shortcomings.js';
-import { describeFault, describeFaults, survey, type Fault, type Survey } from './survey.js';
+import { describeFault, describeFaults, survey, type Fault, type Listeners, type Survey } from './survey.js';
 
 const DELETE = 'with the delete option ignoreStoreReadErrorWithClusterBreakingPotential';
 
@@ -27,10 +27,13 @@ const CAUSES: Record<Fault['cause'], { label: string; cure: string }> = {
   },
 };
 
-const listing =
-  ({ stdout }: Terminal) =>
-  (fault: Fault): Promise<void> =>
-    sayAndWait(stdout, `  ${CAUSES[fault.cause].label}: ${describeFault(fault)}`);
+const INCOMPLETE_CURE = 'To complete an object, patch it. Or give the field a @default, or make it optional.';
+
+const listing = ({ stdout }: Terminal): Listeners => ({
+  onFault: (fault) => sayAndWait(stdout, `  ${CAUSES[fault.cause].label}: ${describeFault(fault)}`),
+  onIncomplete: (key, missing) =>
+    sayAndWait(stdout, `  incomplete: ${JSON.stringify(key)}: it lacks ${missing.join(', ')}`),
+});
 
 export async function verifyBackup(
   file: string,
@@ -69,10 +72,12 @@ function refuseUnsound(found: Survey, { stdout }: Terminal): void {
   const { lost } = found.taken;
   for (const key of lost?.keys ?? []) say(stdout, `  lost: ${JSON.stringify(key)}`);
   for (const { cause } of found.examples) say(stdout, CAUSES[cause].cure);
+  if (found.incomplete > 0) say(stdout, INCOMPLETE_CURE);
   if (lost) {
     say(stdout, 'To get a lost object back, restore a backup that has it. Or run "store migrate --accept-losses".');
   }
-  const complaints = [describeFaults(found), lost && describeLoss(lost)].filter(Boolean);
+  const incomplete = found.incomplete > 0 && `a field that is now required is missing in ${counted(found.incomplete)}`;
+  const complaints = [describeFaults(found), incomplete, lost && describeLoss(lost)].filter(Boolean);
   if (complaints.length > 0) throw new Error(complaints.join('; and '));
 }
 

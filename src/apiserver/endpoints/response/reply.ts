@@ -76,6 +76,7 @@ function viewFor({ codec, verbs, resource, info, services }: ResourceRequest, fo
         apiVersion: form.apiVersion,
         includeObject: info.query.get('includeObject'),
         now: services.now,
+        log: services.log,
       });
   }
 }

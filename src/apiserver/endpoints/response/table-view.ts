@@ -4,7 +4,8 @@ import { formatAge } from '../../../machinery/duration.js';
 import { quote } from '../../../machinery/errors/field-errors.js';
 import { badRequest } from '../../../machinery/errors/status.js';
 import { valueAt } from '../../../machinery/json.js';
-import type { HubObject, ListMeta, VersionedObject } from '../../../machinery/meta/types.js';
+import type { Logger } from '../../../machinery/logger.js';
+import type { HubObject, ListMeta, ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
 import type { ColumnDefinition, FieldColumn } from '../../../machinery/scheme/kind.js';
 import { hubOf, type Item, itemInVersion } from '../../registry/item.js';
 import type { ComputedColumn } from '../../registry/resource.js';
@@ -30,14 +31,16 @@ interface TableOptions {
   readonly apiVersion: string;
   readonly includeObject: string | null;
   readonly now: () => Date;
+  readonly log: Logger;
 }
 
 /** What `kubectl get` prints. Throws 400 for an unknown `includeObject`. */
-export function tableView({ codec, computedColumns, apiVersion, includeObject, now }: TableOptions): View {
+export function tableView({ codec, computedColumns, apiVersion, includeObject, now, log }: TableOptions): View {
   const { kind, version } = codec;
   const columns = [NAME, ...computedColumns, ...(version.printerColumns ?? [...version.columns, AGE])];
   const attachment = attachmentFor(includeObject || 'Metadata', apiVersion);
   let hasSentHeadings = false;
+  let hasLogged = false;
 
   /** In a watch, only the first event names the columns. */
   function head(metadata: ListMeta) {
@@ -46,12 +49,27 @@ export function tableView({ codec, computedColumns, apiVersion, includeObject, n
     return { kind: 'Table', apiVersion, metadata, columnDefinitions };
   }
 
+  /** A column may read a field that an old object lacks, and that must not hide all the others. */
+  function computed(
+    column: ComputedColumn<HubObject>,
+    asHub: () => HubObject,
+    { namespace, name }: ObjectMeta,
+  ): unknown {
+    try {
+      return column.cell(asHub());
+    } catch (err) {
+      if (!hasLogged) log.error({ err, kind: kind.name, column: column.name, namespace, name }, 'a column failed');
+      hasLogged = true;
+      return undefined;
+    }
+  }
+
   function row(object: VersionedObject, { stored }: Item): object {
     let hub: HubObject | undefined;
     const asHub = () => (hub ??= stored ? hubOf(kind, stored) : version.toHub(object));
     const cells = columns.map((column) => {
       if ('cellOf' in column) return column.cellOf(object, now());
-      const value = 'path' in column ? valueAt(object, column.path) : column.cell(asHub());
+      const value = 'path' in column ? valueAt(object, column.path) : computed(column, asHub, object.metadata);
       return cell(column, value, now);
     });
     return { cells, object: attachment(object) };

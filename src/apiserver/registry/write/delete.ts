@@ -15,6 +15,7 @@ import type { Call, Deletion, Page } from '../verbs.js';
 import type { Hooks } from '../versions/other-versions.js';
 import { CONFLICT, retryOnConflict } from './conflicts.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
+import { blameEarlierTypes } from './earlier-types.js';
 import { admissionRequest, otherVersionsOf, type WritePath } from './write-path.js';
 
 /** Some 68 years, which keeps a deletionTimestamp a time that every client can read. */
@@ -23,9 +24,9 @@ const MAX_GRACE_SECONDS = 2 ** 31 - 1;
 /** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
 export async function deleteObject(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> {
   const bytes = (await path.source.sizeOf?.(call)) ?? 0;
-  return path.memory.forWork(bytes, call.signal, () =>
-    retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)),
-  );
+  return path.memory
+    .forWork(bytes, call.signal, () => retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)))
+    .catch((error: unknown) => blameEarlierTypes(path, call, error));
 }
 
 async function attempt(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion | typeof CONFLICT> {

@@ -10,6 +10,7 @@ import { inVersion, type Item } from '../item.js';
 import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
 import { CONFLICT, modifiedMeanwhile, retryOnConflict } from './conflicts.js';
 import { isFreeToGo } from './deletion-mark.js';
+import { blameEarlierTypes } from './earlier-types.js';
 import { matchToUrl } from './system-fields.js';
 import {
   admit,
@@ -26,7 +27,7 @@ export async function updateObject(path: WritePath, call: Call, edit: Edit, opti
   if (edit.kind === 'replace') matchToUrl(call, edit.object.metadata);
   return refusingUnconvertible(call, () =>
     retryOnConflict(path.retryLocks, call, () => attempt(path, call, edit, options)),
-  );
+  ).catch((error: unknown) => blameEarlierTypes(path, call, error));
 }
 
 async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {

@@ -62,6 +62,14 @@ describe('store verify', () => {
     });
   }
 
+  it('names an object that lacks a required field, which does not stop a migration', async () => {
+    const url = await storeWith(shelfKey('b'), json({ spec: {} }));
+    const { error, stdout } = await store(['verify', '--storage', url]);
+    expect(stdout).to.include(`incomplete: "${shelfKey('b')}": it lacks spec.title\n`);
+    expect(error).to.equal('a field that is now required is missing in 1 object');
+    await storeOk(['migrate', '--storage', url]);
+  });
+
   it('counts objects of a kind that only another release serves', async () => {
     const url = await storeWith('library.example.com/lamps/b', json({ kind: 'Lamp' }));
     expect(await storeOk(['verify', '--storage', url])).to.include('This release does not serve the kind of 1 object.');

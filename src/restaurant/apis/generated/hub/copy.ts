@@ -4,13 +4,16 @@ import * as runtime from '../../../../apiserver/runtime.js';
 import type * as hub from '../../hub/types.js';
 
 export function copyPizza(from: hub.Pizza): hub.Pizza {
-  const to: hub.Pizza = { metadata: runtime.copyMetadataOf(from), spec: copyPizzaSpec(from.spec) };
+  const to = runtime.unfinished<hub.Pizza>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyPizzaSpec(from.spec);
   if (from.status !== undefined) to.status = copyPizzaStatus(from.status);
   return to;
 }
 
 function copyPizzaSpec(from: hub.PizzaSpec): hub.PizzaSpec {
-  return { toppings: from.toppings.map(copyPizzaTopping) };
+  const to = runtime.unfinished<hub.PizzaSpec>({});
+  if (runtime.isPresent(from.toppings)) to.toppings = from.toppings.map(copyPizzaTopping);
+  return to;
 }
 
 function copyPizzaStatus(from: hub.PizzaStatus): hub.PizzaStatus {
@@ -24,7 +27,8 @@ function copyPizzaTopping(from: hub.PizzaTopping): hub.PizzaTopping {
 }
 
 export function copyTopping(from: hub.Topping): hub.Topping {
-  const to: hub.Topping = { metadata: runtime.copyMetadataOf(from), spec: copyToppingSpec(from.spec) };
+  const to = runtime.unfinished<hub.Topping>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyToppingSpec(from.spec);
   if (from.status !== undefined) to.status = copyToppingStatus(from.status);
   return to;
 }
@@ -42,7 +46,8 @@ function copyToppingStatus(from: hub.ToppingStatus): hub.ToppingStatus {
 }
 
 export function copyOrder(from: hub.Order): hub.Order {
-  const to: hub.Order = { metadata: runtime.copyMetadataOf(from), spec: copyOrderSpec(from.spec) };
+  const to = runtime.unfinished<hub.Order>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyOrderSpec(from.spec);
   if (from.status !== undefined) to.status = copyOrderStatus(from.status);
   return to;
 }
@@ -74,7 +79,8 @@ function copyCondition(from: runtime.Condition): runtime.Condition {
 }
 
 export function copyPizzaQuote(from: hub.PizzaQuote): hub.PizzaQuote {
-  const to: hub.PizzaQuote = { metadata: runtime.copyMetadataOf(from), spec: copyPizzaQuoteSpec(from.spec) };
+  const to = runtime.unfinished<hub.PizzaQuote>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyPizzaQuoteSpec(from.spec);
   if (from.status !== undefined) to.status = copyPizzaQuoteStatus(from.status);
   return to;
 }

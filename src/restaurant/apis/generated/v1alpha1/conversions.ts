@@ -16,25 +16,26 @@ export function pizzaFromHub(from: hub.Pizza): v1alpha1.Pizza {
     apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
     kind: 'Pizza',
     metadata: runtime.copyMetadataOf(from),
-    spec: pizzaSpecFromHub(from.spec),
   };
+  if (runtime.isPresent(from.spec)) to.spec = pizzaSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = pizzaStatusFromHub(from.status);
   return to;
 }
 
 export function toppingToHub(from: v1alpha1.Topping): hub.Topping {
-  const to: hub.Topping = { metadata: runtime.copyMetadataOf(from), spec: toppingSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.Topping>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = toppingSpecToHub(from.spec);
   if (from.status !== undefined) to.status = toppingStatusToHub(from.status);
   return to;
 }
 
 export function toppingFromHub(from: hub.Topping): v1alpha1.Topping {
-  const to: v1alpha1.Topping = {
+  const to = runtime.unfinished<v1alpha1.Topping>({
     apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
     kind: 'Topping',
     metadata: runtime.copyMetadataOf(from),
-    spec: toppingSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = toppingSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = toppingStatusFromHub(from.status);
   return to;
 }

@@ -15,42 +15,44 @@ export function pizzaFromHub(from: hub.Pizza): v1beta1.Pizza {
     apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
     kind: 'Pizza',
     metadata: runtime.copyMetadataOf(from),
-    spec: pizzaSpecFromHub(from.spec),
   };
+  if (runtime.isPresent(from.spec)) to.spec = pizzaSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = pizzaStatusFromHub(from.status);
   return to;
 }
 
 export function orderToHub(from: v1beta1.Order): hub.Order {
-  const to: hub.Order = { metadata: runtime.copyMetadataOf(from), spec: orderSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.Order>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = orderSpecToHub(from.spec);
   if (from.status !== undefined) to.status = orderStatusToHub(from.status);
   return to;
 }
 
 export function orderFromHub(from: hub.Order): v1beta1.Order {
-  const to: v1beta1.Order = {
+  const to = runtime.unfinished<v1beta1.Order>({
     apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
     kind: 'Order',
     metadata: runtime.copyMetadataOf(from),
-    spec: orderSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = orderSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = orderStatusFromHub(from.status);
   return to;
 }
 
 export function pizzaQuoteToHub(from: v1beta1.PizzaQuote): hub.PizzaQuote {
-  const to: hub.PizzaQuote = { metadata: runtime.copyMetadataOf(from), spec: pizzaQuoteSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.PizzaQuote>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = pizzaQuoteSpecToHub(from.spec);
   if (from.status !== undefined) to.status = pizzaQuoteStatusToHub(from.status);
   return to;
 }
 
 export function pizzaQuoteFromHub(from: hub.PizzaQuote): v1beta1.PizzaQuote {
-  const to: v1beta1.PizzaQuote = {
+  const to = runtime.unfinished<v1beta1.PizzaQuote>({
     apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
     kind: 'PizzaQuote',
     metadata: runtime.copyMetadataOf(from),
-    spec: pizzaQuoteSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = pizzaQuoteSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = pizzaQuoteStatusFromHub(from.status);
   return to;
 }
@@ -60,7 +62,9 @@ function pizzaSpecToHub(from: v1beta1.PizzaSpec): hub.PizzaSpec {
 }
 
 function pizzaSpecFromHub(from: hub.PizzaSpec): v1beta1.PizzaSpec {
-  return { toppings: from.toppings.map(pizzaToppingFromHub) };
+  const to: v1beta1.PizzaSpec = {};
+  if (runtime.isPresent(from.toppings)) to.toppings = from.toppings.map(pizzaToppingFromHub);
+  return to;
 }
 
 function pizzaStatusToHub(from: v1beta1.PizzaStatus): hub.PizzaStatus {

@@ -4,7 +4,9 @@ import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as hub from '../../v1/types.js';
 
 export function copyCustomer(from: hub.Customer): hub.Customer {
-  return { metadata: runtime.copyMetadataOf(from), spec: copyCustomerSpec(from.spec) };
+  const to = runtime.unfinished<hub.Customer>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyCustomerSpec(from.spec);
+  return to;
 }
 
 function copyCustomerSpec(from: hub.CustomerSpec): hub.CustomerSpec {

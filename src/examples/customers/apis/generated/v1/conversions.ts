@@ -5,16 +5,19 @@ import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
 export function customerToHub(from: v1.Customer & runtime.VersionedObject): hub.Customer {
-  return { metadata: runtime.copyMetadataOf(from), spec: customerSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.Customer>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = customerSpecToHub(from.spec);
+  return to;
 }
 
 export function customerFromHub(from: hub.Customer): v1.Customer & runtime.VersionedObject {
-  return {
+  const to = runtime.unfinished<v1.Customer & runtime.VersionedObject>({
     apiVersion: 'crm.example.com/v1',
     kind: 'Customer',
     metadata: runtime.copyMetadataOf(from),
-    spec: customerSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = customerSpecFromHub(from.spec);
+  return to;
 }
 
 function customerSpecToHub(from: v1.CustomerSpec): hub.CustomerSpec {

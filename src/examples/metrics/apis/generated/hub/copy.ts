@@ -4,16 +4,20 @@ import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as hub from '../../v1beta2/types.js';
 
 export function copyMetricValueList(from: hub.MetricValueList): hub.MetricValueList {
-  return { metadata: runtime.copyMetadataOf(from), items: from.items.map(copyMetricValue) };
+  const to = runtime.unfinished<hub.MetricValueList>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.items)) to.items = from.items.map(copyMetricValue);
+  return to;
 }
 
 function copyMetricValue(from: hub.MetricValue): hub.MetricValue {
-  return {
-    describedObject: copyMetricValueDescribedObject(from.describedObject),
-    metric: copyMetricValueMetric(from.metric),
-    timestamp: from.timestamp,
-    value: from.value,
-  };
+  const to = runtime.unfinished<hub.MetricValue>({});
+  if (runtime.isPresent(from.describedObject)) {
+    to.describedObject = copyMetricValueDescribedObject(from.describedObject);
+  }
+  if (runtime.isPresent(from.metric)) to.metric = copyMetricValueMetric(from.metric);
+  to.timestamp = from.timestamp;
+  to.value = from.value;
+  return to;
 }
 
 function copyMetricValueDescribedObject(from: hub.MetricValue['describedObject']): hub.MetricValue['describedObject'] {

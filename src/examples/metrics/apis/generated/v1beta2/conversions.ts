@@ -5,34 +5,41 @@ import type * as hub from '../../v1beta2/types.js';
 import type * as v1beta2 from '../../v1beta2/types.js';
 
 export function metricValueListToHub(from: v1beta2.MetricValueList & runtime.VersionedObject): hub.MetricValueList {
-  return { metadata: runtime.copyMetadataOf(from), items: from.items.map(metricValueToHub) };
+  const to = runtime.unfinished<hub.MetricValueList>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.items)) to.items = from.items.map(metricValueToHub);
+  return to;
 }
 
 export function metricValueListFromHub(from: hub.MetricValueList): v1beta2.MetricValueList & runtime.VersionedObject {
-  return {
+  const to = runtime.unfinished<v1beta2.MetricValueList & runtime.VersionedObject>({
     apiVersion: 'custom.metrics.k8s.io/v1beta2',
     kind: 'MetricValueList',
     metadata: runtime.copyMetadataOf(from),
-    items: from.items.map(metricValueFromHub),
-  };
+  });
+  if (runtime.isPresent(from.items)) to.items = from.items.map(metricValueFromHub);
+  return to;
 }
 
 function metricValueToHub(from: v1beta2.MetricValue): hub.MetricValue {
-  return {
-    describedObject: metricValueDescribedObjectToHub(from.describedObject),
-    metric: metricValueMetricToHub(from.metric),
-    timestamp: from.timestamp,
-    value: from.value,
-  };
+  const to = runtime.unfinished<hub.MetricValue>({});
+  if (runtime.isPresent(from.describedObject)) {
+    to.describedObject = metricValueDescribedObjectToHub(from.describedObject);
+  }
+  if (runtime.isPresent(from.metric)) to.metric = metricValueMetricToHub(from.metric);
+  to.timestamp = from.timestamp;
+  to.value = from.value;
+  return to;
 }
 
 function metricValueFromHub(from: hub.MetricValue): v1beta2.MetricValue {
-  return {
-    describedObject: metricValueDescribedObjectFromHub(from.describedObject),
-    metric: metricValueMetricFromHub(from.metric),
-    timestamp: from.timestamp,
-    value: from.value,
-  };
+  const to = runtime.unfinished<v1beta2.MetricValue>({});
+  if (runtime.isPresent(from.describedObject)) {
+    to.describedObject = metricValueDescribedObjectFromHub(from.describedObject);
+  }
+  if (runtime.isPresent(from.metric)) to.metric = metricValueMetricFromHub(from.metric);
+  to.timestamp = from.timestamp;
+  to.value = from.value;
+  return to;
 }
 
 function metricValueDescribedObjectToHub(from: v1beta2.MetricValue['describedObject']): hub.MetricValue['describedObject'] {

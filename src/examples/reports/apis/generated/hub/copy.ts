@@ -4,7 +4,9 @@ import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as hub from '../../v1/types.js';
 
 export function copyReport(from: hub.Report): hub.Report {
-  return { metadata: runtime.copyMetadataOf(from), spec: copyReportSpec(from.spec) };
+  const to = runtime.unfinished<hub.Report>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyReportSpec(from.spec);
+  return to;
 }
 
 function copyReportSpec(from: hub.ReportSpec): hub.ReportSpec {

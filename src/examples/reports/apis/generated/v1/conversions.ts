@@ -5,16 +5,19 @@ import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
 export function reportToHub(from: v1.Report & runtime.VersionedObject): hub.Report {
-  return { metadata: runtime.copyMetadataOf(from), spec: reportSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.Report>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = reportSpecToHub(from.spec);
+  return to;
 }
 
 export function reportFromHub(from: hub.Report): v1.Report & runtime.VersionedObject {
-  return {
+  const to = runtime.unfinished<v1.Report & runtime.VersionedObject>({
     apiVersion: 'scans.example.com/v1',
     kind: 'Report',
     metadata: runtime.copyMetadataOf(from),
-    spec: reportSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = reportSpecFromHub(from.spec);
+  return to;
 }
 
 function reportSpecToHub(from: v1.ReportSpec): hub.ReportSpec {

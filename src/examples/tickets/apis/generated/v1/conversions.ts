@@ -5,16 +5,19 @@ import type * as hub from '../../v1/types.js';
 import type * as v1 from '../../v1/types.js';
 
 export function ticketToHub(from: v1.Ticket & runtime.VersionedObject): hub.Ticket {
-  return { metadata: runtime.copyMetadataOf(from), spec: ticketSpecToHub(from.spec) };
+  const to = runtime.unfinished<hub.Ticket>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = ticketSpecToHub(from.spec);
+  return to;
 }
 
 export function ticketFromHub(from: hub.Ticket): v1.Ticket & runtime.VersionedObject {
-  return {
+  const to = runtime.unfinished<v1.Ticket & runtime.VersionedObject>({
     apiVersion: 'helpdesk.example.com/v1',
     kind: 'Ticket',
     metadata: runtime.copyMetadataOf(from),
-    spec: ticketSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = ticketSpecFromHub(from.spec);
+  return to;
 }
 
 function ticketSpecToHub(from: v1.TicketSpec): hub.TicketSpec {

@@ -4,7 +4,8 @@ import * as runtime from '../../../../../apiserver/runtime.js';
 import type * as hub from '../../v1/types.js';
 
 export function copyWorkerPool(from: hub.WorkerPool): hub.WorkerPool {
-  const to: hub.WorkerPool = { metadata: runtime.copyMetadataOf(from), spec: copyWorkerPoolSpec(from.spec) };
+  const to = runtime.unfinished<hub.WorkerPool>({ metadata: runtime.copyMetadataOf(from) });
+  if (runtime.isPresent(from.spec)) to.spec = copyWorkerPoolSpec(from.spec);
   if (from.status !== undefined) to.status = copyWorkerPoolStatus(from.status);
   return to;
 }

@@ -14,12 +14,12 @@ export function workerPoolToHub(from: v1.WorkerPool & runtime.VersionedObject): 
 }
 
 export function workerPoolFromHub(from: hub.WorkerPool): v1.WorkerPool & runtime.VersionedObject {
-  const to: v1.WorkerPool & runtime.VersionedObject = {
+  const to = runtime.unfinished<v1.WorkerPool & runtime.VersionedObject>({
     apiVersion: 'workers.example.com/v1',
     kind: 'WorkerPool',
     metadata: runtime.copyMetadataOf(from),
-    spec: workerPoolSpecFromHub(from.spec),
-  };
+  });
+  if (runtime.isPresent(from.spec)) to.spec = workerPoolSpecFromHub(from.spec);
   if (from.status !== undefined) to.status = workerPoolStatusFromHub(from.status);
   return to;
 }
