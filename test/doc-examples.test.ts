@@ -33,6 +33,7 @@ const MAIN_EXPORTS = {
     'startInProcessServer',
     'startTwin',
   ],
+  'pizza-apiserver/core': ['addQuantities', 'selectorToString'],
   'pizza-apiserver/client': [
     'ApiError',
     'ClusterClient',
