@@ -115,7 +115,7 @@ certManager:
   # Empty ships a CA. An issuer of yours must put ca.crt in the Secret.
   issuerRef: {}
 
-# A ServiceMonitor and alerts, for the Prometheus Operator.
+# A ServiceMonitor, a PodMonitor for the controller, and alerts, for the Prometheus Operator.
 monitoring:
   enabled: false
   # Those that your Prometheus selects by.

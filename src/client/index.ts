@@ -20,7 +20,8 @@ export type { ApplyOptions, PatchOptions, WriteOptions } from './typed/write-met
 export type { Clock } from './controller/clock.js';
 export { setCondition, type Condition } from '../machinery/meta/condition.js';
 export type { CacheReader } from './controller/cache.js';
-export { defineController, type ControllerBuilder, type Reconciler } from './controller/define-controller.js';
+export { defineController, type ControllerBuilder } from './controller/define-controller.js';
+export type { Reconciler } from './controller/plan.js';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './controller/finalizers.js';
 export { controllerOf, isControlledBy, withOwner } from './controller/ownership.js';
 export {

@@ -57,19 +57,24 @@ export const queryFlag = (query: URLSearchParams, name: string): boolean =>
   !['false', '0'].includes(query.get(name)?.toLowerCase() ?? 'false');
 
 /** `target` is the path and the query, as sent. Throws 400 if the path cannot be read. */
-export function parseRequestInfo(method: string, target: string): RequestInfo {
+export function parseRequestInfo(method: string, target: string, servesCoreGroup = false): RequestInfo {
   const queryAt = target.includes('?') ? target.indexOf('?') : target.length;
   const path = decodePath(target.slice(0, queryAt));
   const query = new URLSearchParams(target.slice(queryAt));
 
-  const [prefix, group, version, ...segments] = path.replace(/\/$/, '').slice(1).split('/');
-  if (prefix !== 'apis' || !group || !version || segments.length === 0 || segments.includes('')) {
+  const [prefix, ...segments] = path.replace(/\/$/, '').slice(1).split('/');
+  const isCore = servesCoreGroup && prefix === 'api';
+  const group = isCore ? '' : (segments.shift() ?? '');
+  const version = segments.shift();
+  if (!(isCore || (prefix === 'apis' && group)) || !version || segments.length === 0 || segments.includes('')) {
     return { kind: 'non-resource', verb: method.toLowerCase(), path, query };
   }
 
   const hasWatchPrefix = segments[0] === 'watch' && segments.length > 1 && method === 'GET';
   if (hasWatchPrefix) segments.shift();
-  const namespace = segments[0] === 'namespaces' && segments.length > 2 ? segments.splice(0, 2)[1] : undefined;
+  const isNamespaceStatus = isCore && segments[2] === 'status';
+  const namespace =
+    segments[0] === 'namespaces' && segments.length > 2 && !isNamespaceStatus ? segments.splice(0, 2)[1] : undefined;
   const [resource = '', name = '', subresource = '', ...rest] = segments;
 
   let verb = VERBS.get(method)?.[name ? 'item' : 'collection'] ?? '';

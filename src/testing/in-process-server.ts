@@ -5,9 +5,11 @@ import { selfSignedFiles } from '../apiserver/certificates/self-signed.js';
 import type { ApiDefinition } from '../apiserver/server/api-definition.js';
 import { flagName, servingFlags, type FlagTexts } from '../apiserver/server/flag-values.js';
 import { adminKubeconfigIn, adminToken } from '../apiserver/server/hosts/admin-files.js';
+import type { Host, HostSetup } from '../apiserver/server/hosts/host.js';
 import { DEFAULT_OPTIONS } from '../apiserver/server/options.js';
 import { startServer } from '../apiserver/server/server.js';
 import type { ClusterClient } from '../client/cluster-client.js';
+import type { Flag } from '../machinery/flag.js';
 import { silentLogger, type Logger } from '../machinery/logger.js';
 import { HttpsClient } from './control-plane/https-client.js';
 import { LOOPBACK } from './control-plane/ports.js';
@@ -55,24 +57,44 @@ const ERRORS_ONLY: Logger = { ...silentLogger, error: (fields, message) => conso
  * await server.stop();
  * ```
  */
-export function startInProcessServer(
-  api: ApiDefinition,
-  { storage = 'memory:', maxObjectBytes, flags = {}, cluster, log = ERRORS_ONLY }: InProcessOptions = {},
-): Promise<InProcessServer> {
+export function startInProcessServer(api: ApiDefinition, options: InProcessOptions = {}): Promise<InProcessServer> {
   const teardown = new Teardown();
   return teardown.ifFails(async () => {
-    const unknown = Object.keys(flags).find((name) => !servingFlags(api).map(flagName).includes(name));
-    if (unknown !== undefined) throw new Error(`${unknown} is not among the definition's flags`);
-    const certDir = await mkdtemp(join(tmpdir(), 'apiserver-'));
-    teardown.add(() => rm(certDir, { recursive: true, force: true }));
-    const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort: 0, certDir, storage };
-    const { signal } = new AbortController();
-    const within = { log, recent: undefined, signal, standIn: cluster };
-    const server = await startServer(api, { ...options, maxObjectBytes, flags }, within);
-    teardown.add(() => server.close());
-
-    const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');
-    const client = new HttpsClient({ port: server.port, ca, admin: { token: await adminToken(certDir) } });
-    return { client, kubeconfig: adminKubeconfigIn(certDir), stop: () => teardown.run() };
+    refuseUnknownFlags(options.flags ?? {}, servingFlags(api));
+    return serveInProcess(api, options, { teardown, certDir: await makeCertDir(teardown), securePort: 0 });
   });
+}
+
+export function refuseUnknownFlags(given: FlagTexts, flags: readonly Flag<unknown>[]): void {
+  const unknown = Object.keys(given).find((name) => !flags.map(flagName).includes(name));
+  if (unknown !== undefined) throw new Error(`${unknown} is not among the definition's flags`);
+}
+
+export async function makeCertDir(teardown: Teardown): Promise<string> {
+  const certDir = await mkdtemp(join(tmpdir(), 'apiserver-'));
+  teardown.add(() => rm(certDir, { recursive: true, force: true }));
+  return certDir;
+}
+
+interface Place {
+  readonly teardown: Teardown;
+  readonly certDir: string;
+  readonly securePort: number;
+  readonly openHost?: (setup: HostSetup) => Promise<Host>;
+}
+
+export async function serveInProcess(
+  api: ApiDefinition,
+  { storage = 'memory:', maxObjectBytes, flags = {}, cluster, log = ERRORS_ONLY }: InProcessOptions,
+  { teardown, certDir, securePort, openHost }: Place,
+): Promise<InProcessServer> {
+  const options = { ...DEFAULT_OPTIONS, standalone: true, bindAddress: LOOPBACK, securePort, certDir, storage };
+  const { signal } = new AbortController();
+  const within = { log, recent: undefined, signal, standIn: cluster, openHost };
+  const server = await startServer(api, { ...options, maxObjectBytes, flags }, within);
+  teardown.add(() => server.close());
+
+  const ca = await readFile(selfSignedFiles(certDir).certFile, 'utf8');
+  const client = new HttpsClient({ port: server.port, ca, admin: { token: await adminToken(certDir) } });
+  return { client, kubeconfig: adminKubeconfigIn(certDir), stop: () => teardown.run() };
 }

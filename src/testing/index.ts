@@ -12,6 +12,7 @@ export {
   type BackendContractOptions,
   type DatabaseUnderTest,
 } from './backend-contract/suite.js';
+export { startInProcessCluster, type InProcessCluster } from './in-process-cluster/in-process-cluster.js';
 export { startInProcessServer, type InProcessOptions, type InProcessServer } from './in-process-server.js';
 export { runLocalCluster, type LocalClusterOptions } from './local-cluster.js';
 export { narrow, type Narrowing } from './roundtrip/generators/objects.js';

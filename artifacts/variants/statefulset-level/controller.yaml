@@ -73,6 +73,7 @@ spec:
             - --leader-elect-resource-namespace=pizza-apiserver
             - --leader-elect-resource-name=pizza-apiserver-controller
             - --health-probe-bind-address=:8081
+            - --metrics-bind-address=:8080
           env:
             # Half of the memory limit: objects' bytes and buffers are outside the heap.
             - name: NODE_OPTIONS
@@ -80,6 +81,8 @@ spec:
           ports:
             - name: health
               containerPort: 8081
+            - name: metrics
+              containerPort: 8080
           startupProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 2

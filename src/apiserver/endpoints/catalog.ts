@@ -1,6 +1,7 @@
 import type { VersionCodec } from '../../machinery/codec/version-codec.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { compareVersions } from '../../machinery/scheme/scheme.js';
+import { apiVersionOf } from '../../machinery/scheme/object-type.js';
 import type { ServedResource } from '../registry/verbs.js';
 
 export interface ResourceInVersion {
@@ -30,7 +31,7 @@ export function catalogOf(resources: readonly ServedResource[]): ServedGroup[] {
     const versions = names.map((name) => ({
       group,
       name,
-      apiVersion: `${group}/${name}`,
+      apiVersion: apiVersionOf(group, name),
       resources: inGroup.filter(({ codec }) => codec.version.name === name),
     }));
     return { name: group, versions };

@@ -1,18 +1,23 @@
 import { createHash } from 'node:crypto';
 import { originalOf, type Kind } from '../../machinery/scheme/kind.js';
+import { rootPathOf } from '../../machinery/scheme/object-type.js';
 import type { Verbs } from '../registry/verbs.js';
 import { groupVersionKind, type ResourceInVersion, type ServedGroup, type ServedVersion } from './catalog.js';
 import { covers, parseAccept } from './request/media-types.js';
 import { fixedDocument, type PathHandler } from './response/fixed-document.js';
 import { verbsOf } from './verbs/verb-table.js';
 
+export const CORE_VERSIONS = { kind: 'APIVersions', versions: ['v1'], serverAddressByClientCIDRs: [] };
+
 /** These never touch the store: while the aggregator's probe of one fails, no namespace in the cluster can be deleted. */
 export function discoveryPaths(catalog: readonly ServedGroup[]): Map<string, PathHandler> {
-  const paths = new Map([['/apis', rootHandler(catalog)]]);
+  const paths = new Map([['/apis', rootHandler(catalog.filter(({ name }) => name !== ''))]]);
   for (const group of catalog) {
-    paths.set(`/apis/${group.name}`, fixedDocument(apiGroup(group)).send);
+    // Only the test kit serves the core group.
+    if (group.name === '') paths.set('/api', fixedDocument(CORE_VERSIONS).send);
+    else paths.set(`/apis/${group.name}`, fixedDocument(apiGroup(group)).send);
     for (const version of group.versions)
-      paths.set(`/apis/${version.apiVersion}`, fixedDocument(apiResourceList(version)).send);
+      paths.set(rootPathOf(version.apiVersion), fixedDocument(apiResourceList(version)).send);
   }
   return paths;
 }

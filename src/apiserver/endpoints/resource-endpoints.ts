@@ -7,6 +7,7 @@ import {
   verbNotSupported,
 } from '../../machinery/errors/status.js';
 import type { ResourceRequestInfo } from '../../machinery/request-info.js';
+import { apiVersionOf } from '../../machinery/scheme/object-type.js';
 import type { ResourceInVersion, ServedGroup } from './catalog.js';
 import type { Filter } from './exchange.js';
 import type { EndpointServices } from './verbs/resource-request.js';
@@ -29,7 +30,7 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
   return (exchange) => {
     const { info } = exchange;
     if (info.kind !== 'resource') return undefined;
-    const served = routes.get(`${info.group}/${info.version}/${info.resource}`);
+    const served = routes.get(`${apiVersionOf(info.group, info.version)}/${info.resource}`);
     if (served === undefined || info.rest.length > 0) throw pathNotFound();
     const { resource, codec } = served;
     const { namespace, name, subresource } = info;

@@ -159,13 +159,14 @@ function fixedPaths(api: ApiDefinition, catalog: readonly ServedGroup[], deps: H
 }
 
 /** Reads the method and the URL once, so that what is authorized is what is served. */
-export const requestInfo =
-  (resources: readonly ServedResource[] = []): Filter =>
-  (exchange) => {
+export function requestInfo(resources: readonly ServedResource[] = []): Filter {
+  const servesCoreGroup = resources.some(({ kind }) => kind.group === '');
+  return (exchange) => {
     const { method = '', url = '' } = exchange.request;
-    const info = parseRequestInfo(method, url);
+    const info = parseRequestInfo(method, url, servesCoreGroup);
     exchange.info = info.kind === 'resource' && follows(info, resources) ? { ...info, follows: true } : info;
   };
+}
 
 /** Only where the parameter is declared, or it would take any request past the limits on time and load. */
 function follows(info: ResourceRequestInfo, resources: readonly ServedResource[]): boolean {

@@ -29,6 +29,7 @@ import { RequestsInFlight } from './filters/track-in-flight.js';
 import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import { apiHandler } from './handler.js';
 import { clusterHost } from './hosts/cluster-host.js';
+import type { Host, HostSetup } from './hosts/host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
 import { listen, type Listener, type ListenOptions } from './listener/listen.js';
 import { openStore, refuseStranding } from './open-store.js';
@@ -51,6 +52,8 @@ export interface Process extends ServerLog {
   readonly signal: AbortSignal;
   /** What the API's own code asks in place of the host's cluster. */
   readonly standIn?: ClusterClient | undefined;
+  /** By default a cluster's, or with `--standalone` that of a server alone. */
+  readonly openHost?: ((setup: HostSetup) => Promise<Host>) | undefined;
 }
 
 /** Resolves once the server listens. */
@@ -72,11 +75,11 @@ export async function runSteps(steps: (closers: Closers) => Promise<number>): Pr
 async function start(
   api: ApiDefinition,
   options: ServerOptions,
-  { log, recent, signal, standIn }: Process,
+  { log, recent, signal, standIn, openHost = options.standalone ? standaloneHost : clusterHost }: Process,
   closers: Closers,
 ): Promise<number> {
   const flag = readFlags(api.name, servingFlags(api), options.flags);
-  const host = await (options.standalone ? standaloneHost : clusterHost)({ api, options, log, signal, closers });
+  const host = await openHost({ api, options, log, signal, closers });
   const { certificates } = host;
   const client = standIn ?? host.cluster?.client ?? (await absentCluster(STANDS_ALONE));
   const own = await startDependencies(api.dependencies ?? [], { cluster: client, flag, log, signal, closers });

@@ -1,6 +1,6 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Named } from '../typed/endpoint.js';
-import type { Target } from './reconcile-loop.js';
+import { keyOf, type Target } from './reconcile-loop.js';
 import type { SharedInformer } from './shared-informers.js';
 
 interface Ahead<T> {
@@ -8,8 +8,6 @@ interface Ahead<T> {
   /** The resourceVersions that lead up to it. */
   readonly replaced: ReadonlySet<string | undefined>;
 }
-
-const keyOf = ({ metadata }: VersionedObject): string => `${metadata.namespace ?? ''}/${metadata.name ?? ''}`;
 
 /**
  * An informer's objects, with the controller's own writes that it has yet to hear of. Otherwise a reconcile could take
@@ -27,8 +25,8 @@ export class OwnWrites<T extends VersionedObject> {
     });
   }
 
-  get({ name, namespace }: Target): Named<T> | undefined {
-    return this.#ahead.get(`${namespace}/${name}`)?.object ?? this.#informer.get(name, namespace);
+  get(metadata: Target): Named<T> | undefined {
+    return this.#ahead.get(keyOf({ metadata }))?.object ?? this.#informer.get(metadata.name, metadata.namespace);
   }
 
   /** The write must have been conditional on `before`, so that no state lies between the two. */

@@ -54,6 +54,8 @@ export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' |
   readonly signal: AbortSignal;
 }
 
+export const keyOf = ({ metadata }: NamedObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
+
 type Source<T> = Pick<Informer<T>, 'addHandler' | 'whenSynced'>;
 
 /** Reconciles the objects that a change to another one affects. */
@@ -115,7 +117,7 @@ export async function runReconcileLoop(options: ReconcileLoopOptions): Promise<v
   setMaxListeners(0, signal);
   onAbort(signal, () => queue.close());
 
-  const enqueue = ({ metadata }: NamedObject) => queue.add(`${metadata.namespace ?? ''}/${metadata.name}`);
+  const enqueue = (object: NamedObject) => queue.add(keyOf(object));
   const undo = [onAbort(options.signal, () => stopping.abort()), ...triggers.map((each) => each.subscribe(enqueue))];
   try {
     await Promise.all(triggers.map((each) => each.whenSynced(signal)));

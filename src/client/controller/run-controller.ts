@@ -2,13 +2,20 @@ import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { groupOf, type ObjectType } from '../../machinery/scheme/object-type.js';
 import type { Named } from '../typed/endpoint.js';
 import { ControllerCache } from './cache.js';
-import type { ControllerPlan, Reconciler } from './define-controller.js';
 import type { ControllerContext } from './definition.js';
 import { hasFinalizer } from './finalizers.js';
 import { OwnWrites } from './own-writes.js';
 import { controllerOf } from './ownership.js';
+import type { ControllerPlan, Reconciler } from './plan.js';
 import { anyOf, type Predicate } from './predicates.js';
-import { affectedBy, runReconcileLoop, type ReconcileResult, type Target, type Trigger } from './reconcile-loop.js';
+import {
+  affectedBy,
+  keyOf,
+  runReconcileLoop,
+  type ReconcileResult,
+  type Target,
+  type Trigger,
+} from './reconcile-loop.js';
 import { Subject } from './reconciliation.js';
 import type { SharedInformer } from './shared-informers.js';
 
@@ -105,5 +112,7 @@ const trigger = <T extends VersionedObject>(
     const passes = isReplaced
       ? when({ before, after: undefined }) || when({ before: undefined, after })
       : when({ before, after });
-    return passes ? [before, after].flatMap((object) => (object ? affected(object) : [])) : [];
+    const objects = passes ? [before, after].flatMap((object) => (object ? affected(object) : [])) : [];
+    // An idle worker takes a key at once, so one that came twice would be reconciled twice.
+    return [...new Map(objects.map((object) => [keyOf(object), object])).values()];
   });

@@ -1,5 +1,6 @@
 import { isRecord } from '../../machinery/json.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
+import { rootPathOf } from '../../machinery/scheme/object-type.js';
 import type { Call, ClusterClient } from '../cluster-client.js';
 import { stringAt } from '../fields.js';
 
@@ -34,11 +35,10 @@ export class Endpoint<T extends VersionedObject> {
   readonly path: string;
 
   constructor(cluster: ClusterClient, type: ResourceType, namespace?: string) {
-    const root = type.apiVersion.includes('/') ? '/apis' : '/api';
     const scope = namespace === undefined ? '' : `/namespaces/${segment('namespace', namespace)}`;
     this.cluster = cluster;
     this.type = type;
-    this.path = `${root}/${type.apiVersion}${scope}/${type.plural}`;
+    this.path = `${rootPathOf(type.apiVersion)}${scope}/${type.plural}`;
   }
 
   pathOf(name = '', subresource?: string): string {

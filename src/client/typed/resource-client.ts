@@ -65,7 +65,7 @@ export function clusterScoped(cluster: ClusterClient, type: ResourceType): unkno
 }
 
 /**
- * The typed client of a namespaced kind that neither the generator nor `pizza-apiserver/core` knows. `T` is a type of
+ * The typed client of a namespaced kind that neither the generator nor the entry point `/core` knows. `T` is a type of
  * your own, or one of @kubernetes/client-node's, whose times are then read as strings.
  *
  * @example

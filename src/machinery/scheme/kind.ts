@@ -26,6 +26,8 @@ export interface Kind<Hub extends HubObject = HubObject> {
   readonly original?: Kind<Hub>;
   /** Set on a kind that a CRD defines. Where a CRD and a built-in kind differ, it behaves as the CRD would. */
   readonly crd?: CustomResourceDefinition;
+  /** @internal An update may leave out the resourceVersion, as for most of the kinds that the test kit stands in for. */
+  readonly allowsUnconditionalUpdate?: boolean;
   copy(object: Hub): Hub;
 }
 

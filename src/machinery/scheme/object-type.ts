@@ -1,7 +1,7 @@
 import type { VersionedObject } from '../meta/types.js';
 
 /**
- * A kind in one version, as a value that clients and controllers take. `pizza-apiserver/core` has one for each built-in
+ * A kind in one version, as a value that clients and controllers take. The entry point `/core` has one for each built-in
  * kind, and the generated `client.ts` for each of your own.
  */
 export interface ObjectType<T extends VersionedObject = VersionedObject, IsNamespaced extends boolean = boolean> {
@@ -16,3 +16,9 @@ export interface ObjectType<T extends VersionedObject = VersionedObject, IsNames
 /** Empty for the core group. */
 export const groupOf = ({ apiVersion }: Pick<ObjectType, 'apiVersion'>): string =>
   apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+
+export const apiVersionOf = (group: string, version: string): string => (group ? `${group}/${version}` : version);
+
+/** Where a group version is served, such as `/apis/apps/v1` or `/api/v1`. */
+export const rootPathOf = (apiVersion: string): string =>
+  `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;

@@ -1,5 +1,8 @@
 import { expect } from 'chai';
+import { clientFor } from '../../../src/client/index.js';
+import { operator, operatorScenario } from '../../client/controller/operator-scenario.js';
 import { PROTOBUF } from '../../support/protobuf.js';
+import { accountFor, connectAs, runHere } from '../support/controllers.js';
 import { eventually, plane, programs, server, usePrograms } from '../support/index.js';
 import { gone, HOLD, ownedBy } from '../support/owners.js';
 import { mergePatch, pizza, topping, TOPPINGS, useRestaurant } from '../support/restaurant.js';
@@ -27,6 +30,19 @@ describe('kube-controller-manager', () => {
   after('stop the controllers', async () => {
     await controllers?.stop();
     await server.restart();
+  });
+
+  describe('with an operator', () => {
+    let client, stop;
+    before(async () => {
+      client = await connectAs(plane.admin);
+      stop = await runHere([operator], await accountFor([operator]));
+    });
+    after(async () => {
+      await stop?.();
+      client?.close();
+    });
+    operatorScenario(() => ({ client, clientFor: (type) => clientFor(client, type) }));
   });
 
   describe('garbage collector', () => {

@@ -321,7 +321,9 @@ describe('the manifests', function () {
     before('add the stand-ins, and a namespace for each level', async () => {
       [plane, cache] = [cluster.plane, scratch()];
       await Promise.all(['Certificate', 'Issuer'].map((kind) => standIn(['cert-manager.io', kind])));
-      await Promise.all(['ServiceMonitor', 'PrometheusRule'].map((kind) => standIn(['monitoring.coreos.com', kind])));
+      await Promise.all(
+        ['ServiceMonitor', 'PodMonitor', 'PrometheusRule'].map((kind) => standIn(['monitoring.coreos.com', kind])),
+      );
       for (const name of ['privileged', 'baseline', 'restricted']) {
         const labels = { 'pod-security.kubernetes.io/enforce': name };
         await plane.client.requestOk('/api/v1/namespaces', { body: { metadata: { name, labels } } });

@@ -33,6 +33,7 @@ spec:
             - --leader-elect-resource-namespace={{ .Values.namespace.name }}
             - --leader-elect-resource-name=pizza-apiserver-controller
             - --health-probe-bind-address=:8081
+            - --metrics-bind-address=:8080
             {{- range .Values.controller.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -41,6 +42,8 @@ spec:
           ports:
             - name: health
               containerPort: 8081
+            - name: metrics
+              containerPort: 8080
           startupProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 2
@@ -56,4 +59,21 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
             failureThreshold: 3
+{{- if .Values.monitoring.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: pizza-apiserver-controller
+  {{- include "pizza.metadata" . | nindent 2 }}
+    {{- with .Values.monitoring.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "pizza.controllerLabels" . | nindent 6 }}
+  podMetricsEndpoints:
+    - port: metrics
+{{- end }}
 {{- end }}

@@ -1,6 +1,7 @@
 import type { VersionCodec } from '../../../machinery/codec/version-codec.js';
 import { PROTOBUF_MEDIA_TYPE } from '../../../machinery/protobuf/envelope.js';
 import { META_PREFIX } from '../../../machinery/scheme/schema.js';
+import { rootPathOf } from '../../../machinery/scheme/object-type.js';
 import type { Verbs } from '../../registry/verbs.js';
 import { groupVersionKind, type ResourceInVersion, type ServedVersion } from '../catalog.js';
 import { bodyParsers } from '../request/body.js';
@@ -130,7 +131,11 @@ function resourcePaths({ resource, codec }: ResourceInVersion): PathItem[] {
       return { ...signature, common, produces };
     });
     const inPath = [parameters.NAMESPACE, parameters.NAME].filter(({ name }) => path.includes(`{${name}}`));
-    return { path: `/apis/${version.apiVersion}/${path}`, parameters: [...inPath, parameters.PRETTY], operations };
+    return {
+      path: `${rootPathOf(version.apiVersion)}/${path}`,
+      parameters: [...inPath, parameters.PRETTY],
+      operations,
+    };
   }
 
   const collection = kind.namespaced ? `namespaces/{namespace}/${kind.plural}` : kind.plural;

@@ -1,3 +1,4 @@
+import { rootPathOf } from '../../../machinery/scheme/object-type.js';
 import type { ServedGroup } from '../catalog.js';
 import { fixedDocument, type FixedDocument, type PathHandler } from '../response/fixed-document.js';
 import { openApiV2 } from './v2.js';
@@ -13,7 +14,7 @@ export function openApiPaths(catalog: readonly ServedGroup[], info: ApiInfo): Ma
   const versions = catalog.flatMap((group) => group.versions);
   const v2 = onDemand(() => openApiV2(versions, info));
   const v3 = versions.map(
-    (version) => [`apis/${version.apiVersion}`, onDemand(() => openApiV3(version, info))] as const,
+    (version) => [rootPathOf(version.apiVersion).slice(1), onDemand(() => openApiV3(version, info))] as const,
   );
   const index = onDemand(() => ({
     paths: Object.fromEntries(

@@ -106,6 +106,7 @@ export function checkUid({ codec, name }: Call, { uid }: ObjectMeta, live: Objec
 function checkResourceVersion(call: Call, { resourceVersion = '' }: ObjectMeta, live: ObjectMeta): void {
   if (resourceVersion === live.resourceVersion) return;
   if (Number(resourceVersion) !== 0) throw modifiedMeanwhile(call);
+  if (call.codec.kind.allowsUnconditionalUpdate) return;
   // Kubernetes names the resource here, where every other 422 names the kind.
   const { group, plural } = call.codec.kind;
   throw invalid({ group, name: plural }, call.name, [

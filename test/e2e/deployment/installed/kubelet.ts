@@ -15,7 +15,10 @@ const MERGE_PATCH = { method: 'PATCH', headers: { 'content-type': 'application/m
 /** By container: the arguments that make it listen on an address and port. The last one names the port. */
 const LISTEN = {
   server: (address, port) => [`--bind-address=${address}`, `--secure-port=${port}`],
-  controller: (address, port) => [`--health-probe-bind-address=${address}:${port}`],
+  controller: (address, port) => [
+    `--metrics-bind-address=${address}:0`,
+    `--health-probe-bind-address=${address}:${port}`,
+  ],
 };
 
 /**
