@@ -80,6 +80,11 @@ module.exports = {
       { path: '^src/client/' },
       { path: '^src/', pathNot: '^src/(client|core|machinery)/' },
     ),
+    rule(
+      'scheduler-builds-on-the-client',
+      { path: '^src/scheduler/' },
+      { path: '^src/', pathNot: '^src/(client|core|machinery|scheduler)/' },
+    ),
     rule('server-never-loads-tools', { pathNot: TOOLS }, { path: TOOLS, pathNot: '^src/scaffold/commands\\.ts$' }),
     rule('server-needs-no-compiler', { pathNot: TOOLS }, { path: 'node_modules/(typescript|prettier)/' }),
     rule(
@@ -95,7 +100,7 @@ module.exports = {
         pathNot: [
           '^src/(restaurant|examples)/',
           '^src/apiserver/(index|runtime)\\.ts$',
-          '^src/client/index\\.ts$',
+          '^src/(client|scheduler)/index\\.ts$',
           '^src/core/(index|runtime)\\.ts$',
           '^src/scaffold/commands\\.ts$',
         ],

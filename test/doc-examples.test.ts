@@ -30,13 +30,17 @@ const MAIN_EXPORTS = {
     'roundtripFuzz',
     'runLocalCluster',
     'startControlPlane',
+    'startInProcessCluster',
     'startInProcessServer',
     'startTwin',
   ],
   'pizza-apiserver/core': ['addQuantities', 'selectorToString'],
+  'pizza-apiserver/scheduler': ['defineScheduler'],
   'pizza-apiserver/client': [
     'ApiError',
+    'clientFor',
     'ClusterClient',
+    'defineController',
     'EventRecorder',
     'Informer',
     'namespaced',
@@ -96,6 +100,8 @@ describe('the doc comments', function () {
     mkdirSync(join(project, 'node_modules'));
     symlinkSync(inCheckout(), join(project, 'node_modules/pizza-apiserver'));
     symlinkSync(inCheckout('node_modules/@types'), join(project, 'node_modules/@types'));
+    symlinkSync(inCheckout('node_modules/@kubernetes'), join(project, 'node_modules/@kubernetes'));
+    cpSync(inCheckout('test/fixtures/client-types.ts'), join(project, 'src/client-types.ts'));
     await runOrThrow([process.execPath, inCheckout('dist/main.js'), 'generate'], { cwd: project });
 
     // A compiler error then names the file that the example came from.
