@@ -37,17 +37,19 @@ interface Session {
 async function dev(folders: readonly string[], { manifests }: { manifests: string }): Promise<void> {
   const name = namespaceOf(manifests);
   const ended = new AbortController();
-  const plane: ControlPlane = await startControlPlane({
+  let isClusterUp = () => false;
+  const plane = await startControlPlane({
     dir: stateDirOf(name),
     progress: console.error,
     onCrash(error) {
       console.error(`error: ${error.message}`);
       // A save cures a crash of the project's own programs.
-      if (plane.kubeApiserver.pid !== undefined) return;
+      if (isClusterUp()) return;
       process.exitCode = 1;
       ended.abort();
     },
   });
+  isClusterUp = () => plane.kubeApiserver.pid !== undefined;
   try {
     const server = await plane.startServer({ name, command: PROGRAM, logsToTerminal: true, startsLater: true });
     // Until here a signal ends this process at once, and its children with it. `on`, as npm repeats the terminal's.

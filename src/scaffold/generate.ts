@@ -31,6 +31,8 @@ export const generateCommand = (): Command =>
     )
     .action(generate);
 
+const apiIn = (folder: string) => ({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
+
 function foldersFor(named: readonly string[], { manifests }: GenerateOptions): string[] {
   // The manifests would unregister a group that was left out.
   const found = named.length === 0 || manifests !== undefined ? findApiFolders() : [];
@@ -46,7 +48,7 @@ async function addVersionTo(folders: readonly string[], asked: string): Promise<
     throw new Error(`say which group gets the version: ${folders.map((each) => `${each}/${name}`).join(' or ')}`);
   }
   const { addVersion } = await import('../codegen/add-version/add-version.js');
-  for (const path of addVersion(resolve(folder), name)) console.error(`wrote: ${relative('.', path)}`);
+  for (const path of addVersion(apiIn(folder), name)) console.error(`wrote: ${relative('.', path)}`);
 }
 
 /** Each folder holds one group. Throws once it has printed what is wrong. */
@@ -61,12 +63,7 @@ export async function generate(named: readonly string[], options: GenerateOption
 
   const apis: Api[] = [];
   const targets = folders.map((folder) => () => {
-    const output = generateApi({
-      folder,
-      runtime: `${library.name}/runtime`,
-      client: `${library.name}/client`,
-      acceptsBreaking,
-    });
+    const output = generateApi({ ...apiIn(folder), acceptsBreaking });
     apis.push(output.api);
     return output;
   });

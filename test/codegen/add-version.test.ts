@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { addVersion } from '../../src/codegen/add-version/add-version.js';
 import { structuralSchema } from '../../src/codegen/emit/crds.js';
 import { readApi } from '../../src/codegen/read/api.js';
-import { hubTypes, lampApi, types, useScratchApis } from './scratch-api.js';
+import { client, hubTypes, lampApi, runtime, types, useScratchApis } from './scratch-api.js';
 
 const LONE = {
   'v1/bulb.ts': 'export interface Bulb { /** @default "warm" */ tone: string }',
@@ -67,7 +67,7 @@ describe('adding a version', () => {
     it(`to ${form} makes the hub, leaves the old version as clients saw it, and starts the new one alike`, () => {
       const folder = create({ ...LONE, 'v1/types.ts': saved(LONE['v1/types.ts']) });
       const before = facesOf(folder, 'v1');
-      addVersion(folder, 'v2');
+      addVersion({ folder, runtime, client }, 'v2');
 
       expect(facesOf(folder, 'v1')).to.deep.equal(before);
       expect(facesOf(folder, 'v2')).to.deep.equal(before);
@@ -83,7 +83,7 @@ describe('adding a version', () => {
 
   it("keeps the old version's exports, and gives the new one its hand-written defaults", async () => {
     const folder = create(LONE);
-    addVersion(folder, 'v2');
+    addVersion({ folder, runtime, client }, 'v2');
     expect(await import(join(folder, 'v1/types.ts'))).to.include({ MAX_WATTS: 100 });
     const lamp = {};
     (await load(folder)).kinds.Lamp.versions[0].setDefaults(lamp);
@@ -92,8 +92,8 @@ describe('adding a version', () => {
 
   it('to an API with a hub marks where its objects are stored, once', () => {
     const folder = create(lampApi('a: string'));
-    addVersion(folder, 'v2');
-    addVersion(folder, 'v3');
+    addVersion({ folder, runtime, client }, 'v2');
+    addVersion({ folder, runtime, client }, 'v3');
     const [{ storageVersion, versions }] = readApi(folder).kinds;
     expect([storageVersion, versions.length]).to.deep.equal(['v1', 3]);
   });
@@ -115,7 +115,7 @@ describe('adding a version', () => {
     it(`changes nothing after ${what}`, () => {
       const folder = create(files);
       const before = filesIn(folder);
-      expect(() => addVersion(folder, name)).to.throw(complaint);
+      expect(() => addVersion({ folder, runtime, client }, name)).to.throw(complaint);
       expect(filesIn(folder)).to.deep.equal(before);
     });
   }

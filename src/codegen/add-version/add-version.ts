@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { VERSION_NAME } from '../../machinery/scheme/scheme.js';
+import { generateApi, type ApiOptions } from '../generate.js';
 import { fieldNamed, type Api, type Version } from '../model.js';
 import { conversionName } from '../names.js';
 import { readApi } from '../read/api.js';
@@ -19,7 +20,8 @@ const CONVERSIONS_NOTE = `// The generator converts each field that the hub has 
  * Adds a version that starts as a copy of the hub, and gives a lone version's types to a new hub first. Objects stay in
  * the version that they are stored in. Gives the files that it wrote; after a failure, every file is as it was.
  */
-export function addVersion(folder: string, name: string): string[] {
+export function addVersion(options: ApiOptions, name: string): string[] {
+  const folder = resolve(options.folder);
   if (!VERSION_NAME.test(name)) throw new Error(`${name} is not a version's name, such as v1, v2beta1 or v1alpha3`);
   if (existsSync(join(folder, name))) throw new Error(`${relative('.', join(folder, name))} already exists`);
   const api = readApi(folder);
@@ -32,8 +34,9 @@ export function addVersion(folder: string, name: string): string[] {
     const before = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
     if (text === before) return;
     const created = mkdirSync(dirname(path), { recursive: true });
+    if (created !== undefined) undo.unshift(() => rmSync(created, { recursive: true }));
     replace(path, text);
-    undo.unshift(() => (before === undefined ? rmSync(created ?? path, { recursive: true }) : replace(path, before)));
+    undo.unshift(() => (before === undefined ? rmSync(path) : replace(path, before)));
     written.push(path);
   }
 
@@ -46,7 +49,7 @@ export function addVersion(folder: string, name: string): string[] {
     if (lone && lone.handDefaulted.size > 0) {
       write(join(folder, name, 'defaults.ts'), `export * from '../${lone.name}/defaults.js';\n`);
     }
-    readApi(folder);
+    generateApi(options);
     return written;
   } catch (error) {
     for (const step of undo) step();
@@ -56,8 +59,13 @@ export function addVersion(folder: string, name: string): string[] {
 
 /** Whole or not at all. */
 function replace(path: string, text: string): void {
-  writeFileSync(`${path}.new`, text);
-  renameSync(`${path}.new`, path);
+  const draft = `${path}.new`;
+  try {
+    writeFileSync(draft, text);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** The version re-exports all that it had, so whatever imports it goes on working. */
