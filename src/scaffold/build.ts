@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { readControllerRbac } from './controller-rbac.js';
+import { controllerRbacReader } from './controller-rbac.js';
 import { foldersArgument, generate } from './generate.js';
 import { library } from './library.js';
 
@@ -19,11 +19,12 @@ export const buildCommand = (): Command =>
     .action(build);
 
 async function build(folders: readonly string[], { manifests, check, typecheck }: BuildOptions): Promise<void> {
+  const readRbac = controllerRbacReader();
   await generate(folders, { manifests, check });
   const { holds, ProjectCompiler, writeIfChanged } = await import('./compile.js');
   new ProjectCompiler().compile({ typecheck });
 
-  const { path, text } = await readControllerRbac(manifests);
+  const { path, text } = await readRbac(manifests);
   if (!check) writeIfChanged(path, text);
   else if (!holds(path, text)) throw new Error(`${path} does not match the controllers: run build`);
 }

@@ -2,6 +2,7 @@
 // imported only once in each, and since what the code opens then ends with the thread.
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { writeManifests } from '../machinery/codec/write-yaml.js';
 import type { Manifest } from '../testing/control-plane/apply.js';
@@ -11,9 +12,11 @@ import { MANIFEST_MARK, namespaceOf } from './api-manifests.js';
 const IMPORT_TIMEOUT_MS = 60_000;
 
 const IN_THREAD = `
-  const { parentPort, workerData: { library, project, namespace } } = require('node:worker_threads');
-  Promise.all([import(library), import(project)]).then(([{ controllerRbac }, { api }]) => {
-    if (api === undefined) throw new Error('src/api.ts must export its ApiDefinition as api');
+  const { parentPort, workerData: { library, project } } = require('node:worker_threads');
+  const loading = import(library);
+  parentPort.once('message', async (namespace) => {
+    const [{ controllerRbac }, { api }] = [await loading, await import(project)];
+    if (api === undefined) throw new Error('it must export its ApiDefinition as api');
     parentPort.postMessage(controllerRbac(api, { namespace }));
   });`;
 
@@ -24,25 +27,28 @@ export interface ControllerRbac {
   readonly text: string;
 }
 
-/** For the project as it was last compiled. */
-export async function readControllerRbac(manifests: string): Promise<ControllerRbac> {
+/** Starts to load the library. Call the result once, when the project has been compiled. */
+export function controllerRbacReader(): (manifests: string) => Promise<ControllerRbac> {
   const workerData = {
     library: new URL('../apiserver/index.js', import.meta.url).href,
     project: pathToFileURL(resolve('dist/src/api.js')).href,
-    namespace: namespaceOf(manifests),
   };
   const worker = new Worker(IN_THREAD, { eval: true, workerData });
-  const patience = setTimeout(() => void worker.terminate(), IMPORT_TIMEOUT_MS);
-  try {
-    const objects = await new Promise<Manifest[]>((resolve, reject) => {
-      worker.once('message', resolve);
-      worker.once('error', (cause) => reject(new Error(`cannot load src/api.ts: ${cause.stack ?? cause.message}`)));
-      worker.once('exit', () => reject(new Error('src/api.ts did not finish loading')));
-    });
+  const outcome = new Promise<Manifest[] | Error>((resolve) => {
+    worker.once('message', resolve);
+    worker.once('error', (cause) => resolve(new Error(`cannot load src/api.ts: ${inspect(cause)}`)));
+    worker.once('exit', () => resolve(new Error('src/api.ts did not finish loading')));
+  });
+  worker.unref();
+
+  return async (manifests) => {
+    worker.postMessage(namespaceOf(manifests));
+    const patience = setTimeout(() => void worker.terminate(), IMPORT_TIMEOUT_MS);
+    const objects = await outcome;
+    await worker.terminate();
+    clearTimeout(patience);
+    if (objects instanceof Error) throw objects;
     const text = `${MANIFEST_MARK.replace('API types', 'controllers')}\n${writeManifests(objects)}`;
     return { objects, path: join(manifests, 'controller-rbac.yaml'), text };
-  } finally {
-    clearTimeout(patience);
-    await worker.terminate();
-  }
+  };
 }

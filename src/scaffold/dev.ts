@@ -9,12 +9,16 @@ import { startControlPlane, type ControlPlane } from '../testing/control-plane/c
 import type { Daemon } from '../testing/control-plane/daemon.js';
 import { applyOnce, printWayIn, stateDirOf } from '../testing/local-cluster.js';
 import { namespaceOf } from './api-manifests.js';
-import { readControllerRbac } from './controller-rbac.js';
+import { controllerRbacReader } from './controller-rbac.js';
 import { foldersArgument, generate } from './generate.js';
 import { library } from './library.js';
 import { nextSave } from './saves.js';
 
-const PROGRAM = [process.execPath, resolve('dist/src/main.js')];
+const PROGRAM = [
+  process.execPath,
+  `--import=${new URL('standby.js', import.meta.url).href}`,
+  resolve('dist/src/main.js'),
+];
 const EXAMPLES = 'examples';
 
 export const devCommand = (): Command =>
@@ -67,6 +71,12 @@ async function followSaves(session: Session): Promise<never> {
   const { folders, manifests, name, plane, server } = session;
   const { ProjectCompiler, writeIfChanged } = await import('./compile.js');
   const compiler = new ProjectCompiler();
+  const standBy = () => {
+    server.process.standBy();
+    session.controller?.standBy();
+    return controllerRbacReader();
+  };
+  let readRbac = standBy();
   for (;;) {
     const [saved, started] = [nextSave(() => compiler.inputs), performance.now()];
     const elapsed = () => `${((performance.now() - started) / 1000).toFixed(1)} s`;
@@ -81,7 +91,7 @@ async function followSaves(session: Session): Promise<never> {
       await server.process.kill();
       // Both settle first, so that no start is still under way at the next save.
       const restarted = server.restart([], saved).then(() => console.log(`Serving the new build after ${elapsed()}`));
-      const rbac = readControllerRbac(manifests);
+      const rbac = readRbac(manifests);
       await Promise.allSettled([restarted, rbac]);
       await restarted;
       const { objects, path, text } = await rbac;
@@ -95,6 +105,7 @@ async function followSaves(session: Session): Promise<never> {
       const old = !isBuilt && server.process.pid !== undefined ? 'The last good build is still running. ' : '';
       if (!saved.aborted) console.error(`error: ${messageOf(error)}\n${old}Waiting for a save.`);
     }
+    if (isBuilt) readRbac = standBy();
     if (!saved.aborted) await once(saved, 'abort');
   }
 }

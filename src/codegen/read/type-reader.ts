@@ -9,7 +9,6 @@ import { withCoreSchema } from './core-types.js';
 import { readDoc } from './doc-comment.js';
 import {
   isKindBase,
-  isNamedObject,
   isNamedUnion,
   isSharedType,
   lineageOf,

@@ -27,6 +27,7 @@ export interface DaemonOptions {
 export class Daemon {
   readonly #options: DaemonOptions;
   #child: Child | undefined;
+  #standby: Child | undefined;
 
   constructor(options: DaemonOptions) {
     this.#options = options;
@@ -42,12 +43,18 @@ export class Daemon {
     return readFileSync(this.#options.logFile, 'utf8');
   }
 
+  /** @internal Spawns the process for the next start, which takes no further arguments. It must wait for its input to end. */
+  standBy(): void {
+    this.#standby ??= this.#spawn([]);
+  }
+
   /** Resolves when it is ready. A failure carries the end of its log, and leaves no process. */
   async start(extraArgs: readonly string[] = [], signal?: AbortSignal): Promise<void> {
     const { name, probe, onCrash } = this.#options;
     if (this.#child) throw new Error(`${name} is already running`);
-    const child = this.#spawn(extraArgs);
-    this.#child = child;
+    const child = this.#standby ?? this.#spawn(extraArgs);
+    [this.#child, this.#standby] = [child, undefined];
+    child.endInput();
 
     const gone = new AbortController();
     const ending = child.ended.then(({ code }) => `it ended with ${code}`, messageOf);
@@ -100,7 +107,11 @@ export class Daemon {
     mkdirSync(dirname(logFile), { recursive: true });
     const outputFd = openSync(logFile, 'w', 0o600);
     try {
-      return new Child([...command, ...extraArgs], { env, outputFd: logsToTerminal ? process.stderr.fd : outputFd });
+      return new Child([...command, ...extraArgs], {
+        env,
+        holdsInput: true,
+        outputFd: logsToTerminal ? process.stderr.fd : outputFd,
+      });
     } finally {
       closeSync(outputFd);
     }

@@ -12,6 +12,8 @@ const STOP_GRACE_MS = 15_000;
 export interface ChildOptions {
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;
+  /** Its input stays open until `endInput`. */
+  readonly holdsInput?: boolean;
   /** A file descriptor that takes both output streams, which are otherwise kept in memory. */
   readonly outputFd?: number;
   /** The program is killed after this long. */
@@ -34,7 +36,8 @@ export class Child {
   readonly #process: ChildProcess;
   readonly #output = { stdout: '', stderr: '' };
 
-  constructor(command: readonly string[], { env, input, outputFd, timeoutMs, cwd, user }: ChildOptions = {}) {
+  constructor(command: readonly string[], options: ChildOptions = {}) {
+    const { env, input, holdsInput, outputFd, timeoutMs, cwd, user } = options;
     const output = outputFd ?? 'pipe';
     // In a group of its own, Ctrl-C does not reach it: its owner decides in what order things stop.
     const child = spawn('/bin/sh', ['-c', DIE_WITH_PARENT, 'sh', ...command], {
@@ -50,7 +53,8 @@ export class Child {
     this.#collect('stdout');
     this.#collect('stderr');
     // A program may exit without reading its input; its exit code tells the story.
-    child.stdin?.on('error', () => undefined).end(input);
+    child.stdin?.on('error', () => undefined);
+    if (!holdsInput) this.endInput(input);
     child.once('exit', () => child.stdio[3]?.destroy());
     this.ended = new Promise((resolve, reject) => {
       child.once('error', reject);
@@ -69,6 +73,10 @@ export class Child {
 
   get stderr(): string {
     return this.#output.stderr;
+  }
+
+  endInput(input?: string): void {
+    this.#process.stdin?.end(input);
   }
 
   signal(signal: NodeJS.Signals): void {
