@@ -1,4 +1,4 @@
-import { defineResource, fieldError } from '../apiserver/index.js';
+import { defineResource } from '../apiserver/index.js';
 import { kinds } from './apis/generated/index.js';
 import { orderLog } from './order-log.js';
 import { release, reserve } from './stock.js';
@@ -11,11 +11,6 @@ export const orders = defineResource(kinds.Order, {
     // The record of what to give back is the server's alone, or a client could forge stock.
     order.status = { ...order.status, phase: order.status?.phase ?? 'Pending', reserved: old?.status?.reserved };
   },
-
-  validate: ({ spec }, { old }) =>
-    (['pizza', 'count'] as const)
-      .filter((field) => old !== undefined && spec[field] !== old.spec[field])
-      .map((field) => fieldError.invalid(`spec.${field}`, spec[field], 'field is immutable')),
 
   commit(tx, { before, after }) {
     if (after && !before) after.status = { ...after.status, reserved: reserve(tx, after) };

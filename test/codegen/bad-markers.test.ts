@@ -18,7 +18,11 @@ describe('generating from bad markers', () => {
     ['@reason FieldValueForbidden', 'string', '@reason must follow the @rule that it is about'],
     ['@not {"required": ["ID"]}', 'Bulb', 'LampSpec.a: a condition names ID, which is not a field of Bulb'],
     ['@embeddedResource', 'Bulb', 'LampSpec.a: @embeddedResource needs the fields apiVersion, kind and metadata'],
-    ['Text @minLength 1', 'string', '@minLength must start its own line; as plain text, put it in backticks'],
+    [
+      'Text @minLength 1',
+      'string',
+      '@minLength must start a line, or follow another marker; as plain text, put it in backticks',
+    ],
     ['@minimum', 'number', '@minimum expects a number, not ""'],
     ['@maxItems -1', 'string[]', '@maxItems expects a whole number, 0 or more, not "-1"'],
     ['@pattern (', 'string', '@pattern expects a regular expression, not "("'],
@@ -74,6 +78,11 @@ describe('generating from bad markers', () => {
     const problems = problemsIn(lampApi(fields, 'a: string; b: string', { hub, v1: '' })).join('\n');
     expect(problems).to.match(/@format expects one of .*duration, email, .*int32.*, not "nonsense"/);
     expect(problems).to.contain('@oneOf expects a list of schemas').and.contain('@printerColumn expects a heading');
+  });
+
+  it('reads each of several markers on a line, but none within a string', () => {
+    const field = '/** @default "a @minLength 9" @maxLength 20 @maxLength 30 */ a: string';
+    expect(problemsIn(lampApi(field, 'a?: string'))).to.deep.equal(['hub/types.ts:2: @maxLength is given twice']);
   });
 
   it("points at a marker's own line", () => {

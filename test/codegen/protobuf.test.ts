@@ -46,7 +46,6 @@ describe('generating protobuf', () => {
     [numbered({ 'a: string': 1, 'b: string': 1 }), 'LampSpec.b cannot be number 1: a is'],
     [numbered({ 'a: string': 1 }, 1), 'Lamp.spec cannot be number 1: metadata is'],
     [numbered({ 'a: string': 19000 }), 'outside 19000 to 19999'],
-    [lampApi('/** @protobuf 1 */ a: string', 'a: string'), "@protobuf belongs on a version's field"],
   ]) {
     it(`reports: ${problem}`, () => expect(problemsIn(files).join('\n')).to.contain(problem));
   }

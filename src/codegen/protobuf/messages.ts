@@ -47,16 +47,6 @@ export function fieldTypeOf({ shape, rules }: Value): FieldType {
   }
 }
 
-/** The hub is never sent, so its fields have numbers only for a version that shares them. */
-export function reportNumbersInHub(hub: TypeSet, versions: readonly TypeSet[], report: Report): void {
-  const fieldsOf = ({ types }: TypeSet) => types.flatMap(({ fields, shared }) => (shared ? [] : fields));
-  const sent = new Set(versions.flatMap(fieldsOf).map(({ place }) => `${place.file}:${place.line}`));
-  for (const { place, protobuf } of fieldsOf(hub)) {
-    if (protobuf === undefined || sent.has(`${place.file}:${place.line}`)) continue;
-    report(place, "@protobuf belongs on a version's field, and no version shares this one");
-  }
-}
-
 /** A kind with numbers needs one on every field that it holds, or protobuf would lose that field. */
 export function reportBadNumbers(version: Pick<TypeSet, 'types'>, report: Report): void {
   const types = messageTypesOf(version);

@@ -5,7 +5,7 @@ import { ts } from '../compiler.js';
 import type { Api, ObjectType, TypeSet, Version } from '../model.js';
 import { handDefaulterName } from '../names.js';
 import { type Report, throwIfReported } from '../problems.js';
-import { reportBadNumbers, reportNumbersInHub } from '../protobuf/messages.js';
+import { reportBadNumbers } from '../protobuf/messages.js';
 import { reportBadDefaults } from './check-defaults.js';
 import { reportContradictions } from './check-rules.js';
 import { readDoc } from './doc-comment.js';
@@ -65,7 +65,6 @@ export function readApi(folder: string): Api {
     const context = { sources, group, hubFile: file, hubKinds, report };
     const read = layout.versions.map((version) => readVersion(version, context));
     const versions = read.map(({ version }) => version);
-    reportNumbersInHub(hub, versions, report);
     checkInheritedRules(hub, versions, report);
     return {
       group,

@@ -59,13 +59,23 @@ interface Block {
 function blocksOf(comment: readonly Line[]): Block[] {
   const blocks: Block[] = [];
   let isInCode = false;
-  for (const { text, place } of comment) {
+  for (const { text, place } of comment.flatMap(oneMarkerEach)) {
     const [, tag, rest = text] = (isInCode ? null : /^@(\S*)\s*(.*)$/s.exec(text)) ?? [];
     if (tag !== undefined || blocks.length === 0) blocks.push({ tag, place, lines: [] });
     blocks.at(-1)?.lines.push({ text: rest, place });
     if (blocks.at(-1)?.tag === 'example' && rest.startsWith('```')) isInCode = !isInCode;
   }
   return blocks;
+}
+
+/** A line that starts with a marker may go on with others. One in double quotes is part of an argument. */
+function oneMarkerEach(line: Line): Line[] {
+  if (!isMarkerName(/^@(\w+)/.exec(line.text)?.[1] ?? '')) return [line];
+  const starts = Array.from(line.text.matchAll(/"(?:[^"\\]|\\.)*"|(?<=^|\s)@(\w+)(?=\s|$)/g))
+    .filter(([, name = '']) => isMarkerName(name))
+    .map(({ index }) => index);
+  const places = [...new Set([0, ...starts])];
+  return places.map((start, at) => ({ ...line, text: line.text.slice(start, places[at + 1]).trim() }));
 }
 
 /** A backslash keeps a slash from ending the comment, and an `@` from starting a tag. */
@@ -103,7 +113,7 @@ const unwrap = (lines: readonly string[]): string =>
 function reportMisplacedMarker({ text, place }: Line, isProse: (tag: string) => boolean, report: Report): void {
   for (const [, name = ''] of text.matchAll(/(?:^|\s)@(\w+)(?=\s|$)/g)) {
     if (!isMarkerName(name) || isProse(name)) continue;
-    report(place, `@${name} must start its own line; as plain text, put it in backticks`);
+    report(place, `@${name} must start a line, or follow another marker; as plain text, put it in backticks`);
   }
 }
 

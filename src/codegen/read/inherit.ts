@@ -51,6 +51,7 @@ function inheritField(field: Field, hub: Field, namesOther: NamesOther): void {
   field.column ??= hub.column;
   field.selectable ??= hub.selectable;
   field.scale ??= hub.scale;
+  field.protobuf ??= hub.protobuf;
   if (field.optional && field.default === undefined) field.default = hub.default;
   inheritValue(field.value, hub.value, (rule) => !namesOther(rule, objectWithin(hub.value)));
 }

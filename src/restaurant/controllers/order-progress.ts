@@ -1,5 +1,5 @@
 import { setCondition, type Condition } from '../../client/index.js';
-import type { Order, OrderStatus } from '../apis/v1beta1/types.js';
+import type { Order, OrderStatus } from '../apis/hub/types.js';
 
 type Fact = Pick<Condition, 'status' | 'reason' | 'message'>;
 

@@ -1,3 +1,4 @@
+import type { VersionedObject } from '../../apiserver/index.js';
 import { ClusterClient, readKubectlSettings, type KubectlFlags, type ResourceClient } from '../../client/index.js';
 import { clientset } from '../apis/generated/client.js';
 import type { Order } from '../apis/v1beta1/types.js';
@@ -24,7 +25,7 @@ export const CONNECTION_FLAGS = {
 };
 
 export interface Connection {
-  readonly orders: ResourceClient<Order>;
+  readonly orders: ResourceClient<Order & VersionedObject>;
   readonly timeoutMs: number | undefined;
 }
 

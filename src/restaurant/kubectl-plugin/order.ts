@@ -19,7 +19,7 @@ export const order = defineCommand({
     'dry-run': dryRun,
   },
 
-  async run(pizza, { count, name, 'dry-run': dryRun }, { orders, timeoutMs }) {
+  async run(pizza, { count = 1, name, 'dry-run': dryRun }, { orders, timeoutMs }) {
     const draft = { metadata: name ? { name } : { generateName: `${pizza}-` }, spec: { pizza, count } };
     const { apiVersion, metadata } = await orders.create(draft, { dryRun, timeoutMs });
     const [group] = apiVersion.split('/');

@@ -257,6 +257,10 @@ spec:
             spec:
               type: object
               description: What is ordered. It cannot be changed.
+              x-kubernetes-validations:
+                - rule: has(self.count) == has(oldSelf.count)
+                  message: field is immutable
+                  fieldPath: .count
               required:
                 - pizza
               properties:
@@ -265,12 +269,18 @@ spec:
                   description: The name of a Pizza in the order's namespace.
                   minLength: 1
                   maxLength: 253
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: field is immutable
                 count:
                   type: integer
                   description: How many pizzas.
                   format: int32
                   minimum: 1
                   maximum: 1000
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: field is immutable
                   default: 1
             status:
               type: object
@@ -417,7 +427,7 @@ spec:
               type: object
             spec:
               type: object
-              description: The order to ask about.
+              description: An order that has not been placed.
               required:
                 - pizza
               properties:
@@ -435,7 +445,7 @@ spec:
                   default: 1
             status:
               type: object
-              description: The answer.
+              description: What the order would come to at this moment.
               required:
                 - available
               properties:

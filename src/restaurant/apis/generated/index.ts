@@ -83,9 +83,10 @@ const pizzaKind: runtime.Kind<hub.Pizza> = {
   copy: hubCopy.copyPizza,
 };
 
-const toppingV1alpha1: runtime.KindVersion<hub.Topping, v1alpha1.Topping> = {
+const toppingV1alpha1: runtime.KindVersion<hub.Topping, v1alpha1.Topping & runtime.VersionedObject> = {
   name: 'v1alpha1',
   apiVersion: 'restaurant.programming-kubernetes.info/v1alpha1',
+  isHub: true,
   columns: [
     { name: 'Cost', type: 'number', description: 'The cost of one portion.', path: ['spec', 'cost'] },
     {
@@ -125,9 +126,10 @@ const toppingKind: runtime.Kind<hub.Topping> = {
   copy: hubCopy.copyTopping,
 };
 
-const orderV1beta1: runtime.KindVersion<hub.Order, v1beta1.Order> = {
+const orderV1beta1: runtime.KindVersion<hub.Order, v1beta1.Order & runtime.VersionedObject> = {
   name: 'v1beta1',
   apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+  isHub: true,
   columns: [
     {
       name: 'Pizza',
@@ -167,9 +169,10 @@ const orderKind: runtime.Kind<hub.Order> = {
   copy: hubCopy.copyOrder,
 };
 
-const pizzaQuoteV1beta1: runtime.KindVersion<hub.PizzaQuote, v1beta1.PizzaQuote> = {
+const pizzaQuoteV1beta1: runtime.KindVersion<hub.PizzaQuote, v1beta1.PizzaQuote & runtime.VersionedObject> = {
   name: 'v1beta1',
   apiVersion: 'restaurant.programming-kubernetes.info/v1beta1',
+  isHub: true,
   columns: [
     {
       name: 'Pizza',

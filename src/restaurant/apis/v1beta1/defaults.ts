@@ -1,8 +1,9 @@
 import { HOUSE_TOPPINGS } from '../hub/house-toppings.js';
-import type { PizzaSpec, PizzaTopping } from './types.js';
+import type { PizzaTopping } from '../hub/types.js';
+import type { PizzaSpec } from './types.js';
 
 export function defaultPizzaSpec(spec: PizzaSpec): void {
-  if (!spec.toppings?.length) spec.toppings = HOUSE_TOPPINGS.map((name) => ({ name }));
+  if (!spec.toppings?.length) spec.toppings = HOUSE_TOPPINGS.map((name) => ({ name, quantity: 1 }));
 }
 
 export function defaultPizzaTopping(topping: PizzaTopping): void {

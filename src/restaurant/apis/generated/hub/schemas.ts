@@ -11,26 +11,20 @@ const pizzaDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaSpec',
-      description: 'What goes on the pizza.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaStatus',
-      description: 'What the restaurant has worked out about the pizza.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaStatus' },
   },
 };
 
 const pizzaSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What goes on a pizza.',
+  description: 'What goes on the pizza.',
   required: ['toppings'],
   properties: {
     toppings: {
       type: 'array',
       items: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaTopping' },
-      description: 'The toppings, each named once.',
+      description: 'The toppings, each named once. With none, the pizza gets salami, mozzarella and tomato.',
       minItems: 1,
       maxItems: 100,
       'x-kubernetes-list-type': 'map',
@@ -47,13 +41,20 @@ const pizzaToppingDefinition: runtime.Schema = {
   required: ['name', 'quantity'],
   properties: {
     name: { type: 'string', description: 'The name of a Topping.', minLength: 1, maxLength: 253 },
-    quantity: { type: 'integer', description: 'How many portions.', format: 'int32', minimum: 1, maximum: 100 },
+    quantity: {
+      type: 'integer',
+      description: 'How many portions. None, or 0, means 1.',
+      format: 'int32',
+      minimum: 1,
+      maximum: 100,
+      default: 1,
+    },
   },
 };
 
 const pizzaStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the restaurant has worked out about a pizza.',
+  description: 'What the restaurant has worked out about the pizza.',
   properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
@@ -66,20 +67,14 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingSpec',
-      description: 'The terms on which the topping is offered.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingStatus',
-      description: 'How much of the topping is spoken for.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingStatus' },
   },
 };
 
 const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'The terms on which a topping is offered.',
+  description: 'The terms on which the topping is offered.',
   required: ['cost'],
   properties: {
     cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
@@ -94,7 +89,7 @@ const toppingSpecDefinition: runtime.Schema = {
 
 const toppingStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How much of a topping is spoken for.',
+  description: 'How much of the topping is spoken for.',
   properties: {
     reserved: {
       type: 'integer',
@@ -114,20 +109,14 @@ const orderDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderSpec',
-      description: 'What is ordered. It cannot be changed.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderStatus',
-      description: 'How far the order has come.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderStatus' },
   },
 };
 
 const orderSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What is ordered.',
+  description: 'What is ordered. It cannot be changed.',
   required: ['pizza', 'count'],
   properties: {
     pizza: {
@@ -135,14 +124,23 @@ const orderSpecDefinition: runtime.Schema = {
       description: "The name of a Pizza in the order's namespace.",
       minLength: 1,
       maxLength: 253,
+      'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'field is immutable' }],
     },
-    count: { type: 'integer', description: 'How many pizzas.', format: 'int32', minimum: 1, maximum: 1000, default: 1 },
+    count: {
+      type: 'integer',
+      description: 'How many pizzas.',
+      format: 'int32',
+      minimum: 1,
+      maximum: 1000,
+      'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'field is immutable' }],
+      default: 1,
+    },
   },
 };
 
 const orderStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How far an order has come.',
+  description: 'How far the order has come.',
   properties: {
     phase: {
       type: 'string',
@@ -231,14 +229,8 @@ const pizzaQuoteDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec',
-      description: 'The order to ask about.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus',
-      description: 'The answer.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus' },
   },
 };
 
@@ -259,7 +251,7 @@ const pizzaQuoteSpecDefinition: runtime.Schema = {
 
 const pizzaQuoteStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What an order would come to at this moment.',
+  description: 'What the order would come to at this moment.',
   required: ['available'],
   properties: {
     cost: {

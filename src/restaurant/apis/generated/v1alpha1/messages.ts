@@ -2,16 +2,6 @@
 
 import * as runtime from '../../../../apiserver/runtime.js';
 
-const pizzaFields: runtime.MessageField[] = [
-  { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
-  { name: 'spec', number: 2, type: { message: 'PizzaSpec' } },
-  { name: 'status', number: 3, type: { message: 'PizzaStatus' } },
-];
-
-const pizzaSpecFields: runtime.MessageField[] = [{ name: 'toppings', number: 1, type: { list: 'string' } }];
-
-const pizzaStatusFields: runtime.MessageField[] = [{ name: 'cost', number: 1, type: 'double' }];
-
 const toppingFields: runtime.MessageField[] = [
   { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
   { name: 'spec', number: 2, type: { message: 'ToppingSpec' } },
@@ -25,10 +15,15 @@ const toppingSpecFields: runtime.MessageField[] = [
 
 const toppingStatusFields: runtime.MessageField[] = [{ name: 'reserved', number: 1, type: 'int64' }];
 
-export const pizzaMessage: runtime.MessageType = {
-  root: 'Pizza',
-  messages: { ...runtime.metaMessages, Pizza: pizzaFields, PizzaSpec: pizzaSpecFields, PizzaStatus: pizzaStatusFields },
-};
+const pizzaFields: runtime.MessageField[] = [
+  { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
+  { name: 'spec', number: 2, type: { message: 'PizzaSpec' } },
+  { name: 'status', number: 3, type: { message: 'PizzaStatus' } },
+];
+
+const pizzaSpecFields: runtime.MessageField[] = [{ name: 'toppings', number: 1, type: { list: 'string' } }];
+
+const pizzaStatusFields: runtime.MessageField[] = [{ name: 'cost', number: 1, type: 'double' }];
 
 export const toppingMessage: runtime.MessageType = {
   root: 'Topping',
@@ -38,4 +33,9 @@ export const toppingMessage: runtime.MessageType = {
     ToppingSpec: toppingSpecFields,
     ToppingStatus: toppingStatusFields,
   },
+};
+
+export const pizzaMessage: runtime.MessageType = {
+  root: 'Pizza',
+  messages: { ...runtime.metaMessages, Pizza: pizzaFields, PizzaSpec: pizzaSpecFields, PizzaStatus: pizzaStatusFields },
 };

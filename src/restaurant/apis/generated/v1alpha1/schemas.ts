@@ -2,47 +2,6 @@
 
 import * as runtime from '../../../../apiserver/runtime.js';
 
-const pizzaDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'A pizza on the menu: its toppings, and what they cost together.',
-  properties: {
-    apiVersion: { type: 'string', description: 'The group and version that this object is written in.' },
-    kind: { type: 'string', description: "The name of this object's type." },
-    metadata: {
-      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
-      description: "The object's name, labels and other standard metadata.",
-    },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec',
-      description: 'What goes on the pizza.',
-      default: {},
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus',
-      description: 'What the restaurant has worked out about the pizza.',
-    },
-  },
-};
-
-const pizzaSpecDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'What goes on a pizza.',
-  properties: {
-    toppings: {
-      type: 'array',
-      items: { type: 'string', minLength: 1, maxLength: 253 },
-      description: 'The names of Toppings; a repeat is one more portion. With none, the pizza gets salami, mozzarella and tomato.',
-      maxItems: 10000,
-    },
-  },
-};
-
-const pizzaStatusDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'What the restaurant has worked out about a pizza.',
-  properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
-};
-
 const toppingDefinition: runtime.Schema = {
   type: 'object',
   description: 'Something that can go on a pizza.',
@@ -54,20 +13,14 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec',
-      description: 'The terms on which the topping is offered.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus',
-      description: 'How much of the topping is spoken for.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus' },
   },
 };
 
 const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'The terms on which a topping is offered.',
+  description: 'The terms on which the topping is offered.',
   required: ['cost'],
   properties: {
     cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
@@ -82,7 +35,7 @@ const toppingSpecDefinition: runtime.Schema = {
 
 const toppingStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How much of a topping is spoken for.',
+  description: 'How much of the topping is spoken for.',
   properties: {
     reserved: {
       type: 'integer',
@@ -93,14 +46,38 @@ const toppingStatusDefinition: runtime.Schema = {
   },
 };
 
-export const pizzaSchema: runtime.SchemaDocument = {
-  root: 'info.programming-kubernetes.restaurant.v1alpha1.Pizza',
-  definitions: {
-    ...runtime.metaDefinitions,
-    'info.programming-kubernetes.restaurant.v1alpha1.Pizza': pizzaDefinition,
-    'info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec': pizzaSpecDefinition,
-    'info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus': pizzaStatusDefinition,
+const pizzaDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'A pizza on the menu: its toppings, and what they cost together.',
+  properties: {
+    apiVersion: { type: 'string', description: 'The group and version that this object is written in.' },
+    kind: { type: 'string', description: "The name of this object's type." },
+    metadata: {
+      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
+      description: "The object's name, labels and other standard metadata.",
+    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec', default: {} },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus' },
   },
+};
+
+const pizzaSpecDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What goes on the pizza.',
+  properties: {
+    toppings: {
+      type: 'array',
+      items: { type: 'string', minLength: 1, maxLength: 253 },
+      description: 'The names of Toppings; a repeat is one more portion. With none, the pizza gets salami, mozzarella and tomato.',
+      maxItems: 10000,
+    },
+  },
+};
+
+const pizzaStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What the restaurant has worked out about the pizza.',
+  properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
 export const toppingSchema: runtime.SchemaDocument = {
@@ -110,5 +87,15 @@ export const toppingSchema: runtime.SchemaDocument = {
     'info.programming-kubernetes.restaurant.v1alpha1.Topping': toppingDefinition,
     'info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec': toppingSpecDefinition,
     'info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus': toppingStatusDefinition,
+  },
+};
+
+export const pizzaSchema: runtime.SchemaDocument = {
+  root: 'info.programming-kubernetes.restaurant.v1alpha1.Pizza',
+  definitions: {
+    ...runtime.metaDefinitions,
+    'info.programming-kubernetes.restaurant.v1alpha1.Pizza': pizzaDefinition,
+    'info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec': pizzaSpecDefinition,
+    'info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus': pizzaStatusDefinition,
   },
 };

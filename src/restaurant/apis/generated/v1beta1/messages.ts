@@ -2,23 +2,6 @@
 
 import * as runtime from '../../../../apiserver/runtime.js';
 
-const pizzaFields: runtime.MessageField[] = [
-  { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
-  { name: 'spec', number: 2, type: { message: 'PizzaSpec' } },
-  { name: 'status', number: 3, type: { message: 'PizzaStatus' } },
-];
-
-const pizzaSpecFields: runtime.MessageField[] = [
-  { name: 'toppings', number: 1, type: { list: { message: 'PizzaTopping' } } },
-];
-
-const pizzaToppingFields: runtime.MessageField[] = [
-  { name: 'name', number: 1, type: 'string' },
-  { name: 'quantity', number: 2, type: 'int32' },
-];
-
-const pizzaStatusFields: runtime.MessageField[] = [{ name: 'cost', number: 1, type: 'double' }];
-
 const orderFields: runtime.MessageField[] = [
   { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
   { name: 'spec', number: 2, type: { message: 'OrderSpec' } },
@@ -69,16 +52,22 @@ const pizzaQuoteStatusFields: runtime.MessageField[] = [
   { name: 'reasons', number: 3, type: { list: 'string' } },
 ];
 
-export const pizzaMessage: runtime.MessageType = {
-  root: 'Pizza',
-  messages: {
-    ...runtime.metaMessages,
-    Pizza: pizzaFields,
-    PizzaSpec: pizzaSpecFields,
-    PizzaStatus: pizzaStatusFields,
-    PizzaTopping: pizzaToppingFields,
-  },
-};
+const pizzaFields: runtime.MessageField[] = [
+  { name: 'metadata', number: 1, type: { message: 'meta.ObjectMeta' } },
+  { name: 'spec', number: 2, type: { message: 'PizzaSpec' } },
+  { name: 'status', number: 3, type: { message: 'PizzaStatus' } },
+];
+
+const pizzaSpecFields: runtime.MessageField[] = [
+  { name: 'toppings', number: 1, type: { list: { message: 'PizzaTopping' } } },
+];
+
+const pizzaToppingFields: runtime.MessageField[] = [
+  { name: 'name', number: 1, type: 'string' },
+  { name: 'quantity', number: 2, type: 'int32' },
+];
+
+const pizzaStatusFields: runtime.MessageField[] = [{ name: 'cost', number: 1, type: 'double' }];
 
 export const orderMessage: runtime.MessageType = {
   root: 'Order',
@@ -99,5 +88,16 @@ export const pizzaQuoteMessage: runtime.MessageType = {
     PizzaQuote: pizzaQuoteFields,
     PizzaQuoteSpec: pizzaQuoteSpecFields,
     PizzaQuoteStatus: pizzaQuoteStatusFields,
+  },
+};
+
+export const pizzaMessage: runtime.MessageType = {
+  root: 'Pizza',
+  messages: {
+    ...runtime.metaMessages,
+    Pizza: pizzaFields,
+    PizzaSpec: pizzaSpecFields,
+    PizzaStatus: pizzaStatusFields,
+    PizzaTopping: pizzaToppingFields,
   },
 };

@@ -2,69 +2,6 @@
 
 import * as runtime from '../../../../apiserver/runtime.js';
 
-const pizzaDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'A pizza on the menu: its toppings, and what they cost together.',
-  properties: {
-    apiVersion: { type: 'string', description: 'The group and version that this object is written in.' },
-    kind: { type: 'string', description: "The name of this object's type." },
-    metadata: {
-      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
-      description: "The object's name, labels and other standard metadata.",
-    },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaSpec',
-      description: 'What goes on the pizza.',
-      default: {},
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaStatus',
-      description: 'What the restaurant has worked out about the pizza.',
-    },
-  },
-};
-
-const pizzaSpecDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'What goes on a pizza.',
-  properties: {
-    toppings: {
-      type: 'array',
-      items: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaTopping' },
-      description: 'The toppings, each named once. With none, the pizza gets salami, mozzarella and tomato.',
-      minItems: 1,
-      maxItems: 100,
-      'x-kubernetes-list-type': 'map',
-      'x-kubernetes-list-map-keys': ['name'],
-      'x-kubernetes-patch-strategy': 'merge',
-      'x-kubernetes-patch-merge-key': 'name',
-    },
-  },
-};
-
-const pizzaToppingDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'Some portions of one topping.',
-  required: ['name'],
-  properties: {
-    name: { type: 'string', description: 'The name of a Topping.', minLength: 1, maxLength: 253 },
-    quantity: {
-      type: 'integer',
-      description: 'How many portions. None, or 0, means 1.',
-      format: 'int32',
-      minimum: 1,
-      maximum: 100,
-      default: 1,
-    },
-  },
-};
-
-const pizzaStatusDefinition: runtime.Schema = {
-  type: 'object',
-  description: 'What the restaurant has worked out about a pizza.',
-  properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
-};
-
 const orderDefinition: runtime.Schema = {
   type: 'object',
   description: 'A request for some pizzas of one kind. It holds their toppings for as long as it exists.',
@@ -76,20 +13,17 @@ const orderDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderSpec',
-      description: 'What is ordered. It cannot be changed.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderStatus',
-      description: 'How far the order has come.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderStatus' },
   },
 };
 
 const orderSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What is ordered.',
+  description: 'What is ordered. It cannot be changed.',
+  'x-kubernetes-validations': [
+    { rule: 'has(self.count) == has(oldSelf.count)', message: 'field is immutable', fieldPath: '.count' },
+  ],
   required: ['pizza'],
   properties: {
     pizza: {
@@ -97,14 +31,23 @@ const orderSpecDefinition: runtime.Schema = {
       description: "The name of a Pizza in the order's namespace.",
       minLength: 1,
       maxLength: 253,
+      'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'field is immutable' }],
     },
-    count: { type: 'integer', description: 'How many pizzas.', format: 'int32', minimum: 1, maximum: 1000, default: 1 },
+    count: {
+      type: 'integer',
+      description: 'How many pizzas.',
+      format: 'int32',
+      minimum: 1,
+      maximum: 1000,
+      'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'field is immutable' }],
+      default: 1,
+    },
   },
 };
 
 const orderStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How far an order has come.',
+  description: 'How far the order has come.',
   properties: {
     phase: {
       type: 'string',
@@ -195,14 +138,8 @@ const pizzaQuoteDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteSpec',
-      description: 'The order to ask about.',
-    },
-    status: {
-      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteStatus',
-      description: 'The answer.',
-    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteSpec' },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteStatus' },
   },
 };
 
@@ -223,7 +160,7 @@ const pizzaQuoteSpecDefinition: runtime.Schema = {
 
 const pizzaQuoteStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What an order would come to at this moment.',
+  description: 'What the order would come to at this moment.',
   required: ['available'],
   properties: {
     cost: {
@@ -235,15 +172,60 @@ const pizzaQuoteStatusDefinition: runtime.Schema = {
   },
 };
 
-export const pizzaSchema: runtime.SchemaDocument = {
-  root: 'info.programming-kubernetes.restaurant.v1beta1.Pizza',
-  definitions: {
-    ...runtime.metaDefinitions,
-    'info.programming-kubernetes.restaurant.v1beta1.Pizza': pizzaDefinition,
-    'info.programming-kubernetes.restaurant.v1beta1.PizzaSpec': pizzaSpecDefinition,
-    'info.programming-kubernetes.restaurant.v1beta1.PizzaStatus': pizzaStatusDefinition,
-    'info.programming-kubernetes.restaurant.v1beta1.PizzaTopping': pizzaToppingDefinition,
+const pizzaDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'A pizza on the menu: its toppings, and what they cost together.',
+  properties: {
+    apiVersion: { type: 'string', description: 'The group and version that this object is written in.' },
+    kind: { type: 'string', description: "The name of this object's type." },
+    metadata: {
+      $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
+      description: "The object's name, labels and other standard metadata.",
+    },
+    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaSpec', default: {} },
+    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaStatus' },
   },
+};
+
+const pizzaSpecDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What goes on the pizza.',
+  properties: {
+    toppings: {
+      type: 'array',
+      items: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaTopping' },
+      description: 'The toppings, each named once. With none, the pizza gets salami, mozzarella and tomato.',
+      minItems: 1,
+      maxItems: 100,
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['name'],
+      'x-kubernetes-patch-strategy': 'merge',
+      'x-kubernetes-patch-merge-key': 'name',
+    },
+  },
+};
+
+const pizzaToppingDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'Some portions of one topping.',
+  required: ['name'],
+  properties: {
+    name: { type: 'string', description: 'The name of a Topping.', minLength: 1, maxLength: 253 },
+    quantity: {
+      type: 'integer',
+      description: 'How many portions. None, or 0, means 1.',
+      format: 'int32',
+      minimum: 1,
+      maximum: 100,
+      default: 1,
+    },
+  },
+};
+
+const pizzaStatusDefinition: runtime.Schema = {
+  type: 'object',
+  description: 'What the restaurant has worked out about the pizza.',
+  properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
 export const orderSchema: runtime.SchemaDocument = {
@@ -265,5 +247,16 @@ export const pizzaQuoteSchema: runtime.SchemaDocument = {
     'info.programming-kubernetes.restaurant.v1beta1.PizzaQuote': pizzaQuoteDefinition,
     'info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteSpec': pizzaQuoteSpecDefinition,
     'info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteStatus': pizzaQuoteStatusDefinition,
+  },
+};
+
+export const pizzaSchema: runtime.SchemaDocument = {
+  root: 'info.programming-kubernetes.restaurant.v1beta1.Pizza',
+  definitions: {
+    ...runtime.metaDefinitions,
+    'info.programming-kubernetes.restaurant.v1beta1.Pizza': pizzaDefinition,
+    'info.programming-kubernetes.restaurant.v1beta1.PizzaSpec': pizzaSpecDefinition,
+    'info.programming-kubernetes.restaurant.v1beta1.PizzaStatus': pizzaStatusDefinition,
+    'info.programming-kubernetes.restaurant.v1beta1.PizzaTopping': pizzaToppingDefinition,
   },
 };
