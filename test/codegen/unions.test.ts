@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { defineResource } from '../../src/apiserver/index.js';
+import { roundtripFuzz } from '../../src/testing/index.js';
 import { useApiServers } from '../support/api-server.js';
 import { handWritten, lampApi, useScratchApis } from './scratch-api.js';
 import { typeErrorsIn } from './type-check.js';
@@ -14,7 +15,8 @@ const SPEC = `
   spares?: Power[];
   timer?: Timer;
   shade?: { kind: 'Paper' } | { kind: 'Glass'; /** @default "clear" */ tint: string };
-  extras?: Extras;`;
+  extras?: Extras;
+  /** @embeddedResource */ manifest?: JsonObject;`;
 
 const TYPES = `
   interface Named { /** @default "main" */ name: string; tags?: { key: string }[] }
@@ -30,7 +32,7 @@ const TYPES = `
 const API = {
   ...lampApi(SPEC, SPEC, { hub: TYPES }),
   'v1/defaults.ts': handWritten(`export function defaultPower(power: v1.Power): void {
-    if (power.type === 'Solar') power.area ??= 1;
+    if (power.type === 'Battery') power.cells ??= [1];
   }`).replace(/import type \* as hub[^;]*;/, ''),
 };
 
@@ -49,16 +51,22 @@ describe('a discriminated union', function () {
     expect(typeErrorsIn(folder, [join(folder, 'generated/index.ts')])).to.deep.equal([]);
   });
 
+  it('passes the fuzzer, in each of its members', () => {
+    const run = [];
+    roundtripFuzz({ it: (name, test) => run.push(name) && test(), scheme: api.scheme });
+    expect(run).to.have.length.above(5);
+  });
+
   it("gets its own member's defaults and no other's", async () => {
     const spares = [
-      { type: 'Battery', name: 'a', cells: [1], casing: {} },
+      { type: 'Battery', name: 'a', casing: {} },
       { type: 'Solar', name: 'b' },
     ];
     expect((await tried(await serve(), { spares, shade: { kind: 'Paper' } })).spec).to.deep.equal({
       power: { type: 'Mains', name: 'main', volts: 230 },
       spares: [
         { type: 'Battery', name: 'a', cells: [1], casing: { metal: 'steel' } },
-        { type: 'Solar', name: 'b', area: 1 },
+        { type: 'Solar', name: 'b' },
       ],
       shade: { kind: 'Paper' },
     });

@@ -1,4 +1,5 @@
 import { coreNode } from '../../core/schemas.js';
+import { fieldsNamedBy } from '../../machinery/scheme/schema.js';
 import {
   fieldNamed,
   isScalar,
@@ -11,7 +12,6 @@ import {
   type Value,
 } from '../model.js';
 import type { Place, Report } from '../problems.js';
-import { fieldsNamedBy } from './conditions.js';
 import { NUMBER_FORMATS } from './markers.js';
 
 interface Audience {

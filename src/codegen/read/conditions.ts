@@ -40,11 +40,3 @@ const KEYWORDS: Readonly<Record<string, Check>> = {
   oneOf: isConditionList,
   not: isCondition,
 };
-
-/** The fields of the value itself that its conditions speak of. */
-export const fieldsNamedBy = ({ allOf = [], anyOf = [], oneOf = [], not }: Schema): string[] =>
-  [...allOf, ...anyOf, ...oneOf, ...(not ? [not] : [])].flatMap((condition) => [
-    ...(condition.required ?? []),
-    ...Object.keys(condition.properties ?? {}),
-    ...fieldsNamedBy(condition),
-  ]);

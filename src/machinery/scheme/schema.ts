@@ -99,6 +99,21 @@ export const isResourceField = (key: string): boolean => RESOURCE_FIELDS.has(key
 export const valuesOf = ({ additionalProperties }: Schema): Schema | undefined =>
   typeof additionalProperties === 'object' ? additionalProperties : undefined;
 
+export const conditionsOf = ({ allOf = [], anyOf = [], oneOf = [], not }: Schema): Schema[] => [
+  ...allOf,
+  ...anyOf,
+  ...oneOf,
+  ...(not ? [not] : []),
+];
+
+/** The fields of the value itself that its conditions speak of. */
+export const fieldsNamedBy = (schema: Schema): string[] =>
+  conditionsOf(schema).flatMap((condition) => [
+    ...(condition.required ?? []),
+    ...Object.keys(condition.properties ?? {}),
+    ...fieldsNamedBy(condition),
+  ]);
+
 /** A schema with its references followed, for walking beside a value. Children are made on demand: types may recurse. */
 export class SchemaNode {
   readonly schema: Schema;

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { SchemaNode } from '../../../src/machinery/scheme/schema.js';
+import { FORMAT_NAMES, hasFormat } from '../../../src/machinery/validation/formats.js';
 import { validateBounds } from '../../../src/machinery/validation/schema-bounds.js';
 import { hubObjects, narrow, versionedObjects } from '../../../src/testing/index.js';
 import { Plan } from '../../../src/testing/roundtrip/generators/plan.js';
@@ -25,6 +26,16 @@ describe('values generated from a schema', () => {
     'a pattern and lengths': { ...text, pattern: '^\\p{Lu}[a-z]+$', minLength: 12, maxLength: 30 },
     'a pattern that looks ahead': { ...text, pattern: '^(?!a|(b))[a-d(?=]{2}\\b$' },
     ...Object.fromEntries(['date-time', 'date', 'byte', 'uuid'].map((format) => [format, { ...text, format }])),
+    "a pattern in RE2's syntax": {
+      ...text,
+      pattern: '(?i)\\A(?P<a>[[:alpha:]\\_])\\pN\\Q.*\\E\\x{41}(?s:\\p{Greek})]\\z',
+    },
+    'a format and a pattern': { ...text, format: 'uri', pattern: '^https://' },
+    'either of two formats': { ...text, anyOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+    'exclusive bounds': { type: 'number', minimum: 0, maximum: 1, exclusiveMinimum: true, exclusiveMaximum: true },
+    'a factor': { type: 'integer', format: 'int32', multipleOf: 7 },
+    'a factor with a fraction': { type: 'number', multipleOf: 0.1, minimum: 0, maximum: 9 },
+    'a oneOf': { type: 'object', properties: flags, oneOf: ['f1', 'f2', 'f3'].map((name) => ({ required: [name] })) },
     'a narrow range': { type: 'number', minimum: 0.25, maximum: 0.5 },
     'a set of few choices': { type: 'array', items: { enum: [1, 2, 3] }, minItems: 2, 'x-kubernetes-list-type': 'set' },
     "a map's size": { type: 'object', additionalProperties: text, minProperties: 2, maxProperties: 3 },
@@ -38,6 +49,17 @@ describe('values generated from a schema', () => {
       expect(new Set(objects.map((object) => JSON.stringify(object))).size).to.be.above(9);
     });
   }
+
+  it('have each format', () => {
+    for (const format of FORMAT_NAMES) {
+      const values = valuesOf({ ...text, format });
+      expect(
+        values.filter((value) => value !== '' && !hasFormat(format, value)),
+        format,
+      ).to.deep.equal([]);
+      expect(new Set(values).size, format).to.be.above(1);
+    }
+  });
 
   it('reach zero and both ends of an int32', () => {
     expect(valuesOf({ type: 'integer', format: 'int32' })).to.include.members([-2147483648, 0, 2147483647]);

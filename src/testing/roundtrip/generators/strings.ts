@@ -1,7 +1,10 @@
 import fc from 'fast-check';
-import { messageOf } from '../../../machinery/errors/message-of.js';
-import { toTime } from '../../../machinery/meta/scalars.js';
 import type { Schema } from '../../../machinery/scheme/schema.js';
+import { isDecodable } from '../../../machinery/validation/decodable-formats.js';
+import { hasFormat } from '../../../machinery/validation/formats.js';
+import { matches } from '../../../machinery/validation/typed-dialect.js';
+import { formatted } from './formats.js';
+import { matching } from './patterns.js';
 import { satisfying } from './satisfying.js';
 import { sequences } from './sequences.js';
 
@@ -21,28 +24,12 @@ const characters = fc.oneof(
 /** Words that an object's prototype, its order of keys or a loose parser takes for something else. */
 const awkwardWords = fc.constantFrom('constructor', '__proto__', 'toString', 'toJSON', 'length', '0', 'null', 'true');
 
-const moments = fc.date({ min: new Date('0001-01-02'), max: new Date('9999-12-30'), noInvalidDate: true });
-const zones = fc.constantFrom('Z', '+05:30', '-08:00');
-
-const FORMATS = new Map<string, fc.Arbitrary<string>>([
-  [
-    'date-time',
-    fc.oneof(
-      moments.map(toTime),
-      fc.tuple(moments, zones).map(([moment, zone]) => moment.toISOString().replace('Z', zone)),
-    ),
-  ],
-  ['date', moments.map((moment) => moment.toISOString().slice(0, 10))],
-  ['uuid', fc.uuid()],
-]);
-
 /** Strings in any script, within the schema's lengths, pattern and format. */
 export function strings(schema: Schema, path: string): fc.Arbitrary<string> {
-  const { minLength = 0, maxLength = Infinity, pattern = '' } = schema;
-  const expression = new RegExp(pattern, 'u');
+  const { minLength = 0, maxLength = Infinity, pattern } = schema;
   return satisfying(candidates(schema, path), path, (text) => {
     const { length } = Array.from(text);
-    return length >= minLength && length <= maxLength && expression.test(text);
+    return length >= minLength && length <= maxLength && (pattern === undefined || matches(pattern, text));
   });
 }
 
@@ -59,32 +46,15 @@ const clearPaddingBits = (base64: string): string => Buffer.from(base64, 'base64
 function candidates(schema: Schema, path: string): fc.Arbitrary<string> {
   const { minLength: min, maxLength: max, format = '', pattern } = schema;
   if (format === 'byte') return fc.base64String({ minLength: min, maxLength: max }).map(clearPaddingBits);
-  const formatted = FORMATS.get(format);
-  if (formatted !== undefined) return formatted;
+  const inFormat = formatted(format);
+  if (inFormat) {
+    // A pattern such as ^https:// narrows the format, and one such as ^10\.0\.0\.\d$ leaves little of it.
+    const fits = (text: string) => isDecodable(format, text) ?? hasFormat(format, text);
+    return pattern === undefined ? inFormat : fc.oneof(inFormat, matching(pattern, schema, path)).filter(fits);
+  }
   const ordinary =
     pattern === undefined
       ? sequences(characters, { min, max, usualExtra: 8 }).map((text) => text.join(''))
       : matching(pattern, schema, path);
   return fc.oneof({ withCrossShrink: true }, { arbitrary: ordinary, weight: 7 }, awkwardWords);
-}
-
-/** An escape, a class, or a look-around with groups one level deep. */
-const PATTERN_PARTS = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[=!](?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\)/gu;
-
-/** fast-check takes tens of milliseconds to set up a pattern. This holds no more of them than the schemas do. */
-const preparedPatterns = new Map<string, fc.Arbitrary<string>>();
-
-function matching(pattern: string, { minLength = 0, maxLength }: Schema, path: string): fc.Arbitrary<string> {
-  // fast-check cannot follow look-arounds or word boundaries. They only forbid, so the filter sees to them.
-  const wider = pattern.replace(PATTERN_PARTS, (part) => (/^(?:\(|\\[bB])/.test(part) ? '' : part));
-  // A repetition runs to about 10, 100 and 1,000 at these sizes.
-  const size = minLength < 8 ? 'small' : minLength < 80 ? 'medium' : 'large';
-  const key = JSON.stringify([wider, maxLength, size]);
-  try {
-    const prepared = preparedPatterns.get(key) ?? fc.stringMatching(new RegExp(wider, 'u'), { maxLength, size });
-    preparedPatterns.set(key, prepared);
-    return prepared;
-  } catch (error) {
-    throw new Error(`cannot generate ${path} from the pattern ${pattern}: ${messageOf(error)}`, { cause: error });
-  }
 }

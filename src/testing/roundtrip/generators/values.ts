@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { valueAt } from '../../../machinery/json.js';
+import { conditionsOf, fieldsNamedBy, type Schema } from '../../../machinery/scheme/schema.js';
+import type { Union } from '../../../machinery/scheme/union.js';
+import { validateValue } from '../../../machinery/validation/schema-validator.js';
 import { isQuantity } from '../../../machinery/validation/typed-dialect.js';
 import { isInEnvelope, METADATA_KEYS } from './envelope.js';
 import { integers, numbers } from './numbers.js';
@@ -36,11 +39,27 @@ const ZERO_VALUES = { string: '', number: 0, integer: 0, boolean: false, array: 
 
 /** Values for a slot. They may share parts with each other. */
 export function valuesFor(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
-  const values = valuesOfType(slot, plan);
+  const values = isSubtle(slot) ? subtleValues(slot, plan) : valuesOfType(slot, plan);
   if (plan.strictness === 'rule-abiding') return preferringRules(values, slot.node);
   const { type } = slot.schema;
   if (type === undefined || !mayBreak(slot, plan)) return values;
   return fc.oneof({ arbitrary: values, weight: BROKEN_ONE_IN - 1 }, fc.constant(ZERO_VALUES[type]));
+}
+
+/** Whether it has keywords that values are not drawn by, but checked against. */
+const isSubtle = ({ schema, union }: Slot): boolean =>
+  [schema.multipleOf, schema.exclusiveMinimum, schema.exclusiveMaximum].some(Boolean) ||
+  conditionsOf(union ? { ...schema, oneOf: undefined } : schema).length > 0;
+
+function subtleValues(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+  const { schema, node, path } = slot;
+  // Chance would never make a string an IP address, so a scalar is also drawn by each condition that it may meet.
+  const guides = slot.fields.size > 0 || slot.element ? [] : conditionsOf({ ...schema, not: undefined });
+  const guided = (guide: Schema) =>
+    guide.enum ? fc.constantFrom(...guide.enum) : valuesOfType({ ...slot, schema: { ...schema, ...guide } }, plan);
+  const values = fc.oneof(valuesOfType(slot, plan), ...guides.map(guided));
+  if (plan.strictness === 'unvalidated') return values;
+  return satisfying(values, path, (value) => validateValue(node, value).length === 0);
 }
 
 const mayBreak = (slot: Slot, plan: Plan): boolean =>
@@ -62,6 +81,7 @@ function valuesOfType(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
     case 'array':
       return lists(slot, plan);
     case 'object':
+      if (slot.union) return unions(slot, slot.union, plan);
       return schema.properties === undefined ? maps(slot, plan) : structs(slot, plan);
     case undefined:
       if (!schema['x-kubernetes-int-or-string']) return freeFormValues;
@@ -103,13 +123,35 @@ function maps(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
   return satisfying(distinct, path, (map) => Object.keys(map).length >= min);
 }
 
-function structs(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
+function unions(slot: Slot, { discriminator, members }: Union, plan: Plan): fc.Arbitrary<unknown> {
+  const tag = slot.fields.get(discriminator);
+  const ofMembers = members.map(({ choices, fields: names, required }) => {
+    const fields = [...slot.fields].filter(([name]) => names.includes(name) && name !== discriminator);
+    // Without its discriminator, a value is of the default's member.
+    const mayOmit = tag?.optional === true && choices.some((choice) => choice === tag.schema.default);
+    const tags = fc.constantFrom<object>(
+      ...choices.map((choice) => ({ [discriminator]: choice })),
+      ...(mayOmit ? [{}] : []),
+    );
+    const rest = structs({ ...slot, fields: new Map(fields) }, plan, required);
+    return fc.tuple(tags, rest).map(([first, others]) => ({ ...first, ...others }));
+  });
+  return fc.oneof(...ofMembers);
+}
+
+/** `required` is besides the fields that the slot itself requires. */
+function structs(slot: Slot, plan: Plan, required: readonly string[] = []): fc.Arbitrary<object> {
   const { schema, path, fields } = slot;
-  const presenceOf = plan.presenceIn(slot);
+  const planned = plan.presenceIn(slot);
+  // Fields that conditions name may exclude each other, so none is always there.
+  const rivals = new Set(fieldsNamedBy(slot.union ? { ...schema, oneOf: undefined } : schema));
+  const presenceOf = (name: string, field: Slot) =>
+    rivals.has(name) ? Math.min(1 / 2, 2 / rivals.size) : planned(field);
   const { minProperties = 0, maxProperties = Infinity } = schema;
   const entries = [...fields].map(([name, field]) => {
-    const entry = () => valuesFor(field, plan).map((value) => ({ name, value, optional: field.optional }));
-    return sometimes(field.optional ? presenceOf(field) : mayBreak(field, plan) ? 1 - 1 / BROKEN_ONE_IN : 1, entry);
+    const optional = field.optional && !required.includes(name);
+    const entry = () => valuesFor(field, plan).map((value) => ({ name, value, optional }));
+    return sometimes(optional ? presenceOf(name, field) : mayBreak(field, plan) ? 1 - 1 / BROKEN_ONE_IN : 1, entry);
   });
   const drawn = fc.tuple(fc.nat(), ...entries).map(([pick, ...maybeEntries]) => {
     let present = maybeEntries.filter((entry) => entry !== null);
