@@ -17,7 +17,7 @@ const PARTS_AT_ONCE = 3;
 /** These need a cluster, run npm or the compiler, try thousands of inputs, or move many megabytes. */
 const SLOW = [
   'test/{e2e,faults,scaffold,testing}/**',
-  'test/codegen/{run,awkward-api,scale}.test.ts',
+  'test/codegen/{run,awkward-api,from-crd,unions,scale}.test.ts',
   'test/doc-examples.test.ts',
   'test/**/{roundtrip,*.property}.test.ts',
   'test/apiserver/registry/{on-disk,expiry,size-limit,write-memory}.test.ts',

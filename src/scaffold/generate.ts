@@ -11,6 +11,8 @@ interface GenerateOptions {
   readonly manifests?: string;
   readonly check?: true;
   readonly acceptBreaking?: true;
+  readonly fromCrd?: string;
+  readonly overwrite?: true;
   readonly addVersion?: string;
 }
 
@@ -29,6 +31,12 @@ export const generateCommand = (): Command =>
         'check',
       ),
     )
+    .addOption(
+      new Option('--from-crd <path>', "first write the folder's types, from the CRDs in this file or folder").conflicts(
+        'check',
+      ),
+    )
+    .option('--overwrite', 'let --from-crd replace types that are there')
     .action(generate);
 
 const apiIn = (folder: string) => ({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
@@ -51,9 +59,27 @@ async function addVersionTo(folders: readonly string[], asked: string): Promise<
   for (const path of addVersion(apiIn(folder), name)) console.error(`wrote: ${relative('.', path)}`);
 }
 
+async function importTypes(
+  source: string,
+  [folder = USUAL_FOLDER, other]: readonly string[],
+  overwrite: boolean,
+): Promise<void> {
+  if (other !== undefined) throw new Error('name the one folder that is to get the types');
+  const { importCrds } = await import('../codegen/from-crd/import-crds.js');
+  await importCrds({
+    source,
+    folder,
+    overwrite,
+    library: library.name,
+    core: `${library.name}/core`,
+    print: console.error,
+  });
+}
+
 /** Each folder holds one group. Throws once it has printed what is wrong. */
 export async function generate(named: readonly string[], options: GenerateOptions): Promise<void> {
-  const { manifests, check, addVersion, acceptBreaking: acceptsBreaking } = options;
+  const { manifests, check, addVersion, acceptBreaking: acceptsBreaking, fromCrd, overwrite = false } = options;
+  if (fromCrd !== undefined) await importTypes(fromCrd, named, overwrite);
   const folders = foldersFor(named, options);
   const missing = folders.find((folder) => !existsSync(folder));
   if (missing !== undefined) throw new Error(`there is no folder ${missing} here`);

@@ -79,40 +79,40 @@ const ifAny = <T>(list: readonly T[]): readonly T[] | undefined => (list.length 
 
 const jsonPath = (path: readonly string[]): string => `.${path.join('.')}`;
 
-/** A kind's schema as a CRD must have it: with no references, no patch strategies and no rules for its own metadata. */
+/** A kind's schema as a CRD must have it, with no rules for its own metadata. */
 export function structuralSchema(kind: ObjectType): Schema {
   const named = new Map(reachableFrom(kind).map((type) => [REF_PREFIX + type.name, objectSchema(type, '')]));
-
-  function inline(schema: Schema, enclosing: readonly string[]): Schema {
-    const {
-      $ref,
-      uniqueItems: _unique,
-      'x-kubernetes-patch-strategy': _strategy,
-      'x-kubernetes-patch-merge-key': _key,
-      ...rest
-    } = schema;
-    if ($ref !== undefined) {
-      const target = named.get($ref) ?? libraryDefinitions[$ref.slice(REF_PREFIX.length)];
-      // A type that holds itself cannot be written out, so its inner levels go unchecked.
-      if (enclosing.includes($ref)) return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-      return inline({ ...target, ...withoutUndefined(rest) }, [...enclosing, $ref]);
-    }
-    const { items, properties } = rest;
-    const [values, union] = [valuesOf(rest), unionOf(rest)];
-    // A CRD would give one member's default to the others too, and then refuse them for it.
-    const inlineField = (name: string, field: Schema) =>
-      inline(choicesWith(name, union) ? { ...field, default: undefined } : field, enclosing);
-    return {
-      ...rest,
-      items: items && inline(items, enclosing),
-      additionalProperties: values && inline(values, enclosing),
-      properties:
-        properties &&
-        Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inlineField(name, field)])),
-    };
-  }
-
-  const root = inline({ $ref: REF_PREFIX + kind.name }, []);
+  const root = inlined({ $ref: REF_PREFIX + kind.name }, named);
   // kube-apiserver knows the object's own metadata. From any other, such as a template's, it prunes what is not declared.
   return { ...root, properties: { ...root.properties, metadata: { type: 'object' } } };
+}
+
+/** With no references and no patch strategies. `named` has the types that are not the library's, by reference. */
+export function inlined(schema: Schema, named: ReadonlyMap<string, Schema>, enclosing: readonly string[] = []): Schema {
+  const {
+    $ref,
+    uniqueItems: _unique,
+    'x-kubernetes-patch-strategy': _strategy,
+    'x-kubernetes-patch-merge-key': _key,
+    ...rest
+  } = schema;
+  if ($ref !== undefined) {
+    const target = named.get($ref) ?? libraryDefinitions[$ref.slice(REF_PREFIX.length)];
+    // A type that holds itself cannot be written out, so its inner levels go unchecked.
+    if (enclosing.includes($ref)) return { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    return inlined({ ...target, ...withoutUndefined(rest) }, named, [...enclosing, $ref]);
+  }
+  const { items, properties } = rest;
+  const [values, union] = [valuesOf(rest), unionOf(rest)];
+  // A CRD would give one member's default to the others too, and then refuse them for it.
+  const inlinedField = (name: string, field: Schema) =>
+    inlined(choicesWith(name, union) ? { ...field, default: undefined } : field, named, enclosing);
+  return {
+    ...rest,
+    items: items && inlined(items, named, enclosing),
+    additionalProperties: values && inlined(values, named, enclosing),
+    properties:
+      properties &&
+      Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inlinedField(name, field)])),
+  };
 }

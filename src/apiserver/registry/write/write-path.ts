@@ -144,7 +144,9 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
         ...versionErrors,
         ...notYetReported(validateBounds(path.hubRoot, object, comparable, maxBytes), versionErrors),
       ];
-  if (!kind.crd && schemaFaults.length === 0 && (hasRules(root) || hasRules(path.hubRoot))) {
+  // Rules see the object in its version, and an author's conversion counts on a valid one.
+  const isForRules = version.isHub ? !schemaFaults.some(isBlocking) : schemaFaults.length === 0;
+  if (!kind.crd && isForRules && (hasRules(root) || hasRules(path.hubRoot))) {
     schemaFaults.push(...(await typedRuleErrors(call, path.hubRoot, object, old)));
   }
   const isForStrategy = !(kind.crd && schemaFaults.some(isBlocking));
