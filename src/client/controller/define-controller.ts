@@ -92,7 +92,7 @@ export class ControllerBuilder<T extends VersionedObject> {
  *   .for(v1alpha1.Lamp)
  *   .owns(ConfigMap)
  *   .reconcile(async ({ metadata: { name }, spec }, { apply, updateStatus }) => {
- *     await apply(ConfigMap, { metadata: { name }, data: { size: String(spec.size) } });
+ *     await apply(ConfigMap, { metadata: { name }, data: { size: String(spec?.size) } });
  *     await updateStatus({ phase: 'Lit' });
  *   });
  * ```
