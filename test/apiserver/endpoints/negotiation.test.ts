@@ -99,6 +99,7 @@ describe('the form of a reply', () => {
         undefined,
       ]);
       expect(namesIn(plain).join('')).to.equal('abcde');
+      expect(plain.headers['content-length']).to.equal(String(plain.bytes.length));
       expect(gunzipSync(packed.bytes).equals(plain.bytes)).to.equal(true);
     });
 
