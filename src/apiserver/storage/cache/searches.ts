@@ -37,7 +37,10 @@ export class Searches {
     const held = this.#open.get(name) ?? { matches: new Matches(search, this.#known), holders: 0 };
     held.holders++;
     this.#open.set(name, held);
-    return { matches: held.matches, release: () => void (--held.holders === 0 && this.#open.delete(name)) };
+    const release = () => {
+      if (--held.holders === 0) this.#open.delete(name);
+    };
+    return { matches: held.matches, release };
   }
 
   follow(change: Change): void {
