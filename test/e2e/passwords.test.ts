@@ -1,5 +1,6 @@
 import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { inCheckout } from '../../hack/checkout.js';
 import { compile } from '../../hack/compile.js';
@@ -49,6 +50,23 @@ describe("a URL's password", function () {
   it('is not printed from the environment', async () => {
     const stderr = await failureOf(['serve'], { PIZZA_APISERVER_SECURE_PORT: DATABASE });
     expect(stderr).to.include(`value '${MASKED}' from env`);
+  });
+
+  it('is not printed from a secret flag, by a dependency that logs it and then fails to start', async () => {
+    const cwd = scratch();
+    const program = `
+      import { runCommandLine, secretFlag } from '${pathToFileURL(inCheckout('dist/apiserver/index.js'))}';
+      const key = secretFlag('--key', 'a key');
+      function start({ flag, log }) {
+        log.info({ using: flag(key) }, 'connecting');
+        throw new Error('cannot use ' + flag(key));
+      }
+      await runCommandLine({ name: 'a', version: '1', resources: [], dependencies: [{ name: 'db', flags: [key], start }] });`;
+    await writeFile(join(cwd, 'main.mjs'), program);
+    const child = new Child([process.execPath, 'main.mjs', '--standalone'], { cwd, env: { A_KEY: 'hunter2' } });
+    const { code, stderr } = await child.ended;
+    expect(stderr).to.include('"using":"[redacted]"').and.include('error: cannot start "db": cannot use [redacted]');
+    expect(code).to.equal(1);
   });
 
   it('is not printed from a kubeconfig', async () => {

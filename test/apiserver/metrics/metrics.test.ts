@@ -29,6 +29,7 @@ describe('metrics', () => {
     let text;
     await metrics.handler({
       request: { headers: {} },
+      wantsGzip: () => false,
       signal: new AbortController().signal,
       ...collector((body) => (text = body)),
     });

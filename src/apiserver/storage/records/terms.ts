@@ -6,7 +6,7 @@ import type { Findable, Labels } from '../types.js';
 /** An object with more is listed under one term that every query by label includes, so a write's work stays bounded. */
 const MAX_INDEXED_LABELS = 64;
 const MANY_LABELS = '+';
-/** The same for the values in a kind's own indexes, all counted together. */
+/** An object's values in its kind's own indexes. One with more is listed under one term that every search includes. */
 const MAX_INDEXED_VALUES = 1024;
 const MANY_VALUES = '*';
 /** Two values with one hash only cost a second look, since every match is checked against the object. */
