@@ -33,7 +33,9 @@ const checks = new WeakMap<SchemaDocument, ValidateFunction>();
 function checkFor(document: SchemaDocument): ValidateFunction {
   const known = checks.get(document);
   if (known) return known;
-  const ajv = new Ajv({ meta: false, validateSchema: false, ownProperties: true, allowUnionTypes: true });
+  // Tidying its code would take a third of the time for a pod template, and V8 does the same.
+  const code = { optimize: false };
+  const ajv = new Ajv({ meta: false, validateSchema: false, ownProperties: true, allowUnionTypes: true, code });
   const check = ajv.compile({
     $ref: REF_PREFIX + document.root,
     definitions: mapValues(document.definitions, typesOnly),
