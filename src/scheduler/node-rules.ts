@@ -23,10 +23,11 @@ const untolerated = (pod: Pod, { spec }: Node): Taint[] =>
 const cordon: Rule = (pod, { spec }) =>
   spec?.unschedulable && !tolerates(pod, CORDON) ? ['node(s) were unschedulable'] : [];
 
-const taints: Rule = (pod, node) => {
-  const taint = untolerated(pod, node).find(({ effect }) => effect !== 'PreferNoSchedule');
-  return taint ? [`node(s) had untolerated taint {${taint.key}: ${taint.value ?? ''}}`] : [];
-};
+/** Which taint is not said, since the pod's owner may not be allowed to read nodes. */
+const taints: Rule = (pod, node) =>
+  untolerated(pod, node).some(({ effect }) => effect !== 'PreferNoSchedule')
+    ? ['node(s) had untolerated taint(s)']
+    : [];
 
 /** A term that asks for nothing matches no node, and neither does a bound that is no integer. */
 function matchesTerm({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm, { metadata }: Node): boolean {

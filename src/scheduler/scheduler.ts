@@ -24,6 +24,8 @@ import { requestsOf } from './requests.js';
 const MAX_BINDINGS = 16;
 /** A pod that fits nowhere is tried again after this long, even if nothing seems to have changed. As in kube-scheduler. */
 const MAX_UNSCHEDULABLE_MS = 5 * 60_000;
+/** On a busy cluster a waiting pod is tried many times a second, and each repeat of its Event would be a write. */
+const EVENT_INTERVAL_MS = 60_000;
 /** A pod that has finished takes up no room. */
 const UNFINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
 
@@ -59,6 +61,7 @@ export class Scheduler {
   readonly #bound = new WeakSet<Pod>();
   /** The pods that fit nowhere, by UID. */
   readonly #waiting = new Map<string | undefined, Named<Pod>>();
+  readonly #lastEventAtMs = new WeakMap<Pod, number>();
   #enqueue: (pod: Named<Pod>) => void = () => undefined;
 
   constructor(name: string, policy: SchedulingPolicy, context: ControllerContext) {
@@ -192,9 +195,13 @@ export class Scheduler {
   /** The cluster autoscaler adds nodes for the pods that have this condition with the reason Unschedulable. */
   async #report(pod: Named<Pod>, reason: 'Unschedulable' | 'SchedulerError', message: string): Promise<void> {
     const { cluster, events, signal } = this.#context;
-    events.record(pod, { type: 'Warning', reason: 'FailedScheduling', message });
     const old = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled');
-    if (old?.status === 'False' && old.reason === reason && old.message === message) return;
+    const isKnown = old?.status === 'False' && old.reason === reason && old.message === message;
+    if (!isKnown || performance.now() - (this.#lastEventAtMs.get(pod) ?? -Infinity) >= EVENT_INTERVAL_MS) {
+      this.#lastEventAtMs.set(pod, performance.now());
+      events.record(pod, { type: 'Warning', reason: 'FailedScheduling', message });
+    }
+    if (isKnown) return;
 
     const { name, namespace = '', resourceVersion, generation: observedGeneration } = pod.metadata;
     const lastTransitionTime = (old?.status === 'False' && old.lastTransitionTime) || toTime(new Date());

@@ -54,6 +54,7 @@ describe('a scheduler', () => {
   describe('as the example runs it', () => {
     const program = [process.execPath, inCheckout('dist/examples/scheduler/main.js'), 'controller'];
     let scheduler, metricsPort;
+    const metrics = async () => (await fetch(`http://127.0.0.1:${metricsPort.number}/metrics`)).text();
 
     before(async () => {
       schedulerName = 'packer';
@@ -86,7 +87,7 @@ describe('a scheduler', () => {
       });
       for (const [why, mend] of [
         ['node(s) were unschedulable', () => nodes.patch('a', { spec: { unschedulable: null } })],
-        ['node(s) had untolerated taint {node.kubernetes.io/not-ready: }', () => markReady('a')],
+        ['node(s) had untolerated taint(s)', () => markReady('a')],
         [
           "node(s) didn't match Pod's node affinity/selector",
           () => nodes.patch('a', { metadata: { labels: { disk: 'ssd' } } }),
@@ -119,7 +120,7 @@ describe('a scheduler', () => {
       const before = { theirs: 'b', unclaimed: undefined, huge: none(2, '2 Insufficient cpu') };
       await shows({ ...before, gated: 'Scheduling is blocked due to non-empty scheduling gates' });
       await pods.patch('gated', { spec: { schedulingGates: null } });
-      await eventually(async () => expect((await pods.get('gated')).spec.nodeName).to.be.oneOf(['a', 'b']));
+      await eventually(async () => expect((await pods.get('gated')).spec.nodeName).to.equal('b'));
       await addPod('big', '2');
       await shows({ ...before, gated: 'b', big: 'a' });
     });
@@ -134,14 +135,16 @@ describe('a scheduler', () => {
       await addPod('low', '2');
       await addPod('urgent', '2', { priorityClassName: urgent.metadata.name });
       await shows({ first: 'a', low: full, urgent: full });
+      await eventually(async () => expect(await metrics()).to.contain('active_workers{controller="packer"} 0'));
       await pods.delete('first', { gracePeriodSeconds: 0 });
       await shows({ low: full, urgent: 'a' });
       await pods.patchStatus('urgent', { status: { phase: 'Succeeded' } });
       await shows({ low: 'a', urgent: 'a' });
+      await clientFor(admin, PriorityClass).delete(urgent.metadata.name);
     });
 
     it('serves metrics', async () => {
-      const text = await (await fetch(`http://127.0.0.1:${metricsPort.number}/metrics`)).text();
+      const text = await metrics();
       expect(text).to.contain('leader_election_master_status{name="packer-controller"} 1');
       expect(text).to.contain('controller_runtime_max_concurrent_reconciles{controller="packer"} 16');
     });

@@ -103,7 +103,7 @@ export const CASES = {
         { key: 'other', operator: 'Exists' },
       ],
     }),
-    why: '1 node(s) were unschedulable, 2 node(s) had untolerated taint {for: gpu}',
+    why: '1 node(s) were unschedulable, 2 node(s) had untolerated taint(s)',
   },
   'tolerates a taint only with its effect': {
     nodes: { a: tainted('NoExecute'), b: tainted('NoSchedule') },

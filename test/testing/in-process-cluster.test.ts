@@ -1,5 +1,6 @@
 import { V1ConfigMap } from '@kubernetes/client-node/dist/gen/models/V1ConfigMap.js';
 import { expect } from 'chai';
+import { textFlag } from '../../src/apiserver/index.js';
 import {
   changesOf,
   clientFor,
@@ -34,7 +35,7 @@ describe('startInProcessCluster', () => {
 
   describe('with an operator', () => operatorScenario(() => ({ clientFor: cluster.clientFor, client })));
 
-  it("runs an API's controllers with their flags, and again after a restart", async () => {
+  it("runs an API's controllers, and again after a restart", async () => {
     const [toppings, pizzas] = [cluster.clientFor(v1alpha1.Topping), cluster.clientFor(v1beta1.Pizza).in('default')];
     const orders = cluster.clientFor(v1beta1.Order).in('default');
     await toppings.create({ metadata: { name: 'basil' }, spec: { cost: 1 } });
@@ -45,9 +46,7 @@ describe('startInProcessCluster', () => {
       expect((await pizzas.get('green')).status.cost).to.equal(2);
     });
     await eventually(async () => expect((await pizzas.get('green')).status.cost).to.equal(6));
-    await eventually(async () => expect((await orders.get('lunch')).status.phase).to.equal('Ready'), {
-      timeoutMs: 9000,
-    });
+    await eventually(async () => expect((await orders.get('lunch')).status.phase).to.equal('Ready'));
   });
 
   it("removes a deleted namespace once the API's own objects have left it", async () => {
@@ -87,24 +86,34 @@ describe('startInProcessCluster', () => {
     expect(error.message).to.equal("--bake is not among the definition's flags");
   });
 
-  it('lets a definition with a run of its own do anything, and reports its failure on stop', async () => {
-    const ownRun = {
-      async run({ cluster, informers, log, signal }) {
-        const reconcile = async ({ name }) => {
+  it("gives a run of one's own its flags and every permission, and server code the cluster", async () => {
+    const greeting = textFlag('--greeting', 'what to say', 'hello');
+    const controllers = {
+      flags: [greeting],
+      async run({ cluster, informers, flag, log, signal }) {
+        async function reconcile({ name }) {
           await clientFor(cluster, ConfigMap)
             .in(name)
-            .apply({ metadata: { name: 'hello' } }, { fieldManager: 'own' });
-        };
+            .apply({ metadata: { name: flag(greeting) } }, { fieldManager: 'own' });
+        }
         await runReconcileLoop({ name: 'own', triggers: [changesOf(informers.of(Namespace))], reconcile, log, signal });
         throw new Error('it ended badly');
       },
     };
+    const withPhase = {
+      name: 'WithPhase',
+      async mutate({ object, namespace, cluster }) {
+        if (!namespace) return undefined;
+        return { ...object, data: { phase: (await clientFor(cluster, Namespace).get(namespace)).status.phase } };
+      },
+    };
     const own = await startInProcessCluster(
-      { name: 'own', version: '0', resources: [], controllers: ownRun },
-      { log: silentLogger },
+      { name: 'own', version: '0', resources: [], admission: [withPhase], controllers },
+      { flags: { '--greeting': 'hi' }, log: silentLogger },
     );
     try {
-      await eventually(() => own.clientFor(ConfigMap).in('default').get('hello'));
+      const { data } = await eventually(() => own.clientFor(ConfigMap).in('default').get('hi'));
+      expect(data).to.deep.equal({ phase: 'Active' });
     } finally {
       expect((await rejection(own.stop())).message).to.equal('it ended badly');
     }

@@ -29,4 +29,11 @@ const rbacCommand = (api: ApiDefinition): Command =>
     .option('-n, --namespace <name>', 'where they run', api.name)
     .option('--service-account <name>', 'whom they run as', 'controller')
     .option('--lease <name>', 'what they are given as --leader-elect-resource-name, if anything')
-    .action((account: ControllerAccount) => void process.stdout.write(writeManifests(controllerRbac(api, account))));
+    .action((account: ControllerAccount) => {
+      if (allControllers(api.controllers).some(({ rules }) => rules === undefined)) {
+        process.stderr.write(
+          'warning: a controller with a run of its own states no rules, so what it needs is left out\n',
+        );
+      }
+      process.stdout.write(writeManifests(controllerRbac(api, account)));
+    });
