@@ -54,8 +54,8 @@ function sketchRoot(kind: string, version: CrdVersion, context: Context): Sketch
     ...properties
   }: Record<string, Schema> = root.properties ?? {};
   if (root.default !== undefined) context.refuse(kind, 'a kind cannot have a default');
-  if (version.subresources?.status && root['x-kubernetes-preserve-unknown-fields']) {
-    properties.status ??= { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  if (version.subresources?.status && root['x-kubernetes-preserve-unknown-fields'] && !properties.status) {
+    properties.status = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   }
   if (properties.status && !version.subresources?.status) {
     context.note(`${kind}.status`, 'it is now a subresource, so a write of the object itself leaves it as it is');

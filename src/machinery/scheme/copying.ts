@@ -53,9 +53,8 @@ export type Flattened<Union> = Pick<Union, keyof Union> & {
   [Key in Exclude<KeyOfAny<Union>, keyof Union>]?: ValueInAny<Union, Key>;
 };
 
-/** Gives a union its declared type back. */
-// eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- validation checks that its fields go together
-export const asUnion = <Union>(flattened: Flattened<Union>): Union => flattened as Union;
+/** Gives a union its declared type back. It is validation that checks that its fields go together. */
+export const asUnion = <Union>(flattened: Flattened<Union>): Union => flattened;
 
 /** Starts an object whose required fields are set later, one by one, so that its keys come in their declared order. */
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- generated code goes on to set the rest
