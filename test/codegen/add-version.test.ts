@@ -34,6 +34,11 @@ export interface LampSpec {
   shade?: { /** @default true */ isOn: boolean };
 }
 export interface Fan extends HubObject { /** @protobuf 2 */ speed: Int32 }
+export interface Oven extends HubObject { /** @protobuf 2 */ spec: Fuel }
+export type Fuel =
+  | { /** @protobuf 1 */ type: 'Gas'; /** @protobuf 2 */ note?: string }
+  | { /** @default "Wood" */ type: 'Wood'; note?: string; /** @default 3
+      * @protobuf 3 */ logs: Int32 };
 export const MAX_WATTS = 100;`),
 };
 
@@ -72,7 +77,7 @@ describe('adding a version', () => {
       expect(facesOf(folder, 'v1')).to.deep.equal(before);
       expect(facesOf(folder, 'v2')).to.deep.equal(before);
       const { kinds } = readApi(folder);
-      expect(kinds.map(({ storageVersion }) => storageVersion)).to.deep.equal(['v1', 'v1']);
+      expect(kinds.map(({ storageVersion }) => storageVersion)).to.deep.equal(['v1', 'v1', 'v1']);
       expect(kinds[0].versions.map((each) => each.deprecationWarning)).to.deep.equal([undefined, 'use a torch']);
       const files = filesIn(folder);
       expect(files['hub/types.ts']).to.contain('// as sold');

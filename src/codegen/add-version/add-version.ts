@@ -94,7 +94,7 @@ const storageVersionsMarked = ({ versions, kinds }: Api): [string, string][] =>
 function emptyConversions({ hub, kinds }: Api, version: string): string {
   const types = kinds.map((kind) => {
     const shape = fieldNamed(kind.hub, 'spec')?.value.shape;
-    return shape?.kind === 'object' && !shape.type.inline ? shape.type : kind.hub;
+    return shape?.kind === 'object' && !shape.type.inline && !shape.type.union ? shape.type : kind.hub;
   });
   const conversion = (name: string, from: string, to: string) =>
     `export function ${name}(_from: ${from}): Pick<${to}, never> {\n  return {};\n}`;

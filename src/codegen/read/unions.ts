@@ -30,21 +30,17 @@ export function flattenUnion(type: ObjectType, members: readonly DeclaredMember[
   }
 
   for (const name of names) {
-    const [first, ...others] = inEach(name).filter((field) => field !== undefined);
+    const declared = inEach(name).filter((field) => field !== undefined);
+    const first = declared.find((field) => field.default !== undefined) ?? declared[0];
     if (first === undefined) continue;
-    const optional = inEach(name).some((field) => field?.optional ?? true);
-    if (name === discriminator) {
-      type.fields.push({ ...joinedDiscriminator(first, others), optional });
-      continue;
-    }
-    for (const { place } of others.filter((other) => !jsonEqual(meaningOf(other), meaningOf(first)))) {
+    const field = { ...joined(first, declared), optional: inEach(name).some((each) => each?.optional ?? true) };
+    type.fields.push(name === discriminator ? { ...field, value: joinedChoices(declared) } : field);
+    if (name === discriminator) continue;
+    for (const { place } of declared.filter(
+      (other) => !jsonEqual(meaningOf(joined(other, declared)), meaningOf(field)),
+    )) {
       report(place, `${name} must have the same type and markers in every member of ${type.name} that has it`);
     }
-    type.fields.push({
-      ...first,
-      optional,
-      description: [first, ...others].find((each) => each.description)?.description,
-    });
   }
 
   const choicesOf = (member: DeclaredMember) => literalsOf(fieldNamed(member, discriminator));
@@ -64,23 +60,24 @@ export function flattenUnion(type: ObjectType, members: readonly DeclaredMember[
   }
 }
 
-/** Each marker needs writing in only one member. */
-function joinedDiscriminator(first: Field, others: readonly Field[]): Field {
-  const all = [first, ...others];
-  const given = <Key extends keyof Field>(key: Key) => all.find((field) => field[key] !== undefined)?.[key];
+/** What does not bear on a field's value needs saying in only one member. */
+function joined(field: Field, namesakes: readonly Field[]): Field {
+  const given = <Key extends keyof Field>(key: Key) =>
+    field[key] ?? namesakes.find((each) => each[key] !== undefined)?.[key];
   return {
-    ...first,
-    value: {
-      shape: { kind: 'string', choices: all.flatMap(literalsOf) },
-      rules: all.reduce<Rules>((rules, { value }) => ({ ...value.rules, ...rules }), {}),
-    },
+    ...field,
     description: given('description'),
-    default: given('default'),
     column: given('column'),
     selectable: given('selectable'),
+    scale: given('scale'),
     protobuf: given('protobuf'),
   };
 }
+
+const joinedChoices = (discriminators: readonly Field[]): Value => ({
+  shape: { kind: 'string', choices: discriminators.flatMap(literalsOf) },
+  rules: discriminators.reduce<Rules>((rules, { value }) => ({ ...value.rules, ...rules }), {}),
+});
 
 const meaningOf = ({ value, default: fallback, column, selectable, scale, protobuf }: Field) => ({
   ...{ fallback, column, selectable, scale, protobuf },

@@ -1,5 +1,6 @@
 import { cloneJson, isList, isRecord, ownValue, setOwn } from '../json.js';
 import type { SchemaNode } from '../scheme/schema.js';
+import { memberFor, unionOf } from '../scheme/union.js';
 
 /**
  * The value with the defaults of its schema in place of what is missing, or is null and may not be. Only what changes is
@@ -15,8 +16,12 @@ export function withDefaults(node: SchemaNode | undefined, given: unknown): unkn
     return items.every((item, index) => item === value[index]) ? value : items;
   }
   if (!isRecord(value)) return value;
+  const union = node.isCustom ? undefined : unionOf(node.schema);
+  const member =
+    union && memberFor(union, { [union.discriminator]: properties?.[union.discriminator]?.default, ...value });
   let result = value;
   for (const key in properties ?? value) {
+    if (member?.fields.includes(key) === false) continue;
     const before = ownValue(value, key);
     const after = withDefaults(node.declared(key), before);
     if (after === before) continue;

@@ -32,6 +32,12 @@ describe('values generated from a schema', () => {
     },
     'a format and a pattern': { ...text, format: 'uri', pattern: '^https://' },
     'either of two formats': { ...text, anyOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+    'a condition on a field': {
+      type: 'object',
+      required: ['ip'],
+      properties: { ip: text },
+      allOf: [{ properties: { ip: { anyOf: [{ format: 'ipv4' }] } } }],
+    },
     'exclusive bounds': { type: 'number', minimum: 0, maximum: 1, exclusiveMinimum: true, exclusiveMaximum: true },
     'a factor': { type: 'integer', format: 'int32', multipleOf: 7 },
     'a factor with a fraction': { type: 'number', multipleOf: 0.1, minimum: 0, maximum: 9 },

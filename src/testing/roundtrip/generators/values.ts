@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { valueAt } from '../../../machinery/json.js';
+import { withDefaults } from '../../../machinery/codec/defaults.js';
+import { ownValue, valueAt } from '../../../machinery/json.js';
 import { conditionsOf, fieldsNamedBy, type Schema } from '../../../machinery/scheme/schema.js';
 import type { Union } from '../../../machinery/scheme/union.js';
 import { validateValue } from '../../../machinery/validation/schema-validator.js';
@@ -53,13 +54,23 @@ const isSubtle = ({ schema, union }: Slot): boolean =>
 
 function subtleValues(slot: Slot, plan: Plan): fc.Arbitrary<unknown> {
   const { schema, node, path } = slot;
-  // Chance would never make a string an IP address, so a scalar is also drawn by each condition that it may meet.
-  const guides = slot.fields.size > 0 || slot.element ? [] : conditionsOf({ ...schema, not: undefined });
-  const guided = (guide: Schema) =>
-    guide.enum ? fc.constantFrom(...guide.enum) : valuesOfType({ ...slot, schema: { ...schema, ...guide } }, plan);
-  const values = fc.oneof(valuesOfType(slot, plan), ...guides.map(guided));
+  const values = fc.oneof(valuesOfType(slot, plan), ...guidedValues(slot, demandsOf(schema), plan));
   if (plan.strictness === 'unvalidated') return values;
-  return satisfying(values, path, (value) => validateValue(node, value).length === 0);
+  return satisfying(values, path, (value) => validateValue(node, withDefaults(node, value)).length === 0);
+}
+
+/** The conditions that a value may have to meet, at any depth. */
+const demandsOf = (schema: Schema): Schema[] =>
+  conditionsOf({ ...schema, not: undefined }).flatMap((condition) => [condition, ...demandsOf(condition)]);
+
+/** Chance would never make a string an IP address, so a scalar is also drawn by each of its demands. */
+function guidedValues(slot: Slot, demands: readonly Schema[], plan: Plan): fc.Arbitrary<unknown>[] {
+  if (slot.fields.size > 0 || slot.element) return [];
+  return demands.map((demand) =>
+    demand.enum
+      ? fc.constantFrom(...demand.enum)
+      : valuesOfType({ ...slot, schema: { ...slot.schema, ...demand } }, plan),
+  );
 }
 
 const mayBreak = (slot: Slot, plan: Plan): boolean =>
@@ -144,13 +155,19 @@ function structs(slot: Slot, plan: Plan, required: readonly string[] = []): fc.A
   const { schema, path, fields } = slot;
   const planned = plan.presenceIn(slot);
   // Fields that conditions name may exclude each other, so none is always there.
-  const rivals = new Set(fieldsNamedBy(slot.union ? { ...schema, oneOf: undefined } : schema));
+  const conditioned = slot.union ? { ...schema, oneOf: undefined } : schema;
+  const rivals = new Set(fieldsNamedBy(conditioned));
   const presenceOf = (name: string, field: Slot) =>
     rivals.has(name) ? Math.min(1 / 2, 2 / rivals.size) : planned(field);
   const { minProperties = 0, maxProperties = Infinity } = schema;
+  function valuesOf(name: string, field: Slot): fc.Arbitrary<unknown> {
+    if (!rivals.has(name)) return valuesFor(field, plan);
+    const demands = demandsOf(conditioned).flatMap(({ properties }) => ownValue(properties, name) ?? []);
+    return fc.oneof(valuesFor(field, plan), ...guidedValues(field, [...demands, ...demands.flatMap(demandsOf)], plan));
+  }
   const entries = [...fields].map(([name, field]) => {
     const optional = field.optional && !required.includes(name);
-    const entry = () => valuesFor(field, plan).map((value) => ({ name, value, optional }));
+    const entry = () => valuesOf(name, field).map((value) => ({ name, value, optional }));
     return sometimes(optional ? presenceOf(name, field) : mayBreak(field, plan) ? 1 - 1 / BROKEN_ONE_IN : 1, entry);
   });
   const drawn = fc.tuple(fc.nat(), ...entries).map(([pick, ...maybeEntries]) => {
