@@ -33,6 +33,7 @@ export interface LampSpec {
   bulbs?: Bulb[];
   shade?: { /** @default true */ isOn: boolean };
 }
+/** @storageVersion @shortNames fn */
 export interface Fan extends HubObject { /** @protobuf 2 */ speed: Int32 }
 export interface Oven extends HubObject { /** @protobuf 2 */ spec: Fuel }
 export type Fuel =

@@ -10,7 +10,7 @@ interface Edit extends TS.TextRange {
 }
 
 /** A marker goes on until the next one, or the end of its comment. */
-const VERSION_MARKER = /(?:\r?\n\s*\* *)?@(?:deprecated|storageVersion)\b[^]*?(?=\r?\n[\s*]*@|\s*\*\/)/g;
+const VERSION_MARKER = /@(?:deprecated|storageVersion)\b[^]*?(?=(?:\r?\n[\s*]*| +)@|\s*\*\/)/g;
 
 export const parse = (path: string): TS.SourceFile =>
   ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest, true);
@@ -32,7 +32,7 @@ export function asHub(
           if (plain.startsWith('@deprecated')) deprecations.set(kind.name.text, plain);
           return '';
         });
-        return { pos, end, text: /^[\s/*]*$/.test(text) ? '' : text };
+        return { pos, end, text: /^[\s/*]*$/.test(text) ? '' : text.replace(/\r?\n *\* (?=\r?\n)/g, '') };
       }),
     );
   return { text: edited(file, [...edits, ...importsMovedFrom(version, file)]), deprecations };
@@ -47,9 +47,8 @@ export function asVersion(hub: TS.SourceFile, types: readonly ObjectType[]): str
     if (ts.isIdentifier(node) && node.text === 'HubObject') edits.push(replacing(node, 'VersionedObject'));
     if (ts.isPropertySignature(node) && !ts.isComputedPropertyName(node.name)) {
       const field = fields.get(keyOf(placeOf(node), node.name.text));
-      const number = field?.protobuf === undefined ? '' : `/** @protobuf ${field.protobuf} */ `;
       const lineStart = /\r?\n[ \t]*$/.exec(hub.text.slice(node.pos, node.getStart()))?.[0] ?? ' ';
-      edits.push({ pos: node.pos, end: node.getStart(), text: lineStart + number });
+      edits.push({ pos: node.pos, end: node.getStart(), text: lineStart });
       // Only an optional field inherits a default.
       if (field?.default !== undefined && !node.questionToken) edits.push(inserting(node.name.end, '?'));
     }
