@@ -110,4 +110,19 @@ describe('generating from bad markers', () => {
       'v1/types.ts:3: Lamp already has a column AGE',
     ]);
   });
+
+  const strays = {
+    'in a line comment': '// @minimum 1\na: number',
+    'in a plain block comment': '/* @minimum 1 */ a: number',
+    'after the last field': 'a: number /** @minimum 1 */',
+    'after a field, where the next one would get it': 'a: number; /** @minimum 1 */\nb: number',
+    'in a line comment after a field': 'a: number; // @minimum 1\nb: number',
+  };
+  for (const [where, fields] of Object.entries(strays)) {
+    it(`refuses a marker ${where}`, () => {
+      expect(problemsIn(lampApi(fields, fields.replace('@minimum', 'At least')))).to.deep.equal([
+        'hub/types.ts:2: @minimum counts only in a /** comment */ before what it is about',
+      ]);
+    });
+  }
 });

@@ -33,9 +33,15 @@ export function readDoc(node: TS.Node, site: Site | Site[] | undefined, report: 
   const isProse = (tag: string) =>
     PROSE_TAGS.includes(tag) || (tag === 'deprecated' && (sites.includes('a field') || sites.includes('a type')));
 
+  for (const { text, place } of strayCommentsAround(node).flat()) {
+    const [, name = ''] = /^@(\w+)(?:\s|$)/.exec(text) ?? [];
+    if (isMarkerName(name) && !isProse(name))
+      report(place, `@${name} counts only in a /** comment */ before what it is about`);
+  }
+
   const prose: string[] = [];
   const markers: Markers = {};
-  for (const { tag, lines, place } of commentsBefore(node).flatMap(blocksOf)) {
+  for (const { tag, lines, place } of docCommentsBefore(node).flatMap(blocksOf)) {
     if (tag !== 'example' && tag !== 'default') for (const line of lines) reportMisplacedMarker(line, isProse, report);
     const texts = lines.map(({ text }) => unescaped(text));
     if (tag === undefined) prose.push(...texts);
@@ -86,20 +92,38 @@ const withPlainLinks = (text: string): string =>
     label && target.includes('://') ? `${label} (${target})` : label || target,
   );
 
-function commentsBefore(node: TS.Node): Line[][] {
-  const file = node.getSourceFile();
+function commentsBefore(node: TS.Node): TS.CommentRange[] {
+  const { text } = node.getSourceFile();
   // A comment on the same line as the token before it counts as trailing that token.
-  const sameLine = node.pos === 0 ? [] : (ts.getTrailingCommentRanges(file.text, node.pos) ?? []);
-  return [...sameLine, ...(ts.getLeadingCommentRanges(file.text, node.pos) ?? [])]
+  const sameLine = node.pos === 0 ? [] : (ts.getTrailingCommentRanges(text, node.pos) ?? []);
+  return [...sameLine, ...(ts.getLeadingCommentRanges(text, node.pos) ?? [])];
+}
+
+function docCommentsBefore(node: TS.Node): Line[][] {
+  const file = node.getSourceFile();
+  return commentsBefore(node)
     .filter(({ pos }) => file.text.startsWith('/**', pos))
-    .map(({ pos, end }) => {
-      const start = placeAt(file, pos);
-      const lines = file.text.slice(pos + '/*'.length, end - '*/'.length).split('\n');
-      return lines.map((line, index) => ({
-        text: line.replace(/^\s*\*/, '').trim(),
-        place: { ...start, line: start.line + index },
-      }));
-    });
+    .map((comment) => linesOf(comment, file));
+}
+
+/** Those in which a marker would be lost, or go to the next field: a plain one before the node, and any that ends its line. */
+function strayCommentsAround(node: TS.Node): Line[][] {
+  const file = node.getSourceFile();
+  const plain = commentsBefore(node).filter(({ pos }) => !file.text.startsWith('/**', pos));
+  const trailing = (ts.getTrailingCommentRanges(file.text, node.end) ?? []).filter(({ end }) =>
+    /^[ \t]*(?:[\r\n}]|$)/.test(file.text.slice(end)),
+  );
+  return [...plain, ...trailing].map((comment) => linesOf(comment, file));
+}
+
+function linesOf({ pos, end, kind }: TS.CommentRange, file: TS.SourceFile): Line[] {
+  const start = placeAt(file, pos);
+  const closer = kind === ts.SyntaxKind.MultiLineCommentTrivia ? '*/' : '';
+  const lines = file.text.slice(pos + '/*'.length, end - closer.length).split('\n');
+  return lines.map((line, index) => ({
+    text: line.replace(/^\s*\*/, '').trim(),
+    place: { ...start, line: start.line + index },
+  }));
 }
 
 /** Joins wrapped lines, but keeps paragraphs and list items apart. */
