@@ -3,8 +3,8 @@ import { checkDefault, checkRules } from '../cel/index.js';
 import { customNode } from '../machinery/scheme/custom-schema.js';
 import type { Schema } from '../machinery/scheme/schema.js';
 import { structuralSchema } from './emit/crds.js';
-import { isKind, type Api } from './model.js';
-import type { Report } from './problems.js';
+import { isKind, lastFieldOn, objectWithin, type Api, type Field, type ObjectType } from './model.js';
+import type { Place, Report } from './problems.js';
 
 /** Reports each rule that Kubernetes would refuse in a CRD. A rule's cost depends on where its type is used. */
 export function reportBadRules({ hub, versions }: Api, report: Report): void {
@@ -14,24 +14,46 @@ export function reportBadRules({ hub, versions }: Api, report: Report): void {
     for (const kind of set.types.filter(isKind)) {
       const schema = structuralSchema(kind);
       const errors = checkRules(customNode(schema), kind.name);
-      // Only a version becomes a CRD, and it may have bounds that the hub lacks.
-      const relevant = set === hub ? errors.filter(({ reason }) => reason !== 'FieldValueForbidden') : errors;
+      // Only a version becomes a CRD, and it may have bounds that the hub lacks. The cost of a faulty rule means nothing.
+      const uncosted = errors.filter(({ reason }) => reason !== 'FieldValueForbidden');
       const faults = [
-        ...relevant.map(({ field, message }) => `the @rule of ${plainPath(field)}: ${message}`),
-        ...(set === hub || errors.length > 0 ? [] : defaultsAgainstRules(schema, kind.name)),
+        ...(set === hub || uncosted.length > 0 ? uncosted : errors).map(({ field, message }) => {
+          const { place, marker } = originOf(kind, field);
+          return { place, text: `the ${marker} of ${plainPath(field)}: ${message}` };
+        }),
+        ...(set === hub || errors.length > 0 ? [] : defaultsAgainstRules(schema, kind)),
       ];
-      for (const fault of faults.filter((each) => !reported.has(each))) report(kind.place, fault);
-      if (set === hub) for (const fault of faults) reported.add(fault);
+      for (const { place, text } of faults) if (!reported.has(text)) report(place, text);
+      if (set === hub) for (const { text } of faults) reported.add(text);
     }
   }
 }
 
+/** Where the rules at a path of the kind's schema were written: on the field, or else on its type. */
+function originOf(kind: ObjectType, path: string): { place: Place; marker: string } {
+  const field = fieldAt(kind, path);
+  if (field === undefined) return { place: kind.place, marker: '@rule' };
+  const { immutable, rule } = field.value.rules;
+  const type = (immutable ?? rule) ? undefined : objectWithin(field.value);
+  return {
+    place: type && !type.shared ? type.place : field.place,
+    marker: immutable && !rule ? '@immutable' : '@rule',
+  };
+}
+
+const fieldAt = (kind: ObjectType, path: string): Field | undefined =>
+  lastFieldOn(
+    kind,
+    Array.from(path.matchAll(/\.properties\[(.*?)\]/g), ([, name = '']) => name),
+  );
+
 const plainPath = (field: string): string =>
   field.replace(/\.properties\[(.*?)\]/g, '.$1').replace(/\.x-kubernetes-validations.*/, '');
 
-const defaultsAgainstRules = (root: Schema, kind: string): string[] =>
-  placesIn(root, kind).flatMap(({ schema, path }) => {
+const defaultsAgainstRules = (root: Schema, kind: ObjectType): { place: Place; text: string }[] =>
+  placesIn(root, kind.name).flatMap(({ schema, path }) => {
     if (schema.default === undefined) return [];
     const errors = checkDefault(customNode(schema, { isResource: false }), schema.default, plainPath(path));
-    return errors.map(({ field, message }) => `a @default breaks a rule: ${field}: ${message}`);
+    const { place } = fieldAt(kind, path) ?? kind;
+    return errors.map(({ field, message }) => ({ place, text: `a @default breaks a rule: ${field}: ${message}` }));
   });

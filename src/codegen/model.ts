@@ -195,6 +195,13 @@ export function objectWithin({ shape }: Value): ObjectType | undefined {
   return shape.kind === 'object' ? shape.type : undefined;
 }
 
+/** The last field on the path that exists, and is the author's own. A list or a map adds no step. */
+export function lastFieldOn(type: ObjectType, [name = '', ...rest]: readonly string[]): Field | undefined {
+  const field = fieldNamed(type, name);
+  const inner = field && objectWithin(field.value);
+  return (inner && !inner.shared ? lastFieldOn(inner, rest) : undefined) ?? field;
+}
+
 /** The type itself, then every type that it holds at any depth. */
 export function reachableFrom(root: ObjectType): ObjectType[] {
   const found = new Set([root]);

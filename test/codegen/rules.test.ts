@@ -70,6 +70,24 @@ describe('@rule', function () {
 
   it('is refused by the generator if Kubernetes would refuse it', async () => {
     const error = await generate(lampApi('/** @rule self > 1 */ a: string', 'a: string')).catch((thrown) => thrown);
-    expect(error.message).to.match(/hub\/types.ts:4: the @rule of Lamp.spec.a: .*no matching overload for '_>_'/);
+    expect(error.message).to.match(/hub\/types.ts:2: the @rule of Lamp.spec.a: .*no matching overload for '_>_'/);
   });
+
+  const bulbFaults = {
+    "a type's rule on that type": [
+      '/** @rule 1 */ export interface Bulb {\nid: string }',
+      /^5: the @rule of Lamp.spec.bulbs.items: /,
+    ],
+    'an immutable field in a plain list once, on that field': [
+      'export interface Bulb {\n/** @immutable */ id: string }',
+      /^6: the @immutable of Lamp.spec.bulbs.items.id: .*uncorrelatable/,
+    ],
+  };
+  for (const [name, [hub, expected]] of Object.entries(bulbFaults)) {
+    it(`reports ${name}`, async () => {
+      const { problems } = await generate(lampApi('bulbs: Bulb[]', undefined, { hub })).catch((thrown) => thrown);
+      expect(problems.map(({ line, message }) => `${line}: ${message}`).join('\n')).to.match(expected);
+      expect(problems).to.have.length(1);
+    });
+  }
 });
