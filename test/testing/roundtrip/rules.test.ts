@@ -29,6 +29,15 @@ const API = withCore(`
     visits?: number;
   }
 
+  export interface Plug extends HubObject {
+    /** @minProperties 1 */
+    naming?: { template?: string };
+    /** @pattern ^(?i)abc$ */
+    anyCase?: string;
+    /** @pattern ^example\\.com$ */
+    domain?: string;
+  }
+
   export interface App extends HubObject { template: core.PodTemplateSpec }`);
 
 const withFromHub = (kind, spoil) => ({
@@ -44,6 +53,10 @@ describe('the roundtrip fuzz, on a version that is its own hub', function () {
 
   it('passes with a rule that chance hardly ever meets', () => {
     expect(failureOf(kinds.Link, 'Link/v1/lossless')).to.equal(undefined);
+  });
+
+  it('does not ask a field to vary further than its markers let it', () => {
+    expect(failureOf(kinds.Plug, 'Plug/v1/lossless')).to.equal(undefined);
   });
 
   it('passes a conversion that relies on the rules, and an optional field with a default', () => {
