@@ -134,6 +134,17 @@ describe('generate --from-crd', function () {
     );
   });
 
+  it('removes the types of a version that the CRD lacks, unless there is code beside them', async () => {
+    const files = { 'library.ts': LIBRARY, 'v9/types.ts': '// mine' };
+    const { folder } = await imported(FILE, { folder: create(files), overwrite: true });
+    expect(existsSync(join(folder, 'v9'))).to.equal(false);
+
+    const withCode = create({ ...files, 'v9/defaults.ts': '// mine' });
+    const error = await imported(FILE, { folder: withCode, overwrite: true }).catch((thrown) => thrown);
+    expect(error.message).to.contain('v9, which holds your defaults.ts');
+    expect(['v9/types.ts', 'v1'].map((path) => existsSync(join(withCode, path)))).to.deep.equal([true, false]);
+  });
+
   it('writes once what versions share, gives each its own bounds, and leaves other fields to be converted', async () => {
     const light = object({ colour: text });
     const spec = (maxLength, more) => ({ spec: object({ light, label: { ...text, maxLength }, ...more }) });

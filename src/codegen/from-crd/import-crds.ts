@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { readCrds, type CrdSource } from '../../apiserver/crd/read-crds.js';
 import { silentLogger } from '../../machinery/logger.js';
@@ -28,6 +28,18 @@ export async function importCrds({ source, folder, overwrite, library, core, pri
     warn: (fields: object, message: string) => print(`${message}: ${JSON.stringify(fields)}`),
   };
   const { files, notes } = typesFromCrds(await readCrds([source], log), { library, core });
+
+  // Left in place, they would count as versions of the new types.
+  const stale = present.filter((path) => !files.has(path)).map((path) => join(folder, dirname(path)));
+  for (const dir of stale) {
+    const own = readdirSync(dir).filter((name) => name !== 'types.ts');
+    if (own.length > 0)
+      throw new Error(`the CRDs have no use for ${dir}, which holds your ${own.join(', ')}: move that away`);
+  }
+  for (const dir of stale) {
+    rmSync(dir, { recursive: true });
+    print(`removed: ${relative('.', join(dir, 'types.ts'))}`);
+  }
 
   function write(path: string, text: string, remark = ''): void {
     print(`${existsSync(path) ? 'replaced' : 'created'}: ${relative('.', path)}${remark}`);
