@@ -90,6 +90,12 @@ describe('the breaking changes of a schema', () => {
     'a required field with a default': [object({}), object({ a: { ...TEXT, default: '' } }, { required: ['a'] }), []],
     'a required field in a new object': [object({}), object({ a: object({ b: TEXT }, { required: ['b'] }) }), []],
     'a bound that always held': [TEXT, { ...TEXT, minLength: 0 }, []],
+    'a rule with other spacing': [{ ...TEXT, ...rules("self != 'a b'") }, { ...TEXT, ...rules("self!='a b'") }, []],
+    'a rule with other spacing in a string': [
+      { ...TEXT, ...rules("self != 'a b'") },
+      { ...TEXT, ...rules("self != 'ab'") },
+      ["has a new rule, self != 'ab'"],
+    ],
     'a new description': [TEXT, { ...TEXT, description: 'New.' }, []],
   };
   for (const [name, [before, after, expected]] of Object.entries(others)) {
@@ -165,6 +171,24 @@ describe('the check for breaking changes', () => {
     expect(generate(folder).breaks.map(({ message }) => message.split(', which')[0])).to.deep.equal([
       'v1.Lamp.spec has a new rule, has(self.a) == has(oldSelf.a)',
       'v1.Lamp.spec.a has a new rule, self == oldSelf',
+    ]);
+  });
+
+  it("passes the Quantity of release 0.1, but not an author's own pattern for one", () => {
+    const folder = generatedFrom(lamp('a: Quantity'));
+    const crds = readFileSync(join(folder, 'generated/crds.yaml'), 'utf8');
+    expect(crds).to.contain('\\d{1,3})?$');
+    writeFiles(folder, { 'generated/crds.yaml': crds.replace('{1,3}', '+') });
+    expect(generate(folder).breaks).to.deep.equal([]);
+    writeFiles(folder, lamp('/** @pattern ^\\d+Gi$ */ a: Quantity'));
+    expect(generate(folder).breaks[0].message).to.contain('v1.Lamp.spec.a has another pattern');
+  });
+
+  it('names a field that is no longer selectable', () => {
+    const folder = generatedFrom(lamp('/** @selectable */ a: string'));
+    writeFiles(folder, lamp('a: string'));
+    expect(run('update', folder).breaks).to.deep.equal([
+      'v1/types.ts:5: v1.Lamp.spec.a can no longer be selected by. Keep it @selectable',
     ]);
   });
 

@@ -56,6 +56,10 @@ function* versionBreaks(before: CrdVersion, after: CrdVersion): Generator<Break>
   const [was, is] = [before.subresources?.scale, after.subresources?.scale];
   if (was && was.specReplicasPath !== is?.specReplicasPath)
     yield { path: [], change: `no longer scales by ${was.specReplicasPath}`, cure: KEEP };
+  for (const { jsonPath } of before.selectableFields ?? []) {
+    if (!after.selectableFields?.some((field) => field.jsonPath === jsonPath))
+      yield { path: jsonPath.split('.').slice(1), change: 'can no longer be selected by', cure: 'Keep it @selectable' };
+  }
 }
 
 /** The last field on the path that is still there, and is the author's own. */

@@ -1,6 +1,7 @@
 import { jsonEqual } from '../../machinery/json.js';
 import { valuesOf, type Schema } from '../../machinery/scheme/schema.js';
 import { unionOf, type Union } from '../../machinery/scheme/union.js';
+import { CEL_STRING } from '../read/markers.js';
 
 /** A change that stored objects or clients may not survive. */
 export interface Break {
@@ -81,6 +82,10 @@ const UPPER_BOUNDS = ['maximum', 'maxLength', 'maxItems', 'maxProperties'] as co
 /** Whether another of these lets more through cannot be worked out, so any change but a removal counts. */
 const CONDITIONS = ['pattern', 'format', 'multipleOf', 'allOf', 'anyOf', 'oneOf', 'not'] as const;
 
+/** Release 0.1 let a Quantity's exponent have any number of digits. The library changed that, and no author can undo it. */
+const FIRST_QUANTITY = String.raw`^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$`;
+const QUANTITY = String.raw`^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,3})?$`;
+
 function* narrowings(before: Schema, after: Schema): Generator<Finding> {
   const narrowed = (what: string) => ({ change: `${what}, which refuses values that it took`, cure: ONLY_NEW_VALUES });
   const changed = (keyword: keyof Schema) =>
@@ -99,7 +104,9 @@ function* narrowings(before: Schema, after: Schema): Generator<Finding> {
     yield changed('exclusiveMaximum');
   for (const keyword of CONDITIONS) {
     const isJudgedApart =
-      (keyword === 'format' && after.type !== 'string') || (keyword === 'oneOf' && unionOf(before) && unionOf(after));
+      (keyword === 'format' && after.type !== 'string') ||
+      (keyword === 'oneOf' && unionOf(before) && unionOf(after)) ||
+      (keyword === 'pattern' && before.pattern === FIRST_QUANTITY && after.pattern === QUANTITY);
     if (!isJudgedApart && after[keyword] !== undefined && !jsonEqual(after[keyword], before[keyword]))
       yield changed(keyword);
   }
@@ -113,14 +120,17 @@ function* narrowings(before: Schema, after: Schema): Generator<Finding> {
   if (before['x-kubernetes-preserve-unknown-fields'] && !after['x-kubernetes-preserve-unknown-fields'])
     yield { change: 'no longer keeps unknown fields', cure: NEW_FIELD };
 
-  const oldRules = new Set(before['x-kubernetes-validations']?.map(({ rule }) => rule));
+  const oldRules = new Set(before['x-kubernetes-validations']?.map(({ rule }) => tokensOf(rule)));
   for (const { rule, fieldPath = '' } of after['x-kubernetes-validations'] ?? []) {
     // Such as the one that keeps a new immutable field from coming or going.
     const isOnChangesToNewField = rule.includes('oldSelf') && !hasField(before, fieldPath);
-    if (!oldRules.has(rule) && !isOnChangesToNewField)
+    if (!oldRules.has(tokensOf(rule)) && !isOnChangesToNewField)
       yield { change: `has a new rule, ${rule}, which may refuse what it took`, cure: ONLY_NEW_VALUES };
   }
 }
+
+/** The same for two rules that are only spaced differently. */
+const tokensOf = (rule: string): string => JSON.stringify(rule.match(new RegExp(`${CEL_STRING}|\\w+|\\S`, 'gis')));
 
 /** The path is a rule's, such as `.spec['a.b']`. */
 function hasField(schema: Schema, fieldPath: string): boolean {
