@@ -70,7 +70,7 @@ describe("a kind that holds Kubernetes' types", () => {
     const sizes = ['500m', 2, '-1250m', '100e-9', '1E'];
     expect(codec.decode(sent()).object.spec.sizes).to.deep.equal(sizes);
     expect(decodeAnyNumbers(codec, sent()).object.spec.sizes).to.deep.equal(sizes);
-    expect(() => codec.decode({ spec: { target: 0.5 } })).to.throw('spec.target must be integer,string, and is 0.5');
+    expect(() => codec.decode({ spec: { target: 0.5 } })).to.throw('spec.target must be integer or string, and is 0.5');
   });
 
   it('is refused, by name, where its markers do not fit them', () => {

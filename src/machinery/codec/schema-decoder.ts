@@ -70,7 +70,7 @@ function describe({ instancePath, message = 'is invalid' }: ErrorObject, data: u
     path.push(isList(value) ? Number(key) : key);
     value = isList(value) ? value[Number(key)] : valueAt(value, [key]);
   }
-  return `${formatPath(path) || 'the body'} ${message}, and is ${quote(value)}`;
+  return `${formatPath(path) || 'the body'} ${message.replace('integer,string', 'integer or string')}, and is ${quote(value)}`;
 }
 
 /**
