@@ -21,6 +21,7 @@ export {
   type Flattened,
 } from '../machinery/scheme/copying.js';
 export type { Kind, KindVersion } from '../machinery/scheme/kind.js';
+export type { BeforeDefaults, HasDraft } from '../machinery/scheme/object-type.js';
 export type { Schema, SchemaDocument } from '../machinery/scheme/schema.js';
 export { Scheme } from '../machinery/scheme/scheme.js';
 

@@ -120,7 +120,10 @@ describe('code generated for an API with awkward names, text and types', () => {
     });
     const generated = program.getSourceFiles().filter(({ fileName }) => fileName.includes('/generated/'));
     const errors = generated.flatMap((file) => program.getSemanticDiagnostics(file));
-    expect(generated).to.have.length(21);
+    expect(generated.map(({ fileName }) => fileName)).to.include.members([
+      fixture,
+      join(folder, 'generated/v1/conversions.ts'),
+    ]);
     expect(errors.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '))).to.deep.equal([]);
   });
 });

@@ -29,7 +29,20 @@ const TYPES = `
   /** @preserveUnknownFields */
   export interface Extras { /** @default 1 */ known: Int32; inner?: { a?: string } }`;
 
+const CALLER = `import { clientset } from './generated/client.js';
+  export async function call(cluster: Parameters<typeof clientset>[0]): Promise<string> {
+    const lamps = clientset(cluster).v1.lamps.in('default');
+    const metadata = { name: 'a' };
+    await lamps.create({ metadata, spec: { spares: [{ type: 'Battery', cells: [], casing: {} }], shade: { kind: 'Glass' } } });
+    // @ts-expect-error A battery's cells have no default.
+    await lamps.create({ metadata, spec: { power: { type: 'Battery' } } });
+    // @ts-expect-error Only glass has a tint.
+    await lamps.create({ metadata, spec: { shade: { kind: 'Paper', tint: 'red' } } });
+    return (await lamps.create({ metadata, spec: {} })).spec.power.name;
+  }`;
+
 const API = {
+  'caller.ts': CALLER,
   ...lampApi(SPEC, SPEC, { hub: TYPES }),
   'v1/defaults.ts': handWritten(`export function defaultPower(power: v1.Power): void {
     if (power.type === 'Battery') power.cells ??= [1];
@@ -47,8 +60,8 @@ describe('a discriminated union', function () {
   const lamp = (spec) => ({ apiVersion: 'home.example.com/v1', kind: 'Lamp', metadata: { name: 'a' }, spec });
   const tried = async (server, spec) => (await server.post(`${LAMPS}?dryRun=All`, lamp(spec))).body;
 
-  it('gives code that passes strict type checking', () => {
-    expect(typeErrorsIn(folder, [join(folder, 'generated/index.ts')])).to.deep.equal([]);
+  it('gives code that passes strict type checking, and a client that may leave out what has a default', () => {
+    expect(typeErrorsIn(folder, [join(folder, 'generated/index.ts'), join(folder, 'caller.ts')])).to.deep.equal([]);
   });
 
   it('passes the fuzzer, in each of its members', () => {

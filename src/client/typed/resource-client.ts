@@ -1,5 +1,5 @@
 import type { Preconditions, VersionedObject } from '../../machinery/meta/types.js';
-import type { ObjectType } from '../../machinery/scheme/object-type.js';
+import type { HasDraft, ObjectType } from '../../machinery/scheme/object-type.js';
 import type { ClusterClient } from '../cluster-client.js';
 import type { Selectors } from '../list-watch.js';
 import type { AsJson, ForeignObject, Sendable } from './as-json.js';
@@ -99,8 +99,12 @@ export function namespaced(cluster: ClusterClient, type: ResourceType): unknown 
 
 /** `clientFor`, with its cluster given. */
 export interface ClientFor {
-  <T extends VersionedObject>(type: ObjectType<T, true>): NamespacedClient<T>;
-  <T extends VersionedObject>(type: ObjectType<T, false>): ResourceClient<T>;
+  <T extends VersionedObject, Sent extends ForeignObject = never>(
+    type: ObjectType<T, true> & HasDraft<Sent>,
+  ): NamespacedClient<T, Sent>;
+  <T extends VersionedObject, Sent extends ForeignObject = never>(
+    type: ObjectType<T, false> & HasDraft<Sent>,
+  ): ResourceClient<T, Sent>;
 }
 
 /**
@@ -117,14 +121,14 @@ export interface ClientFor {
  * console.log(items.map(({ status }) => status?.allocatable));
  * ```
  */
-export function clientFor<T extends VersionedObject>(
+export function clientFor<T extends VersionedObject, Sent extends ForeignObject = never>(
   cluster: ClusterClient,
-  type: ObjectType<T, true>,
-): NamespacedClient<T>;
-export function clientFor<T extends VersionedObject>(
+  type: ObjectType<T, true> & HasDraft<Sent>,
+): NamespacedClient<T, Sent>;
+export function clientFor<T extends VersionedObject, Sent extends ForeignObject = never>(
   cluster: ClusterClient,
-  type: ObjectType<T, false>,
-): ResourceClient<T>;
+  type: ObjectType<T, false> & HasDraft<Sent>,
+): ResourceClient<T, Sent>;
 export function clientFor(cluster: ClusterClient, type: ObjectType): unknown {
   return type.namespaced ? namespaced(cluster, type) : clusterScoped(cluster, type);
 }

@@ -45,7 +45,7 @@ export interface ApplyOptions extends WriteOptions {
   readonly force?: boolean;
 }
 
-/** `Foreign` is another library's type for the same objects, which writes take too. */
+/** `Foreign` is another type for the same objects, such as another library's, which writes take too. */
 export interface WriteMethods<T extends VersionedObject, Foreign extends ForeignObject = never> {
   /** Fails with a conflict if the object has changed since its `resourceVersion`. */
   update: (object: Draft<T> | Foreign, options?: WriteOptions) => Promise<Named<T>>;

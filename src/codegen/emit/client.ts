@@ -1,6 +1,7 @@
 import type { Api, Version } from '../model.js';
+import { emitDrafts } from './drafts.js';
 import type { SourceFile } from './source-file.js';
-import { braces, key, literal } from './syntax.js';
+import { access, braces, key, literal } from './syntax.js';
 
 /** Exports `clientset`, a typed client for each resource, and each version's kinds as values. No other generated file imports it. */
 export function emitClient(file: SourceFile, api: Api, library: string): void {
@@ -12,18 +13,19 @@ export function emitClient(file: SourceFile, api: Api, library: string): void {
   }));
 
   function resourcesOf(version: Version): Resource[] {
+    const drafts = emitDrafts(file, version);
     return api.kinds.flatMap(({ hub, plural, namespaced, versions }) => {
       const served = versions.find((candidate) => candidate.version === version);
       if (served === undefined) return [];
       const type = file.typeName(version, served.type);
-      const names = { apiVersion: version.apiVersion, kind: hub.name, plural };
+      const draft = drafts.get(served.type);
       return {
         name: key(plural),
-        type: `${client}.${namespaced ? 'NamespacedClient' : 'ResourceClient'}<${type}>`,
-        value: `${client}.${namespaced ? 'namespaced' : 'clusterScoped'}<${type}>(cluster, ${literal(names)})`,
+        type: `${client}.${namespaced ? 'NamespacedClient' : 'ResourceClient'}<${draft ? `${type}, ${draft}` : type}>`,
+        value: `${client}.clientFor(cluster, ${access(`${version.name}Kinds`, hub.name)})`,
         kind: key(hub.name),
-        objectType: `${client}.ObjectType<${type}, ${String(namespaced)}>`,
-        facts: literal({ ...names, namespaced }),
+        objectType: `${client}.ObjectType<${type}, ${String(namespaced)}>${draft ? ` & ${file.runtimeType('HasDraft')}<${draft}>` : ''}`,
+        facts: literal({ apiVersion: version.apiVersion, kind: hub.name, plural, namespaced }),
       };
     });
   }

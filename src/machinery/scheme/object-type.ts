@@ -13,6 +13,21 @@ export interface ObjectType<T extends VersionedObject = VersionedObject, IsNames
   readonly object?: T;
 }
 
+/** An `ObjectType` may have this too, if its objects can be written with less than they are read with. */
+export interface HasDraft<Draft> {
+  /** Never set. It carries the type of an object to write. */
+  readonly draft?: Draft;
+}
+
+/** `T` as a client may send it: the fields in `Defaulted` are optional, and those in `Inner` have the types given there. */
+export type BeforeDefaults<T, Defaulted extends string, Inner = unknown> = T extends unknown
+  ? {
+      [Name in keyof T as Exclude<Name, Defaulted>]: Name extends keyof Inner ? Inner[Name] : T[Name];
+    } & {
+      [Name in keyof T as Extract<Name, Defaulted>]?: Name extends keyof Inner ? Inner[Name] : T[Name];
+    }
+  : never;
+
 /** Empty for the core group. */
 export const groupOf = ({ apiVersion }: Pick<ObjectType, 'apiVersion'>): string =>
   apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));

@@ -9,13 +9,7 @@ export interface Clientset {
 }
 
 export const clientset = (cluster: client.ClusterClient): Clientset => ({
-  v1beta2: {
-    services: client.namespaced<v1beta2.MetricValueList & runtime.VersionedObject>(cluster, {
-      apiVersion: 'custom.metrics.k8s.io/v1beta2',
-      kind: 'MetricValueList',
-      plural: 'services',
-    }),
-  },
+  v1beta2: { services: client.clientFor(cluster, v1beta2Kinds.MetricValueList) },
 });
 
 const v1beta2Kinds: {

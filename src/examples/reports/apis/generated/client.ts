@@ -9,13 +9,7 @@ export interface Clientset {
 }
 
 export const clientset = (cluster: client.ClusterClient): Clientset => ({
-  v1: {
-    reports: client.namespaced<v1.Report & runtime.VersionedObject>(cluster, {
-      apiVersion: 'scans.example.com/v1',
-      kind: 'Report',
-      plural: 'reports',
-    }),
-  },
+  v1: { reports: client.clientFor(cluster, v1Kinds.Report) },
 });
 
 const v1Kinds: {
