@@ -72,6 +72,9 @@ export class ControllerCache {
   readerIn(home: string): CacheReader {
     return {
       get: (type, name, namespace = home) => {
+        if (type.namespaced && namespace === '') {
+          throw new Error(`${type.kind} is namespaced: give get() the namespace of ${JSON.stringify(name)}`);
+        }
         const found = this.#find(type, ({ informer }) => [informer.get(name, type.namespaced ? namespace : '')]);
         return copyOf(found[0]);
       },

@@ -18,6 +18,12 @@ export interface Owning {
   readonly signal: AbortSignal;
 }
 
+/**
+ * No object has this resourceVersion. An apply that asks for it creates the object if there is none, and
+ * conflicts if somebody else has just done so.
+ */
+const ONLY_IF_ABSENT = String(Number.MAX_SAFE_INTEGER);
+
 /** What one reconcile does to the objects that its subject controls. */
 export class OwnedObjects {
   readonly #owning: Owning;
@@ -32,6 +38,9 @@ export class OwnedObjects {
     this.#refuseUndeclared(type);
     const { metadata } = withOwner<{ metadata: { name: string; namespace?: string } }>(wanted, owner);
     const { name, namespace = '' } = metadata;
+    if (type.namespaced && namespace === '') {
+      throw new Error(`the ${type.kind} ${name} needs a metadata.namespace, since a ${owner.kind} has none`);
+    }
     const client = clientIn(cluster, type, namespace);
     this.#applied.add(keyOf(type, metadata));
 
@@ -39,7 +48,7 @@ export class OwnedObjects {
     // removed would otherwise be put back, and the object be deleted after all.
     const applyOver = (current: Named<T> | undefined) =>
       client.apply(
-        { ...wanted, metadata: { ...metadata, resourceVersion: current?.metadata.resourceVersion } },
+        { ...wanted, metadata: { ...metadata, resourceVersion: current?.metadata.resourceVersion ?? ONLY_IF_ABSENT } },
         { fieldManager, force: true, signal },
       );
     const cached = cache.readerIn(namespace).get(type, name);

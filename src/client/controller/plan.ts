@@ -40,7 +40,8 @@ export interface WatchesOptions<
 export type Reconciler<T extends VersionedObject> = (
   object: Named<T>,
   context: Reconciliation<T>,
-) => Promise<ReconcileResult> | Promise<void>;
+  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most return nothing
+) => ReconcileResult | void | Promise<ReconcileResult> | Promise<void>;
 
 /** Hands a watched kind and its options to a function that takes any kind, so that the two keep one type. */
 type Watch<T extends VersionedObject> = <Result>(

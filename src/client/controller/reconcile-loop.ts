@@ -54,6 +54,11 @@ export interface ReconcileLoopOptions extends Pick<WorkQueueOptions, 'retries' |
   readonly signal: AbortSignal;
 }
 
+/** A 404 or a conflict mostly means that an informer is behind. After this many, which take about a second, it does not. */
+const MAX_QUIET_FAILURES = 8;
+/** With no delay at all, a reconcile that does no I/O would keep the event loop from turning, and lose the Lease. */
+const MIN_REQUEUE_MS = 1;
+
 export const keyOf = ({ metadata }: NamedObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
 
 type Source<T> = Pick<Informer<T>, 'addHandler' | 'whenSynced'>;
@@ -141,14 +146,16 @@ async function work(
     observer?.started(key);
     try {
       const delayMs = (await reconcile({ name, namespace }, signal))?.requeueAfterMs;
+      if (delayMs !== undefined && (typeof delayMs !== 'number' || Number.isNaN(delayMs)))
+        throw new RangeError(`requeueAfterMs must be a number, not ${String(delayMs)}`);
       queue.forget(key);
-      if (delayMs !== undefined) queue.addAfter(key, delayMs);
+      if (delayMs !== undefined) queue.addAfter(key, Math.max(delayMs, MIN_REQUEUE_MS));
       observer?.finished(key, delayMs === undefined ? 'success' : 'requeue_after');
     } catch (err) {
       if (signal.aborted) return;
       observer?.finished(key, 'error');
-      // These two mean only that the informer is a moment behind.
-      const level = isConflict(err) || isNotFound(err) ? 'debug' : 'warn';
+      const isRoutine = (isConflict(err) || isNotFound(err)) && queue.failures(key) < MAX_QUIET_FAILURES;
+      const level = isRoutine ? 'debug' : 'warn';
       log[level]({ controller, namespace, name, err, retryInMs: queue.retry(key) }, 'cannot reconcile');
     }
   }

@@ -1,3 +1,4 @@
+import type { Logger } from '../../machinery/logger.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { groupOf, type ObjectType } from '../../machinery/scheme/object-type.js';
 import type { Named } from '../typed/endpoint.js';
@@ -20,8 +21,6 @@ import { Subject } from './reconciliation.js';
 import type { SharedInformer } from './shared-informers.js';
 
 type Affected = readonly Named<HubObject>[];
-
-const always = () => true;
 
 /** Runs what `defineController` describes, as one reconcile loop. */
 export async function runController<T extends VersionedObject>(
@@ -56,10 +55,10 @@ export async function runController<T extends VersionedObject>(
     return run(reconciler);
   }
 
-  const when = anyOf(concernsFinalizer(finalizer?.name), options.when ?? always);
+  const when = anyOf(concernsFinalizer(finalizer?.name), passingOnError(options.when, plan.name, context.log));
   const triggers = [
     ...Array.from(new Set([selected, all]), (informer) => trigger(informer, when, (object) => [object])),
-    ...watchTriggers(plan, selected, cache),
+    ...watchTriggers(plan, selected, cache, context.log),
   ];
   await runReconcileLoop({ ...context, ...plan, triggers, reconcile });
 }
@@ -73,14 +72,28 @@ const concernsFinalizer =
     return after.metadata.deletionTimestamp !== undefined && before?.metadata.deletionTimestamp === undefined;
   };
 
+/** A needless reconcile does no harm, while a change that is dropped may never come again. */
+const passingOnError =
+  <T>(when: Predicate<T> | undefined, controller: string, log: Logger): Predicate<T> =>
+  (change) => {
+    try {
+      return when === undefined || when(change);
+    } catch (err) {
+      log.warn({ controller, err }, 'a predicate failed, so the change counts');
+      return true;
+    }
+  };
+
 function watchTriggers<T extends VersionedObject>(
   plan: ControllerPlan<T>,
   subjects: SharedInformer<T>,
   cache: ControllerCache,
+  log: Logger,
 ): Trigger[] {
   return plan.watches.map((watch) =>
     watch((type, options) => {
-      const { when = always, isOwned, namedBy, affects } = options;
+      const { isOwned, namedBy, affects } = options;
+      const when = passingOnError(options.when, plan.name, log);
       const termOf = (name: string, { metadata: { namespace = '' } }: HubObject) =>
         type.namespaced && plan.type.namespaced ? `${namespace}/${name}` : name;
       const naming =

@@ -247,6 +247,50 @@ describe('defineController', () => {
       expect((await here(Secret).get('a')).metadata).not.to.have.property('ownerReferences');
     });
 
+    it('gives an object that several owners create at once to one of them', async () => {
+      const winners = new Set();
+      await Promise.all(['a', 'b', 'c'].map((name) => here(ConfigMap).create({ metadata: { name } })));
+      start(
+        defineController('c', { workers: 3 })
+          .for(ConfigMap, onlyHere())
+          .owns(Secret)
+          .reconcile(async ({ metadata }, { apply }) => {
+            await apply(Secret, { metadata: { name: 'shared' } });
+            winners.add(metadata.name);
+          }),
+      );
+      await eventually(() => expect(warnings.join()).to.contain('the Secret shared exists already'));
+      const { ownerReferences } = (await here(Secret).get('shared')).metadata;
+      await eventually(() => expect([...winners]).to.deep.equal(ownerReferences.map(({ name }) => name)));
+    });
+
+    it('counts a change for which its predicate fails', async () => {
+      const seen = [];
+      await here(ConfigMap).create({ metadata: { name: 'a' } });
+      start(
+        defineController('c')
+          .for(ConfigMap, { ...onlyHere(), when: () => expect.fail('no earlier state') })
+          .reconcile(({ metadata }) => void seen.push(metadata.name)),
+      );
+      await eventually(() => expect({ seen, warnings }).to.deep.equal({ seen: ['a'], warnings: ['no earlier state'] }));
+    });
+
+    it('asks for the namespace that a cluster-scoped object cannot supply', async () => {
+      const steps = [({ get }) => get(Secret, 'a'), ({ apply }) => apply(Secret, { metadata: { name: 'a' } })];
+      start(
+        defineController('c')
+          .for(Namespace, { fieldSelector: `metadata.name=${namespace}` })
+          .owns(Secret)
+          .reconcile((_, context) => steps.shift()?.(context)),
+      );
+      await eventually(() =>
+        expect(warnings).to.deep.equal([
+          'Secret is namespaced: give get() the namespace of "a"',
+          'the Secret a needs a metadata.namespace, since a Namespace has none',
+        ]),
+      );
+    });
+
     it('lets a cluster-scoped object own one in a namespace', async () => {
       const name = namespace;
       start(

@@ -56,6 +56,24 @@ describe('runReconcileLoop', () => {
     expect(log.lines).to.deep.equal(['warn: cannot reconcile', 'debug: cannot reconcile']);
   });
 
+  it('warns of a missing object that stays missing', async () => {
+    start(() => Promise.reject(new ApiError(404, { reason: 'NotFound' })));
+    enqueue('a');
+    sync();
+    await clock.advance(1275);
+    expect(log.lines).to.deep.equal([...Array(8).fill('debug: cannot reconcile'), 'warn: cannot reconcile']);
+  });
+
+  it('lets time pass before a requeue that is due already, and backs off from one that is no number', async () => {
+    const outcomes = [0, -5, NaN, '30s'].map((requeueAfterMs) => ({ requeueAfterMs }));
+    start(() => outcomes.shift());
+    enqueue('a');
+    sync();
+    await clock.advance(1000);
+    expect(seen).to.deep.equal(['n/a at 0', 'n/a at 1', 'n/a at 2', 'n/a at 7', 'n/a at 17']);
+    expect(log.lines).to.deep.equal(['warn: cannot reconcile', 'warn: cannot reconcile']);
+  });
+
   it('runs as many objects at once as it has workers, and waits for them when it stops', async () => {
     let stopped = 0;
     start(async (signal) => {
