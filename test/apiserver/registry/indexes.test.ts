@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { defineComputedResource, defineResource } from '../../../src/apiserver/index.js';
+import { valuesIn } from '../../../src/apiserver/registry/stored/indexes.js';
 import { MemoryBackend } from '../../../src/apiserver/storage/backends/memory.js';
 import { readEncryptionConfig } from '../../../src/apiserver/storage/encryption/encryption-config.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
@@ -69,6 +70,14 @@ describe("a kind's own indexes", () => {
     expect(failureIn(await ask(server, { index: 'constructor', value: 'x' }))).to.contain(
       'Shelf has no index named "constructor"',
     );
+  });
+
+  it("name the object that they fail on in the cause alone, since it may be somebody else's", () => {
+    const failing = () =>
+      valuesIn({ values: () => expect.fail('no spec') }, { metadata: { namespace: 'n', name: 'a' } });
+    expect(failing)
+      .to.throw(/^the values of an index cannot be worked out: no spec$/)
+      .with.nested.property('cause.message', 'for the object n/a');
   });
 
   it('refuse a unique value that another object has, also in a dry run, until that lets go of it', async () => {

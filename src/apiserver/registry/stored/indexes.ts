@@ -1,4 +1,5 @@
 import { quote } from '../../../machinery/errors/field-errors.js';
+import { messageOf } from '../../../machinery/errors/message-of.js';
 import { forbidden } from '../../../machinery/errors/status.js';
 import { ownValue } from '../../../machinery/json.js';
 import type { HubObject } from '../../../machinery/meta/types.js';
@@ -10,11 +11,23 @@ import { prefixOf } from './keys.js';
 /** Each once. */
 export function valuesIn(index: Index<HubObject>, object: HubObject): string[] {
   // JavaScript may give anything.
-  const values: unknown[] = [index.values(object)]
+  const values: unknown[] = [callValues(index, object)]
     .flat()
     .filter((value: unknown) => value !== undefined && value !== null);
   if (values.every((value) => typeof value === 'string')) return [...new Set(values)];
   throw new TypeError('the values of an index must be strings');
+}
+
+/** The object may be another user's, so only the cause names it, which goes to the log alone. */
+function callValues(index: Index<HubObject>, object: HubObject): unknown {
+  try {
+    return index.values(object);
+  } catch (error) {
+    const { namespace = '', name = '' } = object.metadata;
+    const cause = new Error(`for the object ${namespace}/${name}`, { cause: error });
+    // eslint-disable-next-line preserve-caught-error -- it is the cause of the cause
+    throw new Error(`the values of an index cannot be worked out: ${messageOf(error)}`, { cause });
+  }
 }
 
 /** What to ask the Store for, and the test that rules out the rest of what it finds. */
