@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { parseDurationMs } from '../../machinery/duration.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import type { Flag } from '../../machinery/flag.js';
 import { flagName, variableFor, type FlagTexts } from '../server/flag-values.js';
-import { durationMsFrom, oneOf } from './flags.js';
+import { oneOf } from './flags.js';
 
 /**
  * A flag that takes any text. Like each of its kind, it can come from the environment too, and must be given unless it
@@ -58,12 +59,16 @@ export const booleanFlag = (name: string, meaning: string, byDefault = false): F
   parse: (text) => oneOf({ true: true, false: false })(text, byDefault),
 });
 
-/** A flag that takes a duration from 0 to 24h, such as `1m30s`, and gives milliseconds. */
+/** A flag that takes a duration, such as `1m30s`, and gives milliseconds. */
 export const durationFlag = (name: string, meaning: string, byDefault?: string): Flag<number> => ({
   usage: `${name} <duration>`,
   meaning,
   default: byDefault,
-  parse: (text) => durationMsFrom(0)(text, 0),
+  parse(text) {
+    const ms = parseDurationMs(text);
+    if (ms !== undefined) return ms;
+    throw new Error('It must be a duration of 0 or more, such as 1m30s or 168h.');
+  },
 });
 
 /** Adds the flags to a command, each with its environment variable. The function that it returns tells what was given. */

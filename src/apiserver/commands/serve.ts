@@ -9,7 +9,7 @@ import { withEnvironment } from './flags.js';
 import { addFlags } from './own-flags.js';
 import { failingWithout } from './passwords.js';
 import { serveFlags } from './serve-flags.js';
-import { exitSoon, stopSignal } from './stop-signal.js';
+import { exitSoon, logCrashes, stopSignal } from './stop-signal.js';
 
 export function serveCommand(api: ApiDefinition): Command {
   const command = new Command('serve').description('serve the API');
@@ -37,6 +37,7 @@ export async function serveUntilStopped(
     hide,
   });
   const { log } = serverLog;
+  logCrashes(log);
   // Before the start: as a container's first process, this one ignores a signal that has no listener.
   const stopping = stopSignal();
   const starting = new AbortController();

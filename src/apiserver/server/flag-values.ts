@@ -23,7 +23,11 @@ export const servingFlags = ({ flags = [], dependencies = [] }: ApiDefinition): 
 export function readFlags(program: string, flags: readonly Flag<unknown>[], given: FlagTexts): FlagReader {
   const values = new Map(flags.map((flag) => [flag, valueOf(program, flag, given[flagName(flag)] ?? flag.default)]));
   return <T>(flag: Flag<T>) => {
-    if (!values.has(flag)) throw new Error(`${flagName(flag)} is not among the definition's flags`);
+    if (!values.has(flag)) {
+      throw new Error(
+        `${flagName(flag)} is not among the definition's flags: a server reads those of the API and its dependencies, and a controller its own`,
+      );
+    }
     // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- it is what this very flag parsed
     return values.get(flag) as T;
   };

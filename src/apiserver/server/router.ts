@@ -18,7 +18,7 @@ export interface Routes {
   readonly paths: ReadonlyMap<string, PathHandler>;
   /** It is told of every failure, before it is answered. */
   readonly onError?: ErrorHandler;
-  /** For the message of an unexpected error, which the client is told. */
+  /** For the message of a server error, which the client is told. */
   readonly hide?: Hide | undefined;
   readonly log: Logger;
 }
@@ -57,9 +57,7 @@ export function routeRequests({ filters, endpoints, paths, onError, hide = Strin
   router.use(routeByAuthorizedPath).use(fixedPaths(paths)).use(failWith(pathNotFound));
 
   const answerFailure: ErrorMiddleware = ({ thrown }, { exchange }, _response, _next) => {
-    const message = messageOf(thrown);
-    const isSafe = thrown instanceof StatusError || hide(message) === message;
-    const error = isSafe ? thrown : new Error(hide(message), { cause: thrown });
+    const error = withoutSecrets(thrown, hide);
     onError?.(exchange, error);
     sendFailure(exchange, error, log);
   };
@@ -75,6 +73,17 @@ export function routeRequests({ filters, endpoints, paths, onError, hide = Strin
     };
     router({ url: '/', method: request.method, exchange }, response, giveUp);
   };
+}
+
+/** A 4xx quotes the client's own input, and masking that would tell the client when it has guessed a secret. */
+function withoutSecrets(thrown: unknown, hide: Hide): unknown {
+  const message = hide(messageOf(thrown));
+  if (message === messageOf(thrown)) return thrown;
+  if (!(thrown instanceof StatusError)) return new Error(message, { cause: thrown });
+  const { code, status } = thrown;
+  if (code < 500) return thrown;
+  const { reason, details } = status;
+  return new StatusError({ code, reason, message, retryAfterSeconds: details?.retryAfterSeconds }, { cause: thrown });
 }
 
 function fixedPaths(paths: Routes['paths']): BareRouter {

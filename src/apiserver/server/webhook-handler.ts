@@ -23,6 +23,7 @@ import { answerAdmission } from '../webhooks/admission-review.js';
 import { FAILED, isAdmission, type Answer, type Webhook } from '../webhooks/webhook.js';
 import { limitInFlight, Seats } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
+import type { Hide } from './flag-values.js';
 import { trackInFlight, type RequestsInFlight } from './filters/track-in-flight.js';
 import { REQUEST_LOG_VERBOSITY, requestInfo } from './handler.js';
 import type { RequestHandler } from './listener/connection.js';
@@ -47,6 +48,7 @@ interface Dependencies {
   readonly metrics: ReviewMetrics;
   readonly requests: RequestsInFlight;
   readonly readiness: readonly HealthCheck[];
+  readonly hide: Hide;
 }
 
 /** Everything between the listener and the webhooks, which are given by path. */
@@ -71,6 +73,7 @@ export function webhookHandler(webhooks: ReadonlyMap<string, Webhook>, deps: Dep
     ],
     endpoints: [reviewEndpoint(webhooks, deps)],
     paths: healthPaths(deps.readiness).set('/metrics', metrics.handler),
+    hide: deps.hide,
     log,
   });
 }

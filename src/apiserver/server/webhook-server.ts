@@ -12,7 +12,7 @@ import { byPath, isAdmission } from '../webhooks/webhook.js';
 import type { ApiDefinition } from './api-definition.js';
 import { startDependencies } from './dependencies.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
-import { readFlags, servingFlags } from './flag-values.js';
+import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import type { ServerOptions } from './options.js';
 import { listenWith, runSteps, type Process, type RunningServer } from './server.js';
 import { MAX_REVIEW_MS, webhookHandler } from './webhook-handler.js';
@@ -48,7 +48,8 @@ export function startWebhookServer(
     const readiness = [...certificates.readiness, ...own.readiness, { name: 'shutdown', passes: () => !isStopping }];
     const metrics = closers.add(reviewMetrics());
     const requests = closers.add(new RequestsInFlight());
-    const handle = webhookHandler(paths, { options, context: own.context, trust, metrics, requests, readiness });
+    const hide = hidingSecrets(servingFlags(api), options.flags);
+    const handle = webhookHandler(paths, { options, context: own.context, trust, metrics, requests, readiness, hide });
     const listener = await listenWith(options, { certificates, metrics, trust, log, handle });
     closers.add({
       async close() {

@@ -31,7 +31,8 @@ export async function answerAdmission(
   const context: AdmissionWebhookContext<VersionedObject> = {
     ...server,
     ...request,
-    warn: (message) => void warnings.push(message),
+    // kube-apiserver drops a warning that holds a line break.
+    warn: (message) => void warnings.push(message.replace(/\p{Cc}+/gu, ' ')),
     refuse: (why) => forbidden({ group, plural }, name, why),
   };
   const answer = (outcome: Answer['outcome'], response: object): Answer => ({
@@ -88,6 +89,7 @@ async function patchBy(object: VersionedObject, change: () => unknown): Promise<
   const asJson = (): unknown => JSON.parse(JSON.stringify(object));
   const before = asJson();
   const result = await change();
+  if (result instanceof Error) throw new TypeError('mutate must throw in order to refuse', { cause: result });
   if (result !== object && valueAt(result, ['kind']) === object.kind) {
     throw new TypeError('mutate must change the object in place, and returned a copy');
   }

@@ -70,6 +70,10 @@ export type AdmissionWebhook = { readonly objectType: ObjectType } & (
 
 /** A node cannot join without writing these, and no namespace selector applies to them. */
 const NEEDED_BY_NODES = ['v1 nodes', 'storage.k8s.io/v1 csinodes', 'certificates.k8s.io/v1 certificatesigningrequests'];
+/** Their reviews hold a Scale, an Eviction or the like. Each would be a failed call, which blocks the write. */
+const OF_ANOTHER_KIND = ['*', 'scale', 'binding', 'eviction', 'token'];
+/** These are asked about with the operation CONNECT alone, so the webhook would never be called. */
+const CONNECTIONS = ['attach', 'exec', 'portforward', 'proxy'];
 
 /**
  * Declares a webhook that changes objects of any kind before they are stored. The library makes the JSON patch.
@@ -122,8 +126,8 @@ export function defineValidatingWebhook<T extends VersionedObject>(
   return { type: 'validating', objectType, hook };
 }
 
-function check({ apiVersion, plural }: ObjectType, settings: WebhookSettings, problems: readonly string[]): void {
-  const { name, failurePolicy } = settings;
+function check({ apiVersion, kind, plural }: ObjectType, settings: WebhookSettings, problems: readonly string[]): void {
+  const { name, failurePolicy, subresources = [] } = settings;
   const canLockOut = failurePolicy === undefined && NEEDED_BY_NODES.includes(`${apiVersion} ${plural}`);
   const [problem] = [
     ...(name.split('.').length < 3
@@ -132,6 +136,9 @@ function check({ apiVersion, plural }: ObjectType, settings: WebhookSettings, pr
     ...(canLockOut
       ? ['it must state a failurePolicy: under Fail, no node could join while its own pods are down']
       : []),
+    ...subresources
+      .filter((each) => [...OF_ANOTHER_KIND, ...CONNECTIONS].includes(each))
+      .map((each) => `the reviews of ${plural}/${each} hold another kind than ${kind}`),
     ...problems,
   ];
   if (problem !== undefined) throw new Error(`the webhook ${JSON.stringify(name)} is invalid: ${problem}`);

@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { PassThrough } from 'node:stream';
 import { expect } from 'chai';
 import { Command } from 'commander';
+import { inCheckout } from '../../../hack/checkout.js';
 import { commandLine } from '../../../src/apiserver/commands/command-line.js';
 import { addFlags } from '../../../src/apiserver/commands/own-flags.js';
 import {
@@ -14,6 +16,7 @@ import {
   fieldError,
   integerFlag,
   secretFlag,
+  StatusError,
   stream,
   textFlag,
 } from '../../../src/apiserver/index.js';
@@ -54,6 +57,7 @@ describe("a definition's own flags", () => {
     Object.assign(process.env, { MY_API_SEATS: '5', MY_API_KEY: 'from a file\n' });
     expect(parsed('--verbosity=a', '--no-cache', '--pause=2s')).to.deep.equal(['a', 5, true, 2000, 'from a file']);
     expect(parsed('--verbosity=a', '--seats=7')[1]).to.equal(7);
+    expect(parsed('--verbosity=a', '--pause=168h')[3]).to.equal(604_800_000);
   });
 
   it('are refused by name when missing or invalid', () => {
@@ -81,6 +85,16 @@ describe("a definition's own flags", () => {
     const line = String(output.read());
     expect(line).not.to.contain('ter2');
     expect(JSON.parse(line)).to.include({ msg: 'using [redacted]', url: '/[redacted]' });
+  });
+
+  it('are safe from a crash, which goes through the log', () => {
+    const script = `
+      import { logCrashes } from ${JSON.stringify(inCheckout('src/apiserver/commands/stop-signal.ts'))};
+      logCrashes({ error: (_fields, message) => console.error(message) });
+      setInterval(() => Promise.reject(new Error('hunter2')));`;
+    const args = ['--import=tsx', '--input-type=module', '--eval', script];
+    const { status, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', timeout: 60_000 });
+    expect([status, stderr]).to.deep.equal([1, 'an error was not caught\n']);
   });
 });
 
@@ -216,6 +230,7 @@ describe("a definition's dependencies", () => {
     async function validate({ metadata: { name } }, { cluster, flag }) {
       if (name === 'asks') await cluster.send({ method: 'GET', path: '/version', timeoutMs: 60_000 });
       if (name === 'leaks') throw new Error(`cannot parse ${flag(token)}`);
+      if (name === 'says') throw new StatusError({ code: 503, message: `no ${flag(token)}` });
       return [fieldError.forbidden('spec', 'found out later')];
     }
     const { client } = await start(
@@ -228,6 +243,7 @@ describe("a definition's dependencies", () => {
       /^503 this server has no cluster to ask: it runs with --standalone, or in a test/,
     );
     expect(await outcome('leaks')).to.equal('500 Internal error occurred: cannot parse [redacted]');
+    expect(await outcome('says')).to.equal('503 no [redacted]');
     expect(await outcome('waits')).to.match(/^422 .*found out later/);
   });
 });

@@ -10,6 +10,7 @@ import {
   defineAuthorizationWebhook,
   defineMutatingWebhook,
   defineValidatingWebhook,
+  secretFlag,
   StatusError,
 } from '../../../src/apiserver/index.js';
 import { DEFAULT_OPTIONS } from '../../../src/apiserver/server/options.js';
@@ -23,7 +24,8 @@ import { failureOf, signal } from '../storage/support/stores.js';
 
 const NAME = 'a.example.com';
 const FAILED = 'the webhook failed, and its log has the cause';
-const apiWith = (...webhooks) => ({ name: 'rules', version: '1', resources: [], webhooks });
+const key = secretFlag('--key', 'the key to the database', 'open-sesame');
+const apiWith = (...webhooks) => ({ name: 'rules', version: '1', resources: [], webhooks, flags: [key] });
 
 async function run(api, ...args) {
   let printed = '';
@@ -135,11 +137,11 @@ describe('a server of webhooks', () => {
         [() => new StatusError({ code: 429, message: 'busy' }), { code: 429, message: 'busy' }],
       ]) {
         hook = (_, context) => {
-          context.warn('mind');
+          context.warn('mind\r\nthe gap');
           throw errorOf(context);
         };
         const { response } = (await admit('mutating')).body;
-        expect(response).to.deep.include({ allowed: false, warnings: ['mind'] });
+        expect(response).to.deep.include({ allowed: false, warnings: ['mind the gap'] });
         expect(response.status).to.include(expected);
       }
     });
@@ -148,6 +150,7 @@ describe('a server of webhooks', () => {
       ['throws', 'validating', () => Promise.reject(new Error('db.internal is down')), 'db.internal is down'],
       ['returns false', 'validating', () => false, 'validate must return a list'],
       ['returns a copy', 'mutating', (object) => ({ ...object }), 'in place'],
+      ['returns its refusal', 'mutating', (_, { refuse }) => refuse('no'), 'must throw'],
       ['moves a number that was rounded', 'mutating', ({ spec }) => void spec.containers.reverse(), '53 bits'],
     ]) {
       it(`leaves it to the failurePolicy when a hook ${what}`, async () => {
@@ -156,6 +159,11 @@ describe('a server of webhooks', () => {
         expect(logged.join()).to.contain(cause);
       });
     }
+
+    it("keeps a secret flag out of the hook's own server error", async () => {
+      hook = (_, { flag }) => Promise.reject(new StatusError({ code: 503, message: `${flag(key)} has expired` }));
+      expect(failure(await admit('validating'))).to.equal('503 [redacted] has expired');
+    });
 
     it('refuses what is no review of its kind', async () => {
       hook = () => expect.fail();
@@ -320,6 +328,9 @@ describe('a definition of webhooks', () => {
     expect(() => defineValidatingWebhook(Pod, { name: 'images', validate })).to.throw('its name must have two dots');
     expect(() => defineValidatingWebhook(Node, { name: NAME, validate })).to.throw('it must state a failurePolicy');
     expect(() => defineMutatingWebhook(Pod, { name: NAME, operations: ['DELETE'] })).to.throw('a delete has no object');
+    expect(() => defineValidatingWebhook(Pod, { name: NAME, subresources: ['status', 'eviction'], validate })).to.throw(
+      'the reviews of pods/eviction hold another kind than Pod',
+    );
     const twice = apiWith(defineAuthorizationWebhook(validate), defineAuthorizationWebhook(validate));
     expect((await failureOf(run(twice, 'manifests', '--image=a'))).message).to.contain(
       'two webhooks for /authorization',

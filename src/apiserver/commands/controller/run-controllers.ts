@@ -12,6 +12,7 @@ import { openServerLog } from '../../logging/server-log.js';
 import type { ApiDefinition, ControllerContext, ControllersDefinition } from '../../server/api-definition.js';
 import { Closers } from '../../server/closers.js';
 import type { Hide } from '../../server/flag-values.js';
+import { logCrashes } from '../stop-signal.js';
 import { FLAGS, type BindAddress } from './controller-flags.js';
 import { ControllerMetrics } from './controller-metrics.js';
 import { componentOf } from './controller-rbac.js';
@@ -26,6 +27,7 @@ interface Run {
 
 export async function runControllers({ api, controllers, flag, hide, stopping }: Run): Promise<void> {
   const { log } = openServerLog({ verbosity: flag(FLAGS.verbosity), keepRecent: false, hide });
+  logCrashes(log);
   const stop = new AbortController();
   void stopping.then((signal) => {
     log.info({ signal }, 'stopping');
