@@ -1,7 +1,8 @@
+import Big from 'big.js';
 import { quote } from '../machinery/errors/field-errors.js';
 import type { Quantity } from '../machinery/meta/scalars.js';
 import { addAmounts, amountOf, canonicalText, compareAmounts, formatAmount } from '../machinery/quantity.js';
-import { MAX_QUANTITY_DIGITS, readQuantity, type Amount, type Notation } from '../machinery/quantity.js';
+import { MAX_QUANTITY_DIGITS, NANO, readQuantity, type Amount, type Notation } from '../machinery/quantity.js';
 import type { WrittenQuantity } from '../machinery/quantity.js';
 
 function parse(quantity: Quantity): { written: WrittenQuantity; amount: Amount } {
@@ -50,16 +51,23 @@ export const subtractQuantities = (from: Quantity, quantity: Quantity): string =
     [quantity, -1n],
   ]);
 
-/** The exact product with a whole number, such as a count of replicas. */
-export const multiplyQuantity = (quantity: Quantity, factor: number): string => total([[quantity, BigInt(factor)]]);
+/** The product with a count of replicas, or a factor such as 1.5. As in Kubernetes, a part of `1n` is rounded up. */
+export function multiplyQuantity(quantity: Quantity, factor: number): string {
+  if (!Number.isFinite(factor)) throw new RangeError(`a quantity cannot be multiplied by ${factor}`);
+  const { written, amount } = parse(quantity);
+  const nanos = Big(`${amount.digits}e${amount.exponent - NANO}`)
+    .times(factor)
+    .round(0, Big.roundUp);
+  return formatAmount({ digits: BigInt(nanos.toFixed()), exponent: NANO }, written.notation);
+}
 
-function total(terms: readonly (readonly [Quantity, factor: bigint])[]): string {
+function total(terms: readonly (readonly [Quantity, sign: bigint])[]): string {
   let sum: Amount = { digits: 0n, exponent: 0 };
   let notation: Notation = 'decimal';
-  for (const [quantity, factor] of terms) {
+  for (const [quantity, sign] of terms) {
     const { written, amount } = parse(quantity);
     if (sum.digits === 0n) notation = written.notation;
-    sum = addAmounts(sum, { ...amount, digits: amount.digits * factor });
+    sum = addAmounts(sum, { ...amount, digits: amount.digits * sign });
   }
   return formatAmount(sum, notation);
 }

@@ -8,7 +8,9 @@ export const MAX_QUANTITY_DIGITS = 2000;
 const SYNTAX = /^([+-]?)(\d*)(?!\d)(?:\.(\d*)(?!\d))?([eEinumkKMGTP]*[+-]?\d*)$/;
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-const [NANO, EXA] = [-9, 18];
+/** The exponent of the smallest unit. */
+export const NANO = -9;
+const EXA = 18;
 const LARGEST_BINARY = 2n ** 63n - 1n;
 
 /** A quantity is written back with the kind of suffix that it came with: `1k`, `1Ki` or `1e3`. */

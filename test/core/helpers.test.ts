@@ -31,6 +31,10 @@ describe('the helpers for quantities', () => {
     expect(addQuantities()).to.equal('0');
     expect(subtractQuantities('1Gi', '1536Mi')).to.equal('-512Mi');
     expect(multiplyQuantity('250m', 12)).to.equal('3');
+    expect(multiplyQuantity('1Gi', 1.5)).to.equal('1536Mi');
+    expect(multiplyQuantity('100m', 1.1)).to.equal('110m');
+    expect(multiplyQuantity('1', 1 / 3)).to.equal('333333334n');
+    expect(multiplyQuantity('-1Gi', 0)).to.equal('0');
   });
 
   it('name what is no quantity', () => {
@@ -38,7 +42,7 @@ describe('the helpers for quantities', () => {
       expect(() => quantityToNumber(bad), String(bad)).to.throw(RangeError, 'is not a quantity');
     }
     expect(() => addQuantities('1e999999999', 1)).to.throw('"1e999999999" has more than 2000 digits');
-    expect(() => multiplyQuantity('1', 0.5)).to.throw(RangeError, '0.5');
+    expect(() => multiplyQuantity('1', NaN)).to.throw(RangeError, 'cannot be multiplied by NaN');
   });
 });
 
