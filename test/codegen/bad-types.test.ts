@@ -6,14 +6,15 @@ describe('generating from bad types', () => {
 
   const unsupported = [
     ['Date', 'Date: use Time'],
-    ['any', 'any'],
+    ['any', 'any: for free-form data, use JsonValue'],
+    ['Partial<LampSpec>', 'Partial<LampSpec>: declare an interface with the fields that it has'],
     ['bigint', 'bigint'],
     ['true', 'true'],
     ['[string, number]', '[string, number]'],
     ['Missing', 'Missing: it is built in, or cannot be found'],
     ['Set<string>', 'Set<string>: it is built in, or cannot be found'],
     ['Record<number, string>', "Record<number, string>: a map's key type must be string"],
-    ['string | null', 'string | null: for a value that may be absent, make the field optional'],
+    ['string | null', 'string | null: leave out null and undefined; a field that may be absent has a ?'],
     ["'a' | 1", "'a' | 1: a union must be all string literals, all number literals or all interfaces"],
     ["'a' | string", "'a' | string: a union must be all string literals, all number literals or all interfaces"],
   ];

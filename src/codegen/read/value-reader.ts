@@ -25,6 +25,10 @@ const SCALARS = new Map<TS.SyntaxKind, Shape>([
   [ts.SyntaxKind.BooleanKeyword, { kind: 'boolean' }],
 ]);
 
+const ANYTHING = [ts.SyntaxKind.AnyKeyword, ts.SyntaxKind.UnknownKeyword];
+
+const RESHAPERS = ['Omit', 'Partial', 'Pick', 'Required'];
+
 const LIBRARY_SHAPES = ['ObjectMeta', 'JsonValue', 'JsonObject', 'IntOrString'] as const;
 
 const plain = (shape: Shape, rules: Rules = {}): Value => ({ shape, rules });
@@ -52,6 +56,7 @@ export class ValueReader {
     if (ts.isLiteralTypeNode(node)) return this.#literal(node);
     if (ts.isUnionTypeNode(node)) return this.#union(node, position);
     if (ts.isTypeReferenceNode(node)) return this.#reference(node, position);
+    if (ANYTHING.includes(node.kind)) return this.#unsupported(node, 'for free-form data, use JsonValue');
     if (!ts.isTypeLiteralNode(node)) return this.#unsupported(node);
     const element = mapElementOf(node);
     return element ? this.#collection('map', element, position) : plain(this.#objects.inline(node, position));
@@ -72,7 +77,7 @@ export class ValueReader {
 
   #union(node: TS.UnionTypeNode, position: Position): Value {
     if (node.types.some((member) => ['null', 'undefined'].includes(member.getText()))) {
-      return this.#unsupported(node, 'for a value that may be absent, make the field optional');
+      return this.#unsupported(node, 'leave out null and undefined; a field that may be absent has a ?');
     }
     if (unionMembersOf(node, this.#sources)) return plain(this.#objects.inline(node, position));
     const shapes = node.types.map((member) => this.read(member, position).shape);
@@ -119,6 +124,7 @@ export class ValueReader {
     const [first, second] = node.typeArguments ?? [];
     if (first && (name === 'Array' || name === 'ReadonlyArray')) return this.#collection('list', first, position);
     if (name === 'Date') return this.#unsupported(node, 'use Time');
+    if (RESHAPERS.includes(name)) return this.#unsupported(node, 'declare an interface with the fields that it has');
     if (name !== 'Record') return this.#unsupported(node, 'it is built in, or cannot be found');
     return first?.kind === ts.SyntaxKind.StringKeyword && second
       ? this.#collection('map', second, position)
