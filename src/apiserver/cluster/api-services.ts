@@ -23,3 +23,9 @@ export function serviceBehind(apiService: unknown): string | undefined {
 
 export const pointsAt = (apiService: unknown, { namespace, name }: NamespacedName): boolean =>
   serviceBehind(apiService) === `${namespace}/${name}`;
+
+/** The APIServices that the newest release of the chart serves, if it has made this Service. */
+export function apiServicesListedOn(service: unknown): string[] | undefined {
+  const names = stringAt(service, 'metadata', 'annotations', 'apiserver/api-services');
+  return names ? names.split(',') : undefined;
+}

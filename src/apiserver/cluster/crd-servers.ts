@@ -2,7 +2,7 @@ import type { ClusterClient } from '../../client/cluster-client.js';
 import { listAt, stringAt } from '../../client/fields.js';
 import { valueAt } from '../../machinery/json.js';
 import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
-import { groupIn } from './api-services.js';
+import { apiServicesListedOn, groupIn } from './api-services.js';
 
 /** The `app.kubernetes.io/name` of all that the chart installs for a server of CRDs. */
 export const CRD_SERVER_NAME = 'crd-apiserver';
@@ -37,10 +37,4 @@ export async function findCrdServers(client: Pick<ClusterClient, 'send'>): Promi
       caSecret: annotation('ca-secret'),
     };
   });
-}
-
-/** The APIServices that the newest release of the chart serves, if it has made this Service. */
-export function apiServicesListedOn(service: unknown): string[] | undefined {
-  const names = stringAt(service, 'metadata', 'annotations', `${CRD_SERVER_NAME}/api-services`);
-  return names ? names.split(',') : undefined;
 }

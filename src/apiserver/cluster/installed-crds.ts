@@ -7,17 +7,30 @@ export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=me
 /** One call for the cluster's CRDs. It is kube-apiserver's own limit for a request. */
 const CALL_TIMEOUT_MS = 60_000;
 
-/** The cluster's CRDs in some groups. The others' schemas, which may be a hundred megabytes, are not fetched. */
-export async function installedCrds(
-  client: Pick<ClusterClient, 'send'>,
+type Client = Pick<ClusterClient, 'send'>;
+
+const GET = { method: 'GET', timeoutMs: CALL_TIMEOUT_MS } as const;
+
+/** The metadata of the cluster's CRDs in some groups. */
+export async function crdMetadata(
+  client: Client,
   groups: ReadonlySet<string>,
   signal?: AbortSignal,
 ): Promise<unknown[]> {
-  const call = { method: 'GET', timeoutMs: CALL_TIMEOUT_MS, signal } as const;
-  const all = listAt(await client.send({ ...call, path: CRDS_PATH, accept: METADATA_ONLY }), 'items');
-  const names = all.map((crd) => stringAt(crd, 'metadata', 'name')).filter((name) => groups.has(groupIn(name)));
+  const all = listAt(await client.send({ ...GET, path: CRDS_PATH, accept: METADATA_ONLY, signal }), 'items');
+  return all.filter((crd) => groups.has(groupIn(stringAt(crd, 'metadata', 'name'))));
+}
+
+/** The cluster's CRDs in some groups. The others' schemas, which may be a hundred megabytes, are not fetched. */
+export async function installedCrds(
+  client: Client,
+  groups: ReadonlySet<string>,
+  signal?: AbortSignal,
+): Promise<unknown[]> {
   const crds: unknown[] = [];
-  for (const name of names) crds.push(await client.send({ ...call, path: `${CRDS_PATH}/${name}` }));
+  for (const crd of await crdMetadata(client, groups, signal)) {
+    crds.push(await client.send({ ...GET, path: `${CRDS_PATH}/${stringAt(crd, 'metadata', 'name')}`, signal }));
+  }
   return crds;
 }
 

@@ -36,6 +36,7 @@ export const serveFlags = (): Option[] => [
   flag('servingSecret', '--serving-secret <namespace/name>', 'a Secret in which to keep a CA and a certificate', namespacedName),
   flag('servingService', '--serving-service <namespace/name>', 'the Service that this certificate is for', namespacedName),
   flag('registerService', '--register-service <namespace/name>', 'the Service at which to register the groups that nothing else serves', namespacedName),
+  flag('registerOwner', '--register-owner <name>', 'a ClusterRole whose deletion deletes those APIServices', text),
   flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 
@@ -47,6 +48,7 @@ export const serveFlags = (): Option[] => [
   flag('storageHistoryMs', '--storage-history <duration>', 'how long watches can be resumed and lists continued', durationMsFrom(0), '5m'),
   flag('maxObjectBytes', '--max-object-size <size>', "the largest object, up to 64Mi, in place of each kind's own limit or 3Mi", objectSize),
   flag('storeRecord', '--store-record <namespace/name>', "a ConfigMap that records the cluster's store", namespacedName),
+  flag('backupRecord', '--backup-record <namespace/name>', 'the ConfigMap in which the backup job reports, for /metrics', namespacedName),
   flag('nodeName', '--node-name <name>', 'the node whose disk a level store is on', text),
 
   flag('kubeconfig', '--kubeconfig <file>', "how to reach the cluster; by default, as the pod's service account", text),
@@ -83,6 +85,7 @@ export const serveFlags = (): Option[] => [
   flag('auditWebhookTruncateMaxBatchBytes', '--audit-webhook-truncate-max-batch-size <size>', 'a larger batch is split', byteCount),
   flag('auditWebhookTruncateMaxEventBytes', '--audit-webhook-truncate-max-event-size <size>',
     'a larger event loses its bodies, and is dropped if that is not enough', byteCount),
+  flag('tracingConfigFile', '--tracing-config-file <file>', 'an apiserver.config.k8s.io/v1 TracingConfiguration', text),
   flag('enableLogsHandler', '--enable-logs-handler [boolean]', "serve the server's recent log at /logs", boolean).preset('true'),
   flag('verbosity', '-v, --v <level>', '2 adds debugging detail, and 3 a line for each request', integerBetween(0, 10)),
 

@@ -3,6 +3,8 @@ import type { PathHandler } from './response/fixed-document.js';
 export interface HealthCheck {
   readonly name: string;
   readonly passes: () => boolean;
+  /** Shown after `ok` in a verbose answer, which anyone may read. */
+  readonly note?: () => string;
 }
 
 const PING: HealthCheck = { name: 'ping', passes: () => true };
@@ -24,9 +26,9 @@ const report =
   (exchange) => {
     const { query } = exchange.info;
     const excluded = query.getAll('exclude');
-    const lines = checks.map(({ name, passes }) => {
+    const lines = checks.map(({ name, passes, note }) => {
       if (excluded.includes(name)) return `[+]${name} excluded: ok\n`;
-      return passes() ? `[+]${name} ok\n` : `[-]${name} failed: reason withheld\n`;
+      return passes() ? `[+]${name} ok${note ? `: ${note()}` : ''}\n` : `[-]${name} failed: reason withheld\n`;
     });
     if (lines.some((line) => line.startsWith('[-]')))
       exchange.send(500, TEXT, `${lines.join('')}${probe} check failed\n`);

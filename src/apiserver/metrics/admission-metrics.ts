@@ -1,4 +1,4 @@
-import { Counter, Histogram, type Registry } from 'prom-client';
+import { Counter, Histogram, type CounterConfiguration, type Registry } from 'prom-client';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { AdmissionRequest } from '../registry/admission.js';
@@ -60,6 +60,10 @@ export function pluginMetrics(registry: Registry): PluginMetrics {
   };
 }
 
+/** For kube-apiserver's names that end in `_count`, which promtool refuses for a counter. */
+const untypedCounter = (configuration: CounterConfiguration<string>): Counter =>
+  Object.assign(new Counter(configuration), { type: 'untyped' });
+
 export function webhookMetrics(registry: Registry): AdmissionObserver['webhookCalled'] {
   const registers = [registry];
   const duration = new Histogram({
@@ -75,13 +79,13 @@ export function webhookMetrics(registry: Registry): AdmissionObserver['webhookCa
     labelNames: ['name', 'type', 'operation', 'rejected', 'code'],
     registers,
   });
-  const rejections = new Counter({
+  const rejections = untypedCounter({
     name: 'apiserver_admission_webhook_rejection_count',
     help: 'Writes that a webhook refused, or that were refused because it failed.',
     labelNames: ['name', 'type', 'operation', 'error_type', 'rejection_code'],
     registers,
   });
-  const failedOpen = new Counter({
+  const failedOpen = untypedCounter({
     name: 'apiserver_admission_webhook_fail_open_count',
     help: 'Failed calls that the failure policy ignored.',
     labelNames: ['name', 'type'],

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { Counter, Gauge, type Metric, type Registry } from 'prom-client';
 import type { RequestInfo } from '../../machinery/request-info.js';
 import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { AdmissionObserver } from '../admission/standard-plugin.js';
@@ -9,12 +9,13 @@ import type { PathHandler } from '../endpoints/response/fixed-document.js';
 import { mutationMetrics, pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { impersonationMetrics } from './impersonation-metrics.js';
 import { manifestMetrics } from './manifest-metrics.js';
+import { processRegistry } from './process-metrics.js';
 import { requestMetrics, type RequestMetrics } from './request-metrics.js';
 import { registerStateMetrics, type ServerState } from './state-metrics.js';
 
 /** One server's metrics. Names, labels and buckets are kube-apiserver's, so that its dashboards work. */
 export class Metrics {
-  readonly #registry = new Registry();
+  readonly #registry = processRegistry();
   readonly #plugins = pluginMetrics(this.#registry);
   readonly #requests: RequestMetrics;
   readonly #auditEvents = this.#counter('apiserver_audit_event_total', 'Audit events made.');
@@ -42,9 +43,12 @@ export class Metrics {
   constructor(state: ServerState) {
     this.#requests = requestMetrics(this.#registry, state, this.#plugins.webhookSeconds);
     registerStateMetrics(this.#registry, state);
-    collectDefaultMetrics({ register: this.#registry });
     // An alert on its increase would miss a series that first appears with the loss.
     for (const plugin of ['log', 'webhook']) this.#auditErrors.inc({ plugin }, 0);
+  }
+
+  add(metrics: readonly Metric[]): void {
+    for (const metric of metrics) this.#registry.registerMetric(metric);
   }
 
   /** Follows a request to its end. */

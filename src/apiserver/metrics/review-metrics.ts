@@ -1,5 +1,6 @@
-import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
+import { Counter, Histogram } from 'prom-client';
 import { certificateMetrics, metricsHandler } from './metrics.js';
+import { processRegistry } from './process-metrics.js';
 import { requestMetrics } from './request-metrics.js';
 
 /** From an answer out of memory to the longest that kube-apiserver waits. */
@@ -7,7 +8,7 @@ const BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30];
 
 /** The metrics of a server of webhooks. */
 export function reviewMetrics() {
-  const registry = new Registry();
+  const registry = processRegistry();
   const registers = [registry];
   const total = new Counter({
     name: 'webhook_reviews_total',
@@ -22,7 +23,6 @@ export function reviewMetrics() {
     buckets: BUCKETS,
     registers,
   });
-  collectDefaultMetrics({ register: registry });
   return {
     requests: requestMetrics(registry, { kinds: [], subresources: [] }, () => 0),
     servingCertificateChanged: certificateMetrics(registry),

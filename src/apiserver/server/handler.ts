@@ -30,6 +30,7 @@ import type { ServedResource } from '../registry/verbs.js';
 import type { Converter } from '../registry/versions/converter.js';
 import { WriteMemory } from '../registry/write/write-memory.js';
 import type { Store } from '../storage/store.js';
+import type { Tracer } from '../tracing/tracer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { cacheControl } from './filters/cache-control.js';
 import { cors } from './filters/cors.js';
@@ -48,6 +49,7 @@ export interface HandlerDependencies {
   readonly options: Pick<ServerOptions, 'requestTimeoutMs' | 'maxObjectBytes' | 'corsAllowedOrigins' | 'verbosity'>;
   readonly log: Logger;
   readonly metrics: Metrics;
+  readonly tracer?: Tracer | undefined;
   readonly requests: RequestsInFlight;
   readonly seats: { readonly reads: Seats; readonly writes: Seats };
   readonly authenticator: Authenticator;
@@ -79,7 +81,8 @@ export function apiHandler(
 ): { handle: RequestHandler; served: ServedResource[] } {
   const { store, converter, watches, now, log, metrics, namespaceGuard: guard } = deps;
   const { resources } = api;
-  const admission = admissionChain((api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin)));
+  const plugins = (api.admission ?? []).map((plugin) => metrics.measurePlugin(plugin));
+  const admission = admissionChain(plugins.map((plugin) => deps.tracer?.plugin(plugin) ?? plugin));
   const memory = new WriteMemory();
   const { maxObjectBytes } = deps.options;
   const served = serveResources({
@@ -124,21 +127,23 @@ export function apiHandler(
 
 /** What every request passes through before its endpoint, in running order. */
 function handlerChain(resources: readonly ServedResource[], deps: HandlerDependencies): Filter[] {
-  const { options, log, metrics, auditor, authorizer } = deps;
+  const { options, log, metrics, tracer, auditor, authorizer } = deps;
+  const traced = (name: string, filter: Filter) => tracer?.filter(name, filter) ?? filter;
   const onTerminated = metrics.terminated.bind(metrics);
   return [
     cacheControl,
     requestInfo(resources),
     (exchange) => metrics.track(exchange),
+    ...(tracer ? [tracer.startRequest] : []),
     ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
     trackInFlight(deps.requests),
     limitTime({ maxMs: options.requestTimeoutMs, onTimeout: onTerminated }),
     cors(options.corsAllowedOrigins),
-    auditingFailures(auditor, authenticate(deps.authenticator)),
+    traced('authentication', auditingFailures(auditor, authenticate(deps.authenticator))),
     audit(auditor, () => metrics.auditRejection()),
     impersonate({ authorizer, onAttempt: metrics.impersonationAttempted }),
     limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
-    authorize(authorizer),
+    traced('authorization', authorize(authorizer)),
     requireRecordedStore(deps.storeProblem),
     ...(deps.moves ? [deps.moves.gate] : []),
     ...(deps.namespaceGuard ? [guardNamespace(deps.namespaceGuard)] : []),

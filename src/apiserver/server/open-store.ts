@@ -1,17 +1,15 @@
-import type { Logger } from '../../machinery/logger.js';
 import type { Stored } from '../crd/stranding.js';
+import { measured, type MeasuredBackend } from '../metrics/storage-metrics.js';
 import { KIND_RECORDS_PREFIX } from '../registry/stored/kind-record.js';
 import { storeCodec } from '../registry/stored/store-codec.js';
-import { storedKinds, unstoredResources } from '../registry/stored/stored-kinds.js';
 import type { MaintainedBackend } from '../storage/backends/maintained-backend.js';
 import { openBackend } from '../storage/backends/open-backend.js';
 import { serveBackups } from '../storage/backup/backup-socket.js';
 import { refuseUnfinishedCopy, whileFinished } from '../storage/backup/unfinished-copy.js';
-import { readEncryptionConfig } from '../storage/encryption/encryption-config.js';
-import { NO_ENCRYPTION, type Encryption } from '../storage/encryption/encryption.js';
-import { Store } from '../storage/store.js';
+import { Store, type StoreOptions } from '../storage/store.js';
 import type { ApiDefinition } from './api-definition.js';
 import type { Closers } from './closers.js';
+import { Keys } from './keys.js';
 import type { ServerOptions } from './options.js';
 
 export interface OpenStore {
@@ -19,17 +17,17 @@ export interface OpenStore {
   readonly backend: MaintainedBackend;
 }
 
+interface Surroundings extends Pick<StoreOptions, 'log' | 'keepsLog' | 'trace'> {
+  readonly closers: Closers;
+}
+
 export async function openStore(
   { resources, backends }: ApiDefinition,
   options: ServerOptions,
-  log: Logger,
-  closers: Closers,
-  keepsLog = (): boolean => false,
-): Promise<OpenStore & { readonly encryption: Encryption }> {
-  const kinds = storedKinds(resources);
-  const { storage, encryptionProviderConfig: configFile } = options;
-  const served = [...kinds, ...unstoredResources(resources)];
-  const encryption = configFile === undefined ? NO_ENCRYPTION : await readEncryptionConfig(configFile, served);
+  { closers, ...around }: Surroundings,
+): Promise<OpenStore & { readonly keys: Keys; readonly metrics: MeasuredBackend['metrics'] }> {
+  const [{ storage }, { log }] = [options, around];
+  const keys = await Keys.read(options.encryptionProviderConfig, resources);
   const stored = await openBackend(storage, { passwordFile: options.storagePasswordFile, keepReserve: true }, backends);
   await refuseUnfinishedCopy(closers.add(stored));
   const limits = {
@@ -40,12 +38,11 @@ export async function openStore(
     historyMs: options.storageHistoryMs,
   };
   const codec = storeCodec(resources);
-  const store = closers.add(
-    await Store.open({ backend: whileFinished(stored), codec, encryption, log, limits, keepsLog }),
-  );
+  const { backend, metrics } = measured(whileFinished(stored));
+  const store = closers.add(await Store.open({ ...around, backend, codec, encryption: keys.current, limits }));
   closers.add(await serveBackups(storage, stored, log));
   log.info({ revision: store.revision, ...store.usage }, 'opened the store');
-  return { store, backend: stored, encryption };
+  return { store, backend: stored, keys, metrics };
 }
 
 /** Throws if the kinds would strand what was stored under a CRD. A server that has never had one loads no such code. */

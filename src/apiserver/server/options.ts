@@ -1,3 +1,4 @@
+import type { NamespacedName } from '../../machinery/meta/namespaced-name.js';
 import type { AuditOptions } from '../audit/open-auditor.js';
 import { AUDIT_WEBHOOK_DEFAULTS } from '../audit/webhook.js';
 import type { CertificateOptions } from '../certificates/source.js';
@@ -22,6 +23,8 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly crds: readonly string[];
   readonly encryptionProviderConfig?: string;
 
+  readonly registerOwner?: string;
+  readonly backupRecord?: NamespacedName;
   readonly kubeconfig?: string;
   readonly authenticationKubeconfig?: string;
   readonly authorizationKubeconfig?: string;
@@ -35,6 +38,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly corsAllowedOrigins: readonly RegExp[];
   readonly shutdownDelayMs: number;
 
+  readonly tracingConfigFile?: string;
   readonly enableLogsHandler: boolean;
   readonly verbosity: number;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterClient } from '../../client/cluster-client.js';
+import type { Logger } from '../../machinery/logger.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
 import { QuotaUsage } from '../admission/plugins/quota-usage.js';
 import { openAuditor } from '../audit/open-auditor.js';
@@ -14,12 +15,10 @@ import type { Moves } from '../move/moves.js';
 import { NamespaceGuard } from '../registry/namespaces/namespace-guard.js';
 import { prefixOf } from '../registry/stored/keys.js';
 import { startReaper } from '../registry/stored/reaper.js';
-import { rewriteUnserved } from '../registry/stored/rewrite-unserved.js';
 import { namespacedStoredKinds, storedKinds } from '../registry/stored/stored-kinds.js';
 import { Converter } from '../registry/versions/converter.js';
 import { convertsByWebhook } from '../registry/versions/crd-versions.js';
 import type { Store } from '../storage/store.js';
-import { keepReindexing } from '../storage/write/reindexer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
 import { objectCounter } from './count-objects.js';
@@ -28,6 +27,7 @@ import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
 import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import { apiHandler } from './handler.js';
+import { availabilityMetric, backupMetrics } from './health-metrics.js';
 import { clusterHost } from './hosts/cluster-host.js';
 import type { Host, HostSetup } from './hosts/host.js';
 import { standaloneHost } from './hosts/standalone-host.js';
@@ -35,6 +35,7 @@ import { listen, type Listener, type ListenOptions } from './listener/listen.js'
 import { openStore, refuseStranding } from './open-store.js';
 import type { ServerOptions } from './options.js';
 import { PeerCheck } from './peer-check.js';
+import { keepStoreCurrent } from './store-upkeep.js';
 
 /** The aggregator comes back for as long as the Service lists this server, so it is sent away again and again. */
 const RETIRE_INTERVAL_MS = 2000;
@@ -85,10 +86,12 @@ async function start(
   const own = await startDependencies(api.dependencies ?? [], { cluster: client, flag, log, signal, closers });
 
   let keepsLog = (): boolean => true;
-  const { store, backend, encryption } = await openStore(api, options, log, closers, () => keepsLog());
+  const tracer = await openTracer(api, options, log, closers);
+  const opened = await openStore(api, options, { log, closers, keepsLog: () => keepsLog(), trace: tracer?.step });
+  const { store, backend, keys } = opened;
   // A store that takes no writes can still be read. It logs the cause, and retries.
   await store.jumpAhead().catch(() => undefined);
-  await refuseStranding({ store, backend, encryption, kinds: storedKinds(api.resources), log, signal });
+  await refuseStranding({ store, backend, encryption: keys.current, kinds: storedKinds(api.resources), log, signal });
   const watches = new OpenWatches();
   const recorded = closers.add(host.guardStore({ store, backend }));
   keepsLog = recorded.needsLog;
@@ -98,11 +101,11 @@ async function start(
   const kinds = resources.map(({ kind }) => kind);
   const now = () => new Date();
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
-  closers.add(keepReindexing(upkeep));
-  closers.add(rewriteUnserved({ ...upkeep, encryption, kinds: storedKinds(resources) }));
+  closers.add(keepStoreCurrent({ ...upkeep, keys, kinds: storedKinds(resources) }));
 
   const { seats, metrics } = seatsAndMetrics(api, options, store);
-  closers.add(metrics);
+  closers.add(metrics).add([...opened.metrics, availabilityMetric(store, recorded.problem)]);
+  if (host.cluster && options.backupRecord) metrics.add(backupMetrics(host.cluster, options.backupRecord));
   const auditor = closers.add(
     await openAuditor(options, {
       kinds,
@@ -121,6 +124,7 @@ async function start(
     ...access.readiness,
     ...certificates.readiness,
     ...recorded.readiness,
+    ...keys.readiness,
     ...own.readiness,
     ...(namespaceGuard ? [{ name: 'namespaces', passes: () => namespaceGuard.hasSwept }] : []),
     { name: 'shutdown', passes: () => !isStopping },
@@ -143,6 +147,7 @@ async function start(
       log,
       recent,
       metrics,
+      tracer,
       requests: closers.add(new RequestsInFlight()),
       seats,
       authenticator: access.authenticator,
@@ -155,7 +160,7 @@ async function start(
       moves,
       recount: (namespace) => usage?.recount(namespace),
       watches,
-      readiness,
+      readiness: [...readiness, ...(host.readiness ?? [])],
       hostEndpoints: host.endpoints,
       context: own.context,
       hide: hidingSecrets(servingFlags(api), options.flags),
@@ -190,7 +195,7 @@ async function start(
       await listener.close({ endWatches: () => watches.close(), timeoutMs: options.requestTimeoutMs });
     },
   });
-  await host.announce(listener.port, (group) => moves?.hasLeft(group) === true);
+  await host.announce({ port: listener.port, isReady, hasLeft: (group) => moves?.hasLeft(group) === true });
   return listener.port;
 }
 
@@ -213,6 +218,17 @@ export async function listenWith(
   serveWith(certificates.current());
   certificates.onChange(serveWith);
   return listener;
+}
+
+async function openTracer(
+  api: ApiDefinition,
+  { tracingConfigFile: file }: ServerOptions,
+  log: Logger,
+  closers: Closers,
+) {
+  if (file === undefined) return undefined;
+  const { Tracer } = await import('../tracing/tracer.js');
+  return closers.add(await Tracer.open(file, api, log));
 }
 
 /** A server with no CRD has nothing to move, and does not load the code. */

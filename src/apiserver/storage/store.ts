@@ -3,6 +3,7 @@ import type { Logger } from '../../machinery/logger.js';
 import type { Backend } from './backends/backend.js';
 import { isPastLostJump } from './backends/revision-jump.js';
 import type { Cache } from './cache/cache.js';
+import { changeKeys } from './cache/change-keys.js';
 import { Follower } from './cache/follower.js';
 import { loadCache } from './cache/load-cache.js';
 import { UNKNOWN } from './cache/object-cache.js';
@@ -38,6 +39,8 @@ export interface StoreOptions {
   readonly limits?: Partial<StoreLimits>;
   /** While true, history expires as usual but stays in the backend's log. */
   readonly keepsLog?: () => boolean;
+  /** Runs each transaction, with the signal of its request. */
+  readonly trace?: (<T>(step: string, signal: AbortSignal, work: () => Promise<T>) => Promise<T>) | undefined;
 }
 
 export interface TransactOptions {
@@ -60,6 +63,8 @@ interface Core {
 export class Store {
   readonly #backend: Backend;
   readonly #core: Core;
+  readonly #codec: StoreCodec;
+  readonly #trace: StoreOptions['trace'];
   readonly #loader: Loader | undefined;
   readonly #objects: Objects;
   readonly #history: History;
@@ -98,12 +103,14 @@ export class Store {
     return new Store(options, { limits, records, follower, retention, advanced });
   }
 
-  private constructor({ backend, codec, log }: StoreOptions, core: Core) {
+  private constructor({ backend, codec, log, trace }: StoreOptions, core: Core) {
     const { limits, records, follower } = core;
     const { reader } = backend;
     const disk = reader && { reader, loader: new Loader({ reader, follower, records }) };
     this.#backend = backend;
     this.#core = core;
+    this.#codec = codec;
+    this.#trace = trace;
     this.#loader = disk?.loader;
     this.#objects = new Objects(follower, disk?.loader);
     this.#history = new History({ ...core, backend });
@@ -254,7 +261,15 @@ export class Store {
    * made, `signal` no longer matters.
    */
   transact<T>(run: (tx: Transaction) => T, options: TransactOptions): Promise<T> {
-    return this.#transact(run, options);
+    return this.#trace?.('commit', options.signal, () => this.#transact(run, options)) ?? this.#transact(run, options);
+  }
+
+  /** Rejects, and keeps the old keys, if these do not open a sample of what the old ones do. */
+  useKeys(encryption: Encryption, signal: AbortSignal): Promise<void> {
+    const trial = new RecordCodec({ codec: this.#codec, encryption, hasReader: this.#backend.reader !== undefined });
+    // A batch that fails is read from the log later, with the new keys.
+    const flush = () => this.#submit(() => undefined, signal).catch(() => undefined);
+    return changeKeys(encryption, { ...this.#core, trial, snapshot: this.snapshot(), flush, signal });
   }
 
   /** Resolves when each sound record is in the index under today's terms, with the number that were not. */

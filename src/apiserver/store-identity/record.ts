@@ -33,11 +33,14 @@ const RECORD_TIMEOUT_MS = 10_000;
 export const configMapsIn = (namespace: string): string =>
   `/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps`;
 
-const recordPath = ({ namespace, name }: NamespacedName): string =>
+export const recordPath = ({ namespace, name }: NamespacedName): string =>
   `${configMapsIn(namespace)}/${encodeURIComponent(name)}`;
 
-export const readRecord = (client: ClusterClient, name: NamespacedName): Promise<unknown> =>
-  client.send({ method: 'GET', path: recordPath(name), timeoutMs: RECORD_TIMEOUT_MS });
+export const readRecord = (
+  client: ClusterClient,
+  name: NamespacedName,
+  timeoutMs = RECORD_TIMEOUT_MS,
+): Promise<unknown> => client.send({ method: 'GET', path: recordPath(name), timeoutMs });
 
 /** Undefined if the ConfigMap records no backend. */
 export function parseStoreRecord(configMap: unknown): StoreRecord | undefined {

@@ -1,4 +1,4 @@
-import { hasCode } from '../../../client/api-error.js';
+import { hasCode, orAbsent } from '../../../client/api-error.js';
 import type { Call } from '../../../client/cluster-client.js';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { Informer } from '../../../client/informer.js';
@@ -6,52 +6,91 @@ import { onAbort } from '../../../machinery/abort.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { NamespacedName } from '../../../machinery/meta/namespaced-name.js';
-import { API_SERVICES_PATH, CRD_PRIORITIES, groupIn, pointsAt } from '../api-services.js';
-import { apiServicesListedOn } from '../crd-servers.js';
+import { API_SERVICES_PATH, apiServicesListedOn, CRD_PRIORITIES, groupIn, pointsAt } from '../api-services.js';
+import { conditionOf, holds, nameOf } from '../objects.js';
 import type { Cluster } from '../follow.js';
-import { apiServicesOf, installedCrds } from '../installed-crds.js';
+import { apiServicesOf, crdMetadata, installedCrds } from '../installed-crds.js';
 import { CHECK_INTERVAL_MS, keepReconciling } from '../keep-reconciling.js';
+import { hasWantedMetadata, NAME_LABEL, wantedMetadata, type Sources } from './metadata.js';
 import { differences, safeBeside, type Changes, type Registrations } from './plan.js';
 
 /** One call to the cluster about the server's APIServices. */
 const CALL_TIMEOUT_MS = 10_000;
-const NAME_LABEL = 'app.kubernetes.io/name';
-/** What an APIService takes over from the Service: the labels that find it, and cert-manager's order to fill it. */
-const INHERITED = {
-  labels: [NAME_LABEL, 'app.kubernetes.io/instance'],
-  annotations: ['cert-manager.io/inject-ca-from'],
-};
+const READINESS_POLL_MS = 100;
+/** For a new APIService to turn Available. That takes seconds, or one of the aggregator's one-minute back-offs. */
+const REACH_TIMEOUT_MS = 3 * 60_000;
 
 export interface RegistrarOptions {
   readonly cluster: Cluster;
   readonly service: NamespacedName;
+  /** A ClusterRole. The garbage collector deletes the APIServices once it is gone. */
+  readonly owner: string | undefined;
   readonly apiServices: readonly string[];
+  /** Such a server shares its groups with the cluster's CRDs, and is of use before any of them has moved in. */
+  readonly servesCrds: boolean;
+  /** By every check but the registration itself. */
+  readonly isReady: () => boolean;
   /** A group that has moved out is not registered again when its CRDs go: its 429 would hold up every namespace's deletion. */
-  readonly hasLeft?: (group: string) => boolean;
+  readonly hasLeft: (group: string) => boolean;
+  readonly timing?: { readonly checkIntervalMs: number; readonly reachTimeoutMs: number };
 }
 
-/** Registers the groups that nothing else serves, and keeps up the APIServices that point here. It takes none over. */
-export function keepRegistered(options: RegistrarOptions): { close(): void } {
-  const closing = new AbortController();
-  void keepReconciling(new Registrar(options, closing.signal), CHECK_INTERVAL_MS, closing.signal);
-  return { close: () => closing.abort() };
+export interface Registration {
+  readonly isComplete: boolean;
+  close(): void;
 }
 
-class Registrar {
+/**
+ * Registers the groups that nothing else serves, and keeps up the APIServices that point here. It takes none over. An
+ * APIService that gets no answer keeps every namespace from being deleted, so it makes none until the server is ready,
+ * and removes those that cannot work.
+ */
+export function keepRegistered(options: RegistrarOptions): Registration {
+  const registrar = new Registrar(options);
+  void keepReconciling(registrar, options.timing?.checkIntervalMs ?? CHECK_INTERVAL_MS, registrar.signal);
+  return registrar;
+}
+
+class Registrar implements Registration {
+  isComplete = false;
   readonly #options: RegistrarOptions;
-  readonly #signal: AbortSignal;
+  readonly #closing = new AbortController();
+  /** Those that this process has created and not seen Available, each with the time of its creation. */
+  readonly #unproven = new Map<string, number>();
+  readonly #unreachable = new Set<string>();
   #lastFailure: string | undefined;
 
-  constructor(options: RegistrarOptions, signal: AbortSignal) {
+  constructor(options: RegistrarOptions) {
     this.#options = options;
-    this.#signal = signal;
+  }
+
+  get signal(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  close(): void {
+    this.#closing.abort();
   }
 
   watch(onChange: () => void): void {
-    const { client } = this.#options.cluster;
+    const { cluster, service, isReady } = this.#options;
     // A pass meets the same error, and logs it.
-    const informer = new Informer({ client, path: API_SERVICES_PATH, parse: () => null, onChange, onError: onChange });
-    onAbort(this.#signal, () => informer.close());
+    const common = { client: cluster.client, parse: () => null, onChange, onError: onChange };
+    const selectors = { fieldSelector: `metadata.name=${service.namespace}` };
+    const informers = [
+      new Informer({ ...common, path: API_SERVICES_PATH }),
+      new Informer({ ...common, path: '/api/v1/namespaces', selectors }),
+    ];
+    let wasReady = false;
+    const polling = setInterval(() => {
+      if (isReady() === wasReady) return;
+      wasReady = !wasReady;
+      onChange();
+    }, READINESS_POLL_MS);
+    onAbort(this.signal, () => {
+      clearInterval(polling);
+      for (const informer of informers) informer.close();
+    });
   }
 
   async pass(): Promise<boolean> {
@@ -61,7 +100,7 @@ class Registrar {
       return true;
     } catch (error) {
       const why = messageOf(error);
-      const isNews = !hasCode(error, 409) && !this.#signal.aborted && why !== this.#lastFailure;
+      const isNews = !hasCode(error, 409) && !this.signal.aborted && why !== this.#lastFailure;
       if (isNews) this.#options.cluster.log.warn({ why }, 'cannot keep the APIServices up to date; retrying');
       this.#lastFailure = why;
       return false;
@@ -69,79 +108,122 @@ class Registrar {
   }
 
   async #reconcile(): Promise<void> {
-    const { service: address, apiServices: served, cluster } = this.#options;
-    const service = await this.#send('GET', `/api/v1/namespaces/${address.namespace}/services/${address.name}`);
+    const { service: address, cluster, servesCrds, isReady, hasLeft } = this.#options;
+    const service = await this.#liveService();
     const all = listAt(await this.#send('GET', API_SERVICES_PATH), 'items');
     const here = new Map(all.filter((each) => pointsAt(each, address)).map((each) => [nameOf(each), each]));
+    this.#noteUnreachable(here);
+    const canWork = (name: string) => service !== undefined && !this.#unreachable.has(name);
+    const listed = apiServicesListedOn(service) ?? this.#options.apiServices;
+    const served = this.#options.apiServices.filter(canWork);
     const { create, remove } = await this.#plan({
       served,
-      wanted: apiServicesListedOn(service) ?? served,
+      wanted: listed.filter(canWork),
       here: [...here.keys()],
       elsewhere: all.map(nameOf).filter((name) => !here.has(name)),
       labelled: [...here.keys()].filter((name) => stringAt(here.get(name), 'metadata', 'labels', NAME_LABEL)),
     });
 
-    for (const name of create.filter((each) => !this.#options.hasLeft?.(groupIn(each)))) {
-      await this.#create(name, service);
-      cluster.log.info({ apiService: name }, 'registered a version with the aggregator');
+    if (service !== undefined) {
+      const sources = await this.#sources(service);
+      for (const [name, apiService] of here) if (served.includes(name)) await this.#align(apiService, sources);
+      if (isReady()) {
+        for (const name of create.filter((each) => !hasLeft(groupIn(each)))) await this.#create(name, sources);
+        const due = this.#options.apiServices.filter((name) => listed.includes(name));
+        const missing = servesCrds ? [] : due.filter((name) => !here.has(name) && !create.includes(name));
+        this.isComplete = missing.length === 0;
+        const taken = missing.filter(canWork);
+        if (taken.length > 0) throw new Error(`a CRD or another server has the group of ${taken.join(', ')}`);
+      }
     }
-    for (const [name, apiService] of here) if (served.includes(name)) await this.#align(apiService, service);
     for (const name of remove) {
       const preconditions = { resourceVersion: stringAt(here.get(name), 'metadata', 'resourceVersion') };
       await this.#send('DELETE', `${API_SERVICES_PATH}/${name}`, { body: { preconditions } });
       cluster.log.info({ apiService: name }, 'removed the APIService of a version that is no longer served');
+    }
+    if (service === undefined)
+      throw new Error(`the Service ${address.namespace}/${address.name} is missing, or about to go`);
+  }
+
+  /** Undefined once the server is being uninstalled. Its own namespace could not go while its APIServices stand. */
+  async #liveService(): Promise<unknown> {
+    const { namespace, name } = this.#options.service;
+    const path = `/api/v1/namespaces/${namespace}`;
+    if (stringAt(await this.#send('GET', path), 'metadata', 'deletionTimestamp')) return undefined;
+    return orAbsent(this.#send('GET', `${path}/services/${name}`));
+  }
+
+  #noteUnreachable(here: ReadonlyMap<string, unknown>): void {
+    const { cluster, timing } = this.#options;
+    for (const [name, createdMs] of this.#unproven) {
+      const isProven = !here.has(name) || holds(here.get(name), 'Available');
+      if (!isProven && performance.now() - createdMs < (timing?.reachTimeoutMs ?? REACH_TIMEOUT_MS)) continue;
+      this.#unproven.delete(name);
+      if (isProven) continue;
+      this.#unreachable.add(name);
+      const why = stringAt(conditionOf(here.get(name), 'Available'), 'message');
+      const cure =
+        "open firewalls and network policies to the server's port, or use the host network; then restart the pod";
+      cluster.log.error({ apiService: name, why, cure }, 'kube-apiserver cannot reach this server');
     }
   }
 
   async #plan(registrations: Registrations): Promise<Changes> {
     const changes = differences(registrations);
     const groups = new Set([...changes.create, ...changes.remove].map(groupIn));
-    if (groups.size === 0) return changes;
-    const crds = await installedCrds(this.#options.cluster.client, groups, this.#signal);
+    if (groups.size === 0 || !this.#options.servesCrds) return changes;
+    const crds = await installedCrds(this.#options.cluster.client, groups, this.signal);
     return safeBeside(crds.flatMap(apiServicesOf), changes, registrations);
   }
 
+  async #sources(service: unknown): Promise<Sources> {
+    const { cluster, owner: role, servesCrds, apiServices } = this.#options;
+    if (role === undefined) return { service, owner: undefined, crds: [] };
+    const owner = await this.#send(
+      'GET',
+      `/apis/rbac.authorization.k8s.io/v1/clusterroles/${encodeURIComponent(role)}`,
+    );
+    const crds = servesCrds ? await crdMetadata(cluster.client, new Set(apiServices.map(groupIn)), this.signal) : [];
+    return { service, owner, crds };
+  }
+
   /** RBAC can limit an apply to one name, and not a POST. With a resourceVersion, it fails on an object that exists. */
-  async #create(name: string, service: unknown): Promise<void> {
+  async #create(name: string, sources: Sources): Promise<void> {
     const group = groupIn(name);
-    const body = {
+    const withoutNulls = (_key: string, value: unknown) => value ?? undefined;
+    const apiService = {
       apiVersion: 'apiregistration.k8s.io/v1',
       kind: 'APIService',
-      metadata: { name, resourceVersion: '1' },
+      metadata: { ...wantedMetadata(name, sources), name, resourceVersion: '1' },
       spec: {
         group,
         version: name.slice(0, -group.length - 1),
         ...CRD_PRIORITIES,
-        service: { ...this.#options.service, port: portOf(service) },
+        service: { ...this.#options.service, port: portOf(sources.service) },
       },
     };
-    const apply = { contentType: 'application/apply-patch+yaml', query: { fieldManager: 'registrar' } };
-    await this.#send('PATCH', `${API_SERVICES_PATH}/${name}`, { ...apply, body });
+    await this.#send('PATCH', `${API_SERVICES_PATH}/${name}`, {
+      contentType: 'application/apply-patch+yaml',
+      query: { fieldManager: 'registrar' },
+      body: Buffer.from(JSON.stringify(apiService, withoutNulls)),
+    });
+    this.#unproven.set(name, performance.now());
+    this.#options.cluster.log.info({ apiService: name }, 'registered a version with the aggregator');
   }
 
-  async #align(apiService: unknown, service: unknown): Promise<void> {
-    const [wanted, port] = [inherited(service), portOf(service)];
-    const isSamePort = valueAt(apiService, ['spec', 'service', 'port']) === port;
-    if (isSamePort && JSON.stringify(inherited(apiService)) === JSON.stringify(wanted)) return;
+  async #align(apiService: unknown, sources: Sources): Promise<void> {
+    const [name, port] = [nameOf(apiService), portOf(sources.service)];
+    if (valueAt(apiService, ['spec', 'service', 'port']) === port && hasWantedMetadata(apiService, sources)) return;
     // The resourceVersion keeps this from an APIService that has just been handed back.
-    const metadata = { ...wanted, resourceVersion: stringAt(apiService, 'metadata', 'resourceVersion') };
-    const body = { metadata, spec: { service: { port } } };
-    await this.#send('PATCH', `${API_SERVICES_PATH}/${nameOf(apiService)}`, { body });
+    const resourceVersion = stringAt(apiService, 'metadata', 'resourceVersion');
+    const body = { metadata: { ...wantedMetadata(name, sources), resourceVersion }, spec: { service: { port } } };
+    await this.#send('PATCH', `${API_SERVICES_PATH}/${name}`, { body });
   }
 
   #send(method: Call['method'], path: string, rest: Partial<Call> = {}): Promise<unknown> {
     const { client } = this.#options.cluster;
-    return client.send({ method, path, timeoutMs: CALL_TIMEOUT_MS, signal: this.#signal, ...rest });
+    return client.send({ method, path, timeoutMs: CALL_TIMEOUT_MS, signal: this.signal, ...rest });
   }
 }
 
-const nameOf = (object: unknown): string => stringAt(object, 'metadata', 'name');
-
 const portOf = (service: unknown): unknown => valueAt(listAt(service, 'spec', 'ports')[0], ['port']);
-
-/** As a merge patch, in which null removes a key. */
-function inherited(object: unknown): object {
-  const pick = (field: keyof typeof INHERITED) =>
-    Object.fromEntries(INHERITED[field].map((key) => [key, stringAt(object, 'metadata', field, key) || null]));
-  return { labels: pick('labels'), annotations: pick('annotations') };
-}

@@ -1,5 +1,6 @@
-import { collectDefaultMetrics, Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, exponentialBuckets, Gauge, Histogram } from 'prom-client';
 import type { LoopMetrics, LoopObserver } from '../../../client/controller/reconcile-loop.js';
+import { processRegistry } from '../../metrics/process-metrics.js';
 
 // prettier-ignore
 const RECONCILE_BUCKETS = [
@@ -7,9 +8,6 @@ const RECONCILE_BUCKETS = [
   2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 15, 20, 25, 30, 40, 50, 60,
 ];
 const QUEUE_BUCKETS = exponentialBuckets(1e-8, 10, 12);
-
-/** Gauges of prom-client's whose names say that they are counters, which promtool refuses. */
-const MISNAMED = ['handles', 'requests', 'resources'].map((each) => `nodejs_active_${each}_total`);
 
 /** The keys of one running loop, each with the time at which it got there, in seconds. */
 interface Keys {
@@ -21,7 +19,7 @@ const now = (): number => performance.now() / 1000;
 
 /** The `controller` command's metrics. Names, labels and buckets are controller-runtime's, so that its dashboards work. */
 export class ControllerMetrics implements LoopMetrics {
-  readonly registry = new Registry();
+  readonly registry = processRegistry();
   readonly #loops = new Map<string, Keys>();
 
   readonly #reconciles = new Counter(
@@ -54,11 +52,6 @@ export class ControllerMetrics implements LoopMetrics {
   readonly #leads = new Gauge(
     this.#of('leader_election_master_status', '1 while this process holds the Lease.', 'name'),
   );
-
-  constructor() {
-    collectDefaultMetrics({ register: this.registry });
-    for (const name of MISNAMED) this.registry.removeSingleMetric(name);
-  }
 
   setLeading(lease: string, isLeading: boolean): void {
     this.#leads.set({ name: lease }, Number(isLeading));

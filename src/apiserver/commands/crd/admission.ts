@@ -7,8 +7,9 @@ import { usernameOf } from '../../move/endpoints.js';
 import type { MovingCrd } from '../../move/in/state.js';
 import { SPARE_VERSION } from '../../move/spare-version.js';
 import { isConflict } from '../../../client/api-error.js';
+import { nameOf } from '../../cluster/objects.js';
 import { say } from '../terminal.js';
-import { nameOf, type Session } from './session.js';
+import { type Session } from './session.js';
 
 export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
 const ROOT = `/apis/${ADMISSION_GROUP}/v1`;

@@ -2,11 +2,11 @@ import { ApiError } from '../../../client/api-error.js';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../machinery/json.js';
+import { conditionOf } from '../../cluster/objects.js';
 import { apiServicePath, register, type ServerAddress } from '../../move/api-services.js';
 import { find, remove, retrying, send, type Caller } from '../../move/calls.js';
 import { movePath } from '../../move/endpoints.js';
 import { moveNameOf, type Direction } from '../../move/move.js';
-import { conditionOf } from '../doctor/installation.js';
 import { describeService } from './server-address.js';
 
 /** For the aggregator to reach the server through a new APIService. */

@@ -1,4 +1,3 @@
-import { stringAt } from '../../../client/fields.js';
 import type { ClusterClient } from '../../cluster/connect.js';
 import type { ServerAddress } from '../../move/api-services.js';
 import { linesOf, type Finding } from '../doctor/finding.js';
@@ -50,5 +49,3 @@ export async function approve({ flags, terminal }: Session, { title, steps, chec
   else if (!flags.yes) await confirm(terminal, 'Carry out this plan?');
   return !flags.dryRun;
 }
-
-export const nameOf = (object: unknown): string => stringAt(object, 'metadata', 'name');

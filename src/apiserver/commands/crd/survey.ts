@@ -2,11 +2,12 @@ import { booleanAt, listAt, stringAt, stringsAt } from '../../../client/fields.j
 import { serviceBehind } from '../../cluster/api-services.js';
 import { storageVersionIn } from '../../cluster/crd-difference.js';
 import { installedCrds } from '../../cluster/installed-crds.js';
+import { nameOf } from '../../cluster/objects.js';
 import { apiServicePath } from '../../move/api-services.js';
 import { find } from '../../move/calls.js';
 import { versionsOf, type MovingCrd } from '../../move/in/state.js';
 import { SPARE_VERSION } from '../../move/spare-version.js';
-import { nameOf, type Session } from './session.js';
+import { type Session } from './session.js';
 
 /** What the cluster has of a group. */
 export interface Survey {

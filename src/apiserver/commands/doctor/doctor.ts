@@ -6,6 +6,7 @@ import type { ApiDefinition } from '../../server/api-definition.js';
 import { apiFor, type CrdFlags } from '../crd-flag.js';
 import { counted, say } from '../terminal.js';
 import { checkApiServices, checkLists, checkTlsVerification } from './checks/aggregation.js';
+import { checkBackups } from './checks/backups.js';
 import { checkCertificates } from './checks/certificates.js';
 import { checkFit } from './checks/fit.js';
 import { checkGroups, movedIn } from './checks/groups.js';
@@ -42,6 +43,15 @@ const AFTER_INSTALL: Checks = {
   list: onceMovedIn(checkLists),
   namespaces: onceMovedIn(checkNamespaces),
   policies: checkPolicies,
+  backups: checkBackups,
+};
+
+/** For a server that runs in no pod, as that of `npm start` does. */
+const OUTSIDE_CLUSTER: Checks = {
+  'tls-verify': checkTlsVerification,
+  apiservices: checkApiServices,
+  list: checkLists,
+  namespaces: checkNamespaces,
 };
 
 /** Prints a line for each finding, and rejects unless all are good. It changes nothing in the cluster. */
@@ -70,6 +80,10 @@ export async function doctor(program: ApiDefinition, flags: DoctorFlags, out: Wr
 }
 
 async function examine(installation: Installation, out: Writable): Promise<Finding[]> {
+  if (await installation.isOutsideCluster()) {
+    say(out, `${installation.api.name} runs outside the cluster, so it has no pods, permissions or backups to check.`);
+    return run(OUTSIDE_CLUSTER, installation, out);
+  }
   if (!(await installation.isAbsent())) return run(AFTER_INSTALL, installation, out);
   say(out, `${installation.api.name} is not installed in the namespace ${installation.namespace}.`);
   return run(BEFORE_INSTALL, installation, out);
@@ -107,6 +121,6 @@ async function run(checks: Checks, installation: Installation, out: Writable): P
 
 function conclude(findings: readonly Finding[]): void {
   const count = (verdict: Finding['verdict']) => findings.filter((finding) => finding.verdict === verdict).length;
-  if (count('ok') === findings.length) return;
+  if (count('ok') + count('warning') === findings.length) return;
   throw new Error(`${counted(count('fault'), 'fault')} found, and ${counted(count('unknown'), 'check')} not made`);
 }

@@ -2,7 +2,7 @@ import { hasCode } from '../../../client/api-error.js';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 
 export interface Finding {
-  readonly verdict: 'ok' | 'fault' | 'unknown';
+  readonly verdict: 'ok' | 'warning' | 'fault' | 'unknown';
   readonly summary: string;
   /** What to do next. */
   readonly advice?: string;
@@ -11,6 +11,9 @@ export interface Finding {
 export const ok = (summary: string, advice?: string): Finding => ({ verdict: 'ok', summary, advice });
 
 export const fault = (summary: string, cure: string): Finding => ({ verdict: 'fault', summary, advice: cure });
+
+/** All works, but a failure would cost more than it need. */
+export const warning = (summary: string, cure: string): Finding => ({ verdict: 'warning', summary, advice: cure });
 
 /** A check that could not be made, which is no pass. */
 export const unchecked = (error: unknown): Finding => ({
@@ -21,7 +24,7 @@ export const unchecked = (error: unknown): Finding => ({
 
 export const orElse = (findings: Finding[], fine: Finding): Finding[] => (findings.length > 0 ? findings : [fine]);
 
-const LABELS = { ok: 'ok', fault: 'FAULT', unknown: 'UNKNOWN' };
+const LABELS = { ok: 'ok', warning: 'WARNING', fault: 'FAULT', unknown: 'UNKNOWN' };
 const LABEL_WIDTH = 8;
 
 export function linesOf(check: string, { verdict, summary, advice }: Finding): string[] {

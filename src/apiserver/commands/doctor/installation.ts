@@ -2,7 +2,7 @@ import { hasCode } from '../../../client/api-error.js';
 import { listAt, stringAt } from '../../../client/fields.js';
 import { valueAt } from '../../../machinery/json.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
-import { API_SERVICES_PATH, apiServiceNames } from '../../cluster/api-services.js';
+import { API_SERVICES_PATH, apiServiceNames, serviceBehind } from '../../cluster/api-services.js';
 import type { ClusterClient } from '../../cluster/connect.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
 import { Workload } from './workload.js';
@@ -54,6 +54,11 @@ export class Installation {
 
   withResources(resources: ApiDefinition['resources']): Installation {
     return new Installation({ ...this.#site, api: { ...this.api, resources } }, this.#answers);
+  }
+
+  /** One that has read nothing yet. */
+  afresh(): Installation {
+    return new Installation(this.#site);
   }
 
   get kinds(): Kind[] {
@@ -108,6 +113,19 @@ export class Installation {
     );
   }
 
+  /** Whether the aggregator reaches the server by a host's name, and no workload runs it. */
+  async isOutsideCluster(): Promise<boolean> {
+    try {
+      const [first] = await this.apiServices();
+      const [namespace, name] = serviceBehind(first?.object)?.split('/') ?? [];
+      if (namespace !== this.namespace || !name || (await this.findWorkload())) return false;
+      return stringAt(await this.get(corePath(namespace, 'services', name)), 'spec', 'type') === 'ExternalName';
+    } catch {
+      // The checks then say what they could not see.
+      return false;
+    }
+  }
+
   apiServices(): Promise<ApiService[]> {
     const read = (name: string) => this.find(`${API_SERVICES_PATH}/${name}`);
     return Promise.all(apiServiceNames(this.kinds).map(async (name) => ({ name, object: await read(name) })));
@@ -145,9 +163,3 @@ export class Installation {
 
 export const corePath = (namespace: string, ...rest: string[]): string =>
   `/api/v1/namespaces/${[namespace, ...rest].map(encodeURIComponent).join('/')}`;
-
-export const conditionOf = (object: unknown, type: string): unknown =>
-  listAt(object, 'status', 'conditions').find((condition) => stringAt(condition, 'type') === type);
-
-export const holds = (object: unknown, type: string): boolean =>
-  stringAt(conditionOf(object, type), 'status') === 'True';

@@ -6,23 +6,32 @@ import { DEFAULT_OPTIONS } from '../../server/options.js';
 import { withEnvironment } from '../flags.js';
 import { serveFlags } from '../serve-flags.js';
 
+/** A node selector that no node matches. Unlike a count of replicas it stops a DaemonSet too, and outlasts an apply. */
+export const STOPPED = { key: 'apiserver/stopped', value: 'for-maintenance' };
+
 /** The DaemonSet, StatefulSet or Deployment that runs the server, and the flags that it gives it. */
 export class Workload {
   /** As kubectl takes it: `daemonset/NAME`. */
   readonly reference: string;
   readonly namespace: string;
   readonly serviceAccount: string;
+  readonly path: string;
+  readonly podSpec: unknown;
   readonly #api: ApiDefinition;
-  readonly #podSpec: unknown;
   readonly #container: unknown;
 
   constructor(api: ApiDefinition, kind: string, object: unknown) {
     this.#api = api;
-    this.#podSpec = valueAt(object, ['spec', 'template', 'spec']);
-    [this.#container] = listAt(this.#podSpec, 'containers');
+    this.podSpec = valueAt(object, ['spec', 'template', 'spec']);
+    [this.#container] = listAt(this.podSpec, 'containers');
     this.reference = `${kind.toLowerCase()}/${stringAt(object, 'metadata', 'name')}`;
     this.namespace = stringAt(object, 'metadata', 'namespace');
-    this.serviceAccount = stringAt(this.#podSpec, 'serviceAccountName') || 'default';
+    this.path = `/apis/apps/v1/namespaces/${this.namespace}/${this.reference.replace('/', 's/')}`;
+    this.serviceAccount = stringAt(this.podSpec, 'serviceAccountName') || 'default';
+  }
+
+  get isStopped(): boolean {
+    return stringAt(this.podSpec, 'nodeSelector', STOPPED.key) === STOPPED.value;
   }
 
   /** A store whose URL comes from a Secret is taken for a database. */
@@ -69,7 +78,7 @@ export class Workload {
 
   #volumeAt(dir: string): unknown {
     const mount = listAt(this.#container, 'volumeMounts').find((each) => stringAt(each, 'mountPath') === dir);
-    return listAt(this.#podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
+    return listAt(this.podSpec, 'volumes').find((each) => stringAt(each, 'name') === stringAt(mount, 'name'));
   }
 
   #variable(name: string | undefined): string | undefined {

@@ -7,6 +7,7 @@ import { apiServiceHolder } from '../../certificates/secret/ca-holder.js';
 import { openCertificateSource } from '../../certificates/source.js';
 import { apiServiceNames } from '../../cluster/api-services.js';
 import { connectToCluster } from '../../cluster/connect.js';
+import type { Registration } from '../../cluster/registration/registrar.js';
 import { prefixOf } from '../../registry/stored/keys.js';
 import { keepToRecordedStore } from '../../store-identity/keep-to-recorded-store.js';
 import type { Host, HostSetup } from './host.js';
@@ -24,6 +25,8 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
   const authenticationCluster = await connect(options.authenticationKubeconfig);
   const authorizationCluster = await connect(options.authorizationKubeconfig);
   const holders = apiServiceNames(kinds).map(apiServiceHolder);
+  const { registerService: service, registerOwner: owner } = options;
+  let registration: Registration | undefined;
 
   return {
     cluster,
@@ -61,11 +64,13 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
       };
     },
     endpoints: [],
-    async announce(_port, hasLeft) {
-      const { registerService: service } = options;
+    readiness: service ? [{ name: 'registration', passes: () => registration?.isComplete === true }] : [],
+    async announce(server) {
       if (service === undefined) return;
       const { keepRegistered } = await import('../../cluster/registration/registrar.js');
-      closers.add(keepRegistered({ cluster, service, apiServices: apiServiceNames(kinds), hasLeft }));
+      const servesCrds = kinds.some(({ crd }) => crd);
+      const apiServices = apiServiceNames(kinds);
+      registration = closers.add(keepRegistered({ ...server, cluster, service, owner, apiServices, servesCrds }));
     },
   };
 }

@@ -24,8 +24,18 @@ export interface Host {
   startAccessControl(observer: PluginContext['observer']): AccessControl;
   /** They answer ahead of the API's own. */
   readonly endpoints: readonly Filter[];
-  /** Called once the server listens. `hasLeft` tells the groups that have been moved out of it. */
-  announce(port: number, hasLeft: (group: string) => boolean): Promise<void>;
+  /** They pass once the server has been announced. */
+  readonly readiness?: readonly HealthCheck[];
+  /** Called once the server listens. */
+  announce(server: Listening): Promise<void>;
+}
+
+export interface Listening {
+  readonly port: number;
+  /** By every check but the host's own. */
+  readonly isReady: () => boolean;
+  /** Tells the groups that have been moved out of it. */
+  readonly hasLeft: (group: string) => boolean;
 }
 
 /** Who decides whether a request may go ahead. */

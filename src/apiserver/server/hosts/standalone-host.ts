@@ -49,7 +49,7 @@ export async function standaloneHost({ api, options, log, closers }: HostSetup):
       readiness: [],
     }),
     endpoints: [coreEndpoints()],
-    async announce(port) {
+    async announce({ port }) {
       const { bindAddress } = options;
       const url = `https://${isIPv6(bindAddress) ? `[${bindAddress}]` : bindAddress}:${port}`;
       const write = () =>

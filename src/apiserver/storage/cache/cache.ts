@@ -80,6 +80,12 @@ export class Cache {
     return this.#lacksKey;
   }
 
+  /** Call it in the same step in which the records get other keys. */
+  noteNewKeys(): void {
+    this.#lacksKey = false;
+    this.searches.renewTerms();
+  }
+
   /** Whether a position is this one, or a recent one that led to it. */
   hasPassed({ commit, revision }: Position): boolean {
     return this.#recentPositions.get(commit) === revision;

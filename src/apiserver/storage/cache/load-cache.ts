@@ -8,7 +8,7 @@ import { Cache, type CacheOptions } from './cache.js';
 import { ObjectCache } from './object-cache.js';
 
 /** Of each kind, this many objects are read to see whether the server has the store's keys. */
-const SAMPLE_OBJECTS = 10;
+export const SAMPLE_OBJECTS = 10;
 
 export type LoadOptions = CacheOptions & { readonly cacheBytes: number };
 
@@ -101,7 +101,7 @@ async function historyStartOf(backend: Backend, lastRevision: number): Promise<n
   return start;
 }
 
-const isLocked = ({ damage }: Entry): boolean => damage?.cause === 'undecryptable';
+export const isLocked = ({ damage }: Entry): boolean => damage?.cause === 'undecryptable';
 
 /** A server that can read nothing has the wrong keys, and what it wrote would be under those. */
 function refuseIfLocked(sample: readonly Entry[]): void {

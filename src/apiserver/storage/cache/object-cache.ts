@@ -103,6 +103,23 @@ export class ObjectCache {
     return entries;
   }
 
+  /** Decodes every entry again, and yields after each. Meanwhile the cache may be used and changed. */
+  *decodeAgain(decode: (entry: Entry) => Entry): Generator<void> {
+    for (const key of new Set([
+      ...this.#large.keys(),
+      ...this.#pins.keys(),
+      ...this.#recent.keys(),
+      ...this.#byKey.keys(),
+    ])) {
+      const pin = this.#pins.get(key);
+      if (pin?.object) pin.object = { ...pin.object, isOutdated: true };
+      this.#large.delete(key);
+      const entry = this.get(key);
+      if (entry && entry !== UNKNOWN) this.set(key, decode(entry));
+      yield;
+    }
+  }
+
   /** Follows a durable write. No entry means that the object was deleted. */
   set(key: string, entry: Entry | undefined): void {
     const pin = this.#pins.get(key);

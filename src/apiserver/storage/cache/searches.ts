@@ -12,7 +12,7 @@ const nameOf = ({ prefix, index, values }: Search): string => JSON.stringify([pr
 /** What has been worked out about entries, which each open search would otherwise work out again. */
 interface Known {
   readonly records: RecordCodec;
-  readonly terms: WeakMap<Entry, readonly string[]>;
+  terms: WeakMap<Entry, readonly string[]>;
   readonly values: WeakMap<StoredObject, NonNullable<Findable['indexed']>>;
 }
 
@@ -43,6 +43,12 @@ export class Searches {
     return { matches: held.matches, release };
   }
 
+  /** The terms depend on the encryption keys. */
+  renewTerms(): void {
+    this.#known.terms = new WeakMap();
+    for (const { matches } of this.#open.values()) matches.renewTerms();
+  }
+
   follow(change: Change): void {
     if (this.#open.size > 0) for (const { matches } of this.#open.values()) matches.follow(change);
   }
@@ -53,19 +59,24 @@ export class Matches {
   readonly search: Search;
   readonly #known: Known;
   readonly #values: ReadonlySet<string>;
-  readonly #terms: ReadonlySet<string>;
+  #terms: ReadonlySet<string> = new Set();
   /** An object that is listed under this term may have any value. */
-  readonly #anyValue: string | undefined;
+  #anyValue: string | undefined;
   readonly #entries = new Map<string, Entry>();
   #bytes = 0;
   /** Until it is loaded: the keys written meanwhile, of which the backend's answer may be out of date. */
   #written: Set<string> | undefined = new Set();
 
   constructor(search: Search, known: Known) {
-    const terms = known.records.terms.forIndex(search.prefix, search.index, search.values);
     this.search = search;
     this.#known = known;
     this.#values = new Set(search.values);
+    this.renewTerms();
+  }
+
+  renewTerms(): void {
+    const { prefix, index, values } = this.search;
+    const terms = this.#known.records.terms.forIndex(prefix, index, values);
     this.#anyValue = terms.pop();
     this.#terms = new Set(terms);
   }

@@ -1,7 +1,8 @@
+import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { lineOfYamlError, parseYamlFile } from '../../../machinery/codec/parse-yaml.js';
-import { messageOf } from '../../../machinery/errors/message-of.js';
 import { qualifiedName, type GroupResource } from '../../../machinery/errors/status.js';
+import { within } from '../../../machinery/errors/within.js';
 import { isList, isRecord, valueAt } from '../../../machinery/json.js';
 import { isBookkeeping } from '../key-range.js';
 import {
@@ -26,10 +27,19 @@ interface Rule {
   readonly providers: () => Providers;
 }
 
+export const readEncryptionText = (file: string): Promise<string> =>
+  within(`cannot use the encryption configuration ${file}`, () => readFile(file, 'utf8'));
+
+export const readEncryptionConfig = async (file: string, served: readonly Served[] = []): Promise<Encryption> =>
+  parseEncryptionConfig({ file, text: await readEncryptionText(file) }, served);
+
 /** Reads Kubernetes' EncryptionConfiguration. A file in which a slip would leave objects in the clear is refused. */
-export async function readEncryptionConfig(file: string, served: readonly Served[] = []): Promise<Encryption> {
-  try {
-    const rules = readRules(parseOneDocument(await readFile(file, 'utf8')));
+export function parseEncryptionConfig(
+  { file, text }: { file: string; text: string },
+  served: readonly Served[],
+): Encryption {
+  return within(`cannot use the encryption configuration ${file}`, () => {
+    const rules = readRules(parseOneDocument(text));
     const ruleFor = (resource: GroupResource) => rules.find((rule) => covers(rule, resource, served));
     refuseSlips(rules, served);
     return encryptionWith((key) => {
@@ -37,13 +47,14 @@ export async function readEncryptionConfig(file: string, served: readonly Served
       const [group = '', plural = ''] = key.split(/[/:]/, 2);
       return ruleFor({ group, plural })?.providers() ?? [IDENTITY];
     });
-  } catch (error) {
-    throw new Error(`cannot use the encryption configuration ${file}: ${messageOf(error)}`, { cause: error });
-  }
+  });
 }
 
+/** Tells one configuration from another, and gives no key away. */
+export const fingerprintOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+
 /** No error has a cause, since the parser's own may quote a secret. */
-function parseOneDocument(text: string): unknown {
+export function parseOneDocument(text: string): unknown {
   let parsed: ReturnType<typeof parseYamlFile> | undefined;
   let line: string | undefined;
   try {

@@ -28,18 +28,29 @@ interface Options {
 
 /** Turns objects into records, and records into entries. */
 export class RecordCodec {
-  readonly terms: Terms;
+  #terms: Terms;
   readonly #codec: StoreCodec;
-  readonly #encryption: Encryption;
+  #encryption: Encryption;
   readonly #hasReader: boolean;
   /** By the prefix of a kind that is served. */
   readonly #stamps = new Map<string, Stamps>();
 
   constructor({ codec, encryption, hasReader }: Options) {
-    this.terms = new Terms(encryption);
+    this.#terms = new Terms(encryption);
     this.#codec = codec;
     this.#encryption = encryption;
     this.#hasReader = hasReader;
+  }
+
+  get terms(): Terms {
+    return this.#terms;
+  }
+
+  /** Entries that were decoded before keep what the old keys made of them. */
+  useKeys(encryption: Encryption): void {
+    this.#encryption = encryption;
+    this.#terms = new Terms(encryption);
+    this.#stamps.clear();
   }
 
   /** Those that a record under this key gets today. */

@@ -110,7 +110,7 @@ export const objectIn = (record) => JSON.parse(openRecord(record, NO_ENCRYPTION)
 export async function openedAsServer(storage, { config = undefined, api = libraryApi } = {}) {
   const [closers, options] = [new Closers(), { ...DEFAULT_OPTIONS, storage, encryptionProviderConfig: config }];
   try {
-    return { ...(await openStore(api, options, silentLogger, closers)), close: () => closers.close() };
+    return { ...(await openStore(api, options, { log: silentLogger, closers })), close: () => closers.close() };
   } catch (error) {
     await closers.close();
     throw error;

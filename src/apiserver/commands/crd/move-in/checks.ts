@@ -1,15 +1,15 @@
 import { listAt, booleanAt, stringAt } from '../../../../client/fields.js';
 import { valueAt } from '../../../../machinery/json.js';
+import { holds, nameOf } from '../../../cluster/objects.js';
 import { crdDifferences } from '../../../cluster/crd-difference.js';
 import { send } from '../../../move/calls.js';
 import { hasSpare } from '../../../move/spare-version.js';
 import { OBJECT_OVERHEAD_BYTES } from '../../../storage/records/usage.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
-import { holds } from '../../doctor/installation.js';
 import { counted } from '../../terminal.js';
 import type { ServerStatus } from '../channel.js';
 import { mebibytes } from '../run.js';
-import { nameOf, type Session } from '../session.js';
+import { type Session } from '../session.js';
 import type { Survey } from '../survey.js';
 
 /** The objects of each kind by which a move's plan estimates their size. */

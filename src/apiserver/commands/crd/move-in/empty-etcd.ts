@@ -4,12 +4,13 @@ import { listPage } from '../../../../client/list-watch.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { jsonEqual } from '../../../../machinery/json.js';
 import { METADATA_ONLY } from '../../../cluster/installed-crds.js';
+import { nameOf } from '../../../cluster/objects.js';
 import { CALL_TIMEOUT_MS, retrying, send } from '../../../move/calls.js';
 import { comparedKeyOf } from '../../../move/in/compare.js';
 import { SPARE_VERSION } from '../../../move/spare-version.js';
 import { isOutage } from '../channel.js';
 import { inParallel } from '../in-parallel.js';
-import { nameOf, type Session } from '../session.js';
+import { type Session } from '../session.js';
 
 /** The old copies that one request deletes. kube-apiserver deletes them one after the other, and has a minute for that. */
 const PAGE_SIZE = 100;

@@ -3,13 +3,14 @@ import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { isRecord } from '../../../../machinery/json.js';
 import { serviceBehind } from '../../../cluster/api-services.js';
 import { crdDifferences } from '../../../cluster/crd-difference.js';
+import { nameOf } from '../../../cluster/objects.js';
 import { apiServicePath } from '../../../move/api-services.js';
 import { find, send, unlessNotFound } from '../../../move/calls.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { counted } from '../../terminal.js';
 import type { Run } from '../run.js';
 import { servedVersionsIn, type Survey } from '../survey.js';
-import { nameOf, type Session } from '../session.js';
+import { type Session } from '../session.js';
 import { asRestored, createCrd } from './crds.js';
 import { dependentsByResource } from './dependents.js';
 

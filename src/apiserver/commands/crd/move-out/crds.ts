@@ -1,9 +1,10 @@
 import { booleanAt, listAt, stringAt } from '../../../../client/fields.js';
 import { isRecord, jsonEqual, valueAt, withValueAt } from '../../../../machinery/json.js';
 import { CRDS_PATH } from '../../../cluster/installed-crds.js';
+import { nameOf } from '../../../cluster/objects.js';
 import { send } from '../../../move/calls.js';
 import { addSpare, changeCrd, hasSpare, removeSpare } from '../../../move/spare-version.js';
-import { nameOf, type Session } from '../session.js';
+import { type Session } from '../session.js';
 
 // In this file `ours` is a CRD of the server's, and `theirs` is the cluster's of the same name.
 

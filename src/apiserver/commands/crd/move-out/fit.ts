@@ -3,13 +3,14 @@ import { parseQuantity } from '../../../../machinery/quantity.js';
 import { readLines } from '../../../../client/response-body.js';
 import { ApiError } from '../../../../client/api-error.js';
 import { isRecord, valueAt } from '../../../../machinery/json.js';
+import { nameOf } from '../../../cluster/objects.js';
 import { CALL_TIMEOUT_MS, send } from '../../../move/calls.js';
 import type { Head } from '../../../move/out/actions.js';
 import { objectsAt } from '../../../store-identity/dependents.js';
 import { fault, ok, orElse, type Finding } from '../../doctor/finding.js';
 import { counted } from '../../terminal.js';
 import { mebibytes } from '../run.js';
-import { nameOf, type Session } from '../session.js';
+import { type Session } from '../session.js';
 import { parseKey, titleOf, type Originals } from './originals.js';
 
 /** etcd's default for `--max-request-bytes`. */

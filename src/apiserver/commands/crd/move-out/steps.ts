@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
+import { nameOf } from '../../../cluster/objects.js';
 import { retrying } from '../../../move/calls.js';
 import { hasLeft, parseState, type Left, type MoveOutState } from '../../../move/out/state.js';
 import { counted, say } from '../../terminal.js';
@@ -8,7 +9,6 @@ import { grant } from '../grant.js';
 import { exemptSpare, guardSpare } from '../admission.js';
 import { cleanUp, seconds, step, type Run } from '../run.js';
 import { surveyGroup } from '../survey.js';
-import { nameOf } from '../session.js';
 import { holdCollector, releaseCollector } from './collector-hold.js';
 import type { Copies } from './copies.js';
 import { alterCrd, convertsObjects, createCrd, restoreCrd } from './crds.js';

@@ -2,9 +2,10 @@ import { hasCode } from '../../../../client/api-error.js';
 import { booleanAt, stringAt } from '../../../../client/fields.js';
 import { messageOf } from '../../../../machinery/errors/message-of.js';
 import { valueAt } from '../../../../machinery/json.js';
+import { conditionOf, holds } from '../../../cluster/objects.js';
 import { counted } from '../../terminal.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
-import { conditionOf, holds, type ApiService, type Installation } from '../installation.js';
+import { type ApiService, type Installation } from '../installation.js';
 import { clashingCrds } from './crds.js';
 
 const REAPPLY = 'apply the manifests again';
@@ -25,12 +26,17 @@ export async function checkApiServices(installation: Installation): Promise<Find
   const crds = await clashingCrds(installation);
   // Applying the manifests, which cures most other faults here, would hide a CRD's objects.
   if (crds.length > 0) return crds;
-  const faults = services.flatMap((service) => faultsOf(service, installation));
+  const registers = (await installation.findWorkload().catch(() => undefined))?.flag('register-service') !== undefined;
+  const absence = registers
+    ? `the server creates it once it is ready, so cure any fault above, then read: ${installation.logsCommand}`
+    : REAPPLY;
+  const faults = services.flatMap((service) =>
+    service.object === undefined ? [fault(`${service.name} is missing`, absence)] : faultsOf(service, installation),
+  );
   return orElse(faults, ok(`${counted(services.length, 'APIService')} Available`));
 }
 
 function faultsOf({ name, object }: ApiService, installation: Installation): Finding[] {
-  if (object === undefined) return [fault(`${name} is missing`, REAPPLY)];
   if (!valueAt(object, ['spec', 'service'])) return [fault(`${name} names no Service`, REAPPLY)];
   if (holds(object, 'Available')) return [];
   const condition = conditionOf(object, 'Available');

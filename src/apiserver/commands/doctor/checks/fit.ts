@@ -1,11 +1,9 @@
 import { listAt } from '../../../../client/fields.js';
+import { CONTROL_PLANE_LABEL } from '../../job/place.js';
 import { counted } from '../../terminal.js';
 import { fault, ok, type Finding } from '../finding.js';
 import type { Installation } from '../installation.js';
 import { clashingCrds } from './crds.js';
-
-/** Only its presence counts: kubeadm leaves it empty, and k3s sets it to `true`. */
-const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 
 /** How to install the server on this cluster's nodes. */
 export async function checkFit(installation: Installation): Promise<Finding[]> {

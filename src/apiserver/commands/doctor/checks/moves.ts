@@ -1,12 +1,13 @@
 import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { API_SERVICES_PATH, groupIn, serviceBehind } from '../../../cluster/api-services.js';
+import { conditionOf } from '../../../cluster/objects.js';
 import { CRD_SERVER_NAME } from '../../../cluster/crd-servers.js';
 import { apiServicesOf, installedCrds } from '../../../cluster/installed-crds.js';
 import { moveNameOf } from '../../../move/move.js';
 import { SPARE_VERSION } from '../../../move/spare-version.js';
 import { fault, type Finding } from '../finding.js';
-import { conditionOf, type Installation } from '../installation.js';
+import { type Installation } from '../installation.js';
 
 /** The Service behind each of the cluster's APIServices, by name. It is undefined for what kube-apiserver serves. */
 export async function routes(installation: Installation): Promise<Map<string, string | undefined>> {
@@ -67,7 +68,7 @@ export const backInEtcd = (group: string, apiServices: readonly string[], { api 
       `${group}". Do not delete the group's other APIServices: the garbage collector would delete all that its objects own`,
   );
 
-/** Helm does not own these APIServices, so they outlast an uninstall. */
+/** These APIServices outlast an uninstall for as long as one of their group's CRDs is installed. */
 async function leftBehind(installation: Installation): Promise<Finding[]> {
   return listAt(await installation.get(API_SERVICES_PATH), 'items').flatMap((apiService) => {
     const label = (key: string) => stringAt(apiService, 'metadata', 'labels', `app.kubernetes.io/${key}`);
@@ -77,7 +78,7 @@ async function leftBehind(installation: Installation): Promise<Finding[]> {
     return fault(
       `the APIService ${name} has outlived its server, so no namespace can finish being deleted`,
       `install the release ${label('instance')} again. Or, to take the objects of ${groupIn(name)} out of the cluster, ` +
-        'delete its CRDs, and only then its APIServices',
+        'delete its CRDs, which takes its APIServices too',
     );
   });
 }

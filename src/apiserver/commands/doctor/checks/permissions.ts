@@ -18,11 +18,8 @@ const DELEGATION: Need[] = [
 ];
 
 const API_SERVICES = { group: 'apiregistration.k8s.io', resource: 'apiservices' };
-const REGISTRATION: Need[] = [
-  SERVICES,
-  { ...API_SERVICES, verbs: READ },
-  { verbs: ['get', 'list'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' },
-];
+const REGISTRATION: Need[] = [SERVICES, NAMESPACES, { ...API_SERVICES, verbs: READ }];
+const CRDS: Need = { verbs: ['get', 'list'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' };
 
 const BY_PLUGIN: Record<string, Need[]> = {
   NamespaceLifecycle: [NAMESPACES],
@@ -47,7 +44,7 @@ export async function checkPermissions(installation: Installation): Promise<Find
   const workload = await installation.workload();
   // One need at a time: each review in flight costs a connection of its own.
   const faults: Finding[] = [];
-  for (const need of needsOf(workload, apiServiceNames(installation.kinds))) {
+  for (const need of new Set(needsOf(workload, installation))) {
     const unmet = await unmetPart(need, installation);
     if (unmet)
       faults.push(fault(lackOf(unmet, workload), `apply the manifests again, or run: ${grantOf(unmet, workload)}`));
@@ -72,14 +69,19 @@ export async function unmetPart({ verbs, ...target }: Need, installation: Instal
   return denied.length > 0 ? { ...target, verbs: denied } : undefined;
 }
 
-function needsOf(workload: Workload, apiServices: readonly string[]): Need[] {
+function needsOf(workload: Workload, { kinds, servesCrds }: Installation): Need[] {
+  const apiServices = apiServiceNames(kinds);
   const admission = Object.entries(BY_PLUGIN).flatMap(([plugin, needs]) => (isEnabled(plugin, workload) ? needs : []));
-  const needs = [...DELEGATION, ...new Set(admission)];
+  const needs = [...DELEGATION, ...admission];
 
   const onEach = (verbs: string[]) => apiServices.map((name) => ({ ...API_SERVICES, verbs, name }));
   if (workload.objectNamedBy('register-service')) {
-    needs.push(...REGISTRATION, ...onEach(['create', 'patch', 'delete']));
+    needs.push(...REGISTRATION, ...(servesCrds ? [CRDS] : []), ...onEach(['create', 'patch', 'delete']));
   }
+  const owner = workload.flag('register-owner');
+  if (owner) needs.push({ verbs: ['get'], group: 'rbac.authorization.k8s.io', resource: 'clusterroles', name: owner });
+  const backups = workload.objectNamedBy('backup-record');
+  if (backups) needs.push({ verbs: ['get'], resource: 'configmaps', ...backups });
   const secret = workload.objectNamedBy('serving-secret');
   if (secret) {
     needs.push({ verbs: [...READ, 'update'], resource: 'secrets', ...secret });

@@ -1,7 +1,8 @@
 import { listAt, stringAt } from '../../../../client/fields.js';
+import { conditionOf, holds } from '../../../cluster/objects.js';
 import { counted } from '../../terminal.js';
 import { fault, ok, orElse, type Finding } from '../finding.js';
-import { conditionOf, holds, type Installation } from '../installation.js';
+import { corePath, type Installation } from '../installation.js';
 import type { Workload } from '../workload.js';
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName'];
@@ -14,24 +15,37 @@ export async function checkPods(installation: Installation): Promise<Finding[]> 
     const cure = 'apply the manifests again, or pass --namespace if the server is elsewhere';
     return [fault(`the namespace ${namespace} has no workload whose pods are labelled ${podSelector}`, cure)];
   }
-  if (pods.length === 0) return [noPods(workload)];
+  if (workload.isStopped) {
+    const cure = `unless a "maintain" command is still at work, run it again, or run: ${installation.api.name} maintain resume -n ${namespace}`;
+    return [fault(`${workload.reference} is stopped for maintenance`, cure)];
+  }
+  if (pods.length === 0) return [(await whyUnplaced(installation)) ?? noPods(workload)];
 
   const faults = pods.filter((pod) => !holds(pod, 'Ready')).map((pod) => whyUnready(pod, namespace));
   if (workload.isOnLevel && pods.length > 1) {
-    const cure = 'run one pod, on one node picked by label, or move to PostgreSQL with "store copy"';
+    const cure = 'run one pod, as the manifests do, or move to PostgreSQL with "maintain move-to-postgres"';
     faults.unshift(fault(`${pods.length} pods run on level, where each has a store of its own`, cure));
   }
   return orElse(faults, ok(`${counted(pods.length, 'pod')} of ${workload.reference} ready`));
+}
+
+/** A DaemonSet on level has no pod until the placement's has labelled a node. */
+async function whyUnplaced(installation: Installation): Promise<Finding | undefined> {
+  const query = { labelSelector: 'app.kubernetes.io/component=placement' };
+  const pods = listAt(await installation.get(corePath(installation.namespace, 'pods'), query), 'items');
+  return pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))
+    ? undefined
+    : whyUnready(pods[0], installation.namespace);
 }
 
 const noPods = ({ reference, namespace }: Workload): Finding =>
   fault(
     `${reference} has no pods`,
     `see the events in "kubectl -n ${namespace} describe ${reference}". A DaemonSet needs a node that fits its ` +
-      'affinity, and a hostPath needs the namespace label pod-security.kubernetes.io/enforce=privileged',
+      'node selector, and a hostPath needs the namespace label pod-security.kubernetes.io/enforce=privileged',
   );
 
-function whyUnready(pod: unknown, namespace: string): Finding {
+export function whyUnready(pod: unknown, namespace: string): Finding {
   const name = stringAt(pod, 'metadata', 'name');
   const kubectl = `kubectl -n ${namespace}`;
   const scheduled = conditionOf(pod, 'PodScheduled');

@@ -1,10 +1,11 @@
 import { hasCode } from '../../../../client/api-error.js';
 import { listAt, stringAt } from '../../../../client/fields.js';
 import { valueAt } from '../../../../machinery/json.js';
+import { holds } from '../../../cluster/objects.js';
 import { DEFAULT_OPTIONS } from '../../../server/options.js';
 import { describeStore, parseStoreRecord } from '../../../store-identity/record.js';
 import { fault, ok, orElse, unchecked, type Finding } from '../finding.js';
-import { corePath, holds, type Installation } from '../installation.js';
+import { corePath, type Installation } from '../installation.js';
 import type { Workload } from '../workload.js';
 
 /** Whether the servers are on the store that the cluster has recorded. */
@@ -48,11 +49,13 @@ async function reportsAnotherIdentity(pod: unknown, workload: Workload, installa
   if (!isRunning || holds(pod, 'Ready')) return false;
   const name = stringAt(pod, 'metadata', 'name');
   const port = workload.flag('secure-port') ?? DEFAULT_OPTIONS.securePort;
-  const path = corePath(workload.namespace, 'pods', `https:${name}:${port}`, 'proxy', 'readyz', 'store-identity');
+  // The proxy sends no credentials, and anyone may read this path, unlike that of a single check.
+  const path = corePath(workload.namespace, 'pods', `https:${name}:${port}`, 'proxy', 'readyz');
   try {
     await installation.get(path);
   } catch (error) {
-    if (hasCode(error, 500) && error.message.includes('[-]store-identity')) return true;
+    if (hasCode(error, 500) && error.message.includes('readyz check failed'))
+      return error.message.includes('[-]store-identity');
     // The good answer is a bare `ok`, which is not JSON.
     if (!(error instanceof SyntaxError)) throw error;
   }
@@ -60,5 +63,5 @@ async function reportsAnotherIdentity(pod: unknown, workload: Workload, installa
 }
 
 const takeOverCure = ({ api, logsCommand }: Installation): string =>
-  `put the server back on the recorded store or, to give that up, run "${api.name} store take-over". ` +
+  `put the server back on the recorded store or, if that is lost, run "${api.name} maintain restore". To go on with the store that it has, run "${api.name} store take-over". ` +
   `Its log has the details: ${logsCommand}`;
