@@ -1,7 +1,8 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { Agent as HttpAgent, request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WebSocket } from 'ws';
 import { abortable, onAbort } from '../machinery/abort.js';
 import { HIGHEST_MAX_OBJECT_BYTES } from '../machinery/object-size.js';
 import { ApiError, TimeoutError } from './api-error.js';
@@ -116,6 +117,15 @@ export class ClusterClient {
     }
   }
 
+  /** @internal Resolves once the cluster has accepted it. The caller must close it, and listen for its errors. */
+  async openWebSocket(call: Call, protocol: string): Promise<WebSocket> {
+    const { WebSocket } = await import('ws');
+    const { url, options } = this.#target(call, await this.#credentials.current());
+    const socket = new WebSocket(url, protocol, { ...options, handshakeTimeout: call.timeoutMs });
+    await once(socket, 'open');
+    return socket;
+  }
+
   /** Fails the calls in progress and all later ones. */
   close(reason = new Error('the cluster client is closed')): void {
     this.#closing.abort(reason);
@@ -176,33 +186,37 @@ export class ClusterClient {
     throw new ApiError(code, status, response.headers['retry-after']);
   }
 
-  #request(call: Call, { token, auth, ...tls }: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
-    const { server, serverName, skipTlsVerify, proxy } = this.#config;
-    const url = new URL(server);
-    url.pathname = server.pathname.replace(/\/$/, '') + call.path;
-    url.search = new URLSearchParams(call.query).toString();
+  #request(call: Call, credentials: Credentials, signal: AbortSignal): Promise<IncomingMessage> {
+    const { url, options } = this.#target(call, credentials);
     const body = call.body && (Buffer.isBuffer(call.body) ? call.body : Buffer.from(JSON.stringify(call.body)));
+    // Node states no length for the body of a DELETE by itself.
     const headers = {
-      accept: call.accept ?? 'application/json',
-      // Node states no length for the body of a DELETE by itself.
-      ...(body ? { 'content-type': contentTypeOf(call), 'content-length': body.length } : {}),
-      ...callerHeaders(this.#config),
-      ...(token ? { authorization: `Bearer ${token}` } : {}),
+      ...options.headers,
+      ...(body && { 'content-type': contentTypeOf(call), 'content-length': body.length }),
     };
-    const connection = {
-      ...tls,
-      agent: this.#agent,
-      proxy,
-      servername: serverName,
-      rejectUnauthorized: !skipTlsVerify,
-    };
-    if (isPlain(this.#config) && (token || auth)) throw new Error('credentials are sent only to an https:// server');
     const open = isPlain(this.#config) ? plainRequest : request;
     return new Promise((resolve, reject) => {
-      open(url, { ...connection, method: call.method, headers, auth, signal }, resolve)
+      open(url, { ...options, method: call.method, headers, signal }, resolve)
         .on('error', reject)
         .end(body);
     });
+  }
+
+  #target(call: Call, { token, auth, ...tls }: Credentials) {
+    if (isPlain(this.#config) && (token || auth)) throw new Error('credentials are sent only to an https:// server');
+    const { server, serverName: servername, skipTlsVerify, proxy } = this.#config;
+    const url = new URL(server);
+    url.pathname = server.pathname.replace(/\/$/, '') + call.path;
+    url.search = new URLSearchParams(call.query).toString();
+    const headers = {
+      accept: call.accept ?? 'application/json',
+      ...callerHeaders(this.#config),
+      ...(token ? { authorization: `Bearer ${token}` } : {}),
+    };
+    return {
+      url,
+      options: { ...tls, agent: this.#agent, proxy, servername, rejectUnauthorized: !skipTlsVerify, headers, auth },
+    };
   }
 }
 

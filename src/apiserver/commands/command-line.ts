@@ -5,6 +5,8 @@ import { controllerCommand } from './controller/controller-command.js';
 import { crdCommand } from './crd/crd-command.js';
 import { crdFlag } from './crd-flag.js';
 import type { DoctorFlags } from './doctor/doctor.js';
+import { jobCommand } from './job/job-command.js';
+import { maintainCommand } from './maintain/maintain-command.js';
 import { guardPasswords, hidePasswords } from './passwords.js';
 import { serveCommand } from './serve.js';
 import { setAsideCommand } from './set-aside.js';
@@ -21,10 +23,18 @@ export function commandLine(api: ApiDefinition): Command {
   // A program of webhooks or controllers alone has no store to serve or look after.
   const isServer = api.resources.length > 0 || others.length === 0;
   const ofServer = isServer
-    ? [serveCommand(api), storeCommand(api), setAsideCommand(api), crdCommand(), doctorCommand(api)]
+    ? [
+        serveCommand(api),
+        storeCommand(api),
+        maintainCommand(api),
+        setAsideCommand(api),
+        crdCommand(),
+        doctorCommand(api),
+      ]
     : [];
   for (const [index, command] of [...ofServer, ...others].entries())
     program.addCommand(command, { isDefault: index === 0 });
+  if (isServer) program.addCommand(jobCommand(api), { hidden: true });
   for (const own of api.commands ?? []) {
     const command = program.command(own.name).description(own.description);
     command

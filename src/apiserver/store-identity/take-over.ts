@@ -80,7 +80,7 @@ export async function withSuccessor(
   }
 }
 
-const searchIn =
+export const searchIn =
   (source: ObjectSource, encryption: Encryption) =>
   async (uids: ReadonlySet<string>): Promise<Owners> => {
     const found = new Set<string>();
@@ -105,7 +105,7 @@ export async function recordSuccessor(
   client: ClusterClient,
   name: NamespacedName,
   shownId: string | undefined,
-  successor: Successor,
+  successor: Pick<Successor, 'takeId'>,
 ): Promise<void> {
   let id: string | undefined;
   for (let attempt = 1; ; attempt++) {

@@ -68,6 +68,8 @@ export const programs = {
   },
   kubeApiserver: { ...kubernetesServer, name: 'kube-apiserver', archive: envtest },
   kubeControllerManager: { ...kubernetesServer, name: 'kube-controller-manager' },
+  kubeScheduler: { ...kubernetesServer, name: 'kube-scheduler' },
+  kubelet: { ...kubernetesServer, name: 'kubelet' },
   kubectl: {
     name: 'kubectl',
     versionArgs: ['version', '--client'],
@@ -110,6 +112,20 @@ export const programs = {
     versions: { from: '3.12', through: '99' },
     condaPackage: 'libprotobuf=7',
     homepage: 'https://protobuf.dev/installation/',
+  },
+  promtool: {
+    name: 'promtool',
+    versionArgs: ['--version'],
+    versions: { from: '2.30', through: '3' },
+    homepage: 'https://prometheus.io/download/',
+  },
+  minio: {
+    name: 'minio',
+    versionArgs: ['--version'],
+    // Its releases are dated. This is the version of Go that it prints.
+    versions: { from: '1.20', through: '1' },
+    condaPackage: 'minio-server',
+    homepage: 'https://github.com/minio/minio',
   },
   actionlint: {
     name: 'actionlint',

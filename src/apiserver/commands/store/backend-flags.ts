@@ -51,7 +51,7 @@ export async function openTarget(
   return openNamedBackend(flags, { upgrade });
 }
 
-export async function closing<R extends { close(): Promise<void> }, T>(
+export async function closing<R extends { close(): void | Promise<void> }, T>(
   resource: R,
   work: (resource: R) => Promise<T>,
 ): Promise<T> {

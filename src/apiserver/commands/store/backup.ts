@@ -1,4 +1,4 @@
-import { backendName } from '../../storage/backends/storage-url.js';
+import { backendName, levelDirectoryOf } from '../../storage/backends/storage-url.js';
 import { audited } from '../../storage/backup/audit.js';
 import { writeBackupFile, writeBackupStream, type Written } from '../../storage/backup/backup-file.js';
 import { backupFromServer, identityFromServer } from '../../storage/backup/backup-socket.js';
@@ -18,6 +18,8 @@ const STDOUT = '-';
 export interface BackupFlags extends BackendFlags, Partial<RecordFlags> {
   readonly evenIfRefused?: boolean;
   readonly evenIfUnfinished?: boolean;
+  /** Not a flag: never opens a level store, whose lock a server that is restarting needs. */
+  readonly leavesLock?: boolean;
 }
 
 export async function backup(file: string, flags: BackupFlags, terminal: Terminal): Promise<void> {
@@ -40,7 +42,7 @@ export async function backup(file: string, flags: BackupFlags, terminal: Termina
 }
 
 /** Reads the backend through the server that has it locked, or else by opening it. */
-async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) => Promise<T>): Promise<T> {
+export async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) => Promise<T>): Promise<T> {
   // The record is read first, since a running server moves the backend ahead of it and never behind.
   const recorded = await requiredRecord(flags);
   const served = await backupFromServer(flags.storage);
@@ -50,6 +52,7 @@ async function withSource<T>(flags: BackupFlags, work: (source: ObjectSource) =>
       return work(served);
     });
   }
+  if (flags.leavesLock && levelDirectoryOf(flags.storage)) throw new Error('no server is running on the store');
   return closing(await openToRead(flags), async (backend) => {
     if (!flags.evenIfUnfinished) await refuseUnfinishedCopy(backend);
     if (recorded) refuseMismatch(recorded, await mismatchOfBackend(backend, backendName(flags.storage), recorded));

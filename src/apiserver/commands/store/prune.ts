@@ -1,9 +1,7 @@
-import { readdir, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import { messageOf } from '../../../machinery/errors/message-of.js';
-import { backupFile, isBackup } from '../../storage/backup/backup-file.js';
+import type { Archive, Listed } from '../../storage/backup/archive.js';
 import { UnsoundBackup } from '../../storage/backup/backup-format.js';
-import { Gaps, inspect, type Contents } from '../../storage/backup/contents.js';
+import { Gaps, type Contents } from '../../storage/backup/contents.js';
 import { refuseIfMarked } from '../../storage/backup/unfinished-copy.js';
 import { counted, say, type Terminal } from '../terminal.js';
 import { describeShortcomings } from './shortcomings.js';
@@ -13,12 +11,7 @@ export interface PruneFlags {
   readonly match: RegExp;
 }
 
-interface Candidate {
-  readonly file: string;
-  readonly writtenMs: number;
-}
-
-interface Complete extends Candidate {
+interface Complete extends Listed {
   readonly revision: number;
   /** Saves reading it again. Only for one that lacks nothing, whose contents list no keys. */
   readonly contents: Contents | undefined;
@@ -28,22 +21,22 @@ interface Complete extends Candidate {
  * Deletes a backup only if `keep` newer ones are complete. The last one that holds objects stays, and so does the last
  * one with an object that is damaged or lost in those.
  */
-export async function prune(directory: string, { keep, match }: PruneFlags, terminal: Terminal): Promise<void> {
-  const { complete, incomplete } = await backupsIn(directory, match, terminal);
-  const [kept, gaps] = [new Array<Candidate>(), new Gaps()];
+export async function prune(archive: Archive, { keep, match }: PruneFlags, terminal: Terminal): Promise<void> {
+  const { complete, incomplete } = await backupsIn(archive, match, terminal);
+  const [kept, gaps] = [new Array<Listed>(), new Gaps()];
   let [removed, keptObjects] = [0, false];
-  async function remove(file: string): Promise<void> {
-    await rm(file);
+  async function remove(name: string): Promise<void> {
+    await archive.remove(name);
     removed++;
-    say(terminal.stdout, `Removed ${file}.`);
+    say(terminal.stdout, `Removed ${archive.locate(name)}.`);
   }
 
   for (const backup of complete) {
-    const { file } = backup;
-    const contents = (gaps.keys.size === 0 && backup.contents) || (await inspect(backupFile(file), gaps.keys));
+    const file = archive.locate(backup.name);
+    const contents = (gaps.keys.size === 0 && backup.contents) || (await archive.inspect(backup.name, gaps.keys));
     const isSpare = kept.length >= keep;
     if (isSpare && (keptObjects || contents.objects === 0) && !gaps.areNarrowedBy(contents)) {
-      await remove(file);
+      await remove(backup.name);
       continue;
     }
     const shortcomings = describeShortcomings(contents);
@@ -54,22 +47,20 @@ export async function prune(directory: string, { keep, match }: PruneFlags, term
     gaps.keep(contents);
   }
   // These have no revision to go by.
-  for (const { file, writtenMs } of gaps.areClosed ? incomplete : []) {
-    if (kept.filter((each) => each.writtenMs > writtenMs).length >= keep) await remove(file);
+  for (const { name, writtenMs } of gaps.areClosed ? incomplete : []) {
+    if (kept.filter((each) => each.writtenMs > writtenMs).length >= keep) await remove(name);
   }
   say(terminal.stdout, `Kept ${counted(kept.length, 'complete backup')}, and removed ${counted(removed, 'file')}.`);
 }
 
 /** The complete ones are newest first. A file that cannot be judged, such as a newer release's, is in neither list. */
-async function backupsIn(directory: string, match: RegExp, { stderr }: Terminal) {
-  const [complete, incomplete]: [Complete[], Candidate[]] = [[], []];
-  for (const entry of await readdir(directory, { withFileTypes: true })) {
-    const file = join(directory, entry.name);
-    if (!entry.isFile() || !match.test(entry.name) || !(await isBackup(file))) continue;
-    const candidate = { file, writtenMs: (await stat(file)).mtimeMs };
+async function backupsIn(archive: Archive, match: RegExp, { stderr }: Terminal) {
+  const [complete, incomplete]: [Complete[], Listed[]] = [[], []];
+  for (const candidate of await archive.list(match)) {
+    const file = archive.locate(candidate.name);
     let contents: Contents | undefined;
     try {
-      contents = await inspect(backupFile(file));
+      contents = await archive.inspect(candidate.name);
       refuseIfMarked(contents.taken, `${file} is a backup of`);
       const isWhole = describeShortcomings(contents) === undefined;
       complete.push({ ...candidate, revision: contents.taken.revision, contents: isWhole ? contents : undefined });

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { Kind } from '../../../machinery/scheme/kind.js';
 import { storedKinds } from '../../registry/stored/stored-kinds.js';
 import type { ApiDefinition } from '../../server/api-definition.js';
+import { directoryArchive } from '../../storage/backup/directory-archive.js';
 import { apiFor, crdFlag, type CrdFlags } from '../crd-flag.js';
 import { integerBetween, regularExpression, storageFlags, withEnvironment } from '../flags.js';
 import type { Terminal } from '../terminal.js';
@@ -57,7 +58,7 @@ export function storeCommand(api: ApiDefinition, terminal: Terminal = process): 
       "required: a regular expression for the backups' file names",
       regularExpression,
     )
-    .action((directory: string, flags: PruneFlags) => prune(directory, flags, terminal));
+    .action((directory: string, flags: PruneFlags) => prune(directoryArchive(directory), flags, terminal));
 
   onStore('restore <file>', 'fill an empty store from a backup')
     .option('--yes', 'do not ask for confirmation')

@@ -71,7 +71,7 @@ async function mayFillGaps(path: string, newer: Contents): Promise<boolean> {
   );
 }
 
-async function syncDirectory(path: string): Promise<void> {
+export async function syncDirectory(path: string): Promise<void> {
   const directory = await open(path);
   await directory.sync().finally(() => directory.close());
 }
