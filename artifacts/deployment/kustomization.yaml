@@ -2,10 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - api-services.yaml
+  - backup.yaml
   - controller-rbac.yaml
   - controller.yaml
   - namespace.yaml
+  - placement.yaml
   - priority-class.yaml
   - server-rbac.yaml
   - service.yaml

@@ -3,11 +3,12 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: server
+  name: "server"
   namespace: "pizza-apiserver"
   labels:
     app.kubernetes.io/name: pizza-apiserver
 ---
+# It owns the APIServices, so that they go when it does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -40,13 +41,20 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get]
-  # To publish the caBundle.
+  # To register its versions once it is ready, and publish the caBundle.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get, list, watch]
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     resourceNames:
       - v1alpha1.restaurant.programming-kubernetes.info
       - v1beta1.restaurant.programming-kubernetes.info
-    verbs: [get, list, watch, patch]
+    verbs: [create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: ["pizza-apiserver:server"]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -61,7 +69,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: server
+    name: "server"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -76,7 +84,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: server
+    name: "server"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -90,6 +98,10 @@ rules:
     resources: [configmaps]
     resourceNames: [store]
     verbs: [get, list, watch, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [backup]
+    verbs: [get]
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [serving-certificate]
@@ -109,7 +121,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: server
+    name: "server"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -125,4 +137,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: server
+    name: "server"

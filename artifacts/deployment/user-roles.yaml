@@ -3,6 +3,49 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: pizza-apiserver:edit
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - orders
+    - pizzas
+    verbs:
+    - create
+    - update
+    - patch
+    - delete
+    - deletecollection
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - pizzaquotes
+    verbs:
+    - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pizza-apiserver:everyone
+  labels:
+    app.kubernetes.io/name: pizza-apiserver
+rules:
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - toppings
+    verbs:
+    - get
+    - list
+    - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: pizza-apiserver:view
   labels:
     app.kubernetes.io/name: pizza-apiserver
@@ -10,23 +53,32 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [orders, orders/log, orders/status, pizzas, pizzas/status, toppings, toppings/status]
-    verbs: [get, list, watch]
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - orders
+    - orders/log
+    - orders/status
+    - pizzas
+    - pizzas/status
+    - toppings
+    - toppings/status
+    verbs:
+    - get
+    - list
+    - watch
 ---
-# As with the built-in kinds, editors write neither a status nor what belongs to the whole cluster.
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
+kind: ClusterRoleBinding
 metadata:
-  name: pizza-apiserver:edit
+  name: pizza-apiserver:everyone
   labels:
     app.kubernetes.io/name: pizza-apiserver
-    rbac.authorization.k8s.io/aggregate-to-edit: "true"
-    rbac.authorization.k8s.io/aggregate-to-admin: "true"
-rules:
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [orders, pizzas]
-    verbs: [create, update, patch, delete, deletecollection]
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [pizzaquotes]
-    verbs: [create]
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pizza-apiserver:everyone
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated

@@ -3,7 +3,7 @@
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
-  name: pizza-apiserver
+  name: "pizza-apiserver"
   namespace: "pizza-apiserver"
   labels:
     app.kubernetes.io/name: pizza-apiserver
@@ -21,23 +21,25 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: pizza-apiserver
         app.kubernetes.io/component: server
+        app.kubernetes.io/name: pizza-apiserver
     spec:
-      serviceAccountName: server
+      serviceAccountName: "server"
       priorityClassName: "pizza-apiserver"
       # The shutdown delay, a minute for the requests in flight, and time to flush the audit log and close the store.
       terminationGracePeriodSeconds: 90
       # A Service's variables could be taken for flags.
       enableServiceLinks: false
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
+      nodeSelector:
+        pizza-apiserver/store: "true"
       tolerations:
         - key: node-role.kubernetes.io/control-plane
           operator: Exists
@@ -45,14 +47,6 @@ spec:
           operator: Exists
         - key: CriticalAddonsOnly
           operator: Exists
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              # The label's value is "" under kubeadm and "true" under k3s.
-              - matchExpressions:
-                  - key: node-role.kubernetes.io/control-plane
-                    operator: Exists
       initContainers:
         # The kubelet makes a hostPath as root, and fsGroup does not apply to it.
         - name: own-data
@@ -62,12 +56,23 @@ spec:
             - node
             - --eval
             - |
-              const [, dir] = process.argv;
-              // With no capability but CHOWN, root can change the mode only of what it owns.
-              fs.chownSync(dir, 0, 0);
-              fs.chmodSync(dir, 0o700);
-              fs.chownSync(dir, 65532, 65532);
-          args: [/var/lib/pizza-apiserver]
+              const [, dir, uid, gid] = process.argv;
+              function give(file) {
+                const stats = fs.lstatSync(file);
+                if (file !== dir && stats.uid === Number(uid)) return;
+                if (stats.isDirectory()) {
+                  // With no capability but CHOWN, root can change the mode of, and look into, only what it owns.
+                  fs.chownSync(file, 0, 0);
+                  fs.chmodSync(file, 0o700);
+                  for (const name of fs.readdirSync(file)) give(path.join(file, name));
+                }
+                fs.lchownSync(file, Number(uid), Number(gid));
+              }
+              give(dir);
+          args:
+            - /var/lib/pizza-apiserver
+            - "65532"
+            - "65532"
           securityContext:
             runAsNonRoot: false
             runAsUser: 0
@@ -106,7 +111,10 @@ spec:
             - --secure-port=10250
             - --serving-secret=pizza-apiserver/serving-certificate
             - --serving-service=pizza-apiserver/api
+            - --register-service=pizza-apiserver/api
+            - --register-owner=pizza-apiserver:server
             - --store-record=pizza-apiserver/store
+            - --backup-record=pizza-apiserver/backup
             - --node-name=$(NODE_NAME)
             # The node needs its disk too.
             - --storage-quota-percent=50

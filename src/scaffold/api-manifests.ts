@@ -7,13 +7,13 @@ import { compareVersions } from '../machinery/scheme/scheme.js';
 import { writeManifests } from '../machinery/codec/write-yaml.js';
 import { parseYaml } from '../machinery/codec/parse-yaml.js';
 
-export const MANIFEST_MARK = '# Code generated from the API types. DO NOT EDIT.';
+const MANIFEST_MARK = '# Code generated from the API types. DO NOT EDIT.';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];
 const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 
-/** The part of a deployment that follows from the types, so that a new version or kind cannot be forgotten there. */
+/** For a project that has manifests of its own: the part that follows from the types, so that none is forgotten there. */
 export function apiManifests(dir: string, apis: readonly Api[]): Output {
   const namespace = namespaceOf(dir);
   const services = apis.flatMap((api) => apiServices(api, namespace));
@@ -24,7 +24,7 @@ export function apiManifests(dir: string, apis: readonly Api[]): Output {
   return { folder, files: new Map([[join(folder, 'api.yaml'), text]]) };
 }
 
-export function namespaceOf(dir: string): string {
+function namespaceOf(dir: string): string {
   const path = join(dir, 'namespace.yaml');
   const object = existsSync(path) ? parseYaml(readFileSync(path, 'utf8')).value : undefined;
   const name = isRecord(object) && isRecord(object.metadata) ? object.metadata.name : undefined;
@@ -75,18 +75,20 @@ function registrar(namespace: string, resourceNames: readonly string[]): object[
 const hasScale = ({ versions }: ApiKind): boolean => versions.some(({ scale }) => scale !== undefined);
 const hasStatus = ({ hub }: ApiKind): boolean => fieldNamed(hub, 'status') !== undefined;
 
-/** They join the cluster's view and edit roles, and give over a namespaced kind what those give over a Deployment. */
-function userRoles(namespace: string, apis: readonly Api[]): object[] {
+/** They give over a namespaced kind what the cluster's view and edit roles give over a Deployment. */
+export function userRules(apis: readonly Api[]): Record<'view' | 'edit', object[]> {
   const allow = (verbs: readonly string[], suffix = '', has: (kind: ApiKind) => boolean = () => true) =>
     apis.flatMap(({ group, kinds }) => {
       const resources = kinds.filter((kind) => kind.namespaced && has(kind)).map(({ plural }) => plural + suffix);
       return resources.length > 0 ? [{ apiGroups: [group], resources, verbs }] : [];
     });
-  const roles = {
+  return {
     view: [...allow(READ), ...allow(['get'], '/status', hasStatus), ...allow(['get'], '/scale', hasScale)],
     edit: [...allow(WRITE), ...allow(['update', 'patch'], '/scale', hasScale)],
   };
-  return Object.entries(roles).map(([role, rules]) =>
+}
+
+const userRoles = (namespace: string, apis: readonly Api[]): object[] =>
+  Object.entries(userRules(apis)).map(([role, rules]) =>
     clusterRole({ name: `${namespace}:${role}`, labels: { [`${RBAC}/aggregate-to-${role}`]: 'true' } }, rules),
   );
-}

@@ -8,10 +8,9 @@ import { apply } from '../testing/control-plane/apply.js';
 import { startControlPlane, type ControlPlane } from '../testing/control-plane/control-plane.js';
 import type { Daemon } from '../testing/control-plane/daemon.js';
 import { applyOnce, printWayIn, stateDirOf } from '../testing/local-cluster.js';
-import { namespaceOf } from './api-manifests.js';
-import { controllerRbacReader } from './controller-rbac.js';
+import { chartValuesReader, valuesOption } from './chart-values.js';
 import { foldersArgument, generate } from './generate.js';
-import { library } from './library.js';
+import { library, readJsonObject } from './library.js';
 import { nextSave } from './saves.js';
 
 const PROGRAM = [
@@ -25,21 +24,23 @@ export const devCommand = (): Command =>
   new Command(`${library.name} dev`)
     .description('Runs the project behind a local control plane, and generates, compiles and restarts it on each save.')
     .addArgument(foldersArgument())
-    .option('--manifests <dir>', "the project's manifests", 'deployment')
+    .addOption(valuesOption())
     .action(dev);
 
 interface Session {
   readonly folders: readonly string[];
-  readonly manifests: string;
-  /** The project's namespace. */
+  readonly values: string;
+  /** Of the project's namespace here, and of its folder of data. */
   readonly name: string;
   readonly plane: ControlPlane;
   readonly server: AggregatedServer;
   controller?: Daemon;
 }
 
-async function dev(folders: readonly string[], { manifests }: { manifests: string }): Promise<void> {
-  const name = namespaceOf(manifests);
+async function dev(folders: readonly string[], { values }: { values: string }): Promise<void> {
+  const name = String(readJsonObject('package.json').name)
+    .replace(/^@/, '')
+    .replace(/[^a-z0-9]+/g, '-');
   const ended = new AbortController();
   let isClusterUp = () => false;
   const plane = await startControlPlane({
@@ -59,7 +60,7 @@ async function dev(folders: readonly string[], { manifests }: { manifests: strin
     // Until here a signal ends this process at once, and its children with it. `on`, as npm repeats the terminal's.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => ended.abort());
     printWayIn(plane, stateDirOf(name));
-    await Promise.race([once(ended.signal, 'abort'), followSaves({ folders, manifests, name, plane, server })]);
+    await Promise.race([once(ended.signal, 'abort'), followSaves({ folders, values, name, plane, server })]);
   } finally {
     await plane.stop();
   }
@@ -68,21 +69,21 @@ async function dev(folders: readonly string[], { manifests }: { manifests: strin
 }
 
 async function followSaves(session: Session): Promise<never> {
-  const { folders, manifests, name, plane, server } = session;
+  const { folders, values, name, plane, server } = session;
   const { ProjectCompiler, writeIfChanged } = await import('./compile.js');
   const compiler = new ProjectCompiler();
   const standBy = () => {
     server.process.standBy();
     session.controller?.standBy();
-    return controllerRbacReader();
+    return chartValuesReader();
   };
-  let readRbac = standBy();
+  let readValues = standBy();
   for (;;) {
     const [saved, started] = [nextSave(() => compiler.inputs), performance.now()];
     const elapsed = () => `${((performance.now() - started) / 1000).toFixed(1)} s`;
     let isBuilt = false;
     try {
-      await generate(folders, { manifests });
+      const apis = await generate(folders, { isWhole: true });
       compiler.compile({ onlyServer: true });
       isBuilt = true;
 
@@ -91,11 +92,11 @@ async function followSaves(session: Session): Promise<never> {
       await server.process.kill();
       // Both settle first, so that no start is still under way at the next save.
       const restarted = server.restart([], saved).then(() => console.log(`Serving the new build after ${elapsed()}`));
-      const rbac = readRbac(manifests);
-      await Promise.allSettled([restarted, rbac]);
+      const reading = readValues(apis, name);
+      await Promise.allSettled([restarted, reading]);
       await restarted;
-      const { objects, path, text } = await rbac;
-      writeIfChanged(path, text);
+      const { controllerRbac: objects, text } = await reading;
+      writeIfChanged(values, text);
       for (const object of objects) await apply(plane.client, object);
       if (objects.length > 0) await startController(session, saved);
 
@@ -105,12 +106,12 @@ async function followSaves(session: Session): Promise<never> {
       const old = !isBuilt && server.process.pid !== undefined ? 'The last good build is still running. ' : '';
       if (!saved.aborted) console.error(`error: ${messageOf(error)}\n${old}Waiting for a save.`);
     }
-    if (isBuilt) readRbac = standBy();
+    if (isBuilt) readValues = standBy();
     if (!saved.aborted) await once(saved, 'abort');
   }
 }
 
-/** It has the permissions that the manifests give it, and no others. */
+/** It has the permissions that the chart gives it, and no others. */
 async function startController(session: Session, signal: AbortSignal): Promise<void> {
   const { name, plane, controller } = session;
   if (controller) return controller.start([], signal);

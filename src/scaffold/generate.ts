@@ -9,6 +9,8 @@ import { library } from './library.js';
 
 interface GenerateOptions {
   readonly manifests?: string;
+  /** Not a flag: every group is generated, besides those that are named. */
+  readonly isWhole?: true;
   readonly check?: true;
   readonly acceptBreaking?: true;
   readonly fromCrd?: string;
@@ -23,7 +25,10 @@ export const generateCommand = (): Command =>
   new Command(`${library.name} generate`)
     .description("Writes each API's generated folder. An error in the types is given with its file and line.")
     .addArgument(foldersArgument())
-    .option('--manifests <dir>', "also write the APIServices and roles into this folder's generated folder")
+    .option(
+      '--manifests <dir>',
+      "for manifests of your own: write the APIServices and roles into this folder's generated folder",
+    )
     .option('--check', 'change nothing, and fail if anything is out of date or breaks stored objects or clients')
     .addOption(new Option('--accept-breaking', 'let the breaking changes so far pass the check').conflicts('check'))
     .addOption(
@@ -37,13 +42,15 @@ export const generateCommand = (): Command =>
       ),
     )
     .option('--overwrite', 'let --from-crd replace types that are there')
-    .action(generate);
+    .action(async (folders: string[], options: GenerateOptions) => {
+      await generate(folders, options);
+    });
 
 const apiIn = (folder: string) => ({ folder, runtime: `${library.name}/runtime`, client: `${library.name}/client` });
 
-function foldersFor(named: readonly string[], { manifests }: GenerateOptions): string[] {
+function foldersFor(named: readonly string[], { manifests, isWhole }: GenerateOptions): string[] {
   // The manifests would unregister a group that was left out.
-  const found = named.length === 0 || manifests !== undefined ? findApiFolders() : [];
+  const found = named.length === 0 || isWhole || manifests !== undefined ? findApiFolders() : [];
   const folders = [...new Set([...named, ...found].map((folder) => relative('.', folder) || '.'))];
   return folders.length > 0 ? folders : [USUAL_FOLDER];
 }
@@ -77,7 +84,7 @@ async function importTypes(
 }
 
 /** Each folder holds one group. Throws once it has printed what is wrong. */
-export async function generate(named: readonly string[], options: GenerateOptions): Promise<void> {
+export async function generate(named: readonly string[], options: GenerateOptions): Promise<Api[]> {
   const { manifests, check, addVersion, acceptBreaking: acceptsBreaking, fromCrd, overwrite = false } = options;
   if (fromCrd !== undefined) await importTypes(fromCrd, named, overwrite);
   const folders = foldersFor(named, options);
@@ -99,6 +106,6 @@ export async function generate(named: readonly string[], options: GenerateOption
   if (manifests !== undefined && apis.length === folders.length) {
     succeeded = runGenerator({ ...run, targets: [() => apiManifests(manifests, apis)] }) && succeeded;
   }
-  if (succeeded) return;
+  if (succeeded) return apis;
   throw new Error(check ? 'the check failed; generate mends a file that is out of date' : 'generation failed');
 }

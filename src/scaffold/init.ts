@@ -27,7 +27,7 @@ interface InitOptions {
 
 export const initCommand = (): Command =>
   new Command(`${library.name} init`)
-    .description('Writes a project that serves one kind, with its tests, manifests and Dockerfile.')
+    .description('Writes a project that serves one kind, with its tests, Dockerfile and values for the chart.')
     .argument('<dir>', 'a folder that is empty, or does not exist yet')
     .requiredOption('--group <group>', "the API's group, such as lamps.example.com")
     .requiredOption('--kind <kind>', 'its first kind, such as Lamp')

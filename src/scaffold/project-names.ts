@@ -21,6 +21,8 @@ interface Asked {
 export function projectNames({ name, group, version, kind }: Asked): Asked & { singular: string; plural: string } {
   refuseIf(`the project's name ${JSON.stringify(name)}`, 'choose another with --name', [
     ...checkDnsLabel(name),
+    // Its controller's Deployment and Lease have a longer one.
+    ...(name.length > 52 ? ['must have 52 characters at most'] : []),
     ...(/^\d/.test(name) ? ['must start with a letter'] : []),
     ...(name === 'default' || name.startsWith('kube-') ? ["names its namespace, and that one is the cluster's"] : []),
     ...(name === library.name ? ["is the library's own"] : []),

@@ -12,9 +12,12 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadAll, YAML11_SCHEMA } from 'js-yaml';
+import { load, loadAll, YAML11_SCHEMA } from 'js-yaml';
 import { inCheckout } from '../../hack/checkout.js';
 import { projectNames } from '../../src/scaffold/project-names.js';
+import { programs } from '../../src/testing/programs/catalog.js';
+import { runOrThrow } from '../../src/testing/programs/child.js';
+import { usePrograms } from '../e2e/support/programs.js';
 
 const GOOD = { name: 'lamps', group: 'lamps.example.com', version: 'v1', kind: 'Lamp' };
 
@@ -25,6 +28,7 @@ describe("a project's names", () => {
 
   for (const [bad, complaint] of [
     [{ name: 'My Lamps' }, 'choose another with --name'],
+    [{ name: 'a'.repeat(53) }, '52 characters at most'],
     [{ name: '3d' }, 'must start with a letter'],
     [{ name: 'kube-system' }, "the cluster's"],
     [{ name: 'pizza-apiserver' }, "the library's own"],
@@ -50,8 +54,7 @@ describe('a project made from a checkout', function () {
     spawnSync(process.execPath, [inCheckout('dist/main.js'), ...args], { cwd, encoding: 'utf8' });
   const init = (folder) =>
     run(dir, 'init', folder, '--group=custom.metrics.k8s.io', '--api-version=v1beta2', '--kind=Lamp', '--name=on');
-  const objectsIn = (...paths) =>
-    paths.flatMap((path) => loadAll(readFileSync(path, 'utf8'), { schema: YAML11_SCHEMA }));
+  const valuesOf = () => load(readFileSync(join(project, 'deployment/api.yaml'), 'utf8')).api;
 
   before(() => {
     dir = mkdtempSync(join(tmpdir(), 'init-'));
@@ -69,10 +72,7 @@ describe('a project made from a checkout', function () {
   });
 
   it('may serve a group under k8s.io that is meant for aggregated servers, in the version that it needs', () => {
-    const services = objectsIn(join(project, 'deployment/generated/api.yaml')).filter(
-      ({ kind }) => kind === 'APIService',
-    );
-    expect(services.map(({ metadata }) => metadata.name)).to.deep.equal(['v1beta2.custom.metrics.k8s.io']);
+    expect(valuesOf().apiServices).to.deep.equal(['v1beta2.custom.metrics.k8s.io']);
     expect(readdirSync(join(project, 'src/apis'))).to.deep.equal(['generated', 'v1beta2']);
   });
 
@@ -85,21 +85,32 @@ describe('a project made from a checkout', function () {
     expect(init(project).stderr).to.match(/^error: .* is not empty: it holds /);
   });
 
-  it("gives its server the permissions that the restaurant's is tested with", () => {
-    const grants = (objects) =>
-      objects
-        .flatMap(({ kind, rules = [], roleRef, metadata }) => [
-          ...(metadata.name.match(/:(view|edit)$/) ? [] : rules).map(
-            ({ resources, verbs }) => `${kind} ${verbs} ${resources}`,
-          ),
-          ...(roleRef?.name.includes('auth') ? [`${kind} ${roleRef.name}`] : []),
-        ])
-        .sort();
-    const own = objectsIn(join(project, 'deployment/rbac.yaml'), join(project, 'deployment/generated/api.yaml'));
-    expect(grants(own)).to.deep.equal(
-      grants(objectsIn(inCheckout('artifacts/variants/statefulset-level/server-rbac.yaml'))),
-    );
-    expect(own.find(({ kind }) => kind === 'APIService').spec.service.namespace).to.equal('on');
+  describe('with Helm', () => {
+    const paths = usePrograms(programs.helm);
+
+    it('gets all that the restaurant does from the chart, under its own names', async () => {
+      const render = async (...args) => {
+        const every = ['--set', 'monitoring.enabled=true,certManager.enabled=true,networkPolicy.enabled=true'];
+        const text = await runOrThrow(
+          [paths.helm, 'template', 'it', inCheckout('artifacts/chart'), ...every, ...args],
+          {},
+        );
+        return loadAll(text, { schema: YAML11_SCHEMA }).filter(Boolean);
+      };
+      const names = (objects) => objects.map(({ kind, metadata }) => `${kind} ${metadata.namespace}/${metadata.name}`);
+      for (const workload of ['DaemonSet', 'StatefulSet']) {
+        const variant = ['--set', `workload=${workload}`];
+        const own = await render(
+          ...['api', 'values'].flatMap((file) => ['-f', join(project, `deployment/${file}.yaml`)]),
+          ...variant,
+        );
+        const expected = names(await render(...variant)).filter((name) => !name.endsWith(':everyone'));
+        expect(names(own)).to.have.members(expected.map((name) => name.replaceAll('pizza-apiserver', 'on')));
+        const text = JSON.stringify(own);
+        expect(text).to.include('"image":"on:0.1.0"').and.include('"name":"ON_STORAGE"').and.include('"lamps/status"');
+        expect(text.replaceAll('/var/lib/pizza-apiserver', '')).not.to.match(/pizza|restaurant/i);
+      }
+    });
   });
 
   it('is told the file and line of a mistake in its types, and keeps what was generated', () => {
@@ -108,11 +119,10 @@ describe('a project made from a checkout', function () {
     const types = join(project, 'src/apis/v1beta2/types.ts');
     writeFileSync(types, readFileSync(types, 'utf8').replace('@minimum', '@minimun'));
 
-    const { status, stderr } = run(project, 'generate', '--manifests=deployment');
+    const { status, stderr } = run(project, 'generate');
     expect(status).to.equal(1);
     expect(stderr).to.match(/^src\/apis\/v1beta2\/types\.ts:\d+.*minimun/);
     expect(readdirSync(join(project, 'src/apis/generated'))).to.include('index.ts');
-    expect(readFileSync(join(project, 'deployment/generated/api.yaml'), 'utf8')).to.contain('kind: APIService');
   });
 
   it('is told what to install when its compiler is of another major version', () => {

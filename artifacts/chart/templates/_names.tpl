@@ -3,8 +3,13 @@
 {{- end }}
 
 {{- define "pizza.serverLabels" -}}
-{{ include "pizza.label" . }}
-app.kubernetes.io/component: server
+{{ include "pizza.componentLabels" (list . "server") }}
+{{- end }}
+
+{{/* It takes the root and the component. */}}
+{{- define "pizza.componentLabels" -}}
+{{ include "pizza.label" (first .) }}
+app.kubernetes.io/component: {{ last . }}
 {{- end }}
 
 {{- define "pizza.priorityClass" -}}
@@ -31,7 +36,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     {{- include "pizza.namespace" .root | nindent 4 }}
-    name: {{ .account }}
+    name: {{ quote .account }}
 {{- end }}
 
 {{/* Annotations for what must outlive an uninstall by Helm, Argo CD or Flux. */}}
@@ -45,7 +50,33 @@ kustomize.toolkit.fluxcd.io/prune: disabled
 {{ ternary "issued-certificate" "serving-certificate" .Values.certManager.enabled }}
 {{- end }}
 
-{{/* Empty for false. */}}
+{{/* On the one node of a DaemonSet on level. */}}
+{{- define "pizza.storeLabel" -}}
+{{ .Values.namespace.name }}/store
+{{- end }}
+
+{{/* From here on, each is empty for false. */}}
 {{- define "pizza.usesHostPath" -}}
 {{ if and (eq .Values.workload "DaemonSet") (eq .Values.storage.type "level") }}true{{ end }}
+{{- end }}
+
+{{- define "pizza.isPlaced" -}}
+{{ if and (include "pizza.usesHostPath" .) .Values.placement.enabled }}true{{ end }}
+{{- end }}
+
+{{- define "pizza.picksNodes" -}}
+{{ if or .Values.nodeSelector .Values.affinity }}true{{ end }}
+{{- end }}
+
+{{- define "pizza.needsPrivilege" -}}
+{{ if or (include "pizza.usesHostPath" .) .Values.hostNetwork.enabled }}true{{ end }}
+{{- end }}
+
+{{- define "pizza.isOpenShift" -}}
+{{ if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
+{{- end }}
+
+{{- define "pizza.hasController" -}}
+{{- include "pizza.api" . -}}
+{{ if and .Values.controller.enabled .Values.api.controllerRules }}true{{ end }}
 {{- end }}

@@ -1,25 +1,47 @@
-{{/* What the pods of the server, the controller and the backup have in common. */}}
+{{/* What the pods of the server, the controller, the placement and the backup have in common. */}}
+
+{{/* It takes the root, the component and further annotations. */}}
+{{- define "pizza.podMetadata" -}}
+{{- $root := first . -}}
+metadata:
+  labels:
+    {{- merge (include "pizza.componentLabels" (list $root (index . 1)) | fromYaml) $root.Values.podLabels | toYaml | nindent 4 }}
+  {{- with merge (dict) (last . | default dict) $root.Values.podAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}
+
+{{/* OpenShift gives each namespace's pods IDs of its own, and refuses any other. */}}
+{{- define "pizza.podSecurityContext" -}}
+{{- $context := .Values.podSecurityContext -}}
+{{- range $key := list "runAsUser" "runAsGroup" "fsGroup" -}}
+  {{- if and (include "pizza.isOpenShift" $) (eq (get $context $key | int) 65532) }}{{ $context = omit $context $key }}{{ end -}}
+{{- end -}}
+{{ toYaml $context }}
+{{- end }}
+
+{{/* For a pod that needs the store's volume. */}}
+{{- define "pizza.podBasicsAtStore" -}}
+{{- $label := ternary (dict (include "pizza.storeLabel" .) "true") (dict) (not (empty (include "pizza.isPlaced" .))) -}}
+{{ include "pizza.podBasics" (dict "Values" .Values "Capabilities" .Capabilities "pinnedTo" $label) }}
+{{- end }}
 
 {{- define "pizza.podBasics" -}}
 # A Service's variables could be taken for flags.
 enableServiceLinks: false
 securityContext:
-  runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  fsGroup: 65532
-  fsGroupChangePolicy: OnRootMismatch
-  seccompProfile:
-    type: RuntimeDefault
+  {{- include "pizza.podSecurityContext" . | nindent 2 }}
+{{- $nodeSelector := merge (dict) (.pinnedTo | default dict) .Values.nodeSelector }}
+{{- with $nodeSelector }}
+nodeSelector:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
 {{- with .Values.image.pullSecrets }}
 imagePullSecrets:
   {{- range . }}
   - name: {{ quote . }}
   {{- end }}
-{{- end }}
-{{- with .Values.nodeSelector }}
-nodeSelector:
-  {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- if or .Values.tolerations (eq .Values.workload "DaemonSet") }}
 tolerations:
@@ -51,7 +73,9 @@ topologySpreadConstraints:
 {{- end }}
 
 {{- define "pizza.image" -}}
-image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+{{- $image := .Values.image -}}
+{{- $version := ternary (print "@" $image.digest) (print ":" ($image.tag | default .Values.api.version)) (not (empty $image.digest)) -}}
+image: {{ print ($image.repository | default .Values.api.program) $version | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 
@@ -85,9 +109,9 @@ resources:
 {{/* The store and its record are named in the environment, so that `store` commands run in the pod find them too. */}}
 {{- define "pizza.env" -}}
 {{ include "pizza.heapEnv" .Values.resources }}
-- name: PIZZA_APISERVER_STORE_RECORD
+- name: {{ include "pizza.variable" (list . "STORE_RECORD") }}
   value: {{ .Values.namespace.name }}/store
-- name: PIZZA_APISERVER_STORAGE
+- name: {{ include "pizza.variable" (list . "STORAGE") }}
 {{- if eq .Values.storage.type "level" }}
   value: level:/var/lib/pizza-apiserver/{{ .Values.storage.level.directory }}
 {{- else }}
@@ -95,8 +119,12 @@ resources:
     secretKeyRef:
       name: {{ .Values.storage.postgres.secretName | quote }}
       key: url
-- name: PIZZA_APISERVER_STORAGE_PASSWORD_FILE
+- name: {{ include "pizza.variable" (list . "STORAGE_PASSWORD_FILE") }}
   value: /etc/database/password
+{{- end }}
+{{- if .Values.encryption.secretName }}
+- name: {{ include "pizza.variable" (list . "ENCRYPTION_PROVIDER_CONFIG") }}
+  value: /etc/encryption/config.yaml
 {{- end }}
 {{- with concat (.Values.api.env | default list) .Values.extraEnv }}
 {{ toYaml . }}
@@ -125,4 +153,16 @@ resources:
   secret:
     secretName: {{ .Values.storage.postgres.secretName | quote }}
 {{- end }}
+{{- end }}
+
+{{/* What the server and the backup job mount besides the store. */}}
+{{- define "pizza.sharedMounts" -}}
+{{- $keys := ternary (list) (list (dict "name" "encryption" "mountPath" "/etc/encryption")) (empty .Values.encryption.secretName) -}}
+{{- with concat $keys (.Values.api.volumeMounts | default list) .Values.extraVolumeMounts }}{{ toYaml . }}{{ end -}}
+{{- end }}
+
+{{- define "pizza.sharedVolumes" -}}
+{{- $secret := .Values.encryption.secretName -}}
+{{- $keys := ternary (list) (list (dict "name" "encryption" "secret" (dict "secretName" $secret))) (empty $secret) -}}
+{{- with concat $keys (.Values.api.volumes | default list) .Values.extraVolumes }}{{ toYaml . }}{{ end -}}
 {{- end }}

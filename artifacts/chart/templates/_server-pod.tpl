@@ -2,24 +2,27 @@
 {{- $namespace := .Values.namespace.name -}}
 {{- $port := ternary .Values.hostNetwork.port .Values.port .Values.hostNetwork.enabled | int -}}
 {{- $usesHostPath := include "pizza.usesHostPath" . -}}
-metadata:
-  labels:
-    {{- include "pizza.serverLabels" . | nindent 4 }}
-  {{- with .Values.api.podAnnotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+{{- $annotations := merge (dict) (.Values.api.podAnnotations | default dict) -}}
+{{- if .Values.tracing.endpoint -}}
+  {{- $tracing := merge (dict "apiVersion" "apiserver.config.k8s.io/v1" "kind" "TracingConfiguration") .Values.tracing -}}
+  {{- /* The pod mounts it as a file, and so restarts when it changes. */ -}}
+  {{- $_ := set $annotations "apiserver/tracing" (toJson $tracing) -}}
+{{- end -}}
+{{ include "pizza.podMetadata" (list . "server" $annotations) }}
 spec:
-  serviceAccountName: server
+  serviceAccountName: {{ quote .Values.serviceAccount.name }}
   priorityClassName: {{ include "pizza.priorityClass" . }}
   # The shutdown delay, a minute for the requests in flight, and time to flush the audit log and close the store.
   terminationGracePeriodSeconds: 90
-  {{- include "pizza.podBasics" . | nindent 2 }}
+  {{- include "pizza.podBasicsAtStore" . | nindent 2 }}
   {{- if .Values.hostNetwork.enabled }}
   hostNetwork: true
   dnsPolicy: ClusterFirstWithHostNet
   {{- end }}
-  {{- if and (eq .Values.workload "DaemonSet") (not .Values.nodeSelector) }}
+  {{- if .Values.affinity }}
+  affinity:
+    {{- toYaml .Values.affinity | nindent 4 }}
+  {{- else if and (eq .Values.workload "DaemonSet") (not .Values.nodeSelector) (not (include "pizza.isPlaced" .)) }}
   affinity:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
@@ -29,7 +32,10 @@ spec:
               - key: node-role.kubernetes.io/control-plane
                 operator: Exists
   {{- end }}
-  {{- if eq .Values.workload "Deployment" }}
+  {{- if .Values.topologySpreadConstraints }}
+  topologySpreadConstraints:
+    {{- toYaml .Values.topologySpreadConstraints | nindent 4 }}
+  {{- else if eq .Values.workload "Deployment" }}
   {{- include "pizza.spread" (include "pizza.serverLabels" .) | nindent 2 }}
   {{- end }}
   {{- if $usesHostPath }}
@@ -41,12 +47,23 @@ spec:
         - node
         - --eval
         - |
-          const [, dir] = process.argv;
-          // With no capability but CHOWN, root can change the mode only of what it owns.
-          fs.chownSync(dir, 0, 0);
-          fs.chmodSync(dir, 0o700);
-          fs.chownSync(dir, 65532, 65532);
-      args: [/var/lib/pizza-apiserver]
+          const [, dir, uid, gid] = process.argv;
+          function give(file) {
+            const stats = fs.lstatSync(file);
+            if (file !== dir && stats.uid === Number(uid)) return;
+            if (stats.isDirectory()) {
+              // With no capability but CHOWN, root can change the mode of, and look into, only what it owns.
+              fs.chownSync(file, 0, 0);
+              fs.chmodSync(file, 0o700);
+              for (const name of fs.readdirSync(file)) give(path.join(file, name));
+            }
+            fs.lchownSync(file, Number(uid), Number(gid));
+          }
+          give(dir);
+      args:
+        - /var/lib/pizza-apiserver
+        - {{ .Values.podSecurityContext.runAsUser | default 65532 | int | quote }}
+        - {{ .Values.podSecurityContext.runAsGroup | default 65532 | int | quote }}
       securityContext:
         runAsNonRoot: false
         runAsUser: 0
@@ -73,10 +90,15 @@ spec:
         - --serving-secret={{ $namespace }}/serving-certificate
         - --serving-service={{ $namespace }}/api
         {{- end }}
-        {{- if .Values.api.selfRegisters }}
         - --register-service={{ $namespace }}/api
-        {{- end }}
+        - --register-owner={{ .Values.api.name }}:server
         - --store-record={{ $namespace }}/store
+        {{- if .Values.backup.enabled }}
+        - --backup-record={{ $namespace }}/backup
+        {{- end }}
+        {{- if .Values.tracing.endpoint }}
+        - --tracing-config-file=/etc/tracing/config.json
+        {{- end }}
         {{- if $usesHostPath }}
         - --node-name=$(NODE_NAME)
         # The node needs its disk too.
@@ -129,25 +151,38 @@ spec:
         - name: serving-certificate
           mountPath: /etc/serving-certificate
         {{- end }}
-        {{- with concat (.Values.api.volumeMounts | default list) .Values.extraVolumeMounts }}
-        {{- toYaml . | nindent 8 }}
+        {{- if .Values.tracing.endpoint }}
+        - name: tracing
+          mountPath: /etc/tracing
         {{- end }}
-  {{- $storeVolume := include "pizza.storeVolume" . }}
-  {{- $moreVolumes := concat (.Values.api.volumes | default list) .Values.extraVolumes }}
-  {{- if or $storeVolume .Values.certManager.enabled $moreVolumes }}
-  volumes:
-    {{- with $storeVolume }}
-    {{- . | nindent 4 }}
-    {{- end }}
-    {{- if .Values.certManager.enabled }}
-    - name: serving-certificate
-      secret:
-        secretName: {{ include "pizza.certificateSecret" . }}
-    {{- end }}
-    {{- with $moreVolumes }}
+        {{- with include "pizza.sharedMounts" . }}
+        {{- . | nindent 8 }}
+        {{- end }}
+    {{- with .Values.sidecars }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+  {{- with include "pizza.serverVolumes" . | trim }}
+  volumes:
+    {{- . | nindent 4 }}
   {{- end }}
+{{- end }}
+
+{{- define "pizza.serverVolumes" -}}
+{{ include "pizza.storeVolume" . }}
+{{- if .Values.certManager.enabled }}
+- name: serving-certificate
+  secret:
+    secretName: {{ include "pizza.certificateSecret" . }}
+{{- end }}
+{{- if .Values.tracing.endpoint }}
+- name: tracing
+  downwardAPI:
+    items:
+      - path: config.json
+        fieldRef:
+          fieldPath: metadata.annotations['apiserver/tracing']
+{{- end }}
+{{ include "pizza.sharedVolumes" . }}
 {{- end }}
 
 {{- define "pizza.rollingUpdate" -}}

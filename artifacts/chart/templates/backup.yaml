@@ -1,19 +1,15 @@
-{{- define "pizza.prune" -}}
-{{ include "pizza.containerBasics" . }}
-{{ include "pizza.resources" .Values.resources }}
-args:
-  - store
-  - prune
-  - /backups
-  - --keep={{ .Values.backup.keep | int }}
-  - '--match=^backup-\d+-\w+\.backup$'
-volumeMounts:
-  - name: backups
-    mountPath: /backups
-{{- end -}}
-
 {{- include "pizza.api" . -}}
-{{- if .Values.backup.enabled -}}
+{{- $backup := .Values.backup -}}
+{{- $isOnLevel := eq .Values.storage.type "level" -}}
+# The job reports here. Applying this again leaves its keys alone.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: backup
+  {{- include "pizza.metadata" . | nindent 2 }}
+data:
+  maxAge: {{ quote $backup.maxAge }}
+---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -31,6 +27,10 @@ rules:
     resources: [configmaps]
     resourceNames: [store]
     verbs: [get]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [backup]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -39,29 +39,28 @@ metadata:
   {{- include "pizza.metadata" . | nindent 2 }}
 {{ include "pizza.binding" (dict "root" . "account" "backup" "kind" "Role" "name" "backup") }}
 ---
+# The commands of `maintain` make their Jobs from this one's pod, so it is here even if it is suspended.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: backup
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
-  schedule: {{ .Values.backup.schedule | quote }}
+  schedule: {{ quote $backup.schedule }}
+  suspend: {{ not $backup.enabled }}
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
       backoffLimit: 3
       # A job that cannot be scheduled would otherwise hold up all later ones.
-      activeDeadlineSeconds: 3600
+      activeDeadlineSeconds: 14400
       template:
-        metadata:
-          labels:
-            {{- include "pizza.label" . | nindent 12 }}
-            app.kubernetes.io/component: backup
+        {{- include "pizza.podMetadata" (list . "backup" (dict)) | nindent 8 }}
         spec:
           restartPolicy: Never
           serviceAccountName: backup
-          {{- include "pizza.podBasics" . | nindent 10 }}
-          {{- if eq .Values.storage.type "level" }}
+          {{- include "pizza.podBasicsAtStore" . | nindent 10 }}
+          {{- if $isOnLevel }}
           # The server holds the store's lock, and sends the backup over a socket in the store's directory.
           affinity:
             podAffinity:
@@ -71,33 +70,38 @@ spec:
                     matchLabels:
                       {{- include "pizza.serverLabels" . | nindent 22 }}
           {{- end }}
-          initContainers:
-            # A backup of a store with a damaged object is written, and then fails. Those must not fill the volume.
-            - name: prune-first
-              {{- include "pizza.prune" . | nindent 14 }}
+          containers:
             - name: backup
               {{- include "pizza.containerBasics" . | nindent 14 }}
-              {{- include "pizza.resources" .Values.resources | nindent 14 }}
-              args: [store, backup, "/backups/$(POD_NAME).backup"]
+              {{- include "pizza.resources" (merge (dict "memoryRequestMiB" 128) .Values.resources) | nindent 14 }}
+              args: [job, backup]
+              envFrom:
+                - secretRef:
+                    name: {{ quote $backup.secretName }}
+                    optional: true
               env:
-                - name: POD_NAME
-                  valueFrom:
-                    fieldRef:
-                      fieldPath: metadata.name
+                - name: {{ include "pizza.variable" (list . "BACKUP_RECORD") }}
+                  value: {{ .Values.namespace.name }}/backup
+                - name: {{ include "pizza.variable" (list . "BACKUP_KEEP") }}
+                  value: {{ $backup.keep | int | quote }}
+                {{- if or $backup.claimName $isOnLevel }}
+                - name: {{ include "pizza.variable" (list . "BACKUP_DIRECTORY") }}
+                  value: {{ ternary "/var/lib/pizza-apiserver/backups" "/backups" (empty $backup.claimName) }}
+                {{- end }}
+                {{- with $backup.url }}
+                - name: BACKUP_URL
+                  value: {{ quote . }}
+                {{- end }}
                 {{- include "pizza.env" . | nindent 16 }}
               volumeMounts:
                 {{- include "pizza.storeMount" . | nindent 16 }}
-                  {{- /* So that the job never takes level's lock from a server that is restarting. */}}
-                  readOnly: true
+                {{- if $backup.claimName }}
                 - name: backups
                   mountPath: /backups
-                {{- with concat (.Values.api.volumeMounts | default list) .Values.extraVolumeMounts }}
-                {{- toYaml . | nindent 16 }}
                 {{- end }}
-          containers:
-            # It runs only after a backup has succeeded, and leaves alone the files that this CronJob did not name.
-            - name: prune
-              {{- include "pizza.prune" . | nindent 14 }}
+                {{- with include "pizza.sharedMounts" . }}
+                {{- . | nindent 16 }}
+                {{- end }}
           volumes:
             {{- if eq .Values.workload "StatefulSet" }}
             - name: data
@@ -106,10 +110,11 @@ spec:
             {{- else }}
             {{- include "pizza.storeVolume" . | nindent 12 }}
             {{- end }}
+            {{- with $backup.claimName }}
             - name: backups
               persistentVolumeClaim:
-                claimName: {{ .Values.backup.claimName | quote }}
-            {{- with concat (.Values.api.volumes | default list) .Values.extraVolumes }}
-            {{- toYaml . | nindent 12 }}
+                claimName: {{ quote . }}
             {{- end }}
-{{- end }}
+            {{- with include "pizza.sharedVolumes" . }}
+            {{- . | nindent 12 }}
+            {{- end }}

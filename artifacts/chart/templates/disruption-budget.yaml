@@ -3,7 +3,7 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: {{ .Values.api.app }}
+  name: {{ quote .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   maxUnavailable: 1

@@ -1,12 +1,13 @@
 {{- include "pizza.api" . -}}
-{{- if .Values.namespace.create -}}
+{{- $live := lookup "v1" "Namespace" "" .Values.namespace.name -}}
+{{- if and .Values.namespace.create (or (not $live) (include "pizza.isOurs" (list . $live))) -}}
 apiVersion: v1
 kind: Namespace
 metadata:
   name: {{ .Values.namespace.name | quote }}
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-    {{- if or (include "pizza.usesHostPath" .) .Values.hostNetwork.enabled }}
+    {{- if include "pizza.needsPrivilege" . }}
     # No other level admits a hostPath or the host's network.
     pod-security.kubernetes.io/enforce: privileged
     {{- else }}

@@ -3,7 +3,7 @@
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
-  name: {{ .Values.api.name }}
+  name: {{ quote .Values.api.name }}
   labels:
     {{- include "pizza.label" . | nindent 4 }}
 # The highest that is not reserved for the system.

@@ -1,10 +1,21 @@
 {{- include "pizza.api" . -}}
+{{- $account := .Values.serviceAccount.name -}}
+{{- /* The servers also remove the APIService of a version that is no longer served. */ -}}
+{{- $apiServices := concat .Values.api.apiServices (.Values.api.unserved | default list) -}}
+{{- range include "pizza.registered" . | fromJsonArray }}{{ $apiServices = append $apiServices .metadata.name }}{{ end -}}
+{{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: server
+  name: {{ quote $account }}
   {{- include "pizza.metadata" . | nindent 2 }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}
 ---
+# It owns the APIServices, so that they go when it does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -42,18 +53,21 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get]
-  {{- with .Values.api.rules }}
-  {{- toYaml . | nindent 2 }}
-  {{- end }}
-  {{- if not (or .Values.certManager.enabled .Values.api.selfRegisters) }}
-  # To publish the caBundle.
+  # To register its versions once it is ready, and publish the caBundle.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get, list, watch]
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     resourceNames:
-      {{- range .Values.api.apiServices }}
-      - {{ . }}
-      {{- end }}
-    verbs: [get, list, watch, patch]
+      {{- $apiServices | uniq | sortAlpha | toYaml | nindent 6 }}
+    verbs: [create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [{{ print .Values.api.name ":server" | quote }}]
+    verbs: [get]
+  {{- with concat (.Values.api.rules | default list) .Values.extraRules }}
+  {{- toYaml . | nindent 2 }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -62,7 +76,7 @@ metadata:
   name: {{ .Values.api.name }}:server
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" (print .Values.api.name ":server")) }}
+{{ include "pizza.binding" (dict "root" . "account" $account "kind" "ClusterRole" "name" (print .Values.api.name ":server")) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -70,7 +84,7 @@ metadata:
   name: {{ .Values.api.name }}:auth-delegator
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "ClusterRole" "name" "system:auth-delegator") }}
+{{ include "pizza.binding" (dict "root" . "account" $account "kind" "ClusterRole" "name" "system:auth-delegator") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -82,6 +96,10 @@ rules:
     resources: [configmaps]
     resourceNames: [store]
     verbs: [get, list, watch, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [backup]
+    verbs: [get]
   {{- if not .Values.certManager.enabled }}
   - apiGroups: [""]
     resources: [secrets]
@@ -94,7 +112,7 @@ kind: RoleBinding
 metadata:
   name: server
   {{- include "pizza.metadata" . | nindent 2 }}
-{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "Role" "name" "server") }}
+{{ include "pizza.binding" (dict "root" . "account" $account "kind" "Role" "name" "server") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -103,4 +121,4 @@ metadata:
   namespace: kube-system
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.binding" (dict "root" . "account" "server" "kind" "Role" "name" "extension-apiserver-authentication-reader") }}
+{{ include "pizza.binding" (dict "root" . "account" $account "kind" "Role" "name" "extension-apiserver-authentication-reader") }}

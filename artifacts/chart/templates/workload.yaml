@@ -2,7 +2,7 @@
 apiVersion: apps/v1
 kind: {{ .Values.workload }}
 metadata:
-  name: {{ .Values.api.app }}
+  name: {{ quote .Values.api.app }}
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   selector:
@@ -22,20 +22,15 @@ spec:
   podManagementPolicy: Parallel
   updateStrategy:
     type: RollingUpdate
+  {{- $live := lookup "apps/v1" "StatefulSet" .Values.namespace.name .Values.api.app }}
+  # It cannot be changed, so it only names the claim, which is shipped beside it and can grow.
   volumeClaimTemplates:
     - apiVersion: v1
       kind: PersistentVolumeClaim
       metadata:
         name: data
       spec:
-        # Not ReadWriteOncePod: the backup job mounts it too.
-        accessModes: [ReadWriteOnce]
-        {{- with .Values.storage.level.storageClassName }}
-        storageClassName: {{ quote . }}
-        {{- end }}
-        resources:
-          requests:
-            storage: {{ .Values.storage.level.size | quote }}
+        {{- include "pizza.claimSpec" (list . (include "pizza.templateSize" $live)) | nindent 8 }}
   {{- end }}
   {{- if eq .Values.storage.type "postgres" }}
   # Lets the Service's proxies learn of a new pod before the next one stops.

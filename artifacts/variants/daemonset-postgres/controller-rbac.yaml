@@ -15,19 +15,37 @@ metadata:
   labels:
     app.kubernetes.io/name: pizza-apiserver
 rules:
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [orders, pizzas, toppings]
-    verbs: [get, list, watch]
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [orders/status, pizzas/status]
-    verbs: [update, patch]
-  # To finish a graceful deletion.
-  - apiGroups: [restaurant.programming-kubernetes.info]
-    resources: [orders]
-    verbs: [delete]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create, patch]
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - orders
+    - pizzas
+    - toppings
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - orders/status
+    - pizzas/status
+    verbs:
+    - update
+    - patch
+  - apiGroups:
+    - restaurant.programming-kubernetes.info
+    resources:
+    - orders
+    verbs:
+    - delete
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -42,7 +60,7 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: controller
+    name: "controller"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -75,4 +93,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     namespace: "pizza-apiserver"
-    name: controller
+    name: "controller"

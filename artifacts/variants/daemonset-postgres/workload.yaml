@@ -3,7 +3,7 @@
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
-  name: pizza-apiserver
+  name: "pizza-apiserver"
   namespace: "pizza-apiserver"
   labels:
     app.kubernetes.io/name: pizza-apiserver
@@ -22,21 +22,21 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: pizza-apiserver
         app.kubernetes.io/component: server
+        app.kubernetes.io/name: pizza-apiserver
     spec:
-      serviceAccountName: server
+      serviceAccountName: "server"
       priorityClassName: "pizza-apiserver"
       # The shutdown delay, a minute for the requests in flight, and time to flush the audit log and close the store.
       terminationGracePeriodSeconds: 90
       # A Service's variables could be taken for flags.
       enableServiceLinks: false
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
       tolerations:
@@ -75,7 +75,10 @@ spec:
             - --secure-port=10250
             - --serving-secret=pizza-apiserver/serving-certificate
             - --serving-service=pizza-apiserver/api
+            - --register-service=pizza-apiserver/api
+            - --register-owner=pizza-apiserver:server
             - --store-record=pizza-apiserver/store
+            - --backup-record=pizza-apiserver/backup
             - --storage-cache-size=256Mi
             - --shutdown-delay-duration=5s
           env:

@@ -3,7 +3,7 @@
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: pizza-apiserver
+  name: "pizza-apiserver"
   namespace: "pizza-apiserver"
   labels:
     app.kubernetes.io/name: pizza-apiserver

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - api-services.yaml
+  - backup.yaml
   - controller-rbac.yaml
   - controller.yaml
   - disruption-budget.yaml

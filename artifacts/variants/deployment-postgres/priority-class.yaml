@@ -3,7 +3,7 @@
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
-  name: pizza-apiserver
+  name: "pizza-apiserver"
   labels:
     app.kubernetes.io/name: pizza-apiserver
 # The highest that is not reserved for the system.

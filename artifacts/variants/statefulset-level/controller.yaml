@@ -22,19 +22,19 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: pizza-apiserver
         app.kubernetes.io/component: controller
+        app.kubernetes.io/name: pizza-apiserver
     spec:
       serviceAccountName: controller
       priorityClassName: "pizza-apiserver"
       # A Service's variables could be taken for flags.
       enableServiceLinks: false
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:
@@ -83,11 +83,12 @@ spec:
               containerPort: 8081
             - name: metrics
               containerPort: 8080
+          # Five minutes, for a node that starts many pods at once.
           startupProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 2
             timeoutSeconds: 2
-            failureThreshold: 30
+            failureThreshold: 150
           livenessProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 10

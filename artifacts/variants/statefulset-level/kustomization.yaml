@@ -2,7 +2,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - api-services.yaml
+  - backup.yaml
+  - claim.yaml
   - controller-rbac.yaml
   - controller.yaml
   - namespace.yaml

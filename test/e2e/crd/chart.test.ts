@@ -12,7 +12,6 @@ import { prepareRelease } from '../deployment/installed/release.js';
 import { complaintsOf } from '../deployment/installed/smoke.js';
 import { eventually, plane, programs, useControlPlane, usePrograms } from '../support/index.js';
 import { useScratchDirs } from '../support/scratch.js';
-import { scriptUnder } from '../package/tutorial.js';
 
 const CHART = inCheckout('artifacts/chart');
 const API_SERVICES = '/apis/apiregistration.k8s.io/v1/apiservices';
@@ -56,7 +55,9 @@ describe('the chart for CRDs', function () {
     const [yoyos, tops] = [crdOf('yoyos', 'chart.example.com'), crdOf('tops', 'other.example.com')];
     const list = JSON.stringify({ kind: 'List', items: [{ ...yoyos, status: { storedVersions: ['v1'] } }, tops] });
     const text = `# a comment\n---\nkind: Namespace\n--- # kites\n${dump(KITES).replaceAll('\n', '\r\n')}---\r\n${list}\n---\n`;
-    const copies = (await render('toys', ...given(text))).filter(({ kind, data }) => kind === 'ConfigMap' && data);
+    const copies = (await render('toys', ...given(text))).filter(
+      ({ metadata }) => metadata.labels['app.kubernetes.io/component'] === 'crd',
+    );
     expect(copies.map(({ data }) => JSON.parse(Object.values(data)[0]))).to.have.deep.members([KITES, yoyos, tops]);
   });
 
@@ -292,7 +293,7 @@ describe('the chart for CRDs', function () {
       const weighed = { ...MERGE_PATCH, body: { weight: 'light' } };
       expect(await plane.client.requestOk(`/apis/${LIVE}/v2/yoyos/red`, weighed)).to.include({ weight: 'light' });
 
-      const values = `'namespace.create=false,crds.names={globes.${NEW}}'`;
+      const values = `'workload=StatefulSet,crds.names={globes.${NEW}}'`;
       const byName = `--dry-run=server --set ${values} --show-only templates/crds/definitions.yaml`;
       const halves = loadAll(await release.run(`helm template toys artifacts/chart ${byName}`));
       expect(JSON.parse(halves.flatMap(({ data }) => Object.values(data)).join(''))).to.deep.equal(huge);
@@ -324,20 +325,33 @@ describe('the chart for CRDs', function () {
     it('passes a dry run on PostgreSQL, with backups and a conversion Secret', async () => {
       const values = `workload=Deployment,storage.type=postgres,backup.enabled=true,backup.claimName=b,crds.conversionSecrets={default/hook}`;
       for (const object of await render('toys', '--set', `${values},namespace.create=false`, ...given(dump(KITES)))) {
-        if (!['Service', 'ValidatingAdmissionPolicy'].includes(object.kind)) await tryObject(plane.client, object);
+        if (object.kind !== 'Service') await tryObject(plane.client, object);
       }
     });
 
-    it('leaves no APIService when it is uninstalled as the manual says, and doctor names any until then', async () => {
-      const steps = scriptUnder('docs/install.md', 'Uninstall a server of CRDs')
-        .replaceAll('RELEASE', 'toys')
-        .replaceAll('CRD...', YOYOS.metadata.name)
-        .split('\n');
-      await release.run(steps.slice(0, -1).join('\n'));
+    it("leaves no APIService when it is uninstalled, but keeps a group's for as long as a CRD would bring it back empty", async () => {
+      await applyCrd(crdOf('yoyos', LIVE, { versions: ['v1', 'v2'], fields: ['colour', 'weight'] }));
+      // The server looks each minute, and at any change to an APIService.
+      await plane.kubectlOk(['annotate', '--overwrite', 'apiservice', `v1.${NEW}`, 'touched=again']);
+      const ownersOf = async (name) => (await apiService(name)).metadata.ownerReferences.map(({ kind }) => kind);
       await eventually(async () =>
-        expect(await doctor({ fails: true })).to.include(`v1.${NEW} has outlived its server`),
+        expect(await ownersOf(`v1.${LIVE}`)).to.deep.equal(['ClusterRole', 'CustomResourceDefinition']),
       );
-      await release.run(steps.at(-1));
+      const collector = await plane.startControllerManager();
+      await release.run('helm uninstall toys --wait');
+      await eventually(async () => {
+        expect((await plane.client.request(`${API_SERVICES}/v1.${NEW}`)).status).to.equal(404);
+        expect(await ownersOf(`v1.${LIVE}`)).to.deep.equal(['CustomResourceDefinition']);
+        expect(await doctor({ fails: true })).to.include(`v1.${LIVE} has outlived its server`);
+      });
+      await plane.kubectlOk(['delete', 'crd', YOYOS.metadata.name]);
+      await eventually(async () =>
+        expect((await plane.client.request(`${API_SERVICES}/v1.${LIVE}`)).status).to.equal(404),
+      );
+      await eventually(async () =>
+        expect((await plane.client.request(`${API_SERVICES}/v2.${LIVE}`)).status).to.equal(404),
+      );
+      await collector.kill();
       const { items } = await plane.client.requestOk(API_SERVICES);
       expect(items.filter(({ spec }) => [NEW, LIVE].includes(spec.group))).to.deep.equal([]);
       await plane.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/configmaps/${YOYOS.metadata.name}`);

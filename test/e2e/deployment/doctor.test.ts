@@ -20,6 +20,8 @@ const WORKLOAD = '/apis/apps/v1/namespaces/patient/daemonsets/patient';
 const PODS = '/api/v1/namespaces/patient/pods';
 const SECRET = '/api/v1/namespaces/patient/secrets/serving-certificate';
 const RECORD = '/api/v1/namespaces/patient/configmaps/store';
+const BACKUPS = '/api/v1/namespaces/patient/configmaps/backup';
+const NOW = new Date().toISOString();
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 const RECORDED = 'the cluster records store s1 (level:/data on node one)';
 
@@ -179,7 +181,7 @@ describe('doctor', () => {
       this.timeout(0);
       const command = [process.execPath, '--import=tsx', inCheckout('test/e2e/deployment/doctor/main.ts')];
       server = await plane.startServer({ name: 'patient-process', scheme: { kinds: [Shelf] }, command });
-      for (const file of ['namespace', 'server-rbac', 'serving-certificate', 'store-record', 'workload']) {
+      for (const file of ['namespace', 'backup', 'server-rbac', 'serving-certificate', 'store-record', 'workload']) {
         const text = readFileSync(inCheckout(`artifacts/deployment/${file}.yaml`), 'utf8')
           .replaceAll('pizza-apiserver', 'patient')
           .replaceAll('PIZZA_APISERVER', 'PATIENT')
@@ -188,6 +190,7 @@ describe('doctor', () => {
       }
       await patch(SECRET, { data: { 'tls.crt': await certificate(-1, 30) } });
       await patch(RECORD, { data: { id: 's1', storage: 'level:/data', node: 'one' } });
+      await patch(BACKUPS, { data: { archive: 's3://b/', sharesDisk: 'false', newest: 'last', newestTakenAt: NOW } });
       await createReadyPod();
       await untilHealthy();
     });
@@ -207,14 +210,15 @@ describe('doctor', () => {
         'ok      list: 1 list answered through the aggregator',
         'ok      namespaces: every object is in a namespace that the cluster has',
         'ok      policies: the server can evaluate every policy and webhook condition that is about this API',
+        `ok      backups: the newest is last, of ${NOW}, in s3://b/`,
         '',
       ]);
     });
 
     it('passes no check that its caller may not make', async () => {
       const { output, failure } = await doctor([], (await plane.users.withCertificate('visitor')).kubeconfig);
-      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(9);
-      expect(failure).to.equal('0 faults found, and 9 checks not made');
+      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(10);
+      expect(failure).to.equal('0 faults found, and 10 checks not made');
     });
 
     it('says when the workload is not in the namespace that it was given', async () => {
@@ -279,12 +283,12 @@ describe('doctor', () => {
     it('asks an unready server whether it has the recorded store', async () => {
       await replacePod('one', container({ running: {} }));
       const kubeconfig = join(scratchDir(), 'kubeconfig');
-      const probe = { path: `${PODS}/https%3Afirst%3A10250/proxy/readyz/store-identity`, kubeconfig };
+      const probe = { path: `${PODS}/https%3Afirst%3A10250/proxy/readyz`, kubeconfig };
       const outputIf = (answer) =>
         withPodAnswering({ ...probe, ...answer }, async () => (await doctor([], kubeconfig)).output);
-      expect(await outputIf({ status: 500, body: '[-]store-identity failed: reason withheld\n' })).to.contain(
-        `FAULT   store: ${RECORDED}, but first says that it has another`,
-      );
+      expect(
+        await outputIf({ status: 500, body: '[-]store-identity failed: reason withheld\nreadyz check failed\n' }),
+      ).to.contain(`FAULT   store: ${RECORDED}, but first says that it has another`);
       expect(await outputIf({ status: 200, body: 'ok' })).to.contain(`ok      store: ${RECORDED}`);
       expect(await outputIf({ status: 503, body: 'no route' })).to.contain('UNKNOWN store: not checked');
     });
@@ -296,6 +300,12 @@ describe('doctor', () => {
     };
     const SERVING = 'certificate: the Secret patient/serving-certificate';
     const faults = {
+      'backups: the last backup failed: the disk is full': () =>
+        change(BACKUPS, ({ data }) => (data.failure = 'the disk is full')),
+      'backups: backups are stale: the newest is last': () =>
+        change(BACKUPS, ({ data }) => (data.newestTakenAt = inDays(-2).toISOString())),
+      'pods: daemonset/patient is stopped for maintenance': () =>
+        changeContainer((_, pod) => (pod.nodeSelector['apiserver/stopped'] = 'for-maintenance')),
       'store: the ConfigMap patient/store is missing': () => change(RECORD),
       'store: the ConfigMap patient/store records no store': () => change(RECORD, (record) => delete record.data),
       'store: daemonset/patient has no --store-record': () =>
@@ -326,7 +336,7 @@ describe('doctor', () => {
         change(`${RBAC}/clusterrolebindings/patient:auth-delegator`),
       'rbac: the ServiceAccount patient:server may not get configmaps kube-system/extension-apiserver': () =>
         change(`${RBAC}/namespaces/kube-system/rolebindings/patient:authentication-reader`),
-      'rbac: the ServiceAccount patient:server may not get, list, watch, patch apiservices': () =>
+      'rbac: the ServiceAccount patient:server may not get, list, watch apiservices': () =>
         change(`${RBAC}/clusterrolebindings/patient:server`),
     };
     for (const [fault, cause] of Object.entries(faults)) {
@@ -335,6 +345,17 @@ describe('doctor', () => {
         await cureFor(fault);
       });
     }
+
+    it("warns of backups on the store's disk, and passes", async () => {
+      await change(BACKUPS, ({ data }) => (data.sharesDisk = 'true'));
+      expect(await untilHealthy()).to.contain("WARNING backups: backups share the store's disk");
+    });
+
+    it('passes a server that runs outside the cluster, as that of npm start does', async () => {
+      const { output, failure } = await doctor(['-n', 'patient-process']);
+      expect(failure, output).to.equal(undefined);
+      expect(output.match(/(?<=^ok +)[\w-]+/gm)).to.deep.equal(['tls-verify', 'apiservices', 'list', 'namespaces']);
+    });
 
     it('names insecureSkipTLSVerify', async () => {
       await change(API_SERVICE, ({ spec }) => Object.assign(spec, { caBundle: null, insecureSkipTLSVerify: true }));

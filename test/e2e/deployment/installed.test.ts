@@ -1,12 +1,14 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
+import { dump } from 'js-yaml';
 import { inCheckout } from '../../../hack/checkout.js';
 import { base64 } from '../../../src/apiserver/cluster/kubeconfig-text.js';
-import { Child } from '../../../src/testing/programs/child.js';
-import { postgres, usePostgres } from '../../support/postgres.js';
+import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
 import { deny, startWebhookServer } from '../../support/webhook-server.js';
-import { scriptUnder } from '../package/tutorial.js';
 import { Authority, eventually, programs, usePrograms } from '../support/index.js';
-import { GROUP, order, ordersIn, pizza, pizzasIn, TOPPINGS } from '../support/restaurant.js';
+import { GROUP, order, ordersIn, pizza, pizzasIn, topping, TOPPINGS } from '../support/restaurant.js';
+import { useScratchDirs } from '../support/scratch.js';
 import { useMountNamespaces } from './installed/container.js';
 import { API_SERVICES, Installation } from './installed/installation.js';
 import { cluster, useOwnCluster } from './installed/own-cluster.js';
@@ -31,26 +33,24 @@ const untilOrderIs = (type, name) =>
     const { conditions = [] } = (await cluster.client.requestOk(`${ORDERS}/${name}`)).status;
     expect(conditions.find((each) => each.type === type)).to.include({ status: 'True' });
   }, BAKING);
+const registered = () =>
+  cluster.plane.kubectlOk(['get', 'apiservice', '-o=name', '-l', `app.kubernetes.io/name=${NAMESPACE}`]);
 const leader = async () => (await cluster.client.requestOk(LEASE)).spec.holderIdentity;
 
 const PIZZA_RULES = [{ apiGroups: [GROUP], apiVersions: ['v1beta1'], operations: ['CREATE'], resources: ['pizzas'] }];
 const only = (namespace) => ({ matchLabels: { 'kubernetes.io/metadata.name': namespace } });
 
-/** The arguments of each kubectl command that the manual gives. */
-function uninstallCommands() {
-  const lines = scriptUnder('docs/install.md', 'Uninstall').replaceAll('\\\n', '').split('\n');
-  return lines.map((line) => line.split(/ +/).slice(1));
-}
-
 describe('the default install, with no permission but its own', function () {
   this.timeout(300_000);
   useMountNamespaces();
-  usePrograms(programs.kubeControllerManager);
+  const paths = usePrograms(programs.kubeControllerManager, programs.helm);
+  const scratch = useScratchDirs();
   useOwnCluster();
-  let installation, webhooks, controllerManager;
+  let installation, webhooks, controllerManager, registeredBeforePod;
 
   before('apply it, and run its pods', async () => {
     installation = await Installation.apply(cluster, DEFAULT);
+    registeredBeforePod = await registered();
     await installation.startPod();
     // kube-controller-manager looks for new kinds every 30 s, so it starts once they are served.
     [controllerManager] = await Promise.all([cluster.plane.startControllerManager(), installation.startController()]);
@@ -65,6 +65,8 @@ describe('the default install, with no permission but its own', function () {
     await installation?.remove();
   });
 
+  it('has no APIService before a server is ready', () => expect(registeredBeforePod).to.equal(''));
+
   it("publishes its Secret's CA in every APIService, and none skips verification", async () => {
     const { data } = await cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/secrets/serving-certificate`);
     const { items } = JSON.parse(await cluster.kubectl(['get', 'apiservice', ...API_SERVICES, '-o=json']));
@@ -76,6 +78,14 @@ describe('the default install, with no permission but its own', function () {
   });
 
   it('serves the examples', () => applyAndGetExamples(cluster));
+
+  it("shows the menu to a namespace's editor, and prefers the newer version", async () => {
+    const { kubeconfig } = await cluster.plane.users.withCertificate('cook');
+    await cluster.kubectl(['create', 'rolebinding', 'cook', '--user=cook', '--clusterrole=pizza-apiserver:view']);
+    const shown = await eventually(() => cluster.plane.kubectlOk(['get', 'restaurant', '-o=name'], { kubeconfig }));
+    expect(shown).to.include(`topping.${GROUP}/salami`).and.include(`pizza.${GROUP}/margherita`);
+    expect((await cluster.client.requestOk(`/apis/${GROUP}`)).preferredVersion.version).to.equal('v1beta1');
+  });
 
   // They bake while the next tests run.
   it('has the controller start the example order, and one that is then cancelled', async () => {
@@ -112,6 +122,25 @@ describe('the default install, with no permission but its own', function () {
     await kubectl(['delete', 'pizza', 'lunch']);
     await eventually(() => expect(watch.stdout).to.equal('ADDED 1\nMODIFIED 2\nDELETED 2\n'));
     await watch.stop();
+  });
+
+  it('lets one chart hold a pizza and its topping, as the manual says', async () => {
+    const chart = scratch();
+    const helm = (...args) =>
+      runOrThrow([paths.helm, ...args, '-n', 'watched'], {
+        env: { ...process.env, KUBECONFIG: cluster.plane.admin.kubeconfig, KUBECACHEDIR: chart },
+      });
+    const caper = {
+      ...topping('caper', 1),
+      metadata: { name: 'caper', annotations: { 'helm.sh/hook': 'pre-install,pre-upgrade' } },
+    };
+    mkdirSync(join(chart, 'menu/templates'), { recursive: true });
+    writeFileSync(join(chart, 'menu/Chart.yaml'), dump({ apiVersion: 'v2', name: 'menu', version: '1.0.0' }));
+    for (const object of [caper, pizza('sour', { caper: 1 })])
+      writeFileSync(join(chart, `menu/templates/${object.kind}.yaml`), dump(object));
+    await helm('install', 'menu', join(chart, 'menu'));
+    expect((await cluster.client.requestOk(`${pizzasIn('watched')}/sour`)).status.cost).to.equal(1);
+    await helm('uninstall', 'menu');
   });
 
   it('calls a webhook behind a Service', async () => {
@@ -185,6 +214,7 @@ describe('the default install, with no permission but its own', function () {
       'namespaces',
       'policies',
     ]);
+    expect(stdout).to.match(/^WARNING backups: the first backup is not due yet/m);
   });
 
   it('lets a deleted namespace go, and its pizzas with it', async () => {
@@ -215,9 +245,12 @@ describe('the default install, with no permission but its own', function () {
     const before = await everyPizza();
     expect(before).to.have.length(6);
 
-    for (const args of uninstallCommands()) await cluster.kubectl(args);
+    // The server has gone before its roles do, so it cannot clean up after itself.
     expect(await installation.stopPod(installation.pods[0])).to.equal(0);
     await installation.close();
+    await cluster.kubectl(['delete', 'clusterrole', 'pizza-apiserver:server']);
+    await eventually(async () => expect(await registered()).to.equal(''));
+    await cluster.kubectl(['-n', NAMESPACE, 'delete', 'service', 'api']);
     // With an APIService left behind, this would wait for ever.
     await cluster.kubectl(['delete', 'namespace', 'policed']);
     expect((await cluster.client.request(`/apis/${GROUP}`)).status).to.equal(404);
@@ -226,24 +259,13 @@ describe('the default install, with no permission but its own', function () {
     await installation.startPod();
     expect(await everyPizza()).to.deep.equal(before);
   });
-});
 
-// The rolling restart installs the one that is missing here.
-describe('the other variants', function () {
-  this.timeout(300_000);
-  useMountNamespaces();
-  useOwnCluster();
-  usePostgres();
-  let installation;
-  afterEach(() => installation?.remove());
-
-  for (const variant of ['statefulset-level', 'daemonset-postgres']) {
-    it(`${variant} applies in one pass, turns ready and serves the examples`, async () => {
-      installation = await Installation.apply(cluster, `artifacts/variants/${variant}`);
-      if (variant.endsWith('postgres')) await installation.useDatabase(await postgres.createDatabase());
-      const pod = await installation.startPod();
-      await applyAndGetExamples(cluster);
-      expect(complaintsOf(pod)).to.deep.equal([]);
-    });
-  }
+  it('lets its own namespace go when only that is deleted', async () => {
+    const { pods } = installation;
+    installation.pods = [];
+    await cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}`, { method: 'DELETE' });
+    await eventually(async () => expect(await registered()).to.equal(''));
+    await pods[0].stop(0);
+    await cluster.kubectl(['delete', 'namespace', NAMESPACE, '--ignore-not-found']);
+  });
 });

@@ -1,25 +1,19 @@
-import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { expect } from 'chai';
-import { loadAll } from 'js-yaml';
+import { dump, loadAll } from 'js-yaml';
 import { inCheckout } from '../../../hack/checkout.js';
+import { connectToCluster } from '../../../src/apiserver/cluster/connect.js';
+import { place } from '../../../src/apiserver/commands/job/place.js';
 import { scheme } from '../../../src/restaurant/apis/generated/index.js';
 import { servedVersions } from '../../../src/testing/control-plane/api-services.js';
-import { apply } from '../../../src/testing/control-plane/apply.js';
 import { Child, runOrThrow } from '../../../src/testing/programs/child.js';
-import { postgres, usePostgres } from '../../support/postgres.js';
-import {
-  eventually,
-  freshNamespace,
-  plane as sharedPlane,
-  programs,
-  server,
-  useCluster,
-  usePrograms,
-} from '../support/index.js';
+import { eventually, programs, usePrograms } from '../support/index.js';
 import { GROUP } from '../support/restaurant.js';
 import { useScratchDirs } from '../support/scratch.js';
 import { tryObject } from './dry-run.js';
+import { NODE } from './installed/installation.js';
 import { cluster, useOwnCluster } from './installed/own-cluster.js';
 import { removeInstalled } from './installed/removal.js';
 
@@ -27,13 +21,18 @@ const NAME = 'pizza-apiserver';
 const CONTROLLER = 'pizza-apiserver-controller';
 const CHART = inCheckout('artifacts/chart');
 const BACKUP = 'backup.enabled=true,backup.claimName=backups';
-const OLD_BACKUP = inCheckout('test/fixtures/formats/v1/store.backup');
-const KEYS = `--encryption-provider-config=${inCheckout('test/fixtures/encryption.yaml')}`;
 const DEPLOYMENT = 'workload=Deployment,storage.type=postgres';
 const EVERY_OPTION = [
   BACKUP,
   'certManager.enabled=true,monitoring.enabled=true,monitoring.labels.release=prometheus',
   'image.repository=mine,image.tag=v2,image.pullSecrets={login},nodeSelector.oven=hot,tolerations[0].operator=Exists',
+  `image.digest=sha256:${'0'.repeat(64)},podAnnotations.note=a,podLabels.team=b,podSecurityContext.runAsUser=1000730000`,
+  'serviceAccount.annotations.role=c,networkPolicy.enabled=true,networkPolicy.from[0].ipBlock.cidr=10.0.0.0/8',
+  'affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[0].key=oven',
+  'affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchExpressions[0].operator=Exists',
+  'topologySpreadConstraints[0].topologyKey=zone,topologySpreadConstraints[0].maxSkew=1,topologySpreadConstraints[0].whenUnsatisfiable=ScheduleAnyway',
+  'sidecars[0].name=side,sidecars[0].image=side,sidecars[0].securityContext.allowPrivilegeEscalation=false,sidecars[0].securityContext.capabilities.drop={ALL}',
+  'encryption.secretName=secret,tracing.endpoint=collector:4317,backup.url=s3://bucket/a',
   'controller.replicas=2,controller.extraArgs={--bake-time=1m}',
   'extraArgs={--v=2},extraEnv[0].name=TZ,extraEnv[0].value=UTC,extraVolumes[0].name=keys',
   'extraVolumes[0].secret.secretName=keys,extraVolumeMounts[0].name=keys,extraVolumeMounts[0].mountPath=/etc/keys',
@@ -70,7 +69,7 @@ describe('the manifests', function () {
   const paths = usePrograms(programs.helm);
   const scratch = useScratchDirs();
   const template = (values) => [paths.helm, 'template', NAME, CHART, '--set', values];
-  const render = async (values) => loadAll(await runOrThrow(template(values), {}));
+  const render = async (values) => loadAll(await runOrThrow(template(values), {})).filter(Boolean);
 
   it('pass helm lint', async () => {
     const lint = [paths.helm, 'lint', '--strict', CHART, '--set', EVERY_OPTION];
@@ -96,7 +95,7 @@ describe('the manifests', function () {
     ['replicas of a DaemonSet', 'storage.type=postgres,replicas=2', '/replicas'],
     ['a Deployment on level', 'workload=Deployment', '/storage/type'],
     ['a StatefulSet on PostgreSQL', 'workload=StatefulSet,storage.type=postgres', '/storage/type'],
-    ['backups with nowhere to go', 'backup.enabled=true', '/backup/claimName'],
+    ['backups to what is no bucket', 'backup.url=https://example.com', '/backup/url'],
     ["the kubelet's port on the host", 'hostNetwork.enabled=true,hostNetwork.port=10250', '/hostNetwork/port'],
     ['a port that needs root', 'port=443', '/port'],
     ["handing one of the host's top folders to the server", 'storage.level.hostPath=/var', '/storage/level/hostPath'],
@@ -110,13 +109,45 @@ describe('the manifests', function () {
     });
   }
 
-  it('register each version that the server has, and never skip TLS verification', async () => {
-    const service = { namespace: NAME, name: 'api', port: 443 };
-    expect(ofKind(await render(DEPLOYMENT), 'APIService').map(({ spec }) => spec)).to.have.deep.members(
-      servedVersions(scheme).map(({ group, version, priority }) => {
-        return { group, version, versionPriority: priority, groupPriorityMinimum: 1000, service };
-      }),
-    );
+  it('let the server register each version that it has, and hold no APIService', async () => {
+    const objects = await render(DEPLOYMENT);
+    const names = servedVersions(scheme).map(({ group, version }) => `${version}.${group}`);
+    const { rules } = named(ofKind(objects, 'ClusterRole'), `${NAME}:server`)[0];
+    expect(rules.find(({ verbs }) => verbs.includes('create')).resourceNames).to.have.members(names);
+    expect(ofKind(objects, 'APIService')).to.deep.equal([]);
+  });
+
+  it('put the usual values where they belong', async () => {
+    const objects = await render(`${EVERY_OPTION},serviceAccount.name=mine,serviceAccount.create=false`);
+    const pods = [...podsOf(objects), workloadOf(objects, 'placement').spec.template];
+    for (const { metadata, spec } of pods) {
+      expect([metadata.labels.team, metadata.annotations.note, spec.securityContext.runAsUser]).to.deep.equal([
+        'b',
+        'a',
+        1000730000,
+      ]);
+      expect(spec.containers[0].image).to.equal(`mine@sha256:${'0'.repeat(64)}`);
+    }
+    const [{ spec }] = pods;
+    expect(spec)
+      .to.include({ serviceAccountName: 'mine' })
+      .and.to.include.keys('affinity', 'topologySpreadConstraints');
+    expect(spec.nodeSelector).to.deep.equal({ oven: 'hot', 'pizza-apiserver/store': 'true' });
+    expect(spec.containers.map(({ name }) => name)).to.deep.equal(['server', 'side']);
+    expect(spec.initContainers[0].args).to.include('1000730000');
+    expect(objects.flatMap(({ subjects = [] }) => subjects.map(({ name }) => name)))
+      .to.include('mine')
+      .and.not.include('server');
+    expect(named(ofKind(objects, 'ServiceAccount'), 'mine')).to.deep.equal([]);
+  });
+
+  it('name no ID and no token file on OpenShift, and refuse a hostPath there', async () => {
+    const onOpenShift = (values) => [...template(values), '--api-versions=security.openshift.io/v1'];
+    const text = await runOrThrow(onOpenShift('workload=StatefulSet,monitoring.enabled=true'), {});
+    expect(text)
+      .to.include('runAsNonRoot')
+      .and.not.to.match(/65532|bearerTokenFile/);
+    expect((await new Child(onOpenShift('workload=DaemonSet')).ended).stderr).to.include('--set workload=StatefulSet');
   });
 
   it('let viewers read, and editors and admins write orders and pizzas too', async () => {
@@ -131,7 +162,7 @@ describe('the manifests', function () {
       ['get', 'list', 'watch'],
     );
     const write = rule(['orders', 'pizzas'], ['create', 'update', 'patch', 'delete', 'deletecollection']);
-    const edit = [read, write, rule(['pizzaquotes'], ['create'])];
+    const edit = [write, rule(['pizzaquotes'], ['create']), read];
     expect(['view', 'edit', 'admin'].map(rulesOf)).to.deep.equal([[read], edit, edit]);
   });
 
@@ -183,101 +214,6 @@ describe('the manifests', function () {
     const [{ env, resources }] = podsOf(await render('resources.memoryLimitMiB=4096'))[0].spec.containers;
     expect(resources.limits).to.deep.equal({ memory: '4096Mi' });
     expect(env).to.deep.include({ name: 'NODE_OPTIONS', value: '--max-old-space-size=2048' });
-  });
-
-  describe('beside a running server', () => {
-    useCluster();
-    usePostgres();
-    const main = (args, env = {}) =>
-      runOrThrow([process.execPath, inCheckout('dist/main.js'), ...args], { env: { ...process.env, ...env } });
-
-    let namespace, jobAccount, own;
-    const renderJob = (values) => render(`${BACKUP},namespace.name=${namespace},${values}`);
-
-    /** A server that records its store in a new namespace, where the job has the rights that the chart gives it. */
-    async function serveRecorded(storage) {
-      namespace = await freshNamespace();
-      jobAccount = await sharedPlane.users.serviceAccount(namespace, 'backup');
-      const objects = await renderJob(DEPLOYMENT);
-      const rights = named(objects, 'backup').filter(({ kind }) => kind.startsWith('Role'));
-      for (const object of [...rights, ...named(ofKind(objects, 'ConfigMap'), 'store')]) {
-        await apply(sharedPlane.client, object);
-      }
-      await startOwn(storage);
-      await eventually(async () => expect(await recordOf()).to.have.property('id'));
-    }
-    const recordOf = async () =>
-      (await sharedPlane.client.requestOk(`/api/v1/namespaces/${namespace}/configmaps/store`, { as: jobAccount })).data;
-
-    async function startOwn(storage) {
-      const args = [`--storage=${storage}`, `--store-record=${namespace}/store`, `--cert-dir=${scratch()}`];
-      args.push('--bind-address=127.0.0.1', '--secure-port=0', `--kubeconfig=${sharedPlane.admin.kubeconfig}`);
-      args.push(KEYS);
-      own = new Child([process.execPath, inCheckout('dist/main.js'), 'serve', ...args]);
-      await eventually(() => expect(own.stderr).to.include('"serving"'));
-    }
-    afterEach(() => own?.stop('SIGKILL'));
-
-    /** Runs the job's containers in turn. `places` maps the pod's paths, and `url` is the Secret's. */
-    async function runBackupJob(values, places, url?) {
-      const { initContainers, containers } = backupPodOf(await renderJob(values)).spec;
-      const podName = 'backup-3-ccccc';
-      const local = (text) =>
-        Object.entries({ ...places, '$(POD_NAME)': podName }).reduce((all, [from, to]) => all.replace(from, to), text);
-      for (const { args, env = [] } of [...initContainers, ...containers]) {
-        const variables = env.map(({ name, value, valueFrom }) => [
-          name,
-          valueFrom?.secretKeyRef ? url : local(value ?? podName),
-        ]);
-        const asAccount = { PIZZA_APISERVER_KUBECONFIG: jobAccount.kubeconfig };
-        await main(args.map(local), { ...Object.fromEntries(variables), ...asAccount });
-      }
-      return join(places['/backups'], `${podName}.backup`);
-    }
-
-    it('alert only on metrics that it has', async () => {
-      const [{ spec }] = ofKind(await render('monitoring.enabled=true'), 'PrometheusRule');
-      const used = spec.groups.flatMap(({ rules }) => rules.flatMap(({ expr }) => expr.match(/\w+(?={)/g)));
-      const served = (await server.client.request('/metrics')).text.match(/(?<=^# TYPE )\w+/gm);
-      // Prometheus makes `up` itself.
-      expect(used.filter((name) => !served.includes(name))).to.deep.equal(['up']);
-      expect(used).to.include('apiserver_serving_certificate_expiration_timestamp_seconds');
-    });
-
-    it('back up the level store that it has locked, and keep only the newest backups', async () => {
-      const backups = scratch();
-      ['notes.txt', 'backup-1-aaaaa.backup', 'backup-2-bbbbb.backup'].forEach((name, seconds) => {
-        cpSync(OLD_BACKUP, join(backups, name));
-        utimesSync(join(backups, name), seconds, seconds);
-      });
-      const store = scratch();
-      await serveRecorded(`level:${store}`);
-      const places = { '/backups': backups, '/var/lib/pizza-apiserver/store': store };
-      await main(['store', 'verify', await runBackupJob('backup.keep=2', places)]);
-      expect(readdirSync(backups)).to.have.members(['notes.txt', 'backup-2-bbbbb.backup', 'backup-3-ccccc.backup']);
-    });
-
-    it("back up PostgreSQL with the Secret's URL and password, and touch no backup once it is lost", async () => {
-      const [backups, secret, database] = [scratch(), scratch(), await postgres.createDatabase()];
-      await main(['store', 'restore', OLD_BACKUP, '--yes', `--storage=${database}`]);
-      await serveRecorded(database);
-      expect(await recordOf()).to.include({ holdsObjects: 'true' });
-      writeFileSync(join(secret, 'password'), postgres.password);
-      const url = Object.assign(new URL(database), { password: '' }).href;
-      const runJob = () =>
-        runBackupJob(`${DEPLOYMENT},backup.keep=1`, { '/backups': backups, '/etc/database': secret }, url);
-      const good = join(backups, 'backup-1-aaaaa.backup');
-      renameSync(await runJob(), good);
-
-      await own.stop();
-      const name = new URL(database).pathname.slice(1);
-      await postgres.query(`DROP DATABASE "${name}" WITH (FORCE)`);
-      await postgres.query(`CREATE DATABASE "${name}" OWNER ${new URL(database).username}`);
-      await startOwn(database);
-      expect(await runJob().catch(({ message }) => message)).to.include('is another store, or one that was emptied');
-      expect(readdirSync(backups)).to.deep.equal(['backup-1-aaaaa.backup']);
-      expect(await main(['store', 'verify', good, KEYS])).to.include('is sound: 3 objects');
-    });
   });
 
   describe('on a control plane', () => {
@@ -339,7 +275,7 @@ describe('the manifests', function () {
     const FILLED_BY_SERVERS = {
       [`${NAMESPACE}/secrets/serving-certificate`]: { data: { 'ca.crt': btoa('bundle') } },
       [`${NAMESPACE}/configmaps/store`]: { data: { id: 'recorded' } },
-      [`/apis/apiregistration.k8s.io/v1/apiservices/v1beta1.${GROUP}`]: { spec: { caBundle: btoa('bundle') } },
+      [`${NAMESPACE}/configmaps/backup`]: { data: { newest: 'last' } },
     };
 
     async function expectKeptBy(reapply) {
@@ -347,16 +283,69 @@ describe('the manifests', function () {
       const filled = Object.entries(FILLED_BY_SERVERS);
       for (const [path, body] of filled) await plane.client.requestOk(path, { method: 'PATCH', headers, body });
       await reapply();
-      const [secret, record, apiService] = await Promise.all(filled.map(([path]) => plane.client.requestOk(path)));
-      expect([secret.data, record.data, apiService.spec.caBundle]).to.deep.equal([
+      const [secret, record, backups] = await Promise.all(filled.map(([path]) => plane.client.requestOk(path)));
+      expect([secret.data, record.data, backups.data.newest]).to.deep.equal([
         { 'ca.crt': btoa('bundle') },
         { id: 'recorded' },
-        btoa('bundle'),
+        'last',
       ]);
     }
 
+    it('are refused by Helm, with the cure and no change, where the DaemonSet has no control-plane node', async () => {
+      const setRole = (role) => kubectl(['label', 'node', NODE, `node-role.kubernetes.io/control-plane${role}`]);
+      await setRole('-');
+      const failure = await helm('install', NAME, CHART)
+        .catch(String)
+        .finally(() => setRole('='));
+      expect(failure).to.include('no control-plane node').and.include('--set workload=StatefulSet');
+      expect((await plane.client.request(NAMESPACE)).status).to.equal(404);
+      expect(await helm('list', '--short')).to.equal('');
+    });
+
+    it('go into a namespace that is there already, and let its claim grow', async () => {
+      const values = ['--set', 'namespace.name=restricted'];
+      expect(await helm('install', 'own', CHART, ...values).catch(String)).to.include('admits only restricted pods');
+
+      await kubectl(['create', 'namespace', 'ready']);
+      const sized = (size) => [
+        '--set',
+        `namespace.name=ready,workload=StatefulSet,storage.level.storageClassName=grows,storage.level.size=${size}`,
+      ];
+      const body = { metadata: { name: 'grows' }, provisioner: 'example.com/none', allowVolumeExpansion: true };
+      await plane.client.requestOk('/apis/storage.k8s.io/v1/storageclasses', { body });
+      await helm('install', 'own', CHART, ...sized('3Gi'));
+      const claim = ['-n', 'ready', 'pvc', `data-${NAME}-0`];
+      await kubectl(['patch', ...claim, '--subresource=status', '-p', '{"status":{"phase":"Bound"}}']);
+      await helm('upgrade', 'own', CHART, ...sized('10Gi'));
+      await helm('uninstall', 'own');
+      expect(await kubectl(['get', ...claim, '-o=jsonpath={.spec.resources.requests.storage}'])).to.equal('10Gi');
+    });
+
+    it('keep the APIServices that an earlier release of the chart held', async () => {
+      const earlier = scratch();
+      const metadata = { name: `v1beta1.${GROUP}`, labels: { 'app.kubernetes.io/name': NAME } };
+      const spec = {
+        group: GROUP,
+        version: 'v1beta1',
+        groupPriorityMinimum: 1000,
+        versionPriority: 20,
+        service: { namespace: NAME, name: 'api', port: 443 },
+      };
+      mkdirSync(join(earlier, 'templates'));
+      writeFileSync(join(earlier, 'Chart.yaml'), dump({ apiVersion: 'v2', name: NAME, version: '0.1.0' }));
+      writeFileSync(
+        join(earlier, 'templates/api.yaml'),
+        dump({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata, spec }),
+      );
+      const uid = () => kubectl(['get', 'apiservice', metadata.name, '-o=jsonpath={.metadata.uid}']);
+      await helm('install', NAME, earlier);
+      const before = await uid();
+      for (let upgrades = 0; upgrades < 2; upgrades++) await helm('upgrade', NAME, CHART);
+      expect(await uid()).to.equal(before);
+      await kubectl(['delete', 'apiservice', metadata.name]);
+    });
+
     it('keep what the servers filled in through a Helm upgrade, and the record through an uninstall', async () => {
-      await helm('install', NAME, CHART);
       await expectKeptBy(() => helm('upgrade', NAME, CHART, '--set', 'storage.type=postgres'));
       await helm('uninstall', NAME);
       expect((await plane.client.requestOk(NAMESPACE)).status.phase).to.equal('Active');
@@ -393,6 +382,50 @@ describe('the manifests', function () {
           [false, 'patch', 'apiservices', 'v1.apps', 'apiregistration.k8s.io'],
         ];
         for (const [allowed, ...request] of cases) expect(await may(request), request.join(' ')).to.equal(allowed);
+      });
+
+      it('label one node on any layout, follow the store, and can change nothing else of a node', async () => {
+        const { kubeconfig } = await plane.users.serviceAccount(NAME, 'placement');
+        const label = `${NAME}/store`;
+        async function placed() {
+          const flags = {
+            storeRecord: { namespace: NAME, name: 'store' },
+            label,
+            nodeName: 'worker',
+            preferControlPlane: true,
+          };
+          const client = await connectToCluster(kubeconfig);
+          await place(client, flags, { stdout: new PassThrough() }).finally(() => client.close());
+          return kubectl(['get', 'nodes', '-l', label, '-o=jsonpath={..metadata.name}']);
+        }
+        const record = (node) =>
+          kubectl(['-n', NAME, 'patch', 'configmap', 'store', '-p', JSON.stringify({ data: { node } })]);
+        const labels = { 'node-role.kubernetes.io/control-plane': 'true' };
+        const status = { conditions: [{ type: 'Ready', status: 'True' }] };
+        for (const metadata of [{ name: 'worker' }, { name: 'a-down', labels }, { name: 'b-up', labels }]) {
+          await plane.client.requestOk('/api/v1/nodes', {
+            body: { metadata, status: metadata.name === 'a-down' ? {} : status },
+          });
+        }
+        await kubectl(['taint', 'node', 'b-up', 'node.kubernetes.io/not-ready-']);
+
+        expect(await placed()).to.equal('b-up');
+        await record('a-down');
+        expect(await placed()).to.equal('a-down');
+        await kubectl(['delete', 'node', 'a-down', 'b-up']);
+        expect(await placed()).to.equal('worker');
+        for (const change of [
+          ['label', 'oven=hot'],
+          ['annotate', 'a=b'],
+          ['taint', 'a=b:NoSchedule'],
+        ]) {
+          const attempt = () =>
+            plane.kubectl([change[0], 'node', 'worker', change[1], '--dry-run=server'], { kubeconfig });
+          await eventually(async () =>
+            expect((await attempt()).stderr).to.include(`may change only the label ${label}`),
+          );
+        }
+        await kubectl(['delete', 'node', 'worker']);
       });
 
       it('let kubectl move them from one node to many', () =>

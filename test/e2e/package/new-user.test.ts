@@ -8,6 +8,8 @@ import { familyOf, stillRunning } from '../support/processes.js';
 import { SOURCES } from './sources.js';
 import { openTerminal } from './terminal.js';
 import { followPage } from './tutorial.js';
+import { programs as catalog } from '../support/index.js';
+import { usePrograms } from '../support/programs.js';
 
 const MAX_HAND_WRITTEN_LINES = 120;
 
@@ -15,6 +17,7 @@ const MAX_HAND_WRITTEN_LINES = 120;
 describe('a new user', function () {
   this.timeout(420_000);
   useControlPlane();
+  const paths = usePrograms(catalog.helm);
   let dir, terminal;
   const programs = {};
   const read = (path) => fs.readFileSync(join(dir, path), 'utf8');
@@ -45,10 +48,10 @@ describe('a new user', function () {
 
   before(async () => {
     dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'new-user-')));
-    const paths = process.env.PATH.split(delimiter).filter((path) => !path.startsWith(inCheckout()));
+    const inherited = process.env.PATH.split(delimiter).filter((path) => !path.startsWith(inCheckout()));
     terminal = openTerminal(dir, {
       LIBRARY: SOURCES.tarball(dir),
-      PATH: [dirname(plane.kubectlPath), ...paths].join(delimiter),
+      PATH: [dirname(plane.kubectlPath), dirname(paths.helm), ...inherited].join(delimiter),
       XDG_STATE_HOME: join(dir, 'state'),
       KUBECACHEDIR: join(dir, 'kubectl-cache'),
     });
@@ -98,30 +101,29 @@ describe('a new user', function () {
 
     it('adds a version, and reads the stored App in it', () => followPage('docs/versions.md', terminal));
 
+    it('is installed by the chart, with no APIService until a server is ready', async () => {
+      // No pod can run here, and the loop has made some of the same objects.
+      const installed = await terminal.run(
+        'npm run -s deploy -- --wait=hookOnly --take-ownership --force-conflicts --set namespace.name=deployed',
+      );
+      expect(installed).to.contain('apps doctor -n deployed');
+      const made = await terminal.run('kubectl -n deployed get statefulset,deployment,cronjob -o name');
+      expect(made).to.equal('statefulset.apps/apps\ndeployment.apps/apps-controller\ncronjob.batch/backup\n');
+      const report = await terminal.run('node dist/src/main.js doctor -n deployed || true');
+      expect(report)
+        .to.match(/^ok +rbac/m)
+        .and.contain('statefulset/apps has no pods');
+      expect(await terminal.run('kubectl get apiservice -l app.kubernetes.io/name=apps -o name')).to.equal('');
+    });
+
     it('has roles that let an editor scale an App, and a viewer only look', async () => {
       await terminal.run(`
-        kubectl apply --server-side -f deployment/generated/api.yaml --selector '!app.kubernetes.io/name'
         kubectl create rolebinding ed --clusterrole apps:view --user ed --user vi
         kubectl create rolebinding edit --clusterrole apps:edit --user ed`);
       await eventually(() => terminal.run('kubectl scale app example --replicas 2 --as ed'));
       expect(await terminal.run('kubectl scale app example --replicas 1 --as vi', { fails: true })).to.contain(
         'cannot patch resource "apps/scale"',
       );
-    });
-
-    it('has manifests that the control plane takes', async () => {
-      const applied = await terminal.run('kubectl apply --server-side --force-conflicts -k deployment');
-      for (const name of ['statefulset.apps/server', 'deployment.apps/controller', '/v1.apps.example.com']) {
-        expect(applied).to.contain(name);
-      }
-      expect(applied).to.contain('/apps:controller').and.not.contain('Warning');
-      // No pod can run here, so it has faults to report.
-      const report = await terminal.run('node dist/src/main.js doctor || true');
-      expect(report)
-        .to.match(/^ok +rbac/m)
-        .and.not.contain('no workload');
-      const listed = await terminal.run('kubectl get apiservice -l app.kubernetes.io/name=apps -o name');
-      expect(listed).to.contain('/v1alpha1.apps.example.com').and.contain('/v1.apps.example.com');
     });
 
     it('is left with no process after Ctrl-C', async () => {
@@ -138,6 +140,7 @@ describe('a new user', function () {
         `cd ${dir}/earlier; npm run generate; npm run build; node --test dist/test/*.js`,
       );
       expect(tested).to.contain('Lamp/v1alpha1/lossless').and.contain('through a real kube-apiserver');
+      expect(read('earlier/deployment/generated/api.yaml')).to.contain('name: v1alpha1.lamps.example.com');
     });
   });
 

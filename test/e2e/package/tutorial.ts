@@ -31,7 +31,7 @@ export async function followPage(page, terminal) {
     else if (language === 'log')
       for (const line of lines) await terminal.untilPrinted(line.replace(/ [\d.]+ s\..*/, ''));
     else if (text.includes('# keeps running')) terminal.keepRunning(text);
-    else output = await terminal.run(text);
+    else output = await terminal.run(text, { fails: text.includes('# fails') });
   }
 }
 

@@ -13,45 +13,30 @@
 {{- include "pizza.splitCrds" . -}}
 {{- $crds := .Values.crds -}}
 {{- $name := include "pizza.crdServerName" . -}}
-{{- $namespace := .Values.namespace.name | default $name -}}
-
-{{- /* The servers also remove the APIService of a version that is no longer served. */ -}}
 {{- $served := list -}}
-{{- $managed := list -}}
+{{- $unserved := list -}}
 {{- range $crd := $crds.found -}}
   {{- range .spec.versions -}}
-    {{- $managed = append $managed (printf "%s.%s" .name $crd.spec.group) -}}
-    {{- if .served }}{{ $served = append $served (last $managed) }}{{ end -}}
+    {{- $apiService := printf "%s.%s" .name $crd.spec.group -}}
+    {{- if .served }}{{ $served = append $served $apiService }}{{ else }}{{ $unserved = append $unserved $apiService }}{{ end -}}
   {{- end -}}
 {{- end -}}
-{{- range (lookup "apiregistration.k8s.io/v1" "APIService" "" "").items -}}
-  {{- if eq (dig "metadata" "labels" "app.kubernetes.io/instance" "" .) $.Release.Name -}}
-    {{- if eq (dig "namespace" "" (.spec.service | default dict)) $namespace }}{{ $managed = append $managed .metadata.name }}{{ end -}}
-  {{- end -}}
-{{- end -}}
-{{- $served = $served | uniq | sortAlpha -}}
 
+program: pizza-apiserver
+version: {{ quote .Chart.AppVersion }}
 app: crd-apiserver
 name: {{ $name }}
 labels:
   app.kubernetes.io/name: crd-apiserver
   app.kubernetes.io/instance: {{ quote .Release.Name }}
-apiServices: {{ toJson $served }}
-# Helm must not own them: they are kube-apiserver's until the group has moved in, and again once it has moved out.
-selfRegisters: true
+apiServices: {{ $served | uniq | sortAlpha | toJson }}
+unserved: {{ toJson $unserved }}
 # These kinds take objects of 32 MiB.
 memoryLimitMiB: 2048
 rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get, list]
-  - apiGroups: [apiregistration.k8s.io]
-    resources: [apiservices]
-    verbs: [get, list, watch]
-  - apiGroups: [apiregistration.k8s.io]
-    resources: [apiservices]
-    resourceNames: {{ $managed | uniq | sortAlpha | toJson }}
-    verbs: [create, patch, delete]
 env:
   - name: PIZZA_APISERVER_CRD
     value: /etc/crds
@@ -72,13 +57,8 @@ volumes:
 podAnnotations:
   crd-apiserver/checksum: {{ toJson $crds.found | sha256sum | quote }}
 serviceAnnotations:
-  crd-apiserver/api-services: {{ join "," $served | quote }}
-  crd-apiserver/service-account: server
+  crd-apiserver/service-account: {{ quote .Values.serviceAccount.name }}
   crd-apiserver/ca-secret: {{ include "pizza.certificateSecret" . }}
-  {{- if .Values.certManager.enabled }}
-  # The servers copy it to the APIServices.
-  cert-manager.io/inject-ca-from: {{ $namespace }}/serving-certificate
-  {{- end }}
 {{- end }}
 
 {{/* Sets .Values.crds.pieces: the data of each ConfigMap, by its name. One holds 1 MiB, and a CRD may have half as much again. */}}

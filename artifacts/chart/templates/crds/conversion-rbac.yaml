@@ -27,6 +27,6 @@ metadata:
   namespace: {{ quote $namespace }}
   labels:
     {{- include "pizza.label" $ | nindent 4 }}
-{{ include "pizza.binding" (dict "root" $ "account" "server" "kind" "Role" "name" $name) }}
+{{ include "pizza.binding" (dict "root" $ "account" $.Values.serviceAccount.name "kind" "Role" "name" $name) }}
 {{- end }}
 {{- end }}

@@ -23,6 +23,7 @@ export class Installation {
   #cluster;
   #service;
   #targetPort;
+  #selector;
 
   /** `kubectl apply -k`, once. */
   static async apply(cluster, folder) {
@@ -51,10 +52,12 @@ export class Installation {
 
   /** Runs one more pod from the server's template. Once it is ready, new connections to the Service reach it. */
   async startPod() {
-    const pod = await this.#runPodOf('pizza-apiserver');
+    const isFirst = !this.#service;
+    if (isFirst) await this.#routeService();
+    const pod = await this.#runPodOf('pizza-apiserver', (listening) => isFirst && this.sendTo(listening));
     this.pods.push(pod);
-    if (this.#service) this.sendTo(pod);
-    else await this.#routeService(pod);
+    this.sendTo(pod);
+    if (isFirst) await this.#untilServed(pod);
     return pod;
   }
 
@@ -83,7 +86,7 @@ export class Installation {
     this.#service?.close();
   }
 
-  async #runPodOf(workloadName) {
+  async #runPodOf(workloadName, onStart = undefined) {
     const { client, disk } = this.#cluster;
     const found = await Promise.all(
       WORKLOADS.map((plural) => client.request(`/apis/apps/v1/namespaces/${NAMESPACE}/${plural}/${workloadName}`)),
@@ -93,25 +96,28 @@ export class Installation {
     const body = podOf(workloads[0].body);
     // Admission learns of the ServiceAccount and the priority class a moment after they are made.
     const pod = await eventually(() => client.requestOk(`/api/v1/namespaces/${NAMESPACE}/pods`, { body }));
-    return runPod(client, pod, disk);
+    return runPod(client, pod, disk, onStart);
   }
 
   /** No endpoint may be a loopback address, so the Service becomes a name for localhost, and its port a free one. */
-  async #routeService(pod) {
-    const { client } = this.#cluster;
-    const { spec } = await client.requestOk(`/api/v1/namespaces/${NAMESPACE}/services/api`);
-    expect(pod.pod.metadata.labels).to.include(spec.selector);
-    this.#targetPort = spec.ports.find(({ port }) => port === 443).targetPort;
-    this.#service = await startForwarder(pod.portFor(this.#targetPort));
+  async #routeService() {
+    const { spec } = await this.#cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}/services/api`);
+    const [port] = spec.ports;
+    [this.#targetPort, this.#selector] = [port.targetPort, spec.selector];
+    this.#service = await startForwarder(0);
+    const toLocalhost = {
+      type: 'ExternalName',
+      externalName: 'localhost',
+      ports: [{ ...port, port: this.#service.port }],
+    };
+    await this.#kubectl('patch', 'service', 'api', '--type=merge', '-p', JSON.stringify({ spec: toLocalhost }));
+  }
 
-    const toPort = [
-      { op: 'test', path: '/spec/service', value: { namespace: NAMESPACE, name: 'api', port: 443 } },
-      { op: 'replace', path: '/spec/service/port', value: this.#service.port },
-    ];
-    const toLocalhost = { spec: { type: 'ExternalName', externalName: 'localhost' } };
-    await this.#kubectl('patch', 'apiservice', ...API_SERVICES, '--type=json', '-p', JSON.stringify(toPort));
-    await this.#kubectl('patch', 'service', 'api', '-p', JSON.stringify(toLocalhost));
-    await untilServed(client, VERSIONS);
+  async #untilServed({ pod }) {
+    expect(pod.metadata.labels).to.include(this.#selector);
+    // A change has the aggregator look again at once, as a change to the Service's endpoints would.
+    await this.#kubectl('annotate', '--overwrite', 'apiservice', ...API_SERVICES, `test/endpoint=${pod.metadata.name}`);
+    await untilServed(this.#cluster.client, VERSIONS);
   }
 
   #kubectl(...args) {

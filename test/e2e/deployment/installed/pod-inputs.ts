@@ -16,9 +16,12 @@ export class PodInputs {
   }
 
   async environment(container) {
-    if (container.envFrom) throw unknown('envFrom', container.envFrom);
     const { hostname, port } = new URL(this.#client.url);
     const env = { HOSTNAME: this.#pod.metadata.name, KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
+    for (const { secretRef } of container.envFrom ?? []) {
+      if (!secretRef?.optional) throw unknown('envFrom', container.envFrom);
+      Object.assign(env, await this.#secret(secretRef.name).catch(() => ({})));
+    }
     for (const { name, value = '', valueFrom } of container.env ?? []) {
       env[name] = valueFrom ? await this.#valueFrom(valueFrom) : expand(value, env);
     }

@@ -62,7 +62,7 @@ export async function prepareRelease(plane, helmPath, namespace) {
   };
 }
 
-/** Does the work of the StatefulSet controller and of kube-proxy. */
+/** Does the work of the StatefulSet controller, of a volume provisioner and of kube-proxy. */
 class StatefulSetRunner {
   pod;
   /** How many pods it has started. */
@@ -117,6 +117,8 @@ class StatefulSetRunner {
     // No endpoint may be a loopback address.
     const spec = { type: 'ExternalName', externalName: 'localhost' };
     await client.requestOk(`${root}/services/api`, { ...MERGE_PATCH, body: { spec } });
+    const bound = { ...MERGE_PATCH, body: { status: { phase: 'Bound' } } };
+    await eventually(() => client.requestOk(`${root}/persistentvolumeclaims/data-crd-apiserver-0/status`, bound));
     const pod = await eventually(() => client.requestOk(`${root}/pods`, { body: podOf(workload) }));
     this.pod = await runPod(client, pod, disk, (listening) => (service.target = listening.portFor('https')));
 

@@ -5,12 +5,14 @@ const inNamespace = (root, plurals) => plurals.map((plural) => `${root}/namespac
 
 const LABELLED = [
   '/apis/apiregistration.k8s.io/v1/apiservices',
+  ...['policies', 'policybindings'].map((each) => `/apis/admissionregistration.k8s.io/v1/validatingadmission${each}`),
   '/apis/scheduling.k8s.io/v1/priorityclasses',
   ...['clusterroles', 'clusterrolebindings', 'namespaces/kube-system/rolebindings'].map((path) => `${RBAC}/${path}`),
 ];
 const CONTENTS = [
   ...inNamespace('/api/v1', ['configmaps', 'secrets', 'serviceaccounts', 'services']),
   ...inNamespace('/apis/apps/v1', ['daemonsets', 'deployments', 'statefulsets']),
+  ...inNamespace('/apis/batch/v1', ['cronjobs']),
   ...inNamespace('/apis/coordination.k8s.io/v1', ['leases']),
   ...inNamespace('/apis/policy/v1', ['poddisruptionbudgets']),
   ...inNamespace(RBAC, ['roles', 'rolebindings']),

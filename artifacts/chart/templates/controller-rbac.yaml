@@ -1,5 +1,4 @@
-{{- if and (include "pizza.isRestaurant" .) .Values.controller.enabled -}}
-{{- $group := include "pizza.group" . -}}
+{{- if include "pizza.hasController" . -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -9,31 +8,19 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: pizza-apiserver:controller
+  name: {{ .Values.api.name }}:controller
   labels:
     {{- include "pizza.label" . | nindent 4 }}
 rules:
-  - apiGroups: [{{ $group }}]
-    resources: [orders, pizzas, toppings]
-    verbs: [get, list, watch]
-  - apiGroups: [{{ $group }}]
-    resources: [orders/status, pizzas/status]
-    verbs: [update, patch]
-  # To finish a graceful deletion.
-  - apiGroups: [{{ $group }}]
-    resources: [orders]
-    verbs: [delete]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create, patch]
+  {{- toYaml .Values.api.controllerRules | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: pizza-apiserver:controller
+  name: {{ .Values.api.name }}:controller
   labels:
     {{- include "pizza.label" . | nindent 4 }}
-{{ include "pizza.binding" (dict "root" . "account" "controller" "kind" "ClusterRole" "name" "pizza-apiserver:controller") }}
+{{ include "pizza.binding" (dict "root" . "account" "controller" "kind" "ClusterRole" "name" (print .Values.api.name ":controller")) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -47,7 +34,7 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [pizza-apiserver-controller]
+    resourceNames: [{{ .Values.api.name }}-controller]
     verbs: [get, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,14 +1,15 @@
-{{- if and (include "pizza.isRestaurant" .) .Values.controller.enabled -}}
+{{- if include "pizza.hasController" . -}}
+{{- $labels := include "pizza.componentLabels" (list . "controller") -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: pizza-apiserver-controller
+  name: {{ .Values.api.name }}-controller
   {{- include "pizza.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.controller.replicas }}
   selector:
     matchLabels:
-      {{- include "pizza.controllerLabels" . | nindent 6 }}
+      {{- $labels | nindent 6 }}
   # A pod is ready while it waits for the Lease, so the new one can start first.
   strategy:
     type: RollingUpdate
@@ -16,14 +17,12 @@ spec:
       maxSurge: 1
       maxUnavailable: 0
   template:
-    metadata:
-      labels:
-        {{- include "pizza.controllerLabels" . | nindent 8 }}
+    {{- include "pizza.podMetadata" (list . "controller" (dict)) | nindent 4 }}
     spec:
       serviceAccountName: controller
       priorityClassName: {{ include "pizza.priorityClass" . }}
       {{- include "pizza.podBasics" . | nindent 6 }}
-      {{- include "pizza.spread" (include "pizza.controllerLabels" .) | nindent 6 }}
+      {{- include "pizza.spread" $labels | nindent 6 }}
       containers:
         - name: controller
           {{- include "pizza.containerBasics" . | nindent 10 }}
@@ -31,7 +30,7 @@ spec:
           args:
             - controller
             - --leader-elect-resource-namespace={{ .Values.namespace.name }}
-            - --leader-elect-resource-name=pizza-apiserver-controller
+            - --leader-elect-resource-name={{ .Values.api.name }}-controller
             - --health-probe-bind-address=:8081
             - --metrics-bind-address=:8080
             {{- range .Values.controller.extraArgs }}
@@ -44,11 +43,12 @@ spec:
               containerPort: 8081
             - name: metrics
               containerPort: 8080
+          # Five minutes, for a node that starts many pods at once.
           startupProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 2
             timeoutSeconds: 2
-            failureThreshold: 30
+            failureThreshold: 150
           livenessProbe:
             httpGet: { port: health, path: /healthz }
             periodSeconds: 10
@@ -64,7 +64,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
-  name: pizza-apiserver-controller
+  name: {{ .Values.api.name }}-controller
   {{- include "pizza.metadata" . | nindent 2 }}
     {{- with .Values.monitoring.labels }}
     {{- toYaml . | nindent 4 }}
@@ -72,7 +72,7 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "pizza.controllerLabels" . | nindent 6 }}
+      {{- $labels | nindent 6 }}
   podMetricsEndpoints:
     - port: metrics
 {{- end }}

@@ -1,0 +1,41 @@
+{{/* What Helm refuses before it changes anything. `helm template` cannot look into a cluster, and so refuses little. */}}
+
+{{/* `helm upgrade --set` forgets the earlier values, and would replace the release's API with the restaurant. */}}
+{{- define "pizza.refuseOtherApi" -}}
+{{- if .Release.IsUpgrade -}}
+  {{- range (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "").items -}}
+    {{- $name := trimSuffix ":server" .metadata.name -}}
+    {{- if and (hasSuffix ":server" .metadata.name) (include "pizza.isOurs" (list $ .)) (ne $name $.Values.api.name) -}}
+      {{- fail (printf "this upgrade would replace %s with %s. Keep the release's values with --reset-then-reuse-values, or install another release" $name $.Values.api.name) -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{- define "pizza.refuseMisfit" -}}
+{{- $namespace := .Values.namespace.name -}}
+{{- $live := lookup "v1" "Namespace" "" $namespace -}}
+{{- $level := dig "metadata" "labels" "pod-security.kubernetes.io/enforce" "privileged" $live -}}
+{{- if and (include "pizza.needsPrivilege" .) (ne $level "privileged") (not (include "pizza.isOurs" (list . $live))) -}}
+  {{- fail (printf "the namespace %s admits only %s pods. Use --set workload=StatefulSet, or run: kubectl label --overwrite namespace %s pod-security.kubernetes.io/enforce=privileged" $namespace $level $namespace) -}}
+{{- end -}}
+
+{{- if and (include "pizza.usesHostPath" .) (include "pizza.isOpenShift" .) -}}
+  {{- fail "OpenShift's restricted-v2 admits no hostPath. Use --set workload=StatefulSet, or PostgreSQL" -}}
+{{- end -}}
+
+{{- $isConnected := lookup "v1" "Namespace" "" "kube-system" -}}
+{{- if and $isConnected (eq .Values.workload "DaemonSet") (not (include "pizza.picksNodes" .)) -}}
+  {{- $fit := list -}}
+  {{- range (lookup "v1" "Node" "" "").items -}}
+    {{- $labels := .metadata.labels | default dict -}}
+    {{- if or (hasKey $labels "node-role.kubernetes.io/control-plane") (and (include "pizza.isPlaced" $) (hasKey $labels (include "pizza.storeLabel" $))) -}}
+      {{- $fit = append $fit .metadata.name -}}
+    {{- end -}}
+  {{- end -}}
+  {{- if not $fit -}}
+    {{- $cure := ternary "A worker's disk goes when the worker is replaced, so use --set workload=StatefulSet" "Use --set workload=Deployment" (eq .Values.storage.type "level") -}}
+    {{- fail (printf "the cluster has no control-plane node for the DaemonSet. %s, or pick nodes with nodeSelector" $cure) -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}

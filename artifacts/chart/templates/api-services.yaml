@@ -1,0 +1,20 @@
+{{- /*
+The servers create their APIServices. Helm would delete those that an earlier release of it holds, and for that moment
+the garbage collector would take the API's objects for gone. So they are in the release once more, to be marked as kept.
+*/ -}}
+{{- include "pizza.api" . -}}
+{{- range include "pizza.registered" . | fromJsonArray }}
+{{- if and (include "pizza.isOurs" (list $ .)) (not (hasKey .metadata.annotations "helm.sh/resource-policy")) }}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata:
+  name: {{ .metadata.name }}
+  labels:
+    {{- include "pizza.label" $ | nindent 4 }}
+  annotations:
+    {{- include "pizza.keep" $ | nindent 4 }}
+spec:
+  {{- omit .spec "caBundle" | toYaml | nindent 2 }}
+{{- end }}
+{{- end }}
