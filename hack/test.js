@@ -8,7 +8,7 @@ const PARTS = [
   ['test/e2e', '--ignore', 'test/e2e/{crd,deployment,package}/**'],
   ['test/e2e/crd'],
   ['test/apiserver'],
-  ['test', '--ignore', 'test/apiserver/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(package)/**'],
+  ['test', '--ignore', 'test/{apiserver,node}/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(package)/**'],
   ['test/e2e/deployment'],
 ];
 /** Three keep two cores busy, since each part also waits on timers and disks. */
@@ -16,7 +16,7 @@ const PARTS_AT_ONCE = 3;
 
 /** These need a cluster, run npm or the compiler, try thousands of inputs, or move many megabytes. */
 const SLOW = [
-  'test/{e2e,faults,scaffold,testing}/**',
+  'test/{e2e,faults,node,scaffold,testing}/**',
   'test/codegen/{run,awkward-api,from-crd,unions,scale}.test.ts',
   'test/doc-examples.test.ts',
   'test/**/{roundtrip,*.property}.test.ts',

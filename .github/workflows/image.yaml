@@ -33,6 +33,26 @@ jobs:
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  real-node:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          # The upgrade starts from an earlier release's commit.
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: sudo apt-get update && sudo apt-get install --yes buildah busybox-static debian-archive-keyring mmdebstrap qemu-system-x86
+      - run: npm run build
+      - run: sudo --preserve-env env "PATH=$PATH" npm run test:node
+
   start-image:
     strategy:
       matrix:
@@ -53,7 +73,7 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: [test, start-image]
+    needs: [test, real-node, start-image]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
