@@ -5,6 +5,7 @@ import { messageOf } from '../../machinery/errors/message-of.js';
 import { StatusError } from '../../machinery/errors/status.js';
 import { isRecord, valueAt } from '../../machinery/json.js';
 import { readUser } from '../cluster/read-user.js';
+import { Refusals } from '../registry/refusals.js';
 import type { ServerContext } from '../registry/server-context.js';
 import type {
   AccessRequest,
@@ -23,8 +24,11 @@ type Server = ServerContext & { readonly signal: AbortSignal };
 const refuse = (message: string) => new StatusError({ code: 403, message });
 const isRefusal = (error: unknown): error is StatusError => error instanceof StatusError && error.code === 403;
 
-const ask = <T>(server: Server, hook: (context: AccessWebhookContext) => T | Promise<T>): Promise<T> =>
-  inTime(ACCESS_TIMEOUT_MS, server.signal, (signal) => hook({ ...server, signal, refuse }));
+function ask<T>(server: Server, hook: (context: AccessWebhookContext) => T | Promise<T>): Promise<T> {
+  const refusals = new Refusals();
+  const context = { ...server, refuse: (why: string) => refusals.note(refuse(why)) };
+  return refusals.unlessAny(inTime(ACCESS_TIMEOUT_MS, server.signal, (signal) => hook({ ...context, signal })));
+}
 
 /** Throws 400 for a body that is no TokenReview. The answer leaves the token out. */
 export async function answerTokenReview(

@@ -6,6 +6,7 @@ import type { VersionedObject } from '../../machinery/meta/types.js';
 import { diffJson } from '../../machinery/patch/json-diff.js';
 import type { ObjectType } from '../../machinery/scheme/object-type.js';
 import { readUser } from '../cluster/read-user.js';
+import { Refusals } from '../registry/refusals.js';
 import type { ServerContext } from '../registry/server-context.js';
 import type { AdmissionWebhook, AdmissionWebhookContext } from './admission-webhook.js';
 import { groupAndVersionOf } from './configurations.js';
@@ -28,12 +29,13 @@ export async function answerAdmission(
   const [group] = groupAndVersionOf(apiVersion);
   const name = object.metadata.name ?? object.metadata.generateName ?? '';
   const warnings: string[] = [];
+  const refusals = new Refusals();
   const context: AdmissionWebhookContext<VersionedObject> = {
     ...server,
     ...request,
     // kube-apiserver drops a warning that holds a line break.
     warn: (message) => void warnings.push(message.replace(/\p{Cc}+/gu, ' ')),
-    refuse: (why) => forbidden({ group, plural }, name, why),
+    refuse: (why) => refusals.note(forbidden({ group, plural }, name, why)),
   };
   const answer = (outcome: Answer['outcome'], response: object): Answer => ({
     outcome,
@@ -42,17 +44,19 @@ export async function answerAdmission(
 
   try {
     if (webhook.type === 'validating') {
-      const errors = await webhook.hook.validate(object, context);
+      const errors = await refusals.unlessAny(webhook.hook.validate(object, context));
       // From JavaScript, `false` or a message is meant as a refusal, and must not pass for consent.
       if (errors !== undefined && !isList(errors))
         throw new TypeError('validate must return a list of field errors, or nothing');
       if (errors?.length) throw invalid({ group, name: kind }, name, errors);
       return answer('allowed', { allowed: true });
     }
-    const patch = await patchBy(object, () => webhook.hook.mutate(object, context));
+    const patch = await patchBy(object, () => refusals.unlessAny(webhook.hook.mutate(object, context)));
     if (patch === undefined) return answer('allowed', { allowed: true });
     return answer('patched', { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(patch).toString('base64') });
-  } catch (error) {
+  } catch (thrown) {
+    // Code that goes on after a refusal may well fail, and `Ignore` would then admit the write.
+    const error = thrown instanceof StatusError && thrown.code < 500 ? thrown : (refusals.first ?? thrown);
     if (!(error instanceof StatusError) || error.code >= 500) throw error;
     return answer('denied', { allowed: false, status: error.status });
   }

@@ -56,6 +56,41 @@ describe("an author's error", () => {
     });
   }
 
+  const forgetful = (context) => void context.refuse('no room');
+  const FORGOTTEN = {
+    ...PLACES,
+    'a check at commit': (hook) =>
+      PLACES['a validating plugin']((request) => request.checkAtCommit(() => hook(request))),
+  };
+  for (const place of Object.keys(FORGOTTEN).filter((each) => each !== 'an external source')) {
+    it(`is a 403 too when ${place} makes a refusal and does not throw it`, async () => {
+      const server = await startServer({ api: FORGOTTEN[place](forgetful) });
+      expect(failureIn(await server.post(SHELVES, shelf('a')))).to.equal(
+        `403 Forbidden: shelves.${GROUP} "a" is forbidden: no room`,
+      );
+      expect((await server.get(`${SHELVES}/a`)).code).to.be.oneOf([404, 405]);
+    });
+  }
+
+  it('stops a delete when a plugin does not throw its refusal', async () => {
+    const api = PLACES['a validating plugin']((request) => void (request.old && refuse(request, 'no')));
+    const server = await startServer({ api });
+    await server.post(SHELVES, shelf('a'));
+    expect([(await server.delete(`${SHELVES}/a`)).code, (await server.get(`${SHELVES}/a`)).code]).to.deep.equal([
+      403, 200,
+    ]);
+  });
+
+  it('withholds what an external source gives after a refusal, and does not deny a write that it has made', async () => {
+    const answer = async (_, context) => forgetful(context) ?? shelf('a', {}, { namespace: 'east' });
+    const serve = (get) =>
+      startServer({ api: only(defineExternalResource(Shelf, { get, list() {}, create: answer })) });
+    expect((await (await serve(answer)).get(`${SHELVES}/a`)).code).to.equal(403);
+    expect(failureIn(await (await serve(async () => {})).post(SHELVES, shelf('a')))).to.match(
+      /^503 .*the write may or may not have been made$/,
+    );
+  });
+
   it('is the same 403 when `refuse` is called with the context', async () => {
     expect(failureIn(await createWith('a validating plugin', (request) => refuse(request, 'no room')))).to.equal(
       `403 Forbidden: shelves.${GROUP} "a" is forbidden: no room`,

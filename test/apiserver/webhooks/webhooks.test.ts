@@ -146,11 +146,21 @@ describe('a server of webhooks', () => {
       }
     });
 
+    it('denies when a hook makes a refusal and does not throw it, whatever it does next', async () => {
+      for (const next of [() => undefined, (refusal) => refusal, () => Promise.reject(new TypeError('a bug'))]) {
+        hook = (_, { refuse }) => next(refuse('no'));
+        for (const type of ['mutating', 'validating']) {
+          const { allowed, status } = (await admit(type)).body.response;
+          expect([allowed, status?.message]).to.deep.equal([false, 'pods "p" is forbidden: no']);
+        }
+      }
+    });
+
     for (const [what, type, faulty, cause] of [
       ['throws', 'validating', () => Promise.reject(new Error('db.internal is down')), 'db.internal is down'],
       ['returns false', 'validating', () => false, 'validate must return a list'],
       ['returns a copy', 'mutating', (object) => ({ ...object }), 'in place'],
-      ['returns its refusal', 'mutating', (_, { refuse }) => refuse('no'), 'must throw'],
+      ['returns an error', 'mutating', () => new Error('no'), 'must throw'],
       ['moves a number that was rounded', 'mutating', ({ spec }) => void spec.containers.reverse(), '53 bits'],
     ]) {
       it(`leaves it to the failurePolicy when a hook ${what}`, async () => {
@@ -241,6 +251,17 @@ describe('a server of webhooks', () => {
       }
       expect(logged.at(-1)).to.equal('the authorization webhook failed: it took more than 5 s');
     });
+  });
+
+  it('says no to a token and to a request when the hook does not throw its refusal', async () => {
+    const refusingAndGiving =
+      (answer) =>
+      (_, { refuse }) =>
+        refuse('no') && answer;
+    hook = refusingAndGiving({ username: 'ann' });
+    expect((await tokenReview()).body.status).to.deep.equal({ authenticated: false, error: 'no' });
+    hook = refusingAndGiving('allow');
+    expect((await accessReview()).body.status).to.deep.equal({ allowed: false, denied: true, reason: 'no' });
   });
 
   it('answers about tokens and access only to the holder of the client certificate', async () => {

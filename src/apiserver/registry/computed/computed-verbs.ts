@@ -4,6 +4,7 @@ import type { HubObject, VersionedObject } from '../../../machinery/meta/types.j
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { checkedObject } from '../checked-object.js';
 import { inVersion, type Item } from '../item.js';
+import { Refusals } from '../refusals.js';
 import type { Source } from '../source.js';
 import type { Call, Verbs } from '../verbs.js';
 import { createObject } from '../write/create.js';
@@ -24,7 +25,7 @@ export function computedVerbs(path: Path, answers: Answers<HubObject>): Verbs {
       if (after === undefined) throw new Error('a computed object cannot be deleted');
       const { uid, generation, managedFields, ...metadata } = after.metadata;
       const question = storageVersionOf(path.kind).toHub({ ...after, metadata });
-      return { kind: 'committed', item: itemOf(path, await create(question, contextOf(path, call))) };
+      return { kind: 'committed', item: itemOf(path, await ask(path, call, (context) => create(question, context))) };
     },
   };
   return {
@@ -40,7 +41,7 @@ export function computedSubresources(path: Path, { subresources = {} }: Answers<
 }
 
 const reading = (path: Path, read: ComputedRead<HubObject>) => async (call: Call) => {
-  const object = await read(call.name, contextOf(path, call));
+  const object = await ask(path, call, (context) => read(call.name, context));
   if (object === undefined) throw notFound(path.kind, call.name);
   return itemOf(path, object);
 };
@@ -55,15 +56,12 @@ const itemOf = (path: Path, object: HubObject): Item => ({
   isTransient: true,
 });
 
-const contextOf = (
+function ask<T>(
   { kind, readerFor, context }: Path,
   { namespace, name, query, user, signal }: Call,
-): ComputeContext => ({
-  ...context,
-  namespace,
-  query,
-  user,
-  signal,
-  objects: readerFor(signal),
-  refuse: (why) => forbidden(kind, name, why),
-});
+  answer: (context: ComputeContext) => T | Promise<T>,
+): Promise<T> {
+  const refusals = new Refusals();
+  const refuse = (why: string) => refusals.note(forbidden(kind, name, why));
+  return refusals.unlessAny(answer({ ...context, namespace, query, user, signal, objects: readerFor(signal), refuse }));
+}

@@ -11,6 +11,7 @@ import type { HubObject, ObjectMeta, VersionedObject } from '../../../machinery/
 import { type Kind, storageVersionOf } from '../../../machinery/scheme/kind.js';
 import { checkedObject } from '../checked-object.js';
 import type { Item } from '../item.js';
+import { Refusals } from '../refusals.js';
 import type { Call, Selection } from '../verbs.js';
 import type { WritePath } from '../write/write-path.js';
 import { externalItem, type ExternalItem } from './external-item.js';
@@ -105,16 +106,23 @@ export class SourceAdapter {
   async #ask<T>(call: Call, work: (context: ExternalContext) => Promise<T>, remark = ''): Promise<T> {
     const { namespace, name, user, signal } = call;
     signal.throwIfAborted();
+    const refusals = new Refusals();
     const context: ExternalContext = {
       ...this.#path.context,
       namespace,
       user,
       signal,
-      refuse: (why) => forbidden(this.#kind, name, why),
-      invalid: (...errors) => invalid(this.#kind, name, errors),
+      refuse: (why) => refusals.note(forbidden(this.#kind, name, why)),
+      invalid: (...errors) => refusals.note(invalid(this.#kind, name, errors)),
     };
     try {
-      return await work(context);
+      const result = await work(context);
+      // A 4xx would tell the client that nothing was written.
+      if (remark === UNKNOWN_OUTCOME && refusals.first) {
+        throw new Error('it made a refusal, did not throw it, and went on', { cause: refusals.first });
+      }
+      refusals.throwIfAny();
+      return result;
     } catch (cause) {
       if (cause instanceof StatusError) throw cause;
       // The cause goes to the log alone, since it may name hosts, tables or passwords.

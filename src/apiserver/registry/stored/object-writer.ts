@@ -12,6 +12,7 @@ import { validateBounds } from '../../../machinery/validation/schema-bounds.js';
 import type { Store } from '../../storage/store.js';
 import type { StoredObject, Transaction as StoreTransaction } from '../../storage/types.js';
 import { inVersion } from '../item.js';
+import { Refusals } from '../refusals.js';
 import type { Resource, Transaction } from '../resource.js';
 import { refuseTooLarge, sizeLimitOf } from '../size-limit.js';
 import { Conversions } from '../versions/conversions.js';
@@ -132,18 +133,20 @@ class ObjectWriter {
     const current = this.#tx.get(key);
     const transition = { before: current && this.#hubOf(kind, current), after: object && version.toHub(object) };
     const name = (transition.after ?? transition.before)?.metadata.name ?? '';
+    const refusals = new Refusals();
     this.#committing.add(key);
     try {
       // eslint-disable-next-line @typescript-eslint/no-confusing-void-expression -- JavaScript can return anything
-      refuseAsync(kind, strategy.commit(this.#transactionFor(kind, name), transition));
+      refuseAsync(kind, strategy.commit(this.#transactionFor(kind, name, refusals), transition));
     } finally {
       this.#committing.delete(key);
     }
     this.#conversions.throwIfStopped();
+    refusals.throwIfAny();
     return transition.after && inVersion(version, transition.after);
   }
 
-  #transactionFor(subject: Kind, subjectName: string): Transaction {
+  #transactionFor(subject: Kind, subjectName: string, refusals: Refusals): Transaction {
     return {
       get: (kind, name, namespace = '') => {
         const found = this.#tx.get(this.#keyOf(kind, namespace, name));
@@ -159,7 +162,7 @@ class ObjectWriter {
       create: (kind, object) => this.#write(kind, object, 'create'),
       update: (kind, object) => this.#write(kind, object, 'update'),
       delete: (kind, name, namespace = '') => this.deleteNow(kind, this.#keyOf(kind, namespace, name)),
-      refuse: (why) => forbidden(subject, subjectName, why),
+      refuse: (why) => refusals.note(forbidden(subject, subjectName, why)),
     };
   }
 

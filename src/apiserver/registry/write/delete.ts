@@ -38,7 +38,7 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
 
   const dryRun = Boolean(options.dryRun?.length);
   const otherVersions = otherVersionsOf(path, call, before);
-  const { request, checks } = admissionRequest(path, call, {
+  const { request, checks, refusals } = admissionRequest(path, call, {
     operation: 'DELETE',
     old,
     dryRun,
@@ -46,7 +46,9 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
     otherVersions,
   });
   await admission.mutate(request);
+  refusals.throwIfAny();
   await admission.validate(request);
+  refusals.throwIfAny();
 
   const finalizers = finalizersFor(options, old.metadata);
   const strategy = otherVersions?.hooksOf(path.strategy) ?? path.strategy;

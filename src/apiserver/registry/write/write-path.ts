@@ -25,6 +25,7 @@ import type { Admission, AdmissionRequest, MutationRequest } from '../admission.
 import type { Item } from '../item.js';
 import type { Locks } from '../locks.js';
 import type { ObjectReader } from '../object-reader.js';
+import { Refusals } from '../refusals.js';
 import type { Resource } from '../resource.js';
 import type { ServerContext } from '../server-context.js';
 import type { CommitCheck, Source } from '../source.js';
@@ -112,7 +113,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   }
   const submitted = wasComplete ? version.toHub(written) : new Incomplete(call.codec, written, writtenErrors);
 
-  const { request, checks } = admissionRequest(path, call, {
+  const { request, checks, refusals } = admissionRequest(path, call, {
     operation: old ? 'UPDATE' : 'CREATE',
     old,
     dryRun: options.dryRun,
@@ -121,7 +122,8 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   });
   const hasTwoParts = kind.hasStatus && call.subresource !== 'scale';
   const discarded = hasTwoParts ? new DiscardedPart(call, submission.object, sizeLimit) : undefined;
-  const mutated = await admission.mutate(about(submitted, request, discarded));
+  const mutated = await admission.mutate(about(submitted, request, refusals, discarded));
+  refusals.throwIfAny();
   if (!mutated && submitted instanceof Incomplete) throw submitted.refusal();
   const isByCluster = request.reinvocation?.isNeeded ?? false;
   const { object: confined, errors: versionErrors } = mutated
@@ -130,7 +132,8 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
 
   const object = withSystemFields(call, confined, old, path.now());
   if (strategy.prepare && !(kind.crd && schemaErrors(call, object, old).some(isBlocking))) {
-    await strategy.prepare(object, about(object, request));
+    await strategy.prepare(object, about(object, request, refusals));
+    refusals.throwIfAny();
   }
   dropRepeatedOwners(call, object.metadata);
   const comparable = old && sharingEqualFields(old, { ...object, metadata: undefined });
@@ -152,12 +155,14 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const isForStrategy = !(kind.crd && schemaFaults.some(isBlocking));
   const errors = [
     ...schemaFaults,
-    ...((isForStrategy && (await strategy.validate?.(object, about(object, request)))) || []),
+    ...((isForStrategy && (await strategy.validate?.(object, about(object, request, refusals)))) || []),
   ];
+  refusals.throwIfAny();
   if (errors.length > 0) throw refusal(path, object, errors);
   warnOfBareFinalizers(call, object.metadata, old?.metadata);
 
-  await admission.validate(about(object, request));
+  await admission.validate(about(object, request, refusals));
+  refusals.throwIfAny();
   const after = storageVersionOf(kind).fromHub(object);
   // Only what was decoded has been pruned.
   if (kind.crd && (submission.isApplied || mutated || strategy.prepare || call.subresource === 'scale'))
@@ -207,12 +212,17 @@ export function admissionRequest(
   path: WritePath,
   call: Call,
   particulars: Particulars,
-): { request: MutationRequest; checks: readonly CommitCheck[] } {
+): { request: MutationRequest; checks: readonly CommitCheck[]; refusals: Refusals } {
   const { codec, namespace, name, subresource, user, signal, warn, annotate } = call;
   const { operation, old, dryRun, options, otherVersions } = particulars;
   const { cluster, flag, use, log } = path.context;
   const checks: CommitCheck[] = [];
-  const checkAtCommit = (check: CommitCheck) => void checks.push(check);
+  const refusals = new Refusals();
+  const checkAtCommit = (check: CommitCheck) =>
+    void checks.push((view) => {
+      check(view);
+      refusals.throwIfAny();
+    });
   // Field by field: an object that is spread together gets a new shape each time, which slows every plugin down.
   const request = {
     kind: codec.kind,
@@ -240,20 +250,25 @@ export function admissionRequest(
     otherVersions,
     reinvocation: new Reinvocation(),
     discarded: undefined,
-    refuse: (why: string, causes?: StatusCause[]) => forbidden(codec.kind, name, why, causes),
+    refuse: (why: string, causes?: StatusCause[]) => refusals.note(forbidden(codec.kind, name, why, causes)),
   };
-  return { request, checks };
+  return { request, checks, refusals };
 }
 
 /** A create's URL has no name, and a mutation may change the object's. */
-function about(object: HubObject, request: MutationRequest, discarded?: DiscardedPart): MutationRequest {
+function about(
+  object: HubObject,
+  request: MutationRequest,
+  refusals: Refusals,
+  discarded?: DiscardedPart,
+): MutationRequest {
   const { name = '', generateName = '' } = object.metadata;
   return {
     ...request,
     name,
     object,
     discarded,
-    refuse: (why, causes) => forbidden(request.kind, name || generateName, why, causes),
+    refuse: (why, causes) => refusals.note(forbidden(request.kind, name || generateName, why, causes)),
   };
 }
 
