@@ -38,4 +38,5 @@ export { defineAuthenticationWebhook, defineAuthorizationWebhook } from './webho
 export type { AccessRequest, AccessWebhookContext, TokenOwner } from './webhooks/access-webhook.js';
 export { defineMutatingWebhook, defineValidatingWebhook } from './webhooks/admission-webhook.js';
 export type { AdmissionWebhookContext } from './webhooks/admission-webhook.js';
+export { subresourceOf, type SubresourceType } from './webhooks/subresource-type.js';
 export type { Webhook } from './webhooks/webhook.js';

@@ -4,12 +4,11 @@ import { forbidden, StatusError } from '../../machinery/errors/status.js';
 import { isList, isRecord, valueAt } from '../../machinery/json.js';
 import type { VersionedObject } from '../../machinery/meta/types.js';
 import { diffJson } from '../../machinery/patch/json-diff.js';
-import type { ObjectType } from '../../machinery/scheme/object-type.js';
+import { groupOf } from '../../machinery/scheme/object-type.js';
 import { readUser } from '../cluster/read-user.js';
 import { Refusals } from '../registry/refusals.js';
 import type { ServerContext } from '../registry/server-context.js';
 import type { AdmissionWebhook, AdmissionWebhookContext } from './admission-webhook.js';
-import { groupAndVersionOf } from './configurations.js';
 import { readReview } from './read-review.js';
 import type { Answer } from './webhook.js';
 
@@ -25,8 +24,7 @@ export async function answerAdmission(
     readRequest(webhook, body),
   );
   const { uid, object, ...request } = question;
-  const { kind, plural, apiVersion } = webhook.objectType;
-  const [group] = groupAndVersionOf(apiVersion);
+  const { objectType } = webhook;
   const name = object.metadata.name ?? object.metadata.generateName ?? '';
   const warnings: string[] = [];
   const refusals = new Refusals();
@@ -35,7 +33,7 @@ export async function answerAdmission(
     ...request,
     // kube-apiserver drops a warning that holds a line break.
     warn: (message) => void warnings.push(message.replace(/\p{Cc}+/gu, ' ')),
-    refuse: (why) => refusals.note(forbidden({ group, plural }, name, why)),
+    refuse: (why) => refusals.note(forbidden({ group: groupOf(objectType), plural: objectType.plural }, name, why)),
   };
   const answer = (outcome: Answer['outcome'], response: object): Answer => ({
     outcome,
@@ -48,7 +46,7 @@ export async function answerAdmission(
       // From JavaScript, `false` or a message is meant as a refusal, and must not pass for consent.
       if (errors !== undefined && !isList(errors))
         throw new TypeError('validate must return a list of field errors, or nothing');
-      if (errors?.length) throw invalid({ group, name: kind }, name, errors);
+      if (errors?.length) throw invalid({ group: groupOf(object), name: object.kind }, name, errors);
       return answer('allowed', { allowed: true });
     }
     const patch = await patchBy(object, () => refusals.unlessAny(webhook.hook.mutate(object, context)));
@@ -62,15 +60,15 @@ export async function answerAdmission(
   }
 }
 
-function readRequest({ objectType }: AdmissionWebhook, body: unknown) {
+function readRequest({ objectType, body: type }: AdmissionWebhook, body: unknown) {
   const request = valueAt(body, ['request']);
   const operation = OPERATIONS.find((each) => each === stringAt(request, 'operation'));
   if (operation === undefined) throw new Error(`request.operation must be ${OPERATIONS.join(' or ')}`);
-  const old = operation === 'CREATE' ? undefined : objectAt(request, 'oldObject', objectType);
+  const old = operation === 'CREATE' ? undefined : objectAt(request, 'oldObject', type);
   return {
     uid: stringAt(request, 'uid'),
     operation,
-    object: objectAt(request, operation === 'DELETE' ? 'oldObject' : 'object', objectType),
+    object: objectAt(request, operation === 'DELETE' ? 'oldObject' : 'object', type),
     old,
     namespace: objectType.namespaced ? stringAt(request, 'namespace') : '',
     subresource: stringAt(request, 'subResource'),
@@ -80,7 +78,7 @@ function readRequest({ objectType }: AdmissionWebhook, body: unknown) {
 }
 
 /** Checks the type. For the rest, kube-apiserver has decoded the object, though only validating webhooks get a valid one. */
-function objectAt(request: unknown, field: string, { apiVersion, kind }: ObjectType): VersionedObject {
+function objectAt(request: unknown, field: string, { apiVersion, kind }: AdmissionWebhook['body']): VersionedObject {
   const object = valueAt(request, [field]);
   const isOfType = (value: unknown): value is VersionedObject =>
     isRecord(value) && value.apiVersion === apiVersion && value.kind === kind && isRecord(value.metadata);

@@ -5,6 +5,7 @@ import type { ObjectType } from '../../machinery/scheme/object-type.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { checkDnsSubdomain } from '../../machinery/validation/names.js';
 import type { ServerContext } from '../registry/server-context.js';
+import { OF_ANOTHER_KIND, type SubresourceType } from './subresource-type.js';
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE';
 
@@ -34,7 +35,7 @@ export interface WebhookSettings {
   readonly name: string;
   /** By default creates and updates. */
   readonly operations?: readonly Operation[];
-  /** Those whose writes it sees as well, such as `status`. They must hold the same kind. */
+  /** Those whose writes it sees as well, such as `status`. For one that holds another kind, see `subresourceOf`. */
   readonly subresources?: readonly string[];
   /** `Fail` by default. */
   readonly failurePolicy?: 'Fail' | 'Ignore';
@@ -63,15 +64,23 @@ interface Validating<T extends VersionedObject> extends WebhookSettings {
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- one that only throws needs no return
 type Verdict = readonly FieldError[] | void;
 
-export type AdmissionWebhook = { readonly objectType: ObjectType } & (
-  | { readonly type: 'mutating'; readonly hook: Mutating<VersionedObject> }
-  | { readonly type: 'validating'; readonly hook: Validating<VersionedObject> }
-);
+/** The writes that a webhook is asked about. */
+interface Subject {
+  readonly objectType: ObjectType;
+  /** What the reviews hold. For a subresource it may be another kind. */
+  readonly body: Pick<ObjectType, 'apiVersion' | 'kind'>;
+  readonly resources: readonly string[];
+  readonly operations: readonly Operation[];
+}
+
+export type AdmissionWebhook = Subject &
+  (
+    | { readonly type: 'mutating'; readonly hook: Mutating<VersionedObject> }
+    | { readonly type: 'validating'; readonly hook: Validating<VersionedObject> }
+  );
 
 /** A node cannot join without writing these, and no namespace selector applies to them. */
 const NEEDED_BY_NODES = ['v1 nodes', 'storage.k8s.io/v1 csinodes', 'certificates.k8s.io/v1 certificatesigningrequests'];
-/** Their reviews hold a Scale, an Eviction or the like. Each would be a failed call, which blocks the write. */
-const OF_ANOTHER_KIND = ['*', 'scale', 'binding', 'eviction', 'token'];
 /** These are asked about with the operation CONNECT alone, so the webhook would never be called. */
 const CONNECTIONS = ['attach', 'exec', 'portforward', 'proxy'];
 
@@ -94,11 +103,11 @@ const CONNECTIONS = ['attach', 'exec', 'portforward', 'proxy'];
  * ```
  */
 export function defineMutatingWebhook<T extends VersionedObject>(
-  objectType: ObjectType<T>,
+  type: ObjectType<T> | SubresourceType<T>,
   hook: Mutating<T>,
 ): AdmissionWebhook {
-  check(objectType, hook, hook.operations?.includes('DELETE') ? ['a delete has no object to change'] : []);
-  return { type: 'mutating', objectType, hook };
+  check(type, hook, hook.operations?.includes('DELETE') ? ['a delete has no object to change'] : []);
+  return { type: 'mutating', ...subjectOf(type, hook), hook };
 }
 
 /**
@@ -119,26 +128,54 @@ export function defineMutatingWebhook<T extends VersionedObject>(
  * ```
  */
 export function defineValidatingWebhook<T extends VersionedObject>(
-  objectType: ObjectType<T>,
+  type: ObjectType<T> | SubresourceType<T>,
   hook: Validating<T>,
 ): AdmissionWebhook {
-  check(objectType, hook, []);
-  return { type: 'validating', objectType, hook };
+  check(type, hook, []);
+  return { type: 'validating', ...subjectOf(type, hook), hook };
 }
 
-function check({ apiVersion, kind, plural }: ObjectType, settings: WebhookSettings, problems: readonly string[]): void {
-  const { name, failurePolicy, subresources = [] } = settings;
-  const canLockOut = failurePolicy === undefined && NEEDED_BY_NODES.includes(`${apiVersion} ${plural}`);
+function subjectOf(type: ObjectType | SubresourceType, { operations, subresources = [] }: WebhookSettings): Subject {
+  if (!('parent' in type)) {
+    const resources = [type.plural, ...subresources.map((subresource) => `${type.plural}/${subresource}`)];
+    return { objectType: type, body: type, resources, operations: operations ?? ['CREATE', 'UPDATE'] };
+  }
+  const { parent, subresource } = type;
+  const body = OF_ANOTHER_KIND[subresource];
+  // A Binding can also be posted to a resource of its own, with the same effect.
+  const resources = [`${parent.plural}/${subresource}`, ...(subresource === 'binding' ? ['bindings'] : [])];
+  return { objectType: parent, body, resources, operations: [body.operation] };
+}
+
+function problemsOfObject({ apiVersion, kind, plural }: ObjectType, settings: WebhookSettings): string[] {
+  const { failurePolicy, subresources = [] } = settings;
+  if (failurePolicy === undefined && NEEDED_BY_NODES.includes(`${apiVersion} ${plural}`)) {
+    return ['it must state a failurePolicy: under Fail, no node could join while its own pods are down'];
+  }
+  // Each such review would be a failed call, which blocks the write.
+  return subresources.flatMap((each) => {
+    const problem = `the reviews of ${plural}/${each} hold another kind than ${kind}`;
+    if (Object.hasOwn(OF_ANOTHER_KIND, each)) return `${problem}; add a webhook for subresourceOf(${kind}, '${each}')`;
+    return each === '*' || CONNECTIONS.includes(each) ? problem : [];
+  });
+}
+
+function problemsOfSubresource({ parent, subresource }: SubresourceType, settings: WebhookSettings): string[] {
+  const { kind, operation } = OF_ANOTHER_KIND[subresource];
+  return [
+    settings.operations?.some((each) => each !== operation) && `the only operation on ${subresource} is ${operation}`,
+    settings.subresources && `${subresource} has no subresources`,
+    settings.objectSelector && `an objectSelector would see the ${kind}, which lacks the ${parent.kind}'s labels`,
+  ].filter((problem) => typeof problem === 'string');
+}
+
+function check(type: ObjectType | SubresourceType, settings: WebhookSettings, problems: readonly string[]): void {
+  const { name } = settings;
   const [problem] = [
     ...(name.split('.').length < 3
       ? ['its name must have two dots, as in images.example.com']
       : checkDnsSubdomain(name)),
-    ...(canLockOut
-      ? ['it must state a failurePolicy: under Fail, no node could join while its own pods are down']
-      : []),
-    ...subresources
-      .filter((each) => [...OF_ANOTHER_KIND, ...CONNECTIONS].includes(each))
-      .map((each) => `the reviews of ${plural}/${each} hold another kind than ${kind}`),
+    ...('parent' in type ? problemsOfSubresource(type, settings) : problemsOfObject(type, settings)),
     ...problems,
   ];
   if (problem !== undefined) throw new Error(`the webhook ${JSON.stringify(name)} is invalid: ${problem}`);

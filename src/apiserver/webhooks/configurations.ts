@@ -46,10 +46,9 @@ export const configurationsOf = (webhooks: readonly Webhook[], placement: Placem
   }));
 
 function entryOf(webhook: AdmissionWebhook, { namespace, clientConfig }: Placement): object {
-  const { hook, objectType } = webhook;
-  const { operations = ['CREATE', 'UPDATE'], subresources = [], namespaceSelector = {}, matchConditions = [] } = hook;
+  const { hook, objectType, resources, operations } = webhook;
+  const { namespaceSelector = {}, matchConditions = [] } = hook;
   const [group, version] = groupAndVersionOf(objectType.apiVersion);
-  const resources = [objectType.plural, ...subresources.map((subresource) => `${objectType.plural}/${subresource}`)];
   const exempt = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [namespace, ...SYSTEM_NAMESPACES] };
   return {
     name: hook.name,

@@ -3,9 +3,10 @@ import {
   defineValidatingWebhook,
   fieldError,
   runCommandLine,
+  subresourceOf,
   textFlag,
 } from '../../apiserver/index.js';
-import { Deployment, Pod } from '../../core/index.js';
+import { Deployment, Pod, type Scale } from '../../core/index.js';
 
 /** A container that asks for nothing is the first to be evicted. */
 const requests = defineMutatingWebhook(Pod, {
@@ -35,10 +36,26 @@ const images = defineValidatingWebhook(Deployment, {
   },
 });
 
+const MAX_REPLICAS = 10;
+
+function limitReplicas({ spec }: Deployment | Scale, { old }: { old: Deployment | Scale | undefined }) {
+  const replicas = spec?.replicas ?? 0;
+  // One that was larger before the rule may stay so, or shrink.
+  const isAllowed = replicas <= Math.max(MAX_REPLICAS, old?.spec?.replicas ?? 0);
+  return isAllowed ? [] : [fieldError.invalid('spec.replicas', replicas, `must be ${MAX_REPLICAS} at most`)];
+}
+
+const replicas = defineValidatingWebhook(Deployment, { name: 'replicas.example.com', validate: limitReplicas });
+/** `kubectl scale` and autoscalers write a Scale, which no webhook for Deployments sees. */
+const scaling = defineValidatingWebhook(subresourceOf(Deployment, 'scale'), {
+  name: 'scaling.example.com',
+  validate: limitReplicas,
+});
+
 await runCommandLine({
   name: 'house-rules',
   version: '0.0.0',
   resources: [],
-  webhooks: [requests, images],
+  webhooks: [requests, images, replicas, scaling],
   flags: [registry],
 });

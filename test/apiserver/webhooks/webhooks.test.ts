@@ -12,10 +12,11 @@ import {
   defineValidatingWebhook,
   secretFlag,
   StatusError,
+  subresourceOf,
 } from '../../../src/apiserver/index.js';
 import { DEFAULT_OPTIONS } from '../../../src/apiserver/server/options.js';
 import { startWebhookServer } from '../../../src/apiserver/server/webhook-server.js';
-import { Namespace, Node, Pod } from '../../../src/core/index.js';
+import { Deployment, Namespace, Node, Pod, ServiceAccount } from '../../../src/core/index.js';
 import { silentLogger } from '../../../src/machinery/logger.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
@@ -356,6 +357,36 @@ describe('a definition of webhooks', () => {
     expect((await failureOf(run(twice, 'manifests', '--image=a'))).message).to.contain(
       'two webhooks for /authorization',
     );
+  });
+
+  it('asks about a subresource of another kind, under the one operation that it has', async () => {
+    const types = [
+      [Deployment, 'scale'],
+      [Pod, 'eviction'],
+      [Pod, 'binding'],
+      [ServiceAccount, 'token'],
+    ];
+    const api = apiWith(
+      ...types.map(([parent, name]) =>
+        defineValidatingWebhook(subresourceOf(parent, name), { name: `${name}.${NAME}`, validate }),
+      ),
+    );
+    const { webhooks } = loadAll(await run(api, 'manifests', '--image=a')).at(-1);
+    expect(webhooks.map(({ rules }) => Object.values(rules[0]).join(' '))).to.deep.equal([
+      'apps v1 deployments/scale UPDATE',
+      ' v1 pods/eviction CREATE',
+      ' v1 pods/binding,bindings CREATE',
+      ' v1 serviceaccounts/token CREATE',
+    ]);
+  });
+
+  it('is refused for a subresource where it would never be called', () => {
+    const scaling = (settings) => () =>
+      defineValidatingWebhook(subresourceOf(Deployment, 'scale'), { name: NAME, validate, ...settings });
+    expect(scaling({ operations: ['CREATE'] })).to.throw('the only operation on scale is UPDATE');
+    expect(scaling({ objectSelector: { matchLabels: { a: 'b' } } })).to.throw("lacks the Deployment's labels");
+    expect(() => subresourceOf(Pod, 'scale')).to.throw('there is no pods/scale');
+    expect(() => subresourceOf(Pod, 'status')).to.throw('use the webhook\'s "subresources"');
   });
 
   it('has no commands for a store, unless it has resources too', () => {

@@ -140,6 +140,16 @@ describe('the examples of webhooks, behind kube-apiserver', () => {
       expect(await outcome(`${DEPLOYMENTS}/a`, { method: 'PUT', body: deployment('nginx') })).to.equal(refusal);
     });
 
+    it('holds kubectl scale to the limit on replicas, as it does a patch', async () => {
+      await create(DEPLOYMENTS, { ...deployment('registry.example.com/a'), metadata: { name: 'scaled' } });
+      const refusalOf = (...args) => plane.kubectlOk(args).catch(({ message }) => message);
+      const why = '"scaled" is invalid: spec.replicas: Invalid value: 11: must be 10 at most';
+      await plane.kubectlOk(['scale', 'deployment/scaled', '--replicas=10']);
+      expect(await refusalOf('scale', 'deployment/scaled', '--replicas=11')).to.contain(why);
+      expect(await refusalOf('patch', 'deployment/scaled', '-p', '{"spec":{"replicas":11}}')).to.contain(why);
+      expect((await request(`${DEPLOYMENTS}/scaled`)).body.spec.replicas).to.equal(10);
+    });
+
     it('puts its CA back into a configuration that has lost it', async () => {
       const path = `/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/${OWN}`;
       const bundle = async () => (await request(path)).body.webhooks[0].clientConfig.caBundle;
