@@ -3,6 +3,7 @@ import type { PrinterColumn } from '../machinery/scheme/crd.js';
 import type { FieldColumn, ScalePaths } from '../machinery/scheme/kind.js';
 import type { Schema, ValidationRule } from '../machinery/scheme/schema.js';
 import type { Union } from '../machinery/scheme/union.js';
+import { isQuantity } from '../machinery/validation/typed-dialect.js';
 import type { Place } from './problems.js';
 
 /** What markers say about a value. */
@@ -40,6 +41,15 @@ export const combineRules = (further: Rules, nearer: Rules): Rules => ({
   ...nearer,
   ...(further.rule && nearer.rule && { rule: [...further.rule, ...nearer.rule] }),
 });
+
+/** The rules of one use of a value. A Quantity is known by its pattern, so another holds beside that one. */
+export function rulesOfUse({ shape, rules }: Value, nearer: Rules): Rules {
+  const { pattern, ...others } = nearer;
+  const isOfQuantity = isQuantity({ pattern: rules.pattern, 'x-kubernetes-int-or-string': true });
+  if (shape.kind !== 'IntOrString' || !isOfQuantity) return combineRules(rules, nearer);
+  const allOf = [...(rules.allOf ?? []), ...(others.allOf ?? []), ...(pattern === undefined ? [] : [{ pattern }])];
+  return { ...combineRules(rules, others), ...(allOf.length > 0 && { allOf }) };
+}
 
 export type Shape =
   | { readonly kind: 'string' | 'number' | 'boolean'; readonly choices?: readonly (string | number)[] }

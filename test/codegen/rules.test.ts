@@ -91,3 +91,17 @@ describe('@rule', function () {
     });
   }
 });
+
+describe('a @pattern on a Quantity', () => {
+  const { generate } = useScratchApis();
+  const start = useApiServers();
+
+  it("holds beside the quantity's own, on a field and on an alias", async () => {
+    const hub = '/** @pattern [im]$ */ export type Small = Quantity;';
+    const { kinds } = await generate(lampApi('/** @pattern ^[^-] */ size: Small', 'size: Small', { hub }));
+    const server = await start({ api: { name: 'home', version: '1', resources: [defineResource(kinds.Lamp)] } });
+    const codeOf = async (size) => (await server.post(LAMPS, { metadata: { generateName: 'a' }, spec: { size } })).code;
+    const codes = await Promise.all(['1Gi', 0.5, 2 ** 40, 'lotsGi', '1G', '-1Gi'].map(codeOf));
+    expect(codes).to.deep.equal([201, 201, 201, 422, 422, 422]);
+  });
+});

@@ -1,7 +1,7 @@
 import { dirname, relative } from 'node:path';
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import { combineRules, isKind, type Field, type ObjectType, type Rules, type Shape } from '../model.js';
+import { rulesOfUse, isKind, type Field, type ObjectType, type Rules, type Shape } from '../model.js';
 import { pascalCase } from '../names.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
@@ -229,7 +229,7 @@ export class TypeReader implements ObjectReader {
 
     const typeRules = declared.shape.kind === 'object' ? declared.shape.type.rules : {};
     const typeDefault = optional ? { ...typeRules, ...declared.rules }.default : undefined;
-    const value = { ...declared, rules: combineRules(declared.rules, rules) };
+    const value = { ...declared, rules: rulesOfUse(declared, rules) };
     const fallback = ownDefault === undefined ? typeDefault : ownDefault;
     return { name, place, optional, value, description, column, selectable, scale, protobuf, default: fallback };
   }

@@ -1,6 +1,6 @@
 import type TS from 'typescript';
 import { ts } from '../compiler.js';
-import { combineRules, type ObjectType, type Rules, type Shape, type Value } from '../model.js';
+import { rulesOfUse, type ObjectType, type Rules, type Shape, type Value } from '../model.js';
 import type { Place, Report } from '../problems.js';
 import { reportInapplicableRules } from './check-rules.js';
 import { coreTypeValue } from './core-types.js';
@@ -116,7 +116,7 @@ export class ValueReader {
     const aliased = this.read(declaration.type, { ...position, aliases: [...position.aliases, declaration] });
     const { description = aliased.description, markers } = readDoc(declaration, 'a type', this.#report);
     reportInapplicableRules(markers, aliased.shape, placeOf(declaration), this.#report);
-    return { shape: aliased.shape, rules: combineRules(aliased.rules, markers), description };
+    return { shape: aliased.shape, rules: rulesOfUse(aliased, markers), description };
   }
 
   #builtIn(node: TS.TypeReferenceNode, position: Position): Value {

@@ -32,6 +32,11 @@ describe('values generated from a schema', () => {
     },
     'a format and a pattern': { ...text, format: 'uri', pattern: '^https://' },
     'either of two formats': { ...text, anyOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+    "a quantity's pattern and another": {
+      'x-kubernetes-int-or-string': true,
+      pattern: '^\\d+([KMG]i?)?$',
+      allOf: [{ pattern: '^[1-9]\\d{2}Gi$' }],
+    },
     'a condition on a field': {
       type: 'object',
       required: ['ip'],
