@@ -19,6 +19,8 @@ export interface EncodedObject {
   readonly headLength?: number | undefined;
   /** Absent for an object that nobody searches for. */
   readonly findable?: (() => Findable) | undefined;
+  /** From `revive`: it lacks fields that the stored bytes have. */
+  readonly isPruned?: boolean;
 }
 
 /** Numbers of 32 bits, never 0, that change with the code for a kind. */
@@ -104,7 +106,8 @@ export interface Transaction {
   find(search: Search): StoredObject[];
   /**
    * The quota has more room for `cleanup`, which leads to a deletion, and always a little for `bookkeeping`, such as
-   * marking an object as deleted. A transaction that does not fit fails with 507 when it ends.
+   * marking an object as deleted. A transaction that does not fit fails with 507 when it ends. Only `bookkeeping` may
+   * store fields that today's types lack.
    */
   put(key: string, object: VersionedObject, purpose?: 'cleanup' | 'bookkeeping'): StoredObject;
   /** It works on a damaged object too. */

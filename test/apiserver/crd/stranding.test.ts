@@ -143,7 +143,7 @@ describe('a start with other CRDs than the store was written with', function () 
     expect(await run(storage, V1, async (server) => (await server.get('one')).spec)).to.deep.equal({ colour: 'red' });
   });
 
-  it('keeps it in an object that is set aside too, while it moves another to a new key', async () => {
+  it('keeps it in an object that is set aside too, even as it moves that to a new key', async () => {
     const [storage, oldKey, newKey] = [level(), await keys('old'), await keys('new', 'old')];
     const [kept, rotated] = ['a', 'b'].map((uid) => setAsideKeyOf(KEY, uid));
     const open = async (crd, config, work) => using(openedAsServer(storage, { api: await apiOf(crd), config }), work);
@@ -152,12 +152,16 @@ describe('a start with other CRDs than the store was written with', function () 
     const lacking = kites({ versions: [version('v1', { spec: object({ size: text() }) })] });
     await open(lacking, newKey, async ({ store, encryption }) => {
       const { kinds } = await loadCrds(lacking);
+      const revisionOf = async (key) => (await store.read(key, signal)).revision;
+      const before = await revisionOf(rotated);
       await using(rewriteUnserved({ store, encryption, kinds, log: silentLogger, mayWrite: () => true }), () =>
-        eventually(async () => expect((await store.read(rotated, signal)).isOutdated).to.equal(false)),
+        eventually(async () => expect(await revisionOf(rotated)).to.be.above(before)),
       );
     });
-    const { bytes } = await open(V1, await keys('new'), ({ store }) => store.read(kept, signal));
-    expect(JSON.parse(bytes).spec).to.deep.equal({ colour: 'red' });
+    for (const key of [kept, rotated]) {
+      const { bytes } = await open(V1, await keys('new'), ({ store }) => store.read(key, signal));
+      expect(JSON.parse(bytes).spec).to.deep.equal({ colour: 'red' });
+    }
   });
 
   it('lets a version go after store migrate, without reading an object', async () => {

@@ -9,6 +9,7 @@ import type { Store } from '../../storage/store.js';
 import type { Snapshot, Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { nameIn, namespaceIn, prefixOf, setAsideKeyOf } from '../stored/keys.js';
+import { parseUnpruned } from '../stored/store-codec.js';
 import {
   deleteRecord,
   leftBehind,
@@ -188,7 +189,7 @@ export class NamespaceGuard {
       await inBatches(left, ({ key, metadata }) =>
         this.#unlessRecordChanged(namespace, record, (tx) => {
           const current = tx.get(key);
-          const object = current && parseStored(current.bytes);
+          const object = current && parseUnpruned(current);
           if (!object || object.metadata.uid !== metadata.uid) return;
           tx.delete(key);
           tx.put(setAsideKeyOf(key, record?.uid ?? UNRECORDED), object, 'bookkeeping');

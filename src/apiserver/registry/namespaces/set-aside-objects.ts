@@ -8,6 +8,7 @@ import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import { keyOf, nameIn, namespaceIn, servedKeyOf, setAsideKeyOf, setAsidePrefixOf } from '../stored/keys.js';
 import { writeObjects, type WriterContext, type WriterOn } from '../stored/object-writer.js';
+import { parseUnpruned } from '../stored/store-codec.js';
 import { namespacedStoredKinds, storedKinds } from '../stored/stored-kinds.js';
 import type { NamespaceGuard } from './namespace-guard.js';
 import { lastWriteMsOf } from './namespace-record.js';
@@ -93,7 +94,7 @@ export class SetAsideObjects {
         const key = servedKeyOf(current.key);
         if (tx.peek(key)) return { why: 'the namespace has another of that name' };
         writerOn(tx).checkReturning(held.kind, current);
-        const object = parseStored(current.bytes);
+        const object = parseUnpruned(current);
         // The garbage collector would delete an object whose owners went with the namespace.
         const owners = object.metadata.ownerReferences?.filter((owner) => this.#isServed(tx, owner, former.namespace));
         object.metadata.ownerReferences = owners?.length ? owners : undefined;

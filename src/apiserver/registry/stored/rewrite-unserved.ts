@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseStored } from '../../../machinery/codec/json-text.js';
 import type { Logger } from '../../../machinery/logger.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import type { Kind } from '../../../machinery/scheme/kind.js';
@@ -11,7 +10,8 @@ import type { Store } from '../../storage/store.js';
 import type { Transaction } from '../../storage/types.js';
 import { inBatches } from '../in-batches.js';
 import type { Item } from '../item.js';
-import { prefixOf, setAsidePrefixOf } from './keys.js';
+import { prefixOf } from './keys.js';
+import { parseUnpruned } from './store-codec.js';
 
 const RETRY_DELAY_MS = 1000;
 
@@ -60,16 +60,16 @@ async function rewriteAll({ store, kinds, encryption }: Dependencies, signal: Ab
   const rewrite = (key: string) =>
     store.transact(
       (tx) => {
-        const current = tx.get(key);
-        if (current?.isOutdated) tx.put(key, parseStored(current.bytes), 'bookkeeping');
+        const [entry, current] = [tx.peek(key), tx.get(key)];
+        if (!entry || !current?.isOutdated) return;
+        // Going back to earlier types must find the fields that today's lack, so such an object only changes its key.
+        if (!current.unpruned || hasOldKey(entry)) tx.put(key, parseUnpruned(current), 'bookkeeping');
       },
       { signal, keys: [key] },
     );
   for (const prefix of store.kinds().filter(isUnserved)) {
-    // A CRD prunes what it reads. If it is the wrong one, going back must find these objects whole.
-    const isOfCrd = kinds.some((kind) => kind.crd && setAsidePrefixOf(kind) === prefix);
     for await (const { entries } of store.snapshot().scan({ range: { prefix }, signal })) {
-      const sound = entries.filter((entry) => !entry.damage && (!isOfCrd || hasOldKey(entry)));
+      const sound = entries.filter((entry) => !entry.damage);
       await inBatches(
         sound.filter(({ object }) => object?.isOutdated),
         ({ key }) => rewrite(key),

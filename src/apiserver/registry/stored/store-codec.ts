@@ -7,6 +7,7 @@ import {
   toJsonBytes,
   toJsonText,
 } from '../../../machinery/codec/json-text.js';
+import { dropUnknownFields } from '../../../machinery/codec/unknown-fields.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import {
   allVersionsOf,
@@ -16,9 +17,9 @@ import {
   type KindVersion,
 } from '../../../machinery/scheme/kind.js';
 import { kindPrefixOf } from '../../storage/key-range.js';
-import type { EncodedObject, Labels, StoreCodec } from '../../storage/types.js';
+import type { EncodedObject, Labels, StoreCodec, StoredObject } from '../../storage/types.js';
 import type { Resource } from '../resource.js';
-import { asStored } from '../versions/crd-versions.js';
+import { asStored, rootOf } from '../versions/crd-versions.js';
 import { findableOf, fingerprintsOf } from './findable.js';
 import { prefixOf, servedKeyOf } from './keys.js';
 import { recordWrite } from './kind-record.js';
@@ -56,9 +57,10 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
       // A kind that only another release serves is kept as it is.
       if (kind === undefined) return { bytes, labels: undefined };
       const stored = bytes.toString();
-      const object = underTodaysTypes(kind, parseStoredText(stored));
+      const { object, mayBePruned } = underTodaysTypes(kind, parseStoredText(stored));
       const text = toJsonText(object);
-      return described(key, object, text === stored ? bytes : Buffer.from(text));
+      if (text === stored) return described(key, object, bytes);
+      return { ...described(key, object, Buffer.from(text)), isPruned: mayBePruned };
     },
     lacksDefaults(key, bytes) {
       const kind = knownAt(key)?.resource.kind;
@@ -99,17 +101,21 @@ export const atRevision = (object: VersionedObject, revision: number): Versioned
   metadata: { ...object.metadata, resourceVersion: String(revision) },
 });
 
-function underTodaysTypes(kind: Kind, object: VersionedObject): VersionedObject {
+/** For a write of the server's own, which must not lose what earlier types could still read. Put it as `bookkeeping`. */
+export const parseUnpruned = ({ bytes, unpruned }: StoredObject): VersionedObject => parseStored(unpruned?.() ?? bytes);
+
+function underTodaysTypes(kind: Kind, object: VersionedObject): { object: VersionedObject; mayBePruned: boolean } {
   const written = allVersionsOf(originalOf(kind)).find(({ apiVersion }) => apiVersion === object.apiVersion);
   if (written === undefined) throw new Error(`it is stored as ${object.apiVersion}, which this server does not have`);
   // It stays in its version: a way through the storage version could lose fields, or need a webhook.
-  if (kind.crd) return asStored(written, object);
+  if (kind.crd) return { object: asStored(written, object), mayBePruned: true };
+  const mayBePruned = dropUnknownFields(rootOf(written), object);
   written.setDefaults(object);
   const storage = storageVersionOf(kind);
-  if (written === storage) return object;
+  if (written === storage) return { object, mayBePruned };
   const converted = storage.fromHub(written.toHub(object));
   storage.setDefaults(converted);
-  return converted;
+  return { object: converted, mayBePruned };
 }
 
 /** Some thousands of ordinary sets. One that has been pushed out is merely no longer shared. */

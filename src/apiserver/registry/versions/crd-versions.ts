@@ -42,11 +42,15 @@ export function isIn({ apiVersion }: KindVersion, { bytes }: Item): boolean {
 
 const roots = new WeakMap<KindVersion, SchemaNode>();
 
-/** Drops what the version's schema lacks, in place. */
-export function pruned(version: KindVersion, object: VersionedObject): VersionedObject {
+export function rootOf(version: KindVersion): SchemaNode {
   const root = roots.get(version) ?? SchemaNode.of(version.schema);
   roots.set(version, root);
-  pruneCustom(root, object, { dropsInvalid: true });
+  return root;
+}
+
+/** Drops what the version's schema lacks, in place. */
+export function pruned(version: KindVersion, object: VersionedObject): VersionedObject {
+  pruneCustom(rootOf(version), object, { dropsInvalid: true });
   return object;
 }
 

@@ -20,6 +20,8 @@ export interface StoredObject {
   readonly isOutdated: boolean;
   /** The next read is likely to give another copy, so a cache would keep this one in vain. */
   readonly isTransient: boolean;
+  /** The JSON as it is stored. Set only if that has fields which today's types lack, and `bytes` leaves out. */
+  readonly unpruned?: () => Buffer;
 }
 
 /** Why an object cannot be served. */

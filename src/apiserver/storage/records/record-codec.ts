@@ -71,7 +71,13 @@ export class RecordCodec {
   }
 
   /** A dry run has no revision to give, and the object keeps the one that it came with. */
-  encode(key: string, given: VersionedObject, revision: number | undefined, before: Entry | undefined): Encoded {
+  encode(
+    key: string,
+    given: VersionedObject,
+    revision: number | undefined,
+    before: Entry | undefined,
+    mayBeUnpruned = false,
+  ): Encoded {
     const encoded = this.#codec.encode(key, given, revision);
     const state = { key, revision: revision ?? before?.revision ?? 0 };
     const headLength = this.#hasReader ? encoded.headLength : undefined;
@@ -80,6 +86,13 @@ export class RecordCodec {
       headLength === undefined ? NO_BODY : this.#bodyFor(state, encoded.bytes.subarray(headLength), before);
     const payload = this.#encryption.seal(key, plain);
     const stamps = this.stampsFor(key);
+    const revived = mayBeUnpruned ? this.#codec.revive(key, encoded.bytes) : undefined;
+    if (revived?.isPruned) {
+      // With no stamp for its schema, it is pruned whenever it is read.
+      const parts = { stamps: { ...stamps, schema: 0 }, terms: this.#termsOf(key, revived), reference, payload };
+      const entry = this.decode({ ...state, bytes: encodeRecord(key, state.revision, parts) });
+      return { entry, object: { ...objectOf(state, revived.bytes, true), unpruned: () => encoded.bytes }, body };
+    }
     const bytes = encodeRecord(key, state.revision, { stamps, terms: this.#termsOf(key, encoded), reference, payload });
 
     const json = objectOf(state, payload === plain ? bytes.subarray(bytes.length - plain.length) : ownBytes(plain));
@@ -105,8 +118,9 @@ export class RecordCodec {
       const { reference, stamps } = partsOf({ key, revision: entry.revision, bytes: entry.record });
       if (!reference) return head;
       const stored = await openBody({ key, head: head.bytes, reference }, body, this.#encryption);
-      const bytes = this.#underTodaysTypes(key, stored, stamps);
-      return objectOf(entry, bytes, head.isOutdated || bytes !== stored, true);
+      const { bytes, isPruned } = this.#underTodaysTypes(key, stored, stamps);
+      const object = objectOf(entry, bytes, head.isOutdated || bytes !== stored, true);
+      return isPruned ? { ...object, unpruned: () => stored } : object;
     } catch (error) {
       throw unreadable(key, damageOf(error).message);
     }
@@ -145,18 +159,19 @@ export class RecordCodec {
       const isSealOutdated = !this.#encryption.isCurrent(key, payload);
       const stored = body ? openRecord(record, this.#encryption) : this.#encryption.open(key, payload);
       const apart = body ? undefined : reference;
-      const bytes = apart ? stored : this.#underTodaysTypes(key, stored, stamps);
+      const { bytes, isPruned } = apart ? { bytes: stored } : this.#underTodaysTypes(key, stored, stamps);
       const kept = isTransient || bytes === payload ? bytes : ownBytes(bytes);
       const json = objectOf(record, kept, isSealOutdated || bytes !== stored, isTransient);
-      return new Entry(record, contentOf(json, apart), this.#codec.labelsOf);
+      const served = isPruned ? { ...json, unpruned: () => openRecord(record, this.#encryption) } : json;
+      return new Entry(record, contentOf(served, apart), this.#codec.labelsOf);
     } catch (error) {
       return new Entry(record, { kind: 'damaged', damage: damageOf(error) });
     }
   }
 
-  #underTodaysTypes(key: string, stored: Buffer, { schema }: Stamps): Buffer {
+  #underTodaysTypes(key: string, stored: Buffer, { schema }: Stamps): Pick<EncodedObject, 'bytes' | 'isPruned'> {
     const isCurrent = schema !== 0 && schema === this.stampsFor(key).schema;
-    return isCurrent && !this.#codec.lacksDefaults?.(key, stored) ? stored : this.#codec.revive(key, stored).bytes;
+    return isCurrent && !this.#codec.lacksDefaults?.(key, stored) ? { bytes: stored } : this.#codec.revive(key, stored);
   }
 
   #termsOf(key: string, { labels, findable }: EncodedObject): RecordParts['terms'] {

@@ -159,7 +159,8 @@ export class Draft {
     const before = this.#peek(givenKey);
     const key = before?.key ?? ownKey(givenKey);
     const revision = this.#nextRevision;
-    const { entry, object, body } = this.#records.encode(key, given, this.#dryRun ? undefined : revision, before);
+    const at = this.#dryRun ? undefined : revision;
+    const { entry, object, body } = this.#records.encode(key, given, at, before, purpose === 'bookkeeping');
     this.#add({ key, revision, before, after: entry, purpose, object, body });
     return object;
   }
