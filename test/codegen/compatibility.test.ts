@@ -181,7 +181,7 @@ describe('the check for breaking changes', () => {
     writeFiles(folder, { 'generated/crds.yaml': crds.replace('{1,3}', '+') });
     expect(generate(folder).breaks).to.deep.equal([]);
     writeFiles(folder, lamp('/** @pattern ^\\d+Gi$ */ a: Quantity'));
-    expect(generate(folder).breaks[0].message).to.contain('v1.Lamp.spec.a has another pattern');
+    expect(generate(folder).breaks[0].message).to.contain('v1.Lamp.spec.a has a new allOf');
   });
 
   it('names a field that is no longer selectable', () => {
