@@ -101,7 +101,7 @@ describe('reading an external resource', () => {
 
   it('sends the start of a long list before it has fetched the end, and breaks it if the source then fails', async () => {
     await serve({ pageSize: 1 }, '');
-    for (const name of 'ab') source.add(name, { notices: ['x'.repeat(200_000)] });
+    for (const name of 'ab') source.add(name, { notices: ['x'.repeat(1_200_000)] });
     const { list } = source.methods;
     let fail;
     const outage = new Promise((resolve) => (fail = resolve));
