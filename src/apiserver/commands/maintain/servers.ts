@@ -1,5 +1,5 @@
 import { listAt, stringAt } from '../../../client/fields.js';
-import { holds } from '../../cluster/objects.js';
+import { holds, nameOf } from '../../cluster/objects.js';
 import { whyUnready } from '../doctor/checks/pods.js';
 import { corePath } from '../doctor/installation.js';
 import { STOPPED } from '../doctor/workload.js';
@@ -52,19 +52,30 @@ async function setStopped({ workload, send }: Site, value: string | null): Promi
   });
 }
 
-async function untilReady({ installation, terminal }: Site): Promise<void> {
+async function untilReady(site: Site): Promise<void> {
+  const { installation, terminal } = site;
   say(terminal.stderr, 'Waiting for the server.');
   const isServed = async () => {
     const now = installation.afresh();
     const ours = (await now.apiServices()).filter(
       ({ object }) => stringAt(object, 'spec', 'service', 'namespace') === now.namespace,
     );
-    return (
-      (await now.pods()).some((pod) => holds(pod, 'Ready')) && ours.every(({ object }) => holds(object, 'Available'))
-    );
+    const isReady = (await now.pods()).some((pod) => holds(pod, 'Ready'));
+    return isReady && ours.every(({ object }) => holds(object, 'Available')) && isDiscovered(site);
   };
   if (await poll(START_TIMEOUT_MS, isServed)) return;
   const [pod] = await installation.afresh().pods();
   const why = pod === undefined ? 'it has no pod' : whyUnready(pod, installation.namespace).summary;
   throw new Error(`the server is not back: ${why}. Run "${installation.api.name} doctor"`);
+}
+
+/** It lags behind the APIServices, and until it has caught up kubectl knows none of the kinds. */
+async function isDiscovered({ installation, send }: Site): Promise<boolean> {
+  const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
+  const groups = listAt(await send('GET', '/apis', { accept }), 'items').filter((group) =>
+    installation.groups.includes(nameOf(group)),
+  );
+  return groups
+    .flatMap((group) => listAt(group, 'versions'))
+    .every((version) => stringAt(version, 'freshness') !== 'Stale');
 }
