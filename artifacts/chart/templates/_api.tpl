@@ -29,6 +29,7 @@ Every template that renders objects includes this first. It also fills in the de
   {{- $_ = set .Values.storage.level "hostPath" (.Values.storage.level.hostPath | default (print "/var/lib/" $api.name)) -}}
   {{- $_ = set .Values.resources "memoryLimitMiB" (.Values.resources.memoryLimitMiB | default $api.memoryLimitMiB) -}}
   {{- include "pizza.refuseOtherApi" . -}}
+  {{- include "pizza.refuseOtherPlace" . -}}
   {{- include "pizza.refuseMisfit" . -}}
 {{- end -}}
 {{- end }}

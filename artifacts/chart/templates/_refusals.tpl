@@ -12,6 +12,38 @@
 {{- end -}}
 {{- end }}
 
+{{/* Forgotten values would also part the server from its store, or from its APIServices, and leave the API down. */}}
+{{- define "pizza.refuseOtherPlace" -}}
+{{- if .Release.IsUpgrade -}}
+  {{- $namespace := .Values.namespace.name -}}
+  {{- $keep := "Keep the release's values with --reset-then-reuse-values" -}}
+  {{- $binding := lookup "rbac.authorization.k8s.io/v1" "ClusterRoleBinding" "" (print .Values.api.name ":server") -}}
+  {{- $was := dig "subjects" (list (dict)) $binding | first | dig "namespace" $namespace -}}
+  {{- if ne $was $namespace -}}
+    {{- fail (printf "this upgrade would move the server from the namespace %s to %s. %s, or uninstall first" $was $namespace $keep) -}}
+  {{- end -}}
+
+  {{- if dig "data" "id" "" (lookup "v1" "ConfigMap" $namespace "store") -}}
+    {{- $onLevel := dict "DaemonSet" "a node's disk" "StatefulSet" "a volume claim" -}}
+    {{- $wanted := ternary (get $onLevel .Values.workload) "PostgreSQL" (eq .Values.storage.type "level") -}}
+    {{- range $kind := list "DaemonSet" "StatefulSet" "Deployment" -}}
+      {{- with lookup "apps/v1" $kind $namespace $.Values.api.app -}}
+        {{- $place := get $onLevel $kind -}}
+        {{- range (first .spec.template.spec.containers).env -}}
+          {{- if and .valueFrom (eq .name (include "pizza.variable" (list $ "STORAGE"))) }}{{ $place = "PostgreSQL" }}{{ end -}}
+        {{- end -}}
+        {{- if ne $place $wanted -}}
+          {{- $cure := printf "take a backup, run \"kubectl -n %s delete %s %s\", upgrade, and restore the backup" $namespace (lower $kind) $.Values.api.app -}}
+          {{- if eq $wanted "PostgreSQL" }}{{ $cure = printf "first run \"%s maintain move-to-postgres\"" $.Values.api.program }}{{ end -}}
+          {{- if eq $place "PostgreSQL" }}{{ $keep = print $keep ", and set storage.type=postgres" }}{{ end -}}
+          {{- fail (printf "the store is on %s, and this upgrade would look for it on %s. %s. To move it, %s" $place $wanted $keep $cure) -}}
+        {{- end -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
 {{- define "pizza.refuseMisfit" -}}
 {{- $namespace := .Values.namespace.name -}}
 {{- $live := lookup "v1" "Namespace" "" $namespace -}}

@@ -27,6 +27,8 @@ describe('the backup job', function () {
   this.timeout(120_000);
   useControlPlane();
   const paths = usePrograms(programs.helm, programs.minio);
+  // Before its folder is removed.
+  after(() => minio?.stop());
   const scratch = useScratchDirs();
   let namespace, account, server, certDir, minio;
 
@@ -34,7 +36,6 @@ describe('the backup job', function () {
     await compile(progress);
     minio = await startMinio(scratch());
   });
-  after(() => minio?.stop());
 
   const render = async (values) => {
     const command = [paths.helm, 'template', 'it', inCheckout('artifacts/chart'), '--show-only=templates/backup.yaml'];

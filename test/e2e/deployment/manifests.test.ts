@@ -100,6 +100,7 @@ describe('the manifests', function () {
     ['a port that needs root', 'port=443', '/port'],
     ["handing one of the host's top folders to the server", 'storage.level.hostPath=/var', '/storage/level/hostPath'],
     ['a controller with no pod', 'controller.replicas=0', '/controller/replicas'],
+    ['a URL for the collector', 'tracing.endpoint=http://collector:4317', '/tracing/endpoint'],
     ['a misspelt value', 'replica=2', 'replica'],
   ]) {
     it(`refuse ${what}`, async () => {
@@ -321,7 +322,7 @@ describe('the manifests', function () {
       expect(await kubectl(['get', ...claim, '-o=jsonpath={.spec.resources.requests.storage}'])).to.equal('10Gi');
     });
 
-    it('keep the APIServices that an earlier release of the chart held', async () => {
+    it('keep the APIServices that an earlier release of the chart held, and give them their owner', async () => {
       const earlier = scratch();
       const metadata = { name: `v1beta1.${GROUP}`, labels: { 'app.kubernetes.io/name': NAME } };
       const spec = {
@@ -337,16 +338,31 @@ describe('the manifests', function () {
         join(earlier, 'templates/api.yaml'),
         dump({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata, spec }),
       );
+      const role = {
+        apiVersion: 'rbac.authorization.k8s.io/v1',
+        kind: 'ClusterRole',
+        metadata: { name: `${NAME}:server` },
+      };
+      writeFileSync(join(earlier, 'templates/role.yaml'), dump(role));
       const uid = () => kubectl(['get', 'apiservice', metadata.name, '-o=jsonpath={.metadata.uid}']);
       await helm('install', NAME, earlier);
       const before = await uid();
       for (let upgrades = 0; upgrades < 2; upgrades++) await helm('upgrade', NAME, CHART);
       expect(await uid()).to.equal(before);
+      const owners = await kubectl(['get', 'apiservice', metadata.name, '-o=jsonpath={..ownerReferences[*].uid}']);
+      expect(owners).to.equal(await kubectl(['get', 'clusterrole', role.metadata.name, '-o=jsonpath={.metadata.uid}']));
       await kubectl(['delete', 'apiservice', metadata.name]);
     });
 
-    it('keep what the servers filled in through a Helm upgrade, and the record through an uninstall', async () => {
-      await expectKeptBy(() => helm('upgrade', NAME, CHART, '--set', 'storage.type=postgres'));
+    it('keep what the servers filled in through a Helm upgrade, refuse one that leaves the store, and keep the record through an uninstall', async () => {
+      await expectKeptBy(() => helm('upgrade', NAME, CHART, '--set', 'image.tag=next'));
+      const refusals = {
+        'storage.type=postgres': 'maintain move-to-postgres',
+        'workload=StatefulSet': "the store is on a node's disk, and this upgrade would look for it on a volume claim",
+        'namespace.name=other': `would move the server from the namespace ${NAME} to other`,
+      };
+      for (const [value, why] of Object.entries(refusals))
+        expect(await helm('upgrade', NAME, CHART, '--set', value).catch(String)).to.include(why);
       await helm('uninstall', NAME);
       expect((await plane.client.requestOk(NAMESPACE)).status.phase).to.equal('Active');
       expect((await plane.client.requestOk(`${NAMESPACE}/configmaps/store`)).data).to.deep.equal({ id: 'recorded' });

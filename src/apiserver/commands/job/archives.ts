@@ -8,6 +8,8 @@ import { directoryArchive } from '../../storage/backup/directory-archive.js';
 /** The backups that the job has taken. */
 export const BACKUP_NAME = /^backup-\d+-\w+\.backup$/;
 
+export const NOWHERE_TO_GO = 'Backups have nowhere to go, so none was taken.';
+
 export interface ArchiveFlags {
   readonly storage: string;
   readonly backupUrl?: string | undefined;

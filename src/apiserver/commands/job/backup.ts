@@ -12,7 +12,7 @@ import { prune } from '../store/prune.js';
 import { connectAsUser } from '../store/record-flags.js';
 import { describeShortcomings } from '../store/shortcomings.js';
 import { counted, say, type Terminal } from '../terminal.js';
-import { BACKUP_NAME, newBackupName, openArchives, type ArchiveFlags } from './archives.js';
+import { BACKUP_NAME, newBackupName, NOWHERE_TO_GO, openArchives, type ArchiveFlags } from './archives.js';
 
 /** For the backup job's report to the cluster. */
 const REPORT_TIMEOUT_MS = 30_000;
@@ -45,7 +45,10 @@ export async function backUpAndReport(flags: BackupJobFlags, terminal: Terminal)
 async function backUp(flags: BackupJobFlags, terminal: Terminal, report: (news: Partial<BackupReport>) => void) {
   const [first] = await openArchives(flags);
   report({ archive: first?.archive.locate() ?? '', sharesDisk: first?.sharesDisk ? 'true' : 'false' });
-  if (!first) return say(terminal.stdout, 'Backups have nowhere to go, so none was taken.');
+  if (!first) {
+    say(terminal.stdout, NOWHERE_TO_GO);
+    return;
+  }
   const { archive } = first;
 
   const takenAt = new Date();

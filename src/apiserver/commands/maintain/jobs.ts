@@ -33,13 +33,24 @@ export type RunJob = (step: Step) => Promise<string>;
 
 export const backupCronJob = (namespace: string): string => `/apis/batch/v1/namespaces/${namespace}/cronjobs/backup`;
 
+const jobsIn = (namespace: string): string => `/apis/batch/v1/namespaces/${namespace}/jobs`;
+
+/** The Job that a failed or interrupted command has left, if any. It fails while that one runs. */
+export async function earlierJob({ installation: { namespace }, send }: Site): Promise<unknown> {
+  const job = await orAbsent(send('GET', `${jobsIn(namespace)}/${JOB}`));
+  if (job === undefined || holds(job, 'Complete') || holds(job, 'Failed')) return job;
+  throw new Error(
+    `an earlier command's Job is still running; wait for it, or run: kubectl -n ${namespace} delete job ${JOB}`,
+  );
+}
+
 /** Gives the function that runs a step in a pod like the backup's, which reaches the store, and resolves to its output. */
 export async function jobRunner(site: Site): Promise<RunJob> {
   const {
     installation: { namespace },
     send,
   } = site;
-  const jobs = `/apis/batch/v1/namespaces/${namespace}/jobs`;
+  const jobs = jobsIn(namespace);
   const template = valueAt(await orAbsent(send('GET', backupCronJob(namespace))), [
     'spec',
     'jobTemplate',
@@ -48,12 +59,7 @@ export async function jobRunner(site: Site): Promise<RunJob> {
   ]);
   if (template === undefined)
     throw new Error(`the namespace ${namespace} has no CronJob "backup"; apply the manifests again`);
-  const earlier = await orAbsent(send('GET', `${jobs}/${JOB}`));
-  if (earlier !== undefined && !holds(earlier, 'Complete') && !holds(earlier, 'Failed')) {
-    throw new Error(
-      `an earlier command's Job is still running; wait for it, or run: kubectl -n ${namespace} delete job ${JOB}`,
-    );
-  }
+  const earlier = await earlierJob(site);
   const remove = () => orAbsent(send('DELETE', `${jobs}/${JOB}`, { body: { propagationPolicy: 'Background' } }));
   if (earlier !== undefined) await remove();
   const placed = await placementOf(site);
@@ -89,13 +95,16 @@ export async function jobRunner(site: Site): Promise<RunJob> {
 
 /** A level store is where its server runs, or may run. */
 async function placementOf(site: Site): Promise<object> {
-  const { podSpec, isOnLevel } = site.workload;
-  const [server] = isOnLevel ? await boundPods(site) : [];
+  const { podSpec, isOnLevel, reference } = site.workload;
+  // After a move to PostgreSQL, a StatefulSet and its Jobs still share a claim that one node can mount.
+  const [server] = isOnLevel || reference.startsWith('statefulset/') ? await boundPods(site) : [];
   const matchFields = [{ key: 'metadata.name', operator: 'In', values: [stringAt(server, 'spec', 'nodeName')] }];
   const onItsNode = {
     nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] } },
   };
-  return { affinity: server === undefined ? valueAt(podSpec, ['affinity']) : onItsNode };
+  // A rule that keeps the servers apart would keep the Job off every node that has one.
+  const onItsNodes = { nodeAffinity: valueAt(podSpec, ['affinity', 'nodeAffinity']) };
+  return { affinity: server === undefined ? onItsNodes : onItsNode };
 }
 
 function podFor(template: unknown, { args, input, pod = {}, container = {} }: Step): object {

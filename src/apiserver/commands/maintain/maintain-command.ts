@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { ApiDefinition } from '../../server/api-definition.js';
-import { say, type Terminal } from '../terminal.js';
+import type { Terminal } from '../terminal.js';
 import type { MigrateFlags } from './migrate.js';
 import type { MoveFlags } from './move-to-postgres.js';
 import type { RestoreFlags } from './restore.js';
@@ -24,14 +24,13 @@ export function maintainCommand(api: ApiDefinition, terminal: Terminal = process
     command(usage, description).option('--yes', 'do not ask for confirmation');
   const at = async (flags: MaintainFlags, work: (site: Site) => Promise<void>) =>
     (await import('./site.js')).atSite(api, flags, terminal, work);
-  const printJob = (step: string) => (flags: MaintainFlags) =>
-    at(flags, async (site) => {
-      const run = await (await import('./jobs.js')).jobRunner(site);
-      say(terminal.stdout, (await run({ args: ['job', step] })) || 'There is no backup.');
-    });
 
-  command('backup', 'take a backup now, as the nightly job does').action(printJob('backup'));
-  command('list-backups', 'list the backups, the newest first').action(printJob('list'));
+  command('backup', 'take a backup now, as the nightly job does').action((flags: MaintainFlags) =>
+    at(flags, async (site) => (await import('./backups.js')).backUp(site)),
+  );
+  command('list-backups', 'list the backups, the newest first').action((flags: MaintainFlags) =>
+    at(flags, async (site) => (await import('./backups.js')).listBackups(site)),
+  );
   asking('restore [backup]', 'serve a backup in place of the store; by default the newest')
     .option('--file <file>', 'a backup on this machine')
     .option('--even-if-damaged', 'take a backup of a store that had damaged or lost objects')
@@ -50,7 +49,7 @@ export function maintainCommand(api: ApiDefinition, terminal: Terminal = process
     at(flags, async (site) => (await import('./rotate-key.js')).rotateKey(site)),
   );
   command('resume', 'start a server that an interrupted command left stopped').action((flags: MaintainFlags) =>
-    at(flags, async (site) => (await import('./servers.js')).resume(site)),
+    at(flags, async (site) => (await import('./resume.js')).resume(site)),
   );
   return maintain;
 }

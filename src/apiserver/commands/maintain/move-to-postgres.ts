@@ -6,7 +6,7 @@ import { parseStoreRecord, readRecord } from '../../store-identity/record.js';
 import { corePath } from '../doctor/installation.js';
 import { confirm, say } from '../terminal.js';
 import { backupCronJob, jobRunner } from './jobs.js';
-import { whileStopped } from './servers.js';
+import { startAgain, whileStopped } from './servers.js';
 import { STRATEGIC_MERGE, type MaintainFlags, type Site } from './site.js';
 
 const MOUNT_PATH = '/etc/database';
@@ -20,6 +20,8 @@ export async function moveToPostgres(site: Site, flags: MoveFlags): Promise<void
   const { installation, workload, storeRecord, terminal, send } = site;
   const { namespace, client, api } = installation;
   const from = workload.flag('storage');
+  // An earlier run was interrupted just before its last step.
+  if (!workload.isOnLevel && workload.isStopped) return startAgain(site);
   if (!workload.isOnLevel || from === undefined) throw new Error(`${workload.reference} is not on level`);
   const secret = await orAbsent(send('GET', corePath(namespace, 'secrets', flags.secret)));
   if (!stringAt(secret, 'data', 'url') || valueAt(secret, ['data', 'password']) === undefined) {

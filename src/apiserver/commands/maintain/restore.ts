@@ -37,8 +37,9 @@ export async function restore(site: Site, name: string | undefined, flags: Resto
   }
   const recorded = parseStoreRecord(await readRecord(client, storeRecord));
   await listLosses(client, storedKinds(installation.api.resources), { search }, terminal);
-  const { location, objects, shortcomings } = inspection ?? (await backup.inspect(new Set()));
-  refuseIfShort(location, shortcomings, flags, terminal);
+  const { location, objects, shortcomings, unreadable } = inspection ?? (await backup.inspect(new Set()));
+  const locked = unreadable > 0 ? `holds ${counted(unreadable)} that the server's keys do not open` : undefined;
+  refuseIfShort(location, shortcomings ?? locked, flags, terminal);
   say(terminal.stderr, RESTORE_WARNING);
   if (!flags.yes) await confirm(terminal, `Restore the ${counted(objects)} of ${location}?`);
 

@@ -13,7 +13,7 @@ const START_TIMEOUT_MS = 10 * 60_000;
 
 /** Runs work that needs a level store's lock, and starts the server again whatever comes of it. */
 export async function whileStopped(site: Site, work: () => Promise<void>): Promise<void> {
-  say(site.terminal.stderr, `Stopping the server. If this is interrupted, run it again, or run "maintain resume".`);
+  say(site.terminal.stderr, 'Stopping the server. If this is interrupted, run it again.');
   await setStopped(site, STOPPED.value);
   try {
     const hasStopped = await poll(STOP_TIMEOUT_MS, async () => (await boundPods(site)).length === 0);
@@ -25,7 +25,7 @@ export async function whileStopped(site: Site, work: () => Promise<void>): Promi
   await untilReady(site);
 }
 
-export async function resume(site: Site): Promise<void> {
+export async function startAgain(site: Site): Promise<void> {
   await setStopped(site, null);
   await untilReady(site);
 }
