@@ -237,8 +237,8 @@ describe('under a real kubelet', function () {
       await client.requestOk('/api/v1/persistentvolumes', { body: { metadata: { name: 'volume' }, spec } });
 
       await helm('install', NAME, inCheckout('artifacts/chart'), '--wait', '--timeout=10m', '--set', values);
-      await kubectl('wait', '--for=condition=Available', 'apiservice', '-l', `app.kubernetes.io/name=${NAME}`);
-      expect(await names()).to.deep.equal([]);
+      expect(await registered()).to.include(`v1beta1.${GROUP}`);
+      expect(await eventually(names)).to.deep.equal([]);
       expect(await inServer('String(process.getuid())')).to.equal(`${UID}\n`);
     });
 
