@@ -267,13 +267,13 @@ describe('under a real kubelet', function () {
           const annotations = { note: randomBytes(187_500).toString('base64') };
           const headers = { accept: 'application/json;as=Table;g=meta.k8s.io;v=v1' };
           await client.requestOk(`${pizzasIn('full')}?includeObject=None`, {
-            body: pizza(`p${count++}`, {}, { annotations }),
+            body: pizza(`p${10_000 + count++}`, {}, { annotations }),
             headers,
           });
         }
       }
       await Promise.all([0, 1, 2, 3].map(fill));
-      expect((await client.requestOk(`${pizzasIn('full')}/p0`)).metadata.annotations.note).to.have.length(250_000);
+      expect((await client.requestOk(`${pizzasIn('full')}/p10000`)).metadata.annotations.note).to.have.length(250_000);
 
       const script = `JSON.stringify({
         bytes: fs.readdirSync('/var/lib/pizza-apiserver/store').reduce((sum, name) => sum + (fs.statSync('/var/lib/pizza-apiserver/store/' + name, { throwIfNoEntry: false })?.size ?? 0), 0),

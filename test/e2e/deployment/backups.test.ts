@@ -154,6 +154,12 @@ describe('the backup job', function () {
       expect(await problems()).to.deep.equal(['stale']);
     });
 
+    it('finds a backup on the disk by its name while the bucket cannot be used', async () => {
+      const [name] = names();
+      const job = { values: 'backup.url=s3://backups/ours', places, args: ['job', 'inspect', KEYS, name] };
+      expect(JSON.parse(await expectJob(job))).to.include({ location: join(backups, name), objects: 3 });
+    });
+
     it("puts the newest backup in a stopped server's place, and keeps the store that was there", async () => {
       const job = { values: 'backup.url=s3://backups/ours', places, secret: minio.settings() };
       const inspected = JSON.parse(

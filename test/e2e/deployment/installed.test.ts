@@ -77,6 +77,13 @@ describe('the default install, with no permission but its own', function () {
     ]);
   });
 
+  it('has APIServices that no later outage makes it withdraw', () =>
+    eventually(async () =>
+      expect(await cluster.kubectl(['get', 'apiservice', ...API_SERVICES, '-o=yaml'])).not.to.include(
+        'unproven: "true"',
+      ),
+    ));
+
   it('serves the examples', () => applyAndGetExamples(cluster));
 
   it("shows the menu to a namespace's editor, and prefers the newer version", async () => {

@@ -15,8 +15,8 @@ describe("a server's registration", () => {
   const statusOf = async () => (await plane.client.request(PATH)).status;
 
   /** Nothing is behind its Service. */
-  async function register({ isReady = () => true, reachTimeoutMs = Infinity }) {
-    const service = { namespace: await freshNamespace(), name: 'api' };
+  async function register({ isReady = () => true, reachTimeoutMs = Infinity, namespace = undefined }) {
+    const service = { namespace: namespace ?? (await freshNamespace()), name: 'api' };
     const metadata = { ...service, labels: { 'app.kubernetes.io/name': 'it' } };
     await apply(plane.client, { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ port: 443 }] } });
     [client, logged] = [await connectToCluster(plane.admin.kubeconfig), []];
@@ -53,8 +53,12 @@ describe("a server's registration", () => {
     await eventually(async () => expect(await statusOf()).to.equal(404));
   });
 
-  it('is withdrawn, and leaves the server unready, if kube-apiserver never reaches it', async () => {
-    await register({ reachTimeoutMs: 300 });
+  it('is withdrawn, and leaves the server unready, if kube-apiserver never reaches it, across a restart too', async () => {
+    const { namespace } = await register({});
+    await eventually(() => expect(registration.isComplete).to.equal(true));
+    registration.close();
+    client.close();
+    await register({ namespace, reachTimeoutMs: 300 });
     await eventually(async () => {
       expect(logged.join()).to.include('kube-apiserver cannot reach this server');
       expect([await statusOf(), registration.isComplete]).to.deep.equal([404, false]);

@@ -86,9 +86,10 @@ export class Machine {
   }
 
   powerOn() {
+    // A later processor's instructions for checksums and ciphers take longer to emulate than plain code does.
     // prettier-ignore
     this.#qemu = new Child([
-      'qemu-system-x86_64', '-accel', 'tcg,thread=multi', '-cpu', 'max', '-smp', '2', '-m', '4096',
+      'qemu-system-x86_64', '-accel', 'tcg,thread=multi', '-cpu', 'Nehalem', '-smp', '2', '-m', '4096',
       '-nodefaults', '-display', 'none', '-serial', `file:${this.consoleFile}`,
       '-kernel', join(this.#built, 'kernel'), '-initrd', join(this.#built, 'initrd'),
       '-append', 'root=/dev/vda init=/init.sh console=ttyS0 net.ifnames=0 mitigations=off quiet',

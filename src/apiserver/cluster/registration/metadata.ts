@@ -19,15 +19,17 @@ export interface Sources {
 }
 
 /** As a merge patch, in which null removes a key. */
-export function wantedMetadata(name: string, { service, owner, crds }: Sources): object {
-  if (owner === undefined) return inherited(service);
+export function wantedMetadata(name: string, { service, owner, crds }: Sources, annotations: object = {}): object {
+  const taken = inherited(service);
+  const own = { ...taken, annotations: { ...taken.annotations, ...annotations } };
+  if (owner === undefined) return own;
   // The garbage collector waits for all owners. While a CRD is left, it would bring the group back from an empty etcd.
   const ofGroup = crds.filter((crd) => groupIn(nameOf(crd)) === groupIn(name));
   const ownerReferences = [
     referenceTo(owner, 'rbac.authorization.k8s.io/v1', 'ClusterRole'),
     ...ofGroup.map((crd) => referenceTo(crd, 'apiextensions.k8s.io/v1', 'CustomResourceDefinition')),
   ];
-  return { ...inherited(service), ownerReferences };
+  return { ...own, ownerReferences };
 }
 
 export function hasWantedMetadata(apiService: unknown, sources: Sources): boolean {
@@ -43,7 +45,7 @@ const referenceTo = (object: unknown, apiVersion: string, kind: string) => ({
   uid: stringAt(object, 'metadata', 'uid'),
 });
 
-function inherited(object: unknown): object {
+function inherited(object: unknown): Record<keyof typeof INHERITED, object> {
   const pick = (field: keyof typeof INHERITED) =>
     Object.fromEntries(INHERITED[field].map((key) => [key, stringAt(object, 'metadata', field, key) || null]));
   return { labels: pick('labels'), annotations: pick('annotations') };

@@ -19,6 +19,8 @@ const CALL_TIMEOUT_MS = 10_000;
 const READINESS_POLL_MS = 100;
 /** For a new APIService to turn Available. That takes seconds, or one of the aggregator's one-minute back-offs. */
 const REACH_TIMEOUT_MS = 3 * 60_000;
+/** On an APIService until it has been Available, so that a server which restarts goes on waiting for that. */
+const UNPROVEN = 'apiserver/unproven';
 
 export interface RegistrarOptions {
   readonly cluster: Cluster;
@@ -55,8 +57,8 @@ class Registrar implements Registration {
   isComplete = false;
   readonly #options: RegistrarOptions;
   readonly #closing = new AbortController();
-  /** Those that this process has created and not seen Available, each with the time of its creation. */
-  readonly #unproven = new Map<string, number>();
+  /** Since when this server has been ready for each APIService that has never been Available. */
+  readonly #waitingSinceMs = new Map<string, number>();
   readonly #unreachable = new Set<string>();
   #lastFailure: string | undefined;
 
@@ -154,14 +156,14 @@ class Registrar implements Registration {
   }
 
   #noteUnreachable(here: ReadonlyMap<string, unknown>): void {
-    const { cluster, timing } = this.#options;
-    for (const [name, createdMs] of this.#unproven) {
-      const isProven = !here.has(name) || holds(here.get(name), 'Available');
-      if (!isProven && performance.now() - createdMs < (timing?.reachTimeoutMs ?? REACH_TIMEOUT_MS)) continue;
-      this.#unproven.delete(name);
-      if (isProven) continue;
+    const { cluster, isReady, timing } = this.#options;
+    for (const [name, apiService] of here) {
+      if (!isReady() || !isUnproven(apiService) || holds(apiService, 'Available')) this.#waitingSinceMs.delete(name);
+      else if (!this.#waitingSinceMs.has(name)) this.#waitingSinceMs.set(name, performance.now());
+      const waitedMs = performance.now() - (this.#waitingSinceMs.get(name) ?? Infinity);
+      if (waitedMs < (timing?.reachTimeoutMs ?? REACH_TIMEOUT_MS) || this.#unreachable.has(name)) continue;
       this.#unreachable.add(name);
-      const why = stringAt(conditionOf(here.get(name), 'Available'), 'message');
+      const why = stringAt(conditionOf(apiService, 'Available'), 'message');
       const cure =
         "open firewalls and network policies to the server's port, or use the host network; then restart the pod";
       cluster.log.error({ apiService: name, why, cure }, 'kube-apiserver cannot reach this server');
@@ -194,7 +196,7 @@ class Registrar implements Registration {
     const apiService = {
       apiVersion: 'apiregistration.k8s.io/v1',
       kind: 'APIService',
-      metadata: { ...wantedMetadata(name, sources), name, resourceVersion: '1' },
+      metadata: { ...wantedMetadata(name, sources, { [UNPROVEN]: 'true' }), name, resourceVersion: '1' },
       spec: {
         group,
         version: name.slice(0, -group.length - 1),
@@ -207,16 +209,19 @@ class Registrar implements Registration {
       query: { fieldManager: 'registrar' },
       body: Buffer.from(JSON.stringify(apiService, withoutNulls)),
     });
-    this.#unproven.set(name, performance.now());
+    this.#waitingSinceMs.delete(name);
     this.#options.cluster.log.info({ apiService: name }, 'registered a version with the aggregator');
   }
 
   async #align(apiService: unknown, sources: Sources): Promise<void> {
     const [name, port] = [nameOf(apiService), portOf(sources.service)];
-    if (valueAt(apiService, ['spec', 'service', 'port']) === port && hasWantedMetadata(apiService, sources)) return;
+    const isJustProven = isUnproven(apiService) && holds(apiService, 'Available');
+    const isSamePort = valueAt(apiService, ['spec', 'service', 'port']) === port;
+    if (!isJustProven && isSamePort && hasWantedMetadata(apiService, sources)) return;
     // The resourceVersion keeps this from an APIService that has just been handed back.
     const resourceVersion = stringAt(apiService, 'metadata', 'resourceVersion');
-    const body = { metadata: { ...wantedMetadata(name, sources), resourceVersion }, spec: { service: { port } } };
+    const metadata = wantedMetadata(name, sources, isJustProven ? { [UNPROVEN]: null } : {});
+    const body = { metadata: { ...metadata, resourceVersion }, spec: { service: { port } } };
     await this.#send('PATCH', `${API_SERVICES_PATH}/${name}`, { body });
   }
 
@@ -227,3 +232,5 @@ class Registrar implements Registration {
 }
 
 const portOf = (service: unknown): unknown => valueAt(listAt(service, 'spec', 'ports')[0], ['port']);
+
+const isUnproven = (apiService: unknown): boolean => stringAt(apiService, 'metadata', 'annotations', UNPROVEN) !== '';

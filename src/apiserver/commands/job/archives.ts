@@ -55,10 +55,12 @@ export async function listBackups(flags: ArchiveFlags): Promise<Choice[]> {
 
 /** With no name, the newest. */
 export async function chooseBackup(name: string | undefined, flags: ArchiveFlags): Promise<Choice> {
-  const all = await listBackups(flags);
-  const chosen = all.find(
-    (each) => name === undefined || name === each.name || name === each.archive.locate(each.name),
-  );
+  const isChosen = (each: Choice) =>
+    name === undefined || name === each.name || name === each.archive.locate(each.name);
+  // A bucket that is out of reach must not stand in the way of a backup that is at hand.
+  const atHand = name === undefined ? [] : await listBackups({ ...flags, backupUrl: undefined });
+  const all = atHand.some(isChosen) ? atHand : await listBackups(flags);
+  const chosen = all.find(isChosen);
   if (chosen) return chosen;
   const names = all.map((each) => each.name).join(', ');
   throw new Error(
