@@ -291,7 +291,7 @@ describe('under a real kubelet', function () {
     it('moves to PostgreSQL under verify-full, after a wrong CA has cost no outage', async () => {
       // Copying the filled store would take as long as filling it did.
       await program('maintain', 'restore', `--file=${earlierBackup}`, '--yes');
-      const [authority, other] = await Promise.all(['database', 'other'].map((name) => Authority.create(name)));
+      const [authority, other] = await Promise.all(['right', 'other'].map((name) => Authority.create(name)));
       database = await startScratchPostgres({
         tls: await authority.issue({ commonName: 'database', hosts: [HOST_ADDRESS] }),
       });

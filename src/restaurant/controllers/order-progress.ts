@@ -13,7 +13,7 @@ export interface Progress {
 export function progressOf(order: Order, bakeTimeMs: number, now: Date): Progress {
   const { metadata, spec, status = {} } = order;
   const { generation: observedGeneration, deletionTimestamp } = metadata;
-  const what = `${spec.count ?? 1} x ${spec.pizza}`;
+  const what = `${spec.count} x ${spec.pizza}`;
 
   const inPhase = (phase: OrderStatus['phase'], started: Fact, ready: Fact): OrderStatus => {
     const withStarted = setCondition(status.conditions, { type: 'Started', ...started, observedGeneration }, now);

@@ -149,7 +149,8 @@ describe('markers, in a typed API and in its generated CRD', function () {
         expect(fieldsIn(causes), `${side} ${JSON.stringify(spec)}`).to.include.members(fields);
         expect(causes.length > 0, `${side} ${JSON.stringify(causes)}`).to.equal(fields.length > 0);
       }
-      for (const spec of REFUSED) expect(await tried(send, spec), `${side} ${JSON.stringify(spec)}`).not.to.deep.equal([]);
+      for (const spec of REFUSED)
+        expect(await tried(send, spec), `${side} ${JSON.stringify(spec)}`).not.to.deep.equal([]);
     }
   });
 

@@ -69,11 +69,12 @@ async function findInstallation(
 export async function poll<T>(timeoutMs: number, ask: () => Promise<T | undefined | false>): Promise<T | undefined> {
   for (const endMs = performance.now() + timeoutMs; ; await sleep(POLL_MS)) {
     const isLast = performance.now() >= endMs;
-    const answer = await ask().catch((error: unknown) => {
+    try {
+      const answer = await ask();
+      if (answer) return answer;
+    } catch (error) {
       if (isLast || (error instanceof ApiError && error.code < 500)) throw error;
-      return undefined;
-    });
-    if (answer) return answer;
+    }
     if (isLast) return undefined;
   }
 }
