@@ -150,7 +150,7 @@ describe('a start with other CRDs than the store was written with', function () 
     await open(V1, oldKey, ({ store }) => store.transact((tx) => tx.put(rotated, kite('one')), { signal }));
     await open(V1, newKey, ({ store }) => store.transact((tx) => tx.put(kept, kite('one')), { signal }));
     const lacking = kites({ versions: [version('v1', { spec: object({ size: text() }) })] });
-    await open(lacking, newKey, async ({ store, encryption }) => {
+    await open(lacking, newKey, async ({ store, keys: { current: encryption } }) => {
       const { kinds } = await loadCrds(lacking);
       const revisionOf = async (key) => (await store.read(key, signal)).revision;
       const before = await revisionOf(rotated);

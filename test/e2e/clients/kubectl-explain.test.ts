@@ -29,7 +29,7 @@ describe('kubectl explain', () => {
   it('shows the comments and the whole tree with --recursive', async () => {
     expect(inOneLine(await explain('pizza.spec', `${GROUP}/v1beta1`, '--recursive'))).to.equal(
       `GROUP: ${GROUP} KIND: Pizza VERSION: v1beta1 FIELD: spec <PizzaSpec> ` +
-        'DESCRIPTION: What goes on the pizza. What goes on a pizza. ' +
+        'DESCRIPTION: What goes on the pizza. ' +
         'FIELDS: toppings <[]PizzaTopping> name <string> -required- quantity <integer>',
     );
   });

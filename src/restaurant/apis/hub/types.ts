@@ -10,13 +10,18 @@ export type Name = string;
  * @shortNames pz @categories restaurant
  */
 export interface Pizza extends HubObject {
-  /** @protobuf 2 */
+  /**
+   * What goes on the pizza.
+   * @protobuf 2
+   */
   spec: PizzaSpec;
-  /** @protobuf 3 */
+  /**
+   * What the restaurant has worked out about the pizza.
+   * @protobuf 3
+   */
   status?: PizzaStatus;
 }
 
-/** What goes on the pizza. */
 export interface PizzaSpec {
   /**
    * The toppings, each named once. With none, the pizza gets salami, mozzarella and tomato.
@@ -39,7 +44,6 @@ export interface PizzaTopping {
   quantity: Int32;
 }
 
-/** What the restaurant has worked out about the pizza. */
 export interface PizzaStatus {
   /**
    * The sum of each topping's cost times its quantity.
@@ -53,13 +57,18 @@ export interface PizzaStatus {
  * @scope Cluster @categories restaurant
  */
 export interface Topping extends HubObject {
-  /** @protobuf 2 */
+  /**
+   * The terms on which the topping is offered.
+   * @protobuf 2
+   */
   spec: ToppingSpec;
-  /** @protobuf 3 */
+  /**
+   * How much of the topping is spoken for.
+   * @protobuf 3
+   */
   status?: ToppingStatus;
 }
 
-/** The terms on which the topping is offered. */
 export interface ToppingSpec {
   /**
    * The cost of one portion.
@@ -73,7 +82,6 @@ export interface ToppingSpec {
   stock?: Int64;
 }
 
-/** How much of the topping is spoken for. */
 export interface ToppingStatus {
   /**
    * The portions that orders hold. Only the server sets it.
@@ -87,13 +95,18 @@ export interface ToppingStatus {
  * @categories restaurant
  */
 export interface Order extends HubObject {
-  /** @protobuf 2 */
+  /**
+   * What is ordered. It cannot be changed.
+   * @protobuf 2
+   */
   spec: OrderSpec;
-  /** @protobuf 3 */
+  /**
+   * How far the order has come.
+   * @protobuf 3
+   */
   status?: OrderStatus;
 }
 
-/** What is ordered. It cannot be changed. */
 export interface OrderSpec {
   /**
    * The name of a Pizza in the order's namespace.
@@ -107,7 +120,6 @@ export interface OrderSpec {
   count: Int32;
 }
 
-/** How far the order has come. */
 export interface OrderStatus {
   /**
    * Pending until the kitchen takes the order up, then Baking, then Ready.
@@ -152,13 +164,18 @@ export interface Reservation {
 
 /** Asks what an order would cost, and whether it would be taken. It is only ever created, and nothing is kept. */
 export interface PizzaQuote extends HubObject {
-  /** @protobuf 2 */
+  /**
+   * An order that has not been placed.
+   * @protobuf 2
+   */
   spec: PizzaQuoteSpec;
-  /** @protobuf 3 */
+  /**
+   * What the order would come to at this moment.
+   * @protobuf 3
+   */
   status?: PizzaQuoteStatus;
 }
 
-/** An order that has not been placed. */
 export interface PizzaQuoteSpec {
   /**
    * The name of a Pizza in the quote's namespace.
@@ -172,7 +189,6 @@ export interface PizzaQuoteSpec {
   count: Int32;
 }
 
-/** What the order would come to at this moment. */
 export interface PizzaQuoteStatus {
   /**
    * For all the pizzas together. Absent if the pizza or one of its toppings does not exist.

@@ -80,12 +80,12 @@ describe('crd move-out', () => {
 
   it('starts no more writes after a failure, and waits for those in flight', async () => {
     const done = [];
-    const failure = await inParallel(Array(100).keys(), async (item) => {
-      if (item === 40) throw new Error('refused');
+    const failure = await inParallel(Array(300).keys(), async (item) => {
+      if (item === 140) throw new Error('refused');
       await setImmediate();
       done.push(item);
     }).catch((error) => error);
     expect(failure.message).to.equal('refused');
-    expect(done).to.deep.equal([...Array(40).keys()]);
+    expect(done).to.deep.equal([...Array(140).keys()]);
   });
 });

@@ -20,6 +20,7 @@ describe("doctor's cure for an APIService whose probe fails", () => {
         groups: [],
         logsCommand: 'kubectl logs',
         apiServices: async () => [{ name: 'v1.g.io', object }],
+        findWorkload: async () => undefined,
         get: async () => ({ items: [] }),
       };
       const [finding] = await checkApiServices(installation);

@@ -11,14 +11,19 @@ const pizzaDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaSpec',
+      description: 'What goes on the pizza.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaStatus',
+      description: 'What the restaurant has worked out about the pizza.',
+    },
   },
 };
 
 const pizzaSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What goes on the pizza.',
   required: ['toppings'],
   properties: {
     toppings: {
@@ -54,7 +59,6 @@ const pizzaToppingDefinition: runtime.Schema = {
 
 const pizzaStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the restaurant has worked out about the pizza.',
   properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
@@ -67,14 +71,19 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingSpec',
+      description: 'The terms on which the topping is offered.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.ToppingStatus',
+      description: 'How much of the topping is spoken for.',
+    },
   },
 };
 
 const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'The terms on which the topping is offered.',
   required: ['cost'],
   properties: {
     cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
@@ -89,7 +98,6 @@ const toppingSpecDefinition: runtime.Schema = {
 
 const toppingStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How much of the topping is spoken for.',
   properties: {
     reserved: {
       type: 'integer',
@@ -109,14 +117,19 @@ const orderDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderSpec',
+      description: 'What is ordered. It cannot be changed.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.OrderStatus',
+      description: 'How far the order has come.',
+    },
   },
 };
 
 const orderSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What is ordered. It cannot be changed.',
   required: ['pizza', 'count'],
   properties: {
     pizza: {
@@ -140,7 +153,6 @@ const orderSpecDefinition: runtime.Schema = {
 
 const orderStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How far the order has come.',
   properties: {
     phase: {
       type: 'string',
@@ -229,14 +241,19 @@ const pizzaQuoteDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteSpec',
+      description: 'An order that has not been placed.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.hub.PizzaQuoteStatus',
+      description: 'What the order would come to at this moment.',
+    },
   },
 };
 
 const pizzaQuoteSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'An order that has not been placed.',
   required: ['pizza', 'count'],
   properties: {
     pizza: {
@@ -251,7 +268,6 @@ const pizzaQuoteSpecDefinition: runtime.Schema = {
 
 const pizzaQuoteStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the order would come to at this moment.',
   required: ['available'],
   properties: {
     cost: {

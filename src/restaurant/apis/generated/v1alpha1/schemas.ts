@@ -13,14 +13,19 @@ const toppingDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingSpec',
+      description: 'The terms on which the topping is offered.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.ToppingStatus',
+      description: 'How much of the topping is spoken for.',
+    },
   },
 };
 
 const toppingSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'The terms on which the topping is offered.',
   required: ['cost'],
   properties: {
     cost: { type: 'number', description: 'The cost of one portion.', minimum: 0 },
@@ -35,7 +40,6 @@ const toppingSpecDefinition: runtime.Schema = {
 
 const toppingStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How much of the topping is spoken for.',
   properties: {
     reserved: {
       type: 'integer',
@@ -56,14 +60,20 @@ const pizzaDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec', default: {} },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaSpec',
+      description: 'What goes on the pizza.',
+      default: {},
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1alpha1.PizzaStatus',
+      description: 'What the restaurant has worked out about the pizza.',
+    },
   },
 };
 
 const pizzaSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What goes on the pizza.',
   properties: {
     toppings: {
       type: 'array',
@@ -76,7 +86,6 @@ const pizzaSpecDefinition: runtime.Schema = {
 
 const pizzaStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the restaurant has worked out about the pizza.',
   properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 

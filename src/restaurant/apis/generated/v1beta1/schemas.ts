@@ -13,14 +13,19 @@ const orderDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderSpec',
+      description: 'What is ordered. It cannot be changed.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.OrderStatus',
+      description: 'How far the order has come.',
+    },
   },
 };
 
 const orderSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What is ordered. It cannot be changed.',
   'x-kubernetes-validations': [
     { rule: 'has(self.count) == has(oldSelf.count)', message: 'field is immutable', fieldPath: '.count' },
   ],
@@ -47,7 +52,6 @@ const orderSpecDefinition: runtime.Schema = {
 
 const orderStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'How far the order has come.',
   properties: {
     phase: {
       type: 'string',
@@ -138,14 +142,19 @@ const pizzaQuoteDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteSpec' },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteSpec',
+      description: 'An order that has not been placed.',
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaQuoteStatus',
+      description: 'What the order would come to at this moment.',
+    },
   },
 };
 
 const pizzaQuoteSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'An order that has not been placed.',
   required: ['pizza'],
   properties: {
     pizza: {
@@ -160,7 +169,6 @@ const pizzaQuoteSpecDefinition: runtime.Schema = {
 
 const pizzaQuoteStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the order would come to at this moment.',
   required: ['available'],
   properties: {
     cost: {
@@ -182,14 +190,20 @@ const pizzaDefinition: runtime.Schema = {
       $ref: '#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta',
       description: "The object's name, labels and other standard metadata.",
     },
-    spec: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaSpec', default: {} },
-    status: { $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaStatus' },
+    spec: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaSpec',
+      description: 'What goes on the pizza.',
+      default: {},
+    },
+    status: {
+      $ref: '#/definitions/info.programming-kubernetes.restaurant.v1beta1.PizzaStatus',
+      description: 'What the restaurant has worked out about the pizza.',
+    },
   },
 };
 
 const pizzaSpecDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What goes on the pizza.',
   properties: {
     toppings: {
       type: 'array',
@@ -224,7 +238,6 @@ const pizzaToppingDefinition: runtime.Schema = {
 
 const pizzaStatusDefinition: runtime.Schema = {
   type: 'object',
-  description: 'What the restaurant has worked out about the pizza.',
   properties: { cost: { type: 'number', description: "The sum of each topping's cost times its quantity." } },
 };
 
