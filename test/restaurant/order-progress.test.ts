@@ -2,7 +2,11 @@ import { expect } from 'chai';
 import { progressOf } from '../../src/restaurant/controllers/order-progress.js';
 
 const at = (seconds) => new Date(Date.UTC(2030, 0, 1, 0, 0, seconds));
-const order = (status, metadata = {}) => ({ metadata: { generation: 1, ...metadata }, spec: { pizza: 'p', count: 1 }, status });
+const order = (status, metadata = {}) => ({
+  metadata: { generation: 1, ...metadata },
+  spec: { pizza: 'p', count: 1 },
+  status,
+});
 const DELETED = { generation: 2, deletionTimestamp: '2030-01-01T00:00:30Z' };
 
 describe("an order's progress", () => {

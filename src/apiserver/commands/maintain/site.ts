@@ -67,7 +67,8 @@ async function findInstallation(
 
 /** Asks until there is an answer, through a restart of kube-apiserver too. Undefined once the time is up. */
 export async function poll<T>(timeoutMs: number, ask: () => Promise<T | undefined | false>): Promise<T | undefined> {
-  for (const endMs = performance.now() + timeoutMs; ; await sleep(POLL_MS)) {
+  const endMs = performance.now() + timeoutMs;
+  for (;;) {
     const isLast = performance.now() >= endMs;
     try {
       const answer = await ask();
@@ -76,5 +77,6 @@ export async function poll<T>(timeoutMs: number, ask: () => Promise<T | undefine
       if (isLast || (error instanceof ApiError && error.code < 500)) throw error;
     }
     if (isLast) return undefined;
+    await sleep(POLL_MS);
   }
 }
