@@ -181,11 +181,14 @@ export function operatorScenario(cluster) {
     await createApp('web');
     await settled('web');
     await hold(configMaps, 'web-0', ['example.com/hold']);
+    // Until the controller has heard of the App's deletion, it would put back a Deployment that is gone.
+    await hold(deployments, 'web', ['example.com/hold']);
     await apps.delete('web', { propagationPolicy: 'Foreground' });
-    await gone(deployments, 'web');
     await eventually(async () =>
       expect((await apps.get('web')).metadata.finalizers).to.deep.equal(['foregroundDeletion']),
     );
+    await hold(deployments, 'web', null);
+    await gone(deployments, 'web');
     await hold(configMaps, 'web-0', null);
     await Promise.all([gone(apps, 'web'), gone(configMaps, 'web-0'), gone(deployments, 'web')]);
   });

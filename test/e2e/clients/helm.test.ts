@@ -21,7 +21,12 @@ describe('Helm', () => {
     const env = { HOME: scratchDir(), KUBECONFIG: plane.admin.kubeconfig };
     return new Child([paths.helm, ...args, '-n', here.namespace, '--wait', '--timeout=20s'], { env }).ended;
   }
-  const helm = async (...args) => expect(await tryHelm(...args), args[0]).to.include({ code: 0, stderr: '' });
+  async function helm(...args) {
+    const { code, stderr } = await tryHelm(...args);
+    // Helm sometimes logs that it has cancelled a watch of its own.
+    const complaints = stderr.replace(/^.*watch ended with error.*context canceled.*\n/gm, '');
+    expect({ code, complaints }, args[0]).to.deep.equal({ code: 0, complaints: '' });
+  }
   const release = (pizzas) => ['menu', CHART, '--set-json', `pizzas=${JSON.stringify(pizzas)}`];
 
   async function menu() {
