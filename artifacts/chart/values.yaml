@@ -33,7 +33,7 @@ workload: DaemonSet
 # For a Deployment, where null means 2.
 replicas: null
 
-# For a DaemonSet on level: a small pod that labels one node for it, a control-plane node if there is one. Without it,
+# For a DaemonSet on level: a small pod that labels one node for it, by default a control-plane node. Without it,
 # nodeSelector must match exactly one node.
 placement:
   enabled: true

@@ -127,7 +127,7 @@ spec:
             - --store-record=pizza-apiserver/store
             - --label=pizza-apiserver/store
             - --node-name=$(NODE_NAME)
-            - --prefer-control-plane
+            - --on-control-plane
           env:
             - name: NODE_NAME
               valueFrom:
@@ -155,7 +155,7 @@ spec:
             - --store-record=pizza-apiserver/store
             - --label=pizza-apiserver/store
             - --node-name=$(NODE_NAME)
-            - --prefer-control-plane
+            - --on-control-plane
             - --follow
           env:
             - name: NODE_NAME

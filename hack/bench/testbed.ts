@@ -27,7 +27,12 @@ const FLOOR_GROUP = `floor.${GROUP}`;
 export const SETTLE_MS = 4000;
 
 /** What this server is run with: the chart's heap, and any flags for profiling. */
-export const NODE = [process.execPath, '--max-old-space-size=512', ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? [])];
+export const NODE = [
+  process.execPath,
+  '--max-old-space-size=512',
+  '--max-semi-space-size=16',
+  ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []),
+];
 
 const kindsIn = (group: string) => ({ kinds: scheme.kinds.map((kind) => regroup(kind, group)) });
 

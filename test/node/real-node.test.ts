@@ -64,6 +64,30 @@ describe('under a real kubelet', function () {
   });
   after(() => Promise.all([minio?.stop(), database?.remove(), cluster?.stop()]));
 
+  describe('the default install, on a cluster with no control-plane node', () => {
+    const [ROLE] = Object.keys(CONTROL_PLANE);
+    before(() => kubectl('label', 'node', 'first', `${ROLE}-`));
+    after(() => kubectl('label', 'node', 'first', `${ROLE}=`));
+
+    it('starts no server and registers nothing, and doctor gives the cure', async () => {
+      await kubectl('apply', '-k', inCheckout('artifacts/deployment'));
+      await eventually(async () => {
+        const { output } = await cluster.tryRun([process.execPath, inCheckout('dist/main.js'), 'doctor']);
+        expect(output).to.match(/FAULT .* the server has no node\n.*has no control-plane node.*statefulset-level/);
+      }, SLOWLY);
+      expect(await pods('server')).to.deep.equal([]);
+      expect(await registered()).to.equal('');
+      expect(await kubectl('get', 'node', '-o=name', '-l', `${NAME}/store`)).to.equal('');
+    });
+
+    it('keeps no namespace from being deleted, its own included', async () => {
+      await kubectl('create', 'namespace', 'passing');
+      await kubectl('delete', 'namespace', 'passing', '--timeout=2m');
+      await kubectl('delete', '-k', inCheckout('artifacts/deployment'), '--timeout=10m');
+      expect(await kubectl('get', 'namespace', '-o=name')).not.to.include(NAME);
+    });
+  });
+
   describe('the default install', () => {
     let pizzas;
 

@@ -101,9 +101,10 @@ resources:
 {{- end }}
 
 {{- define "pizza.heapEnv" -}}
-# Half of the memory limit: objects' bytes and buffers are outside the heap.
+# Half of the memory limit: objects' bytes and buffers are outside the heap. In a container Node would choose a
+# young generation so small that a write takes a quarter more CPU.
 - name: NODE_OPTIONS
-  value: --max-old-space-size={{ div (int .memoryLimitMiB) 2 }}
+  value: --max-old-space-size={{ div (int .memoryLimitMiB) 2 }} --max-semi-space-size={{ min 16 (div (int .memoryLimitMiB) 64) }}
 {{- end }}
 
 {{/* The store and its record are named in the environment, so that `store` commands run in the pod find them too. */}}

@@ -9,7 +9,7 @@ args:
   - --label={{ include "pizza.storeLabel" $root }}
   - --node-name=$(NODE_NAME)
   {{- if not (include "pizza.picksNodes" $root) }}
-  - --prefer-control-plane
+  - --on-control-plane
   {{- end }}
   {{- range rest . }}
   - {{ . }}

@@ -62,6 +62,10 @@ rules:
     resourceNames:
       {{- $apiServices | uniq | sortAlpha | toYaml | nindent 6 }}
     verbs: [create, patch, delete]
+  # Their owner: the Service's address or, before Kubernetes 1.33, this role.
+  - apiGroups: [networking.k8s.io]
+    resources: [ipaddresses]
+    verbs: [get]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [{{ print .Values.api.name ":server" | quote }}]

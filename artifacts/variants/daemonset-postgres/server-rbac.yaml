@@ -51,6 +51,10 @@ rules:
       - v1alpha1.restaurant.programming-kubernetes.info
       - v1beta1.restaurant.programming-kubernetes.info
     verbs: [create, patch, delete]
+  # Their owner: the Service's address or, before Kubernetes 1.33, this role.
+  - apiGroups: [networking.k8s.io]
+    resources: [ipaddresses]
+    verbs: [get]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: ["pizza-apiserver:server"]

@@ -114,9 +114,10 @@ spec:
                   value: pizza-apiserver/backup
                 - name: PIZZA_APISERVER_BACKUP_KEEP
                   value: "14"
-                # Half of the memory limit: objects' bytes and buffers are outside the heap.
+                # Half of the memory limit: objects' bytes and buffers are outside the heap. In a container Node would choose a
+                # young generation so small that a write takes a quarter more CPU.
                 - name: NODE_OPTIONS
-                  value: --max-old-space-size=512
+                  value: --max-old-space-size=512 --max-semi-space-size=16
                 - name: PIZZA_APISERVER_STORE_RECORD
                   value: pizza-apiserver/store
                 - name: PIZZA_APISERVER_STORAGE

@@ -75,9 +75,10 @@ spec:
             - --health-probe-bind-address=:8081
             - --metrics-bind-address=:8080
           env:
-            # Half of the memory limit: objects' bytes and buffers are outside the heap.
+            # Half of the memory limit: objects' bytes and buffers are outside the heap. In a container Node would choose a
+            # young generation so small that a write takes a quarter more CPU.
             - name: NODE_OPTIONS
-              value: --max-old-space-size=512
+              value: --max-old-space-size=512 --max-semi-space-size=16
           ports:
             - name: health
               containerPort: 8081

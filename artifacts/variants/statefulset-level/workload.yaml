@@ -77,9 +77,10 @@ spec:
             - --backup-record=pizza-apiserver/backup
             - --storage-cache-size=256Mi
           env:
-            # Half of the memory limit: objects' bytes and buffers are outside the heap.
+            # Half of the memory limit: objects' bytes and buffers are outside the heap. In a container Node would choose a
+            # young generation so small that a write takes a quarter more CPU.
             - name: NODE_OPTIONS
-              value: --max-old-space-size=512
+              value: --max-old-space-size=512 --max-semi-space-size=16
             - name: PIZZA_APISERVER_STORE_RECORD
               value: pizza-apiserver/store
             - name: PIZZA_APISERVER_STORAGE

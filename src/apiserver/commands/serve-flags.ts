@@ -36,7 +36,7 @@ export const serveFlags = (): Option[] => [
   flag('servingSecret', '--serving-secret <namespace/name>', 'a Secret in which to keep a CA and a certificate', namespacedName),
   flag('servingService', '--serving-service <namespace/name>', 'the Service that this certificate is for', namespacedName),
   flag('registerService', '--register-service <namespace/name>', 'the Service at which to register the groups that nothing else serves', namespacedName),
-  flag('registerOwner', '--register-owner <name>', 'a ClusterRole whose deletion deletes those APIServices', text),
+  flag('registerOwner', '--register-owner <name>', 'a ClusterRole to own those APIServices before Kubernetes 1.33', text),
   flag('tlsMinVersion', '--tls-min-version <version>', 'VersionTLS12 or VersionTLS13',
     oneOf({ VersionTLS12: 'TLSv1.2', VersionTLS13: 'TLSv1.3' } as const), 'VersionTLS12'),
 

@@ -256,8 +256,8 @@ describe('the default install, with no permission but its own', function () {
     expect(await installation.stopPod(installation.pods[0])).to.equal(0);
     await installation.close();
     await cluster.kubectl(['delete', 'clusterrole', 'pizza-apiserver:server']);
-    await eventually(async () => expect(await registered()).to.equal(''));
     await cluster.kubectl(['-n', NAMESPACE, 'delete', 'service', 'api']);
+    await eventually(async () => expect(await registered()).to.equal(''));
     // With an APIService left behind, this would wait for ever.
     await cluster.kubectl(['delete', 'namespace', 'policed']);
     expect((await cluster.client.request(`/apis/${GROUP}`)).status).to.equal(404);
@@ -267,12 +267,11 @@ describe('the default install, with no permission but its own', function () {
     expect(await everyPizza()).to.deep.equal(before);
   });
 
-  it('lets its own namespace go when only that is deleted', async () => {
-    const { pods } = installation;
-    installation.pods = [];
+  it('lets its own namespace go when only that is deleted, while no server runs', async () => {
+    expect(await installation.stopPod(installation.pods[0])).to.equal(0);
+    expect(await registered()).to.include(GROUP);
     await cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}`, { method: 'DELETE' });
-    await eventually(async () => expect(await registered()).to.equal(''));
-    await pods[0].stop(0);
+    await eventually(async () => expect(await registered()).to.equal(''), BAKING);
     await cluster.kubectl(['delete', 'namespace', NAMESPACE, '--ignore-not-found']);
   });
 });

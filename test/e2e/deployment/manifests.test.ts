@@ -214,7 +214,7 @@ describe('the manifests', function () {
   it('give the heap half of the memory limit', async () => {
     const [{ env, resources }] = podsOf(await render('resources.memoryLimitMiB=4096'))[0].spec.containers;
     expect(resources.limits).to.deep.equal({ memory: '4096Mi' });
-    expect(env).to.deep.include({ name: 'NODE_OPTIONS', value: '--max-old-space-size=2048' });
+    expect(env).to.deep.include({ name: 'NODE_OPTIONS', value: '--max-old-space-size=2048 --max-semi-space-size=16' });
   });
 
   describe('on a control plane', () => {
@@ -400,7 +400,7 @@ describe('the manifests', function () {
         for (const [allowed, ...request] of cases) expect(await may(request), request.join(' ')).to.equal(allowed);
       });
 
-      it('label one node on any layout, follow the store, and can change nothing else of a node', async () => {
+      it('label one node, and a worker only if told, follow the store, and can change nothing else of a node', async () => {
         const { kubeconfig } = await plane.users.serviceAccount(NAME, 'placement');
         const label = `${NAME}/store`;
         async function placed() {
@@ -408,7 +408,7 @@ describe('the manifests', function () {
             storeRecord: { namespace: NAME, name: 'store' },
             label,
             nodeName: 'worker',
-            preferControlPlane: true,
+            onControlPlane: true,
           };
           const client = await connectToCluster(kubeconfig);
           await place(client, flags, { stdout: new PassThrough() }).finally(() => client.close());
@@ -429,6 +429,12 @@ describe('the manifests', function () {
         await record('a-down');
         expect(await placed()).to.equal('a-down');
         await kubectl(['delete', 'node', 'a-down', 'b-up']);
+        const cure = `kubectl label node NAME ${label}=true`;
+        expect(await placed().catch(String))
+          .to.include('has no control-plane node')
+          .and.include(cure);
+        expect(await kubectl(['get', 'nodes', '-l', label, '-o=name'])).to.equal('');
+        await kubectl(cure.replace('NAME', 'worker').split(' ').slice(1));
         expect(await placed()).to.equal('worker');
         for (const change of [
           ['label', 'oven=hot'],

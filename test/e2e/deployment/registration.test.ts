@@ -53,6 +53,13 @@ describe("a server's registration", () => {
     await eventually(async () => expect(await statusOf()).to.equal(404));
   });
 
+  it('ends when its namespace is being deleted', async () => {
+    const { namespace } = await register({});
+    await eventually(() => expect(registration.isComplete).to.equal(true));
+    await plane.client.requestOk(`/api/v1/namespaces/${namespace}`, { method: 'DELETE' });
+    await eventually(async () => expect(await statusOf()).to.equal(404));
+  });
+
   it('is withdrawn, and leaves the server unready, if kube-apiserver never reaches it, across a restart too', async () => {
     const { namespace } = await register({});
     await eventually(() => expect(registration.isComplete).to.equal(true));

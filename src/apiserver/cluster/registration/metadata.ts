@@ -13,7 +13,7 @@ const INHERITED = {
 /** The objects that an APIService's metadata follows from. */
 export interface Sources {
   readonly service: unknown;
-  /** The ClusterRole that goes when the server is uninstalled, if one is named. */
+  /** What goes when the server is uninstalled, if anything of the kind is known. */
   readonly owner: unknown;
   readonly crds: readonly unknown[];
 }
@@ -26,7 +26,7 @@ export function wantedMetadata(name: string, { service, owner, crds }: Sources, 
   // The garbage collector waits for all owners. While a CRD is left, it would bring the group back from an empty etcd.
   const ofGroup = crds.filter((crd) => groupIn(nameOf(crd)) === groupIn(name));
   const ownerReferences = [
-    referenceTo(owner, 'rbac.authorization.k8s.io/v1', 'ClusterRole'),
+    referenceTo(owner, stringAt(owner, 'apiVersion'), stringAt(owner, 'kind')),
     ...ofGroup.map((crd) => referenceTo(crd, 'apiextensions.k8s.io/v1', 'CustomResourceDefinition')),
   ];
   return { ...own, ownerReferences };

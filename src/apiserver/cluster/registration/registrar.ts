@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { hasCode, orAbsent } from '../../../client/api-error.js';
 import type { Call } from '../../../client/cluster-client.js';
 import { listAt, stringAt } from '../../../client/fields.js';
@@ -17,6 +18,7 @@ import { differences, safeBeside, type Changes, type Registrations } from './pla
 /** One call to the cluster about the server's APIServices. */
 const CALL_TIMEOUT_MS = 10_000;
 const READINESS_POLL_MS = 100;
+const IP_ADDRESSES_PATH = '/apis/networking.k8s.io/v1/ipaddresses';
 /** For a new APIService to turn Available. That takes seconds, or one of the aggregator's one-minute back-offs. */
 const REACH_TIMEOUT_MS = 3 * 60_000;
 /** On an APIService until it has been Available, so that a server which restarts goes on waiting for that. */
@@ -25,7 +27,7 @@ const UNPROVEN = 'apiserver/unproven';
 export interface RegistrarOptions {
   readonly cluster: Cluster;
   readonly service: NamespacedName;
-  /** A ClusterRole. The garbage collector deletes the APIServices once it is gone. */
+  /** A ClusterRole, to own the APIServices on a cluster that has no IPAddress for the Service. */
   readonly owner: string | undefined;
   readonly apiServices: readonly string[];
   /** Such a server shares its groups with the cluster's CRDs, and is of use before any of them has moved in. */
@@ -179,14 +181,21 @@ class Registrar implements Registration {
   }
 
   async #sources(service: unknown): Promise<Sources> {
-    const { cluster, owner: role, servesCrds, apiServices } = this.#options;
-    if (role === undefined) return { service, owner: undefined, crds: [] };
-    const owner = await this.#send(
-      'GET',
-      `/apis/rbac.authorization.k8s.io/v1/clusterroles/${encodeURIComponent(role)}`,
-    );
-    const crds = servesCrds ? await crdMetadata(cluster.client, new Set(apiServices.map(groupIn)), this.signal) : [];
-    return { service, owner, crds };
+    const { cluster, servesCrds, apiServices } = this.#options;
+    const owner = await this.#owner(service);
+    if (owner === undefined || !servesCrds) return { service, owner, crds: [] };
+    return { service, owner, crds: await crdMetadata(cluster.client, new Set(apiServices.map(groupIn)), this.signal) };
+  }
+
+  /**
+   * A Service cannot own what is cluster-scoped, but its IPAddress can, and goes with it. So the garbage collector
+   * deletes the APIServices even if the namespace is deleted while no server runs. Kubernetes has those since 1.33.
+   */
+  async #owner(service: unknown): Promise<unknown> {
+    const [ip, role] = [stringAt(service, 'spec', 'clusterIP'), this.#options.owner];
+    const address = isIP(ip) ? await orAbsent(this.#send('GET', `${IP_ADDRESSES_PATH}/${ip}`)) : undefined;
+    if (address !== undefined || role === undefined) return address;
+    return this.#send('GET', `/apis/rbac.authorization.k8s.io/v1/clusterroles/${encodeURIComponent(role)}`);
   }
 
   /** RBAC can limit an apply to one name, and not a POST. With a resourceVersion, it fails on an object that exists. */

@@ -67,7 +67,7 @@ export function jobCommand(api: ApiDefinition, terminal: Terminal = process): Co
     required('--label <key>'),
     required('--node-name <name>'),
   ])
-    .option('--prefer-control-plane', 'put a new store on a control-plane node, if there is one')
+    .option('--on-control-plane', 'put a new store on a control-plane node, or fail')
     .option('--follow', 'go on, and label another node if that one goes')
     .action(async (flags: PlaceFlags & { follow?: boolean; kubeconfig?: string }) => {
       const { keepPlaced, place } = await import('./place.js');

@@ -24,7 +24,8 @@ export interface PlaceFlags {
   readonly label: string;
   /** This pod's, which the scheduler has found fit for the server's node selector and tolerations. */
   readonly nodeName: string;
-  readonly preferControlPlane?: boolean;
+  /** Set unless the user has picked nodes. A worker is replaced at each upgrade of a managed cluster, with its disk. */
+  readonly onControlPlane?: boolean;
 }
 
 /** Gives the label to exactly one node, so that a DaemonSet has one pod. It is the node with the store, if that is left. */
@@ -34,9 +35,16 @@ export async function place(client: ClusterClient, flags: PlaceFlags, { stdout }
     client.send({ method, path, timeoutMs: CALL_TIMEOUT_MS, ...rest });
   const nodesWhere = async (query: Record<string, string>) => listAt(await send('GET', NODES, { query }), 'items');
   async function forNewStore(): Promise<string> {
-    const preferred = flags.preferControlPlane ? await nodesWhere({ labelSelector: CONTROL_PLANE_LABEL }) : [];
-    const names = preferred.filter(takesServer).map(nameOf);
-    return names.includes(flags.nodeName) ? flags.nodeName : (names[0] ?? flags.nodeName);
+    if (!flags.onControlPlane) return flags.nodeName;
+    const nodes = await nodesWhere({ labelSelector: CONTROL_PLANE_LABEL });
+    const names = nodes.filter(takesServer).map(nameOf);
+    const name = names.includes(flags.nodeName) ? flags.nodeName : names[0];
+    if (name !== undefined) return name;
+    throw new Error(
+      `${nodes.length > 0 ? 'no control-plane node is ready for pods' : 'the cluster has no control-plane node'}, and a ` +
+        "store on a worker's disk is lost when the worker is replaced. Uninstall, and use the variant statefulset-level " +
+        `or PostgreSQL. To use a node's disk all the same: kubectl label node NAME ${label}=true`,
+    );
   }
 
   const labelled = (await nodesWhere({ labelSelector: `${label}=true` })).map(nameOf);

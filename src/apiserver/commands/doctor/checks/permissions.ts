@@ -77,6 +77,7 @@ function needsOf(workload: Workload, { kinds, servesCrds }: Installation): Need[
   const onEach = (verbs: string[]) => apiServices.map((name) => ({ ...API_SERVICES, verbs, name }));
   if (workload.objectNamedBy('register-service')) {
     needs.push(...REGISTRATION, ...(servesCrds ? [CRDS] : []), ...onEach(['create', 'patch', 'delete']));
+    needs.push({ verbs: ['get'], group: 'networking.k8s.io', resource: 'ipaddresses' });
   }
   const owner = workload.flag('register-owner');
   if (owner) needs.push({ verbs: ['get'], group: 'rbac.authorization.k8s.io', resource: 'clusterroles', name: owner });

@@ -33,8 +33,11 @@ export async function checkPods(installation: Installation): Promise<Finding[]> 
 async function whyUnplaced(installation: Installation): Promise<Finding | undefined> {
   const query = { labelSelector: 'app.kubernetes.io/component=placement' };
   const pods = listAt(await installation.get(corePath(installation.namespace, 'pods'), query), 'items');
-  return pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))
-    ? undefined
+  if (pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))) return undefined;
+  const [status] = listAt(pods[0], 'status', 'initContainerStatuses');
+  const message = stringAt(status, 'lastState', 'terminated', 'message').trim();
+  return message
+    ? fault('the server has no node', message.replace(/^error: /, ''))
     : whyUnready(pods[0], installation.namespace);
 }
 
