@@ -32,6 +32,8 @@ const CEL = '^src/cel/|^src/apiserver/admission/cel/(declarations|environment|[a
 /** The large tables. A server none of whose kinds holds a type of Kubernetes loads none of them. */
 const CORE_SCHEMAS = '^src/core/(runtime|schemas|generated/definitions)\\.ts$';
 
+const TRACER = '^src/apiserver/tracing/tracer\\.ts$';
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const parts = (names) => `^src/apiserver/(${names.join('|')})/`;
 
@@ -70,6 +72,11 @@ module.exports = {
       { path: CEL, dependencyTypesNot: ['dynamic-import', 'type-only'] },
     ),
     rule('cel-is-reached-through-its-index', { pathNot: '^src/cel/' }, { path: '^src/cel/(?!index\\.ts$)' }),
+    rule(
+      'tracing-is-loaded-only-when-it-is-on',
+      { pathNot: TRACER },
+      { path: [TRACER, 'node_modules/@opentelemetry/'], dependencyTypesNot: ['dynamic-import', 'type-only'] },
+    ),
     rule('core-imports-only-machinery', { path: '^src/core/' }, { path: '^src/', pathNot: '^src/(core|machinery)/' }),
     rule(
       'core-schemas-are-loaded-by-who-needs-them',

@@ -79,7 +79,7 @@ export function parseRequestInfo(method: string, target: string, servesCoreGroup
 
   let verb = VERBS.get(method)?.[name ? 'item' : 'collection'] ?? '';
   if (hasWatchPrefix || (verb === 'list' && queryFlag(query, 'watch'))) verb = 'watch';
-  const selection = selectionOf(verb, name, query);
+  const { name: selected, labelSelector, fieldSelector } = selectionOf(verb, name, query);
   return {
     kind: 'resource',
     verb,
@@ -91,14 +91,16 @@ export function parseRequestInfo(method: string, target: string, servesCoreGroup
     resource,
     subresource,
     rest,
-    ...selection,
+    name: selected,
+    labelSelector,
+    fieldSelector,
   };
 }
 
 function decodePath(encoded: string): string {
   if (!encoded.startsWith('/')) throw badRequest("the request's path must start with a slash");
   try {
-    return decodeURIComponent(encoded);
+    return encoded.includes('%') ? decodeURIComponent(encoded) : encoded;
   } catch {
     throw badRequest("the request's path holds an invalid percent escape");
   }

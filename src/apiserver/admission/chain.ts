@@ -118,7 +118,8 @@ export function admissionChain(plugins: readonly AdmissionPlugin[]): Admission {
     for (const plugin of chosen) {
       request.signal.throwIfAborted();
       if ((changed ?? request.object) instanceof Incomplete && own.has(plugin)) continue;
-      changed = (await plugin.mutate?.(changed ? { ...request, object: changed } : request)) ?? changed;
+      const result = plugin.mutate?.(changed ? { ...request, object: changed } : request);
+      if (result !== undefined) changed = (await result) ?? changed;
     }
     return changed;
   }
@@ -141,7 +142,8 @@ export function admissionChain(plugins: readonly AdmissionPlugin[]): Admission {
     async validate(request) {
       for (const plugin of validating) {
         request.signal.throwIfAborted();
-        await plugin.validate?.(request);
+        const pending = plugin.validate?.(request);
+        if (pending !== undefined) await pending;
       }
     },
   };

@@ -13,7 +13,9 @@ const HEADERS = {
   group: ['impersonate-group'],
   extraPrefixes: ['impersonate-extra-'],
 };
-const IS_IMPERSONATION_HEADER = /^impersonate-(?:user$|uid$|group$|extra-)/;
+const IS_IMPERSONATION_HEADER = /^impersonate-(?:user$|uid$|group$|extra-)/i;
+const isImpersonationHeader = (text: string, index: number): boolean =>
+  index % 2 === 0 && IS_IMPERSONATION_HEADER.test(text);
 /** The names of the callers whose last mode of impersonation is remembered. Some 10,000 ordinary ones. */
 const MAX_REMEMBERED_CHARACTERS = 512 * 1024;
 
@@ -54,10 +56,7 @@ export function impersonate({ authorizer, onAttempt }: Impersonation): Filter {
     }
   }
 
-  return (exchange) =>
-    Object.keys(exchange.request.headers).some((name) => IS_IMPERSONATION_HEADER.test(name))
-      ? becomeOther(exchange)
-      : undefined;
+  return (exchange) => (exchange.request.rawHeaders.some(isImpersonationHeader) ? becomeOther(exchange) : undefined);
 }
 
 interface Attempt {

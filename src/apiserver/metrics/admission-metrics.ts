@@ -3,6 +3,7 @@ import type { AdmissionPlugin } from '../admission/plugin.js';
 import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { AdmissionRequest } from '../registry/admission.js';
 import { OTHER } from './request-labels.js';
+import { byKey, seriesHistogram, type Series } from './series.js';
 
 /** The webhooks or policies that metrics name. Names that come and go would otherwise pile up. */
 const MAX_NAMES = 200;
@@ -16,6 +17,10 @@ function nameQuota(): (name: string) => boolean {
   return (name) => names.has(name) || (names.size < MAX_NAMES && names.add(name).has(name));
 }
 
+/** A plugin may give any library's promise, and a refusal in it must not pass for a result. */
+const isThenable = <T>(value: T | Promise<T>): value is Promise<T> =>
+  typeof value === 'object' && value !== null && 'then' in value;
+
 export interface PluginMetrics {
   measure(plugin: AdmissionPlugin): AdmissionPlugin;
   /** How long the request with this signal has spent in webhooks. */
@@ -23,29 +28,38 @@ export interface PluginMetrics {
 }
 
 export function pluginMetrics(registry: Registry): PluginMetrics {
-  const duration = new Histogram({
+  const startSeries = seriesHistogram(registry, {
     name: 'apiserver_admission_controller_admission_duration_seconds',
     help: 'How long admission plugins took.',
-    labelNames: ['name', 'type', 'operation', 'rejected'],
     buckets: BUCKETS,
-    registers: [registry],
   });
   const inWebhooks = new WeakMap<AbortSignal, number>();
   const webhookSeconds = (request: AbortSignal) => inWebhooks.get(request) ?? 0;
 
   function timed<T>(name: string, type: string, step: (request: AdmissionRequest) => T | Promise<T>) {
     const isWebhook = WEBHOOK_PLUGINS.has(name);
-    return async (request: AdmissionRequest): Promise<T> => {
+    const series = { true: byKey<Series>(), false: byKey<Series>() };
+    function record({ operation, signal }: AdmissionRequest, startedMs: number, rejected: 'true' | 'false'): void {
+      const seconds = (performance.now() - startedMs) / 1000;
+      series[rejected](operation, () => startSeries({ name, type, operation, rejected })).observe(seconds);
+      if (isWebhook) inWebhooks.set(signal, webhookSeconds(signal) + seconds);
+    }
+    // Most steps have nothing to wait for, and a promise would cost more than they do.
+    return (request: AdmissionRequest): T | Promise<T> => {
       const startedMs = performance.now();
-      let rejected = 'true';
-      try {
-        const result = await step(request);
-        rejected = 'false';
+      const passed = (result: T): T => {
+        record(request, startedMs, 'false');
         return result;
-      } finally {
-        const seconds = (performance.now() - startedMs) / 1000;
-        duration.observe({ name, type, operation: request.operation, rejected }, seconds);
-        if (isWebhook) inWebhooks.set(request.signal, webhookSeconds(request.signal) + seconds);
+      };
+      const refused = (error: unknown): never => {
+        record(request, startedMs, 'true');
+        throw error;
+      };
+      try {
+        const result = step(request);
+        return isThenable(result) ? Promise.resolve(result).then(passed, refused) : passed(result);
+      } catch (error) {
+        return refused(error);
       }
     };
   }

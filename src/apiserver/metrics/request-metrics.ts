@@ -1,7 +1,8 @@
-import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { Counter, Gauge, type Registry } from 'prom-client';
 import { isLongRunning, type RequestInfo } from '../../machinery/request-info.js';
 import type { Exchange } from '../endpoints/exchange.js';
 import { dryRunLabel, REQUEST_LABELS, requestLabels, servedVersion, type Served } from './request-labels.js';
+import { byKey, seriesHistogram, type Series } from './series.js';
 
 const SLI_BUCKETS = [0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 45, 60];
 
@@ -23,20 +24,17 @@ export function requestMetrics(
     labelNames: [...REQUEST_LABELS, 'dry_run', 'code'],
     registers,
   });
-  const duration = new Histogram({
+  const startDuration = seriesHistogram(registry, {
     name: 'apiserver_request_duration_seconds',
     help: 'How long requests took.',
-    labelNames: [...REQUEST_LABELS, 'dry_run'],
     buckets: [0.005, 0.025, ...SLI_BUCKETS],
-    registers,
   });
-  const sliDuration = new Histogram({
+  const startSliDuration = seriesHistogram(registry, {
     name: 'apiserver_request_sli_duration_seconds',
     help: 'How long requests took, less their time in admission webhooks.',
-    labelNames: REQUEST_LABELS,
     buckets: SLI_BUCKETS,
-    registers,
   });
+  const seriesFor = byKey<{ sli: Series; durations: ReturnType<typeof byKey<Series>> }>();
   const longRunning = new Gauge({
     name: 'apiserver_longrunning_requests',
     help: 'Open watches, and streams that follow.',
@@ -76,8 +74,12 @@ export function requestMetrics(
         // Field by field: a spread that adds a field takes V8 several times as long.
         const { verb, group, version, resource, subresource, scope, component } = labels;
         total.inc({ verb, group, version, resource, subresource, scope, component, dry_run, code });
-        duration.observe({ verb, group, version, resource, subresource, scope, component, dry_run }, seconds);
-        sliDuration.observe(labels, seconds - webhookSeconds(exchange.signal));
+        const { sli, durations } = seriesFor(`${verb} ${group} ${version} ${resource} ${subresource} ${scope}`, () => ({
+          sli: startSliDuration(labels),
+          durations: byKey(),
+        }));
+        durations(dry_run, () => startDuration({ ...labels, dry_run })).observe(seconds);
+        sli.observe(seconds - webhookSeconds(exchange.signal));
       });
     },
     terminated: (info, code) => terminations.inc({ ...requestLabels(served, info), code }),

@@ -1,4 +1,10 @@
-import { parseStored } from '../../machinery/codec/json-text.js';
+import {
+  parseObject,
+  parseStored,
+  toJsonText,
+  withMetadata,
+  withoutMetadata,
+} from '../../machinery/codec/json-text.js';
 import type { HubObject, VersionedObject } from '../../machinery/meta/types.js';
 import { type Kind, type KindVersion, storageVersionOf } from '../../machinery/scheme/kind.js';
 
@@ -30,3 +36,11 @@ export function inVersion(version: KindVersion, object: HubObject): VersionedObj
 
 export const itemInVersion = (kind: Kind, version: KindVersion, item: Item): VersionedObject =>
   version === storageVersionOf(kind) ? parseStored(item.bytes) : inVersion(version, hubOf(kind, item));
+
+/** The same as JSON. */
+export function jsonInVersion(kind: Kind, version: KindVersion, item: Item): Buffer | string {
+  const storage = storageVersionOf(kind);
+  const parts = storage.keepsMetadata && version.keepsMetadata ? withoutMetadata(item.bytes) : undefined;
+  if (parts === undefined) return toJsonText(itemInVersion(kind, version, item));
+  return withMetadata(inVersion(version, storage.toHub(parseObject(parts.rest))), parts.metadata);
+}

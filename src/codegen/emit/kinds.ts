@@ -68,6 +68,7 @@ function addVersion(
     `schema: ${importPart(file, version, 'schemas')}.${schemaName(type)}`,
     ...(hasNumbers(type) ? [`protobuf: ${importPart(file, version, 'messages')}.${messageName(type)}`] : []),
     ...handWrittenOf(file, version, type),
+    ...(isTouchedByHand(version, type) ? [] : ['keepsMetadata: true']),
     `setDefaults: ${importPart(file, version, 'defaults')}.${defaulterName(type)}`,
     `toHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'ToHub')}`,
     `fromHub: ${importPart(file, version, 'conversions')}.${conversionName(type.name, 'FromHub')}`,
@@ -77,6 +78,12 @@ function addVersion(
   file.add(`const ${constant}: ${declaredType} = ${braces(members)};`);
   return constant;
 }
+
+const isTouchedByHand = ({ handDefaulted, counterparts }: Version, kind: ObjectType): boolean =>
+  handDefaulted.has(kind) ||
+  counterparts.some(
+    ({ versioned, toHub, fromHub }) => versioned === kind && (toHub.handWritten || fromHub.handWritten),
+  );
 
 function handWrittenOf(file: SourceFile, version: Version, kind: ObjectType): string[] {
   const types = reachableFrom(kind);

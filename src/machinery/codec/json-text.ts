@@ -55,8 +55,30 @@ const MAX_TYPE_BYTES = 512;
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 
 /** In an object's JSON as this library writes it. Undefined unless the type and the metadata come first. */
-export function endOfMetadata(bytes: Buffer): number | undefined {
-  const start = UP_TO_METADATA.exec(bytes.toString('latin1', 0, MAX_TYPE_BYTES))?.[0].length ?? bytes.length;
+export const endOfMetadata = (bytes: Buffer): number | undefined => endOfRecord(bytes, headOf(bytes)?.length);
+
+/** Most of a small object is metadata. This gives the rest, as JSON with empty metadata, beside the metadata's bytes. */
+export function withoutMetadata(bytes: Buffer): { readonly rest: string; readonly metadata: Buffer } | undefined {
+  const head = headOf(bytes);
+  const end = endOfRecord(bytes, head?.length);
+  if (head === undefined || end === undefined) return undefined;
+  return { rest: `${head}{}${bytes.toString('utf8', end)}`, metadata: bytes.subarray(head.length, end) };
+}
+
+/** The JSON of an object whose own metadata is empty, with these bytes in its place. */
+export function withMetadata({ apiVersion, kind, metadata: _, ...rest }: VersionedObject, metadata: Buffer): Buffer {
+  const tail = toJsonText(rest).slice(1);
+  return Buffer.concat([
+    Buffer.from(`{"apiVersion":"${apiVersion}","kind":"${kind}","metadata":`),
+    metadata,
+    Buffer.from(tail === '}' ? tail : `,${tail}`),
+  ]);
+}
+
+const headOf = (bytes: Buffer): string | undefined =>
+  UP_TO_METADATA.exec(bytes.toString('latin1', 0, MAX_TYPE_BYTES))?.[0];
+
+function endOfRecord(bytes: Buffer, start = bytes.length): number | undefined {
   for (let at = start, depth = 0, isInString = false; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === BACKSLASH) at++;

@@ -23,6 +23,8 @@ type Identity = Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'apiVersion' 
 export const identityOf = ({ manager = '', operation, apiVersion, subresource = '' }: Identity): string =>
   JSON.stringify([manager, operation, operation === 'Apply' ? '' : apiVersion, subresource]);
 
+const WHOLE_UTC_SECONDS = /T[\d:]{8}Z$/;
+
 /** Undefined if any entry is malformed. Of entries with one identity, the last counts. */
 export function decodeManagedFields(entries: readonly ManagedFieldsEntry[] = []): FieldOwner[] | undefined {
   const owners = new Map<string, FieldOwner>();
@@ -36,7 +38,7 @@ export function decodeManagedFields(entries: readonly ManagedFieldsEntry[] = [])
       operation,
       apiVersion,
       subresource,
-      time: time && toTime(new Date(time)),
+      time: time && (WHOLE_UTC_SECONDS.test(time) ? time : toTime(new Date(time))),
       fields,
     } as const;
     owners.set(identityOf(owner), owner);

@@ -8,10 +8,11 @@ export function dropEmptyMetadata(metadata: ObjectMeta): void {
   }
 }
 
-const isEmpty = (value: unknown): boolean =>
-  value === undefined ||
-  value === '' ||
-  (typeof value === 'object' && value !== null && Object.keys(value).length === 0);
+function isEmpty(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === undefined || value === '';
+  for (const _ in value) return false;
+  return true;
+}
 
 /** The garbage collector removes it once the object's dependents no longer point at it. */
 export const ORPHAN_FINALIZER = 'orphan';

@@ -58,6 +58,8 @@ export interface KindVersion<Hub extends HubObject = HubObject, Wire extends Ver
     /** Set if one of the defaulters takes the whole object. */
     readonly seesMetadata?: true;
   };
+  /** Set if no defaulter or conversion reads or changes the metadata, so that it need not be parsed for them. */
+  readonly keepsMetadata?: true;
   /** Fills in what the object leaves out, in place. */
   setDefaults(object: Wire): void;
   /** Takes an object that has been through `setDefaults`. */

@@ -21,6 +21,7 @@ interface ValueOptions {
 export function validateValue(node: SchemaNode, value: unknown, { old, prefix = '' }: ValueOptions = {}): FieldError[] {
   const validation = new Validation(node.isCustom ? CUSTOM : TYPED, prefix);
   validation.check(node, value, old, '');
+  if (validation.errors.length === 0) return [];
   return [...new Map(validation.errors.map((error) => [`${error.field} ${error.message}`, error])).values()];
 }
 

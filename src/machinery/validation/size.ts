@@ -8,8 +8,6 @@ import type { SchemaNode } from '../scheme/schema.js';
 
 /** The values in one object, under the default size limit: one for every 12 bytes. A write's work grows with them. */
 const MAX_VALUES = 262_144;
-/** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
-const COUNTED_METADATA = ['labels', 'annotations', 'ownerReferences', 'finalizers'];
 
 /**
  * How deep a valid object may nest, under the default size limit. Rust's serde_json refuses a reply that nests 128
@@ -45,10 +43,12 @@ export function refuseTooWide(root: SchemaNode, object: object, old: object | un
   if (oldCost <= maxCost || cost > oldCost + HEAP_ALLOWANCE_BYTES) throw tooLargeForHeap();
 }
 
-const counted = (object: object | undefined): object => ({
-  ...object,
-  metadata: Object.fromEntries(COUNTED_METADATA.map((field) => [field, valueAt(object, ['metadata', field])])),
-});
+/** The rest of the metadata is the server's, and must not push an object that it took over the limit. */
+function counted(object: object | undefined): object {
+  const metadata = valueAt(object, ['metadata']);
+  const { labels, annotations, ownerReferences, finalizers } = isRecord(metadata) ? metadata : {};
+  return { ...object, metadata: { labels, annotations, ownerReferences, finalizers } };
+}
 
 /** `isManaged` says whether the value has a path of its own in managedFields. */
 function heapCost(node: SchemaNode | undefined, value: unknown, isManaged: boolean): number {

@@ -6,7 +6,7 @@ import { encodeMessage } from '../../../machinery/protobuf/encode.js';
 import type { TypeMeta } from '../../../machinery/protobuf/envelope.js';
 import type { MessageType } from '../../../machinery/protobuf/model.js';
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
-import { type Item, itemInVersion } from '../../registry/item.js';
+import { itemInVersion, jsonInVersion, type Item } from '../../registry/item.js';
 import type { Page } from '../../registry/verbs.js';
 import { listKindOf } from '../catalog.js';
 import type { ShownList } from './formats.js';
@@ -49,10 +49,13 @@ const viewOf = ({ listKind, ...type }: Shown, one: View['one'], encode: (object:
 
 export function wholeView({ kind, version }: VersionCodec, encoding: Encoding): View {
   const type = { kind: kind.name, apiVersion: version.apiVersion, listKind: listKindOf(kind) };
-  const view =
-    version === storageVersionOf(kind) && encoding.message === undefined
-      ? viewOf(type, (item) => item.bytes, toJsonText)
-      : plainView(type, encoding, (item) => itemInVersion(kind, version, item));
+  const asJson: View['one'] =
+    version === storageVersionOf(kind)
+      ? (item) => item.bytes
+      : (item) => encoding.cache.get(item, version.apiVersion, () => jsonInVersion(kind, version, item));
+  const view = encoding.message
+    ? plainView(type, encoding, (item) => itemInVersion(kind, version, item))
+    : viewOf(type, asJson, toJsonText);
   if (kind.crd === undefined) return view;
   // A CRD's list has a token on its last page too, an empty one.
   return {

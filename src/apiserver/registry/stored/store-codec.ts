@@ -6,6 +6,7 @@ import {
   parseStoredText,
   toJsonBytes,
   toJsonText,
+  withoutMetadata,
 } from '../../../machinery/codec/json-text.js';
 import { dropUnknownFields } from '../../../machinery/codec/unknown-fields.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
@@ -82,15 +83,14 @@ function splitOf(bytes: Buffer): number | undefined {
 }
 
 /**
- * No fingerprint shows what a hand-written defaulter calls or reads, so it is tried on each object. The metadata, which is
- * most of a small object, is left out where no defaulter can reach it.
+ * No fingerprint shows what a hand-written defaulter calls or reads, so it is tried on each object. The metadata is left
+ * out where no defaulter can reach it.
  */
 function lacksOwnDefaults(version: KindVersion, bytes: Buffer): boolean {
   const { defaults = [], seesMetadata = false } = version.handWritten ?? {};
   if (defaults.length === 0) return false;
-  const restAt = seesMetadata ? undefined : endOfMetadata(bytes);
-  if (restAt === undefined) return true;
-  const text = `{"apiVersion":"","kind":"","metadata":{}${bytes.toString('utf8', restAt)}`;
+  const text = seesMetadata ? undefined : withoutMetadata(bytes)?.rest;
+  if (text === undefined) return true;
   const object = parseObject(text);
   version.setDefaults(object);
   return JSON.stringify(object) !== text;

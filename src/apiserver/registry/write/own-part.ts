@@ -20,6 +20,8 @@ export function keepToSubresource<T extends WithStatus>(
 }
 
 function withStatusOf<T extends WithStatus>(object: T, other: T | undefined): T {
+  // Deleting a field makes every later use of the object slower.
+  if (other?.status === undefined && !('status' in object)) return { ...object };
   const result = { ...object, status: other?.status };
   if (result.status === undefined) deleteOwn(result, 'status');
   return result;

@@ -42,14 +42,13 @@ function forCreate(metadata: ObjectMeta, now: Date): ObjectMeta {
   return { ...kept, name: kept.name || generateName(kept), uid: randomUUID(), creationTimestamp: toTime(now) };
 }
 
-const forUpdate = (metadata: ObjectMeta, old: ObjectMeta): ObjectMeta => ({
-  ...metadata,
-  uid: metadata.uid || old.uid,
-  resourceVersion: old.resourceVersion,
-  creationTimestamp: old.creationTimestamp,
-  deletionTimestamp: old.deletionTimestamp ?? metadata.deletionTimestamp,
-  deletionGracePeriodSeconds: metadata.deletionGracePeriodSeconds ?? old.deletionGracePeriodSeconds,
-});
+function forUpdate(metadata: ObjectMeta, old: ObjectMeta): ObjectMeta {
+  const { resourceVersion, creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } = old;
+  const updated = { ...metadata, uid: metadata.uid || old.uid, resourceVersion, creationTimestamp };
+  if (deletionTimestamp !== undefined) updated.deletionTimestamp = deletionTimestamp;
+  if (deletionGracePeriodSeconds !== undefined) updated.deletionGracePeriodSeconds ??= deletionGracePeriodSeconds;
+  return updated;
+}
 
 function generateName({ generateName: prefix }: ObjectMeta): string | undefined {
   if (!prefix) return undefined;

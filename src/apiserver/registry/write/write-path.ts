@@ -319,6 +319,7 @@ const spelling = ({ apiVersion, kind, name, uid, controller, blockOwnerDeletion 
 /** In place. Controllers that append their reference on each pass would otherwise grow the list for ever. */
 function dropRepeatedOwners({ warn }: Call, metadata: ObjectMeta): void {
   const { ownerReferences = [] } = metadata;
+  if (ownerReferences.length < 2) return;
   const distinct = new Map(ownerReferences.map((owner) => [spelling(owner), owner]));
   if (distinct.size === ownerReferences.length) return;
   const repeated = ownerReferences.filter((owner) => distinct.get(spelling(owner)) !== owner).map(({ uid }) => uid);

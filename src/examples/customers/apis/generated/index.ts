@@ -21,6 +21,7 @@ const customerV1: runtime.KindVersion<hub.Customer, v1.Customer & runtime.Versio
   ],
   selectableFields: ['spec.email', 'spec.plan'],
   schema: v1Schemas.customerSchema,
+  keepsMetadata: true,
   setDefaults: v1Defaults.setCustomerDefaults,
   toHub: v1Conversions.customerToHub,
   fromHub: v1Conversions.customerFromHub,

@@ -17,6 +17,7 @@ const metricValueListV1beta2: runtime.KindVersion<hub.MetricValueList, v1beta2.M
   columns: [],
   selectableFields: [],
   schema: v1beta2Schemas.metricValueListSchema,
+  keepsMetadata: true,
   setDefaults: v1beta2Defaults.setMetricValueListDefaults,
   toHub: v1beta2Conversions.metricValueListToHub,
   fromHub: v1beta2Conversions.metricValueListFromHub,

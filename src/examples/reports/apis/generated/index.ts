@@ -17,6 +17,7 @@ const reportV1: runtime.KindVersion<hub.Report, v1.Report & runtime.VersionedObj
   columns: [{ name: 'Image', type: 'string', description: 'The image that was scanned.', path: ['spec', 'image'] }],
   selectableFields: ['spec.image'],
   schema: v1Schemas.reportSchema,
+  keepsMetadata: true,
   setDefaults: v1Defaults.setReportDefaults,
   toHub: v1Conversions.reportToHub,
   fromHub: v1Conversions.reportFromHub,

@@ -20,6 +20,7 @@ const ticketV1: runtime.KindVersion<hub.Ticket, v1.Ticket & runtime.VersionedObj
   ],
   selectableFields: ['spec.open'],
   schema: v1Schemas.ticketSchema,
+  keepsMetadata: true,
   setDefaults: v1Defaults.setTicketDefaults,
   toHub: v1Conversions.ticketToHub,
   fromHub: v1Conversions.ticketFromHub,

@@ -20,6 +20,7 @@ const workerPoolV1: runtime.KindVersion<hub.WorkerPool, v1.WorkerPool & runtime.
   selectableFields: [],
   scale: { replicas: ['spec', 'workers'], current: ['status', 'running'], selector: ['status', 'selector'] },
   schema: v1Schemas.workerPoolSchema,
+  keepsMetadata: true,
   setDefaults: v1Defaults.setWorkerPoolDefaults,
   toHub: v1Conversions.workerPoolToHub,
   fromHub: v1Conversions.workerPoolFromHub,
