@@ -222,9 +222,14 @@ describe('under a real kubelet', function () {
       expect(await program('doctor')).not.to.include('WARNING');
     });
 
-    it('leaves no APIService and no namespace when it is deleted', async () => {
-      await kubectl('delete', '-k', inCheckout('artifacts/deployment'), '--ignore-not-found', '--timeout=10m');
+    it('leaves no APIService when only its namespace is deleted, while no server runs', async () => {
+      const nowhere = { spec: { template: { spec: { nodeSelector: { nowhere: 'true' } } } } };
+      await inNamespace('patch', 'daemonset', NAME, '-p', JSON.stringify(nowhere));
+      await eventually(async () => expect(await pods('server')).to.deep.equal([]), SLOWLY);
+      expect(await registered()).to.include(GROUP);
+      await kubectl('delete', 'namespace', NAME, '--timeout=10m');
       expect(await registered()).to.equal('');
+      await kubectl('delete', '-k', inCheckout('artifacts/deployment'), '--ignore-not-found');
     });
   });
 

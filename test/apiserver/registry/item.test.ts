@@ -12,10 +12,10 @@ describe('a stored object in another version', () => {
   const metadata = { name: 'a', annotations: { tricky: '"}},\\ é' } };
 
   it('has its metadata as stored, wherever that stands', () => {
-    const [type, spec] = [{ apiVersion: `${kinds.Pizza.group}/v1alpha1`, kind: 'Pizza' }, { toppings: ['a', 'a'] }];
-    const version = kinds.Pizza.versions.find(({ name }) => name === 'v1beta1');
-    const toppings = [{ name: 'a', quantity: 2 }];
-    const expected = { apiVersion: version.apiVersion, kind: 'Pizza', metadata, spec: { toppings } };
+    const type = { apiVersion: `${kinds.Pizza.group}/v1beta1`, kind: 'Pizza' };
+    const spec = { toppings: [{ name: 'a', quantity: 2 }] };
+    const version = kinds.Pizza.versions.find(({ name }) => name === 'v1alpha1');
+    const expected = { apiVersion: version.apiVersion, kind: 'Pizza', metadata, spec: { toppings: ['a', 'a'] } };
     expect(shown(kinds.Pizza, version, { ...type, metadata, spec })).to.deep.equal(expected);
     expect(shown(kinds.Pizza, version, { spec, ...type, metadata })).to.deep.equal(expected);
   });
@@ -30,7 +30,7 @@ describe('a stored object in another version', () => {
 
   it('shows its metadata to a conversion that takes the whole object', async () => {
     const conversion = `export function lampFromHub(from: hub.Lamp): Pick<v1.Lamp, 'spec'> {
-      return { spec: { shade: from.metadata.name } };
+      return { spec: { shade: from.spec.shade ?? from.metadata.name } };
     }`;
     const files = { ...lampApi('shade?: string'), 'v1/conversions.ts': handWritten(conversion) };
     const kind = regroup((await load(create(files))).kinds.Lamp, 'other.example.com');

@@ -266,12 +266,4 @@ describe('the default install, with no permission but its own', function () {
     await installation.startPod();
     expect(await everyPizza()).to.deep.equal(before);
   });
-
-  it('lets its own namespace go when only that is deleted, while no server runs', async () => {
-    expect(await installation.stopPod(installation.pods[0])).to.equal(0);
-    expect(await registered()).to.include(GROUP);
-    await cluster.client.requestOk(`/api/v1/namespaces/${NAMESPACE}`, { method: 'DELETE' });
-    await eventually(async () => expect(await registered()).to.equal(''), BAKING);
-    await cluster.kubectl(['delete', 'namespace', NAMESPACE, '--ignore-not-found']);
-  });
 });

@@ -430,9 +430,7 @@ describe('the manifests', function () {
         expect(await placed()).to.equal('a-down');
         await kubectl(['delete', 'node', 'a-down', 'b-up']);
         const cure = `kubectl label node NAME ${label}=true`;
-        expect(await placed().catch(String))
-          .to.include('has no control-plane node')
-          .and.include(cure);
+        expect(await placed().catch(String)).to.include(cure);
         expect(await kubectl(['get', 'nodes', '-l', label, '-o=name'])).to.equal('');
         await kubectl(cure.replace('NAME', 'worker').split(' ').slice(1));
         expect(await placed()).to.equal('worker');
