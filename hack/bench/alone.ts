@@ -47,14 +47,12 @@ async function concurrentLists(testbed, target, path, get) {
   const reader = { client: await testbed.connect(port) };
   await measure(target, BUSY, get);
   const startMb = residentMb(daemon.pid);
-  const { cert, key } = testbed.user;
   const options = {
     host: '127.0.0.1',
     port,
     path,
-    ca: testbed.plane.authorities.serving.cert,
-    cert,
-    key,
+    ca: testbed.ca,
+    headers: { authorization: `Bearer ${testbed.user.token}` },
     agent: false,
   };
   const stalled = Array.from({ length: 5 }, () =>

@@ -9,6 +9,7 @@ import type { Credentials } from '../../src/testing/control-plane/https-client.j
 const [DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE] = [0, 1, 3, 4, 6, 7, 8];
 const [END_STREAM, ACK, END_HEADERS] = [1, 1, 4];
 const INITIAL_WINDOW_SIZE = 4;
+const [ADD_TO_TABLE, NEWEST_IN_TABLE] = ['\x40', '\xbe'];
 const HEAD_BYTES = 9;
 const INBOX_BYTES = 64 * 1024;
 const WINDOW_BYTES = 2 ** 30;
@@ -54,6 +55,8 @@ export class H2Client {
   #socket;
   #streams = new Map<number, { onData(chunk: Buffer): void; resolve(): void; reject(error: Error): void }>();
   #nextStream = 1;
+  /** As Go's client does, it sends the token once and then refers to it. */
+  #authorization = '';
   #outbox: Buffer[] = [];
   /** Every read lands here. A new buffer for each would cost more than the server spends on a list. */
   #inbox = Buffer.allocUnsafeSlow(INBOX_BYTES);
@@ -66,7 +69,9 @@ export class H2Client {
     return client;
   }
 
-  private constructor({ port, ca, user: { cert, key } }: Server) {
+  private constructor({ port, ca, user: { cert, key, token } }: Server) {
+    if (token !== undefined)
+      this.#authorization = `${ADD_TO_TABLE}${literal('authorization')}${literal(`Bearer ${token}`)}`;
     const onread = { buffer: () => this.#inbox.subarray(this.#inboxLength), callback: this.#receive.bind(this) };
     const options = { host: '127.0.0.1', port, ca, cert, key, ALPNProtocols: ['h2'], onread };
     const socket = (this.#socket = connect(options).setNoDelay());
@@ -93,6 +98,8 @@ export class H2Client {
     };
     let block = '';
     for (const [name, value] of Object.entries(all)) block += `\0${literal(name)}${literal(value)}`;
+    block += this.#authorization;
+    this.#authorization &&= NEWEST_IN_TABLE;
     this.#send(frame(HEADERS, END_HEADERS | (body ? 0 : END_STREAM), id, Buffer.from(block, 'latin1')));
     if (body) this.#send(frame(DATA, END_STREAM, id, Buffer.from(body)));
     return new Promise((resolve, reject) => this.#streams.set(id, { onData, resolve, reject }));

@@ -48,9 +48,9 @@ export async function large(testbed: Testbed): Promise<void> {
   const countAll = () =>
     new Promise<number>((resolve, reject) => {
       const items = counterOf(ITEM_MARK);
-      const { cert, key } = testbed.user;
-      const target = { host: '127.0.0.1', port: handle.port, ca: testbed.plane.authorities.serving.cert };
-      request({ ...target, path, cert, key, agent: false }, (reply) => {
+      const headers = { authorization: `Bearer ${testbed.user.token}` };
+      const target = { host: '127.0.0.1', port: handle.port, ca: testbed.ca };
+      request({ ...target, path, headers, agent: false }, (reply) => {
         reply.on('data', (chunk: Buffer) => items.add(chunk));
         reply.on('error', reject).on('end', () => resolve(items.count));
       })

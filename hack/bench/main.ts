@@ -6,6 +6,7 @@ import { alone } from './alone.js';
 import { chart } from './chart.js';
 import { crdStart } from './crd-start.js';
 import { crdCreates } from './crd-creates.js';
+import { fairness } from './fairness.js';
 import { labels } from './labels.js';
 import { large } from './large.js';
 import { lists } from './lists.js';
@@ -27,6 +28,7 @@ const GROUPS = [
   { labels },
   { versions },
   { alone, soak },
+  { fairness },
   { release },
   { policies },
   { 'crd-creates': crdCreates },

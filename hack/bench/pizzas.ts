@@ -4,14 +4,18 @@ export const GROUP = 'restaurant.programming-kubernetes.info';
 export const TOPPINGS = ['tomato', 'mozzarella', 'salami'];
 
 export const MERGE = { 'content-type': 'application/merge-patch+json' };
-const APPLY = { 'content-type': 'application/apply-patch+yaml' };
+export const APPLY = { 'content-type': 'application/apply-patch+yaml' };
 /** Every stored pizza has it once. It starts with a rare letter, which is quicker to search for than a quote. */
 export const ITEM_MARK = 'Timestamp":';
 
 let serial = 0;
 
-/** The requests for one server's pizzas in one namespace. Each checks its reply. */
-export function pizzasOf({ client, group }: { client: H2Client; group: string }, namespace: string) {
+/** The requests for one server's pizzas in one namespace. Each checks its reply. `padding` makes them larger. */
+export function pizzasOf(
+  { client, group }: { client: H2Client; group: string },
+  namespace: string,
+  { padding }: { padding?: string } = {},
+) {
   const path = `/apis/${group}/v1beta1/namespaces/${namespace}/pizzas`;
   const revisions = new Map<string, string>();
 
@@ -29,7 +33,12 @@ export function pizzasOf({ client, group }: { client: H2Client; group: string },
     { shelf = 0, resourceVersion }: { shelf?: number; resourceVersion?: string } = {},
   ) {
     const note = String(++serial);
-    const metadata = { name, resourceVersion, labels: { app: 'menu', shelf: String(shelf) }, annotations: { note } };
+    const metadata = {
+      name,
+      resourceVersion,
+      labels: { app: 'menu', shelf: String(shelf) },
+      annotations: { note, padding },
+    };
     const toppings = TOPPINGS.map((topping, index) => ({
       name: topping,
       quantity: index === 0 ? 1 + (serial % 97) : 1,

@@ -36,7 +36,13 @@ export const residentMb = (pid: number | undefined): number => statusBytes(pid, 
 /** The most anonymous memory that a process has during some work. Mapped files, which the kernel can drop, do not count. */
 export async function peakMib(pid: number | undefined, work: () => Promise<unknown>): Promise<number> {
   let peakBytes = statusBytes(pid, 'RssAnon');
-  const sampler = setInterval(() => (peakBytes = Math.max(peakBytes, statusBytes(pid, 'RssAnon'))), 20);
+  const sampler = setInterval(() => {
+    try {
+      peakBytes = Math.max(peakBytes, statusBytes(pid, 'RssAnon') || 0);
+    } catch {
+      // It has crashed, which the work will notice.
+    }
+  }, 20);
   await work().finally(() => clearInterval(sampler));
   return peakBytes / 2 ** 20;
 }

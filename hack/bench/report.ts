@@ -49,7 +49,7 @@ export function comparisons(title: string) {
 
 /** A figure, and whether it is within its target. */
 export const atMost = (value: number, target: number): string =>
-  `${figure(value)} (${verdict(value <= target, figure(target))})`;
+  `${figure(value)} (${verdict(value <= target, target.toLocaleString('en'))})`;
 
 export const shareOf = (value: number, whole: number, target: number): string =>
   `${percent(value / whole)} (${verdict(value / whole >= target, percent(target))})`;

@@ -72,10 +72,11 @@ export async function startTestbed() {
     let alpha: unknown;
     await serveTwinVersion(false);
 
-    const user = await ordinaryUser(plane);
+    const user = await ordinaryUser(plane, 'bench');
     const ca = plane.authorities.serving.cert;
-    async function connect(port = Number(new URL(plane.client.url).port), as: Credentials = user) {
-      const client = await H2Client.open({ port, ca, user: as });
+    const port = Number(new URL(plane.client.url).port);
+    async function connect(toPort = port, as: Credentials = user) {
+      const client = await H2Client.open({ port: toPort, ca, user: as });
       teardown.add(() => client.close());
       return client;
     }
@@ -84,7 +85,10 @@ export async function startTestbed() {
     return {
       dir,
       plane,
+      port,
+      ca,
       user,
+      ordinaryUser: (name: string) => ordinaryUser(plane, name),
       connect,
       serveTwinVersion,
       teardown,
@@ -120,20 +124,17 @@ export async function stock(client: HttpsClient, group: string) {
   }
 }
 
-async function ordinaryUser(plane: ControlPlane) {
-  const common = { apiVersion: `${RBAC}/v1`, metadata: { name: 'bench' } };
+/** A ServiceAccount with a bearer token, as a controller has. RBAC lets it use the benchmark's kinds. */
+async function ordinaryUser(plane: ControlPlane, name: string): Promise<{ token: string }> {
+  const common = { apiVersion: `${RBAC}/v1`, metadata: { name } };
   const rules = [{ apiGroups: ['*'], resources: ['pizzas', 'reports', 'httproutes'], verbs: ['*'] }];
   await apply(plane.client, { ...common, kind: 'ClusterRole', rules });
-  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: 'bench' };
-  await apply(plane.client, {
-    ...common,
-    kind: 'ClusterRoleBinding',
-    roleRef,
-    subjects: [{ kind: 'User', name: 'bench' }],
-  });
-  const user = await plane.users.withCertificate('bench');
-  await eventually(() => plane.client.requestOk(`/apis/${GROUP}/v1beta1/pizzas`, { as: user }));
-  return user;
+  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name };
+  const subjects = [{ kind: 'ServiceAccount', namespace: 'default', name }];
+  await apply(plane.client, { ...common, kind: 'ClusterRoleBinding', roleRef, subjects });
+  const { token = '' } = await plane.users.serviceAccount('default', name);
+  await eventually(() => plane.client.requestOk(`/apis/${GROUP}/v1beta1/pizzas?limit=1`, { as: { token } }));
+  return { token };
 }
 
 /** It shows the aggregator the real server's discovery, under its own group. */
