@@ -22,6 +22,15 @@ export const piecesOf = (body: Buffer): Buffer[] =>
     body.subarray(index * BODY_PIECE_BYTES, (index + 1) * BODY_PIECE_BYTES),
   );
 
+/**
+ * An object's revision, from the first eight bytes. One that damage has put out of range reads as 0, for unknown, so that
+ * the object can still be backed up and restored with the others.
+ */
+export function objectRevisionIn(bytes: Buffer): number {
+  const revision = Number(bytes.readBigUInt64BE());
+  return Number.isSafeInteger(revision) ? revision : 0;
+}
+
 /** Writes big-endian numbers, and byte strings that start with their length. */
 export class Writer {
   readonly #parts: Buffer[] = [];
@@ -69,7 +78,13 @@ export class Reader {
   }
 
   revision(): number {
-    return Number(this.#value.readBigUInt64BE(this.#skip(8)));
+    const revision = Number(this.#value.readBigUInt64BE(this.#skip(8)));
+    if (!Number.isSafeInteger(revision)) throw new Error('the store is damaged: a revision is out of range');
+    return revision;
+  }
+
+  objectRevision(): number {
+    return objectRevisionIn(this.#value.subarray(this.#skip(8)));
   }
 
   int64(): number {

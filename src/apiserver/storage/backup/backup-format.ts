@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { CHUNK_BYTES, SNAPSHOT_CHUNK_OBJECTS, type ObjectRecord } from '../backends/backend.js';
-import { Reader, Writer } from '../backends/encoding.js';
+import { objectRevisionIn, Writer } from '../backends/encoding.js';
 import { MAX_LOST_KEYS, type ObjectSource, type Taken, type Visit } from './object-source.js';
 
 // docs/reference/formats.md describes this format. Whatever an older release could misread takes a new version.
@@ -87,13 +87,14 @@ class BackupReader {
     const version = await this.#header();
     let [chunk, chunkBytes]: [ObjectRecord[], number] = [[], 0];
     for (let key = await this.#string(); key.length > 0; key = await this.#string()) {
-      const object = { key: key.toString(), revision: await this.#revision(), bytes: await this.#string() };
+      const revision = objectRevisionIn(await this.#take(8));
+      const object = { key: key.toString(), revision, bytes: await this.#string() };
       chunkBytes += key.length + object.bytes.length;
       if (chunk.push(object) < SNAPSHOT_CHUNK_OBJECTS && chunkBytes < CHUNK_BYTES) continue;
       await visit(chunk);
       [chunk, chunkBytes] = [[], 0];
     }
-    const position = { revision: await this.#revision(), commit: (await this.#string()).toString() };
+    const position = { revision: await this.#number(), commit: (await this.#string()).toString() };
     const loss = version === 1 ? {} : await this.#loss();
     const written = await this.#queue.take(CHECKSUM_BYTES);
     if (written.length < CHECKSUM_BYTES) throw this.#damaged('it is cut short');
@@ -104,7 +105,7 @@ class BackupReader {
   }
 
   async #loss(): Promise<Pick<Taken, 'lost'>> {
-    const count = await this.#revision();
+    const count = await this.#number();
     const named = (await this.#take(4)).readUInt32BE();
     if (named > MAX_LOST_KEYS) throw this.#damaged(`it names ${named} lost objects`);
     const keys: string[] = [];
@@ -122,8 +123,10 @@ class BackupReader {
     );
   }
 
-  async #revision(): Promise<number> {
-    return new Reader(await this.#take(8)).revision();
+  async #number(): Promise<number> {
+    const number = Number((await this.#take(8)).readBigUInt64BE());
+    if (!Number.isSafeInteger(number)) throw this.#damaged('a number in it is out of range');
+    return number;
   }
 
   async #string(): Promise<Buffer> {

@@ -102,4 +102,18 @@ describe('the backup format', () => {
     expect(message).to.equal('no room for 1000 objects');
     expect(file.destroyed).to.equal(true);
   });
+
+  it('is refused if its position is out of range, though its checksum is right', async () => {
+    const parts = [];
+    await writeBackup({ snapshot: async () => newPosition(2 ** 63) }, async (part) => void parts.push(part));
+    const { message } = await failureOf(stateOf(sourceOf(...parts)));
+    expect(message).to.equal('the file is damaged: a number in it is out of range');
+  });
+
+  it('gives an object whose revision is out of range the revision 0', async () => {
+    const [object, parts] = [{ key: 'k/a', revision: 2 ** 63, bytes: Buffer.from('one') }, []];
+    const snapshot = async (visit) => (await visit([object]), newPosition(7));
+    await writeBackup({ snapshot }, async (part) => void parts.push(part));
+    expect((await stateOf(sourceOf(...parts))).objects).to.deep.equal([{ ...object, revision: 0 }]);
+  });
 });

@@ -3,7 +3,7 @@
 import { crc32 } from 'node:zlib';
 import type { Counter } from '../../records/usage.js';
 import type { ObjectRecord, Position } from '../backend.js';
-import { Reader, Writer } from '../encoding.js';
+import { objectRevisionIn, Reader, Writer } from '../encoding.js';
 
 export const FORMAT_KEY = 'format';
 export const HEAD_KEY = 'head';
@@ -73,7 +73,7 @@ export function encodeObject(revision: number, bytes: Buffer): Buffer {
 
 export function decodeObject(key: string, value: Buffer): ObjectRecord {
   if (value.length < NUMBER_BYTES) return lostRecord(key, 0);
-  return { key, revision: Number(value.readBigUInt64BE()), bytes: value.subarray(NUMBER_BYTES) };
+  return { key, revision: objectRevisionIn(value), bytes: value.subarray(NUMBER_BYTES) };
 }
 
 export const lostRecord = (key: string, revision: number): ObjectRecord => ({ key, revision, bytes: Buffer.alloc(0) });

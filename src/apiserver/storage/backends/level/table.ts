@@ -30,14 +30,13 @@ export function examineTable(file: Buffer, { firstKey, lastKey }: Table): Verdic
   if (!meta || !index || !file.subarray(-MAGIC.length).equals(MAGIC) || endOf(meta) !== index.offset) {
     return { kind: 'unreadable', offset: footerAt };
   }
-  if (!isIntact(file, index)) return { kind: 'unreadable', offset: index.offset };
+  const entries = blocksListedIn(file, index);
+  if (!entries?.every(({ key }) => isKey(key))) return { kind: 'unreadable', offset: index.offset };
 
   // The one block that the meta block names is the filter, which LevelDB can do without.
-  const hasFilter = isIntact(file, meta) && entriesOf(file, meta).every(({ value }) => isIntact(file, handleIn(value)));
+  const hasFilter = blocksListedIn(file, meta)?.every(({ block }) => isIntact(file, block));
   const badBlocks: BadBlock[] = hasFilter ? [] : [meta];
-  const entries = entriesOf(file, index);
-  entries.forEach(({ key, value }, at) => {
-    const block = handleIn(value);
+  entries.forEach(({ key, block }, at) => {
     if (isIntact(file, block)) return;
     const [before, high] = [entries[at - 1]?.key, at === entries.length - 1 ? lastKey : key];
     const keys = unlessMalformed(() => entriesOf(file, block).map((entry) => entry.key)) ?? [];
@@ -49,14 +48,25 @@ export function examineTable(file: Buffer, { firstKey, lastKey }: Table): Verdic
   return { kind: 'readable', badBlocks };
 }
 
+/** Undefined if the list is damaged, whether or not its checksum shows that. */
+function blocksListedIn(file: Buffer, list: Block): { key: Buffer; block: Block }[] | undefined {
+  if (!isIntact(file, list)) return undefined;
+  const listed = unlessMalformed(() =>
+    entriesOf(file, list).map(({ key, value }) => ({ key, block: handleIn(value) })),
+  );
+  const isSound = listed?.every(({ block }) => endOf(block) <= list.offset);
+  return isSound ? listed : undefined;
+}
+
 /** The number of the latest write in a table. Undefined if a block is damaged. */
 export const lastSequenceIn = (file: Buffer): number | undefined =>
   unlessMalformed(() => {
     const footer = new Cursor(file.subarray(-FOOTER_BYTES));
     const [, index] = [blockAt(footer), blockAt(footer)];
-    if (!isIntact(file, index)) return undefined;
+    const entries = blocksListedIn(file, index);
+    if (!entries) return undefined;
     let last = 0;
-    for (const block of entriesOf(file, index).map(({ value }) => handleIn(value))) {
+    for (const { block } of entries) {
       if (!isIntact(file, block)) return undefined;
       for (const { key } of entriesOf(file, block)) last = Math.max(last, Number(suffixOf(key) >> 8n));
     }

@@ -49,7 +49,11 @@ function unpack<T>(rows: readonly Row[], read: (reader: Reader) => T): T[] {
 const RECORDS = packed(sql`${withLength(sql`key`)} || int8send(revision) || ${withLength(sql`value`)}`);
 
 const recordsIn = (rows: readonly Row[]): ObjectRecord[] =>
-  unpack(rows, (reader) => ({ key: reader.bytes().toString(), revision: reader.revision(), bytes: reader.bytes() }));
+  unpack(rows, (reader) => ({
+    key: reader.bytes().toString(),
+    revision: reader.objectRevision(),
+    bytes: reader.bytes(),
+  }));
 
 /** An aggregate takes its rows in the order of a subquery that it is alone with. */
 const selectRecords = (condition: Sql, limit: number): Sql => sql`
