@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { refuseDeepNesting } from '../../machinery/codec/nesting.js';
 import { parseYamlDocuments } from '../../machinery/codec/parse-yaml.js';
 import { messageOf } from '../../machinery/errors/message-of.js';
 import { readSourceFile, textOf, type SourceFile } from '../config/files.js';
@@ -78,9 +79,12 @@ export function documentsOf({ path, bytes }: SourceFile, warn: (problem: string)
 /** One object, or one after another as jq prints them. Undefined for any other text, which is left to YAML. */
 function jsonStream(text: string): unknown[] | undefined {
   if (!/^\s*\{\s*"/.test(text)) return undefined;
+  let documents: unknown[];
   try {
-    return text.split(/(?<=\})[\r\n]+(?=\{)/).map((each): unknown => JSON.parse(each));
+    documents = text.split(/(?<=\})[\r\n]+(?=\{)/).map((each): unknown => JSON.parse(each));
   } catch {
     return undefined;
   }
+  for (const document of documents) refuseDeepNesting(document);
+  return documents;
 }

@@ -1,4 +1,5 @@
-import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
+import { Malformed } from '../codec/document.js';
+import { refuseDeepNesting } from '../codec/nesting.js';
 import { quote } from '../errors/field-errors.js';
 import { tooLarge } from '../errors/status.js';
 import { deleteOwn, isList, isRecord, ownValue, setOwn } from '../json.js';
@@ -116,10 +117,4 @@ function indexAmong(places: number, key: string): number {
   const index = Number(key);
   if (index >= places || index < -places) throw new Malformed(`the index ${quote(key)} is out of range`);
   return index < 0 ? index + places : index;
-}
-
-function refuseDeepNesting(value: unknown, depth = 1): void {
-  if (!isList(value) && !isRecord(value)) return;
-  if (depth > MAX_BODY_DEPTH) throw tooDeep(MAX_BODY_DEPTH);
-  for (const child of isList(value) ? value : Object.values(value)) refuseDeepNesting(child, depth + 1);
 }

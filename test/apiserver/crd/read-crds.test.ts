@@ -48,6 +48,13 @@ describe('reading CRDs', () => {
     });
   });
 
+  it('refuses JSON that is nested too deeply, before the stack overflows', async () => {
+    const deep = `${'{"not":'.repeat(5000)}{}${'}'.repeat(5000)}`;
+    expect(await failure({ 'a.json': JSON.stringify(kites()).replace('{"type":"string"}', deep) })).to.equal(
+      'a.json: the data is nested more than 256 levels deep',
+    );
+  });
+
   const fromCluster = (crd) => ({
     ...crd,
     metadata: { ...crd.metadata, uid: 'a', resourceVersion: '7', managedFields: [{ manager: 'b', fieldsV1: {} }] },
