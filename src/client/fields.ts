@@ -16,6 +16,13 @@ export function booleanAt(value: unknown, ...path: string[]): boolean {
   return found;
 }
 
+/** Undefined if it is absent, where Go has a pointer. */
+export function integerAt(value: unknown, ...path: string[]): number | undefined {
+  const found = valueAt(value, path) ?? undefined;
+  if (found === undefined || (typeof found === 'number' && Number.isInteger(found))) return found;
+  throw wrongType(path, 'an integer');
+}
+
 export function listAt(value: unknown, ...path: string[]): unknown[] {
   const found = valueAt(value, path) ?? [];
   if (!isList(found)) throw wrongType(path, 'a list');

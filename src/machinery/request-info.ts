@@ -1,6 +1,5 @@
 import { badRequest, StatusError } from './errors/status.js';
 import { NAME_FIELD, parseFieldSelector } from './selectors/field-selector.js';
-import { parseLabelSelector } from './selectors/label-selector.js';
 import { pinnedValue, type Selector } from './selectors/requirement.js';
 import { isPathSegment } from './validation/names.js';
 
@@ -32,8 +31,9 @@ export interface ResourceRequestInfo {
   readonly subresource: string;
   /** Path segments after the subresource. */
   readonly rest: readonly string[];
-  /** For list, watch and deletecollection. One that does not parse is empty here, and the endpoint refuses it. */
-  readonly labelSelector: Selector;
+  /** For list, watch and deletecollection. It stays text, since a long one takes long to parse and may be a stranger's. */
+  readonly labelSelector: string;
+  /** For the same verbs. One that does not parse is empty here, and the endpoint refuses it. */
   readonly fieldSelector: Selector;
   /** Set when it asks a stream to stay open. The URL alone cannot tell: the subresource must offer that. */
   readonly follows?: boolean;
@@ -109,8 +109,8 @@ function decodePath(encoded: string): string {
 type Selection = Pick<ResourceRequestInfo, 'name' | 'labelSelector' | 'fieldSelector'>;
 
 function selectionOf(verb: string, name: string, query: URLSearchParams): Selection {
-  if (!['list', 'watch', 'deletecollection'].includes(verb)) return { name, labelSelector: [], fieldSelector: [] };
-  const labelSelector = orEverything(parseLabelSelector, query.get('labelSelector'));
+  if (!['list', 'watch', 'deletecollection'].includes(verb)) return { name, labelSelector: '', fieldSelector: [] };
+  const labelSelector = query.get('labelSelector') ?? '';
   const fieldSelector = orEverything(parseFieldSelector, query.get('fieldSelector'));
   // This is how a role with resourceNames can list and watch.
   const pinned = verb === 'deletecollection' ? '' : (pinnedValue(fieldSelector, NAME_FIELD) ?? '');
@@ -118,7 +118,7 @@ function selectionOf(verb: string, name: string, query: URLSearchParams): Select
 }
 
 /** The caller must then be allowed to see everything before it is told what is wrong with its selector. */
-function orEverything(parse: (text: string) => Selector, text: string | null): Selector {
+export function orEverything(parse: (text: string) => Selector, text: string | null): Selector {
   try {
     return text ? parse(text) : [];
   } catch (error) {

@@ -7,6 +7,7 @@ import { serverSideApply } from '../../src/machinery/managed-fields/apply.js';
 import { readConfiguration } from '../../src/machinery/managed-fields/configuration.js';
 import { convertPartial } from '../../src/machinery/managed-fields/convert-partial.js';
 import { trackUpdate } from '../../src/machinery/managed-fields/update.js';
+import { atOnce } from '../../src/machinery/steps.js';
 import { versionedObjects } from '../../src/testing';
 import { kinds } from '../fixtures/apis/generated/index.js';
 
@@ -16,8 +17,8 @@ const [v1] = codecs;
 const writeBy = (manager, codec = v1) => ({ codec, codecs, manager, subresource: '', time: '2030-01-01T00:00:00Z' });
 
 function apply(write, live, data, force = true) {
-  const configuration = readConfiguration(write.codec, data);
-  return serverSideApply(
+  const configuration = atOnce(readConfiguration(write.codec, data));
+  const steps = serverSideApply(
     write,
     live &&
       convertPartial(
@@ -27,6 +28,7 @@ function apply(write, live, data, force = true) {
       ),
     { configuration, force },
   );
+  return atOnce(steps);
 }
 
 /** Valid shelves, as they come out of a JSON parser. */

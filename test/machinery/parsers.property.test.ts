@@ -11,6 +11,7 @@ import { StatusError } from '../../src/machinery/errors/status.js';
 import { parseRequestInfo } from '../../src/machinery/request-info.js';
 import { parseFieldSelector } from '../../src/machinery/selectors/field-selector.js';
 import { parseLabelSelector } from '../../src/machinery/selectors/label-selector.js';
+import { atOnce } from '../../src/machinery/steps.js';
 import { scheme } from '../fixtures/apis/generated/index.js';
 
 const RUNS = { seed: 1, numRuns: 1500 };
@@ -110,7 +111,7 @@ const PARSERS = {
   parseJson: [parseJson, fc.oneof(json, damaged(json, jsonNoise))],
   parseYaml: [parseYaml, yaml],
   parseYamlBody: [
-    parseYamlBody,
+    (body) => atOnce(parseYamlBody(body)),
     fc.oneof(fc.uint8Array(), fc.oneof(yaml, damaged(json, jsonNoise))).map((body) => Buffer.from(body)),
   ],
   parseLabelSelector: [parseLabelSelector, selector],

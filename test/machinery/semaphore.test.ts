@@ -82,3 +82,26 @@ describe('Semaphore', () => {
     expect(await runningNow()).to.deep.equal(['b']);
   });
 });
+
+describe('a Semaphore with owners', () => {
+  const { signal } = new AbortController();
+
+  it('gives each greedy owner three quarters of what is left, and the last to one who has none', () => {
+    const semaphore = new Semaphore(400);
+    const takeAll = (owner) => (semaphore.tryAcquire(1, owner) ? 1 + takeAll(owner) : 0);
+    expect([...'abcdefg'].map(takeAll)).to.deep.equal([300, 75, 18, 5, 1, 1, 0]);
+  });
+
+  it("lets a newcomer pass another owner's queue", async () => {
+    const semaphore = new Semaphore(10);
+    const started = [];
+    const running = await semaphore.acquire(30, signal, 'noisy');
+    const all = ['noisy', 'noisy', 'noisy', 'quiet'].map((owner) =>
+      semaphore.hold(30, signal, async () => void started.push(owner), owner),
+    );
+    running();
+    await Promise.all(all);
+    expect(started).to.deep.equal(['noisy', 'quiet', 'noisy', 'noisy']);
+    expect(semaphore.hasWaiters).to.equal(false);
+  });
+});

@@ -72,9 +72,11 @@ describe('under a real kubelet', function () {
     it('starts no server and registers nothing, and doctor gives the cure', async () => {
       await kubectl('apply', '-k', inCheckout('artifacts/deployment'));
       await eventually(async () => {
-        const { output } = await cluster.tryRun([process.execPath, inCheckout('dist/main.js'), 'doctor']);
-        expect(output).to.match(/FAULT .* the server has no node\n.*has no control-plane node.*statefulset-level/);
+        const [{ state, lastState }] = (await pods('placement'))[0].status.initContainerStatuses;
+        expect((state.terminated ?? lastState.terminated).exitCode).to.equal(1);
       }, SLOWLY);
+      const { output } = await cluster.tryRun([process.execPath, inCheckout('dist/main.js'), 'doctor']);
+      expect(output, output).to.match(/FAULT +pods: the server has no node\n.*no control-plane node.*statefulset-level/);
       expect(await pods('server')).to.deep.equal([]);
       expect(await registered()).to.equal('');
       expect(await kubectl('get', 'node', '-o=name', '-l', `${NAME}/store`)).to.equal('');

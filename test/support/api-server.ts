@@ -11,7 +11,7 @@ import { RequestsInFlight } from '../../src/apiserver/server/filters/track-in-fl
 import { apiHandler } from '../../src/apiserver/server/handler.js';
 import { listen } from '../../src/apiserver/server/listener/listen.js';
 import { DEFAULT_OPTIONS } from '../../src/apiserver/server/options.js';
-import { seatsAndMetrics } from '../../src/apiserver/server/server.js';
+import { fairnessAndMetrics } from '../../src/apiserver/server/server.js';
 import { MemoryBackend } from '../../src/apiserver/storage/backends/memory.js';
 import { Store } from '../../src/apiserver/storage/store.js';
 import { silentLogger } from '../../src/machinery/logger.js';
@@ -51,7 +51,7 @@ export async function startApiServer(options = {}) {
   const watches = new OpenWatches();
   const now = () => new Date(NOW);
   const serverOptions = { ...DEFAULT_OPTIONS, ...flags };
-  const { seats, metrics } = seatsAndMetrics(api, serverOptions, store);
+  const { fairness, metrics } = fairnessAndMetrics(api, serverOptions, store);
   const auditor = await openAuditor(serverOptions, {
     kinds: api.resources.map(({ kind }) => kind),
     log,
@@ -65,7 +65,7 @@ export async function startApiServer(options = {}) {
     store,
     converter,
     watches,
-    seats,
+    fairness,
     metrics,
     auditor,
     requests,
@@ -99,7 +99,7 @@ export async function startApiServer(options = {}) {
     port: listener.port,
     store,
     watches,
-    seats,
+    seats: fairness.seats,
     requests,
     loggedErrors,
     async close() {

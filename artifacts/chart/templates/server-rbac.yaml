@@ -15,7 +15,7 @@ metadata:
   {{- end }}
 {{- end }}
 ---
-# It owns the APIServices, so that they go when it does.
+# Before Kubernetes 1.33 it owns the APIServices, so that they go when it does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -35,6 +35,10 @@ rules:
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
       - mutatingadmissionpolicybindings
+    verbs: [get, list, watch]
+  # The cluster's priority and fairness, which it applies too.
+  - apiGroups: [flowcontrol.apiserver.k8s.io]
+    resources: [flowschemas, prioritylevelconfigurations]
     verbs: [get, list, watch]
   {{- range .Values.policyParams }}
   # What admission policies take as params. The server reads only those that a binding names.

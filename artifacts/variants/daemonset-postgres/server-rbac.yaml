@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: pizza-apiserver
 ---
-# It owns the APIServices, so that they go when it does.
+# Before Kubernetes 1.33 it owns the APIServices, so that they go when it does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -28,6 +28,10 @@ rules:
       - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
       - mutatingadmissionpolicybindings
+    verbs: [get, list, watch]
+  # The cluster's priority and fairness, which it applies too.
+  - apiGroups: [flowcontrol.apiserver.k8s.io]
+    resources: [flowschemas, prioritylevelconfigurations]
     verbs: [get, list, watch]
   # What admission policies take as params. The server reads only those that a binding names.
   - apiGroups: [""]

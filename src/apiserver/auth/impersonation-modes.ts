@@ -55,7 +55,7 @@ export function identityChecks(mode: Mode, other: UserInfo, { path, query }: Req
     subresource: '',
     name,
     rest: [],
-    labelSelector: [],
+    labelSelector: '',
     fieldSelector: [],
     ...more,
   });

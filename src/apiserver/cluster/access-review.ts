@@ -1,5 +1,6 @@
 import { booleanAt, stringAt } from '../../client/fields.js';
-import type { RequestInfo } from '../../machinery/request-info.js';
+import { orEverything, type RequestInfo } from '../../machinery/request-info.js';
+import { parseLabelSelector } from '../../machinery/selectors/label-selector.js';
 import type { Selector } from '../../machinery/selectors/requirement.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import type { ReviewType } from './reviewer.js';
@@ -33,7 +34,7 @@ export function accessSpec({ username: user, uid, groups, extra }: UserInfo, inf
   }
   const { namespace, verb, group, version, resource, subresource, name } = info;
   const fieldSelector = selectorAttributes(info.fieldSelector);
-  const labelSelector = selectorAttributes(info.labelSelector);
+  const labelSelector = selectorAttributes(orEverything(parseLabelSelector, info.labelSelector));
   return {
     user,
     uid,

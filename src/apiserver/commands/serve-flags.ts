@@ -61,6 +61,7 @@ export const serveFlags = (): Option[] => [
   flag('requestTimeoutMs', '--request-timeout <duration>', 'the most time for a request that is no watch', durationMsFrom(1), '1m'),
   flag('maxRequestsInflight', '--max-requests-inflight <count>', 'reads at once; 0 for no limit', count),
   flag('maxMutatingRequestsInflight', '--max-mutating-requests-inflight <count>', 'writes at once; 0 for no limit', count),
+  flag('maxWatches', '--max-watches <count>', 'open watches; 0 for no limit', count),
   flag('corsAllowedOrigins', '--cors-allowed-origins <patterns>', 'regular expressions for allowed origins', listOf(originPattern)),
   flag('shutdownDelayMs', '--shutdown-delay-duration <duration>', 'how long to go on serving, unready, after SIGTERM',
     durationMsFrom(0), '0s'),

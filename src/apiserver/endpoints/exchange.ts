@@ -1,4 +1,4 @@
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { Writable } from 'node:stream';
@@ -6,6 +6,7 @@ import { abortable } from '../../machinery/abort.js';
 import type { Status } from '../../machinery/meta/types.js';
 import type { RequestInfo } from '../../machinery/request-info.js';
 import type { UserInfo } from '../../machinery/user-info.js';
+import type { Share } from '../registry/verbs.js';
 
 export type HttpRequest = IncomingMessage | Http2ServerRequest;
 export type HttpResponse = ServerResponse | Http2ServerResponse;
@@ -20,12 +21,19 @@ export type ErrorHandler = (exchange: Exchange, error: unknown) => void;
 
 export type GzipDemand = (exchange: Exchange) => boolean;
 
+export interface ReplyShare extends Share {
+  /** Before that many bytes are sent. */
+  sending(bytes: number): Promise<void> | undefined;
+}
+
 /** One request and its response, alike on HTTP/1.1 and HTTP/2, with what the filters have found out so far. */
 export class Exchange {
   readonly request: HttpRequest;
   readonly response: HttpResponse;
   readonly receivedAt = new Date();
   recorder: Recorder | undefined;
+  /** Undefined for a probe, which waits for nobody. */
+  share: ReplyShare | undefined;
   /** Of the response, once that has begun. */
   contentType: OutgoingHttpHeaders[string];
   readonly #gzipDemand: GzipDemand | undefined;
@@ -130,20 +138,14 @@ export class Exchange {
   async write(chunk: Buffer | string): Promise<void> {
     // In another protocol, each write is one message.
     for (const slice of typeof chunk === 'string' || this.#body !== this.response ? [chunk] : slicesOf(chunk)) {
-      this.#refuseIfOver();
-      if (!this.#body.write(slice)) await this.#unlessStalled(once(this.#body, 'drain', { signal: this.signal }));
+      const pending = this.#put(slice, this.#body.writableLength + slice.length > MAX_BUFFERED_BYTES);
+      if (pending) await pending;
     }
   }
 
   /** Like `write`, but resolves only when the chunk has left, so that its memory can be used again. */
   async writeAndFlush(chunk: Buffer): Promise<void> {
-    for (const slice of slicesOf(chunk)) {
-      this.#refuseIfOver();
-      const flushed = new Promise<void>((resolve) => {
-        this.#body.write(slice, (error) => (error ? this.abort(error) : resolve()));
-      });
-      await this.#unlessStalled(abortable(flushed, this.signal));
-    }
+    for (const slice of slicesOf(chunk)) await this.#put(slice, true);
   }
 
   end(chunk: Buffer | string = ''): void {
@@ -152,6 +154,18 @@ export class Exchange {
     const recorded = this.recorder?.responseEnding();
     if (recorded === undefined) this.#body.end(chunk);
     else void recorded.then(() => this.#isClosed || this.#body.end(chunk));
+  }
+
+  #put(slice: Buffer | string, untilFlushed: boolean): Promise<void> | undefined {
+    this.#refuseIfOver();
+    const allowed = this.share?.sending(slice.length);
+    if (allowed === undefined && !untilFlushed) return void this.#body.write(slice);
+    const flush = () =>
+      new Promise<void>((resolve) => {
+        this.#refuseIfOver();
+        this.#body.write(slice, (error) => (error ? this.abort(error) : resolve()));
+      });
+    return this.#unlessStalled(abortable(allowed ? allowed.then(flush) : flush(), this.signal));
   }
 
   #refuseIfOver(): void {
@@ -183,6 +197,9 @@ export class Exchange {
 
 /** One write of a reply. More would fill an HTTP/2 connection's buffer, and make a slow reader look stalled. */
 const MAX_WRITE_BYTES = 256 * 1024;
+
+/** What may wait in one response with no reservation of memory. Each of thousands of unread watches may have this much. */
+const MAX_BUFFERED_BYTES = 16 * 1024;
 
 function slicesOf(chunk: Buffer): Buffer[] {
   if (chunk.length <= MAX_WRITE_BYTES) return [chunk];

@@ -52,8 +52,8 @@ export function resourceEndpoints(catalog: readonly ServedGroup[], services: End
     const warn = warningsFor(exchange);
     if (codec.version.deprecationWarning !== undefined) warn(codec.version.deprecationWarning);
     const annotate = (key: string, value: string) => exchange.recorder?.annotate(key, value);
-    const { user, signal } = exchange;
-    const call = { codec, namespace, name, subresource, query: info.query, user, signal, warn, annotate };
+    const { user, signal, share } = exchange;
+    const call = { codec, namespace, name, subresource, query: info.query, user, signal, warn, annotate, share };
     return verb.handle({ exchange, info, resource, verbs, codec: verbs.codec ?? codec, call, services });
   };
 }

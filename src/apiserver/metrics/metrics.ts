@@ -6,6 +6,7 @@ import type { AdmissionObserver } from '../admission/standard-plugin.js';
 import type { Exchange } from '../endpoints/exchange.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import type { PathHandler } from '../endpoints/response/fixed-document.js';
+import type { Rejection } from '../fairness/fairness.js';
 import { mutationMetrics, pluginMetrics, policyMetrics, webhookMetrics } from './admission-metrics.js';
 import { impersonationMetrics } from './impersonation-metrics.js';
 import { manifestMetrics } from './manifest-metrics.js';
@@ -24,6 +25,13 @@ export class Metrics {
   readonly #auditRejections = this.#counter(
     'apiserver_audit_requests_rejected_total',
     'Requests refused because the audit webhook did not take their event.',
+  );
+  readonly #rejections = this.#counter(
+    'apiserver_flowcontrol_rejected_requests_total',
+    'Requests that got 429 because their flow had more than its share.',
+    'flow_schema',
+    'priority_level',
+    'reason',
   );
 
   readonly servingCertificateChanged = certificateMetrics(this.#registry);
@@ -59,6 +67,11 @@ export class Metrics {
   /** The server has ended a request to protect itself: a time-out or a 429. */
   terminated(info: RequestInfo, code: number): void {
     this.#requests.terminated(info, code);
+  }
+
+  rejected({ info, flow, reason }: Rejection): void {
+    this.#rejections.inc({ flow_schema: flow.schemaName, priority_level: flow.level.name, reason });
+    if (reason !== 'cancelled') this.terminated(info, 429);
   }
 
   measurePlugin(plugin: AdmissionPlugin): AdmissionPlugin {

@@ -1,6 +1,7 @@
 import { Gauge, type Registry } from 'prom-client';
 import { qualifiedName } from '../../machinery/errors/status.js';
 import type { Kind } from '../../machinery/scheme/kind.js';
+import type { Fairness } from '../fairness/fairness.js';
 
 /** What is looked at only when the metrics are read. */
 export interface ServerState {
@@ -11,7 +12,7 @@ export interface ServerState {
   readonly versionInfo: Readonly<Record<string, string>>;
   readonly objectCount: (kind: Kind) => number;
   readonly storageUsage: () => { usedBytes: number; quotaBytes: number };
-  readonly inFlight: () => { readOnly: number; mutating: number };
+  readonly seats: Fairness['seats'];
 }
 
 export function registerStateMetrics(registry: Registry, state: ServerState): void {
@@ -22,9 +23,18 @@ export function registerStateMetrics(registry: Registry, state: ServerState): vo
     labelNames: ['request_kind'],
     registers,
     collect() {
-      const { readOnly, mutating } = state.inFlight();
-      this.set({ request_kind: 'readOnly' }, readOnly);
-      this.set({ request_kind: 'mutating' }, mutating);
+      this.set({ request_kind: 'readOnly' }, state.seats.reads.taken);
+      this.set({ request_kind: 'mutating' }, state.seats.writes.taken);
+    },
+  });
+  new Gauge({
+    name: 'apiserver_current_inqueue_requests',
+    help: 'Requests that wait for such a place.',
+    labelNames: ['request_kind'],
+    registers,
+    collect() {
+      this.set({ request_kind: 'readOnly' }, state.seats.reads.queued);
+      this.set({ request_kind: 'mutating' }, state.seats.writes.queued);
     },
   });
   new Gauge({

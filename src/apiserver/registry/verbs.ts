@@ -20,6 +20,16 @@ export interface Call {
   readonly signal: AbortSignal;
   readonly warn: (message: string) => void;
   readonly annotate: (key: string, value: string) => void;
+  /** Absent for the server's own work, and for a write that is too small to be worth stopping. */
+  readonly share?: Share | undefined;
+}
+
+/** A request's part of what all users share. Neither call makes a promise unless there is something to wait for. */
+export interface Share {
+  /** Long work calls it wherever it can stop, so that other users get the thread. Rejects once the request is over. */
+  turn(): Promise<void> | undefined;
+  /** Before that many bytes are loaded for the reply. It takes the place of what the request reserved before. */
+  reserve(bytes: number): Promise<void> | undefined;
 }
 
 /** Which state a read wants. */

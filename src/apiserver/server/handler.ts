@@ -19,7 +19,8 @@ import { fixedDocument, type PathHandler } from '../endpoints/response/fixed-doc
 import { EncodingCache } from '../endpoints/response/view.js';
 import { setAsideEndpoints } from '../endpoints/set-aside-endpoints.js';
 import type { EndpointServices } from '../endpoints/verbs/resource-request.js';
-import { WriteThrottle } from '../endpoints/write-throttle.js';
+import type { Fairness } from '../fairness/fairness.js';
+import type { Classify } from '../fairness/flows.js';
 import { logRequests } from '../logging/request-log.js';
 import type { Metrics } from '../metrics/metrics.js';
 import type { Moves } from '../move/moves.js';
@@ -34,7 +35,6 @@ import type { Tracer } from '../tracing/tracer.js';
 import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { cacheControl } from './filters/cache-control.js';
 import { cors } from './filters/cors.js';
-import { limitInFlight, type Seats } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
 import { reportCounts } from './filters/report-counts.js';
 import { type RequestsInFlight, trackInFlight } from './filters/track-in-flight.js';
@@ -51,7 +51,9 @@ export interface HandlerDependencies {
   readonly metrics: Metrics;
   readonly tracer?: Tracer | undefined;
   readonly requests: RequestsInFlight;
-  readonly seats: { readonly reads: Seats; readonly writes: Seats };
+  readonly fairness: Fairness;
+  /** By default each user is a flow. */
+  readonly classify?: Classify | undefined;
   readonly authenticator: Authenticator;
   readonly auditor: Auditor;
   readonly authorizer: Authorizer;
@@ -111,7 +113,6 @@ export function apiHandler(
       resourceEndpoints(catalog, {
         ...shared,
         encodings: new EncodingCache(),
-        throttle: new WriteThrottle(),
         memory,
         watches,
         log,
@@ -129,7 +130,7 @@ export function apiHandler(
 function handlerChain(resources: readonly ServedResource[], deps: HandlerDependencies): Filter[] {
   const { options, log, metrics, tracer, auditor, authorizer } = deps;
   const traced = (name: string, filter: Filter) => tracer?.filter(name, filter) ?? filter;
-  const onTerminated = metrics.terminated.bind(metrics);
+  const [onTimeout, onRejection] = [metrics.terminated.bind(metrics), metrics.rejected.bind(metrics)];
   return [
     cacheControl,
     requestInfo(resources),
@@ -137,12 +138,12 @@ function handlerChain(resources: readonly ServedResource[], deps: HandlerDepende
     ...(tracer ? [tracer.startRequest] : []),
     ...(options.verbosity >= REQUEST_LOG_VERBOSITY ? [logRequests(log)] : []),
     trackInFlight(deps.requests),
-    limitTime({ maxMs: options.requestTimeoutMs, onTimeout: onTerminated }),
+    limitTime({ maxMs: options.requestTimeoutMs, onTimeout }),
     cors(options.corsAllowedOrigins),
     traced('authentication', auditingFailures(auditor, authenticate(deps.authenticator))),
     audit(auditor, () => metrics.auditRejection()),
     impersonate({ authorizer, onAttempt: metrics.impersonationAttempted }),
-    limitInFlight({ ...deps.seats, onRefusal: onTerminated }),
+    deps.fairness.filter(onRejection, deps.classify),
     traced('authorization', authorize(authorizer)),
     requireRecordedStore(deps.storeProblem),
     ...(deps.moves ? [deps.moves.gate] : []),

@@ -35,6 +35,7 @@ export interface ServerOptions extends CertificateOptions, StoreRecordOptions, A
   readonly requestTimeoutMs: number;
   readonly maxRequestsInflight: number;
   readonly maxMutatingRequestsInflight: number;
+  readonly maxWatches: number;
   readonly corsAllowedOrigins: readonly RegExp[];
   readonly shutdownDelayMs: number;
 
@@ -59,6 +60,7 @@ export const DEFAULT_OPTIONS: ServerOptions = {
   requestTimeoutMs: 60_000,
   maxRequestsInflight: 400,
   maxMutatingRequestsInflight: 200,
+  maxWatches: 10_000,
   corsAllowedOrigins: [],
   shutdownDelayMs: 0,
   auditLogMaxsize: 100,

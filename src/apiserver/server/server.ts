@@ -8,6 +8,7 @@ import type { ServingCertificate } from '../certificates/files.js';
 import type { CertificateSource } from '../certificates/source.js';
 import { absentCluster } from '../cluster/connect.js';
 import { endWatchesWhile, OpenWatches } from '../endpoints/open-watches.js';
+import { Fairness } from '../fairness/fairness.js';
 import type { ServerLog } from '../logging/server-log.js';
 import { Metrics } from '../metrics/metrics.js';
 import type { MoveContext } from '../move/move.js';
@@ -23,7 +24,6 @@ import { type ApiDefinition, versionInfo } from './api-definition.js';
 import { Closers } from './closers.js';
 import { objectCounter } from './count-objects.js';
 import { startDependencies } from './dependencies.js';
-import { Seats } from './filters/limit-in-flight.js';
 import { RequestsInFlight } from './filters/track-in-flight.js';
 import { hidingSecrets, readFlags, servingFlags } from './flag-values.js';
 import { apiHandler } from './handler.js';
@@ -103,7 +103,7 @@ async function start(
   const upkeep = { store, log, mayWrite: () => recorded.problem() === undefined };
   closers.add(keepStoreCurrent({ ...upkeep, keys, kinds: storedKinds(resources) }));
 
-  const { seats, metrics } = seatsAndMetrics(api, options, store);
+  const { fairness, metrics } = fairnessAndMetrics(api, options, store);
   closers.add(metrics).add([...opened.metrics, availabilityMetric(store, recorded.problem)]);
   if (host.cluster && options.backupRecord) metrics.add(backupMetrics(host.cluster, options.backupRecord));
   const auditor = closers.add(
@@ -149,7 +149,8 @@ async function start(
       metrics,
       tracer,
       requests: closers.add(new RequestsInFlight()),
-      seats,
+      fairness,
+      classify: access.classify,
       authenticator: access.authenticator,
       auditor,
       authorizer: access.authorizer,
@@ -238,12 +239,9 @@ async function startMoves(server: Omit<MoveContext, 'group'>): Promise<Moves | u
   return new Moves(server);
 }
 
-/** The seats for requests, and the metrics, which report on them and on the store. */
-export function seatsAndMetrics(api: ApiDefinition, options: ServerOptions, store: Store) {
-  const seats = {
-    reads: new Seats(options.maxRequestsInflight),
-    writes: new Seats(options.maxMutatingRequestsInflight),
-  };
+/** The limits on requests, and the metrics, which report on them and on the store. */
+export function fairnessAndMetrics(api: ApiDefinition, options: ServerOptions, store: Store) {
+  const fairness = new Fairness(options);
   const metrics = new Metrics({
     kinds: api.resources.map(({ kind }) => kind),
     storedKinds: storedKinds(api.resources),
@@ -253,7 +251,7 @@ export function seatsAndMetrics(api: ApiDefinition, options: ServerOptions, stor
     versionInfo: versionInfo(api),
     objectCount: (kind) => store.count(prefixOf(kind)),
     storageUsage: () => store.usage,
-    inFlight: () => ({ readOnly: seats.reads.taken, mutating: seats.writes.taken }),
+    seats: fairness.seats,
   });
-  return { seats, metrics };
+  return { fairness, metrics };
 }

@@ -1,17 +1,11 @@
 import { ValueBudget } from '../../machinery/codec/value-budget.js';
-import {
-  badRequest,
-  internalError,
-  methodNotAllowed,
-  StatusError,
-  tooLarge,
-  unauthorized,
-} from '../../machinery/errors/status.js';
+import { badRequest, internalError, methodNotAllowed, StatusError, tooLarge, tooManyRequests, unauthorized } from '../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../../machinery/object-size.js';
+import { Semaphore } from '../../machinery/semaphore.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { connectionOf } from '../auth/delegation.js';
 import type { Exchange, Filter } from '../endpoints/exchange.js';
-import { healthPaths, type HealthCheck } from '../endpoints/health.js';
+import { type HealthCheck, healthPaths, isHealthPath } from '../endpoints/health.js';
 import { withUpload } from '../endpoints/request/upload.js';
 import { sendBody } from '../endpoints/response/body-writer.js';
 import { logRequests } from '../logging/request-log.js';
@@ -21,7 +15,6 @@ import { WriteMemory } from '../registry/write/write-memory.js';
 import { answerAccessReview, answerTokenReview } from '../webhooks/access-reviews.js';
 import { answerAdmission } from '../webhooks/admission-review.js';
 import { FAILED, isAdmission, type Answer, type Webhook } from '../webhooks/webhook.js';
-import { limitInFlight, Seats } from './filters/limit-in-flight.js';
 import { limitTime } from './filters/limit-time.js';
 import type { Hide } from './flag-values.js';
 import { trackInFlight, type RequestsInFlight } from './filters/track-in-flight.js';
@@ -36,8 +29,7 @@ export const MAX_REVIEW_MS = 30_000;
 /** What a review may hold besides the new object and the old one: the user, with every group. */
 const REVIEW_OVERHEAD_BYTES = 1024 * 1024;
 
-/** Its group takes it past the limit on requests in flight, so that strangers' requests cannot crowd its reviews out. */
-const KUBE_APISERVER: UserInfo = { username: 'kube-apiserver', groups: ['system:masters'], extra: {} };
+const KUBE_APISERVER: UserInfo = { username: 'kube-apiserver', groups: [], extra: {} };
 const STRANGER: UserInfo = { username: 'system:anonymous', groups: [], extra: {} };
 
 interface Dependencies {
@@ -55,11 +47,19 @@ interface Dependencies {
 export function webhookHandler(webhooks: ReadonlyMap<string, Webhook>, deps: Dependencies): RequestHandler {
   const { options, context, trust, metrics } = deps;
   const { log } = context;
-  const seats = new Seats(options.maxMutatingRequestsInflight);
+  const seats = new Semaphore(options.maxMutatingRequestsInflight || Infinity);
   const onTerminated = metrics.requests.terminated.bind(metrics.requests);
   const identifyCaller: Filter = (exchange) => {
     const connection = connectionOf(exchange.request);
     exchange.user = connection && trust.isFrontProxy(connection) ? KUBE_APISERVER : STRANGER;
+  };
+  // kube-apiserver needs no seat, so that strangers' requests cannot crowd its reviews out.
+  const limitStrangers: Filter = (exchange) => {
+    if (exchange.user !== STRANGER || isHealthPath(exchange.info.path)) return;
+    const release = seats.tryAcquire(1);
+    if (release) return exchange.onClose(release);
+    onTerminated(exchange.info, 429);
+    throw tooManyRequests('Too many requests, please try again later.');
   };
   return routeRequests({
     filters: [
@@ -69,7 +69,7 @@ export function webhookHandler(webhooks: ReadonlyMap<string, Webhook>, deps: Dep
       trackInFlight(deps.requests),
       limitTime({ maxMs: MAX_REVIEW_MS, onTimeout: onTerminated }),
       identifyCaller,
-      limitInFlight({ reads: seats, writes: seats, onRefusal: onTerminated }),
+      limitStrangers,
     ],
     endpoints: [reviewEndpoint(webhooks, deps)],
     paths: healthPaths(deps.readiness).set('/metrics', metrics.handler),
@@ -98,14 +98,14 @@ function reviewEndpoint(webhooks: ReadonlyMap<string, Webhook>, { options, conte
   }
 
   return (exchange) => {
-    const { info, user, signal } = exchange;
+    const { info, user } = exchange;
     const webhook = webhooks.get(info.path);
     if (webhook === undefined) return undefined;
     // kube-apiserver shows admission webhooks no credentials, unless an admin has configured some.
     if (!isAdmission(webhook) && user !== KUBE_APISERVER) throw unauthorized();
     if (info.verb !== 'post') throw methodNotAllowed();
     return withUpload(exchange, { maxBytes, overLimit, memory }, (body) =>
-      memory.forWork(body.length, signal, () => review(exchange, webhook, body)),
+      memory.forWork(body.length, exchange, () => review(exchange, webhook, body)),
     );
   };
 }

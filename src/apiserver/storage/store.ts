@@ -1,5 +1,6 @@
 import { hasReason } from '../../machinery/errors/status.js';
 import type { Logger } from '../../machinery/logger.js';
+import type { VersionedObject } from '../../machinery/meta/types.js';
 import type { Backend } from './backends/backend.js';
 import { isPastLostJump } from './backends/revision-jump.js';
 import type { Cache } from './cache/cache.js';
@@ -20,7 +21,7 @@ import { Objects } from './read/objects.js';
 import { RowSource } from './read/rows.js';
 import { Scanner } from './read/scanner.js';
 import type { Entry } from './records/entry.js';
-import { RecordCodec } from './records/record-codec.js';
+import { type Preparation, RecordCodec } from './records/record-codec.js';
 import { quotaBytesOf, type Tally } from './records/usage.js';
 import type { KeyRange, Snapshot, StoreCodec, StoredObject, Transaction, Watcher } from './types.js';
 import { Draft, Miss, type DraftTransaction } from './write/draft.js';
@@ -57,6 +58,12 @@ interface Core {
   readonly retention: Retention;
   /** Woken whenever the revision moves. */
   readonly advanced: WaitList;
+}
+
+interface ReadOptions {
+  readonly latest?: boolean;
+  /** Is told the size of a large object, which is loaded when it resolves. */
+  readonly beforeLoad?: (bytes: number) => Promise<void> | undefined;
 }
 
 /** Revisions, transactions, snapshots and watches over a backend, with a bounded cache. It shows only what is durable. */
@@ -192,9 +199,10 @@ export class Store {
   }
 
   /** `get` or `getLatest`, and `load`. */
-  async read(key: string, signal: AbortSignal, { latest = false } = {}): Promise<StoredObject | undefined> {
+  async read(key: string, signal: AbortSignal, { latest = false, beforeLoad }: ReadOptions = {}): Promise<StoredObject | undefined> {
     for (;;) {
       const entry = await (latest ? this.getLatest(key, signal) : this.get(key, signal));
+      if (entry && !entry.object) await beforeLoad?.(entry.length);
       try {
         return entry && (entry.object ?? (await this.load(entry, signal)));
       } catch (error) {
@@ -202,6 +210,11 @@ export class Store {
         if (!hasReason(error, 'Expired')) throw error;
       }
     }
+  }
+
+  /** For a large object that a transaction is about to put. Every other write would wait for what is done here. */
+  prepare(object: VersionedObject, preparation: Preparation): Promise<void> {
+    return this.#core.records.prepare(object, preparation);
   }
 
   /** How many objects are under a prefix now. */

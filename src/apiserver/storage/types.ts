@@ -1,4 +1,5 @@
 import type { VersionedObject } from '../../machinery/meta/types.js';
+import type { Steps } from '../../machinery/steps.js';
 import type { Change, Entry, Labels, StoredObject } from './records/entry.js';
 
 export type { Change, Labels, StoredObject };
@@ -34,7 +35,9 @@ export interface Fingerprints {
 /** All that the Store knows about the content of objects. */
 export interface StoreCodec {
   /** Encodes an object for a revision. A dry run has none to give, and the object keeps the one it came with. */
-  encode(key: string, object: VersionedObject, revision: number | undefined): EncodedObject;
+  encode(key: string, object: VersionedObject, revision: number | undefined, body?: Buffer): EncodedObject;
+  /** The part of the bytes that no revision changes, which `encode` then takes as `body`. */
+  encodeBody?(object: VersionedObject): Steps<Buffer | undefined>;
   /**
    * Takes bytes from the backend, which an older release may have written, and brings them up to today's types. If they
    * are so already, it gives the same buffer.

@@ -1,3 +1,5 @@
+import type { Steps } from '../steps.js';
+
 /** A request's body, parsed but not yet checked against a type. */
 export interface ParsedDocument {
   readonly value: unknown;
@@ -16,6 +18,14 @@ export function refusingMalformed<T>(read: () => T, refuse: (why: string, error:
     return read();
   } catch (error) {
     throw error instanceof Malformed ? refuse(error.message, error) : error;
+  }
+}
+
+export function* refusingMalformedIn<T>(reading: Steps<T>, refuse: (why: string) => Error): Steps<T> {
+  try {
+    return yield* reading;
+  } catch (error) {
+    throw error instanceof Malformed ? refuse(error.message) : error;
   }
 }
 

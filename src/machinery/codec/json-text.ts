@@ -1,5 +1,6 @@
 import { isRecord } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
+import type { Steps } from '../steps.js';
 import { isMetadataTime } from '../validation/decodable-formats.js';
 
 // A JavaScript string can hold half a surrogate pair, which is no character. Strict parsers refuse a whole reply for one.
@@ -74,6 +75,18 @@ export function withMetadata({ apiVersion, kind, metadata: _, ...rest }: Version
     Buffer.from(tail === '}' ? tail : `,${tail}`),
   ]);
 }
+
+/** What follows the metadata in an object's JSON. Undefined unless the type and the metadata come first, and more after them. */
+export function* bodyJson(object: VersionedObject): Steps<Buffer | undefined> {
+  const { apiVersion: _version, kind: _kind, metadata: _metadata, ...rest } = object;
+  if (Object.keys(object).slice(0, 3).join() !== 'apiVersion,kind,metadata') return undefined;
+  const text = toJsonText(rest);
+  yield;
+  return text === '{}' ? undefined : Buffer.from(text).fill(',', 0, 1);
+}
+
+export const withBodyJson = ({ apiVersion, kind, metadata }: VersionedObject, body: Buffer): Buffer =>
+  Buffer.concat([toJsonBytes({ apiVersion, kind, metadata }).subarray(0, -1), body]);
 
 const headOf = (bytes: Buffer): string | undefined =>
   UP_TO_METADATA.exec(bytes.toString('latin1', 0, MAX_TYPE_BYTES))?.[0];

@@ -1,5 +1,6 @@
 import { quote } from '../errors/field-errors.js';
 import { messageOf } from '../errors/message-of.js';
+import { atOnce, type Steps } from '../steps.js';
 import {
   formatPath,
   Malformed,
@@ -12,14 +13,18 @@ import {
 import { wellFormedJson } from './json-text.js';
 
 /** `JSON.parse`, plus what it hides: duplicate keys, rounded numbers and depth. Throws Malformed. */
-export function parseJson(json: string): ParsedDocument {
+export const parseJson = (json: string): ParsedDocument => atOnce(parsingJson(json));
+
+export function* parsingJson(json: string): Steps<ParsedDocument> {
   const text = wellFormedJson(json);
   let value: unknown;
+  yield;
   try {
     value = JSON.parse(text);
   } catch (error) {
     throw new Malformed(`invalid JSON: ${messageOf(error)}`);
   }
+  yield;
   return { value, duplicates: inspect(text) };
 }
 

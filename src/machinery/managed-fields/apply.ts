@@ -3,6 +3,7 @@ import { MAX_CAUSES } from '../errors/field-errors.js';
 import { StatusError } from '../errors/status.js';
 import { cloneJson, jsonEqual } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
+import type { Steps } from '../steps.js';
 import type { ApplyConfiguration } from './configuration.js';
 import { encodeManagedFields, identityOf, type FieldOwner } from './entries.js';
 import { difference, fieldSet, intersection, isEmpty, LEAF, pathsOf, union, type FieldSet } from './field-set.js';
@@ -20,21 +21,25 @@ export interface ApplyRequest {
 }
 
 /** Server-side apply. Returns a new object with its managedFields, and no defaults yet: nobody owns those. */
-export function serverSideApply(
+export function* serverSideApply(
   write: FieldWrite,
   live: VersionedObject | undefined,
   { configuration, force }: ApplyRequest,
-): VersionedObject {
+): Steps<VersionedObject> {
   const { codec, manager, subresource } = write;
   const identity = { manager, operation: 'Apply', apiVersion: codec.version.apiVersion, subresource } as const;
   const owners = ownersOf(write, live);
+  yield;
   const previous = owners.find((owner) => identityOf(owner) === identityOf(identity));
   const others = owners.filter((owner) => owner !== previous);
   const applier = { ...identity, time: previous?.time, fields: claimedBy(write, configuration) };
+  yield;
 
   const current = live && { ...live, metadata: { ...live.metadata, managedFields: undefined } };
   const merged = merge(codec.root, current, configuration);
+  yield;
   const result = previous ? prune(write, merged, previous, [...others, applier]) : merged;
+  yield;
 
   const changes = changesByVersion(write, current, result);
   if (!force) {
@@ -48,8 +53,12 @@ export function serverSideApply(
     if (disputed.length > 0) throw applyConflict(disputed);
   }
 
+  yield;
   // Through JSON: a copy that shares nothing with its inputs, and has no keys without a value.
-  const object = codec.decodeMerged(cloneJson(result));
+  const copy = cloneJson(result);
+  yield;
+  const object = codec.decodeMerged(copy);
+  yield;
   object.metadata.managedFields = encodeManagedFields([
     ...others.map((owner) => withoutChanged(owner, changes(owner.apiVersion))),
     jsonEqual(result, current) ? applier : { ...applier, time: write.time },

@@ -3,6 +3,8 @@ import { settleQuantities } from '../codec/unfit-numbers.js';
 import type { VersionCodec } from '../codec/version-codec.js';
 import { badRequest } from '../errors/status.js';
 import { cloneJson, isRecord, valueAt } from '../json.js';
+import type { SchemaNode } from '../scheme/schema.js';
+import type { Steps } from '../steps.js';
 import { fieldTypeProblem } from './field-types.js';
 import { describePath, KEYLESS_ELEMENT } from './path-element.js';
 import { isGranularList, itemsByElement, membersOf, type TypedValue } from './typed-value.js';
@@ -11,7 +13,7 @@ import { isGranularList, itemsByElement, membersOf, type TypedValue } from './ty
 export type ApplyConfiguration = Readonly<Record<string, unknown>>;
 
 /** Throws 400 or Malformed. An unknown field is refused whatever `fieldValidation` says: nobody could own it. */
-export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConfiguration {
+export function* readConfiguration(codec: VersionCodec, data: unknown): Steps<ApplyConfiguration> {
   const { kind, version, root } = codec;
   if (!isRecord(data) || data.apiVersion !== version.apiVersion || data.kind !== kind.name) {
     const said = (field: string) => JSON.stringify(valueAt(data, [field]) ?? '');
@@ -22,22 +24,26 @@ export function readConfiguration(codec: VersionCodec, data: unknown): ApplyConf
   }
   if (valueAt(data, ['metadata', 'managedFields'])) throw badRequest('metadata.managedFields must be nil');
 
-  const problem = root.isCustom ? fieldTypeProblem(root, data) : undeclaredFields(codec, data);
+  yield;
+  const problem = root.isCustom ? fieldTypeProblem(root, data) : yield* undeclaredFields(codec, data);
   if (problem !== undefined) throw new Malformed(problem);
+  yield;
   settleQuantities(root, data);
   checkKeys({ node: root, value: data });
   return data;
 }
 
-function undeclaredFields(codec: VersionCodec, data: unknown): string | undefined {
-  const { unknownFields } = codec.decode(cloneJson(data));
+function* undeclaredFields(codec: VersionCodec, data: unknown): Steps<string | undefined> {
+  const copy = cloneJson(data);
+  yield;
+  const { unknownFields } = codec.decode(copy);
   return unknownFields.length > 0 ? `field not declared in schema: ${unknownFields.join(', ')}` : undefined;
 }
 
 /** Throws Malformed for a list's item that its key does not tell from the others. */
 export function checkKeys(typed: TypedValue, path: readonly string[] = []): void {
   const { node, value } = typed;
-  if (node === undefined) return;
+  if (node === undefined || hasOnlyScalars(node)) return;
   for (const [element, items] of isGranularList(node, value) ? itemsByElement(node, value) : []) {
     if (element === KEYLESS_ELEMENT) {
       const keys = node.schema['x-kubernetes-list-map-keys'] ?? [];
@@ -48,3 +54,6 @@ export function checkKeys(typed: TypedValue, path: readonly string[] = []): void
   }
   for (const [element, part] of membersOf(typed) ?? []) checkKeys(part, [...path, element]);
 }
+
+/** As labels do, of which there may be very many. */
+const hasOnlyScalars = ({ values }: SchemaNode): boolean => values?.schema.type === 'string';

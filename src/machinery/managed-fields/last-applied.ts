@@ -3,6 +3,7 @@ import { parseJson } from '../codec/parse-json.js';
 import { StatusError } from '../errors/status.js';
 import { isRecord, sortedJson } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
+import { atOnce } from '../steps.js';
 import { annotationsFit } from '../validation/object-meta.js';
 import { readConfiguration, type ApplyConfiguration } from './configuration.js';
 import { difference, NO_FIELDS, union, type FieldSet } from './field-set.js';
@@ -19,7 +20,7 @@ export function inheritedFromClientSide(write: FieldWrite, live: VersionedObject
   const record = live?.metadata.annotations?.[ANNOTATION];
   if (write.manager !== KUBECTL || !record) return NO_FIELDS;
   try {
-    const recorded = ownable(write, write.codec, readConfiguration(write.codec, parseJson(record).value));
+    const recorded = ownable(write, write.codec, atOnce(readConfiguration(write.codec, parseJson(record).value)));
     const { changed, removed } = compare(recorded, ownable(write, write.codec, live));
     return difference(toFieldSet(recorded), union([changed, removed]));
   } catch (error) {

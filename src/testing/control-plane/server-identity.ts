@@ -6,7 +6,7 @@ import type { User, Users } from './users.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const ACCOUNT = 'server';
-const READ_BY_ADMISSION = {
+const CLUSTER_RULES = {
   '': ['namespaces', 'resourcequotas'],
   'admissionregistration.k8s.io': [
     'mutatingwebhookconfigurations',
@@ -16,6 +16,7 @@ const READ_BY_ADMISSION = {
     'mutatingadmissionpolicies',
     'mutatingadmissionpolicybindings',
   ],
+  'flowcontrol.apiserver.k8s.io': ['flowschemas', 'prioritylevelconfigurations'],
 };
 
 /** A namespace and a ServiceAccount in it, with what every aggregated server needs and no more. */
@@ -30,7 +31,7 @@ export async function createServerIdentity(client: HttpsClient, users: Users, na
     kind: 'ClusterRole',
     metadata: { name: reader },
     rules: [
-      ...Object.entries(READ_BY_ADMISSION).map(([group, resources]) => ({
+      ...Object.entries(CLUSTER_RULES).map(([group, resources]) => ({
         apiGroups: [group],
         resources,
         verbs: ['get', 'list', 'watch'],

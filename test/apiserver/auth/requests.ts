@@ -12,7 +12,7 @@ export const resourceRequest = (parts = {}) => ({
   name: '',
   subresource: '',
   rest: [],
-  labelSelector: [],
+  labelSelector: '',
   fieldSelector: [],
   ...parts,
 });

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { bodyParsers } from '../../../src/apiserver/endpoints/request/body.js';
 import { denseBytesOf } from '../../../src/machinery/object-size.js';
 import { SchemaNode } from '../../../src/machinery/scheme/schema.js';
+import { atOnce } from '../../../src/machinery/steps.js';
 import { refuseTooWide } from '../../../src/machinery/validation/size.js';
 import { kinds } from '../../fixtures/apis/generated/index.js';
 import { billOfMaterials, GROUP, shelf } from '../../fixtures/library-objects.js';
@@ -25,7 +26,7 @@ describe('the bounds that follow from the heap', () => {
     [PROTOBUF]: (object) => encodeDocument(protobuf, object),
   })) {
     const parse = (spec) =>
-      bodyParsers(protobuf).get(type)(encode({ apiVersion: `${GROUP}/v1`, kind: 'Shelf', ...shelf('a', spec) }), 3000);
+      atOnce(bodyParsers(protobuf).get(type)(encode({ apiVersion: `${GROUP}/v1`, kind: 'Shelf', ...shelf('a', spec) }), 3000));
 
     it(`refuse a body of too many values as ${type}, and take one of as much text`, () => {
       expect(() => parse({ notices: Array(1100).fill('ab') })).to.throw(TOO_MANY);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { expect } from 'chai';
 import { eventually } from '../../../src/testing/control-plane/eventually.js';
@@ -23,6 +24,8 @@ for (const protocol of PROTOCOLS) {
       };
       server = await start({
         protocol,
+        // These are the bounds on all users together.
+        authenticator: { authenticate: () => ({ username: randomUUID(), groups: [], extra: {} }) },
         api: { ...libraryApi, admission: [plugin] },
         flags: { maxObjectBytes: 32 * MIB },
       });

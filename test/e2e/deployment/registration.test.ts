@@ -53,6 +53,14 @@ describe("a server's registration", () => {
     await eventually(async () => expect(await statusOf()).to.equal(404));
   });
 
+  it("is owned by its Service's address", async () => {
+    const { namespace } = await register({});
+    await eventually(() => expect(registration.isComplete).to.equal(true));
+    const { spec } = await plane.client.requestOk(`/api/v1/namespaces/${namespace}/services/api`);
+    const { ownerReferences } = (await plane.client.requestOk(PATH)).metadata;
+    expect(ownerReferences.map(({ kind, name }) => [kind, name])).to.deep.equal([['IPAddress', spec.clusterIP]]);
+  });
+
   it('ends when its namespace is being deleted', async () => {
     const { namespace } = await register({});
     await eventually(() => expect(registration.isComplete).to.equal(true));

@@ -2,6 +2,7 @@ import { parseJsonBody, parseYamlBody } from '../../../src/apiserver/endpoints/r
 import { toJsonBytes } from '../../../src/machinery/codec/json-text.js';
 import { writeYaml } from '../../../src/machinery/codec/write-yaml.js';
 import { cloneJson } from '../../../src/machinery/json.js';
+import { atOnce } from '../../../src/machinery/steps.js';
 import { decodeDocument, encodeDocument } from '../../support/protobuf.js';
 import { mutateBytes, mutateJson, mutateText } from '../mutate.js';
 import { assertPlainJson, assertSameJson, mustAccept } from '../oracle.js';
@@ -17,9 +18,9 @@ export const json = {
     ])();
   },
   run(body) {
-    const { value } = parseJsonBody(body);
+    const { value } = atOnce(parseJsonBody(body));
     assertPlainJson(value);
-    const again = mustAccept('the JSON as written back', () => parseJsonBody(toJsonBytes(value)));
+    const again = mustAccept('the JSON as written back', () => atOnce(parseJsonBody(toJsonBytes(value))));
     assertSameJson(again.value, value, 'the JSON reads back as another value');
     assertPlainJson(shelfCodec.decode(value).object);
   },
@@ -45,12 +46,12 @@ export const yaml = {
     return dice.chance(0.05) ? mutateBytes(dice, Buffer.from(text)) : Buffer.from(dice.chance(0.1) ? text : mutated);
   },
   run(body) {
-    const { value } = parseYamlBody(body);
+    const { value } = atOnce(parseYamlBody(body));
     assertPlainJson(value);
     const written = Buffer.from(writeYaml(value));
     // Indentation can take a deep document past the bounds on a body.
     if (written.length > 1024 * 1024) return;
-    const again = mustAccept('the YAML as written back', () => parseYamlBody(written));
+    const again = mustAccept('the YAML as written back', () => atOnce(parseYamlBody(written)));
     assertSameJson(again.value, value, 'the YAML reads back as another value');
   },
 };

@@ -9,6 +9,7 @@ import { diffJson } from '../../../src/machinery/patch/json-diff.js';
 import { parseJsonPatch } from '../../../src/machinery/patch/json-patch.js';
 import { applyMergePatch } from '../../../src/machinery/patch/merge-patch.js';
 import { parseStrategicPatch } from '../../../src/machinery/patch/strategic/strategic-patch.js';
+import { atOnce } from '../../../src/machinery/steps.js';
 import { maybeMutateJson, mutateJson } from '../mutate.js';
 import { assertPlainJson, assertSameJson, isClientError, mustAccept } from '../oracle.js';
 import {
@@ -91,8 +92,8 @@ export const apply = {
   }),
   run({ entries, configuration, manager, force }) {
     const write = { codec: shelfCodec, codecs: shelfCodecs, subresource: '', manager, time: TIME };
-    const request = { configuration: readConfiguration(shelfCodec, read(configuration)), force };
-    const applied = serverSideApply(write, shelfWith(read(entries)), request);
+    const request = { configuration: atOnce(readConfiguration(shelfCodec, read(configuration))), force };
+    const applied = atOnce(serverSideApply(write, shelfWith(read(entries)), request));
     assertPlainJson(applied);
     assert(decodeManagedFields(applied.metadata.managedFields), 'the new entries are malformed');
   },

@@ -1,8 +1,7 @@
 import { BOOL, CelType, fail, method, STRING, type Boxed, type Library, type Value } from '../../../cel/index.js';
 import { StatusError } from '../../../machinery/errors/status.js';
-import type { RequestInfo, ResourceRequestInfo } from '../../../machinery/request-info.js';
+import { orEverything, type RequestInfo, type ResourceRequestInfo } from '../../../machinery/request-info.js';
 import { parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
-import { parseLabelSelector } from '../../../machinery/selectors/label-selector.js';
 import type { Selector } from '../../../machinery/selectors/requirement.js';
 import { serviceAccountGroups, type UserInfo } from '../../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
@@ -78,15 +77,6 @@ const required = (name: string) => (text: string) => ({
 });
 
 /** As in Kubernetes, a selector that does not parse narrows nothing. */
-function orEverything(parse: (text: string) => Selector, text: string): Selector {
-  try {
-    return text ? parse(text) : [];
-  } catch (error) {
-    if (error instanceof StatusError) return [];
-    throw error;
-  }
-}
-
 function serviceAccount({ question }: Step, namespace: string, name: string): Step {
   if (checkDnsSubdomain(name).length > 0) fail('Invalid service account name');
   if (checkDnsLabel(namespace).length > 0) fail('Invalid service account namespace');
@@ -101,7 +91,7 @@ function check({ type, question: { decisions, user, target } }: Step, verb: stri
   const info: RequestInfo =
     type === PATH_CHECK
       ? { kind: 'non-resource', ...common }
-      : { kind: 'resource', ...common, ...blank, labelSelector: [], fieldSelector: [], ...target };
+      : { kind: 'resource', ...common, ...blank, labelSelector: '', fieldSelector: [], ...target };
   return new Answer(decisions.get(user, info));
 }
 
@@ -114,9 +104,7 @@ export const authorizerLibrary: Library = {
     ...['subresource', 'namespace', 'name'].map((name) =>
       step(RESOURCE_CHECK, name, RESOURCE_CHECK, (text) => ({ [name]: text })),
     ),
-    step(RESOURCE_CHECK, 'labelSelector', RESOURCE_CHECK, (text) => ({
-      labelSelector: orEverything(parseLabelSelector, text),
-    })),
+    step(RESOURCE_CHECK, 'labelSelector', RESOURCE_CHECK, (labelSelector) => ({ labelSelector })),
     step(RESOURCE_CHECK, 'fieldSelector', RESOURCE_CHECK, (text) => ({
       fieldSelector: orEverything(parseFieldSelector, text),
     })),

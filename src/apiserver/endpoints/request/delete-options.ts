@@ -6,6 +6,7 @@ import { metaDefinitions } from '../../../machinery/meta/generated/schemas.js';
 import type { DeleteOptions } from '../../../machinery/meta/types.js';
 import { metaMessage } from '../../../machinery/protobuf/meta-messages.js';
 import { META_PREFIX } from '../../../machinery/scheme/schema.js';
+import { atOnce } from '../../../machinery/steps.js';
 import type { Exchange } from '../exchange.js';
 import { bodyParsers, byContentType } from './body.js';
 import { booleanParameter, integerParameter } from './query.js';
@@ -34,7 +35,7 @@ export async function readDeleteOptions(exchange: Exchange): Promise<DeleteOptio
 function fromBody(exchange: Exchange, body: Buffer): DeleteOptions {
   const parse = byContentType(exchange, DELETE_OPTIONS_PARSERS);
   const undecodable = (why: string) => badRequest(`the body cannot be handled as DeleteOptions: ${why}`);
-  const options = refusingMalformed(() => shape.read(parse(body).value ?? {}).value, undecodable);
+  const options = refusingMalformed(() => shape.read(atOnce(parse(body)).value ?? {}).value, undecodable);
   if (options.kind && options.kind !== 'DeleteOptions')
     throw undecodable(`its kind is ${JSON.stringify(options.kind)}`);
   return options;

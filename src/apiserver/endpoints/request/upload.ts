@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { badRequest, tooLarge, tooManyRequests } from '../../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES, type SizeLimit } from '../../../machinery/object-size.js';
+import type { Call } from '../../registry/verbs.js';
 import { LARGE_WRITE_BYTES, type WriteMemory } from '../../registry/write/write-memory.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
 import type { ResourceRequest } from '../verbs/resource-request.js';
@@ -8,6 +9,8 @@ import { asksForUpgrade } from './web-socket.js';
 
 /** An object that is over its limit must fit in a body, to lose a finalizer. Another version or format may be longer. */
 const BODY_BYTES_PER_STORED_BYTE = 2;
+/** A write of fewer bytes, with its stored object, takes one turn. A larger one takes a turn for each step. */
+const MAX_BRIEF_WRITE_BYTES = 16 * 1024;
 /** A large upload that brings less in one period gives up its room, if another is waiting for that. */
 const MIN_BYTES_PER_PERIOD = 2 * 1024 * 1024;
 /** A period is 2 s, counted in ticks, so that the time in which the server was too busy to read is not held against a client. */
@@ -28,31 +31,44 @@ const declaresBody = ({ headers }: HttpRequest): boolean =>
  * object. `limit` is the one that the body was held to. Throws 413 as soon as the body is known to be too large.
  */
 export async function withBody<T>(
-  { exchange, resource, call, services: { memory, throttle } }: ResourceRequest,
-  write: (body: Buffer, limit: SizeLimit) => Promise<T>,
+  { exchange, resource, call, services: { memory } }: ResourceRequest,
+  write: (call: Call, body: Buffer, limit: SizeLimit) => Promise<T>,
 ): Promise<T> {
   const { sizeLimit, verbs } = resource;
   const storedBytes = call.name !== '' && verbs.sizeOf ? await verbs.sizeOf(call) : 0;
   const maxBytes = storedBytes > sizeLimit.maxBytes ? BODY_BYTES_PER_STORED_BYTE * storedBytes : sizeLimit.maxBytes;
   const overLimit = () => tooLarge(`limit is ${sizeLimit.maxBytes} (${sizeLimit.origin})`);
   const work = (body: Buffer) =>
-    memory.forWork(body.length + storedBytes, call.signal, async () => {
-      await throttle.wait();
-      return write(body, { ...sizeLimit, maxBytes });
+    memory.forWork(body.length + storedBytes, call, async () => {
+      await call.share?.turn();
+      const isBrief = body.length + storedBytes < MAX_BRIEF_WRITE_BYTES;
+      return write(isBrief ? { ...call, share: undefined } : call, body, { ...sizeLimit, maxBytes });
     });
-  return withUpload(exchange, { maxBytes, overLimit, memory }, work);
+  return withUpload(exchange, { maxBytes, overLimit, memory, storedBytes }, work);
+}
+
+interface UploadOptions {
+  readonly maxBytes: number;
+  readonly overLimit: () => Error;
+  readonly memory: WriteMemory;
+  /** Of the object that the body changes. */
+  readonly storedBytes?: number;
 }
 
 /** Reads a body, and runs `work` on it. Throws `overLimit` as soon as the body is known to be too large. */
 export async function withUpload<T>(
   exchange: Exchange,
-  { maxBytes, overLimit, memory }: { maxBytes: number; overLimit: () => Error; memory: WriteMemory },
+  { maxBytes, overLimit, memory, storedBytes = 0 }: UploadOptions,
   work: (body: Buffer) => Promise<T>,
 ): Promise<T> {
   const upload = new Upload(exchange, maxBytes, overLimit);
   // Only a body that has shown itself to be large waits for room, and a client that sends nothing takes none.
-  if (await upload.readUpTo(LARGE_WRITE_BYTES)) return work(upload.take());
-  return memory.forUpload(upload.declaredBytes ?? maxBytes, exchange.signal, async () => {
+  const isWhole = await upload.readUpTo(LARGE_WRITE_BYTES);
+  const bytes = isWhole ? upload.bytes : (upload.declaredBytes ?? maxBytes);
+  // The reply is the object. Room for it is found first, or writes whose replies are not read would pile up.
+  if (bytes + storedBytes >= LARGE_WRITE_BYTES) await exchange.share?.reserve(Math.max(bytes, storedBytes));
+  if (isWhole) return work(upload.take());
+  return memory.forUpload(bytes, exchange, async () => {
     upload.reserve();
     await readWithoutDawdling(upload, () => memory.hasWaitingUploads);
     return work(upload.take());

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Exchange } from '../exchange.js';
 import { Compressor } from './compressor.js';
 
@@ -12,8 +11,6 @@ export const CHUNK_BYTES = 64 * 1024;
 const GZIP_CHUNK_BYTES = 256 * 1024;
 /** The piece that fills a chunk goes past its size. */
 const BUFFER_BYTES = MAX_MEASURED_REPLY_BYTES + CHUNK_BYTES;
-/** How long a reply is worked on before other requests get the thread. */
-const TIME_SLICE_MS = 2;
 const MAX_SPARE_BUFFERS = 8;
 
 /** A new buffer for each reply sets off a full garbage collection every few hundred replies. */
@@ -42,7 +39,7 @@ export function sendBody(exchange: Exchange, code: number, contentType: string, 
   return body.end();
 }
 
-/** Sends a body that is made as it goes, at the pace of the client: `add` its pieces, and `flush` whenever it is full. */
+/** Sends a body that is made as it goes, at the pace of the client: `add` its pieces, and `pause` between them. */
 export class BodyWriter {
   readonly #exchange: Exchange;
   readonly #code: number;
@@ -50,7 +47,6 @@ export class BodyWriter {
   #pieces: Buffer[] = [];
   #bytes = 0;
   #fullAtBytes = LARGE_REPLY_BYTES;
-  #sliceStartMs = performance.now();
   #hasBegun = false;
   #gzip: Compressor | undefined;
 
@@ -60,24 +56,22 @@ export class BodyWriter {
     this.#contentType = contentType;
   }
 
-  get isFull(): boolean {
-    return this.#bytes >= this.#fullAtBytes;
-  }
-
   add(piece: Buffer): void {
     this.#pieces.push(piece);
     this.#bytes += piece.length;
   }
 
-  async flush(): Promise<void> {
+  /** Sends what has piled up, and lets other requests run, if it is time for either. */
+  pause(): Promise<void> | undefined {
+    return this.#bytes >= this.#fullAtBytes ? this.#flush() : this.#exchange.share?.turn();
+  }
+
+  async #flush(): Promise<void> {
     this.#exchange.signal.throwIfAborted();
     if (this.#hasBegun || this.#bytes > MAX_MEASURED_REPLY_BYTES) await this.#writePieces({ isLast: false });
     this.#fullAtBytes =
       this.#bytes + (this.#gzip ? GZIP_CHUNK_BYTES : this.#hasBegun ? CHUNK_BYTES : LARGE_REPLY_BYTES);
-    // A fast reader never pushes back, and must not keep other requests waiting.
-    if (performance.now() - this.#sliceStartMs < TIME_SLICE_MS) return;
-    await setImmediate();
-    this.#sliceStartMs = performance.now();
+    await this.#exchange.share?.turn();
   }
 
   async end(): Promise<void> {

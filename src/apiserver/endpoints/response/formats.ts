@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { writeYaml } from '../../../machinery/codec/write-yaml.js';
 import type { ListMeta, Status } from '../../../machinery/meta/types.js';
@@ -55,7 +54,8 @@ const textFormat = (mediaType: string, { document, opening, separator, member, c
           if (!isEmpty) body.add(separator);
           isEmpty = false;
           body.add(member(show(item)));
-          if (body.isFull) await body.flush();
+          const pause = body.pause();
+          if (pause) await pause;
         }
       }
       body.add(Buffer.from(closing(isEmpty)));
@@ -102,8 +102,6 @@ export const TEXT_FORMATS = [JSON_FORMAT, YAML_FORMAT];
 
 /** The same in every list of Kubernetes. */
 const [METADATA_FIELD, ITEMS_FIELD] = [1, 2];
-/** Few enough to encode that other requests wait for milliseconds only. */
-const MEMBERS_PER_BATCH = 200;
 
 /** It takes a view that shows objects as messages. */
 export const PROTOBUF_FORMAT: Format = {
@@ -116,10 +114,11 @@ export const PROTOBUF_FORMAT: Format = {
     // The envelope states its length first. Going over the members twice finds that out without holding them all.
     let length = metadata.length;
     for await (const items of partsOf(page)) {
-      for (const [index, item] of items.entries()) {
+      for (const item of items) {
         const member = show(item);
         length += fieldHead(ITEMS_FIELD, member.length).length + member.length;
-        if ((index + 1) % MEMBERS_PER_BATCH === 0) await setImmediate();
+        const pause = body.pause();
+        if (pause) await pause;
       }
     }
     body.add(envelopeHead(head, length));
@@ -129,7 +128,8 @@ export const PROTOBUF_FORMAT: Format = {
         const member = show(item);
         body.add(fieldHead(ITEMS_FIELD, member.length));
         body.add(member);
-        if (body.isFull) await body.flush();
+        const pause = body.pause();
+        if (pause) await pause;
       }
     }
   },

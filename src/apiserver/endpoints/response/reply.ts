@@ -28,6 +28,9 @@ export interface Reply {
   status(status: Status): Promise<void>;
 }
 
+/** A larger object may take long to convert, so it waits for a turn. */
+const MAX_BRIEF_REPLY_BYTES = 16 * 1024;
+
 const METADATA_MESSAGE = metaMessage('PartialObjectMetadata');
 
 /** Called before the work, so that nothing is written for a client that could not be answered. */
@@ -42,7 +45,9 @@ export function prepareReply(request: ResourceRequest, shape: ReplyShape): Reply
     metadataOnly: form.kind === 'metadata',
     object(code, item) {
       exchange.recorder?.responseObject(() => [viewFor(request, form).one(item)]);
-      return send(code, format.document(view.one(item), view.type));
+      const answer = () => send(code, format.document(view.one(item), view.type));
+      const turn = item.bytes.length > MAX_BRIEF_REPLY_BYTES ? exchange.share?.turn() : undefined;
+      return turn ? turn.then(answer) : answer();
     },
     async list(page) {
       exchange.recorder?.responseObject(() => firstPartAsJson(viewFor(request, form).many(page)));

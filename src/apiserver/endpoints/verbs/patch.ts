@@ -1,4 +1,4 @@
-import { Malformed, refusingMalformed } from '../../../machinery/codec/document.js';
+import { Malformed, refusingMalformed, refusingMalformedIn } from '../../../machinery/codec/document.js';
 import { fieldError, type FieldError, invalidPatch } from '../../../machinery/errors/field-errors.js';
 import { badRequest, uncodedError } from '../../../machinery/errors/status.js';
 import { cloneJson, isRecord } from '../../../machinery/json.js';
@@ -12,6 +12,7 @@ import { parseStrategicPatch } from '../../../machinery/patch/strategic/strategi
 import { queryFlag } from '../../../machinery/request-info.js';
 import type { Kind, KindVersion } from '../../../machinery/scheme/kind.js';
 import type { SchemaNode } from '../../../machinery/scheme/schema.js';
+import { inTurns, type Steps } from '../../../machinery/steps.js';
 import { refuseTooWide } from '../../../machinery/validation/size.js';
 import type { Edit } from '../../registry/verbs.js';
 import { byContentType, parseJsonBody, parseYamlBody } from '../request/body.js';
@@ -42,15 +43,15 @@ const CUSTOM_PATCH_TYPES = new Map([...PATCH_TYPES].filter(([, type]) => type !=
 export const patchTypesOf = ({ crd }: Kind): typeof PATCH_TYPES => (crd ? CUSTOM_PATCH_TYPES : PATCH_TYPES);
 
 export const handlePatch: VerbHandler = async (request) => {
-  const { exchange, info, call } = request;
+  const { exchange, info } = request;
   const update = offered(request.verbs.update);
-  const type = byContentType(exchange, patchTypesOf(call.codec.kind));
+  const type = byContentType(exchange, patchTypesOf(request.call.codec.kind));
   const reply = prepareReply(request, 'object');
   const options = writeOptions(exchange, 'PatchOptions', validateForType(type === 'apply', info.query));
-  const { item, created } = await withBody(request, (body, limit) => {
-    const edit =
+  const { item, created } = await withBody(request, async (call, body, limit) => {
+    const reading =
       type === 'apply' ? applyEdit(request, body, limit) : patchEdit(request, type, body, denseBytesOf(limit));
-    return update(call, edit, options);
+    return update(call, await inTurns(reading, call.share), options);
   });
   await reply.object(created ? 201 : 200, item);
 };
@@ -61,14 +62,14 @@ function validateForType(isApply: boolean, query: URLSearchParams): FieldError[]
   return query.has('force') ? [fieldError.forbidden('force', 'may not be specified for non-apply patch')] : [];
 }
 
-function patchEdit(
+function* patchEdit(
   { exchange, codec, call }: ResourceRequest,
   parse: PatchParser,
   body: Buffer,
   denseBytes: number,
-): Edit {
+): Steps<Edit> {
   const undecodable = (why: string) => badRequest(`error decoding patch: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseJsonBody(body, denseBytes), undecodable);
+  const { value, duplicates } = yield* refusingMalformedIn(parseJsonBody(body, denseBytes), undecodable);
   exchange.recorder?.requestObject(value);
   const applyTo = refusingMalformed(() => parse(value, codec.root, denseBytes), undecodable);
   const unfit = (why: string) => invalidPatch(value, why);
@@ -104,7 +105,7 @@ function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
   };
 }
 
-function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Edit {
+function* applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Steps<Edit> {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const { kind, version } = codec;
   const unfit = (why: string) =>
@@ -113,10 +114,11 @@ function applyEdit({ exchange, info, codec, call, services }: ResourceRequest, b
           `failed to create typed patch object (${call.namespace}/${call.name}; ${version.apiVersion}, Kind=${kind.name}): ${why}`,
         )
       : badRequest(`failed to create typed patch object: ${why}`);
-  const { value, duplicates } = refusingMalformed(() => parseYamlBody(body, denseBytesOf(limit)), undecodable);
+  const { value, duplicates } = yield* refusingMalformedIn(parseYamlBody(body, denseBytesOf(limit)), undecodable);
+  yield;
   exchange.recorder?.requestObject(value);
   if (isRecord(value)) refuseTooWide(codec.root, value, undefined, limit);
-  const configuration = refusingMalformed(() => readConfiguration(codec, value), unfit);
+  const configuration = yield* refusingMalformedIn(readConfiguration(codec, value), unfit);
   applyFieldValidation(exchange, call, duplicates, undecodable);
   return {
     kind: 'apply',

@@ -7,12 +7,10 @@ import type { WriteMemory } from '../../registry/write/write-memory.js';
 import type { Exchange } from '../exchange.js';
 import type { OpenWatches } from '../open-watches.js';
 import type { EncodingCache } from '../response/view.js';
-import type { WriteThrottle } from '../write-throttle.js';
 
 /** What all requests share. */
 export interface EndpointServices {
   readonly encodings: EncodingCache;
-  readonly throttle: WriteThrottle;
   readonly memory: WriteMemory;
   readonly watches: OpenWatches;
   readonly now: () => Date;

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { deadline } from '../../../machinery/abort.js';
 import { StatusError } from '../../../machinery/errors/status.js';
 import type { Status } from '../../../machinery/meta/types.js';
@@ -55,16 +54,19 @@ function beginChunks(exchange: Exchange, { contentType, frame }: EventSyntax): S
   exchange.begin(200, { 'content-type': contentType });
   return async (events) => {
     let [pending, bytes]: [Buffer[], number] = [[], 0];
+    function flush(): Promise<void> {
+      const chunk = pending.length === 1 && pending[0] ? pending[0] : Buffer.concat(pending, bytes);
+      [pending, bytes] = [[], 0];
+      return exchange.write(chunk);
+    }
     for (const event of frame(events)) {
       pending.push(event);
       bytes += event.length;
-      if (bytes < CHUNK_BYTES) continue;
-      await exchange.write(Buffer.concat(pending, bytes));
-      [pending, bytes] = [[], 0];
-      // A fast reader never pushes back, and must not keep other requests waiting.
-      await setImmediate();
+      if (bytes >= CHUNK_BYTES) await flush();
+      const turn = exchange.share?.turn();
+      if (turn) await turn;
     }
-    if (pending[0]) await exchange.write(pending.length === 1 ? pending[0] : Buffer.concat(pending, bytes));
+    if (bytes > 0) await flush();
   };
 }
 
@@ -72,7 +74,10 @@ function beginChunks(exchange: Exchange, { contentType, frame }: EventSyntax): S
 async function beginMessages(exchange: Exchange, { encoding }: EventSyntax): Promise<Send> {
   await beginWebSocket(exchange, { protocol: offeredSubprotocols(exchange.request).names[0], encoding });
   return async (events) => {
-    for (const event of events) await exchange.write(event);
+    for (const event of events) {
+      await exchange.write(event);
+      await exchange.share?.turn();
+    }
   };
 }
 

@@ -1,9 +1,10 @@
-import { type ParsedDocument, refusingMalformed } from '../../../machinery/codec/document.js';
+import { type ParsedDocument, refusingMalformed, refusingMalformedIn } from '../../../machinery/codec/document.js';
 import { OtherVersion } from '../../../machinery/codec/version-codec.js';
 import { badRequest, detailsOf } from '../../../machinery/errors/status.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import { denseBytesOf } from '../../../machinery/object-size.js';
-import type { Deletion, Written } from '../../registry/verbs.js';
+import { inTurns, type Steps } from '../../../machinery/steps.js';
+import type { Call, Deletion, Written } from '../../registry/verbs.js';
 import { bodyParsers, byContentType } from '../request/body.js';
 import { readDeleteOptions } from '../request/delete-options.js';
 import { listQuery } from '../request/read-options.js';
@@ -16,7 +17,7 @@ export const handleCreate: VerbHandler = async (request) => {
   const create = offered(request.verbs.create);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(request.exchange, 'CreateOptions');
-  const { item } = await withObject(request, (object) => create(request.call, object, options));
+  const { item } = await withObject(request, (call, object) => create(call, object, options));
   await reply.object(201, item);
 };
 
@@ -24,20 +25,27 @@ export const handleUpdate: VerbHandler = async (request) => {
   const update = offered(request.verbs.update);
   const reply = prepareReply(request, 'object');
   const options = writeOptions(request.exchange, 'UpdateOptions');
-  const { item } = await withObject(request, (object) => update(request.call, { kind: 'replace', object }, options));
+  const { item } = await withObject(request, (call, object) => update(call, { kind: 'replace', object }, options));
   await reply.object(200, item);
 };
 
-function withObject(request: ResourceRequest, write: (object: VersionedObject) => Promise<Written>): Promise<Written> {
+function withObject(
+  request: ResourceRequest,
+  write: (call: Call, object: VersionedObject) => Promise<Written>,
+): Promise<Written> {
   const parse = byContentType(request.exchange, bodyParsers(request.codec.version.protobuf));
-  return withBody(request, (body, limit) => write(decodeObject(request, () => parse(body, denseBytesOf(limit)))));
+  return withBody(request, async (call, body, limit) => {
+    const decoding = decodeObject(request, parse(body, denseBytesOf(limit)));
+    return write(call, await inTurns(decoding, call.share));
+  });
 }
 
-function decodeObject({ exchange, codec, call }: ResourceRequest, parse: () => ParsedDocument): VersionedObject {
+function* decodeObject({ exchange, codec, call }: ResourceRequest, parsing: Steps<ParsedDocument>): Steps<VersionedObject> {
   const { kind, version } = codec;
   const undecodable = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);
-  const { value, duplicates } = refusingMalformed(parse, undecodable);
+  const { value, duplicates } = yield* refusingMalformedIn(parsing, undecodable);
+  yield;
   const { object, unknownFields } = refusingMalformed(
     () => {
       const decoded = codec.decode(value);

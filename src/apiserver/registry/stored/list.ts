@@ -35,7 +35,7 @@ async function list(
   const freshness = token === undefined ? query.freshness : freshnessOf(token);
   await catchUp(store, freshness, signal);
   const snapshot = store.snapshot(freshness.kind === 'exact' ? freshness.revision : undefined);
-  const listing = new Listing(store, snapshot, selection, signal);
+  const listing = new Listing(store, snapshot, selection, call);
 
   const prefix = prefixOf(call.codec.kind, call.namespace);
   const scope = namespaceIn(nameOf(selection.range));

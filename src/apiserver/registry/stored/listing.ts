@@ -4,7 +4,7 @@ import type { Entry } from '../../storage/records/entry.js';
 import type { Store } from '../../storage/store.js';
 import type { Snapshot } from '../../storage/types.js';
 import type { Item } from '../item.js';
-import type { Page } from '../verbs.js';
+import type { Call, Page, Share } from '../verbs.js';
 import type { StoreSelection } from './selection.js';
 
 /** What one list holds at a time, of objects that were read for it alone, and again of large objects' bodies. */
@@ -21,6 +21,8 @@ export interface Cursor {
 
 export type Part = Omit<Page, 'metadata'>;
 
+export type Reader = Pick<Call, 'signal' | 'share'>;
+
 interface Stretch {
   readonly entries: readonly Entry[];
   /** Undefined at the end of the range. */
@@ -35,12 +37,18 @@ export class Listing {
   readonly #snapshot: Snapshot;
   readonly #selection: StoreSelection;
   readonly #signal: AbortSignal;
+  readonly #share: Share | undefined;
+  /** What a part is likely to hold at most. */
+  readonly #partBytes: number;
 
-  constructor(store: Store, snapshot: Snapshot, selection: StoreSelection, signal: AbortSignal) {
+  constructor(store: Store, snapshot: Snapshot, selection: StoreSelection, { signal, share }: Reader) {
     this.#store = store;
     this.#snapshot = snapshot;
     this.#selection = selection;
     this.#signal = signal;
+    this.#share = share;
+    const { range } = selection;
+    this.#partBytes = 'prefix' in range ? Math.min(store.tally(range.prefix).bytes, MAX_HELD_BYTES) : 0;
   }
 
   async start(): Promise<Cursor> {
@@ -70,7 +78,10 @@ export class Listing {
     for (const entry of entries) {
       if (loadedBytes >= MAX_HELD_BYTES) break;
       const item = this.#selection.isHeadEnough(entry) ? entry.head : entry.object;
-      if (!item) loadedBytes += entry.length;
+      if (!item) {
+        if (loadedBytes === 0 || entry.length > MAX_HELD_BYTES) await this.#share?.reserve(MAX_HELD_BYTES + entry.length);
+        loadedBytes += entry.length;
+      }
       items.push(item ?? (await this.#store.load(entry, this.#signal, { keep: false })));
     }
     const left = count - items.length;
@@ -93,11 +104,14 @@ export class Listing {
     const entries: Entry[] = [];
     let { afterKey, remaining } = from;
     let heldBytes = 0;
+    await this.#share?.reserve(this.#partBytes);
     const endMs = limit < Infinity ? performance.now() + MAX_PAGE_MS : Infinity;
     for await (const run of this.#snapshot.scan({ range, afterKey, wanted, limit: limit + 1, signal })) {
       if (run.isNarrowed) remaining = undefined;
       if (prepare) await prepare(run.entries);
       for (const entry of run.entries) {
+        const turn = this.#share?.turn();
+        if (turn) await turn;
         const isFull = heldBytes >= MAX_HELD_BYTES;
         const hasLookedEnough = endMs < Infinity && afterKey !== from.afterKey && performance.now() >= endMs;
         if (isFull || hasLookedEnough) return { entries, next: { afterKey, remaining }, isFull };

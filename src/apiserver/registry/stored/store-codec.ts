@@ -1,13 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import {
-  endOfMetadata,
-  parseObject,
-  parseStored,
-  parseStoredText,
-  toJsonBytes,
-  toJsonText,
-  withoutMetadata,
-} from '../../../machinery/codec/json-text.js';
+import { bodyJson, endOfMetadata, parseObject, parseStored, parseStoredText, toJsonBytes, toJsonText, withBodyJson, withoutMetadata } from '../../../machinery/codec/json-text.js';
 import { dropUnknownFields } from '../../../machinery/codec/unknown-fields.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import {
@@ -49,9 +41,10 @@ export function storeCodec(resources: readonly Resource[]): StoreCodec {
     };
   };
   return {
-    encode(key, given, revision) {
+    encodeBody: bodyJson,
+    encode(key, given, revision, body) {
       const object = revision === undefined ? given : atRevision(given, revision);
-      return described(key, object, toJsonBytes(object));
+      return described(key, object, body ? withBodyJson(object, body) : toJsonBytes(object));
     },
     revive(key, bytes) {
       const kind = knownAt(key)?.resource.kind;

@@ -25,7 +25,7 @@ export function storeVerbs(path: Omit<WritePath, 'source'>, store: Store, contex
     list: (call, query) => listFromStore(store, call, query, conversion?.converter),
     watch: (call, query) => watches.open(call, query, conversion?.converter),
   };
-  const stored = storeSource(store, context);
+  const stored = storeSource(store, context, path.strategy);
   const reads = conversion ? convertingReads(direct, conversion) : direct;
   const source = conversion ? convertingSource(stored, conversion) : stored;
   return {
@@ -43,7 +43,7 @@ export interface SourceContext extends WriterContext {
 
 const keyFor = ({ codec, namespace, name }: Call): string => keyOf(codec.kind, namespace, name);
 
-const storeSource = (store: Store, context: SourceContext): Source => ({
+const storeSource = (store: Store, context: SourceContext, strategy: WritePath['strategy']): Source => ({
   sizeOf: async (call) => (await store.get(keyFor(call), call.signal))?.length ?? 0,
 
   readLatest: (call) => store.read(keyFor(call), call.signal, { latest: true }),
@@ -52,6 +52,8 @@ const storeSource = (store: Store, context: SourceContext): Source => ({
     const claim =
       before || !call.namespace ? undefined : await context.namespaceGuard?.claim(call.namespace, call.signal);
     const key = keyFor(call);
+    // A kind's `commit` may still change the object.
+    if (after && call.share && !strategy.commit) await store.prepare(after, { before: before?.bytes, turn: () => call.share?.turn() });
     return writeObjects(store, context, { signal: call.signal, dryRun, keys: [key] }, (tx, writerOn): CommitResult => {
       context.fence?.(tx, call.codec.kind);
       const current = tx.get(key);
@@ -74,7 +76,7 @@ const isSameState = (current: StoredObject | undefined, before: Item | undefined
 async function getFromStore(store: Store, call: Call, freshness: Freshness): Promise<Item> {
   const latest = freshness.kind === 'latest';
   if (!latest) await catchUp(store, freshness, call.signal);
-  const found = await store.read(keyFor(call), call.signal, { latest });
+  const found = await store.read(keyFor(call), call.signal, { latest, beforeLoad: (bytes) => call.share?.reserve(bytes) });
   if (found !== undefined) return found;
   // The garbage collector acts on a 404, so one never comes from a cache that may be behind.
   if (!latest) return getFromStore(store, call, { kind: 'latest' });

@@ -6,7 +6,7 @@ import type { Change, StoredObject, Watcher } from '../../storage/types.js';
 import type { Item } from '../item.js';
 import { partsOf, type Call, type WatchEvent, type WatchQuery } from '../verbs.js';
 import type { Converter } from '../versions/converter.js';
-import { Listing } from './listing.js';
+import { Listing, type Reader } from './listing.js';
 import { catchUp, selectInStore, type StoreSelection } from './selection.js';
 import { atRevision } from './store-codec.js';
 
@@ -24,18 +24,18 @@ export class StoreWatches {
 
   open(call: Call, query: WatchQuery, converter?: Converter): AsyncIterable<readonly WatchEvent[]> {
     // Outside the generator, so that a bad selector is refused before the response begins.
-    return this.#events(selectInStore(this.#store, call, query, converter), query, call.signal);
+    return this.#events(selectInStore(this.#store, call, query, converter), query, call);
   }
 
-  async *#events(selection: StoreSelection, query: WatchQuery, signal: AbortSignal): AsyncGenerator<WatchEvent[]> {
-    const { freshness } = query;
+  async *#events(selection: StoreSelection, query: WatchQuery, reader: Reader): AsyncGenerator<WatchEvent[]> {
+    const [{ freshness }, { signal }] = [query, reader];
     if (this.#store.isCutOff) await this.#store.refresh(signal);
     const after =
-      freshness.kind === 'exact' ? freshness.revision : yield* this.#initialEvents(selection, query, signal);
+      freshness.kind === 'exact' ? freshness.revision : yield* this.#initialEvents(selection, query, reader);
     const watcher = this.#store.watch(selection.range, after);
     try {
       while (!signal.aborted) {
-        yield* this.#followUntilBookmark(watcher, selection, signal);
+        yield* this.#followUntilBookmark(watcher, selection, reader);
         // The last one lets the client resume from here, however quiet its objects have been.
         if (query.allowBookmarks) yield [bookmark(watcher.revision, false)];
       }
@@ -48,12 +48,12 @@ export class StoreWatches {
   async *#initialEvents(
     selection: StoreSelection,
     query: WatchQuery,
-    signal: AbortSignal,
+    reader: Reader,
   ): AsyncGenerator<WatchEvent[], number> {
-    await catchUp(this.#store, query.freshness, signal);
+    await catchUp(this.#store, query.freshness, reader.signal);
     if (!query.sendInitialEvents) return this.#store.revision;
     const snapshot = this.#store.snapshot();
-    const listing = new Listing(this.#store, snapshot, selection, signal);
+    const listing = new Listing(this.#store, snapshot, selection, reader);
     const { part } = await listing.page(await listing.start(), Infinity);
     for await (const items of partsOf(part)) yield items.map((item) => ({ type: 'ADDED', item }));
     if (query.allowBookmarks) yield [bookmark(snapshot.revision, true)];
@@ -63,16 +63,22 @@ export class StoreWatches {
   async *#followUntilBookmark(
     watcher: Watcher,
     selection: StoreSelection,
-    signal: AbortSignal,
+    reader: Reader,
   ): AsyncGenerator<WatchEvent[]> {
+    const { signal, share } = reader;
     const period = deadline(signal, BOOKMARK_INTERVAL_MS);
     try {
       while (!period.signal.aborted) {
         let events: WatchEvent[] = [];
+        void share?.reserve(0);
         const changes = await watcher.next(period.signal);
+        const room = share?.reserve(changes.reduce((sum, { before, after }) => sum + ((after ?? before)?.length ?? 0), 0));
+        if (room) await room;
         if (selection.prepare)
           await selection.prepare(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
         for (const change of changes) {
+          const turn = share?.turn();
+          if (turn) await turn;
           const isReady = [change.before, change.after].every((entry) => !entry || entry.object);
           // A large object is sent by itself, and what came before a damaged one is still sent.
           if (!isReady && events.length > 0) {

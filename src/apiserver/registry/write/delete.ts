@@ -16,6 +16,7 @@ import type { Hooks } from '../versions/other-versions.js';
 import { CONFLICT, retryOnConflict } from './conflicts.js';
 import { isFreeToGo, markedForDeletion } from './deletion-mark.js';
 import { blameEarlierTypes } from './earlier-types.js';
+import { LARGE_WRITE_BYTES } from './write-memory.js';
 import { admissionRequest, otherVersionsOf, type WritePath } from './write-path.js';
 
 /** Some 68 years, which keeps a deletionTimestamp a time that every client can read. */
@@ -24,8 +25,10 @@ const MAX_GRACE_SECONDS = 2 ** 31 - 1;
 /** Removes the object or, if it has finalizers or a grace period, marks it for those who must act first. */
 export async function deleteObject(path: WritePath, call: Call, options: DeleteOptions): Promise<Deletion> {
   const bytes = (await path.source.sizeOf?.(call)) ?? 0;
+  // An object that is only marked is the reply.
+  if (bytes >= LARGE_WRITE_BYTES) await call.share?.reserve(bytes);
   return path.memory
-    .forWork(bytes, call.signal, () => retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)))
+    .forWork(bytes, call, () => retryOnConflict(path.retryLocks, call, () => attempt(path, call, options)))
     .catch((error: unknown) => blameEarlierTypes(path, call, error));
 }
 
@@ -33,6 +36,7 @@ async function attempt(path: WritePath, call: Call, options: DeleteOptions): Pro
   const { kind, source, admission } = path;
   const before = await source.readLatest(call);
   if (before === undefined) throw notFound(kind, call.name);
+  await call.share?.turn();
   const old = hubOf(kind, before);
   checkPreconditions(call, options, old.metadata);
 

@@ -6,6 +6,7 @@ import { serverSideApply } from '../../../machinery/managed-fields/apply.js';
 import type { FieldWrite } from '../../../machinery/managed-fields/field-write.js';
 import type { ObjectMeta, VersionedObject } from '../../../machinery/meta/types.js';
 import { storageVersionOf } from '../../../machinery/scheme/kind.js';
+import { atOnce, inTurns, type Steps } from '../../../machinery/steps.js';
 import { inVersion, type Item } from '../item.js';
 import type { Call, Edit, WriteOptions, Written } from '../verbs.js';
 import { CONFLICT, modifiedMeanwhile, retryOnConflict } from './conflicts.js';
@@ -33,10 +34,11 @@ export async function updateObject(path: WritePath, call: Call, edit: Edit, opti
 async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
   const before = await path.source.readLatest(call);
   if (before === undefined) return attemptCreate(path, call, edit, options);
-  const { hub, live, storedMetadata } = decoded(call, edit, before);
+  const { hub, live, storedMetadata } = await inTurns(decoded(call, edit, before), call.share);
 
   const [write, editing] = [fieldWrite(path, call, options), (each: FieldWrite) => edited(call, each, edit, live)];
-  const object = await (otherVersionsOf(path, call, before)?.managing(write, editing) ?? editing(write));
+  const otherVersions = otherVersionsOf(path, call, before);
+  const object = await (otherVersions?.managing(write, (each) => atOnce(editing(each))) ?? inTurns(editing(write), call.share));
   matchToUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
   const { after, checks } = await admit(path, call, {
@@ -46,6 +48,7 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
     isApplied: edit.kind === 'apply',
   });
 
+  await call.share?.turn();
   const isSame = changesNothing(after, before, storedMetadata);
   // A storage migration consists of such writes.
   if (isSame && !before.isOutdated) return { item: before, created: false };
@@ -61,10 +64,14 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
   return { item: isLastStep ? { bytes: toJsonBytes(after) } : result.item, created: false };
 }
 
-function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Omit<Current, 'item'> & { storedMetadata: ObjectMeta } {
+type Decoded = Omit<Current, 'item'> & { readonly storedMetadata: ObjectMeta };
+
+function* decoded({ codec }: Call, edit: Edit, { bytes }: Item): Steps<Decoded> {
   const storage = storageVersionOf(codec.kind);
   const stored = parseStored(bytes);
+  yield;
   const hub = storage.toHub(stored);
+  yield;
   // The way through the hub drops the fields that the types no longer have. A patch does that itself, where it reaches.
   const isAsStored = codec.version === storage && (edit.kind === 'patch' || codec.kind.crd !== undefined);
   const live = isAsStored ? stored : inVersion(codec.version, hub);
@@ -73,7 +80,7 @@ function decoded({ codec }: Call, edit: Edit, { bytes }: Item): Omit<Current, 'i
 
 async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: WriteOptions): Attempt {
   if (edit.kind !== 'apply' || call.subresource !== '') throw notFound(path.kind, call.name);
-  const object = serverSideApply(fieldWrite(path, call, options), undefined, edit);
+  const object = await inTurns(serverSideApply(fieldWrite(path, call, options), undefined, edit), call.share);
   const { uid } = object.metadata;
   if (uid) {
     throw conflict(
@@ -89,9 +96,9 @@ async function attemptCreate(path: WritePath, call: Call, edit: Edit, options: W
   return result.kind === 'conflict' ? CONFLICT : { item: result.item, created: true };
 }
 
-function edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): VersionedObject {
+function* edited(call: Call, write: FieldWrite, edit: Edit, live: VersionedObject): Steps<VersionedObject> {
   const { version } = call.codec;
-  if (edit.kind === 'apply') return serverSideApply(write, live, edit);
+  if (edit.kind === 'apply') return yield* serverSideApply(write, live, edit);
   if (edit.kind === 'patch') return edit.patch(live);
   checkUid(call, edit.object.metadata, live.metadata);
   return version.copy(edit.object);

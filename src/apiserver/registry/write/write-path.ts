@@ -95,6 +95,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const otherVersions = otherVersionsOf(path, call, current?.item);
   const strategy = otherVersions?.hooksOf(path.strategy) ?? path.strategy;
 
+  await call.share?.turn();
   const { metadata } = submission.object;
   dropEmptyMetadata(metadata);
   dropRepeatedOwners(call, metadata);
@@ -102,15 +103,18 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const live = current && sharingEqualFields(current.live, written);
   refuseTooWide(root, written, live, sizeLimit);
   if (kind.crd) refuseOtherType(call, written);
+  await call.share?.turn();
   const writtenErrors = kind.crd ? [] : validateBounds(root, written, live, maxBytes);
   const wasComplete = !mayLackRequiredFields(writtenErrors);
   if (!submission.isApplied) {
+    await call.share?.turn();
     const track = wasComplete ? trackUpdate : trackPartialUpdate;
     // As in Kubernetes, some of what is sent to the status counts for ownership, though it is not stored.
     const sent = kind.crd ? submission.object : { ...written, metadata };
     const [write, tracked] = [fieldWrite(path, call, options), (each: FieldWrite) => track(each, live, sent)];
     written.metadata.managedFields = otherVersions ? await otherVersions.tracking(write, tracked) : tracked(write);
   }
+  await call.share?.turn();
   const submitted = wasComplete ? version.toHub(written) : new Incomplete(call.codec, written, writtenErrors);
 
   const { request, checks, refusals } = admissionRequest(path, call, {
@@ -125,6 +129,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   const mutated = await admission.mutate(about(submitted, request, refusals, discarded));
   refusals.throwIfAny();
   if (!mutated && submitted instanceof Incomplete) throw submitted.refusal();
+  await call.share?.turn();
   const isByCluster = request.reinvocation?.isNeeded ?? false;
   const { object: confined, errors: versionErrors } = mutated
     ? settleMutated(call, mutated, { written, wasComplete, isByCluster, live, old, maxBytes })
@@ -140,6 +145,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
   object.metadata.generation = nextGeneration(kind, object, comparable);
   dropEmptyMetadata(object.metadata);
 
+  await call.share?.turn();
   const schemaFaults = kind.crd
     ? await validateCustom(call, object, comparable, maxBytes)
     : [
@@ -163,6 +169,7 @@ export async function admit(path: WritePath, call: Call, submission: Submission)
 
   await admission.validate(about(object, request, refusals));
   refusals.throwIfAny();
+  await call.share?.turn();
   const after = storageVersionOf(kind).fromHub(object);
   // Only what was decoded has been pruned.
   if (kind.crd && (submission.isApplied || mutated || strategy.prepare || call.subresource === 'scale'))

@@ -8,6 +8,7 @@ import { openCertificateSource } from '../../certificates/source.js';
 import { apiServiceNames } from '../../cluster/api-services.js';
 import { connectToCluster } from '../../cluster/connect.js';
 import type { Registration } from '../../cluster/registration/registrar.js';
+import { followFlowControl } from '../../fairness/flows.js';
 import { prefixOf } from '../../registry/stored/keys.js';
 import { keepToRecordedStore } from '../../store-identity/keep-to-recorded-store.js';
 import type { Host, HostSetup } from './host.js';
@@ -58,6 +59,7 @@ export async function clusterHost({ api, options, log, signal, closers }: HostSe
         authenticator,
         authorizer,
         plugins: admission.plugins,
+        classify: closers.add(followFlowControl(cluster)).classify,
         namespaces: admission.namespaces,
         quotas: admission.quotas,
         readiness,

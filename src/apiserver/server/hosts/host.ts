@@ -8,6 +8,7 @@ import type { CertificateSource } from '../../certificates/source.js';
 import type { Cluster } from '../../cluster/follow.js';
 import type { Filter } from '../../endpoints/exchange.js';
 import type { HealthCheck } from '../../endpoints/health.js';
+import type { Classify } from '../../fairness/flows.js';
 import type { NamespaceSource } from '../../registry/namespaces/namespace-guard.js';
 import type { RecordedStore } from '../../store-identity/keep-to-recorded-store.js';
 import type { ApiDefinition } from '../api-definition.js';
@@ -44,6 +45,8 @@ export interface AccessControl {
   readonly authenticator: Authenticator;
   readonly authorizer: Authorizer;
   readonly plugins: readonly AdmissionPlugin[];
+  /** Sorts requests into flows, if the host has rules for that. */
+  readonly classify?: Classify;
   /** Those that objects must be in, if the host has any. */
   readonly namespaces?: NamespaceSource | undefined;
   /** Those whose `status.used` the server keeps true. */

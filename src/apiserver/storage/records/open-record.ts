@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { brotliCompressSync, brotliDecompress, brotliDecompressSync, constants, crc32 } from 'node:zlib';
+import { brotliCompress, brotliCompressSync, brotliDecompress, brotliDecompressSync, constants, crc32 } from 'node:zlib';
 import type { ObjectRecord } from '../backends/backend.js';
 import type { Encryption } from '../encryption/encryption.js';
 import { hasHeader, NO_STAMPS, RecordView, type BodyReference, type RecordParts } from './record.js';
@@ -49,8 +49,12 @@ const joined = (head: Buffer, rest: Buffer): Buffer => Buffer.concat([head.subar
 export const headOfJson = (json: Buffer, headLength: number): Buffer =>
   Buffer.concat([json.subarray(0, headLength), Buffer.from('}')]);
 
-/** Every other write waits for it. This quality takes a few milliseconds a megabyte, and shrinks JSON nearly as gzip does. */
+/** This quality takes a few milliseconds a megabyte, and shrinks JSON nearly as gzip does. */
 const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 
-export const sealBody = (key: string, plain: Buffer, encryption: Encryption): Buffer =>
-  encryption.seal(key, brotliCompressSync(plain, FAST));
+/** Off the main thread. Each chunk is a trip back to it. */
+export const compressBody = (plain: Buffer): Promise<Buffer> =>
+  promisify(brotliCompress)(plain, { ...FAST, chunkSize: Math.max(plain.length >> 1, constants.Z_DEFAULT_CHUNK) });
+
+export const sealBody = (key: string, plain: Buffer, encryption: Encryption, compressed?: Buffer): Buffer =>
+  encryption.seal(key, compressed ?? brotliCompressSync(plain, FAST));

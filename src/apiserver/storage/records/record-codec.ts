@@ -1,13 +1,14 @@
 import { crc32 } from 'node:zlib';
 import { messageOf } from '../../../machinery/errors/message-of.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
+import { inTurns } from '../../../machinery/steps.js';
 import type { ObjectRecord } from '../backends/backend.js';
 import { Undecryptable, type Encryption } from '../encryption/encryption.js';
 import { unreadable } from '../errors.js';
 import { kindPrefixOf } from '../key-range.js';
 import type { EncodedObject, Findable, StoreCodec, StoredObject, Transaction } from '../types.js';
 import { areFew, Entry, type Damage } from './entry.js';
-import { Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
+import { compressBody, Corrupt, headOfJson, openBody, openRecord, partsOf, sealBody } from './open-record.js';
 import { encodeRecord, NO_STAMPS, RecordView, type BodyReference, type RecordParts, type Stamps } from './record.js';
 import { Terms } from './terms.js';
 
@@ -18,6 +19,15 @@ export interface Encoded {
   /** A body that the backend does not have yet. */
   readonly body: Buffer | undefined;
 }
+
+export interface Preparation {
+  /** The JSON that the object replaces. */
+  readonly before: Buffer | undefined;
+  readonly turn: () => Promise<void> | undefined;
+}
+
+/** A smaller body is compressed in less time than a trip to another thread takes. */
+const MIN_PRECOMPRESSED_BYTES = 128 * 1024;
 
 interface Options {
   readonly codec: StoreCodec;
@@ -34,6 +44,7 @@ export class RecordCodec {
   readonly #hasReader: boolean;
   /** By the prefix of a kind that is served. */
   readonly #stamps = new Map<string, Stamps>();
+  readonly #prepared = new WeakMap<VersionedObject, { readonly plain: Buffer; readonly compressed?: Buffer }>();
 
   constructor({ codec, encryption, hasReader }: Options) {
     this.#terms = new Terms(encryption);
@@ -70,6 +81,16 @@ export class RecordCodec {
     this.#codec.beforePut?.(tx, ...put);
   }
 
+  /** Does the slow part of `encode` ahead of time. The object must not change afterwards. */
+  async prepare(object: VersionedObject, preparation: Preparation): Promise<void> {
+    const encoding = this.#codec.encodeBody?.(object);
+    const plain = encoding && (await inTurns(encoding, preparation));
+    if (!plain) return;
+    const isNew = !preparation.before?.subarray(-plain.length).equals(plain);
+    const isWorthIt = this.#hasReader && isNew && plain.length >= MIN_PRECOMPRESSED_BYTES;
+    this.#prepared.set(object, isWorthIt ? { plain, compressed: await compressBody(plain) } : { plain });
+  }
+
   /** A dry run has no revision to give, and the object keeps the one that it came with. */
   encode(
     key: string,
@@ -78,12 +99,13 @@ export class RecordCodec {
     before: Entry | undefined,
     mayBeUnpruned = false,
   ): Encoded {
-    const encoded = this.#codec.encode(key, given, revision);
+    const prepared = this.#prepared.get(given);
+    const encoded = this.#codec.encode(key, given, revision, prepared?.plain);
     const state = { key, revision: revision ?? before?.revision ?? 0 };
     const headLength = this.#hasReader ? encoded.headLength : undefined;
     const plain = headLength === undefined ? encoded.bytes : headOfJson(encoded.bytes, headLength);
     const { reference, body } =
-      headLength === undefined ? NO_BODY : this.#bodyFor(state, encoded.bytes.subarray(headLength), before);
+      headLength === undefined ? NO_BODY : this.#bodyFor(state, encoded.bytes.subarray(headLength), before, prepared?.compressed);
     const payload = this.#encryption.seal(key, plain);
     const stamps = this.stampsFor(key);
     const revived = mayBeUnpruned ? this.#codec.revive(key, encoded.bytes) : undefined;
@@ -183,11 +205,12 @@ export class RecordCodec {
     { key, revision }: { key: string; revision: number },
     plain: Buffer,
     before: Entry | undefined,
+    compressed: Buffer | undefined,
   ): { reference: BodyReference; body: Buffer | undefined } {
     const digest = this.#encryption.digest(key, plain);
     const old = before?.content.kind === 'head' ? RecordView.of(before.record)?.reference : undefined;
     if (old?.digest.equals(digest)) return { reference: old, body: undefined };
-    const body = sealBody(key, plain, this.#encryption);
+    const body = sealBody(key, plain, this.#encryption, compressed);
     const lengths = { storedLength: body.length, plainLength: plain.length };
     return { reference: { id: revision, ...lengths, checksum: crc32(body), digest }, body };
   }

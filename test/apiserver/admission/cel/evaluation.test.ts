@@ -73,7 +73,7 @@ describe('an evaluation in admission', () => {
     expect(await valueOf(`${check}.allowed() ? ${check}.reason() : ""`, {}, context)).to.equal('why');
     expect(asked).to.have.length(1);
     expect(asked[0]).to.deep.include({ verb: 'list', group: 'g', resource: 'r', namespace: 'n', fieldSelector: [] });
-    expect(asked[0].labelSelector).to.have.length(1);
+    expect(asked[0].labelSelector).to.equal('a=b');
   });
 
   it('answers any number of policies about one write', async () => {

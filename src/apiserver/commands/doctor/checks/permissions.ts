@@ -17,6 +17,10 @@ const DELEGATION: Need[] = [
   { verbs: READ, resource: 'configmaps', namespace: 'kube-system', name: 'extension-apiserver-authentication' },
 ];
 
+const FLOW_CONTROL = ['flowschemas', 'prioritylevelconfigurations'].map((resource) =>
+  reading(resource, 'flowcontrol.apiserver.k8s.io'),
+);
+
 const API_SERVICES = { group: 'apiregistration.k8s.io', resource: 'apiservices' };
 const REGISTRATION: Need[] = [SERVICES, NAMESPACES, { ...API_SERVICES, verbs: READ }];
 const CRDS: Need = { verbs: ['get', 'list'], group: 'apiextensions.k8s.io', resource: 'customresourcedefinitions' };
@@ -72,7 +76,7 @@ export async function unmetPart({ verbs, ...target }: Need, installation: Instal
 function needsOf(workload: Workload, { kinds, servesCrds }: Installation): Need[] {
   const apiServices = apiServiceNames(kinds);
   const admission = Object.entries(BY_PLUGIN).flatMap(([plugin, needs]) => (isEnabled(plugin, workload) ? needs : []));
-  const needs = [...DELEGATION, ...admission];
+  const needs = [...DELEGATION, ...FLOW_CONTROL, ...admission];
 
   const onEach = (verbs: string[]) => apiServices.map((name) => ({ ...API_SERVICES, verbs, name }));
   if (workload.objectNamedBy('register-service')) {

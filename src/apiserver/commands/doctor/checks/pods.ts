@@ -35,7 +35,8 @@ async function whyUnplaced(installation: Installation): Promise<Finding | undefi
   const pods = listAt(await installation.get(corePath(installation.namespace, 'pods'), query), 'items');
   if (pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))) return undefined;
   const [status] = listAt(pods[0], 'status', 'initContainerStatuses');
-  const message = stringAt(status, 'lastState', 'terminated', 'message').trim();
+  const messageIn = (state: string) => stringAt(status, state, 'terminated', 'message').trim();
+  const message = messageIn('state') || messageIn('lastState');
   return message
     ? fault('the server has no node', message.replace(/^error: /, ''))
     : whyUnready(pods[0], installation.namespace);
