@@ -117,7 +117,7 @@ function selectionOf(verb: string, name: string, query: URLSearchParams): Select
   return { name: name || (isPathSegment(pinned) ? pinned : ''), labelSelector, fieldSelector };
 }
 
-/** The caller must then be allowed to see everything before it is told what is wrong with its selector. */
+/** A selector that does not parse narrows nothing, so only a caller who may see everything is told what is wrong with it. */
 export function orEverything(parse: (text: string) => Selector, text: string | null): Selector {
   try {
     return text ? parse(text) : [];

@@ -9,7 +9,10 @@ export function atOnce<T>(steps: Steps<T>): T {
 }
 
 /** With nobody to give turns, it never stops. */
-export async function inTurns<T>(steps: Steps<T>, giver: { turn(): Promise<void> | undefined } | undefined): Promise<T> {
+export async function inTurns<T>(
+  steps: Steps<T>,
+  giver: { turn(): Promise<void> | undefined } | undefined,
+): Promise<T> {
   for (;;) {
     const turn = giver?.turn();
     if (turn) await turn;

@@ -8,7 +8,9 @@ describe("the cluster's priority and fairness", () => {
   const here = useRestaurant();
 
   it('holds on this server, from when a FlowSchema is made until it is deleted', async () => {
-    const [jailed, free] = await Promise.all(['jailed', 'free'].map((name) => plane.users.serviceAccount(here.namespace, name)));
+    const [jailed, free] = await Promise.all(
+      ['jailed', 'free'].map((name) => plane.users.serviceAccount(here.namespace, name)),
+    );
     const metadata = { name: here.namespace };
     const limited = { nominalConcurrencyShares: 0, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } };
     const rule = {

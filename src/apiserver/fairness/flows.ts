@@ -51,7 +51,10 @@ export const byUser: Classify = ({ username, groups }) => {
 };
 
 /** A PriorityLevelConfiguration. */
-export interface LevelConfiguration extends Pick<PriorityLevel, 'name' | 'isExempt' | 'maxQueuedPerFlow' | 'maxQueued'> {
+export interface LevelConfiguration extends Pick<
+  PriorityLevel,
+  'name' | 'isExempt' | 'maxQueuedPerFlow' | 'maxQueued'
+> {
   readonly shares: number;
   readonly lendablePercent: number;
   readonly borrowingLimitPercent: number;
@@ -88,7 +91,8 @@ export function classifier(schemas: readonly FlowSchema[], configurations: reado
 }
 
 function levelsOf(configurations: readonly LevelConfiguration[]): Map<string, PriorityLevel> {
-  const total = (part: (each: LevelConfiguration) => number) => configurations.reduce((sum, each) => sum + part(each), 0);
+  const total = (part: (each: LevelConfiguration) => number) =>
+    configurations.reduce((sum, each) => sum + part(each), 0);
   const allShares = total(({ shares }) => shares) || 1;
   const lentShare = total(({ shares, lendablePercent }) => (shares * lendablePercent) / 100) / allShares;
   return new Map(
@@ -96,7 +100,10 @@ function levelsOf(configurations: readonly LevelConfiguration[]): Map<string, Pr
       const share = shares / allShares;
       const weight = level.isExempt ? 1 : Math.max(shares, 1) / allShares;
       const maxShare = borrowingLimitPercent === Infinity ? 1 : share * (1 + borrowingLimitPercent / 100);
-      return [level.name, { ...level, weight, reservedShare: share * (1 - lendablePercent / 100), maxShare, lentShare }];
+      return [
+        level.name,
+        { ...level, weight, reservedShare: share * (1 - lendablePercent / 100), maxShare, lentShare },
+      ];
     }),
   );
 }

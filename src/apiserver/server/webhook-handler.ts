@@ -1,5 +1,13 @@
 import { ValueBudget } from '../../machinery/codec/value-budget.js';
-import { badRequest, internalError, methodNotAllowed, StatusError, tooLarge, tooManyRequests, unauthorized } from '../../machinery/errors/status.js';
+import {
+  badRequest,
+  internalError,
+  methodNotAllowed,
+  StatusError,
+  tooLarge,
+  tooManyRequests,
+  unauthorized,
+} from '../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../../machinery/object-size.js';
 import { Semaphore } from '../../machinery/semaphore.js';
 import type { UserInfo } from '../../machinery/user-info.js';

@@ -199,7 +199,11 @@ export class Store {
   }
 
   /** `get` or `getLatest`, and `load`. */
-  async read(key: string, signal: AbortSignal, { latest = false, beforeLoad }: ReadOptions = {}): Promise<StoredObject | undefined> {
+  async read(
+    key: string,
+    signal: AbortSignal,
+    { latest = false, beforeLoad }: ReadOptions = {},
+  ): Promise<StoredObject | undefined> {
     for (;;) {
       const entry = await (latest ? this.getLatest(key, signal) : this.get(key, signal));
       if (entry && !entry.object) await beforeLoad?.(entry.length);

@@ -32,9 +32,9 @@ describe('delegated authorization', () => {
   });
 
   it('sends selectors as requirements, without those that compare numbers', async () => {
-    const [inSet, greater] = ['In', 'Gt'].map((operator) => ({ key: 'k', operator, values: ['1'] }));
-    await request(resourceRequest({ labelSelector: [greater, inSet], fieldSelector: [inSet] }));
-    await request(resourceRequest({ labelSelector: [greater] }));
+    const inSet = { key: 'k', operator: 'In', values: ['1'] };
+    await request(resourceRequest({ labelSelector: 'k>1,k in (1)', fieldSelector: [inSet] }));
+    await request(resourceRequest({ labelSelector: 'k>1' }));
     const [both, none] = fake.calls.map((call) => call.body.spec.resourceAttributes);
     expect(both).to.deep.include({
       labelSelector: { requirements: [inSet] },

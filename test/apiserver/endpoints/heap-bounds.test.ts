@@ -26,7 +26,12 @@ describe('the bounds that follow from the heap', () => {
     [PROTOBUF]: (object) => encodeDocument(protobuf, object),
   })) {
     const parse = (spec) =>
-      atOnce(bodyParsers(protobuf).get(type)(encode({ apiVersion: `${GROUP}/v1`, kind: 'Shelf', ...shelf('a', spec) }), 3000));
+      atOnce(
+        bodyParsers(protobuf).get(type)(
+          encode({ apiVersion: `${GROUP}/v1`, kind: 'Shelf', ...shelf('a', spec) }),
+          3000,
+        ),
+      );
 
     it(`refuse a body of too many values as ${type}, and take one of as much text`, () => {
       expect(() => parse({ notices: Array(1100).fill('ab') })).to.throw(TOO_MANY);

@@ -23,7 +23,10 @@ describe('a server with a noisy user', () => {
 
   it("queues its surplus writes, refuses those past its queue, and serves others' writes, its reads and the admin", async () => {
     const gate = gatedApi();
-    const classify = classifierOf([schema('users', { subjects: [{ kind: 'User', user: { name: 'noisy' } }] })], [level('users')]);
+    const classify = classifierOf(
+      [schema('users', { subjects: [{ kind: 'User', user: { name: 'noisy' } }] })],
+      [level('users')],
+    );
     const server = await start({ api: gate.api, authenticator, classify, flags: { maxMutatingRequestsInflight: 4 } });
     const pending = Array.from({ length: 6 }, () => create(server, 'noisy'));
     await eventually(() => expect([gate.held.length, server.seats.writes.queued]).to.deep.equal([3, 3]));
@@ -51,7 +54,8 @@ describe('a server with a noisy user', () => {
   it('refuses its watches past its share, until one closes', async () => {
     const server = await start({ authenticator, flags: { maxWatches: 4 } });
     const watches = [];
-    for (const user of ['noisy', 'noisy', 'noisy', 'noisy', 'quiet', 'admin']) watches.push(await server.watch(SHELVES, { user }));
+    for (const user of ['noisy', 'noisy', 'noisy', 'noisy', 'quiet', 'admin'])
+      watches.push(await server.watch(SHELVES, { user }));
     expect(watches.map(({ code }) => code)).to.deep.equal([200, 200, 200, 429, 200, 200]);
     expect([watches[3].headers['retry-after'], (await watches[3].take(1))[0].message]).to.deep.equal([
       '1',
@@ -95,7 +99,7 @@ describe('a server with a noisy user', () => {
     await eventually(() => expect(begun().filter((stream) => !stalled.includes(stream))).to.have.length(6));
   });
 
-  it("answers another user between the steps of its long write", async () => {
+  it('answers another user between the steps of its long write', async () => {
     const finished = [];
     const server = await start({ authenticator });
     const labels = Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`l${index}`, '']));

@@ -1,8 +1,6 @@
 import { BOOL, CelType, fail, method, STRING, type Boxed, type Library, type Value } from '../../../cel/index.js';
-import { StatusError } from '../../../machinery/errors/status.js';
 import { orEverything, type RequestInfo, type ResourceRequestInfo } from '../../../machinery/request-info.js';
 import { parseFieldSelector } from '../../../machinery/selectors/field-selector.js';
-import type { Selector } from '../../../machinery/selectors/requirement.js';
 import { serviceAccountGroups, type UserInfo } from '../../../machinery/user-info.js';
 import { checkDnsLabel, checkDnsSubdomain } from '../../../machinery/validation/names.js';
 import type { Decision, Decisions } from './authorizer.js';
@@ -76,7 +74,6 @@ const required = (name: string) => (text: string) => ({
   [name]: text.trim() === '' ? fail(`${name} must not be empty`) : text,
 });
 
-/** As in Kubernetes, a selector that does not parse narrows nothing. */
 function serviceAccount({ question }: Step, namespace: string, name: string): Step {
   if (checkDnsSubdomain(name).length > 0) fail('Invalid service account name');
   if (checkDnsLabel(namespace).length > 0) fail('Invalid service account namespace');

@@ -105,7 +105,11 @@ function splitFor(patch: unknown, version: KindVersion, live: VersionedObject) {
   };
 }
 
-function* applyEdit({ exchange, info, codec, call, services }: ResourceRequest, body: Buffer, limit: SizeLimit): Steps<Edit> {
+function* applyEdit(
+  { exchange, info, codec, call, services }: ResourceRequest,
+  body: Buffer,
+  limit: SizeLimit,
+): Steps<Edit> {
   const undecodable = (why: string) => badRequest(`error decoding YAML: ${why}`);
   const { kind, version } = codec;
   const unfit = (why: string) =>

@@ -40,7 +40,10 @@ function withObject(
   });
 }
 
-function* decodeObject({ exchange, codec, call }: ResourceRequest, parsing: Steps<ParsedDocument>): Steps<VersionedObject> {
+function* decodeObject(
+  { exchange, codec, call }: ResourceRequest,
+  parsing: Steps<ParsedDocument>,
+): Steps<VersionedObject> {
   const { kind, version } = codec;
   const undecodable = (why: string) =>
     badRequest(`${kind.name} in version "${version.name}" cannot be handled as a ${kind.name}: ${why}`);

@@ -79,7 +79,8 @@ export class Listing {
       if (loadedBytes >= MAX_HELD_BYTES) break;
       const item = this.#selection.isHeadEnough(entry) ? entry.head : entry.object;
       if (!item) {
-        if (loadedBytes === 0 || entry.length > MAX_HELD_BYTES) await this.#share?.reserve(MAX_HELD_BYTES + entry.length);
+        if (loadedBytes === 0 || entry.length > MAX_HELD_BYTES)
+          await this.#share?.reserve(MAX_HELD_BYTES + entry.length);
         loadedBytes += entry.length;
       }
       items.push(item ?? (await this.#store.load(entry, this.#signal, { keep: false })));

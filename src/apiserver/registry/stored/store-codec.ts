@@ -1,5 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import { bodyJson, endOfMetadata, parseObject, parseStored, parseStoredText, toJsonBytes, toJsonText, withBodyJson, withoutMetadata } from '../../../machinery/codec/json-text.js';
+import {
+  bodyJson,
+  endOfMetadata,
+  parseObject,
+  parseStored,
+  parseStoredText,
+  toJsonBytes,
+  toJsonText,
+  withBodyJson,
+  withoutMetadata,
+} from '../../../machinery/codec/json-text.js';
 import { dropUnknownFields } from '../../../machinery/codec/unknown-fields.js';
 import type { VersionedObject } from '../../../machinery/meta/types.js';
 import {

@@ -53,7 +53,8 @@ const storeSource = (store: Store, context: SourceContext, strategy: WritePath['
       before || !call.namespace ? undefined : await context.namespaceGuard?.claim(call.namespace, call.signal);
     const key = keyFor(call);
     // A kind's `commit` may still change the object.
-    if (after && call.share && !strategy.commit) await store.prepare(after, { before: before?.bytes, turn: () => call.share?.turn() });
+    if (after && call.share && !strategy.commit)
+      await store.prepare(after, { before: before?.bytes, turn: () => call.share?.turn() });
     return writeObjects(store, context, { signal: call.signal, dryRun, keys: [key] }, (tx, writerOn): CommitResult => {
       context.fence?.(tx, call.codec.kind);
       const current = tx.get(key);
@@ -76,7 +77,10 @@ const isSameState = (current: StoredObject | undefined, before: Item | undefined
 async function getFromStore(store: Store, call: Call, freshness: Freshness): Promise<Item> {
   const latest = freshness.kind === 'latest';
   if (!latest) await catchUp(store, freshness, call.signal);
-  const found = await store.read(keyFor(call), call.signal, { latest, beforeLoad: (bytes) => call.share?.reserve(bytes) });
+  const found = await store.read(keyFor(call), call.signal, {
+    latest,
+    beforeLoad: (bytes) => call.share?.reserve(bytes),
+  });
   if (found !== undefined) return found;
   // The garbage collector acts on a 404, so one never comes from a cache that may be behind.
   if (!latest) return getFromStore(store, call, { kind: 'latest' });

@@ -72,7 +72,9 @@ export class StoreWatches {
         let events: WatchEvent[] = [];
         void share?.reserve(0);
         const changes = await watcher.next(period.signal);
-        const room = share?.reserve(changes.reduce((sum, { before, after }) => sum + ((after ?? before)?.length ?? 0), 0));
+        const room = share?.reserve(
+          changes.reduce((sum, { before, after }) => sum + ((after ?? before)?.length ?? 0), 0),
+        );
         if (room) await room;
         if (selection.prepare)
           await selection.prepare(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));

@@ -38,7 +38,8 @@ async function attempt(path: WritePath, call: Call, edit: Edit, options: WriteOp
 
   const [write, editing] = [fieldWrite(path, call, options), (each: FieldWrite) => edited(call, each, edit, live)];
   const otherVersions = otherVersionsOf(path, call, before);
-  const object = await (otherVersions?.managing(write, (each) => atOnce(editing(each))) ?? inTurns(editing(write), call.share));
+  const object = await (otherVersions?.managing(write, (each) => atOnce(editing(each))) ??
+    inTurns(editing(write), call.share));
   matchToUrl(call, object.metadata);
   checkResourceVersion(call, object.metadata, live.metadata);
   const { after, checks } = await admit(path, call, {

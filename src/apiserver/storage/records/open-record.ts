@@ -1,5 +1,12 @@
 import { promisify } from 'node:util';
-import { brotliCompress, brotliCompressSync, brotliDecompress, brotliDecompressSync, constants, crc32 } from 'node:zlib';
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompress,
+  brotliDecompressSync,
+  constants,
+  crc32,
+} from 'node:zlib';
 import type { ObjectRecord } from '../backends/backend.js';
 import type { Encryption } from '../encryption/encryption.js';
 import { hasHeader, NO_STAMPS, RecordView, type BodyReference, type RecordParts } from './record.js';

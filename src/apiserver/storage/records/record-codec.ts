@@ -105,7 +105,9 @@ export class RecordCodec {
     const headLength = this.#hasReader ? encoded.headLength : undefined;
     const plain = headLength === undefined ? encoded.bytes : headOfJson(encoded.bytes, headLength);
     const { reference, body } =
-      headLength === undefined ? NO_BODY : this.#bodyFor(state, encoded.bytes.subarray(headLength), before, prepared?.compressed);
+      headLength === undefined
+        ? NO_BODY
+        : this.#bodyFor(state, encoded.bytes.subarray(headLength), before, prepared?.compressed);
     const payload = this.#encryption.seal(key, plain);
     const stamps = this.stampsFor(key);
     const revived = mayBeUnpruned ? this.#codec.revive(key, encoded.bytes) : undefined;
