@@ -10,6 +10,7 @@ import {
 } from '../../machinery/errors/status.js';
 import { DEFAULT_MAX_OBJECT_BYTES } from '../../machinery/object-size.js';
 import { Semaphore } from '../../machinery/semaphore.js';
+import { atOnce } from '../../machinery/steps.js';
 import type { UserInfo } from '../../machinery/user-info.js';
 import { connectionOf } from '../auth/delegation.js';
 import type { Exchange, Filter } from '../endpoints/exchange.js';
@@ -130,7 +131,8 @@ function answerBy(
 
 /** Unlike the server's own parser, it takes integers of any size: the object is not this server's to refuse. */
 function parseBody(body: Buffer): unknown {
-  ValueBudget.for(body)?.spendOnJson(body);
+  const budget = ValueBudget.for(body);
+  if (budget) atOnce(budget.spendOnJson(body));
   try {
     return JSON.parse(body.toString());
   } catch {

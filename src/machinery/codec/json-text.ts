@@ -2,6 +2,7 @@ import { isRecord } from '../json.js';
 import type { VersionedObject } from '../meta/types.js';
 import type { Steps } from '../steps.js';
 import { isMetadataTime } from '../validation/decodable-formats.js';
+import { parsingInPieces, piecesOfJson } from './json-pieces.js';
 
 // A JavaScript string can hold half a surrogate pair, which is no character. Strict parsers refuse a whole reply for one.
 
@@ -32,14 +33,19 @@ export const toJsonBytes = (value: unknown): Buffer => Buffer.from(toJsonText(va
 const isVersionedObject = (value: unknown): value is VersionedObject =>
   isRecord(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isRecord(value.metadata);
 
-export function parseObject(text: string): VersionedObject {
-  const value: unknown = JSON.parse(text);
+export const parseObject = (text: string): VersionedObject => asObject(JSON.parse(text));
+
+function asObject(value: unknown): VersionedObject {
   if (!isVersionedObject(value)) throw new Error('the stored bytes are not a Kubernetes object');
   return value;
 }
 
 /** For bytes that this library wrote, and checked then. Each call gives a fresh object. */
 export const parseStored = (bytes: Buffer): VersionedObject => parseObject(bytes.toString());
+
+export function* parsingStored(bytes: Buffer): Steps<VersionedObject> {
+  return asObject(yield* parsingInPieces(bytes.toString()));
+}
 
 /** For what a backend holds. Any release may have written it, so what strict clients could not read is mended. */
 export function parseStoredText(text: string): VersionedObject {
@@ -80,9 +86,13 @@ export function withMetadata({ apiVersion, kind, metadata: _, ...rest }: Version
 export function* bodyJson(object: VersionedObject): Steps<Buffer | undefined> {
   const { apiVersion: _version, kind: _kind, metadata: _metadata, ...rest } = object;
   if (Object.keys(object).slice(0, 3).join() !== 'apiVersion,kind,metadata') return undefined;
-  const text = toJsonText(rest);
-  yield;
-  return text === '{}' ? undefined : Buffer.from(text).fill(',', 0, 1);
+  const pieces = [];
+  for (const text of piecesOfJson(rest, toJsonText)) {
+    if (text === '{}' && pieces.length === 0) return undefined;
+    pieces.push(Buffer.from(text));
+    yield;
+  }
+  return Buffer.concat(pieces).fill(',', 0, 1);
 }
 
 export const withBodyJson = ({ apiVersion, kind, metadata }: VersionedObject, body: Buffer): Buffer =>

@@ -10,6 +10,7 @@ import {
   tooDeep,
   type ParsedDocument,
 } from './document.js';
+import { closingQuote, parsingInPieces } from './json-pieces.js';
 import { wellFormedJson } from './json-text.js';
 
 /** `JSON.parse`, plus what it hides: duplicate keys, rounded numbers and depth. Throws Malformed. */
@@ -20,23 +21,24 @@ export function* parsingJson(json: string): Steps<ParsedDocument> {
   let value: unknown;
   yield;
   try {
-    value = JSON.parse(text);
+    value = yield* parsingInPieces(text);
   } catch (error) {
-    throw new Malformed(`invalid JSON: ${messageOf(error)}`);
+    throw error instanceof Malformed ? error : new Malformed(`invalid JSON: ${messageOf(error)}`);
   }
   yield;
-  return { value, duplicates: inspect(text) };
+  return { value, duplicates: yield* inspect(text) };
 }
 
+const CHARACTERS_PER_STEP = 1 << 20;
 const NUMBER = /[-+.\deE]+/y;
 
 /** The text is known to be valid, so it is enough to follow its brackets, commas and strings. */
-function inspect(text: string): string[] {
+function* inspect(text: string): Steps<string[]> {
   const duplicates = new Set<string>();
   const path: (string | number)[] = [];
   /** For each open bracket: the keys met so far, or undefined in a list. */
   const open: (Set<string> | undefined)[] = [];
-  let atKey = false;
+  let [atKey, stepEnd] = [false, CHARACTERS_PER_STEP];
 
   for (let at = 0; at < text.length; at++) {
     const char = text.charAt(at);
@@ -60,6 +62,9 @@ function inspect(text: string): string[] {
     } else if (char === '}' || char === ']') {
       open.pop();
       path.pop();
+      if (at < stepEnd) continue;
+      stepEnd = at + CHARACTERS_PER_STEP;
+      yield;
     } else if (char === ',') {
       if (open[top] === undefined) path[top] = Number(path[top]) + 1;
       atKey = true;
@@ -71,12 +76,6 @@ function inspect(text: string): string[] {
     }
   }
   return [...duplicates];
-}
-
-function closingQuote(text: string, opening: number): number {
-  let at = opening + 1;
-  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at;
 }
 
 function stringBetween(text: string, opening: number, closing: number): string {

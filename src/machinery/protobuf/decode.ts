@@ -1,6 +1,7 @@
 import { Malformed, MAX_BODY_DEPTH, tooDeep } from '../codec/document.js';
 import type { ValueBudget } from '../codec/value-budget.js';
 import { isList, isRecord, setOwn } from '../json.js';
+import { atOnce } from '../steps.js';
 import { BOXES } from './boxed.js';
 import {
   fieldsOf,
@@ -96,7 +97,7 @@ function readValue(context: DecodeContext, name: string, type: FieldType, found:
 function readNested(context: DecodeContext, type: FieldType, bytes: Buffer): unknown {
   if (type === 'Time' || type === 'Json' || type === 'IntOrString') {
     const box = readFields(context, BOXES[type].fields, bytes);
-    if (typeof box.raw === 'string') context.budget?.spendOnJson(Buffer.from(box.raw));
+    if (typeof box.raw === 'string' && context.budget) atOnce(context.budget.spendOnJson(Buffer.from(box.raw)));
     return BOXES[type].unpack(box);
   }
   if (typeof type === 'string') return bytes.toString();

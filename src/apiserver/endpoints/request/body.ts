@@ -17,8 +17,7 @@ export type BodyParser = (body: Buffer, denseBytes?: number) => Steps<ParsedDocu
 const utf8 = new TextDecoder();
 
 export const parseJsonBody: BodyParser = function* (body, denseBytes) {
-  ValueBudget.for(body, denseBytes)?.spendOnJson(body);
-  yield;
+  yield* ValueBudget.for(body, denseBytes)?.spendOnJson(body) ?? [];
   return yield* parsingJson(utf8.decode(body));
 };
 
@@ -42,7 +41,7 @@ function decodeYaml(body: Buffer): string {
 /** Most YAML that clients send is JSON, which is far quicker to read. Any complaint is left to the YAML parser. */
 function* asCleanJson(text: string, budget: ValueBudget | undefined): Steps<ParsedDocument | undefined> {
   if (!/^\s*\{/.test(text) || wellFormedJson(text) !== text) return undefined;
-  budget?.spendOnJson(Buffer.from(text));
+  if (budget) yield* budget.spendOnJson(Buffer.from(text));
   try {
     const document = yield* parsingJson(text);
     return document.duplicates.length === 0 ? document : undefined;

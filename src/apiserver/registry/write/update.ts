@@ -1,4 +1,4 @@
-import { parseStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
+import { parseStored, parsingStored, toJsonBytes } from '../../../machinery/codec/json-text.js';
 import { fieldError, invalid } from '../../../machinery/errors/field-errors.js';
 import { conflict, notFound } from '../../../machinery/errors/status.js';
 import { jsonEqual } from '../../../machinery/json.js';
@@ -69,7 +69,7 @@ type Decoded = Omit<Current, 'item'> & { readonly storedMetadata: ObjectMeta };
 
 function* decoded({ codec }: Call, edit: Edit, { bytes }: Item): Steps<Decoded> {
   const storage = storageVersionOf(codec.kind);
-  const stored = parseStored(bytes);
+  const stored = yield* parsingStored(bytes);
   yield;
   const hub = storage.toHub(stored);
   yield;
