@@ -24,6 +24,8 @@ export interface ControlPlaneOptions {
   readonly kubeApiserver?: Program;
   /** @internal Turns on the storage version migrator, which Kubernetes 1.34 has behind feature gates. */
   readonly migratesStorage?: boolean;
+  /** @internal Makes etcd faster, and open to every user of the machine. */
+  readonly etcdWithoutTls?: boolean;
   /** Further flags of kube-apiserver, such as those that `webhooks setup` prints. */
   readonly kubeApiserverArgs?: readonly string[];
   /** Called when a process exits unexpectedly. By default that is a process warning. */
@@ -97,7 +99,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const apiserver = await startKubeApiserver(
       supervisor,
       apiserverPath,
-      await startEtcd(supervisor, etcdPath),
+      await startEtcd(supervisor, etcdPath, options),
       options,
     );
     const { client, authorities } = apiserver;

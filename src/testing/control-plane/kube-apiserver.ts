@@ -48,9 +48,11 @@ export async function startKubeApiserver(
 
   const args = flags({
     'etcd-servers': etcd.url,
-    'etcd-cafile': etcd.caFile,
-    'etcd-certfile': etcd.certFile,
-    'etcd-keyfile': etcd.keyFile,
+    ...(etcd.tls && {
+      'etcd-cafile': etcd.tls.caFile,
+      'etcd-certfile': etcd.tls.certFile,
+      'etcd-keyfile': etcd.tls.keyFile,
+    }),
     'bind-address': LOOPBACK,
     'advertise-address': LOOPBACK,
     'secure-port': port,
