@@ -2,34 +2,26 @@ import { request } from 'node:https';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { list } from './listing.js';
-import { BUSY, measure, percentile } from './measure.js';
+import { BUSY, measure, percentile, type Measured } from './measure.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';
 import { figure, verdict } from './report.js';
 import { fillWithPizzas, restartOn, samplePizza } from './stores.js';
-import { stock } from './testbed.js';
-
-const QUIET_MS = 10_000;
+import { stock, type Target, type Testbed } from './testbed.js';
 
 /** Restarts the server on a store of its own, and gives it as a target that is reached past the aggregator. */
-export async function serveAlone(testbed, dir) {
+export async function serveAlone(testbed: Testbed, dir: string): Promise<Target> {
   const { process: daemon, client, port } = testbed.server.handle;
   await daemon.stop();
-  const startMs = performance.now();
   await daemon.start([`--storage=level:${dir}`]);
-  const readySeconds = (performance.now() - startMs) / 1000;
-  await sleep(QUIET_MS);
-  const memoryMb = residentMb(daemon.pid);
   await stock(client, GROUP);
-  return { ...testbed.server, client: await testbed.connect(port), readySeconds, memoryMb };
+  return { ...testbed.server, client: await testbed.connect(port) };
 }
 
-export async function alone(testbed) {
+export async function alone(testbed: Testbed): Promise<void> {
   const storage = `level:${join(testbed.dir, 'alone')}`;
   const [filled, scratch] = [await testbed.namespace(), await testbed.namespace()];
-  const idle = await serveAlone(testbed, storage.slice('level:'.length));
-  console.log(`\nAn idle server takes ${figure(idle.memoryMb)} MB, and is ready in ${figure(idle.readySeconds)} s.`);
-  const sample = await samplePizza(idle, filled);
+  const sample = await samplePizza(await serveAlone(testbed, storage.slice('level:'.length)), filled);
   await testbed.server.handle.process.stop();
   await fillWithPizzas(storage, sample, 100_000);
 
@@ -42,7 +34,7 @@ export async function alone(testbed) {
 }
 
 /** Twenty full lists at once, five of whose clients never read. */
-async function concurrentLists(testbed, target, path, get) {
+async function concurrentLists(testbed: Testbed, target: Measured, path: string, get: () => Promise<unknown>) {
   const { port, process: daemon } = testbed.server.handle;
   const reader = { client: await testbed.connect(port) };
   await measure(target, BUSY, get);
@@ -63,7 +55,7 @@ async function concurrentLists(testbed, target, path, get) {
   const reading = Promise.all(Array.from({ length: 15 }, () => list(reader, path, 100_000))).finally(
     () => (isDone = true),
   );
-  const latencies = [];
+  const latencies: number[] = [];
   while (!isDone) {
     const startMs = performance.now();
     await get();

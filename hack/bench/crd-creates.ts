@@ -7,7 +7,7 @@ import { inCheckout } from '../checkout.js';
 import { progress } from '../script.js';
 import { alternate, BUSY, measure, WARM } from './measure.js';
 import { comparisons } from './report.js';
-import { NODE, SETTLE_MS, type Testbed } from './testbed.js';
+import { SETTLE_MS, type Testbed } from './testbed.js';
 
 const TWIN_GROUP = 'twin.gateway.example.com';
 
@@ -42,7 +42,7 @@ export async function crdCreates(testbed: Testbed): Promise<void> {
   const { process: daemon } = await plane.startServer({
     name: 'routes',
     scheme: { kinds: [kind] },
-    command: [...NODE, inCheckout('dist/main.js')],
+    command: [...testbed.node, inCheckout('dist/main.js')],
     env: { PIZZA_APISERVER_CRD: file },
   });
   const twin = { metadata: { name: `${kind.plural}.${TWIN_GROUP}` }, spec: { ...crd.spec, group: TWIN_GROUP } };

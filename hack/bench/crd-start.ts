@@ -1,11 +1,11 @@
 import { delimiter, join } from 'node:path';
 import { readCrds } from '../../src/apiserver/crd/read-crds.js';
-import { percentile } from './measure.js';
+import { percentile, roundsOr } from './measure.js';
 import { cpuMs, residentMb } from './processes.js';
 import { atMost, figure, table } from './report.js';
 import type { Testbed } from './testbed.js';
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS = roundsOr(5);
 const TARGET_SECONDS = 3;
 
 /** From the start of the process until /readyz passes. Each path in `BENCH_CRDS` is one set of CRDs, and one row. */

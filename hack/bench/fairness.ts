@@ -18,7 +18,7 @@ import { MENU, NOISY_LOADS, SCRATCH } from './noisy-loads.js';
 import { GROUP, pizzasOf } from './pizzas.js';
 import { peakMib } from './processes.js';
 import { atMost, table, verdict } from './report.js';
-import { NODE, SETTLE_MS, stock, type Testbed } from './testbed.js';
+import { SETTLE_MS, stock, type Testbed } from './testbed.js';
 
 const NAME = 'fairness';
 const LOAD_MS = 1000 * Number(process.env.BENCH_SECONDS || 12);
@@ -38,7 +38,7 @@ export async function fairness(testbed: Testbed): Promise<void> {
   const handle = await testbed.plane.startServer({
     name: NAME,
     scheme: { kinds: [...scheme.kinds, ...reportScheme.kinds] },
-    command: [...NODE, inCheckout('hack/bench/fairness-server.js')],
+    command: [...testbed.node, inCheckout('hack/bench/fairness-server.js')],
     startsLater: true,
   });
   for (const namespace of [MENU, SCRATCH]) await testbed.namespace(namespace);

@@ -8,7 +8,10 @@ import type { Credentials } from '../../src/testing/control-plane/https-client.j
 
 const [DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE] = [0, 1, 3, 4, 6, 7, 8];
 const [END_STREAM, ACK, END_HEADERS] = [1, 1, 4];
-const INITIAL_WINDOW_SIZE = 4;
+const [INITIAL_WINDOW_SIZE, MAX_FRAME_SIZE] = [4, 5];
+const SETTING_BYTES = 6;
+/** What holds until the server's settings say otherwise. */
+const [DEFAULT_WINDOW_BYTES, DEFAULT_FRAME_BYTES] = [65_535, 16_384];
 const [ADD_TO_TABLE, NEWEST_IN_TABLE] = ['\x40', '\xbe'];
 const HEAD_BYTES = 9;
 const INBOX_BYTES = 64 * 1024;
@@ -42,7 +45,7 @@ export interface Request {
   readonly method?: string;
   readonly path: string;
   readonly headers?: Readonly<Record<string, string>>;
-  readonly body?: string;
+  readonly body?: string | Buffer;
 }
 
 interface Server {
@@ -62,6 +65,13 @@ export class H2Client {
   #inbox = Buffer.allocUnsafeSlow(INBOX_BYTES);
   #inboxLength = 0;
   #unacknowledged = 0;
+  /** What is left of each body, and by how much its stream's window differs from a new stream's. */
+  #uploads = new Map<number, { rest: Buffer; credit: number }>();
+  #allowed = {
+    connectionBytes: DEFAULT_WINDOW_BYTES,
+    streamBytes: DEFAULT_WINDOW_BYTES,
+    frameBytes: DEFAULT_FRAME_BYTES,
+  };
 
   static async open(server: Server) {
     const client = new H2Client(server);
@@ -81,12 +91,13 @@ export class H2Client {
     this.#send(frame(WINDOW_UPDATE, 0, 0, uint32(WINDOW_BYTES)));
   }
 
-  /** Resolves when the reply has ended. A body must fit in one frame of 16 KiB. A chunk lasts only for the call. */
+  /** Resolves when the reply has ended. A chunk lasts only for the call. */
   stream({ method = 'GET', path, headers = {}, body = '' }: Request, onData: (chunk: Buffer) => void): Promise<void> {
     if (this.#socket.destroyed) return Promise.reject(new Error('the connection is closed'));
     const id = this.#nextStream;
     this.#nextStream += 2;
-    const content = body && { 'content-type': 'application/json', 'content-length': String(body.length) };
+    const rest = typeof body === 'string' ? Buffer.from(body) : body;
+    const content = body && { 'content-type': 'application/json', 'content-length': String(rest.length) };
     const all = {
       ':method': method,
       ':scheme': 'https',
@@ -101,7 +112,10 @@ export class H2Client {
     block += this.#authorization;
     this.#authorization &&= NEWEST_IN_TABLE;
     this.#send(frame(HEADERS, END_HEADERS | (body ? 0 : END_STREAM), id, Buffer.from(block, 'latin1')));
-    if (body) this.#send(frame(DATA, END_STREAM, id, Buffer.from(body)));
+    if (body) {
+      this.#uploads.set(id, { rest, credit: 0 });
+      this.#upload();
+    }
     return new Promise((resolve, reject) => this.#streams.set(id, { onData, resolve, reject }));
   }
 
@@ -117,6 +131,40 @@ export class H2Client {
 
   #send(bytes: Buffer) {
     if (this.#outbox.push(bytes) === 1) setImmediate(() => this.#socket.write(Buffer.concat(this.#outbox.splice(0))));
+  }
+
+  /** Sends as much of the bodies as the server's windows allow, the oldest first. */
+  #upload() {
+    const allowed = this.#allowed;
+    for (const [id, upload] of this.#uploads) {
+      while (upload.rest.length > 0) {
+        const window = Math.min(allowed.connectionBytes, allowed.streamBytes + upload.credit);
+        const length = Math.min(upload.rest.length, allowed.frameBytes, window);
+        if (length <= 0) break;
+        this.#send(frame(DATA, length === upload.rest.length ? END_STREAM : 0, id, upload.rest.subarray(0, length)));
+        upload.rest = upload.rest.subarray(length);
+        upload.credit -= length;
+        allowed.connectionBytes -= length;
+      }
+      if (upload.rest.length === 0) this.#uploads.delete(id);
+    }
+  }
+
+  #onSettings(payload: Buffer) {
+    for (let at = 0; at < payload.length; at += SETTING_BYTES) {
+      const [setting, value] = [payload.readUInt16BE(at), payload.readUInt32BE(at + 2)];
+      if (setting === INITIAL_WINDOW_SIZE) this.#allowed.streamBytes = value;
+      if (setting === MAX_FRAME_SIZE) this.#allowed.frameBytes = value;
+    }
+    this.#send(frame(SETTINGS, ACK, 0));
+    this.#upload();
+  }
+
+  #onWindowUpdate(id: number, bytes: number) {
+    const upload = this.#uploads.get(id);
+    if (id === 0) this.#allowed.connectionBytes += bytes;
+    else if (upload) upload.credit += bytes;
+    this.#upload();
   }
 
   #receive(length: number) {
@@ -143,9 +191,11 @@ export class H2Client {
       this.#streams.delete(id);
       stream?.resolve();
     } else if (type === RST_STREAM) {
+      this.#uploads.delete(id);
       this.#streams.delete(id);
       stream?.reject(new Error(`the server reset a stream, with code ${payload.readUInt32BE()}`));
-    } else if (type === SETTINGS && !(flags & ACK)) this.#send(frame(SETTINGS, ACK, 0));
+    } else if (type === SETTINGS && !(flags & ACK)) this.#onSettings(payload);
+    else if (type === WINDOW_UPDATE) this.#onWindowUpdate(id, payload.readUInt32BE());
     else if (type === PING && !(flags & ACK)) this.#send(frame(PING, ACK, 0, payload));
     else if (type === GOAWAY) this.#failAll('the server sent GOAWAY');
   }

@@ -19,7 +19,7 @@ export class H2Session {
   }
 
   /** Connects again if it must. The stream ends with `close`, and its errors need no listener. */
-  send(request: Omit<Request, 'body'> & { readonly body?: string | Buffer }, signal?: AbortSignal): ClientHttp2Stream {
+  send(request: Request, signal?: AbortSignal): ClientHttp2Stream {
     const { method = 'GET', path, headers, body } = request;
     const content = body !== undefined && {
       'content-type': 'application/json',

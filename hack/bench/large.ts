@@ -1,35 +1,24 @@
-import { randomBytes, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { request } from 'node:https';
 import { scheme } from '../../src/examples/reports/apis/generated/index.js';
 import type * as Reports from '../../src/examples/reports/reports.js';
 import { parseStored } from '../../src/machinery/codec/json-text.js';
 import { inCheckout } from '../checkout.js';
+import { billOfMaterials } from './bill-of-materials.js';
 import { counterOf, forEachUpTo, measure } from './measure.js';
 import { ITEM_MARK, MERGE } from './pizzas.js';
 import { peakMib } from './processes.js';
 import { atMost, figure, shareOf, table } from './report.js';
 import { fill, onEachBackend, restartOn } from './stores.js';
-import { NODE, type Testbed } from './testbed.js';
+import type { Testbed } from './testbed.js';
 
 const COUNT = Number(process.env.BENCH_REPORTS ?? 2000);
-const [MB, COMPONENT_BYTES] = [1e6, 236];
+const MB = 1e6;
 const FLOOD = { count: COUNT * 3, bytes: MB / 4 };
-
-/** Like a real one, it has many small values, and hashes that do not compress. */
-const billOfMaterials = (bytes: number) => ({
-  components: Array.from({ length: bytes / COMPONENT_BYTES }, (_, index) => ({
-    type: 'library',
-    name: `package-${index}`,
-    version: `1.${index}.0`,
-    purl: `pkg:npm/%40example/package-${index}@1.${index}.0`,
-    licenses: [{ license: { id: 'MIT' } }],
-    sha256: randomBytes(32).toString('hex'),
-  })),
-});
 
 /** Thousands of reports of 2 MB and ten of 30 MB, and then a flood of smaller ones into an empty store. */
 export async function large(testbed: Testbed): Promise<void> {
-  const command = [...NODE, inCheckout('hack/bench/reports-server.js')];
+  const command = [...testbed.node, inCheckout('hack/bench/reports-server.js')];
   const handle = await testbed.plane.startServer({ name: 'reports', scheme, command });
   // The index is stamped with the text of the kind's code, so after a fill from the source the server would build it anew.
   const { reports }: typeof Reports = await import(inCheckout('dist/examples/reports/reports.js'));

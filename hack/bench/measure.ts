@@ -4,7 +4,7 @@ export const BUSY = { inFlight: 64, seconds: 2 };
 /** Node takes some thousands of requests to compile a verb's code. Until then it needs up to twice the CPU. */
 export const WARM = { warmUps: 5 };
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS || 9);
+export const roundsOr = (usual: number): number => Number(process.env.BENCH_ROUNDS || usual);
 
 export interface Measured {
   readonly name: string;
@@ -13,7 +13,7 @@ export interface Measured {
 }
 
 export type Round = Record<'rate' | 'p50' | 'p99' | 'cpu' | 'serverCpu' | 'loadCpu', number>;
-export type Summary = Round & { readonly spread: number };
+export type Summary = Round & { readonly rates: readonly number[] };
 
 export const percentile = (values: readonly number[], share: number): number =>
   values.toSorted((a, b) => a - b)[Math.min(Math.floor(values.length * share), values.length - 1)] ?? NaN;
@@ -49,29 +49,54 @@ export async function measure(
   };
 }
 
-/** Each figure's median over the rounds, and the spread: how far apart the rates were, as a share of their median. */
+/** Each figure's median over the rounds, and the rate of every round. */
 function summarize(rounds: readonly Round[]): Summary {
   const all = (figure: keyof Round) => rounds.map((round) => round[figure]);
   const median = (figure: keyof Round) => percentile(all(figure), 0.5);
-  const spread = (Math.max(...all('rate')) - Math.min(...all('rate'))) / median('rate');
   const cpu = { cpu: median('cpu'), serverCpu: median('serverCpu'), loadCpu: median('loadCpu') };
-  return { rate: median('rate'), p50: median('p50'), p99: median('p99'), ...cpu, spread };
+  return { rate: median('rate'), p50: median('p50'), p99: median('p99'), ...cpu, rates: all('rate') };
 }
 
-/** Measures the targets in turn, and starts each round with the next. Gives a summary for each, by its name. */
+/** Measures the targets in turn, and starts each round with the next. `BENCH_ROUNDS=1` is a quick try of the code. */
+export async function inRounds<Target, Result>(
+  targets: readonly Target[],
+  measureOne: (target: Target) => Promise<Result>,
+  { rounds = roundsOr(9), warmUps = 1 } = {},
+): Promise<Map<Target, Result[]>> {
+  const isTrial = roundsOr(NaN) === 1;
+  const results = new Map(targets.map((target) => [target, new Array<Result>()]));
+  for (let round = 0; round < (isTrial ? 0 : warmUps); round++) for (const target of targets) await measureOne(target);
+  for (let round = 0; round < (isTrial ? Math.min(rounds, 1) : rounds); round++) {
+    const first = round % targets.length;
+    for (const target of [...targets.slice(first), ...targets.slice(0, first)])
+      results.get(target)?.push(await measureOne(target));
+  }
+  return results;
+}
+
+/** As `inRounds`, but gives a summary for each target, by its name. */
 export async function alternate<Target extends Measured>(
   targets: readonly Target[],
   measureOne: (target: Target) => Promise<Round>,
-  { rounds = ROUNDS, warmUps = 1 } = {},
+  options: { rounds?: number; warmUps?: number } = {},
 ): Promise<Record<string, Summary>> {
-  const results = targets.map((target) => ({ target, rounds: new Array<Round>() }));
-  for (let round = 0; round < warmUps; round++) for (const target of targets) await measureOne(target);
-  for (let round = 0; round < rounds; round++) {
-    const first = round % results.length;
-    for (const each of [...results.slice(first), ...results.slice(0, first)])
-      each.rounds.push(await measureOne(each.target));
-  }
-  return Object.fromEntries(results.map((each) => [each.target.name, summarize(each.rounds)]));
+  const results = await inRounds(targets, measureOne, options);
+  return Object.fromEntries(Array.from(results, ([{ name }, rounds]) => [name, summarize(rounds)]));
+}
+
+export function resultOf(results: Readonly<Record<string, Summary>>, name: string): Summary {
+  const result = results[name];
+  if (!result) throw new Error(`${name} was not measured`);
+  return result;
+}
+
+export type Ratio = Readonly<Record<'median' | 'lowest' | 'highest', number>>;
+
+/** The ratio of two targets' medians, and the extremes of their ratios within one round. */
+export function ratioOf(ours: readonly number[], theirs: readonly number[]): Ratio {
+  const each = ours.map((value, round) => value / (theirs[round] ?? NaN));
+  const median = percentile(ours, 0.5) / percentile(theirs, 0.5);
+  return { median, lowest: Math.min(...each), highest: Math.max(...each) };
 }
 
 /** Calls `step` with each number below `count`. */

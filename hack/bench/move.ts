@@ -11,7 +11,7 @@ import { progress } from '../script.js';
 import { forEachUpTo } from './measure.js';
 import { cpuMs, peakMib } from './processes.js';
 import { atMost, figure, table } from './report.js';
-import { NODE, type Testbed } from './testbed.js';
+import type { Testbed } from './testbed.js';
 
 const COUNT = Number(process.env.BENCH_MOVED ?? 100_000);
 const NAMESPACES = 10;
@@ -64,7 +64,7 @@ export async function move(testbed: Testbed): Promise<void> {
   await writeFile(crdFile, JSON.stringify(CRD));
   await writeFile(caFile, plane.authorities.serving.cert);
   await plane.client.requestOk(CRDS_PATH, { body: CRD });
-  const command = [...NODE, inCheckout('dist/main.js')];
+  const command = [...testbed.node, inCheckout('dist/main.js')];
   const env = { PIZZA_APISERVER_CRD: crdFile };
   const server = await plane.startServer({ name: 'moving', scheme: { kinds: [] }, command, env });
   const client = await connectToCluster(plane.admin.kubeconfig);

@@ -13,7 +13,10 @@ const LISTED = 1000;
 export async function release(testbed: Testbed): Promise<void> {
   const checkout = process.env.BENCH_RELEASE;
   if (checkout === undefined) return progress('Set BENCH_RELEASE to a built checkout to compare with another release');
-  const servers = { now: await testbed.startRegrouped('now'), then: await testbed.startRegrouped('then', checkout) };
+  const servers = {
+    now: await testbed.startRegrouped('now'),
+    then: await testbed.startRegrouped('then', { checkout }),
+  };
   const row = table('Beside another release', [
     'Per second',
     'This',

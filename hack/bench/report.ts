@@ -1,4 +1,4 @@
-import type { Summary } from './measure.js';
+import { percentile, ratioOf, type Ratio, type Summary } from './measure.js';
 
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
@@ -16,11 +16,16 @@ export function table(title: string, headings: readonly string[]) {
   return row;
 }
 
-/** What the chart shows: how many times the CRD's rate each comparison came to. */
-export const ratios = new Map<string, number>();
+/** The median of some rounds, and half of their range. */
+export function medianOf(values: readonly number[]): string {
+  const median = percentile(values, 0.5);
+  return `${figure(median)} ±${percent((Math.max(...values) - Math.min(...values)) / median / 2)}`;
+}
 
-export const rateOf = (result: Summary | undefined) =>
-  result ? `${figure(result.rate)} ±${percent(result.spread / 2)}` : '';
+export const rateOf = (result: Summary | undefined) => (result ? medianOf(result.rates) : '');
+
+export const ratioCell = ({ median, lowest, highest }: Ratio): string =>
+  `${times(median)} (${figure(lowest)} to ${figure(highest)})`;
 
 /** A table of rates. Its rows take the summaries of `alternate`, and the ratio to the CRD that is aimed for. */
 export function comparisons(title: string) {
@@ -30,8 +35,7 @@ export function comparisons(title: string) {
     { server, crd, floor }: { server: Summary; crd: Summary; floor?: Summary },
     target?: number,
   ) => {
-    const ratio = server.rate / crd.rate;
-    ratios.set(label, ratio);
+    const ratio = ratioOf(server.rates, crd.rates);
     const cpu = `${figure(server.cpu)} (${figure(server.serverCpu)}) / ${figure(crd.cpu)}`;
     const p99 = `${figure(server.p99)} / ${figure(crd.p99)}`;
     row(
@@ -39,8 +43,8 @@ export function comparisons(title: string) {
       rateOf(server),
       rateOf(crd),
       rateOf(floor),
-      times(ratio),
-      target ? verdict(ratio >= target, times(target)) : '',
+      ratioCell(ratio),
+      target ? verdict(ratio.median >= target, times(target)) : '',
       p99,
       cpu,
     );

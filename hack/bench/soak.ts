@@ -6,23 +6,24 @@ import { forEachUpTo, measure } from './measure.js';
 import { pizzasOf } from './pizzas.js';
 import { residentMb } from './processes.js';
 import { figure, table } from './report.js';
+import type { Testbed } from './testbed.js';
 
 const MINUTES = 10;
 const [PIZZAS, WORKERS, WATCHERS] = [5000, 16, 10];
 
-const diskMb = (dir) =>
+const diskMb = (dir: string) =>
   readdirSync(dir).reduce((sum, file) => sum + (statSync(join(dir, file), { throwIfNoEntry: false })?.size ?? 0), 0) /
   1e6;
 
 /** Every verb, over a fixed number of pizzas, with lists in both versions and watches that come and go. */
-export async function soak(testbed) {
+export async function soak(testbed: Testbed): Promise<void> {
   const dir = join(testbed.dir, 'soak');
   const target = await serveAlone(testbed, dir);
   const [menu, busy] = [pizzasOf(target, await testbed.namespace()), pizzasOf(target, await testbed.namespace())];
   await forEachUpTo(PIZZAS, (index) => menu.update(`p-${index}`));
 
   let turn = 0;
-  async function step(worker) {
+  async function step(worker: number) {
     const own = `p-${(turn++ * WORKERS + worker) % (PIZZAS - (PIZZAS % WORKERS))}`;
     if (turn % 500 === 0)
       await list(target, menu.path.replace('v1beta1', turn % 1000 ? 'v1beta1' : 'v1alpha1'), PIZZAS);
