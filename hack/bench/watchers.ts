@@ -23,11 +23,13 @@ export async function whileWatching<Result>(
   const revision = await pizzasOf(target, 'default').apply('revision');
   const clients = await Promise.all(Array.from({ length: CONNECTIONS }, () => testbed.connect()));
   const watchers: Watcher[] = [];
+  let firstReply: string | undefined;
   for (let each = 0; each < WATCHERS_PER_CONNECTION; each++) {
     for (const client of clients) {
       const watcher = { events: counterOf('{"type":"ADDED"'), isOpen: true, lastMs: 0 };
       const path = `${pathOf(watchers.length)}watch=true&resourceVersion=${revision}`;
       const onData = (chunk: Buffer) => {
+        firstReply ??= chunk.toString('latin1', 0, 400);
         watcher.events.add(chunk);
         watcher.lastMs = performance.now();
       };
@@ -39,7 +41,7 @@ export async function whileWatching<Result>(
   }
   await sleep(500);
   try {
-    if (!watchers.every(({ isOpen }) => isOpen)) throw new Error(`${target.name} refused a watch`);
+    if (!watchers.every(({ isOpen }) => isOpen)) throw new Error(`${target.name} refused a watch: ${firstReply}`);
     return await work(watchers);
   } finally {
     // Cancelling them all at once would trip the limit on resets of Node 20.
