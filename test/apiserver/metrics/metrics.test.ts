@@ -18,7 +18,7 @@ describe('metrics', () => {
       storedKinds: [deprecated],
       objectCount: () => 7,
       storageUsage: () => ({ usedBytes: 10, quotaBytes: 20 }),
-      inFlight: () => ({ readOnly: 2, mutating: 3 }),
+      seats: { reads: { taken: 2, queued: 0 }, writes: { taken: 3, queued: 0 } },
     };
     metrics = new Metrics({ kinds: [deprecated], subresources: [], versionInfo: versionInfo(libraryApi), ...state });
     server = await start({ metrics });
