@@ -76,9 +76,7 @@ describe('under a real kubelet', function () {
         expect((state.terminated ?? lastState.terminated).exitCode).to.equal(1);
       }, SLOWLY);
       const { output } = await cluster.tryRun([process.execPath, inCheckout('dist/main.js'), 'doctor']);
-      expect(output, output).to.match(
-        /FAULT +pods: the server has no node\n.*no control-plane node.*statefulset-level/,
-      );
+      expect(output, output).to.match(/FAULT +\w+: the server has no node\n.*no control-plane node.*statefulset-level/);
       expect(await pods('server')).to.deep.equal([]);
       expect(await registered()).to.equal('');
       expect(await kubectl('get', 'node', '-o=name', '-l', `${NAME}/store`)).to.equal('');

@@ -57,7 +57,19 @@
 {{- end -}}
 
 {{- $isConnected := lookup "v1" "Namespace" "" "kube-system" -}}
-{{- if and $isConnected (eq .Values.workload "DaemonSet") (not (include "pizza.picksNodes" .)) -}}
+{{- $storeNode := dict -}}
+{{- if include "pizza.isPlaced" . -}}
+  {{- with dig "data" "node" "" (lookup "v1" "ConfigMap" $namespace "store") -}}
+    {{- $storeNode = lookup "v1" "Node" "" . -}}
+  {{- end -}}
+{{- end -}}
+{{- if $storeNode -}}
+  {{- range $key, $value := .Values.nodeSelector -}}
+    {{- if ne (dig "metadata" "labels" $key "(none)" $storeNode) (toString $value) -}}
+      {{- fail (printf "the store is on the disk of the node %s, which lacks the label %s=%v of nodeSelector. Label that node, or change nodeSelector" $storeNode.metadata.name $key $value) -}}
+    {{- end -}}
+  {{- end -}}
+{{- else if and $isConnected (eq .Values.workload "DaemonSet") (not (include "pizza.picksNodes" .)) -}}
   {{- $fit := list -}}
   {{- range (lookup "v1" "Node" "" "").items -}}
     {{- $labels := .metadata.labels | default dict -}}

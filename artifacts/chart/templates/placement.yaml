@@ -10,6 +10,9 @@ args:
   - --node-name=$(NODE_NAME)
   {{- if not (include "pizza.picksNodes" $root) }}
   - --on-control-plane
+  {{- range $root.Values.tolerations }}
+  - {{ print "--tolerate=" (.key | default "*") | quote }}
+  {{- end }}
   {{- end }}
   {{- range rest . }}
   - {{ . }}

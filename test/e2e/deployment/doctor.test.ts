@@ -217,8 +217,8 @@ describe('doctor', () => {
 
     it('passes no check that its caller may not make', async () => {
       const { output, failure } = await doctor([], (await plane.users.withCertificate('visitor')).kubeconfig);
-      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(10);
-      expect(failure).to.equal('0 faults found, and 10 checks not made');
+      expect(output.match(/^UNKNOWN [\w-]+: not checked: the cluster answered 403/gm)).to.have.length(11);
+      expect(failure).to.equal('0 faults found, and 11 checks not made');
     });
 
     it('says when the workload is not in the namespace that it was given', async () => {
@@ -261,6 +261,19 @@ describe('doctor', () => {
       undo.push(createReadyPod);
       await remove(PODS);
       expect(await cureFor('pods: daemonset/patient has no pods')).to.contain('enforce=privileged');
+    });
+
+    it('gives the reason that the placement found no node, before any other fault', async () => {
+      undo.push(() => remove(PODS).then(createReadyPod));
+      await remove(PODS);
+      const metadata = { name: 'placement', labels: { 'app.kubernetes.io/component': 'placement' } };
+      const spec = { initContainers: [{ name: 'place', image: 'a' }], containers: [{ name: 'follow', image: 'a' }] };
+      await plane.client.requestOk(PODS, { body: { metadata, spec: { ...spec, serviceAccountName: 'server' } } });
+      const state = { terminated: { exitCode: 1, message: 'error: label a node\n' } };
+      await patch(`${PODS}/placement/status`, { status: { initContainerStatuses: [{ name: 'place', state }] } });
+      expect((await doctor()).output).to.match(
+        /^ok .*\nFAULT +placement: the server has no node\n +cure: label a node\n/,
+      );
     });
 
     it('names several pods on level, and passes them on PostgreSQL', async () => {

@@ -303,6 +303,27 @@ describe('the manifests', function () {
       expect(await helm('list', '--short')).to.equal('');
     });
 
+    it("are refused by Helm with a nodeSelector that leaves out the store's node, and taken on a worker that has the store", async () => {
+      await kubectl(['create', 'namespace', 'kept']);
+      await kubectl(['-n', 'kept', 'create', 'configmap', 'store', `--from-literal=node=${NODE}`]);
+      const tryWith = (values) =>
+        helm(
+          'template',
+          NAME,
+          CHART,
+          '--dry-run=server',
+          '--take-ownership',
+          '--set',
+          `namespace.name=kept${values}`,
+        ).catch(String);
+      expect(await tryWith(',nodeSelector.pool=b')).to.include(
+        `on the disk of the node ${NODE}, which lacks the label pool=b`,
+      );
+      const setRole = (role) => kubectl(['label', 'node', NODE, `node-role.kubernetes.io/control-plane${role}`]);
+      await setRole('-');
+      expect(await tryWith('').finally(() => setRole('='))).to.include('kind: DaemonSet');
+    });
+
     it('go into a namespace that is there already, and let its claim grow', async () => {
       const values = ['--set', 'namespace.name=restricted'];
       expect(await helm('install', 'own', CHART, ...values).catch(String)).to.include('admits only restricted pods');
@@ -403,12 +424,13 @@ describe('the manifests', function () {
       it('label one node, and a worker only if told, follow the store, and can change nothing else of a node', async () => {
         const { kubeconfig } = await plane.users.serviceAccount(NAME, 'placement');
         const label = `${NAME}/store`;
-        async function placed() {
+        async function placed(tolerate = []) {
           const flags = {
             storeRecord: { namespace: NAME, name: 'store' },
             label,
             nodeName: 'worker',
             onControlPlane: true,
+            tolerate,
           };
           const client = await connectToCluster(kubeconfig);
           await place(client, flags, { stdout: new PassThrough() }).finally(() => client.close());
@@ -425,7 +447,9 @@ describe('the manifests', function () {
         }
         await kubectl(['taint', 'node', 'b-up', 'node.kubernetes.io/not-ready-']);
 
-        expect(await placed()).to.equal('b-up');
+        await kubectl(['taint', 'node', 'b-up', 'etcd:NoExecute']);
+        expect(await placed().catch(String)).to.include('a-down is not ready, b-up has the taint etcd');
+        expect(await placed(['etcd'])).to.equal('b-up');
         await record('a-down');
         expect(await placed()).to.equal('a-down');
         await kubectl(['delete', 'node', 'a-down', 'b-up']);

@@ -13,7 +13,7 @@ import { checkGroups, movedIn } from './checks/groups.js';
 import { checkMoves } from './checks/moves.js';
 import { checkNamespaces } from './checks/namespaces.js';
 import { checkPermissions } from './checks/permissions.js';
-import { checkPods } from './checks/pods.js';
+import { checkPlacement, checkPods } from './checks/pods.js';
 import { checkPolicies } from './checks/policies.js';
 import { checkStoreIdentity } from './checks/store-identity.js';
 import { findCrdInstallations, withMountedCrds } from './find-installations.js';
@@ -34,6 +34,7 @@ const BEFORE_INSTALL: Checks = { fit: checkFit };
 /** Causes come before their effects, so the first fault is the one to cure first. */
 const AFTER_INSTALL: Checks = {
   rbac: checkPermissions,
+  placement: checkPlacement,
   store: checkStoreIdentity,
   pods: checkPods,
   groups: (installation) => (installation.servesCrds ? checkGroups(installation) : Promise.resolve([])),

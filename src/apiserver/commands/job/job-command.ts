@@ -68,6 +68,7 @@ export function jobCommand(api: ApiDefinition, terminal: Terminal = process): Co
     required('--node-name <name>'),
   ])
     .option('--on-control-plane', 'put a new store on a control-plane node, or fail')
+    .option('--tolerate <keys...>', "taints that the server's pod tolerates, besides the control plane's")
     .option('--follow', 'go on, and label another node if that one goes')
     .action(async (flags: PlaceFlags & { follow?: boolean; kubeconfig?: string }) => {
       const { keepPlaced, place } = await import('./place.js');

@@ -26,6 +26,8 @@ export interface PlaceFlags {
   readonly nodeName: string;
   /** Set unless the user has picked nodes. A worker is replaced at each upgrade of a managed cluster, with its disk. */
   readonly onControlPlane?: boolean;
+  /** The keys of further taints that the server's pod tolerates. `*` stands for all. */
+  readonly tolerate?: readonly string[];
 }
 
 /** Gives the label to exactly one node, so that a DaemonSet has one pod. It is the node with the store, if that is left. */
@@ -37,14 +39,16 @@ export async function place(client: ClusterClient, flags: PlaceFlags, { stdout }
   async function forNewStore(): Promise<string> {
     if (!flags.onControlPlane) return flags.nodeName;
     const nodes = await nodesWhere({ labelSelector: CONTROL_PLANE_LABEL });
-    const names = nodes.filter(takesServer).map(nameOf);
+    const obstacleOn = (node: unknown) => obstacle(node, [...CONTROL_PLANE_TAINTS, ...(flags.tolerate ?? [])]);
+    const names = nodes.filter((node) => !obstacleOn(node)).map(nameOf);
     const name = names.includes(flags.nodeName) ? flags.nodeName : names[0];
     if (name !== undefined) return name;
-    throw new Error(
-      `${nodes.length > 0 ? 'no control-plane node is ready for pods' : 'the cluster has no control-plane node'}, and a ` +
-        "store on a worker's disk is lost when the worker is replaced. Uninstall, and use the variant statefulset-level " +
-        `or PostgreSQL. To use a node's disk all the same: kubectl label node NAME ${label}=true`,
-    );
+    const why =
+      nodes.length > 0
+        ? `no control-plane node takes the server: ${nodes.map((node) => `${nameOf(node)} ${obstacleOn(node)}`).join(', ')}. This is tried again until one does`
+        : "the cluster has no control-plane node, and a store on a worker's disk is lost when the worker is replaced. " +
+          'Uninstall, and use the variant statefulset-level or PostgreSQL';
+    throw new Error(`${why}. To use another node's disk: kubectl label node NAME ${label}=true`);
   }
 
   const labelled = (await nodesWhere({ labelSelector: `${label}=true` })).map(nameOf);
@@ -72,10 +76,13 @@ export async function keepPlaced(client: ClusterClient, flags: PlaceFlags, termi
   }
 }
 
-const takesServer = (node: unknown): boolean =>
-  holds(node, 'Ready') &&
-  !booleanAt(node, 'spec', 'unschedulable') &&
-  listAt(node, 'spec', 'taints').every(
-    (taint) =>
-      CONTROL_PLANE_TAINTS.includes(stringAt(taint, 'key')) || stringAt(taint, 'effect') === 'PreferNoSchedule',
-  );
+/** Why the server's pod cannot run on a node, if it cannot. */
+function obstacle(node: unknown, tolerated: readonly string[]): string | undefined {
+  if (!holds(node, 'Ready')) return 'is not ready';
+  if (booleanAt(node, 'spec', 'unschedulable')) return 'is cordoned';
+  const key = listAt(node, 'spec', 'taints')
+    .filter((taint) => stringAt(taint, 'effect') !== 'PreferNoSchedule')
+    .map((taint) => stringAt(taint, 'key'))
+    .find((each) => !tolerated.includes(each) && !tolerated.includes('*'));
+  return key && `has the taint ${key}, which the chart's tolerations lack`;
+}

@@ -19,7 +19,7 @@ export async function checkPods(installation: Installation): Promise<Finding[]> 
     const cure = `unless a "maintain" command is still at work, run it again, or run: ${installation.api.name} maintain resume -n ${namespace}`;
     return [fault(`${workload.reference} is stopped for maintenance`, cure)];
   }
-  if (pods.length === 0) return [(await whyUnplaced(installation)) ?? noPods(workload)];
+  if (pods.length === 0) return [noPods(workload)];
 
   const faults = pods.filter((pod) => !holds(pod, 'Ready')).map((pod) => whyUnready(pod, namespace));
   if (workload.isOnLevel && pods.length > 1) {
@@ -30,16 +30,15 @@ export async function checkPods(installation: Installation): Promise<Finding[]> 
 }
 
 /** A DaemonSet on level has no pod until the placement's has labelled a node. */
-async function whyUnplaced(installation: Installation): Promise<Finding | undefined> {
+export async function checkPlacement(installation: Installation): Promise<Finding[]> {
+  if ((await installation.pods()).length > 0) return [];
   const query = { labelSelector: 'app.kubernetes.io/component=placement' };
   const pods = listAt(await installation.get(corePath(installation.namespace, 'pods'), query), 'items');
-  if (pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))) return undefined;
+  if (pods.length === 0 || pods.some((pod) => holds(pod, 'Ready'))) return [];
   const [status] = listAt(pods[0], 'status', 'initContainerStatuses');
   const messageIn = (state: string) => stringAt(status, state, 'terminated', 'message').trim();
-  const message = messageIn('state') || messageIn('lastState');
-  return message
-    ? fault('the server has no node', message.replace(/^error: /, ''))
-    : whyUnready(pods[0], installation.namespace);
+  const message = (messageIn('state') || messageIn('lastState')).replace(/^error: /, '');
+  return [message ? fault('the server has no node', message) : whyUnready(pods[0], installation.namespace)];
 }
 
 const noPods = ({ reference, namespace }: Workload): Finding =>
