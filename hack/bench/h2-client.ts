@@ -48,6 +48,13 @@ export interface Request {
   readonly body?: string | Buffer;
 }
 
+interface Listener {
+  onHead?: () => void;
+  onData(chunk: Buffer): void;
+  resolve(): void;
+  reject(error: Error): void;
+}
+
 interface Server {
   readonly port: number;
   readonly ca: string;
@@ -56,7 +63,7 @@ interface Server {
 
 export class H2Client {
   #socket;
-  #streams = new Map<number, { onData(chunk: Buffer): void; resolve(): void; reject(error: Error): void }>();
+  #streams = new Map<number, Listener>();
   #nextStream = 1;
   /** As Go's client does, it sends the token once and then refers to it. */
   #authorization = '';
@@ -92,7 +99,11 @@ export class H2Client {
   }
 
   /** Resolves when the reply has ended. A chunk lasts only for the call. */
-  stream({ method = 'GET', path, headers = {}, body = '' }: Request, onData: (chunk: Buffer) => void): Promise<void> {
+  stream(
+    { method = 'GET', path, headers = {}, body = '' }: Request,
+    onData: (chunk: Buffer) => void,
+    onHead?: () => void,
+  ): Promise<void> {
     if (this.#socket.destroyed) return Promise.reject(new Error('the connection is closed'));
     const id = this.#nextStream;
     this.#nextStream += 2;
@@ -116,7 +127,7 @@ export class H2Client {
       this.#uploads.set(id, { rest, credit: 0 });
       this.#upload();
     }
-    return new Promise((resolve, reject) => this.#streams.set(id, { onData, resolve, reject }));
+    return new Promise((resolve, reject) => this.#streams.set(id, { onHead, onData, resolve, reject }));
   }
 
   async text(request: Request) {
@@ -180,6 +191,7 @@ export class H2Client {
 
   #onFrame(type: number, flags: number, id: number, payload: Buffer) {
     const stream = this.#streams.get(id);
+    if (type === HEADERS) stream?.onHead?.();
     if (type === DATA) {
       stream?.onData(payload);
       if ((this.#unacknowledged += payload.length) > WINDOW_BYTES / 2) {

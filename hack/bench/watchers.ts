@@ -4,6 +4,8 @@ import { pizzasOf } from './pizzas.js';
 import type { Target, Testbed } from './testbed.js';
 
 const [CONNECTIONS, WATCHERS_PER_CONNECTION] = [10, 100];
+/** Each may need an access review, and a slow machine would fall ever further behind. */
+const MAX_OPENING = 100;
 const CATCH_UP_LIMIT_MS = 60_000;
 
 export interface Watcher {
@@ -23,6 +25,7 @@ export async function whileWatching<Result>(
   const revision = await pizzasOf(target, 'default').apply('revision');
   const clients = await Promise.all(Array.from({ length: CONNECTIONS }, () => testbed.connect()));
   const watchers: Watcher[] = [];
+  const answered: Promise<void>[] = [];
   let firstReply: string | undefined;
   for (let each = 0; each < WATCHERS_PER_CONNECTION; each++) {
     for (const client of clients) {
@@ -34,11 +37,21 @@ export async function whileWatching<Result>(
         watcher.lastMs = performance.now();
       };
       const ended = () => (watcher.isOpen = false);
-      client.stream({ path }, onData).then(ended, ended);
+      answered.push(
+        new Promise(
+          (resolve) =>
+            void client
+              .stream({ path }, onData, resolve)
+              .then(ended, ended)
+              .then(() => resolve()),
+        ),
+      );
+      await answered.at(-MAX_OPENING);
       // kube-apiserver would turn a sudden thousand away.
       if (watchers.push(watcher) % 25 === 0) await sleep(40);
     }
   }
+  await Promise.all(answered);
   await sleep(500);
   try {
     if (!watchers.every(({ isOpen }) => isOpen)) throw new Error(`${target.name} refused a watch: ${firstReply}`);
