@@ -66,9 +66,11 @@ export function webhookHandler(webhooks: ReadonlyMap<string, Webhook>, deps: Dep
   const limitStrangers: Filter = (exchange) => {
     if (exchange.user !== STRANGER || isHealthPath(exchange.info.path)) return;
     const release = seats.tryAcquire(1);
-    if (release) return exchange.onClose(release);
-    onTerminated(exchange.info, 429);
-    throw tooManyRequests('Too many requests, please try again later.');
+    if (release === undefined) {
+      onTerminated(exchange.info, 429);
+      throw tooManyRequests('Too many requests, please try again later.');
+    }
+    exchange.onClose(release);
   };
   return routeRequests({
     filters: [

@@ -15,21 +15,23 @@ const [MAX_LIST_DEPTH, MAX_FIELDS] = [5, 32];
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_RECORD, CLOSE_RECORD] = Buffer.from('"\\,[]{}');
 
+const parse = (text: string): unknown => JSON.parse(text);
+
 /** As `JSON.parse`, but that a long text nested too deep throws Malformed. */
 export function* parsingInPieces(text: string, { min = MIN_PIECED_LENGTH, piece = PIECE_LENGTH } = {}): Steps<unknown> {
-  if (text.length < min) return JSON.parse(text);
+  if (text.length < min) return parse(text);
   // Each run of items is parsed by itself, and leaves a mark in the text that remains.
   const runs = new Map<unknown, readonly unknown[]>();
   let [remainder, copiedTo] = ['', 0];
   for (const [start, end] of runsOfItems(text, piece)) {
-    const items: unknown = JSON.parse(`[${text.slice(start, end)}]`);
+    const items = parse(`[${text.slice(start, end)}]`);
     if (!isList(items) || items.length === 0) throw new SyntaxError(`a list lacks an item at position ${end}`);
     const mark = randomUUID();
     runs.set(mark, items);
     [remainder, copiedTo] = [`${remainder}${text.slice(copiedTo, start)}"${mark}"`, end];
     yield;
   }
-  const outline: unknown = JSON.parse(remainder + text.slice(copiedTo));
+  const outline = parse(remainder + text.slice(copiedTo));
   yield;
   return runs.size > 0 ? filledIn(outline, runs) : outline;
 }
