@@ -39,6 +39,7 @@ const YAML_WORDS = [
 ];
 
 export const yaml = {
+  weight: 3,
   generate(dice) {
     const text = dice.chance(0.2) ? mutateJson(dice, SHELF, { words: YAML_WORDS }) : dice.pick(YAMLS);
     const mutated = mutateText(dice, text, YAML_WORDS);

@@ -61,7 +61,7 @@ const WORDS = [
 ];
 
 export const celExpressions = {
-  weight: 2,
+  weight: 3,
   generate(dice) {
     const source = randomExpressions(dice.below(2 ** 32)).next();
     return { source: dice.chance(0.8) ? mutateText(dice, source, WORDS) : source, isChecked: dice.chance(0.5) };

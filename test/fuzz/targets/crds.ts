@@ -75,7 +75,7 @@ export async function loadCrd(text) {
 }
 
 export const crdSchemas = {
-  weight: 4,
+  weight: 6,
   generate(dice) {
     const crd = someCrd(dice);
     const objects = dice.times(4, () => maybeMutateJson(dice, objectOf(dice, crd), OBJECT_HINTS));

@@ -35,7 +35,7 @@ const STRETCHES = {
 };
 
 export const longTexts = {
-  weight: 4,
+  weight: 2,
   generate(dice) {
     const name = dice.pick([...Object.keys(STRETCHES), ...Array(4).fill(['formats', 'celLibraries']).flat()]);
     const [target, stretch] = STRETCHES[name];

@@ -81,6 +81,7 @@ export const managedFields = {
 };
 
 export const apply = {
+  weight: 2,
   generate: (dice) => ({
     entries: maybeMutateJson(dice, MANAGED_FIELDS, OBJECT_HINTS),
     configuration: maybeMutateJson(dice, {

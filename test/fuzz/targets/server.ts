@@ -2,6 +2,7 @@
 import assert from 'node:assert';
 import { buffer } from 'node:stream/consumers';
 import { encodeToken } from '../../../src/apiserver/registry/continue-token.js';
+import { workerPools } from '../../../src/examples/workers/workers.js';
 import { writeYaml } from '../../../src/machinery/codec/write-yaml.js';
 import { restaurant } from '../../../src/restaurant/index.js';
 import { libraryApi } from '../../fixtures/library-api.js';
@@ -22,7 +23,11 @@ import {
 import { mutatedMessage } from './bodies.js';
 import { loadCrd, mutateCrd, objectOf, someCrd } from './crds.js';
 
-const APIS = { library: libraryApi, restaurant: { name: 'restaurant', version: '1', ...restaurant } };
+const APIS = {
+  library: libraryApi,
+  workers: { name: 'workers', version: '1', resources: workerPools },
+  restaurant: { name: 'restaurant', version: '1', ...restaurant },
+};
 const RESTAURANT = 'restaurant.programming-kubernetes.info';
 const REQUESTS_PER_INPUT = 16;
 
@@ -54,6 +59,14 @@ const SUBJECTS = [
       versions,
       setUp: [post(collectionOf(`${RESTAURANT}/v1alpha1`, 'toppings', false), ham)],
     };
+  },
+  function pools() {
+    const content = { kind: 'WorkerPool', metadata: METADATA, spec: { workers: 2, memory: '1Gi' } };
+    const versions = ['workers.example.com/v1', 'fleet.example.org/v1'].map((apiVersion) => ({
+      path: collectionOf(apiVersion, 'workerpools'),
+      make: () => ({ apiVersion, ...content, status: { running: 1, selector: 'app=web' } }),
+    }));
+    return { api: 'workers', versions };
   },
   function customResources(dice) {
     const crd = someCrd(dice);
@@ -94,7 +107,7 @@ const mutateShort = (dice, text) => mutateText(dice, text).slice(0, 1000).toWell
 
 function someRequest(dice, { path, make, message }) {
   const json = (valid) => mutateJson(dice, valid, OBJECT_HINTS);
-  const part = dice.pick(['', '', '', '', '/status', '/scale']);
+  const part = dice.chance(0.7) ? '' : dice.pick(['/status', '/status', '/scale']);
   const item = `${path}/${dice.chance(0.05) ? encodeURIComponent(mutateShort(dice, 'a')) : 'a'}${part}`;
   const object = part === '/scale' ? SCALE : make();
   const another = { ...make(), metadata: { ...METADATA, name: `b${dice.below(100)}` } };
@@ -108,7 +121,7 @@ function someRequest(dice, { path, make, message }) {
   const request = dice.pick([
     () => ({ ...post(path), body: json(another) }),
     () => ({ ...post(path), type: 'application/yaml', body: mutateText(dice, writeYaml(another)) }),
-    () => ({ ...post(path), type: PROTOBUF, body: message ? mutatedMessage(dice, message, another) : 'k8s\0' }),
+    ...(message ? [() => ({ ...post(path), type: PROTOBUF, body: mutatedMessage(dice, message, another) })] : []),
     () => ({
       ...post(item),
       method: 'PUT',
@@ -162,7 +175,7 @@ async function send(server, { method, path, type, accept, body }) {
 }
 
 export const server = {
-  weight: 6,
+  weight: 14,
   generate(dice) {
     const { api, crd, versions, setUp = [] } = dice.pick(SUBJECTS)(dice);
     const mutated = dice.times(REQUESTS_PER_INPUT, () => someRequest(dice, dice.pick(versions)));

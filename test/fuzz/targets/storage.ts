@@ -17,7 +17,6 @@ import { parseStored } from '../../../src/machinery/codec/json-text.js';
 import { hasReason } from '../../../src/machinery/errors/status.js';
 import { libraryApi } from '../../fixtures/library-api.js';
 import { mutateBytes, mutateJson } from '../mutate.js';
-import { assertPlainJson } from '../oracle.js';
 import { fixture, OBJECT_HINTS, STORED_SHELF } from '../samples.js';
 
 const [key, revision] = ['library.example.com/shelves/east/a', 7];
@@ -70,7 +69,8 @@ export const records = {
     const entry = codec.decode({ key, revision, bytes });
     if (entry.damage) return false;
     const object = entry.object ?? (await codec.withBody(entry, body));
-    assertPlainJson([entry.labels, parseStored(object.bytes).metadata.labels]);
+    // What was stored is not checked against its types again, so the labels may be any JSON.
+    assert.equal(JSON.stringify(entry.labels), JSON.stringify(parseStored(object.bytes).metadata.labels));
   },
   isRefusal: (error) => hasReason(error, 'StorageReadError'),
 };
