@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { Dice } from '../e2e/crd/random/dice.js';
-import { json, protobuf, yaml } from './targets/bodies.js';
+import { json, jsonPieces, protobuf, yaml } from './targets/bodies.js';
 import * as cel from './targets/cel.js';
 import { crdSchemas } from './targets/crds.js';
 import { longTexts } from './targets/long-texts.js';
@@ -17,6 +17,7 @@ import * as texts from './targets/texts.js';
 export const TARGETS = {
   ...texts,
   json,
+  jsonPieces,
   yaml,
   protobuf,
   ...patches,

@@ -1,4 +1,6 @@
+import assert from 'node:assert';
 import { parseJsonBody, parseYamlBody } from '../../../src/apiserver/endpoints/request/body.js';
+import { parsingInPieces, piecesOfJson } from '../../../src/machinery/codec/json-pieces.js';
 import { toJsonBytes } from '../../../src/machinery/codec/json-text.js';
 import { writeYaml } from '../../../src/machinery/codec/write-yaml.js';
 import { cloneJson } from '../../../src/machinery/json.js';
@@ -23,6 +25,25 @@ export const json = {
     const again = mustAccept('the JSON as written back', () => atOnce(parseJsonBody(toJsonBytes(value))));
     assertSameJson(again.value, value, 'the JSON reads back as another value');
     assertPlainJson(shelfCodec.decode(value).object);
+  },
+};
+
+/** A server takes only megabytes in pieces. Small pieces reach the same code. */
+export const jsonPieces = {
+  generate: (dice) => ({ text: json.generate(dice).toString(), piece: dice.pick([0, 1, 10, 100]) }),
+  run({ text, piece }) {
+    const unlessInvalid = (parse) => {
+      try {
+        return parse();
+      } catch (error) {
+        if (!(error instanceof SyntaxError)) throw error;
+      }
+    };
+    const value = unlessInvalid(() => atOnce(parsingInPieces(text, { min: 0, piece })));
+    const whole = JSON.stringify(unlessInvalid(() => JSON.parse(text)));
+    assert(JSON.stringify(value) === whole, 'JSON.parse reads it differently');
+    if (value === undefined) return false;
+    assert([...piecesOfJson(value, JSON.stringify)].join('') === whole, 'JSON.stringify writes it differently');
   },
 };
 
