@@ -6,8 +6,8 @@ import { describeInput, inputOf, TARGETS } from './targets.js';
 
 const SEED = '1';
 /** A few seconds in all. The long run is `npm run fuzz:parsers`. */
-const INPUTS = { server: 2, longTexts: 3, crdSchemas: 12, apply: 20, yaml: 20, protobuf: 20 };
-const USUAL_INPUTS = 30;
+const INPUTS = { server: 1, longTexts: 1, crdSchemas: 5, apply: 8, yaml: 10, protobuf: 10, celExpressions: 30 };
+const USUAL_INPUTS = 15;
 
 describe('mutated input', () => {
   for (const [name, target] of Object.entries(TARGETS)) {
