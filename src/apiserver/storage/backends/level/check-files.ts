@@ -1,26 +1,20 @@
 // LevelDB takes a directory with no CURRENT for a new one and deletes its tables, and it passes over a lost log in
 // silence. So the files are checked before it sees them.
-import { closeSync, openSync, readdirSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRecord } from '../../../../machinery/json.js';
 import { numbered, parseManifest, type Manifest, type Table } from './manifest.js';
 import { FOOTER_BYTES, lastSequenceIn, MAGIC } from './table.js';
+import { logsAmong, markedAmong, sizeOf, syncedBytesOf } from './used-logs.js';
 import { findDamageInLogs } from './write-ahead-log.js';
 
-const LOG = /^\d+\.log$/;
-/** An empty log is normal after a start. `N.log.used` says that `N.log` was not empty. */
-const USED = '.used';
-const USED_LOG = /^\d+\.log\.used$/;
 /** What LevelDB makes only after CURRENT. */
 const AFTER_CURRENT = /^(\d+\.(ldb|sst|log|log\.used)|MANIFEST-(?!000001$)\d+)$/;
+const MANIFEST = /^MANIFEST-\d+$/;
 const FIRST_MANIFEST = 'MANIFEST-000001';
 /** Says that every object has a witness, which cannot be asked of the database before it is open. */
 export const WITNESSED = 'witnessed';
-
-const byNumber = (a: string, b: string): number => parseInt(a, 10) - parseInt(b, 10);
-const sizeOf = (directory: string, name: string): number | undefined =>
-  statSync(join(directory, name), { throwIfNoEntry: false })?.size;
 
 /** Throws if a file that holds data is missing or cut short, or a write-ahead log is damaged. It writes nothing. */
 export async function checkFiles(directory: string): Promise<void> {
@@ -34,38 +28,61 @@ export const refusalFor = (fault: string): Error =>
   new Error(`its file ${fault}; put it back, or restore a backup into a new directory`);
 
 async function findFault(directory: string): Promise<string | undefined> {
-  function faultOf(name: string, leastBytes: number): string | undefined {
-    const bytes = sizeOf(directory, name);
-    if (bytes === undefined) return `${name} is missing`;
-    if (bytes >= leastBytes) return undefined;
-    return `${name} is ${bytes === 0 ? 'empty' : 'cut short'}`;
-  }
-
   const names = await readdir(directory);
   if (!names.includes('CURRENT')) {
     return names.some((name) => AFTER_CURRENT.test(name)) ? 'CURRENT is missing' : undefined;
   }
   const manifest = await manifestIn(directory);
-  if (manifest === undefined) return faultOf('CURRENT', 1) ?? 'CURRENT names no manifest';
-  if (!sizeOf(directory, manifest)) return faultOf(manifest, 1);
+  if (manifest === undefined) return faultOfSize(directory, 'CURRENT', 1) ?? 'CURRENT names no manifest';
+  if (!names.includes(manifest) && names.some((name) => MANIFEST.test(name))) {
+    return `${manifest} is missing, or CURRENT is damaged`;
+  }
+  if (!sizeOf(directory, manifest)) return faultOfSize(directory, manifest, 1);
   const parsed = parseManifest(await readFile(join(directory, manifest)));
-  const { logNumber, tables } = parsed;
+  const { logNumber, end } = parsed;
+  if (end.kind === 'damaged') return `${manifest} is damaged at offset ${end.offset}`;
   if (logNumber === undefined || (logNumber === 0 && manifest !== FIRST_MANIFEST)) return `${manifest} is cut short`;
 
-  const usedLogs = names.filter((name) => USED_LOG.test(name) && parseInt(name, 10) >= logNumber);
+  const fault = await faultOfData(directory, names, { ...parsed, logNumber });
+  // A manifest that has lost its last edits lists files that were deleted since.
+  return fault?.endsWith('is missing') && end.kind === 'torn' ? `${fault}, or ${manifest} is cut short` : fault;
+}
+
+async function faultOfData(
+  directory: string,
+  names: readonly string[],
+  manifest: Manifest & { readonly logNumber: number },
+): Promise<string | undefined> {
+  const { logNumber, tables } = manifest;
+  const isNeeded = (log: string): boolean => parseInt(log, 10) >= logNumber;
+  const marked = markedAmong(names);
+  const syncedBytes = new Map(marked.filter(isNeeded).map((log) => [log, syncedBytesOf(directory, log)]));
   const fault = [
-    ...[...tables.values()].map((table) => faultOf(table.name, table.bytes) ?? faultOfFooter(directory, table)),
-    logNumber === 0 ? undefined : faultOf(numbered(logNumber, 'log'), 0),
-    ...usedLogs.map((name) => faultOf(name.slice(0, -USED.length), 1)),
+    ...[...tables.values()].map(
+      (table) => faultOfSize(directory, table.name, table.bytes) ?? faultOfFooter(directory, table),
+    ),
+    logNumber === 0 ? undefined : faultOfSize(directory, numbered(logNumber, 'log'), 0),
+    ...Array.from(syncedBytes, ([log, bytes]) => faultOfSize(directory, log, bytes ?? 1)),
   ].find((each) => each !== undefined);
-  const logs = names.filter((name) => LOG.test(name) && parseInt(name, 10) >= logNumber).sort(byNumber);
   if (fault !== undefined) return fault;
+
+  const logs = logsAmong(names).filter(isNeeded);
   // Release 0.1.0 marked no logs.
-  const isUnmarked = !names.some((name) => name === WITNESSED || USED_LOG.test(name));
-  if (isUnmarked && logs.every((name) => !sizeOf(directory, name)) && (await showsWriteToLog(directory, parsed))) {
+  const isUnmarked = marked.length === 0 && !names.includes(WITNESSED);
+  if (isUnmarked && logs.every((name) => !sizeOf(directory, name)) && (await showsWriteToLog(directory, manifest))) {
     return `${numbered(logNumber, 'log')} is empty`;
   }
-  return findDamageInLogs(directory, logs);
+  return findDamageInLogs(
+    directory,
+    logs.map((name) => ({ name, syncedBytes: syncedBytes.get(name) ?? 0 })),
+  );
+}
+
+function faultOfSize(directory: string, name: string, leastBytes: number): string | undefined {
+  const bytes = sizeOf(directory, name);
+  if (bytes === undefined) return `${name} is missing`;
+  if (bytes >= leastBytes) return undefined;
+  return `${name} is ${bytes === 0 ? 'empty' : 'cut short'}`;
 }
 
 /** Whether the manifest has counted a write since its log began. A compaction begins a log with no write. */
@@ -98,44 +115,4 @@ const manifestIn = async (directory: string): Promise<string | undefined> =>
 export async function tablesIn(directory: string): Promise<Table[]> {
   const manifest = await manifestIn(directory);
   return manifest === undefined ? [] : [...parseManifest(await readFile(join(directory, manifest))).tables.values()];
-}
-
-/** Marks each write-ahead log that has taken a write. */
-export class UsedLogs {
-  readonly #directory: string;
-  #latest: { readonly name: string; bytes: number } | undefined;
-
-  constructor(directory: string) {
-    this.#directory = directory;
-  }
-
-  /** Call it after each synced write. It costs one `stat` until LevelDB moves on to another log. */
-  noteWrite(): void {
-    try {
-      if (!this.#latestGrew()) this.#markLatest();
-    } catch {
-      // The write is durable all the same, and the next one tries again.
-      this.#latest = undefined;
-    }
-  }
-
-  #latestGrew(): boolean {
-    if (!this.#latest) return false;
-    const before = this.#latest.bytes;
-    this.#latest.bytes = sizeOf(this.#directory, this.#latest.name) ?? 0;
-    return this.#latest.bytes > before;
-  }
-
-  #markLatest(): void {
-    const names = readdirSync(this.#directory);
-    this.#latest = names
-      .filter((name) => LOG.test(name))
-      .sort(byNumber)
-      .map((name) => ({ name, bytes: sizeOf(this.#directory, name) ?? 0 }))
-      .findLast(({ bytes }) => bytes > 0);
-    if (this.#latest) writeFileSync(join(this.#directory, this.#latest.name + USED), '');
-    for (const mark of names.filter((name) => USED_LOG.test(name))) {
-      if (!names.includes(mark.slice(0, -USED.length))) rmSync(join(this.#directory, mark));
-    }
-  }
 }

@@ -3,10 +3,10 @@ import type { Batch } from '../backend.js';
 import { encodeBatch } from '../encoding.js';
 import { isEpoch } from '../revision-jump.js';
 import { withoutBodies, writesOf } from '../writes.js';
-import type { UsedLogs } from './check-files.js';
 import type { Database } from './database.js';
 import { logKey, type Head } from './format.js';
 import { dropBody, put, releaseBody, setCounter, setHead, storeObjects, sumOf, type Operation } from './operations.js';
+import type { UsedLogs } from './used-logs.js';
 import { View } from './view.js';
 
 /** abstract-level copies this into each operation, which V8 does three times as fast from an object with no prototype. */

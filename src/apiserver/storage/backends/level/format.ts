@@ -104,6 +104,11 @@ export const encodeRelease = (key: string, { id, storedLength }: Release): Buffe
 export const decodeRelease = (key: string, value: Buffer): Release | undefined =>
   isSound(key, value, 2) ? { id: numberAt(value, 0), storedLength: numberAt(value, 1) } : undefined;
 
+export const encodeLogMark = (log: string, syncedBytes: number): Buffer => encodeChecked(log, [syncedBytes]);
+
+export const decodeLogMark = (log: string, value: Buffer): number | undefined =>
+  isSound(log, value, 1) ? numberAt(value, 0) : undefined;
+
 const TASKS = ['none', 'fill', 'recount'] as const;
 
 export interface Head {

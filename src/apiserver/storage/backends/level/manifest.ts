@@ -1,6 +1,6 @@
 // LevelDB's manifest lists the files of a database. LevelDB reads it only while opening, which also deletes files.
 // The format is in its db/log_format.h and db/version_edit.cc.
-import { BLOCK_BYTES, FRAGMENT, HEADER_BYTES } from './write-ahead-log.js';
+import { BLOCK_BYTES, endOfSoundRecord, FRAGMENT, HEADER_BYTES } from './write-ahead-log.js';
 
 export interface Manifest {
   /** The oldest write-ahead log that is needed. 0 until a database has been opened for the first time. */
@@ -11,7 +11,11 @@ export interface Manifest {
   logStart: { readonly sequence: number; readonly flushed: Table | undefined };
   /** By their numbers. */
   readonly tables: Map<number, Table>;
+  readonly end: End;
 }
+
+/** A crash can leave the last edit torn. */
+type End = { readonly kind: 'whole' | 'torn' } | { readonly kind: 'damaged'; readonly offset: number };
 
 export interface Table {
   readonly name: string;
@@ -26,30 +30,40 @@ const TAG = { comparator: 1, logNumber: 2, lastSequence: 4, compactPointer: 5, d
 export const numbered = (number: number, suffix: string): string => `${String(number).padStart(6, '0')}.${suffix}`;
 
 export function parseManifest(bytes: Buffer): Manifest {
+  const { records, end } = recordsIn(bytes);
   const manifest: Manifest = {
     logNumber: undefined,
     lastSequence: 0,
     logStart: { sequence: 0, flushed: undefined },
     tables: new Map(),
+    end,
   };
-  for (const edit of recordsIn(bytes)) applyEdit(manifest, edit);
+  for (const edit of records) applyEdit(manifest, edit);
   return manifest;
 }
 
 /** Stops at a torn record, as LevelDB does. */
-function* recordsIn(bytes: Buffer): Iterable<Buffer> {
+function recordsIn(bytes: Buffer): { records: Buffer[]; end: End } {
+  const records: Buffer[] = [];
   let fragments: Buffer[] = [];
   for (let offset = 0; ;) {
     const leftInBlock = BLOCK_BYTES - (offset % BLOCK_BYTES);
     if (leftInBlock < HEADER_BYTES) offset += leftInBlock;
     const start = offset + HEADER_BYTES;
-    if (start > bytes.length) return;
+    if (offset >= bytes.length) return { records, end: { kind: fragments.length === 0 ? 'whole' : 'torn' } };
+    const isTorn =
+      start > bytes.length ||
+      start + bytes.readUInt16LE(offset + 4) > bytes.length ||
+      // A file system may have made the file longer, and not written the bytes.
+      bytes.subarray(offset, start).every((byte) => byte === 0);
+    if (isTorn) return { records, end: { kind: 'torn' } };
+    const end = endOfSoundRecord(bytes, offset);
+    if (end === undefined) return { records, end: { kind: 'damaged', offset } };
     const type = bytes.readUInt8(offset + 6);
-    offset = start + bytes.readUInt16LE(offset + 4);
-    if (offset > bytes.length) return;
+    offset = end;
     if (type === FRAGMENT.whole || type === FRAGMENT.first) fragments = [];
     fragments.push(bytes.subarray(start, offset));
-    if (type === FRAGMENT.whole || type === FRAGMENT.last) yield Buffer.concat(fragments);
+    if (type === FRAGMENT.whole || type === FRAGMENT.last) records.push(Buffer.concat(fragments.splice(0)));
   }
 }
 

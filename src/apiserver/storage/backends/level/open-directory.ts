@@ -8,7 +8,7 @@ import { isDiskFull } from '../../errors.js';
 import { firstPosition } from '../backend.js';
 import { encodeIdentity, FORMAT_VERSION } from '../encoding.js';
 import { newIdentity } from '../maintained-backend.js';
-import { checkFiles, UsedLogs } from './check-files.js';
+import { checkFiles } from './check-files.js';
 import { collect, UNREADABLE, valuesOf, type Database } from './database.js';
 import { Directory, type Contents } from './directory.js';
 import {
@@ -27,6 +27,7 @@ import { markWitnessed, mendTables } from './mend-tables.js';
 import { put, setHead, sumOf } from './operations.js';
 import { recount, undoFill, upgrade } from './rebuild.js';
 import type { Reserve } from './reserve.js';
+import { UsedLogs } from './used-logs.js';
 
 interface DirectoryOptions {
   readonly create: boolean;

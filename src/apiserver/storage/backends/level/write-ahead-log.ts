@@ -13,17 +13,22 @@ export const FRAGMENT = { whole: 1, first: 2, middle: 3, last: 4 };
 const BLOCKS_PER_READ = 32;
 
 /**
- * Names the first bad record that another write follows. Each write is synced before the next, so a crash can tear only
- * the last, though in any of its fragments. `names` are oldest first.
+ * Names the first bad record that is known to have been synced, or that another write follows. Each write is synced before
+ * the next, so a crash can tear only the last, though in any of its fragments. `logs` are oldest first.
  */
-export async function findDamageInLogs(directory: string, names: readonly string[]): Promise<string | undefined> {
+export async function findDamageInLogs(
+  directory: string,
+  logs: readonly { readonly name: string; readonly syncedBytes: number }[],
+): Promise<string | undefined> {
   let damage: string | undefined;
-  for (const name of names) {
+  for (const { name, syncedBytes } of logs) {
     for await (const { block, start } of blocksOf(join(directory, name))) {
       for (let offset = 0; offset + HEADER_BYTES <= block.length;) {
         const end = endOfSoundRecord(block, offset);
         if (end === undefined) damage ??= `${name} is damaged at offset ${start + offset}`;
-        else if (damage !== undefined && startsWrite(block[offset + HEADER_BYTES - 1])) return damage;
+        const isNoTear =
+          end === undefined ? start + offset < syncedBytes : startsWrite(block[offset + HEADER_BYTES - 1]);
+        if (damage !== undefined && isNoTear) return damage;
         // The length may be what is damaged, so the next record could be anywhere.
         offset = end ?? offset + 1;
       }
@@ -34,7 +39,7 @@ export async function findDamageInLogs(directory: string, names: readonly string
 
 const startsWrite = (type: number | undefined): boolean => type === FRAGMENT.whole || type === FRAGMENT.first;
 
-function endOfSoundRecord(block: Buffer, offset: number): number | undefined {
+export function endOfSoundRecord(block: Buffer, offset: number): number | undefined {
   const typeAt = offset + HEADER_BYTES - 1;
   const type = block.readUInt8(typeAt);
   const end = offset + HEADER_BYTES + block.readUInt16LE(offset + 4);

@@ -6,6 +6,7 @@ import { Level } from 'level';
 import { inCheckout } from '../../../../../hack/checkout.js';
 import { checkFiles } from '../../../../../src/apiserver/storage/backends/level/check-files.js';
 import { eventually } from '../../../../../src/testing/control-plane/eventually.js';
+import { checkFiles } from '../../../../../src/apiserver/storage/backends/level/check-files.js';
 import { Child } from '../../../../../src/testing/programs/child.js';
 import {
   directoryOf,
@@ -93,13 +94,35 @@ describe('the files of a level store', () => {
     }
   });
 
-  it('are refused when a table or the manifest is cut short', async () => {
-    for (const pattern of [/\.ldb$/, /^MANIFEST-/]) {
+  it('are refused when a table, the manifest or the write-ahead log is cut short', async () => {
+    for (const pattern of [/\.ldb$/, /^MANIFEST-/, /\.log$/]) {
       const [url, directory] = await copyOf(directoryOf(whole));
       const name = await lastNamed(directory, pattern);
       await truncate(join(directory, name), (await stat(join(directory, name))).size - 5);
       expect((await failureOf(serverOn(url))).message).to.include(`its file ${name} is cut short`);
     }
+  });
+
+  it('are refused by name when any byte of the manifest or of CURRENT has a flipped bit', async () => {
+    const [, directory] = await copyOf(directoryOf(whole));
+    for (const name of ['CURRENT', await lastNamed(directory, /^MANIFEST-/)]) {
+      const bytes = await readFile(join(directory, name));
+      for (const offset of bytes.keys()) {
+        await writeFile(join(directory, name), bytes.with(offset, bytes[offset] ^ 1));
+        expect((await failureOf(checkFiles(directory))).message, `at ${offset}`).to.include(name);
+      }
+      await writeFile(join(directory, name), bytes);
+    }
+  });
+
+  it("are refused with the manifest's name when it has lost the edit that replaced a log", async () => {
+    const [url, directory] = await copyOf(directoryOf(whole));
+    await using(new Level(directory), (db) => db.put('x', '').then(() => db.compactRange('x', 'y')));
+    const name = await lastNamed(directory, /^MANIFEST-/);
+    const bytes = await readFile(join(directory, name));
+    const endOfEdit = (offset) => offset + 7 + bytes.readUInt16LE(offset + 4);
+    await truncate(join(directory, name), endOfEdit(endOfEdit(0)) + 10);
+    expect((await failureOf(serverOn(url))).message).to.include(`is missing, or ${name} is cut short`);
   });
 
   it('are refused when the log that a running server moved on to is emptied', async () => {

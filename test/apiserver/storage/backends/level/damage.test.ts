@@ -43,17 +43,20 @@ describe('a damaged level store', function () {
   this.timeout(240_000);
   const { directory } = useStores();
 
-  /** Every object is in the write-ahead log, or with `inTable` in one table. */
-  async function stocked({ inTable = false } = {}) {
+  /** Every object is in the write-ahead log, or with `inTable` in one table. A crash leaves its last write unmarked. */
+  async function stocked({ inTable = false, isLastMarked = true } = {}) {
     const path = await directory();
+    let markBeforeLast;
     await using(LevelBackend.open(path), async (backend) => {
       for (let start = 0; start < KEYS.length; start += 100) {
+        markBeforeLast = await readFile(await fileIn(path, '.log.used'));
         await write(
           backend,
           KEYS.slice(start, start + 100).map((key) => [key, { payload: noise(key, 300), terms: ['red'] }]),
         );
       }
     });
+    if (!isLastMarked) await writeFile(await fileIn(path, '.log.used'), markBeforeLast);
     if (inTable) await using(LevelBackend.open(path), headOf);
     return path;
   }
@@ -312,11 +315,31 @@ describe('a damaged level store', function () {
         writeFile(log, bytes.fill(0, bytes.length - 70_000, bytes.length - 66_000)),
     })) {
       it(`${what}, opens as a crash leaves it, without that write`, async () => {
-        const path = await stocked();
+        const path = await stocked({ isLastMarked: false });
         const log = await fileIn(path, '.log');
         await tear(log, await readFile(log));
         const { position, objects } = await using(LevelBackend.open(path), stateOf);
         expect([position.revision, objects.length]).to.deep.equal([501, 500]);
+      });
+
+      it(`${what}, is refused if that write was acknowledged`, async () => {
+        const path = await stocked();
+        const log = await fileIn(path, '.log');
+        await tear(log, await readFile(log));
+        expect((await failureOf(LevelBackend.open(path))).message).to.match(
+          /its file 000003.log is (cut short|damaged at)/,
+        );
+      });
+    }
+
+    for (const [what, spoil] of Object.entries({
+      'an empty': (mark) => truncate(mark),
+      'a damaged': (mark) => flip(mark, 6),
+    })) {
+      it(`has ${what} mark, gives every object`, async () => {
+        const path = await stocked();
+        await spoil(await fileIn(path, '.log.used'));
+        expect((await using(LevelBackend.open(path), stateOf)).objects).to.have.length(600);
       });
     }
   });
