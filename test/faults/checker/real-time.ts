@@ -32,7 +32,7 @@ export function checkRealTime(history: History, timeline: Timeline, authors: Aut
   function complete(operation: Operation) {
     const { request, outcome } = operation;
     if (isWrite(request) && outcome.kind === 'ok') return raiseFloor(revisions.get(operation));
-    const reading = placeRead(operation, floors.get(operation), timeline, authors);
+    const reading = placeRead(operation, floors.get(operation), { history, timeline, authors });
     if (typeof reading !== 'string') return raiseFloor(reading);
     violations.push({ name: reading, evidence: { operation, floor: floors.get(operation) } });
   }
@@ -56,11 +56,11 @@ export function checkRealTime(history: History, timeline: Timeline, authors: Aut
 }
 
 /** The lowest revision, from the floor up, at which the answer was true; or what is wrong with it. */
-function placeRead(operation: Operation, floor: number, timeline: Timeline, authors: Authors) {
+function placeRead(operation: Operation, floor: number, { history, timeline, authors }) {
   const { request, outcome, completed } = operation;
   function isReached(revision: number) {
     const last = Math.max(floor, timeline.lastChange(revision)?.revision ?? 0);
-    return mayReach(last, revision) && (last === floor || (authors.get(last)?.invoked ?? 0) < completed);
+    return mayReach(history, last, revision) && (last === floor || (authors.get(last)?.invoked ?? 0) < completed);
   }
 
   if (request.verb === 'list') {
@@ -95,6 +95,7 @@ function claimOf({ request, outcome }: Operation): ((object: Version | undefined
       return (object) => object !== undefined;
     case 'Conflict':
       return (object) => object !== undefined && 'basedOn' in request && object.revision !== request.basedOn;
+    case 'Forbidden':
     case 'Unavailable':
       return undefined;
   }

@@ -12,7 +12,7 @@ import type { Timeline } from './timeline.js';
 /** The write that made each revision. */
 export type Authors = ReadonlyMap<number, Operation>;
 
-const LIKELIEST_FIRST = ['ok', 'unknown', 'unexpected', 'refused'];
+const LIKELIEST_FIRST = ['ok', 'unknown', 'unexpected', 'damaged', 'refused'];
 
 /** A value names its write. A delete has none, so of those that aimed at one version the likeliest is taken. */
 export function findAuthors({ log, operations }: History, timeline: Timeline): Authors {
@@ -50,17 +50,25 @@ export function* checkWrites(history: History, timeline: Timeline, authors: Auth
   for (const change of history.log) {
     const author = authors.get(change.revision);
     const evidence = { change, author };
-    if (!mayReach(previous, change.revision - 1)) yield { name: 'broken log', evidence: { previous, change } };
+    if (!mayReach(history, previous, change.revision - 1)) yield { name: 'broken log', evidence: { previous, change } };
+    previous = change.revision;
+    // Its author is an order's, and the check of transactions ties it to that.
+    if (change.reserved !== undefined) continue;
     if (!author) yield { name: 'write from nowhere', evidence };
     else if (author.outcome.kind === 'refused') yield { name: 'refused write took effect', evidence };
     else if (!followsItsBase(change, author, timeline)) yield { name: 'broken compare-and-swap', evidence };
-    previous = change.revision;
+    else if (!hasItsBody(change, author, timeline)) yield { name: 'wrong body', evidence };
   }
+}
+
+function hasItsBody({ key, revision, value, body }: Change, { request }: Operation, timeline: Timeline): boolean {
+  const keepsBody = request.verb === 'patch' || request.verb === 'delete';
+  return body === (keepsBody ? timeline.objectAt(key, revision - 1).body : value);
 }
 
 function followsItsBase(change: Change, { request }: Operation, timeline: Timeline): boolean {
   const before = timeline.objectAt(change.key, change.revision - 1);
   if (!('basedOn' in request)) return change.type === 'ADDED' && before === undefined;
   if (before?.revision !== request.basedOn) return false;
-  return request.verb === 'update' ? change.type === 'MODIFIED' : change.value === before.value;
+  return request.verb === 'delete' ? change.value === before.value : change.type === 'MODIFIED';
 }

@@ -1,19 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request, Watch } from '../checker/history.js';
+import { KINDS, pickKind } from './kinds.js';
+import { Pace } from './pace.js';
 import { seededRandom } from './random.js';
 import { hasFailed, type Recorder } from './recorder.js';
 import type { Server } from './server.js';
 import { until } from './until.js';
 import { watch } from './wire.js';
 
-/** Few, so that clients collide. */
-const KEYS = [...'abcdefghijkl'];
 /** Each server has its own, or they would all end up waiting for the one that is frozen. */
 const WRITERS_PER_SERVER = 4;
 const LISTERS = 2;
-const WATCHERS = 2;
-const MAX_PAUSE_MS = 20;
-const MAX_EVENTS_PER_CONNECTION = 100;
+const WATCHERS = 3;
+/** A list costs as much as many writes. */
+const MAX_LISTER_PAUSE_MS = 200;
+const MAX_WATCHER_PAUSE_MS = 20;
+const MAX_EVENTS_PER_CONNECTION = 50;
 
 /** Writers, listers and watchers that go on, whatever happens to the servers, until they are stopped. */
 export class Clients {
@@ -21,44 +23,68 @@ export class Clients {
   readonly watchCounts = { resumed: 0, expired: 0 };
   readonly #servers: Server[];
   readonly #recorder: Recorder;
-  readonly #revisions = new Map<string, number>();
+  readonly #revisions: Map<string, number>;
   readonly #watches: (Watch | undefined)[] = [];
   readonly #stopRequests = new AbortController();
   readonly #stopWatches = new AbortController();
   readonly #requesters: Promise<void>[];
   readonly #watchers: Promise<void>[];
+  readonly #paces: Map<Server, Pace>;
+  readonly #inFlight = new Set<Promise<unknown>>();
+  #pause: Promise<unknown> | undefined;
 
-  constructor({ servers, recorder, seed, onError }) {
+  constructor({ servers, recorder, revisions, seed, onError }) {
+    this.#revisions = revisions;
     this.#servers = servers;
     this.#recorder = recorder;
+    this.#paces = new Map(servers.map((server) => [server, new Pace()]));
     const repeat = (name: string, count: number, { signal }: AbortController, step) =>
       Array.from({ length: count }, async (_, index) => {
         const random = seededRandom(`${seed}/${name}/${index}`);
-        while (!signal.aborted) {
-          await step(random, index).catch(onError);
-          await sleep(random.below(MAX_PAUSE_MS));
-        }
+        while (!signal.aborted) await step(random, index).catch(onError);
       });
-    this.#requesters = [
-      ...servers.flatMap((server) =>
-        repeat(server.name, WRITERS_PER_SERVER, this.#stopRequests, (random) => this.#request(server, random)),
-      ),
-      ...repeat('lister', LISTERS, this.#stopRequests, (random) => this.#list(random)),
-    ];
-    this.#watchers = repeat('watcher', WATCHERS, this.#stopWatches, (random, index) => this.#watch(random, index));
+    const writers = (server: Server) =>
+      repeat(server.name, WRITERS_PER_SERVER, this.#stopRequests, async (random) => {
+        await this.#paces.get(server).pause(random);
+        await this.#unlessPaused(() => this.#request(server, random));
+      });
+    const listers = repeat('lister', LISTERS, this.#stopRequests, async (random) => {
+      await this.#paces.get(random.pick(servers)).pause(random);
+      await sleep(random.below(MAX_LISTER_PAUSE_MS));
+      await this.#list(random, pickKind(random).prefix);
+    });
+    this.#requesters = [...servers.flatMap(writers), ...listers];
+    this.#watchers = repeat('watcher', WATCHERS, this.#stopWatches, async (random, index) => {
+      await sleep(random.below(MAX_WATCHER_PAUSE_MS));
+      await this.#watch(random, index);
+    });
+  }
+
+  hurry(servers = this.#servers) {
+    for (const server of servers) this.#paces.get(server).hurry();
+  }
+
+  /** No request is in flight during the work. Open watches go on. */
+  async whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    const working = Promise.allSettled(this.#inFlight).then(work);
+    this.#pause = working.catch(() => undefined).then(() => (this.#pause = undefined));
+    return working;
   }
 
   /** Resolves when every request has its outcome. The watchers go on. */
   async stopRequests() {
     this.#stopRequests.abort();
+    this.hurry();
     await Promise.all(this.#requesters);
   }
 
   /** A watch that fell silent would break no other rule. */
-  untilWatchersReach(revision: number, signal: AbortSignal) {
-    const isThere = (current) => current !== undefined && cursorOf(current) >= revision;
+  untilWatchersCatchUp(signal: AbortSignal) {
+    const endOf = ({ prefix }: Watch) =>
+      this.#recorder.history.log.findLast(({ key }) => key.startsWith(prefix)).revision;
+    const isThere = (current) => current !== undefined && cursorOf(current) >= endOf(current);
     const allThere = () => this.#watches.filter(isThere).length === WATCHERS;
-    return until(`every watcher has reached revision ${revision}`, allThere, signal);
+    return until('every watcher has the last change', allThere, signal);
   }
 
   async stop() {
@@ -66,12 +92,26 @@ export class Clients {
     await Promise.all([this.stopRequests(), ...this.#watchers]);
   }
 
+  async #unlessPaused<T>(request: () => Promise<T>): Promise<T> {
+    while (this.#pause) await this.#pause;
+    const answer = request();
+    this.#inFlight.add(answer);
+    return answer.finally(() => this.#inFlight.delete(answer));
+  }
+
   async #request(server: Server, random) {
-    const key = random.pick(KEYS);
+    const { keys, verbs } = pickKind(random);
+    const key = random.pick(keys);
     const basedOn = this.#revisions.get(key);
     const value = this.#recorder.tick();
-    const verb = random.pick(basedOn ? ['get', 'update', 'update', 'update', 'delete'] : ['get', 'create', 'create']);
-    const fields = { get: {}, create: { value }, update: { value, basedOn }, delete: { basedOn } }[verb];
+    const verb = random.pick(basedOn ? verbs : ['get', 'create', 'create']);
+    const fields = {
+      get: {},
+      create: { value },
+      update: { value, basedOn },
+      patch: { value, basedOn },
+      delete: { basedOn },
+    }[verb];
     const outcome = await this.#recorder.perform(server, { verb, key, ...fields } as Request);
     if (hasFailed(outcome)) return;
     if (outcome.kind === 'ok') this.#revisions.set(key, outcome.object?.revision);
@@ -84,8 +124,11 @@ export class Clients {
     if (!hasFailed(outcome)) this.#revisions.set(key, outcome.kind === 'ok' ? outcome.object.revision : undefined);
   }
 
-  #list(random) {
-    return this.#recorder.list(() => random.pick(this.#servers), 2 + random.below(5));
+  /** In two to six pages, and a third of the time by a label. */
+  #list(random, prefix: string) {
+    const limit = Math.ceil(KINDS.find((kind) => kind.prefix === prefix).keys.length / (2 + random.below(5)));
+    const parity = random.pick([0, 1, ...Array(4)]);
+    return this.#unlessPaused(() => this.#recorder.list(() => random.pick(this.#servers), { prefix, parity, limit }));
   }
 
   /** Follows a watch for the length of one connection. */
@@ -98,7 +141,7 @@ export class Clients {
 
     const before = current.events.length;
     const wanted = isBusy ? 1 + random.below(MAX_EVENTS_PER_CONNECTION) : Infinity;
-    for await (const change of watch(connection, cursorOf(current), this.#stopWatches.signal)) {
+    for await (const change of watch(connection, current.prefix, cursorOf(current), this.#stopWatches.signal)) {
       if (change === 'expired') {
         this.watchCounts.expired++;
         this.#watches[index] = undefined;
@@ -108,14 +151,15 @@ export class Clients {
     }
     if (isResumed && current.events.length > before) this.watchCounts.resumed++;
     // Never after a broken connection: a watch that a fault has cut off must resume.
-    if (current.events.length >= before + wanted && random.below(10) === 0) this.#watches[index] = undefined;
+    if (current.events.length >= before + wanted && random.below(5) === 0) this.#watches[index] = undefined;
   }
 
   /** From a list, or now and then from the past, like a client that has been away. */
   async #newWatch(random): Promise<Watch | undefined> {
-    const listed = await this.#list(random);
+    const { prefix } = pickKind(random);
+    const listed = await this.#list(random, prefix);
     if (listed === undefined) return undefined;
-    const started = { from: random.below(4) === 0 ? random.pick(this.#recorder.listed) : listed, events: [] };
+    const started = { prefix, from: random.below(4) === 0 ? random.pick(this.#recorder.listed) : listed, events: [] };
     this.#recorder.history.watches.push(started);
     return started;
   }

@@ -1,7 +1,10 @@
-import { cp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { levelDamage } from './damage.js';
+import { smallDisk, snapshotOf } from './disk.js';
 import { limitFileSize } from './file-size-limit.js';
+import { killedMigrationOnLevel } from './migration.js';
 import { processFaults, snapshotPutBack } from './process-faults.js';
 import { Server } from './server.js';
 import type { Trial } from './trial.js';
@@ -9,13 +12,30 @@ import type { Trial } from './trial.js';
 /** Less than any record, each of which holds an object with its ballast. */
 const MAX_TORN_BYTES = 1_000;
 
+const MAX_ROOM_BYTES = 200_000;
+
+/** How often each comes in a long run, where that is more than once a round. The quick ones come most. */
+const WEIGHTS = {
+  'torn write': 10,
+  SIGSTOP: 5,
+  'clock jump': 6,
+  'failing disk': 6,
+  'kill -9': 6,
+  'full disk': 2,
+  'flipped bit': 2,
+};
+
 /** One server on a LevelDB directory, and what can go wrong with it. */
 export async function onLevel(supervisor, kubeconfig: string) {
-  const dir = supervisor.state.path('level');
-  const servers = [await Server.create(supervisor, 'server', { kubeconfig, storage: `level:${dir}` })];
+  const disk = await smallDisk(supervisor);
+  const dir = join(disk.path, 'level');
+  const settings = { kubeconfig, storage: `level:${dir}` };
+  const servers = [await Server.create(supervisor, 'server', settings)];
+  const inspector = await Server.create(supervisor, 'inspector', settings);
+  const takeSnapshot = () => snapshotOf(dir, supervisor.state.path('snapshot'));
 
   /** Leaves room for only the start of the next record. */
-  async function fillDisk(trial: Trial, victim: Server, random) {
+  async function tearWrite(trial: Trial, victim: Server, random) {
     const hasFailed = trial.noteFailures([victim]);
     const room = 1 + random.below(MAX_TORN_BYTES);
     // Again and again, as LevelDB may move on to a new file.
@@ -30,14 +50,26 @@ export async function onLevel(supervisor, kubeconfig: string) {
 
   const faults = {
     ...processFaults,
+    ...levelDamage({ dir, inspector, takeSnapshot }),
+    'snapshot put back': snapshotPutBack(takeSnapshot),
+    'killed migration': killedMigrationOnLevel(dir),
 
-    'snapshot put back': snapshotPutBack(async () => {
-      await cp(dir, `${dir}.copy`, { recursive: true, filter: (path) => !path.endsWith('.sock') });
-      return () => rm(dir, { recursive: true }).then(() => rename(`${dir}.copy`, dir));
-    }),
-
+    /** The server drops its log for the room, so that is read first. Half the time it restarts on the full disk. */
     async 'full disk'(trial: Trial, victim, random) {
-      await fillDisk(trial, victim, random);
+      const hasFailed = trial.noteFailures([victim]);
+      await trial.clients.whilePaused(() => trial.readLog());
+      await disk.fill(random.below(MAX_ROOM_BYTES));
+      await trial.until('a write fails', hasFailed);
+      if (random.below(2) === 0) await trial.acrossLostLog(() => victim.kill().then(() => trial.start(victim)));
+      await disk.free();
+      await trial.untilEachCommits(servers);
+      // What it wrote meanwhile is in no log on disk, so only this process can tell.
+      await trial.readLog();
+      return true;
+    },
+
+    async 'torn write'(trial: Trial, victim, random) {
+      await tearWrite(trial, victim, random);
       await limitFileSize(victim.pid, 'unlimited');
       return true;
     },
@@ -53,7 +85,7 @@ export async function onLevel(supervisor, kubeconfig: string) {
       return true;
     },
   };
-  return { servers, faults };
+  return { servers, faults, weights: WEIGHTS };
 }
 
 async function journalBytes(dir: string) {

@@ -1,11 +1,14 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, rm, stat, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runOrThrow } from '../../../src/testing/programs/child.js';
 import { startForwarder } from '../../e2e/resilience/forwarder.js';
 import { freshStoreRecord } from '../../e2e/support/cluster.js';
-import { startScratchPostgres, takeSnapshot } from '../../support/postgres.js';
+import { startScratchPostgres } from '../../support/postgres.js';
+import { flippedBitOnPostgres } from './damage.js';
+import { smallDisk, snapshotOf } from './disk.js';
 import { limitFileSize } from './file-size-limit.js';
+import { killedMigrationOnPostgres } from './migration.js';
 import { processFaults, snapshotPutBack } from './process-faults.js';
 import { Server } from './server.js';
 import type { Trial } from './trial.js';
@@ -14,11 +17,26 @@ import { until } from './until.js';
 /** The limit holds for PostgreSQL's own messages too. Its write-ahead log is past this offset, or soon gets there. */
 const ROOM_FOR_LAST_WORDS_BYTES = 16_384;
 
+/** How often each comes in a long run, where that is more than once a round. The quick ones come most. */
+const WEIGHTS = {
+  'cut connections': 14,
+  'clock jump': 6,
+  'database restart': 5,
+  'database kill -9': 5,
+  'kill -9': 4,
+  'database disk': 3,
+  'full disk': 3,
+  SIGSTOP: 2,
+};
+
 /** Three servers on one database, each over a link of its own, and what can go wrong with them. */
 export async function onPostgres(supervisor, kubeconfig: string) {
   const { instance: database, remove } = await startScratchPostgres();
   supervisor.teardown.add(remove);
-  const url = new URL(await database.createDatabase());
+  const disk = await moveToSmallDisk(database, supervisor);
+  const directUrl = await database.createDatabase();
+  const url = new URL(directUrl);
+  const inspector = await Server.create(supervisor, 'inspector', { kubeconfig, storage: directUrl });
   const record = await freshStoreRecord('faults');
   const links = new Map();
   for (const name of ['server-1', 'server-2', 'server-3']) {
@@ -37,9 +55,22 @@ export async function onPostgres(supervisor, kubeconfig: string) {
     return true;
   };
 
+  async function takeSnapshot() {
+    await database.stop();
+    const putBack = await snapshotOf(join(disk.path, 'data'), supervisor.state.path('snapshot'));
+    await database.start();
+    return () =>
+      database
+        .stop('immediate')
+        .then(putBack)
+        .then(() => database.start());
+  }
+
   const faults = {
     ...processFaults,
-    'snapshot put back': snapshotPutBack(() => takeSnapshot(database)),
+    'snapshot put back': snapshotPutBack(takeSnapshot),
+    'flipped bit': flippedBitOnPostgres({ database, url: directUrl, inspector }),
+    'killed migration': killedMigrationOnPostgres(directUrl),
     'database restart': outage(() => database.stop('fast')),
     'database kill -9': outage(() => database.kill()),
 
@@ -51,6 +82,21 @@ export async function onPostgres(supervisor, kubeconfig: string) {
       await until('PostgreSQL cannot write its log', hasPanicked);
       await database.stop('immediate');
     }),
+
+    /** A table that cannot grow fails the write. A write-ahead log that cannot makes PostgreSQL give up. */
+    async 'full disk'(trial: Trial) {
+      const hasFailed = trial.noteFailures(servers);
+      const before = database.log().length;
+      const hasLogged = (words: string) => database.log().includes(words, before);
+      await disk.fill(0);
+      await trial.until('a write finds no space', () => {
+        trial.clients.hurry();
+        return hasLogged('No space left on device') && hasFailed();
+      });
+      await disk.free();
+      if (hasLogged('PANIC')) await database.stop('immediate').then(() => database.start());
+      return true;
+    },
 
     async 'cut connections'(trial: Trial, victim) {
       const hasFailed = trial.noteFailures([victim]);
@@ -91,7 +137,20 @@ export async function onPostgres(supervisor, kubeconfig: string) {
       return true;
     },
   };
-  return { servers, faults };
+  return { servers, faults, weights: WEIGHTS };
+}
+
+async function moveToSmallDisk(database, supervisor) {
+  // Or its write-ahead log alone would outgrow the disk.
+  await database.query("ALTER SYSTEM SET max_wal_size = '64MB'");
+  await database.query("ALTER SYSTEM SET min_wal_size = '32MB'");
+  await database.stop();
+  const disk = await smallDisk(supervisor, await stat(database.dataDir));
+  await runOrThrow(['cp', '-Rp', database.dataDir, disk.path], {});
+  await rm(database.dataDir, { recursive: true });
+  await symlink(join(disk.path, 'data'), database.dataDir);
+  await database.start();
+  return disk;
 }
 
 async function limitAllFiles({ dataDir }, bytes: number) {

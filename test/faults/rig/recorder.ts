@@ -1,14 +1,26 @@
-import { isWrite, type History, type Outcome, type Page, type Request } from '../checker/history.js';
+import { isWrite, type History, type Outcome, type Page, type Request, type Selection } from '../checker/history.js';
+import { PREFIXES } from './kinds.js';
 import type { Server } from './server.js';
 import { PATIENCE_MS } from './until.js';
 import { fetchPage, send, watch } from './wire.js';
 
 /** Makes requests, and writes down when each began and ended, and how. */
 export class Recorder {
-  readonly history: History = { start: 0, log: [], operations: [], watches: [], undone: [] };
+  readonly history: History = {
+    start: 0,
+    stock: { items: [], portions: 0 },
+    log: [],
+    operations: [],
+    watches: [],
+    undone: [],
+    reindexed: [],
+    inspections: [],
+  };
   /** The revision of each whole list. */
   readonly listed: number[] = [];
   readonly #writes = new Map<Server, { acknowledged: number; failed: number }>();
+  /** How far the log of each kind has been read. */
+  readonly #logEnds = new Map<string, number>();
   #clock = 0;
 
   tick() {
@@ -34,7 +46,10 @@ export class Recorder {
   }
 
   /** Asks `nextServer` where to get each page. Gives the list's revision, if it got them all. */
-  async list(nextServer: () => Server, limit: number): Promise<number | undefined> {
+  async list(
+    nextServer: () => Server,
+    { limit = 0, ...selection }: Selection & { limit?: number } = { prefix: 'toppings/' },
+  ): Promise<number | undefined> {
     const pages: Page[] = [];
     const names = [];
     const invoked = this.tick();
@@ -43,32 +58,53 @@ export class Recorder {
       const server = nextServer();
       const connection = await server.connection();
       if (!connection) return undefined;
-      const reply = await fetchPage(connection, limit, token);
+      const reply = await fetchPage(connection, selection, limit, token);
       completed ??= this.tick();
       names.push(server.name);
       pages.push(reply.page);
       token = reply.next;
       if (!token) outcome = reply.outcome ?? { kind: 'ok', pages };
     }
-    this.history.operations.push({ server: names.join(), request: { verb: 'list' }, outcome, invoked, completed });
+    this.history.operations.push({
+      server: names.join(),
+      request: { verb: 'list', ...selection },
+      outcome,
+      invoked,
+      completed,
+    });
     if (outcome.kind !== 'ok') return undefined;
     this.listed.push(pages[0].revision);
     return pages[0].revision;
   }
 
-  get logEnd() {
-    return this.history.log.at(-1)?.revision ?? this.history.start;
+  /** Extends the log to the present. A server that has just started tells what storage kept. */
+  async readLog(server: Server) {
+    const head = await this.list(() => server);
+    if (head === undefined) return false;
+    const areRead = await Promise.all(PREFIXES.map((prefix) => this.#readLogOf(prefix, head, server)));
+    this.history.log.sort((a, b) => a.revision - b.revision);
+    return areRead.every(Boolean);
   }
 
-  /** Extends the log to the present. The server must have just started, so that it tells what storage kept. */
-  async readLog(server: Server) {
-    const head = await this.list(() => server, 0);
-    if (head === undefined) return false;
-    // After a jump no event bears the head's revision. The bookmark that ends the watch does.
+  /** For a stretch in which nobody wrote. */
+  skipLogTo(revision: number) {
+    for (const prefix of PREFIXES) this.#logEnds.set(prefix, revision);
+  }
+
+  async #readLogOf(prefix: string, head: number, server: Server) {
+    const from = this.#logEnds.get(prefix);
+    // No event need bear the head's revision. The bookmark that ends the watch does.
     const query = '&allowWatchBookmarks=true&timeoutSeconds=1';
-    for await (const change of watch(await server.connection(), this.logEnd, AbortSignal.timeout(PATIENCE_MS), query)) {
-      if (change === 'expired') throw new Error(`the log after ${this.logEnd} is gone; the store is at ${head}`);
-      if (change.type !== 'BOOKMARK') this.history.log.push(change);
+    for await (const change of watch(
+      await server.connection(),
+      prefix,
+      from,
+      AbortSignal.timeout(PATIENCE_MS),
+      query,
+    )) {
+      if (change === 'expired') throw new Error(`the log after ${from} is gone; the store is at ${head}`);
+      if (change.type !== 'BOOKMARK' && change.revision <= head) this.history.log.push(change);
+      this.#logEnds.set(prefix, Math.min(change.revision, head));
       if (change.revision >= head) return true;
     }
     return false;

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { connect } from 'node:http2';
 import { inCheckout } from '../../../hack/checkout.js';
 import { HttpsClient } from '../../../src/testing/control-plane/https-client.js';
@@ -11,12 +12,16 @@ import { until } from './until.js';
 /** For the answers that a server sent before it was killed. Any that are not read by then count as unknown. */
 const MAX_DRAIN_MS = 5_000;
 
-/** The built program, and one HTTP/2 connection to it. Its log is a pipe, which a failing disk does not touch. */
+/** All are smaller than the store. With one byte every read misses, and the others hold the busiest kinds. */
+const CACHE_SIZES = ['512Ki', '1', '256Ki'];
+
+/** A server's process, and one HTTP/2 connection to it. Its log is a pipe, which a failing disk does not touch. */
 export class Server {
   readonly name: string;
   readonly #port: number;
   readonly #command: string[];
-  #starts = 0;
+  readonly #clockFile: string;
+  #starts: number;
   #child;
   #session;
   /** Until it has read the cluster's client CA, it answers every certificate with 401. */
@@ -32,32 +37,55 @@ export class Server {
     const port = await supervisor.port();
     const listener = { 'bind-address': LOOPBACK, 'secure-port': port };
     const tls = { 'tls-cert-file': certFile, 'tls-private-key-file': keyFile };
-    const server = new Server(name, port, flags({ ...listener, ...tls, ...settings }));
+    // Above the disk's size, or it would keep the disk from filling.
+    const quota = { 'storage-quota': '10Gi' };
+    const server = new Server(
+      name,
+      port,
+      supervisor.state.path(`${name}.clock`),
+      flags({ ...listener, ...tls, ...quota, ...settings }),
+    );
     supervisor.teardown.add(() => server.kill());
     return server;
   }
 
-  private constructor(name: string, port: number, args: string[]) {
+  private constructor(name: string, port: number, clockFile: string, args: string[]) {
+    this.#clockFile = clockFile;
+    writeFileSync(clockFile, '0');
     this.name = name;
     this.#port = port;
-    this.#command = [process.execPath, inCheckout('dist/main.js'), ...args];
+    this.#command = [process.execPath, inCheckout('test/faults/rig/program/main.js'), ...args];
+    // So that servers which start together differ.
+    this.#starts = Number(/\d*$/.exec(name)[0]);
   }
 
   get pid(): number {
     return this.#child.pid;
   }
 
+  /** Since its last start. */
+  get log(): string {
+    return this.#child?.stderr ?? '';
+  }
+
+  /** Starts the process, and waits for nothing. */
+  spawn(env = {}): Child {
+    const cacheSize = process.env.FAULTS_CACHE ?? CACHE_SIZES[this.#starts++ % CACHE_SIZES.length];
+    return (this.#child = new Child([...this.#command, `--storage-cache-size=${cacheSize}`], {
+      env: { PATH: process.env.PATH, CLOCK_FILE: this.#clockFile, ...env },
+    }));
+  }
+
   /** `onCrash` hears of an end that nobody asked for. */
   async start(onCrash: (error: Error) => void) {
-    const child = (this.#child = new Child([...this.#command, ...this.#cacheFlags()], {
-      env: { PATH: process.env.PATH },
-    }));
+    const child = this.spawn();
     const gone = new AbortController();
     void child.ended.then(({ code, stderr }) => {
       if (this.#child !== child) return;
       gone.abort(new Error(`${this.name} ended by itself with ${code}:\n${lastLines(stderr, 20)}`));
       onCrash(gone.signal.reason);
     });
+    await until(`${this.name} listens`, () => child.stderr.includes('"serving"'), gone.signal);
     await until(
       `${this.name} has the client CA`,
       async () => (await this.readiness('/client-ca')) === 200,
@@ -67,10 +95,10 @@ export class Server {
     await until(`${this.name} is ready`, async () => (await this.readiness()) === 200, gone.signal);
   }
 
-  /** Every other start has no room in its cache, so that every read misses. `FAULTS_CACHE` gives all starts one size. */
-  #cacheFlags() {
-    const size = process.env.FAULTS_CACHE ?? (this.#starts++ % 2 === 0 ? '1' : undefined);
-    return size ? [`--storage-cache-size=${size}`] : [];
+  /** Sets its wall clock this far from the true time, also for its later starts. */
+  setClock(offsetMs: number) {
+    writeFileSync(this.#clockFile, String(offsetMs));
+    this.signal('SIGUSR2');
   }
 
   /** The status of `/readyz`, or of one of its checks, if it answers. */

@@ -1,14 +1,17 @@
+import type { Clients } from './clients.js';
 import type { Recorder } from './recorder.js';
 import type { Server } from './server.js';
+import { PREFIXES } from './kinds.js';
 import { until } from './until.js';
 
 /** Enough to show that a server is at work, and to put changes between one fault and the next. */
-const WRITES_OF_PROGRESS = 50;
+const WRITES_OF_PROGRESS = 20;
 
 /** What a fault has to hand: the servers, and ways to tell what became of the clients' writes. */
 export class Trial {
   readonly servers: Server[];
   readonly recorder: Recorder;
+  clients: Clients;
   readonly #failed = new AbortController();
 
   constructor(servers: Server[], recorder: Recorder) {
@@ -35,15 +38,47 @@ export class Trial {
   noteFailures(servers: Server[]) {
     const count = () => servers.reduce((sum, server) => sum + this.recorder.writesThrough(server).failed, 0);
     const before = count();
-    return () => count() > before;
+    this.clients.hurry(servers);
+    return () => {
+      if (count() === before) this.clients.hurry(servers);
+      return count() > before;
+    };
   }
 
   async untilEachCommits(servers: Server[]) {
     const count = (server: Server) => this.recorder.writesThrough(server).acknowledged;
     const goals = servers.map((server) => count(server) + WRITES_OF_PROGRESS);
-    for (const [index, server] of servers.entries()) {
-      await this.until(`${server.name} commits writes`, () => count(server) >= goals[index]);
+    const untilCommits = (server: Server, index: number) =>
+      this.until(`${server.name} commits writes`, () => {
+        this.clients.hurry([server]);
+        return count(server) >= goals[index];
+      });
+    await Promise.all(servers.map(untilCommits));
+  }
+
+  /** The store's revision. The lists of all kinds go into the history, so each object is checked. */
+  async listAll() {
+    let revision;
+    for (const prefix of PREFIXES) {
+      const list = async () => (revision = await this.recorder.list(() => this.servers[0], { prefix })) !== undefined;
+      await this.until(`${prefix} is listed`, list);
     }
+    return revision as number;
+  }
+
+  readLog() {
+    return this.until('the log has been read back', () => this.recorder.readLog(this.servers[0]));
+  }
+
+  /** For work that costs the store its log. Gives the store's revision after it. */
+  acrossLostLog(work: () => Promise<unknown>) {
+    return this.clients.whilePaused(async () => {
+      await this.readLog();
+      await work();
+      const revision = await this.listAll();
+      this.recorder.skipLogTo(revision);
+      return revision;
+    });
   }
 
   othersThan(victim: Server) {

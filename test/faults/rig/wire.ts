@@ -1,54 +1,62 @@
 import { text } from 'node:stream/consumers';
-import { topping, TOPPINGS } from '../../e2e/support/restaurant.js';
-import type { Outcome, Version } from '../checker/history.js';
-
-/** Helps a long run to outgrow the window of changes, so that compaction and 410 happen among the faults. */
-const BALLAST = { ballast: 'x'.repeat(1024) };
+import type { Outcome, Selection } from '../checker/history.js';
+import { collectionOf, labelsFor, objectFor, pathOf, versionOf } from './kinds.js';
 
 const REASONS_BY_VERB = {
   create: ['AlreadyExists'],
   update: ['NotFound', 'Conflict'],
+  patch: ['NotFound', 'Conflict'],
   delete: ['NotFound', 'Conflict'],
   get: ['NotFound'],
   list: [],
 };
 
-const versionOf = ({ metadata, spec }): Version => ({
-  key: metadata.name,
-  value: spec?.cost,
-  revision: Number(metadata.resourceVersion),
-});
-
-/** A create, update, delete or get of a Topping, whose cost is the value. */
+/** A request for one object. */
 export async function send(connection, request): Promise<Outcome> {
   const { verb, key, value, basedOn } = request;
   const resourceVersion = basedOn?.toString();
-  const object = { ...topping(key, value), metadata: { name: key, resourceVersion, annotations: BALLAST } };
-  const [method, path, body] = {
-    create: ['POST', TOPPINGS, object],
-    update: ['PUT', `${TOPPINGS}/${key}`, object],
-    delete: ['DELETE', `${TOPPINGS}/${key}`, { preconditions: { resourceVersion } }],
-    get: ['GET', `${TOPPINGS}/${key}`],
-  }[verb];
-  const reply = await exchange(connection, method, path, body);
+  const reply = await {
+    create: () => exchange(connection, 'POST', collectionOf(key), objectFor(key, value)),
+    update: () => exchange(connection, 'PUT', pathOf(key), objectFor(key, value, resourceVersion)),
+    patch: () =>
+      exchange(connection, 'PATCH', pathOf(key), { metadata: { resourceVersion, labels: labelsFor(value) } }),
+    delete: () => exchange(connection, 'DELETE', pathOf(key), { preconditions: { resourceVersion } }),
+    get: () => exchange(connection, 'GET', pathOf(key)),
+  }[verb]();
   if (!reply || reply.status >= 300) return failure(verb, reply);
-  return verb === 'delete' ? { kind: 'ok' } : { kind: 'ok', object: versionOf(reply.body) };
+  return verb === 'delete' ? { kind: 'ok' } : { kind: 'ok', object: versionOf(key, reply.body) };
 }
 
 /** One page and the token for the next, or the outcome of a list that ends here. */
-export async function fetchPage(connection, limit: number, token = '') {
-  const reply = await exchange(connection, 'GET', `${TOPPINGS}?limit=${limit}&continue=${token}`);
+export async function fetchPage(connection, { prefix, parity }: Selection, limit: number, token = '') {
+  const selector = parity === undefined ? '' : `&labelSelector=parity%3D${parity}`;
+  const reply = await exchange(
+    connection,
+    'GET',
+    `${collectionOf(prefix)}?limit=${limit}&continue=${token}${selector}`,
+  );
   if (reply?.status !== 200) return { outcome: failure('list', reply) };
   const { metadata, items } = reply.body;
-  return { page: { revision: Number(metadata.resourceVersion), items: items.map(versionOf) }, next: metadata.continue };
+  const page = { revision: Number(metadata.resourceVersion), items: items.map((item) => versionOf(prefix, item)) };
+  return { page, next: metadata.continue };
+}
+
+/** What a server's clock says, by the time that it would stamp an object with. */
+export async function timeOn(connection) {
+  const reply = await exchange(connection, 'POST', `${collectionOf('notes/')}?dryRun=All`, objectFor('notes/clock', 0));
+  return Date.parse(reply?.body.metadata.creationTimestamp);
 }
 
 /** The changes after a revision, until the connection ends or the server answers 410, which comes as `expired`. */
-export async function* watch(connection, revision: number, signal?: AbortSignal, query = '') {
-  for await (const line of linesOf(connection, `${TOPPINGS}?watch=true&resourceVersion=${revision}${query}`, signal)) {
+export async function* watch(connection, prefix: string, revision: number, signal?: AbortSignal, query = '') {
+  for await (const line of linesOf(
+    connection,
+    `${collectionOf(prefix)}?watch=true&resourceVersion=${revision}${query}`,
+    signal,
+  )) {
     const event = JSON.parse(line);
     const { type, object = event } = event;
-    if (object.kind !== 'Status') yield { type, ...versionOf(object) };
+    if (object.kind !== 'Status') yield { type, ...versionOf(prefix, object) };
     else if (object.code === 410) yield 'expired';
     else if (![429, 503, 504].includes(object.code)) throw new Error(`a watch was answered with ${line}`);
   }
@@ -68,10 +76,11 @@ async function* linesOf(connection, path: string, signal?: AbortSignal) {
 }
 
 /** Undefined if the connection broke before the whole answer came. */
-async function exchange(connection, method: string, path: string, body?: object) {
+export async function exchange(connection, method: string, path: string, body?: object) {
   try {
     let status;
-    const headers = { ':method': method, ':path': path, 'content-type': 'application/json' };
+    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    const headers = { ':method': method, ':path': path, 'content-type': type };
     const stream = connection
       .request(headers, { endStream: !body })
       .on('response', (head) => (status = head[':status']));
@@ -87,7 +96,8 @@ function failure(verb: string, reply): Outcome {
   if (!reply || reply.status === 504) return { kind: 'unknown' };
   const { status, body } = reply;
   const isExpiredPage = verb === 'list' && status === 410;
-  if (status === 429 || status === 503 || isExpiredPage) return { kind: 'refused', reason: 'Unavailable' };
+  if ([429, 503, 507].includes(status) || isExpiredPage) return { kind: 'refused', reason: 'Unavailable' };
+  if (status === 403 && body.message.includes('not enough')) return { kind: 'refused', reason: 'Forbidden' };
   if (REASONS_BY_VERB[verb].includes(body.reason)) return { kind: 'refused', reason: body.reason };
-  return { kind: 'unexpected', answer: `${status} ${body.message}` };
+  return { kind: body.reason === 'StorageReadError' ? 'damaged' : 'unexpected', answer: `${status} ${body.message}` };
 }
