@@ -21,6 +21,8 @@ const MAX_EVENTS_PER_CONNECTION = 50;
 export class Clients {
   /** How often a watch went on over a new connection, and how often it was told to list again. */
   readonly watchCounts = { resumed: 0, expired: 0 };
+  /** While it is set, no large object's body is replaced or deleted. */
+  keepsBodies = false;
   readonly #servers: Server[];
   readonly #recorder: Recorder;
   readonly #revisions: Map<string, number>;
@@ -100,7 +102,8 @@ export class Clients {
   }
 
   async #request(server: Server, random) {
-    const { keys, verbs } = pickKind(random);
+    const { prefix, keys, verbs: allVerbs } = pickKind(random);
+    const verbs = this.keepsBodies && prefix === 'reports/' ? ['get', 'patch'] : allVerbs;
     const key = random.pick(keys);
     const basedOn = this.#revisions.get(key);
     const value = this.#recorder.tick();

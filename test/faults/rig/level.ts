@@ -57,6 +57,8 @@ export async function onLevel(supervisor, kubeconfig: string) {
     /** The server drops its log for the room, so that is read first. Half the time it restarts on the full disk. */
     async 'full disk'(trial: Trial, victim, random) {
       const hasFailed = trial.noteFailures([victim]);
+      // A body that is released on a full disk goes at once, and then nobody can read the changes that had it.
+      trial.clients.keepsBodies = true;
       await trial.clients.whilePaused(() => trial.readLog());
       await disk.fill(random.below(MAX_ROOM_BYTES));
       await trial.until('a write fails', hasFailed);
@@ -65,6 +67,7 @@ export async function onLevel(supervisor, kubeconfig: string) {
       await trial.untilEachCommits(servers);
       // What it wrote meanwhile is in no log on disk, so only this process can tell.
       await trial.readLog();
+      trial.clients.keepsBodies = false;
       return true;
     },
 

@@ -67,7 +67,9 @@ export class Trial {
   }
 
   readLog() {
-    return this.until('the log has been read back', () => this.recorder.readLog(this.servers[0]));
+    // A log that is gone does not come back, so that is not tried again.
+    const isRead = () => this.recorder.readLog(this.servers[0]).catch((error) => (this.fail(error), false));
+    return this.until('the log has been read back', isRead);
   }
 
   /** For work that costs the store its log. Gives the store's revision after it. */
