@@ -72,6 +72,7 @@ await runScript(async () => {
   const runs = await Promise.all(
     stores.map((store) => runOn(store, { FAULTS_SEED, FAULTS_COUNT: FAULTS_COUNT || String(FAULT_COUNTS[store]) })),
   );
-  printSummary(runs.flatMap(({ report }) => report ?? []));
+  const reports = runs.flatMap(({ report }) => report ?? []);
+  if (reports.length > 0) printSummary(reports);
   process.exitCode = runs.every(({ passed }) => passed) ? 0 : 1;
 });

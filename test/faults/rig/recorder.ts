@@ -78,10 +78,10 @@ export class Recorder {
   }
 
   /** Extends the log to the present. A server that has just started tells what storage kept. */
-  async readLog(server: Server) {
+  async readLog(server: Server, timeoutSeconds: number) {
     const head = await this.list(() => server);
     if (head === undefined) return false;
-    const areRead = await Promise.all(PREFIXES.map((prefix) => this.#readLogOf(prefix, head, server)));
+    const areRead = await Promise.all(PREFIXES.map((prefix) => this.#readLogOf(prefix, head, server, timeoutSeconds)));
     this.history.log.sort((a, b) => a.revision - b.revision);
     return areRead.every(Boolean);
   }
@@ -91,10 +91,10 @@ export class Recorder {
     for (const prefix of PREFIXES) this.#logEnds.set(prefix, revision);
   }
 
-  async #readLogOf(prefix: string, head: number, server: Server) {
+  async #readLogOf(prefix: string, head: number, server: Server, timeoutSeconds: number) {
     const from = this.#logEnds.get(prefix);
     // No event need bear the head's revision. The bookmark that ends the watch does.
-    const query = '&allowWatchBookmarks=true&timeoutSeconds=1';
+    const query = `&allowWatchBookmarks=true&timeoutSeconds=${timeoutSeconds}`;
     for await (const change of watch(
       await server.connection(),
       prefix,

@@ -67,8 +67,11 @@ export class Trial {
   }
 
   readLog() {
+    // A busy machine may get nowhere in a second, so each try has twice as long as the last.
+    let tries = 0;
     // A log that is gone does not come back, so that is not tried again.
-    const isRead = () => this.recorder.readLog(this.servers[0]).catch((error) => (this.fail(error), false));
+    const isRead = () =>
+      this.recorder.readLog(this.servers[0], 2 ** tries++).catch((error) => (this.fail(error), false));
     return this.until('the log has been read back', isRead);
   }
 
