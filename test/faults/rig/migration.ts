@@ -21,6 +21,7 @@ const killedMigration = (interrupt) => async (trial: Trial, victim: Server, rand
     await Promise.all(servers.map((server) => trial.start(server)));
   });
   // The migration ends in the background, among the clients' writes.
+  trial.clients.hurry();
   await trial.until('the objects are indexed', () =>
     servers.some(({ log }) => log.includes('brought the index up to date')),
   );

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const MAX_PAUSE_MS = 20;
-const MAX_IDLE_PAUSE_MS = 1_500;
+const MAX_IDLE_PAUSE_MS = 5_000;
 /** They last until the next look at how far the clients have come, or until a fault has struck. */
 const HURRIED_STEPS = 25;
 
