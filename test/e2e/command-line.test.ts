@@ -75,10 +75,11 @@ describe('the command line', () => {
       '--disable-admission-plugins=NamespaceLifecycle,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
       '--disable-admission-plugins=MutatingAdmissionPolicy,ValidatingAdmissionPolicy,PizzaToppings',
     ]);
-    const cures = () => child.stderr.match(/(?<="cure":"kubectl ).*?(?=, and bind)/g);
+    const cures = () => child.stderr.match(/(?<="cure":"kubectl )[^"]*resourcequotas(?=, and bind)/g);
     await eventually(async () => expect(await readiness()).to.include('[+]client-ca ok\n[-]informer-sync failed'));
     expect((await client.request(TOPPINGS, { body: topping('basil', 1) })).status).to.equal(503);
 
+    // It may not read the cluster's FlowSchemas either, and is ready without them.
     await kubectl((await eventually(() => cures()[0])).replace('NAME', namespace).split(' '));
     await kubectl(['create', 'clusterrolebinding', namespace, `--clusterrole=${namespace}`, `--user=${account.name}`]);
     await ready();

@@ -113,12 +113,7 @@ describe('delegation to a real kube-apiserver', () => {
       resource: 'configmaps',
       name: 'menu',
       fieldSelector: [{ key: 'metadata.name', operator: 'In', values: ['menu'] }],
-      labelSelector: [
-        { key: 'a', operator: 'NotIn', values: [''] },
-        { key: 'b', operator: 'Exists', values: [] },
-        { key: 'c', operator: 'DoesNotExist', values: [] },
-        { key: 'd', operator: 'Gt', values: ['1'] },
-      ],
+      labelSelector: 'a!=,b,!c,d>1',
     });
     // A new name each time, as a refusal from before the binding took effect would be cached.
     let attempt = 0;
