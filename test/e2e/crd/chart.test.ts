@@ -335,7 +335,7 @@ describe('the chart for CRDs', function () {
       await plane.kubectlOk(['annotate', '--overwrite', 'apiservice', `v1.${NEW}`, 'touched=again']);
       const ownersOf = async (name) => (await apiService(name)).metadata.ownerReferences.map(({ kind }) => kind);
       await eventually(async () =>
-        expect(await ownersOf(`v1.${LIVE}`)).to.deep.equal(['IPAddress', 'CustomResourceDefinition']),
+        expect(await ownersOf(`v1.${LIVE}`)).to.deep.equal(['ClusterRole', 'CustomResourceDefinition']),
       );
       const collector = await plane.startControllerManager();
       await release.run('helm uninstall toys --wait');
