@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { inCheckout } from './checkout.js';
 import { runScript } from './script.js';
 
-/** The whole suite runs in these parts, each with a control plane of its own if it needs one. */
+/** The whole suite runs in these parts, each with a control plane of its own if it needs one. The longest come first. */
 const PARTS = [
   ['test/e2e', '--ignore', 'test/e2e/{crd,deployment,package}/**'],
-  ['test/e2e/crd'],
-  ['test/apiserver'],
   ['test', '--ignore', 'test/{apiserver,node}/**', '--ignore', 'test/e2e/*', '--ignore', 'test/e2e/!(package)/**'],
+  ['test/apiserver'],
+  ['test/e2e/crd'],
   ['test/e2e/deployment'],
 ];
 /** Three keep two cores busy, since each part also waits on timers and disks. */
