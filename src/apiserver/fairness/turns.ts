@@ -5,7 +5,7 @@ import type { Flow } from './flows.js';
  * How long turns run before the event loop reads and writes again. It fits some eight writes, which share a sync. Were
  * all that have arrived prepared, then synced, then answered, the aggregator and this server would wait for each other.
  */
-const SLICE_MS = 2;
+const SLICE_MS = 4;
 /** A step that cannot be split and takes longer than this is followed by a rest: others need the loop several times over. */
 const LONG_STEP_MS = 20;
 const REST_PER_LONG_STEP = 1 / 4;

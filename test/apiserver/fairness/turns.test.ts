@@ -11,7 +11,7 @@ describe('Turns', () => {
     turns = new Turns(() => nowMs);
   });
 
-  async function work(user, { count, stepMs = 2, on = 'users' }) {
+  async function work(user, { count, stepMs = 4, on = 'users' }) {
     for (let step = 0; step < count; step++) {
       await turns.take(flowOf(on, user));
       // What follows in a microtask belongs to the turn too.
@@ -28,7 +28,7 @@ describe('Turns', () => {
   });
 
   it('go by the time that steps take, and not by their number', async () => {
-    await Promise.all([work('slow', { count: 10, stepMs: 10 }), work('quick', { count: 50 })]);
+    await Promise.all([work('slow', { count: 10, stepMs: 20 }), work('quick', { count: 50 })]);
     expect(among(30, 'slow')).to.equal(5);
   });
 
@@ -46,7 +46,7 @@ describe('Turns', () => {
   });
 
   it('let work go on within a slice, and return to the event loop after it', async () => {
-    const working = work('a', { count: 20, stepMs: 0.25 });
+    const working = work('a', { count: 20, stepMs: 0.5 });
     await setImmediate();
     expect(steps).to.have.length(8);
     await working;
