@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import type { Http2Session } from 'node:http2';
+import { deadline, untilAborted } from '../../machinery/abort.js';
 import { tooManyRequests } from '../../machinery/errors/status.js';
 import { isLongRunning, type RequestInfo } from '../../machinery/request-info.js';
 import { type Release, Semaphore } from '../../machinery/semaphore.js';
@@ -11,7 +13,7 @@ import { SendWindow } from './send-window.js';
 import { Turns } from './turns.js';
 
 /** The bodies that have arrived unread, and the long URLs, of all requests that are running or waiting. */
-const MAX_REQUEST_BYTES = 128 * 1024 * 1024;
+const MAX_REQUEST_BYTES = 208 * 1024 * 1024;
 /** What a client can send of a body before it is read: HTTP/2's window for one stream. */
 const MAX_UNREAD_BODY_BYTES = 1024 * 1024;
 /** A selector takes this many times its length once it is parsed. */
@@ -80,7 +82,9 @@ export class Fairness {
         // A write's first turn comes when its body has.
         if (reason === undefined) return BODY_VERBS.has(info.verb) ? undefined : share.turn();
         onRejection({ info, flow, reason });
-        throw tooManyRequests(messageFor(reason));
+        const error = tooManyRequests(messageFor(reason));
+        if (!mayBringBody(exchange)) throw error;
+        return discardBody(exchange, this.#maxWaitMs).then(() => Promise.reject(error));
       };
       const outcome = flow.level.isExempt ? undefined : this.#admit(exchange, flow, window);
       return outcome instanceof Promise ? outcome.then(start) : start(outcome);
@@ -132,3 +136,9 @@ const messageFor = (reason: Rejection['reason']): string =>
 
 /** HTTP/1.1 leaves an unread body with the client. */
 const mayBringBody = ({ request }: Exchange): boolean => 'stream' in request && !request.stream.endAfterHeaders;
+
+/** A reply in the middle of an upload resets its stream, and after many resets HTTP/2 ends the connection that all users share. */
+async function discardBody({ request, signal }: Exchange, maxMs: number): Promise<void> {
+  const patience = deadline(signal, maxMs);
+  await untilAborted(once(request.resume(), 'end'), patience.signal).finally(() => patience.end());
+}

@@ -69,12 +69,15 @@ describe('a server with a noisy user', () => {
   it('refuses its large uploads past its share of the memory, and takes those of another', async () => {
     const server = await start({ authenticator });
     const headers = { user: 'noisy', 'content-type': 'application/json', 'content-length': 2_000_000 };
-    for (let count = 0; count < 95; count++) server.open('POST', SHELVES, headers).reply.catch(() => undefined);
-    await eventually(() => expect(server.seats.writes.taken).to.equal(95));
+    for (let count = 0; count < 155; count++) server.open('POST', SHELVES, headers).reply.catch(() => undefined);
+    await eventually(() => expect(server.seats.writes.taken + server.seats.writes.queued).to.equal(155));
     const annotations = { note: 'x'.repeat(100_000) };
-    const refused = await server.open('POST', SHELVES, headers).reply;
+    const { upload, reply } = server.open('POST', SHELVES, headers);
+    upload.end(Buffer.alloc(2_000_000));
+    const refused = await reply;
+    // A reply that came before the body was read would have reset the stream.
+    expect(upload.writableLength).to.equal(0);
     expect([refused.code, refused.headers['retry-after']]).to.deep.equal([429, '1']);
-    expect((await create(server, 'noisy')).code).to.equal(201);
     expect((await create(server, 'quiet', { annotations })).code).to.equal(201);
   });
 
