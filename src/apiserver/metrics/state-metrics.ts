@@ -17,26 +17,19 @@ export interface ServerState {
 
 export function registerStateMetrics(registry: Registry, state: ServerState): void {
   const registers = [registry];
-  new Gauge({
-    name: 'apiserver_current_inflight_requests',
-    help: 'Requests that hold a place under the in-flight limits.',
-    labelNames: ['request_kind'],
-    registers,
-    collect() {
-      this.set({ request_kind: 'readOnly' }, state.seats.reads.taken);
-      this.set({ request_kind: 'mutating' }, state.seats.writes.taken);
-    },
-  });
-  new Gauge({
-    name: 'apiserver_current_inqueue_requests',
-    help: 'Requests that wait for such a place.',
-    labelNames: ['request_kind'],
-    registers,
-    collect() {
-      this.set({ request_kind: 'readOnly' }, state.seats.reads.queued);
-      this.set({ request_kind: 'mutating' }, state.seats.writes.queued);
-    },
-  });
+  const seatGauge = (name: string, help: string, figure: 'taken' | 'queued') =>
+    new Gauge({
+      name,
+      help,
+      labelNames: ['request_kind'],
+      registers,
+      collect() {
+        this.set({ request_kind: 'readOnly' }, state.seats.reads[figure]);
+        this.set({ request_kind: 'mutating' }, state.seats.writes[figure]);
+      },
+    });
+  seatGauge('apiserver_current_inflight_requests', 'Requests that hold a place under the in-flight limits.', 'taken');
+  seatGauge('apiserver_current_inqueue_requests', 'Requests that wait for such a place.', 'queued');
   new Gauge({
     name: 'apiserver_storage_objects',
     help: 'Stored objects.',
